@@ -1,0 +1,3 @@
+from compete.cli import main
+
+main(prog_name="compete")

@@ -1,0 +1,1 @@
+"""The Python interface, for notebooks and tests. `compete` re-exports it."""

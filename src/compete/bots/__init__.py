@@ -1,0 +1,1 @@
+"""The built-in bots: generic ones, and a folder for each game."""

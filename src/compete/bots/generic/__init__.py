@@ -1,0 +1,15 @@
+"""Built-in bots that play any game."""
+
+from compete.platform.hooks import BotEntry, hookimpl
+
+
+@hookimpl
+def compete_bots() -> list[BotEntry]:
+    return [
+        BotEntry(
+            name="random",
+            target=f"{__name__}.chance:RandomBot",
+            default=True,
+            summary="Any legal move.",
+        ),
+    ]

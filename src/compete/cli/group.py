@@ -1,0 +1,83 @@
+"""The `compete` command: finding subcommands, and turning errors into a line and an exit status."""
+
+import io
+import logging
+import pkgutil
+import sqlite3
+import sys
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+import click
+
+from compete import __version__
+from compete.cli import commands
+from compete.platform.errors import CompeteError, InputError, unknown
+from compete.platform.registry import Registry
+from compete.platform.terminal import harmless
+
+
+class _Commands(click.Group):
+    """Imports only the command that is asked for, so that each starts quickly."""
+
+    @cached_property
+    def _own(self) -> dict[str, str]:
+        modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+        return {module.rstrip("_"): f"{commands.__name__}.{module}" for module in modules}
+
+    @cached_property
+    def _from_plugins(self) -> dict[str, click.Command]:
+        return Registry().commands
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self._own, *self._from_plugins})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self._own:
+            command: click.Command = import_module(self._own[cmd_name]).command
+            return command
+        if cmd_name not in self._from_plugins and not ctx.resilient_parsing:
+            raise unknown("command", cmd_name, self.list_commands(ctx))
+        return self._from_plugins.get(cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
+            raise
+        except click.UsageError as error:
+            message, status = error.format_message(), 2
+        except InputError as error:
+            message, status = str(error), 2
+        except (CompeteError, OSError) as error:
+            message, status = str(error), 1
+        except sqlite3.Error as error:
+            message, status = f"The database failed: {error}.", 1
+        click.echo(f"Error: {harmless(message)}", err=True)
+        ctx.exit(status)
+
+
+class _HarmlessFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return harmless(super().format(record))
+
+
+class _StderrHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time: a progress bar swaps `sys.stderr` to keep itself below the text.
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="compete")
+@click.option("-v", "--verbose", is_flag=True, help="Log each match as it ends.")
+def main(verbose: bool) -> None:
+    """Run contests between game bots, rate them and replay their matches."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    handler = _StderrHandler()
+    handler.setFormatter(_HarmlessFormatter())
+    log = logging.getLogger("compete")
+    log.handlers = [handler]
+    log.setLevel(logging.INFO if verbose else logging.WARNING)

@@ -1,0 +1,1 @@
+"""Contracts, plugin hooks, records and storage: what every other package builds on."""

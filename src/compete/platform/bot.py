@@ -1,0 +1,51 @@
+"""The contract between the referee and a bot."""
+
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import Any, ClassVar, TypeVar
+
+from compete.platform.values import Event, Move
+
+
+class Bot:
+    """A player. Subclass this and write `choose`; keyword parameters of `__init__` are options.
+
+    `seat`, `rng` and `time_left()` work from `__init__` on, with or without a call to `super()`.
+    """
+
+    game: ClassVar[str | None] = None
+    """The game that this bot plays, or None for any."""
+
+    seat: int
+    rng: Random
+    _compete_clock: Callable[[], float]
+
+    def choose(self, state: Any) -> Move:
+        """The move to play. `state` is a copy of the game's `State`, free to be scribbled on."""
+        raise NotImplementedError(f"{type(self).__name__} does not define choose(self, state)")
+
+    def observe(self, event: Event) -> None:
+        """Called before `choose`, once for each event since this bot's last move."""
+
+    def time_left(self) -> float:
+        """Seconds left for this move before the bank is drawn on."""
+        return self._compete_clock()
+
+
+B = TypeVar("B", bound=Bot)
+
+
+def seat_bot(
+    kind: type[B],
+    *,
+    seat: int,
+    seed: int,
+    time_left: Callable[[], float],
+    options: Mapping[str, Any] | None = None,
+) -> B:
+    """Make a bot whose seat, generator and clock are in place before its `__init__` runs."""
+    bot = kind.__new__(kind)
+    for name, value in (("seat", seat), ("rng", Random(seed)), ("_compete_clock", time_left)):
+        object.__setattr__(bot, name, value)  # A subclass may be a frozen dataclass.
+    kind.__init__(bot, **(options or {}))
+    return bot

@@ -1,0 +1,58 @@
+"""The contract for a line protocol, spoken on stdin and stdout with a bot that is a program."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from compete.platform.game import Game, State
+from compete.platform.records import Limits
+from compete.platform.values import Event, Json, Move
+
+CHATTER: Any = object()
+"""What `hear` gives for a line that is no answer. The line is kept with the bot's output."""
+
+
+class ProtocolError(Exception):
+    """The bot broke the protocol. The message quotes what it said."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Briefing:
+    """What a bot may be told as its match starts."""
+
+    game: Game
+    setup: Json
+    seat: int
+    seats: int
+    seed: int
+    """The bot's own seed, never the match's."""
+    limits: Limits
+    settings: Mapping[str, Any]
+    """The `[info]` table of its `bot.toml`, with the options of its spec laid over it."""
+
+
+class Dialect(ABC):
+    """The referee's half of one conversation. It handles text; pipes and clocks are not its job."""
+
+    name: ClassVar[str]
+    game: ClassVar[str | None] = None
+    """The only game that this protocol can play, if any."""
+    executables: ClassVar[str | None] = None
+    """A glob for dropped executables that speak this protocol with no `bot.toml`."""
+
+    def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
+        self.briefing = briefing
+        self.send = send
+
+    @abstractmethod
+    def greet(self) -> None:
+        """Send the opening words. The first answer from `hear` means that the bot is ready."""
+
+    @abstractmethod
+    def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
+        """Ask for a move. `state` is the true state; `events` are new, and redacted."""
+
+    @abstractmethod
+    def hear(self, line: bytes) -> Move:
+        """The answer in one line, or CHATTER. Raises ProtocolError."""

@@ -1,0 +1,35 @@
+"""The two kinds of failure that a user is shown, and the wording they share."""
+
+from collections.abc import Iterable
+
+
+class CompeteError(Exception):
+    """The work could not be done. The command line prints the message and exits with 1."""
+
+
+class InputError(CompeteError, ValueError):
+    """The user's input is wrong. The command line prints the message and exits with 2."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one if any is near."""
+    from difflib import get_close_matches  # Not at the top: every bot's process loads this module.
+
+    names = sorted(set(known))
+    if nearest := get_close_matches(name.lower(), names, n=1):
+        return InputError(f"Unknown {kind} {name!r}. Did you mean {nearest[0]!r}?")
+    if not names:
+        return InputError(f"Unknown {kind} {name!r}: there are none.")
+    more = ", ..." if len(names) > 12 else "."
+    return InputError(f"Unknown {kind} {name!r}. Choose from: {', '.join(names[:12])}{more}")
+
+
+def require_extra(extra: str, *, module: str, needed_by: str) -> None:
+    """Say how to install an optional dependency if it is missing, without importing it."""
+    from importlib.util import find_spec
+
+    if find_spec(module) is None:
+        raise InputError(
+            f"{needed_by} needs {module}, which is not installed. "
+            f"In compete's source folder, run: pip install '.[{extra}]'"
+        )

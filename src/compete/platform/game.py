@@ -1,0 +1,164 @@
+"""The contract between the referee and a game: `Game` is the rules, `State` is one match."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from random import Random
+from types import ModuleType
+from typing import Any, ClassVar, Self
+
+from compete.platform.bot import Bot
+from compete.platform.options import options_of
+from compete.platform.scene import Shape
+from compete.platform.values import Event, Json, Move, decode, encode, freeze, same
+
+
+class State(ABC):
+    """One match in progress.
+
+    The referee holds the true state. Each bot's process holds a replica, which starts from the
+    same setup and applies the events that its seat may see.
+
+    Moves are JSON values, with tuples for arrays. An event is any JSON value; `apply` gets it
+    either as `resolve` made it or after a trip through JSON, so it must accept both.
+    """
+
+    @abstractmethod
+    def to_move(self) -> Sequence[int]:
+        """The seats that move now: several in a simultaneous ply, none when the match is over."""
+
+    @abstractmethod
+    def legal_moves(self, seat: int) -> Sequence[Move]:
+        """Every move open to a seat that is to move. A huge sequence may be lazy."""
+
+    @abstractmethod
+    def resolve(self, moves: Mapping[int, Move], rng: Random) -> Event:
+        """What these legal moves lead to. All chance is drawn here, and nothing is changed.
+
+        The event carries effects, not only causes: a replica cannot see hidden things.
+        """
+
+    @abstractmethod
+    def apply(self, event: Event) -> None:
+        """Advance by one event. All change happens here, and no chance."""
+
+    @abstractmethod
+    def forfeit(self, seat: int) -> None:
+        """Take a seat out of the match. It may be called for several seats in one ply."""
+
+    @abstractmethod
+    def ranks(self) -> Sequence[int]:
+        """Each seat's place once the match is over: 1 is best, and ties share a rank."""
+
+    def copy(self) -> Self:
+        """An independent state. It is called for every move, so a fast one pays."""
+        return copy.deepcopy(self)
+
+    def why_illegal(self, seat: int, move: Move) -> str | None:
+        """The reason that a move is illegal, or None. `move` may be any JSON value at all."""
+        if any(freeze(legal) == move and same(legal, move) for legal in self.legal_moves(seat)):
+            return None
+        return "it is not one of the legal moves"
+
+    def random_move(self, seat: int, rng: Random) -> Move:
+        """A legal move by chance, for rollouts and the `random` bot."""
+        return rng.choice(self.legal_moves(seat))
+
+    def points(self) -> Sequence[float] | None:
+        """Each seat's score, in a game that keeps one."""
+        return None
+
+    def value(self, seat: int) -> float | None:
+        """How well an unfinished match stands for a seat, from 0 (lost) to 1 (won), for search."""
+        return None
+
+    def redact(self, event: Event, seat: int) -> Event:
+        """The event as a seat may see it. Called on the true state, before `apply`."""
+        return event
+
+    def sample(self, rng: Random) -> Self:
+        """A copy in which whatever this replica cannot see is filled in by chance."""
+        return self.copy()
+
+    def view(self, seat: int) -> Json:
+        """What a seat may see, for bots in other languages."""
+        return None
+
+    def text(self, seat: int | None = None) -> str:
+        """A picture for the terminal: a seat's, or that of a spectator who sees everything."""
+        return "" if (view := self.view(seat or 0)) is None else encode(view).decode()
+
+    def scene(self, seat: int | None = None) -> Sequence[Shape]:
+        """A picture for the browser. Given a seat that is to move, its shapes name its moves."""
+        return ()
+
+    def gauges(self) -> Mapping[str, Sequence[float]]:
+        """Numbers that a replay charts over time: for each title, one number a seat."""
+        return {}
+
+    def describe(self, event: Event) -> str:
+        """A caption for an event, such as the dice that fell. Called before `apply`."""
+        return ""
+
+    def format_move(self, move: Move) -> str:
+        """A move as a person reads and types it."""
+        return encode(move).decode()
+
+    def parse_move(self, text: str) -> Move:
+        """The reverse of `format_move`. Raises ValueError, saying what form is expected."""
+        for attempt in (text, f"[{text}]"):
+            try:
+                return freeze(decode(attempt))
+            except ValueError:
+                continue
+        return text.strip()
+
+
+class Game(ABC):
+    """A set of rules. The keyword parameters of `__init__` are its options.
+
+    `__init__` raises ValueError for options that do not go together. It reads no files, because
+    it also runs inside the sandbox and long after a match: `setup` reads them.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Raise this when the rules change. Matches of different versions are never rated together."""
+    seats: ClassVar[Sequence[int]] = (2,)
+    default_seats: ClassVar[int | None] = None
+    """The fewest allowed, if None."""
+    move_time: ClassVar[float] = 1.0
+    bank: ClassVar[float] = 5.0
+    """Seconds for each move, and for the whole match on top of that, unless a run sets others."""
+    scores_rounds: ClassVar[bool] = False
+    """Every ply is a round worth a point to its winner, so bots are also ranked by rounds won."""
+
+    _given: dict[str, Any]
+
+    def __new__(cls, **options: Any) -> Self:
+        game = super().__new__(cls)
+        object.__setattr__(game, "_given", options)  # A subclass may be a frozen dataclass.
+        return game
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The value of every option, defaults included."""
+        known = options_of(type(self)).values()
+        return {option.name: self._given.get(option.name, option.default) for option in known}
+
+    def setup(self, seats: int, rng: Random) -> Json:
+        """What a match starts from, such as a map or an opening. Every bot sees all of it."""
+        return {"seats": seats}
+
+    @abstractmethod
+    def start(self, setup: Json) -> State:
+        """The state before the first ply. It depends on nothing but `setup` and the options."""
+
+    def fingerprint(self) -> str:
+        """A digest of any file that an option names, so that an edited file starts a new pool."""
+        return ""
+
+    @classmethod
+    def adapt(cls, module: ModuleType) -> type[Bot] | None:
+        """A bot made from a dropped file that has no `Bot`, if it follows this game's own form."""
+        return None

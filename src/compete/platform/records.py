@@ -1,0 +1,150 @@
+"""What is remembered of a match. These are msgspec structs because they cross processes in bulk."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from compete.platform.values import Event, Json, Move
+
+
+class Fault(StrEnum):
+    """Every way in which a bot can forfeit."""
+
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    MEMORY = "memory"
+    ILLEGAL_MOVE = "illegal_move"
+    PROTOCOL = "protocol"
+
+
+class Limits(Struct, frozen=True, kw_only=True):
+    """What each bot may use in a match, in seconds and bytes."""
+
+    move_time: float
+    bank: float
+    memory: int = 512 << 20
+    load_time: float = 20.0
+    scratch: int = 64 << 20
+    clock: Literal["fair", "wall"] = "fair"
+
+
+class Pool(Struct, frozen=True, kw_only=True):
+    """The conditions that matches must share to be rated together.
+
+    Results imported from elsewhere have `version` 0, and any label as their `game`.
+    """
+
+    game: str
+    version: int
+    seats: int
+    options: Mapping[str, Any] = {}
+    fingerprint: str = ""
+    id: int = 0
+
+
+class Played(Struct, frozen=True, array_like=True, gc=False):
+    """One move. Plies count from 1."""
+
+    ply: int
+    seat: int
+    move: Move
+    seconds: float
+
+
+class Seat(Struct, frozen=True, kw_only=True):
+    """Who sat in one seat of a match, and how it went."""
+
+    bot: str
+    version: str = ""
+    """The hash of the bot's source and options. Empty for people and imported names."""
+    rank: int | None = None
+    """None in a void match."""
+    points: float | None = None
+    fault: Fault | None = None
+    forfeit_ply: int | None = None
+    """The ply in which it faulted or, with no `fault`, resigned."""
+    detail: str = ""
+    """Why it forfeited, in one line. It may quote the bot; a traceback goes in `output`."""
+    output: str = ""
+    moves: int = 0
+    seconds: float = 0.0
+    slowest: float = 0.0
+    peak_memory: int = 0
+
+
+class Match(Struct, frozen=True, kw_only=True):
+    """One match. Listings leave out `setup`, `events`, `log` and the seats' `output`."""
+
+    pool: Pool
+    seats: Sequence[Seat]
+    status: Literal["finished", "void"] = "finished"
+    reason: str = ""
+    """Why it is void."""
+    rated: bool = True
+    plies: int = 0
+    setup: Json = None
+    events: Sequence[Event] = ()
+    """One for each ply. A ply in which seats forfeit holds None."""
+    log: Sequence[Played] = ()
+    seed: int | None = None
+    """None for an imported match, whose chance cannot be drawn again."""
+    limits: Limits | None = None
+    id: int = 0
+    run: int = 0
+    number: int = 0
+    """Its place in its run's schedule."""
+    rotation: int = 0
+    """Matches of one run with the same rotation share a setup, and count as one sample."""
+    played_at: str = ""
+
+    @property
+    def game(self) -> str:
+        return self.pool.game
+
+    @property
+    def moves(self) -> int:
+        return sum(seat.moves for seat in self.seats)
+
+    @property
+    def winner(self) -> str | None:
+        """The bot that came first alone, if one did."""
+        best = [seat.bot for seat in self.seats if seat.rank == 1]
+        return best[0] if len(best) == 1 else None
+
+    def seat_of(self, bot: str) -> Seat:
+        """The seat of the bot with this name."""
+        return {seat.bot: seat for seat in self.seats}[bot]
+
+    def summary(self) -> dict[str, Any]:
+        """The match as `--json` prints it."""
+        keys = ("bot", "rank", "points", "fault", "version", "detail")
+        return {
+            "id": self.id,
+            "game": self.game,
+            "status": self.status,
+            "moves": self.moves,
+            "seats": [{key: getattr(seat, key) for key in keys} for seat in self.seats],
+            "rated": self.rated,
+            "reason": self.reason,
+        }
+
+
+class Skipped(Struct, frozen=True):
+    """A bot that was left out of a run, with why: one line, then any traceback."""
+
+    bot: str
+    reason: str
+
+
+class Entrant(Struct, frozen=True, kw_only=True):
+    """One version of a bot, with its options: all that is needed to start it."""
+
+    name: str
+    version: str
+    target: str = ""
+    """An installed bot's `module:Class`."""
+    source: str = ""
+    """The hash of a dropped bot's snapshot."""
+    options: Mapping[str, Any] = {}

@@ -1,0 +1,202 @@
+"""Reading records back from the store."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.records import Entrant, Fault, Limits, Match, Played, Pool, Seat, Skipped
+from compete.platform.store.connection import Store
+from compete.platform.values import Json, decode, freeze
+
+_LIMITS = msgspec.json.Decoder(Limits | None)
+_LARGEST_ID = 2**63 - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    id: int
+    pool_id: int
+    kind: str
+    plan: Json
+    unconfined: bool
+    digest: str | None
+    started_at: str
+    finished_at: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version:
+    """A row of the table `bots`: one version of one bot."""
+
+    id: int
+    entrant: Entrant
+    first_seen: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchFilter:
+    """Which matches to list. Every condition that is set must hold."""
+
+    id: int | None = None
+    game: str | None = None
+    pool: int | None = None
+    run: int | None = None
+    status: str | None = None
+    bots: tuple[str, ...] = ()
+    """Each of these names has a seat."""
+    fault: str | None = None
+    """Some seat has this fault, or `any`."""
+
+    def sql(self) -> tuple[str, list[Any]]:
+        seated = "EXISTS (SELECT 1 FROM seats s WHERE s.match_id = m.id AND {})".format
+        conditions = [
+            ("m.id = ?", self.id),
+            ("m.pool_id IN (SELECT id FROM pools WHERE game = ?)", self.game),
+            ("m.pool_id = ?", self.pool),
+            ("m.run_id = ?", self.run),
+            ("m.status = ?", self.status),
+            (seated("s.fault IS NOT NULL AND ? IN (s.fault, 'any')"), self.fault),
+            *[(seated("s.bot_id IN (SELECT id FROM bots WHERE name = ?)"), n) for n in self.bots],
+        ]
+        chosen = [(condition, value) for condition, value in conditions if value is not None]
+        clause = " AND ".join(condition for condition, _ in chosen)
+        return clause or "1", [value for _, value in chosen]
+
+
+class Reader:
+    def __init__(self, store: Store) -> None:
+        self._db = store.db
+
+    def pools(self, game: str | None = None) -> list[Pool]:
+        """Pools, the one last played first."""
+        rows = self._db.query(
+            "SELECT * FROM pools WHERE :game IS NULL OR game = :game"
+            " ORDER BY (SELECT max(id) FROM matches WHERE pool_id = pools.id) DESC, id DESC",
+            {"game": game},
+        )
+        return [Pool(**row | {"options": decode(row["options"])}) for row in rows]
+
+    def runs(self) -> list[Run]:
+        """Runs, the latest first."""
+        return [
+            msgspec.convert(row | {"plan": decode(row["plan"])}, Run, strict=False)
+            for row in self._db.query("SELECT * FROM runs ORDER BY id DESC")
+        ]
+
+    def skipped(self, run: int) -> list[Skipped]:
+        rows = self._db.execute("SELECT bot, reason FROM skipped WHERE run_id = ?", [run])
+        return [Skipped(*row) for row in rows]
+
+    def versions(self) -> list[Version]:
+        """Every version of every bot, oldest first."""
+        return [
+            Version(
+                id=row["id"],
+                first_seen=row["first_seen"],
+                entrant=msgspec.convert(
+                    row | {"source": row["source"] or "", "options": decode(row["options"])},
+                    Entrant,
+                ),
+            )
+            for row in self._db.query("SELECT * FROM bots ORDER BY id")
+        ]
+
+    def snapshot(self, source: str) -> bytes:
+        (found,) = self._db.execute("SELECT snapshot FROM sources WHERE hash = ?", [source])
+        return bytes(found[0])
+
+    def count(self, where: MatchFilter | None = None) -> int:
+        clause, values = (where or MatchFilter()).sql()
+        query = f"SELECT count(*) FROM matches m WHERE {clause}"
+        return int(self._db.execute(query, values).fetchone()[0])
+
+    def matches(
+        self,
+        where: MatchFilter | None = None,
+        *,
+        newest_first: bool = False,
+        limit: int = -1,
+        offset: int = 0,
+    ) -> Iterator[Match]:
+        """A listing: matches without their setup, events, log and output."""
+        clause, values = (where or MatchFilter()).sql()
+        order = "m.id DESC" if newest_first else "m.id"
+        rows = self._db.execute(
+            "SELECT m.id, run_id, number, rotation, pool_id, status, reason, rated, plies, seed,"
+            " limits, played_at, name, version, rank, points, fault, forfeit_ply, detail, moves,"
+            " seconds, slowest, peak_memory"
+            " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
+            f" WHERE m.id IN (SELECT id FROM matches m WHERE {clause} ORDER BY {order}"
+            f" LIMIT ? OFFSET ?) ORDER BY {order}, seat",
+            [*values, limit, offset],
+        )
+        pools = {pool.id: pool for pool in self.pools()}
+        for head, seats in groupby(rows, itemgetter(slice(12))):
+            id_, run, number, rotation, pool, status, reason, rated, plies, seed, limits, at = head
+            yield Match(
+                id=id_,
+                run=run,
+                number=number,
+                rotation=rotation,
+                pool=pools[pool],
+                status=status,
+                reason=reason,
+                rated=bool(rated),
+                plies=plies,
+                seed=seed,
+                limits=_LIMITS.decode(limits),
+                played_at=at,
+                seats=[_seat(row[12:]) for row in seats],
+            )
+
+    def match(self, match_id: int) -> Match:
+        """One match, whole."""
+        listed = list(self.matches(MatchFilter(id=match_id))) if 0 < match_id < _LARGEST_ID else []
+        if not listed:
+            raise InputError(f"There is no match {match_id}. List them with: compete matches")
+        try:
+            return self._whole(listed[0])
+        except (zlib.error, ValueError, TypeError) as error:
+            raise CompeteError(f"Match {match_id} is damaged: {error}.") from None
+
+    def _whole(self, match: Match) -> Match:
+        def rows(query: str) -> list[Any]:
+            return self._db.execute(query, [match.id]).fetchall()
+
+        [(setup,)] = rows(
+            "SELECT setup FROM setups JOIN matches ON setups.id = setup_id WHERE matches.id = ?"
+        )
+        events = rows("SELECT events FROM events WHERE match_id = ?")
+        outputs = dict(rows("SELECT seat, output FROM outputs WHERE match_id = ?"))
+        moves = rows("SELECT ply, seat, move, seconds FROM moves WHERE match_id = ? ORDER BY 1, 2")
+        return replace(
+            match,
+            setup=decode(setup),
+            events=decode(zlib.decompress(events[0][0])) if events else (),
+            log=[Played(ply, seat, freeze(decode(move)), took) for ply, seat, move, took in moves],
+            seats=[replace(seat, output=outputs.get(n, "")) for n, seat in enumerate(match.seats)],
+        )
+
+
+def _seat(row: tuple[Any, ...]) -> Seat:
+    bot, version, rank, points, fault, forfeit_ply, detail, moves, seconds, slowest, memory = row
+    return Seat(
+        bot=bot,
+        version=version,
+        rank=rank,
+        points=points,
+        fault=Fault(fault) if fault else None,
+        forfeit_ply=forfeit_ply,
+        detail=detail,
+        moves=moves,
+        seconds=seconds,
+        slowest=slowest,
+        peak_memory=memory,
+    )

@@ -1,0 +1,135 @@
+"""Everything that is written to the store."""
+
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from hashlib import blake2b
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from compete.platform.records import Entrant, Match, Pool, Skipped
+from compete.platform.store.connection import Store
+from compete.platform.values import Json, encode
+
+
+class Writer:
+    """Each method is one transaction, or part of the `store.transaction()` around it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._sql = store.db.conn
+
+    def start_run(
+        self,
+        pool: Pool,
+        *,
+        kind: str,
+        plan: Json = None,
+        unconfined: bool = False,
+        digest: str | None = None,
+        skipped: Iterable[Skipped] = (),
+    ) -> int:
+        """Open a run: a `run`, `compare`, `play` or `import`. No two share a `digest`."""
+        with self._store.transaction():
+            run = self._insert(
+                "runs",
+                pool_id=self._pool_id(pool),
+                kind=kind,
+                plan=_text(plan),
+                unconfined=unconfined,
+                digest=digest,
+                started_at=_now(),
+            )
+            for each in skipped:
+                self._insert("skipped", run_id=run, bot=each.bot, reason=each.reason)
+        return run
+
+    def finish_run(self, run: int) -> None:
+        with self._store.transaction():
+            self._sql.execute("UPDATE runs SET finished_at = ? WHERE id = ?", [_now(), run])
+
+    def add_entrants(self, entrants: Iterable[Entrant], snapshots: Mapping[str, bytes]) -> None:
+        """Remember bots, and each dropped bot's snapshot by its hash, unless already known."""
+        with self._store.transaction():
+            self._sql.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?)", snapshots.items())
+            for entrant in entrants:
+                self._bot_id(entrant)
+
+    def add_matches(self, run: int, matches: Sequence[Match]) -> list[Match]:
+        """Store whole matches, and give them back with their ids."""
+        with self._store.transaction():
+            return [self._add_match(run, match) for match in matches]
+
+    def _add_match(self, run: int, match: Match) -> Match:
+        pool_id, played_at = self._pool_id(match.pool), match.played_at or _now()
+        setup = encode(match.setup)
+        match_id = self._insert(
+            "matches",
+            run_id=run,
+            number=match.number,
+            rotation=match.rotation,
+            pool_id=pool_id,
+            status=match.status,
+            reason=match.reason,
+            rated=match.rated,
+            plies=match.plies,
+            setup_id=self._find_or_insert(
+                "setups", {"hash": blake2b(setup, digest_size=16).digest()}, setup=setup.decode()
+            ),
+            seed=match.seed,
+            limits=_text(match.limits),
+            played_at=played_at,
+        )
+        self._add_seats(match_id, match)
+        self._sql.executemany(
+            f"INSERT INTO moves VALUES ({match_id}, ?, ?, ?, ?)",
+            [(each.ply, each.seat, encode(each.move).decode(), each.seconds) for each in match.log],
+        )
+        if match.events:
+            self._insert("events", match_id=match_id, events=zlib.compress(encode(match.events), 1))
+        pool = replace(match.pool, id=pool_id)
+        return replace(match, id=match_id, run=run, pool=pool, played_at=played_at)
+
+    def _add_seats(self, match_id: int, match: Match) -> None:
+        for index, seat in enumerate(match.seats):
+            row = msgspec.structs.asdict(seat)
+            bot = self._bot_id(Entrant(name=row.pop("bot"), version=row.pop("version")))
+            if output := row.pop("output"):
+                self._insert("outputs", match_id=match_id, seat=index, output=output)
+            self._insert("seats", match_id=match_id, seat=index, bot_id=bot, **row)
+
+    def _pool_id(self, pool: Pool) -> int:
+        key = msgspec.structs.asdict(pool) | {"options": _text(dict(sorted(pool.options.items())))}
+        del key["id"]
+        return self._find_or_insert("pools", key)
+
+    def _bot_id(self, entrant: Entrant) -> int:
+        return self._find_or_insert(
+            "bots",
+            {"name": entrant.name, "version": entrant.version},
+            target=entrant.target,
+            source=entrant.source or None,
+            options=_text(entrant.options),
+            first_seen=_now(),
+        )
+
+    def _find_or_insert(self, table: str, key: dict[str, Any], **rest: Any) -> int:
+        where = " AND ".join(f"{column} = :{column}" for column in key)
+        found = self._sql.execute(f"SELECT id FROM {table} WHERE {where}", key).fetchone()
+        return int(found[0]) if found else self._insert(table, **key, **rest)
+
+    def _insert(self, table: str, **row: Any) -> int:
+        # Not `Table.insert`, which commits: a match must land whole.
+        marks = ", ".join("?" * len(row))
+        statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})"
+        return self._sql.execute(statement, tuple(row.values())).lastrowid or 0
+
+
+def _text(value: Json) -> str:
+    return encode(value).decode()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,1 @@
+"""One match: the loop, the clock, the sandbox and the wire."""

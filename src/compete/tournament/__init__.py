@@ -1,0 +1,1 @@
+"""Many matches: entrants, schedules and the workers that play them."""
