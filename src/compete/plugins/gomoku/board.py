@@ -1,0 +1,183 @@
+"""One match of Gomoku: the stones, whose turn it is, and who has won."""
+
+from bisect import bisect_left, insort
+from collections.abc import Mapping, Sequence
+from functools import cache
+from random import Random
+from typing import Literal, Self
+
+from compete.platform.game import State
+from compete.platform.scene import Shape
+from compete.platform.values import Event, Json, Move, brief
+from compete.plugins.gomoku import picture
+from compete.plugins.gomoku.notation import Cell as Cell
+from compete.plugins.gomoku.notation import read_cell
+
+Rule = Literal["freestyle", "exact"]
+
+# The grid is one row after another, with a wall around it, so that a walk needs no bounds check.
+_EMPTY, _WALL = 2, 3
+_TO_MOVE = ((0,), (1,))
+
+
+class Board(State):
+    """A square board. Seat 0 is black and owns the even `stones`; an event is the move played."""
+
+    def __init__(self, *, size: int = 19, line: int = 5, rule: Rule = "freestyle") -> None:
+        self.size = size
+        self.line = line
+        self.rule = rule
+        self.stones: list[Cell] = []
+        self.winner: int | None = None
+        self._forfeited: tuple[int, ...] = ()
+        grid, cells = _blank(size)
+        self._grid = bytearray(grid)
+        self._empty = list(cells)
+
+    @property
+    def turn(self) -> int:
+        """The seat that places the next stone."""
+        return len(self.stones) & 1
+
+    def at(self, x: int, y: int) -> int | None:
+        """The seat whose stone is on a cell: None if it is empty or off the board."""
+        if not (0 <= x < self.size and 0 <= y < self.size):
+            return None
+        seat = self._grid[(y + 1) * (self.size + 1) + x + 1]
+        return None if seat == _EMPTY else seat
+
+    def wins(self, seat: int, move: Cell) -> bool:
+        """Whether a stone of this seat on this cell completes a line."""
+        grid, stride, line = self._grid, self.size + 1, self.line
+        here = (move[1] + 1) * stride + move[0] + 1
+        for step in (1, stride, stride + 1, stride - 1):
+            if grid[here + step] == seat or grid[here - step] == seat:
+                length = len(self._run(seat, here, step))
+                if length == line or (length > line and self.rule == "freestyle"):
+                    return True
+        return False
+
+    def winning_line(self) -> list[Cell]:
+        """The stones that won, from end to end. Empty unless a line has ended the match."""
+        if self.winner is None:
+            return []
+        (x, y), stride = self.stones[-1], self.size + 1
+        for step in (1, stride, stride + 1, stride - 1):
+            run = self._run(self.winner, (y + 1) * stride + x + 1, step)
+            if len(run) == self.line or (len(run) > self.line and self.rule == "freestyle"):
+                return [((index - 1) % stride, (index - 1) // stride - 1) for index in run]
+        return []
+
+    def _run(self, seat: int, here: int, step: int) -> range:
+        grid, before, after = self._grid, here - step, here + step
+        while grid[before] == seat:
+            before -= step
+        while grid[after] == seat:
+            after += step
+        return range(before + step, after, step)
+
+    def play(self, move: Cell) -> None:
+        """Place the next stone. Raises ValueError if that is illegal."""
+        if reason := self.why_illegal(self.turn, tuple(move)):
+            raise ValueError(f"Cannot play {brief(move)}: {reason}.")
+        self.apply(move)
+
+    def undo(self) -> None:
+        """Take back the last stone."""
+        x, y = cell = self.stones.pop()
+        self._grid[(y + 1) * (self.size + 1) + x + 1] = _EMPTY
+        insort(self._empty, cell)
+        self.winner = None
+
+    def to_move(self) -> Sequence[int]:
+        if self.winner is None and self._empty and not self._forfeited:
+            return _TO_MOVE[len(self.stones) & 1]
+        return ()
+
+    def legal_moves(self, seat: int) -> list[Cell]:
+        return self._empty.copy()
+
+    def random_move(self, seat: int, rng: Random) -> Cell:
+        return rng.choice(self._empty)
+
+    def why_illegal(self, seat: int, move: Move) -> str | None:
+        if type(move) not in (tuple, list) or len(move) != 2:
+            return "a move is [x, y]"
+        x, y = move
+        size = self.size
+        if type(x) is not int or type(y) is not int:
+            return "x and y must be whole numbers"
+        if not 0 <= x < size:
+            return f"x must be 0 to {size - 1}"
+        if not 0 <= y < size:
+            return f"y must be 0 to {size - 1}"
+        if (owner := self._grid[(y + 1) * (size + 1) + x + 1]) != _EMPTY:
+            return f"that cell already has a {picture.COLOURS[owner]} stone"
+        if self.winner is not None:
+            return f"{picture.COLOURS[self.winner]} has already won"
+        return None
+
+    def resolve(self, moves: Mapping[int, Move], rng: Random) -> Event:
+        return moves[len(self.stones) & 1]
+
+    def apply(self, event: Event) -> None:
+        x, y = event
+        cell, seat = (x, y), len(self.stones) & 1
+        self._grid[(y + 1) * (self.size + 1) + x + 1] = seat
+        del self._empty[bisect_left(self._empty, cell)]
+        self.stones.append(cell)
+        if self.wins(seat, cell):
+            self.winner = seat
+
+    def forfeit(self, seat: int) -> None:
+        self._forfeited += (seat,)
+
+    def ranks(self) -> Sequence[int]:
+        losers = set(self._forfeited) if self.winner is None else {1 - self.winner}
+        return [2 if losers == {seat} else 1 for seat in (0, 1)]
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.size = self.size
+        twin.line = self.line
+        twin.rule = self.rule
+        twin.stones = self.stones.copy()
+        twin.winner = self.winner
+        twin._forfeited = self._forfeited
+        twin._grid = self._grid[:]
+        twin._empty = self._empty.copy()
+        return twin
+
+    def value(self, seat: int) -> float:
+        from compete.plugins.gomoku.prospects import chance_to_win
+
+        return chance_to_win(self, seat)
+
+    def view(self, seat: int) -> Json:
+        span = range(self.size)
+        return {
+            "size": self.size,
+            "line": self.line,
+            "rule": self.rule,
+            "board": [[self.at(x, y) for x in span] for y in span],
+            "stones": list(self.stones),
+        }
+
+    def text(self, seat: int | None = None) -> str:
+        return picture.text(self)
+
+    def scene(self, seat: int | None = None) -> Sequence[Shape]:
+        return picture.scene(self, clickable=seat in self.to_move())
+
+    def format_move(self, move: Move) -> str:
+        return f"{move[0]},{move[1]}"
+
+    def parse_move(self, text: str) -> Move:
+        return read_cell(text)
+
+
+@cache
+def _blank(size: int) -> tuple[bytes, tuple[Cell, ...]]:
+    wall = bytes([_WALL])
+    grid = wall * (size + 2) + (bytes([_EMPTY]) * size + wall) * size + wall * (size + 1)
+    return grid, tuple((x, y) for x in range(size) for y in range(size))
