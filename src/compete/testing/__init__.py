@@ -1,0 +1,6 @@
+"""Checks for a game's author to call from a test."""
+
+from compete.testing.conformance import check_game
+from compete.testing.contracts import ContractError
+
+__all__ = ["ContractError", "check_game"]
