@@ -37,9 +37,9 @@ class _LentList:
 
 def robot_from(module: ModuleType) -> type[Bot] | None:
     """The bot that plays a module's `get_robot_move`, if it has one."""
-    get_robot_move = getattr(module, "get_robot_move", None)
-    if not callable(get_robot_move):
+    if not callable(getattr(module, "get_robot_move", None)):
         return None
+    get_robot_move = module.get_robot_move
 
     class ContestRobot(Bot):
         """A robot in the form of the FERIT contest."""

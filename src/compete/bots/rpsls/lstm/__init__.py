@@ -1,0 +1,1 @@
+"""The bot `lstm`: a network that learns its opponent during the match."""
