@@ -1,1 +1,28 @@
-"""The game `risk`."""
+"""Risk for two to six seats. The names here are what a bot's author needs."""
+
+from compete.platform.hooks import hookimpl
+from compete.plugins.risk import moves
+from compete.plugins.risk.board import Board, Continent, Territory
+from compete.plugins.risk.cards import Card, Kind
+from compete.plugins.risk.odds import conquest_odds
+from compete.plugins.risk.phase import Phase
+from compete.plugins.risk.rules import Risk
+from compete.plugins.risk.state import RiskState
+
+__all__ = [
+    "Board",
+    "Card",
+    "Continent",
+    "Kind",
+    "Phase",
+    "Risk",
+    "RiskState",
+    "Territory",
+    "conquest_odds",
+    "moves",
+]
+
+
+@hookimpl
+def compete_games() -> list[type[Risk]]:
+    return [Risk]

@@ -1,0 +1,149 @@
+"""Which moves are open to the seat to move, and why the others are not."""
+
+from collections.abc import Iterator
+from itertools import permutations
+from random import Random
+
+from compete.platform.values import Move
+from compete.plugins.risk import moves
+from compete.plugins.risk.board import Territory
+from compete.plugins.risk.cards import is_set
+from compete.plugins.risk.dice import ATTACK_DICE
+from compete.plugins.risk.movelist import Family
+from compete.plugins.risk.moves import FIELDS, RiskMove
+from compete.plugins.risk.phase import Phase
+from compete.plugins.risk.position import Position
+
+VERBS = {
+    Phase.CLAIM: ("claim",),
+    Phase.DEPLOY: ("place",),
+    Phase.TRADE: ("trade",),
+    Phase.REINFORCE: ("place", "trade"),
+    Phase.ATTACK: ("attack", "roll", "end"),
+    Phase.OCCUPY: ("occupy",),
+    Phase.FORTIFY: ("fortify", "end"),
+    Phase.OVER: (),
+}
+
+
+def families(position: Position) -> Iterator[Family]:
+    """Every legal move."""
+    armies = position.armies
+    match position.phase:
+        case Phase.CLAIM:
+            yield from (Family(moves.claim(each)) for each in position.territories(None))
+        case Phase.DEPLOY | Phase.REINFORCE:
+            amounts = _placeable(position)
+            for territory in position.territories(position.turn):
+                yield Family(("place", territory), amounts)
+        case Phase.ATTACK:
+            for source, target in position.attacks():
+                yield Family(("attack", source, target), range(1, armies[source]))
+                yield Family(("roll", source, target), _dice(armies[source]))
+        case Phase.OCCUPY if conquest := position.conquest:
+            yield Family(("occupy",), range(conquest.least, conquest.most + 1))
+        case Phase.FORTIFY:
+            for source in position.territories(position.turn):
+                for target in position.destinations(source) if armies[source] > 1 else ():
+                    yield Family(("fortify", source, target), range(1, armies[source]))
+    for cards in position.sets():
+        yield from (Family(moves.trade(order)) for order in permutations(cards))
+    if "end" in VERBS[position.phase]:
+        yield Family(moves.end())
+
+
+def random_move(position: Position, rng: Random) -> RiskMove:
+    """A choice at random, but for one thing: it attacks while it can, or no match would end."""
+    if position.phase is Phase.ATTACK:
+        attacks = position.attacks()
+        return moves.attack(*rng.choice(attacks)) if attacks else moves.end()
+    stem, amounts = rng.choice(list(families(position)))
+    return stem if amounts is None else (*stem, rng.choice(amounts))
+
+
+def _placeable(position: Position) -> range:
+    return range(1, 2 if position.phase is Phase.DEPLOY else position.reserve + 1)
+
+
+def _dice(armies: int) -> range:
+    return range(1, min(ATTACK_DICE, armies - 1) + 1)
+
+
+def objection(position: Position, move: Move) -> str | None:
+    """Why a move is illegal, or None. `move` may be any JSON value."""
+    if reason := malformed(move):
+        return reason
+    verb, *numbers = move
+    if verb not in VERBS[position.phase]:
+        return f"the {position.phase} phase allows only {' or '.join(VERBS[position.phase])}"
+    for field, number in zip(FIELDS[verb], numbers, strict=True):
+        if field in ("territory", "source", "target") and number not in position.board.territories:
+            return _outside(f"the {field}", number, position.board.territories)
+    match move:
+        case ("claim", territory) if position.owners[territory] is not None:
+            return f"{position.board.names[territory]} is already claimed"
+        case ("place", territory, armies):
+            amounts = _placeable(position)
+            return _foreign(position, territory) or _outside("the armies", armies, amounts)
+        case ("trade", *cards):
+            return _against_trade(position, cards)
+        case ("attack" | "roll" | "fortify", source, target, amount):
+            spare = range(1, position.armies[source])
+            amounts = _dice(position.armies[source]) if verb == "roll" else spare
+            label = {"attack": "the armies to keep", "roll": "the dice"}.get(verb, "the armies")
+            reason = _against_route(position, verb=verb, source=source, target=target)
+            return reason or _outside(label, amount, amounts)
+        case ("occupy", armies) if conquest := position.conquest:
+            return _outside("the armies", armies, range(conquest.least, conquest.most + 1))
+    return None
+
+
+def malformed(move: Move) -> str | None:
+    """Why a JSON value is not a move in any position, or None."""
+    verb = move[0] if isinstance(move, tuple | list) and move else None
+    if not isinstance(verb, str) or verb not in FIELDS:
+        return f"a move is a list that starts with one of {', '.join(FIELDS)}"
+    if len(move) != 1 + len(FIELDS[verb]) or any(type(each) is not int for each in move[1:]):
+        form = ", ".join([f'"{verb}"', *FIELDS[verb]])
+        return f"the form is [{form}]" + (", with whole numbers" if FIELDS[verb] else "")
+    return None
+
+
+def _outside(label: str, number: int, allowed: range) -> str | None:
+    if number in allowed:
+        return None
+    return f"{label} must be {allowed[0]}" + (f" to {allowed[-1]}" if len(allowed) > 1 else "")
+
+
+def _foreign(position: Position, territory: Territory) -> str | None:
+    if position.owners[territory] == position.turn:
+        return None
+    return f"{position.board.names[territory]} is not yours"
+
+
+def _against_route(
+    position: Position, *, verb: str, source: Territory, target: Territory
+) -> str | None:
+    names = position.board.names
+    if reason := _foreign(position, source):
+        return reason
+    if position.armies[source] == 1:
+        return f"{names[source]} has one army, which must stay"
+    if verb == "fortify":
+        if target in position.destinations(source):
+            return None
+        return _foreign(position, target) or f"{names[source]} has no way to {names[target]}"
+    if position.owners[target] == position.turn:
+        return f"{names[target]} is your own"
+    if target not in position.board.neighbours[source]:
+        return f"no border leads from {names[source]} to {names[target]}"
+    return None
+
+
+def _against_trade(position: Position, numbers: list[int]) -> str | None:
+    if not position.may_trade:
+        return "after an elimination, trading stops at four cards or fewer"
+    cards = [card for card in position.hand if card.number in numbers]
+    if len(cards) != len(numbers):
+        return "a trade takes three different cards from your hand"
+    return None if is_set(cards) else "a set is three alike, one of each, or two and a wild"
