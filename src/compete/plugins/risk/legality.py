@@ -53,12 +53,24 @@ def families(position: Position) -> Iterator[Family]:
 
 
 def random_move(position: Position, rng: Random) -> RiskMove:
-    """A choice at random, but for one thing: it attacks while it can, or no match would end."""
+    """A choice at random, within one policy: reinforce a front, attack while able, and move in.
+
+    Without it armies pile up out of reach of the enemy, and hardly a match ends.
+    """
     if position.phase is Phase.ATTACK:
         attacks = position.attacks()
         return moves.attack(*rng.choice(attacks)) if attacks else moves.end()
-    stem, amounts = rng.choice(list(families(position)))
+    if position.conquest:
+        return moves.occupy(position.conquest.most)
+    open_moves = list(families(position))
+    if position.phase in (Phase.DEPLOY, Phase.REINFORCE):
+        open_moves = [each for each in open_moves if not _is_inland(position, each.stem)]
+    stem, amounts = rng.choice(open_moves)
     return stem if amounts is None else (*stem, rng.choice(amounts))
+
+
+def _is_inland(position: Position, stem: RiskMove) -> bool:
+    return stem[0] == "place" and not position.enemies(stem[1])
 
 
 def _placeable(position: Position) -> range:
