@@ -1,0 +1,56 @@
+"""The bots. They import the search late, because importing it compiles it."""
+
+from typing import Annotated
+
+from compete.platform.bot import Bot
+from compete.plugins.gomoku import Board, Cell
+
+
+def prepare() -> None:
+    from compete.bots.gomoku.classic.splitting import search
+    from compete.bots.gomoku.native.clock import Alarm
+
+    for rule in ("freestyle", "exact"):
+        board = Board(rule=rule)
+        board.play((9, 9))
+        search(board, depth=2, reach=1, alarm=Alarm(lambda: 1.0))
+
+
+class Greedy(Bot):
+    """The cell that the pattern table likes best, for attack and defence together. No search."""
+
+    game = "gomoku"
+
+    def choose(self, state: Board) -> Cell:
+        from compete.bots.gomoku.classic.minimax import Grid, cell_of
+
+        cells = Grid(state, reach=2, depth=1).candidates()
+        return cell_of(cells[0]) if cells else (state.size // 2, state.size // 2)
+
+
+class AlphaBeta(Bot):
+    """Minimax with alpha-beta pruning to a fixed depth, after Yucheng Jiang's design."""
+
+    game = "gomoku"
+
+    def __init__(
+        self,
+        *,
+        depth: Annotated[int, range(1, 13), "Plies to look ahead."] = 3,
+        reach: Annotated[int, range(1, 6), "Try cells this near to a stone."] = 2,
+        threads: Annotated[int, range(1, 33), "Threads that share the search."] = 1,
+    ) -> None:
+        from compete.bots.gomoku.native.clock import Alarm
+
+        self.depth = depth
+        self.reach = reach
+        self.threads = threads
+        self.alarm = Alarm(self.time_left)
+
+    def choose(self, state: Board) -> Cell:
+        from compete.bots.gomoku.classic.splitting import search
+
+        self.alarm.set()
+        return search(
+            state, depth=self.depth, reach=self.reach, threads=self.threads, alarm=self.alarm
+        ).move

@@ -1,0 +1,193 @@
+"""The compiled search: alpha-beta over a board whose score is kept up to date stone by stone."""
+
+import numpy as np
+
+from compete.bots.gomoku.classic.windows import EMPTY, WALL, WINDOW, score_table
+from compete.bots.gomoku.native.clock import rings
+from compete.bots.gomoku.native.compiler import exported, inlined, internal
+from compete.bots.gomoku.native.struct import Struct, array, number, pointer
+from compete.plugins.gomoku import Board, Cell
+
+WIN = 1 << 40
+MAX_DEPTH = 12
+
+_HALF = WINDOW // 2
+_MARGIN = 2 * _HALF
+_STRIDE = 26 + _MARGIN
+_CELLS = _STRIDE * (26 + 2 * _MARGIN + 1)
+_CELL_BITS = 11
+_STEPS = (1, _STRIDE, _STRIDE + 1, _STRIDE - 1)
+_POLL = 63
+
+
+class Grid(Struct):
+    """A position for one thread to search. Cells are indices, with a margin of wall around them."""
+
+    size = number()
+    line = number()
+    exact = number()
+    reach = number()
+    turn = number()
+    score = number()
+    """Black's less white's: the sum of `table` over all windows."""
+    nodes = number()
+    alarm = number()
+    stopped = number()
+    table = pointer(np.int32)
+    hints = pointer(np.int32)
+    """A table that favours neither side, by which moves are put in order."""
+    stones = array(np.int8, _CELLS)
+    windows = array(np.int16, 4 * _CELLS)
+    """For each cell and direction, the window that has the cell in its middle."""
+    neighbours = array(np.int16, _CELLS)
+    moves = array(np.int64, (MAX_DEPTH + 1) * _CELLS)
+
+    def __init__(self, board: Board, *, reach: int, depth: int, alarm: int | None = None) -> None:
+        super().__init__()
+        self.size, self.line, self.exact = board.size, board.line, board.rule == "exact"
+        self.reach, self.alarm = reach, alarm or 0
+        tables = [score_table(line=board.line, exact=self.exact, mover=seat) for seat in (0, 1)]
+        self.table = tables[(board.turn + depth) & 1]
+        self.hints = tables[0] + tables[1]
+        _clear(self)
+        for cell in board.stones:
+            place(self, index_of(cell))
+
+    def candidates(self) -> list[int]:
+        """The cells worth trying, best first."""
+        count = _rank_moves(self, 0)
+        moves: list[int] = (self.moves[:count] & (1 << _CELL_BITS) - 1).tolist()
+        return moves
+
+
+def index_of(cell: Cell) -> int:
+    return (cell[1] + _MARGIN) * _STRIDE + cell[0] + _MARGIN
+
+
+def cell_of(index: int) -> Cell:
+    y, x = divmod(index - _MARGIN, _STRIDE)
+    return x, y - _MARGIN
+
+
+@internal
+def _write(grid: Grid, cell: int, change: int) -> None:
+    """Add `change` to a cell's two bits, in every window that holds it."""
+    grid.stones[cell] += change
+    score = grid.score
+    for direction in range(4):
+        for slot in range(WINDOW):
+            at = 4 * (cell + (_HALF - slot) * _STEPS[direction]) + direction
+            old = grid.windows[at]
+            grid.windows[at] = new = old + (change << 2 * slot)
+            score += grid.table[new] - grid.table[old]
+    grid.score = score
+
+
+@exported
+def _clear(grid: Grid) -> None:
+    for cell in range(_CELLS):
+        grid.stones[cell] = WALL
+    for at in range(4 * _CELLS):
+        grid.windows[at] = 4**WINDOW - 1
+    for y in range(grid.size):
+        for x in range(grid.size):
+            _write(grid, (y + _MARGIN) * _STRIDE + x + _MARGIN, EMPTY - WALL)
+
+
+@internal
+def _count_neighbour(grid: Grid, cell: int, change: int) -> None:
+    reach = grid.reach
+    for y in range(-reach, reach + 1):
+        for x in range(-reach, reach + 1):
+            grid.neighbours[cell + y * _STRIDE + x] += change
+    grid.turn ^= 1
+
+
+@exported
+def place(grid: Grid, cell: int) -> None:
+    _write(grid, cell, grid.turn + 1)
+    _count_neighbour(grid, cell, 1)
+
+
+@exported
+def lift(grid: Grid, cell: int) -> None:
+    _count_neighbour(grid, cell, -1)
+    _write(grid, cell, -grid.turn - 1)
+
+
+@internal
+def _wins(grid: Grid, cell: int, stone: int) -> bool:
+    for step in _STEPS:
+        before, after, length = cell - step, cell + step, 1
+        while grid.stones[before] == stone:
+            before, length = before - step, length + 1
+        while grid.stones[after] == stone:
+            after, length = after + step, length + 1
+        if length == grid.line or (length > grid.line and not grid.exact):
+            return True
+    return False
+
+
+@inlined
+def _gain(grid: Grid, cell: int, stone: int, hinted: bool) -> int:
+    """What a stone would add to its side's score."""
+    table, gain = grid.hints if hinted else grid.table, 0
+    for direction in range(4):
+        for slot in range(WINDOW):
+            old = grid.windows[4 * (cell + (_HALF - slot) * _STEPS[direction]) + direction]
+            gain += table[old + (stone << 2 * slot)] - table[old]
+    return gain if stone == 1 else -gain
+
+
+@internal
+def _list_moves(grid: Grid, first: int) -> int:
+    """List the empty cells within reach of a stone from `moves[first]`, and return the end."""
+    end = first
+    for cell in range(_MARGIN * _STRIDE, (_MARGIN + grid.size) * _STRIDE + _MARGIN):
+        grid.moves[end] = cell
+        end += (grid.stones[cell] == EMPTY) & (grid.neighbours[cell] > 0)
+    return end
+
+
+@exported
+def _rank_moves(grid: Grid, first: int) -> int:
+    """As `_list_moves`, but best first: wins, blocks, then by what a cell offers to both sides."""
+    end, stone = _list_moves(grid, first), grid.turn + 1
+    for at in range(first, end):
+        cell = grid.moves[at]
+        worth = 5 * _gain(grid, cell, stone, True) + 4 * _gain(grid, cell, 3 - stone, True)
+        worth += WIN * (2 * _wins(grid, cell, stone) + _wins(grid, cell, 3 - stone))
+        move = worth << _CELL_BITS | cell
+        while at > first and grid.moves[at - 1] < move:
+            grid.moves[at] = grid.moves[at - 1]
+            at -= 1
+        grid.moves[at] = move
+    return end
+
+
+@exported
+def try_move(grid: Grid, cell: int, depth: int, alpha: int, beta: int) -> int:
+    """What a move is worth to its player, looking `depth` plies ahead, the move included.
+
+    Between `alpha` and `beta` the value is exact; beyond either it is a bound.
+    """
+    stone = grid.turn + 1
+    if _wins(grid, cell, stone):
+        return WIN + depth  # Sooner is better.
+    if depth == 1:
+        return (grid.score if stone == 1 else -grid.score) + _gain(grid, cell, stone, False)
+    grid.nodes += 1
+    if grid.nodes & _POLL == 0 and grid.alarm and rings(grid.alarm):
+        grid.stopped = True
+    place(grid, cell)
+    first = depth * _CELLS
+    # Ranking the last ply's moves would cost more than scoring them.
+    end = _rank_moves(grid, first) if depth > 2 else _list_moves(grid, first)
+    value = 2 * WIN if end > first else 0
+    for at in range(first, end):
+        reply = grid.moves[at] & (1 << _CELL_BITS) - 1
+        value = min(value, -try_move(grid, reply, depth - 1, -min(beta, value), -alpha))
+        if value <= alpha or grid.stopped:
+            break
+    lift(grid, cell)
+    return value
