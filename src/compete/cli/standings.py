@@ -1,0 +1,102 @@
+"""Standings in the terminal."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from compete.cli.output import print_table, say
+from compete.leaderboard.records import DEFAULT_PRIOR, Rating, RoundsRow, Standings
+from compete.leaderboard.reports import describe_pool, remarks, rounds_json
+from compete.leaderboard.rounds import rounds_table, scores_rounds
+from compete.platform.records import Pool
+from compete.platform.store import Store
+
+_WIDEST_CONTEST = 6
+
+
+def print_standings(store: Store, pool: Pool, *, prior: float = DEFAULT_PRIOR) -> None:
+    """The ratings of a stored pool."""
+    from compete.leaderboard.standings import standings
+
+    show_standings(standings(store, pool, prior=prior))
+
+
+def show_standings(standings: Standings) -> None:
+    title = describe_pool(standings.pool)
+    if not standings.ratings:
+        say(f"{title}: no rated matches.")
+        return
+    title += f": {standings.matches:,} match{'es' * (standings.matches != 1)}"
+    rounds = {row.bot: f"{_count(row.mean.wins)} (#{row.rank})" for row in standings.rounds}
+    headings = [">#", "Bot", ">Elo", ">95% range", ">Matches", ">W-D-L", ">Over next"]
+    headings += [">Rounds won"] * bool(rounds)
+    groups = standings.groups
+    for number, group in enumerate(groups, start=1):
+        print_table(
+            headings,
+            ([*_cells(rating), *([rounds.get(rating.bot)] if rounds else [])] for rating in group),
+            title=title if len(groups) == 1 else f"{title}, group {number} of {len(groups)}",
+        )
+        say()
+    for remark in remarks(standings):
+        say(remark)
+
+
+def _cells(rating: Rating) -> list[object]:
+    chance = rating.better_than_next
+    return [
+        rating.rank,
+        rating.bot,
+        f"{'*' * bool(rating.perfect)}{rating.elo:.0f}",
+        f"{rating.low:.0f} to {rating.high:.0f}",
+        f"{rating.matches:,}",
+        f"{rating.wins}-{rating.draws}-{rating.losses}",
+        "" if chance is None else ">99%" if chance > 0.99 else f"{chance:.0%}",
+    ]
+
+
+def contest_json(
+    store: Store, pool: Pool, *, run: int, against: Sequence[str]
+) -> list[dict[str, Any]]:
+    """A run's entrants by rounds won. Empty for a game that does not score rounds."""
+    return rounds_json(_contest(store, pool, run=run, against=against))
+
+
+def print_contest(store: Store, pool: Pool, *, run: int, against: Sequence[str]) -> None:
+    """A run's entrants by rounds won. Nothing for a game that does not score rounds."""
+    rows = _contest(store, pool, run=run, against=against)
+    if not rows:
+        return
+    opposition = f" against {against[0]}" if len(against) == 1 else ""
+    print_table(
+        [">#", "Bot", ">Wins", ">Draws", ">Losses", ">Matches", ">Forfeits"],
+        ([row.rank, row.bot, *map(_count, row.mean), row.matches, row.forfeits] for row in rows),
+        title=f"Rounds a match{opposition}, ranked by rounds won",
+    )
+    say()
+    if len(against) > 1:
+        _print_by_opponent(rows, against)
+
+
+def _contest(store: Store, pool: Pool, *, run: int, against: Sequence[str]) -> Sequence[RoundsRow]:
+    return rounds_table(store, pool, run=run, against=against) if scores_rounds(pool) else ()
+
+
+def _print_by_opponent(rows: Sequence[RoundsRow], against: Sequence[str]) -> None:
+    """Entrants by opponents, in as many tables as it takes to fit a terminal."""
+    met = {opponent for row in rows for opponent in row.against}
+    opponents = [each for each in against if each in met] + sorted(met.difference(against))
+    for start in range(0, len(opponents), _WIDEST_CONTEST):
+        some = opponents[start : start + _WIDEST_CONTEST]
+        print_table(
+            ["Bot", *(f">{opponent}" for opponent in some)],
+            (
+                [row.bot, *(_count(row.against[n].wins) if n in row.against else "" for n in some)]
+                for row in rows
+            ),
+            title="" if start else "Rounds won against each",
+        )
+        say()
+
+
+def _count(rounds: float) -> str:
+    return f"{rounds:.1f}".removesuffix(".0")

@@ -1,0 +1,113 @@
+"""The Bradley-Terry model with a first-seat term, and its maximum by Newton's method.
+
+Strengths are log-odds. A vector of them has one for each bot, then the first seat's advantage.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from compete.leaderboard.outcomes import Floats, Ints, Outcomes, total
+
+ELO_PER_LOG_ODDS = 400 / math.log(10)
+
+_MOST_STEPS = 60
+_PRECISION = 1e-7
+
+
+def logistic(gap: Floats) -> Floats:
+    """The expected score of a bot that is stronger by `gap`."""
+    return 0.5 + 0.5 * np.tanh(gap / 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """Duels summed by who met whom from which seat, which is why their order cannot matter."""
+
+    size: int
+    first: Ints
+    second: Ints
+    opened: Floats
+    duels: Floats
+    points: Floats
+    """Scored by `first`."""
+
+    @classmethod
+    def of(cls, outcomes: Outcomes) -> Self:
+        size, duels = outcomes.size, outcomes.duels
+        keys = (duels.first * size + duels.second) * 2 + duels.opened
+        counts = np.bincount(keys)
+        seen = np.flatnonzero(counts)
+        return cls(
+            size=size,
+            first=seen // 2 // size,
+            second=seen // 2 % size,
+            opened=(seen % 2).astype(float),
+            duels=counts[seen].astype(float),
+            points=total(keys, duels.score)[seen],
+        )
+
+    def with_draws(self, *, first: Ints, second: Ints, draws: Floats, opened: bool = False) -> Self:
+        return type(self)(
+            size=self.size,
+            first=np.append(self.first, first),
+            second=np.append(self.second, second),
+            opened=np.append(self.opened, np.full(len(first), float(opened))),
+            duels=np.append(self.duels, draws),
+            points=np.append(self.points, draws / 2),
+        )
+
+    def gaps(self, strengths: Floats) -> Floats:
+        gaps: Floats = strengths[self.first] - strengths[self.second]
+        return gaps + strengths[-1] * self.opened
+
+    def log_likelihood(self, strengths: Floats) -> float:
+        gaps = self.gaps(strengths)
+        return float(np.sum(self.points * gaps - self.duels * np.logaddexp(0, gaps)))
+
+    def gradient(self, strengths: Floats) -> Floats:
+        return self._by_strength(self.points - self.duels * logistic(self.gaps(strengths)))
+
+    def information(self, strengths: Floats) -> Floats:
+        """The negative Hessian of the log-likelihood."""
+        expected, side = logistic(self.gaps(strengths)), self.size + 1
+        weights = self.duels * expected * (1 - expected)
+        links = total(self.first * side + self.second, weights, size=side**2).reshape(side, side)
+        links = links + links.T
+        matrix: Floats = np.diag(links.sum(axis=1)) - links
+        matrix[-1, :] = matrix[:, -1] = self._by_strength(weights * self.opened)
+        return matrix
+
+    def _by_strength(self, amounts: Floats) -> Floats:
+        sums = total(self.first, amounts, size=self.size)
+        sums -= total(self.second, amounts, size=self.size)
+        return np.append(sums, np.sum(amounts * self.opened))
+
+
+def maximise(evidence: Evidence, *, pull: Floats) -> Floats | None:
+    """The likeliest strengths, or None if they run off to infinity.
+
+    `pull` is the precision of a normal prior at zero. It must fix whatever the evidence leaves
+    free, such as the mean.
+    """
+
+    def merit(strengths: Floats) -> float:
+        return evidence.log_likelihood(strengths) - float(strengths @ pull @ strengths) / 2
+
+    strengths = np.zeros(evidence.size + 1)
+    best = merit(strengths)
+    for _ in range(_MOST_STEPS):
+        slope = evidence.gradient(strengths) - pull @ strengths
+        try:
+            step = np.linalg.solve(evidence.information(strengths) + pull, slope)
+        except np.linalg.LinAlgError:
+            return None
+        if np.abs(step).max() < _PRECISION:
+            return np.add(strengths, step)
+        # Far from the top a full step can overshoot. Near it, only rounding makes it look worse.
+        while (reached := merit(strengths + step)) < best - 1e-12 * (1 - best):
+            step /= 2
+        strengths, best = strengths + step, reached
+    return None

@@ -1,0 +1,78 @@
+"""Many matches as arrays, and as the duels that ratings are fitted to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+class Duels(NamedTuple):
+    """Every two bots that shared a table, in the order of their seats."""
+
+    first: Ints
+    second: Ints
+    score: Floats
+    """1 if `first` finished ahead, 0 if behind, and a half for a tie."""
+    opened: Bools
+    """Whether `first` had the match's first seat."""
+    rotation: Ints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcomes:
+    """Finished matches among `size` bots, a row for each match and a column for each seat."""
+
+    size: int
+    bots: Ints
+    ranks: Ints
+    rotation: Ints
+    """Matches with the same number shared a setup, so they are not independent."""
+
+    @property
+    def seats(self) -> int:
+        return int(self.bots.shape[1])
+
+    @cached_property
+    def duels(self) -> Duels:
+        earlier, later = np.triu_indices(self.seats, k=1)
+        first, second = self.bots[:, earlier], self.bots[:, later]
+        rivals = first != second  # A bot may hold several seats.
+        rotation = np.unique(self.rotation, return_inverse=True)[1]
+        return Duels(
+            first=first[rivals],
+            second=second[rivals],
+            score=(np.sign(self.ranks[:, later] - self.ranks[:, earlier])[rivals] + 1) / 2,
+            opened=np.broadcast_to(earlier == 0, rivals.shape)[rivals],
+            rotation=np.broadcast_to(rotation[:, None], rivals.shape)[rivals],
+        )
+
+    @cached_property
+    def wins(self) -> Floats:
+        """How often the row's bot finished ahead of the column's."""
+        first, second, score, *_ = self.duels
+        return self.tally(first, second, score == 1) + self.tally(second, first, score == 0)
+
+    @cached_property
+    def draws(self) -> Floats:
+        drawn = self.tally(self.duels.first, self.duels.second, self.duels.score == 0.5)
+        return drawn + drawn.T
+
+    @cached_property
+    def meetings(self) -> Floats:
+        return self.wins + self.wins.T + self.draws
+
+    def tally(self, rows: Ints, columns: Ints, amounts: Floats | Bools) -> Floats:
+        """Sum amounts into a table of bots by bots."""
+        sums = total(rows * self.size + columns, amounts, size=self.size**2)
+        return sums.reshape(self.size, self.size)
+
+
+def total(keys: Ints, amounts: Floats | Bools, *, size: int = 0) -> Floats:
+    """The sum of the amounts under each key."""
+    return np.bincount(keys, weights=amounts, minlength=size).astype(np.float64, copy=False)

@@ -1,0 +1,115 @@
+"""What a leaderboard shows of one pool. Every `bot` here is a label: `ada` or `ada@1f2e3d4c`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from compete.platform.records import Pool
+
+DEFAULT_PRIOR = 2.0
+"""Virtual draws for each bot."""
+
+
+class Score(NamedTuple):
+    """One bot's results against another. At a table of many, a win is finishing ahead."""
+
+    wins: int
+    draws: int
+    losses: int
+
+    @property
+    def share(self) -> float:
+        """From 0 to 1, with a draw as half."""
+        return (self.wins + self.draws / 2) / sum(self)
+
+
+class Estimate(NamedTuple):
+    """A difference in Elo, with its 95% interval."""
+
+    elo: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rating:
+    """One version of one bot."""
+
+    bot: str
+    name: str
+    version: str
+    latest: bool
+    """Whether it is the version of this name that last played in the pool."""
+    ids: tuple[int, ...]
+    """Its rows in the table `bots`: two, if it was entered again as `name@hash`."""
+    group: int
+    """From 1. Ratings compare only within a group: no chain of matches joins two groups."""
+    rank: int
+    """From 1, within its group."""
+    elo: float
+    low: float
+    high: float
+    matches: int
+    wins: int
+    """Matches in which it came first alone. A shared first place is a draw, any other a loss."""
+    draws: int
+    losses: int
+    score: float
+    """Its share of the points against every opponent at its tables, from 0 to 1."""
+    better_than_next: float | None
+    """The chance that it is stronger than the next bot. None for the last of a group."""
+    perfect: Literal["won", "lost"] | None
+    """It won, or lost, everything: the prior is all that keeps its rating finite."""
+
+
+@dataclass(frozen=True)
+class Circle:
+    """Each bot beats the next, and the last beats the first."""
+
+    bots: tuple[str, ...]
+    scores: tuple[Score, ...]
+    """Each bot's results against the next."""
+
+
+class Rounds(NamedTuple):
+    """Rounds in an average match."""
+
+    wins: float
+    draws: float
+    losses: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoundsRow:
+    """A bot's place by rounds won. Each opponent weighs the same, however often they met."""
+
+    bot: str
+    rank: int
+    mean: Rounds
+    matches: int
+    forfeits: int
+    against: Mapping[str, Rounds]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standings:
+    pool: Pool
+    prior: float
+    matches: int = 0
+    """How many were rated."""
+    ratings: tuple[Rating, ...] = ()
+    """Group by group, the largest first, and best first within each."""
+    first_seat: Estimate | None = None
+    """The first seat's advantage. None if the matches cannot tell it from the bots' strength."""
+    circles: tuple[Circle, ...] = ()
+    head_to_head: Mapping[str, Mapping[str, Score]] = field(default_factory=dict)
+    """For each bot, its results against those that it met, in the order of `ratings`."""
+    rounds: tuple[RoundsRow, ...] = ()
+    """The ranking by rounds won. Empty unless the game `scores_rounds`."""
+
+    @property
+    def groups(self) -> list[list[Rating]]:
+        groups: dict[int, list[Rating]] = {}
+        for rating in self.ratings:
+            groups.setdefault(rating.group, []).append(rating)
+        return list(groups.values())

@@ -1,0 +1,71 @@
+"""How far fitted strengths may be from the truth."""
+
+import numpy as np
+
+from compete.leaderboard.bradley_terry import logistic
+from compete.leaderboard.outcomes import Floats, Ints, Outcomes, total
+
+_MODEL_WEIGHT = 12.0
+"""The model's own variance counts for this many rotations of observed scatter."""
+_FITTED = 2.0
+"""The rotations' worth of scatter that fitting a duel's two strengths absorbs."""
+
+
+class Uncertainty:
+    """Standard errors in log-odds, for the strengths of bots and, last, of the first seat.
+
+    The model takes duels to be independent, but those of one rotation share a setup, and those of
+    one table share a result. So errors come from the scatter between rotations (the sandwich
+    estimator). A few rotations, or a run of wins, show too little scatter to go by, and there the
+    model's variance fills in.
+    """
+
+    def __init__(self, outcomes: Outcomes, *, strengths: Floats, covariance: Floats) -> None:
+        first, second, score, opened, rotation = outcomes.duels
+        side = outcomes.size + 1
+        expected = logistic(strengths[first] - strengths[second] + strengths[-1] * opened)
+        surprise, weight = score - expected, expected * (1 - expected)
+
+        # Each duel bears on three strengths: its two bots' and the seat's.
+        terms = np.concatenate([first, second, np.full(len(first), side - 1)])
+        keys, where = np.unique(np.tile(rotation, 3) * side + terms, return_inverse=True)
+        sums = total(where, np.concatenate([surprise, -surprise, surprise * opened]))
+        scatter = _outer_products(keys // side, terms=keys % side, sums=sums, side=side)
+
+        self._observed = covariance @ scatter @ covariance
+        # The variance of a place among n, over that of n - 1 independent duels.
+        self._modelled = covariance * (outcomes.seats + 1) / 3
+        even_duels = 4 * total(terms, np.concatenate([weight, weight, weight * opened]), size=side)
+        self._rotations = np.minimum(np.bincount(keys % side, minlength=side), even_duels)
+
+    def errors(self) -> Floats:
+        """Of each strength."""
+        return _blend(self._observed.diagonal(), self._modelled.diagonal(), self._rotations)
+
+    def gap_errors(self, one: Ints, other: Ints) -> Floats:
+        """Of the differences between strengths."""
+        observed, modelled = (
+            matrix[one, one] + matrix[other, other] - 2 * matrix[one, other]
+            for matrix in (self._observed, self._modelled)
+        )
+        return _blend(observed, modelled, np.minimum(self._rotations[one], self._rotations[other]))
+
+
+def _blend(observed: Floats, modelled: Floats, rotations: Floats) -> Floats:
+    weights = np.maximum(rotations - _FITTED, 0) + _MODEL_WEIGHT
+    variance = (rotations * observed + _MODEL_WEIGHT * modelled) / weights
+    errors: Floats = np.sqrt(np.maximum(variance, 0))
+    return errors
+
+
+def _outer_products(rotation: Ints, *, terms: Ints, sums: Floats, side: int) -> Floats:
+    """The sum over rotations of each one's sparse vector times itself. Entries come sorted."""
+    products = np.zeros(side**2)
+    for apart in range(1, len(rotation)):
+        left = np.flatnonzero(rotation[:-apart] == rotation[apart:])
+        if not len(left):
+            break
+        right = left + apart
+        products += total(terms[left] * side + terms[right], sums[left] * sums[right], size=side**2)
+    above = products.reshape(side, side)
+    return above + above.T + np.diag(total(terms, sums**2, size=side))

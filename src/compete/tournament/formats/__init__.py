@@ -1,0 +1,45 @@
+"""Tournament formats: who meets whom, and how often."""
+
+from importlib import import_module
+
+from compete.platform.errors import InputError, unknown
+from compete.tournament.schedule import Field, Schedule
+
+__all__ = ["FORMATS", "schedule_for"]
+
+FORMATS = ("round-robin", "gauntlet", "swiss", "ladder")
+
+
+def schedule_for(name: str, field: Field) -> Schedule:
+    """A format's schedule. Settings that make no sense are refused now, before any match."""
+    if name not in FORMATS:
+        raise unknown("format", name, FORMATS)
+    _check(name, field)
+    # On demand, because the ladder brings numpy with it.
+    schedule: Schedule = import_module(f"{__name__}.{name.replace('-', '_')}").schedule(field)
+    return schedule
+
+
+def _check(name: str, field: Field) -> None:
+    counts = {"matches": field.matches, "rounds": field.rounds, "budget": field.budget}
+    for flag, count in counts.items():
+        if count is not None and count < 1:
+            raise InputError(f"--{flag} must be at least 1, not {count}.")
+    if field.rounds is not None and name != "swiss":
+        raise InputError(
+            f"--rounds is for --format swiss, not {name}. A game's own rounds are an --option."
+        )
+    if field.budget is not None and name != "ladder":
+        raise InputError(f"--budget is for --format ladder, not {name}.")
+    if name == "swiss" and (field.against or field.top_up):
+        flag = "--against" if field.against else "--top-up"
+        raise InputError(f"A Swiss pairs bots by their scores in this run, so it takes no {flag}.")
+    if field.against and len(set(field.against)) >= field.size:
+        raise InputError("Every bot is named in --against, so none is left to meet them.")
+    # Where some bots are the opposition, they may fill several seats each.
+    least = min(2, field.seats) if field.against or name == "gauntlet" else field.seats
+    if field.size < least:
+        raise InputError(
+            f"Too few bots: {field.seats} seats need at least {least}, and there "
+            f"{'is' if field.size == 1 else 'are'} {field.size}. Add more with --bot."
+        )

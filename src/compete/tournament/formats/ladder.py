@@ -1,0 +1,98 @@
+"""Ladder: spend a budget of matches where they narrow the ratings most."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from random import Random
+
+import numpy as np
+
+from compete.leaderboard.forecast import Forecast
+from compete.leaderboard.outcomes import Bools, Floats, Outcomes
+from compete.tournament.formats import round_robin
+from compete.tournament.formats.seating import Seating
+from compete.tournament.schedule import Field, Result, Schedule, Table
+
+_CHANCES = 4
+"""A bot that has forfeited all of this many matches plays no more."""
+_LARGEST_SHARE = 2.0
+"""Of the average bot's matches. A hopeless bot's rating stays vague however much it plays."""
+_MOST_ROUNDS = 200
+
+
+def schedule(field: Field) -> Schedule:
+    earlier = field.earlier()
+    budget = field.budget or _default_budget(field)
+    if field.top_up:
+        budget = max(0, budget - len(earlier))
+    return Schedule(_rounds(field, earlier, budget), total=budget)
+
+
+def _default_budget(field: Field) -> int:
+    """Half of a round robin, in whole rotations, and a rotation for each bot at least."""
+    everyone = Field(
+        size=field.size, seats=field.seats, matches=field.matches, seed=0, against=field.against
+    )
+    return max(round_robin.schedule(everyone).total // 2 // field.seats, field.size) * field.seats
+
+
+def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[Iterable[Table]]:
+    rng, seating = Random(field.seed), Seating()
+    played = np.bincount([bot for each in earlier for bot in each.bots], minlength=field.size)
+    # Each round refits every result so far, so a large budget gets longer rounds, not more.
+    round_size = max(2, field.size // field.seats, budget // field.seats // _MOST_ROUNDS)
+    while budget:
+        results = [*earlier, *field.results()]
+        forecast = Forecast(_outcomes(field, results))
+        able = _able(field, results)
+        tables: list[Table] = []
+        while budget and len(tables) < round_size:
+            bots = _best_table(field, forecast.gains(), able=able, played=played, rng=rng)
+            if not bots:
+                return
+            matches = min(field.seats, budget)
+            for one, other in combinations(set(bots), 2):
+                forecast.expect(one, other, matches=matches)
+            np.add.at(played, bots, matches)
+            tables.append(seating.table(bots, matches))
+            budget -= matches
+        yield tables
+
+
+def _outcomes(field: Field, results: Sequence[Result]) -> Outcomes:
+    return Outcomes(
+        size=field.size,
+        bots=np.array([each.bots for each in results], dtype=np.int64).reshape(-1, field.seats),
+        ranks=np.array([each.ranks for each in results], dtype=np.int64).reshape(-1, field.seats),
+        rotation=np.arange(len(results)),
+    )
+
+
+def _able(field: Field, results: Sequence[Result]) -> Bools:
+    seats = Counter(seat for each in results for seat in zip(each.bots, each.faulted, strict=True))
+    return np.array([seats[n, False] > 0 or seats[n, True] < _CHANCES for n in range(field.size)])
+
+
+def _best_table(
+    field: Field, gains: Floats, *, able: Bools, played: np.ndarray, rng: Random
+) -> list[int]:
+    """The two bots whose meeting tells most, joined by those that add most. Empty if none can."""
+    opposition = np.isin(np.arange(field.size), field.against)
+    entrants = able & ~opposition
+    rivals = able & opposition if field.against else entrants
+    if not entrants.any() or rivals.sum() < (1 if field.against else field.seats):
+        return []
+    welcome = np.ones(field.size)
+    for side in (entrants, rivals):
+        welcome[side & (played > _LARGEST_SHARE * played[side].mean())] = 1e-6
+    # A little chance, so that a bot's place in the list never breaks a tie.
+    welcome *= [1 + rng.random() / 1000 for _ in range(field.size)]
+    gains = gains * np.outer(welcome, welcome)
+
+    allowed = np.outer(entrants, rivals) & ~np.eye(field.size, dtype=bool)
+    table = list(divmod(int(np.where(allowed, gains, -1).argmax()), field.size))
+    while len(table) < field.seats:
+        held = np.bincount(table, minlength=field.size)
+        free = rivals & (held == held[rivals].min())
+        table.append(int(np.where(free, gains[table].sum(axis=0), -1).argmax()))
+    return rng.sample(table, len(table))
