@@ -70,7 +70,8 @@ def random_move(position: Position, rng: Random) -> RiskMove:
 
 
 def _is_inland(position: Position, stem: RiskMove) -> bool:
-    return stem[0] == "place" and not position.enemies(stem[1])
+    verb, *numbers = stem
+    return verb == "place" and not position.enemies(numbers[0])
 
 
 def _placeable(position: Position) -> range:

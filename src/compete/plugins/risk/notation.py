@@ -4,6 +4,7 @@ import re
 
 from compete.platform.errors import unknown
 from compete.platform.values import Move, brief, decode, freeze
+from compete.plugins.risk import moves
 from compete.plugins.risk.board import Territory, name_key
 from compete.plugins.risk.cards import Card
 from compete.plugins.risk.dice import ATTACK_DICE
@@ -86,8 +87,10 @@ def _read(position: Position, *, verb: str, subject: str, amount: int | None) ->
         case "place", _, _ if subject:
             most = 1 if position.phase is Phase.DEPLOY else position.reserve
             return (verb, _find(subject, names), most if amount is None else amount)
-        case "trade", "", None if sets := position.sets():
-            return (verb, *(card.number for card in max(sets, key=position.worth)))
+        case "trade", "", None if best := position.best_set():
+            return moves.trade(best)
+        case "trade", "", None:
+            raise ValueError("you have no set to trade now")
         case "trade", _, None if subject.count(",") == 2:
             cards = [card_name(position, card) for card in position.cards]
             return (verb, *(_find(each, cards, kind="card") for each in subject.split(",")))

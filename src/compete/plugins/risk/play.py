@@ -43,6 +43,7 @@ def victim_of(position: Position, battle: Event) -> int | None:
 
 def advance(position: Position, event: Event) -> None:
     seat = position.turn
+    position.last_route = position.last_roll = None
     match event["move"]:
         case ("attack" | "roll", source, target, _):
             _settle_battle(position, event, source=source, target=target)
@@ -62,6 +63,7 @@ def advance(position: Position, event: Event) -> None:
         case ("fortify", source, target, armies):
             position.armies[source] -= armies
             position.armies[target] += armies
+            position.last_route = source, target
             _finish_turn(position, event)
         case ("trade", *numbers):
             _trade(position, tuple(position.cards[number] for number in numbers))
@@ -139,13 +141,14 @@ def _settle_battle(
     position: Position, event: Event, *, source: Territory, target: Territory
 ) -> None:
     victim = victim_of(position, event)
+    position.last_route, position.last_roll = (source, target), (*map(tuple, event["rolls"][-1]),)
     lost, killed = event["losses"]
     position.armies[source] -= lost
     position.armies[target] -= killed
     if position.armies[target]:
         return
     position.owners[target], position.conquered = position.turn, True
-    least, most = len(event["rolls"][-1][0]), position.armies[source] - 1
+    least, most = len(position.last_roll[0]), position.armies[source] - 1
     position.conquest, position.phase = Conquest(source, target, least, most), Phase.OCCUPY
     if victim is not None:
         position.hands[victim] = []

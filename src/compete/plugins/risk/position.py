@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from compete.plugins.risk.board import Board, Continent, Territory, distances
 from compete.plugins.risk.cards import Card, fixed_worth, full_deck, is_set, rising_worth
+from compete.plugins.risk.dice import Throw
 from compete.plugins.risk.phase import Phase
 
 
@@ -56,6 +57,9 @@ class Position:
     """Whether this turn has earned its card."""
     picture_paid: bool = False
     """Whether this turn has had its 2 armies for a pictured territory."""
+    last_route: tuple[Territory, Territory] | None = None
+    last_roll: tuple[Throw, ...] | None = None
+    """The source and target of the move just played, and its last dice, if it had them."""
 
     @property
     def seats(self) -> range:
@@ -133,6 +137,15 @@ class Position:
     def sets(self) -> list[tuple[Card, ...]]:
         """The sets that the seat to move may trade now."""
         return list(filter(is_set, combinations(self.hand, 3))) if self.may_trade else []
+
+    def best_set(self) -> tuple[Card, ...] | None:
+        """The set that pays most now, sparing wild cards where it can."""
+
+        def merit(cards: tuple[Card, ...]) -> tuple[int, int, bool]:
+            plain = sum(card.territory is not None for card in cards)
+            return self.worth(cards), plain, self.pictured(cards) is not None
+
+        return max(self.sets(), key=merit, default=None)
 
     def worth(self, cards: tuple[Card, ...]) -> int:
         """The armies that a set would add to the reserve."""

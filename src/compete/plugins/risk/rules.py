@@ -1,6 +1,5 @@
 """The game: its options, and how a match is set up."""
 
-from pathlib import Path
 from random import Random
 from typing import Annotated, Literal
 
@@ -10,11 +9,11 @@ from compete.platform.values import Json, encode
 from compete.plugins.risk.board import Board
 from compete.plugins.risk.play import continue_setup
 from compete.plugins.risk.position import Variant
+from compete.plugins.risk.sources import is_classic, load_board
 from compete.plugins.risk.state import RiskState
 
 _STARTING_ARMIES = {2: 40, 3: 35, 4: 30, 5: 25, 6: 20}
 _CLASSIC_TERRITORIES = 42
-CLASSIC_FILE = Path(__file__).with_name("classic.map")
 
 
 class Risk(Game):
@@ -55,7 +54,7 @@ class Risk(Game):
     def fingerprint(self) -> str:
         from hashlib import sha256
 
-        if _is_classic(self._map):
+        if is_classic(self._map):
             return ""
         return sha256(encode(self._read_board().to_json())).hexdigest()[:16]
 
@@ -102,14 +101,3 @@ class Risk(Game):
         )
         continue_setup(state, order=state.playing)
         return state
-
-
-def load_board(source: str) -> Board:
-    """The classic map, or the one in a file."""
-    from compete.plugins.risk.mapfile import read_map  # Bots' processes never need the readers.
-
-    return read_map(CLASSIC_FILE if _is_classic(source) else Path(source))
-
-
-def _is_classic(source: str) -> bool:
-    return source.strip().lower() == "classic"

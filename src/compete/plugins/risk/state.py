@@ -104,7 +104,9 @@ class RiskState(Position, State):
         return narration.table(self, seat)
 
     def scene(self, seat: int | None = None) -> Sequence[Shape]:
-        return ()
+        from compete.plugins.risk.picture import draw  # A bot's process has no use for it.
+
+        return draw(self, seat)
 
     def gauges(self) -> Mapping[str, Sequence[float]]:
         return {

@@ -8,7 +8,7 @@ from compete.platform.errors import InputError
 from compete.platform.textfiles import read_text
 from compete.plugins.risk.board import Board, name_key
 from compete.plugins.risk.mapfile import conquest, domination
-from compete.plugins.risk.mapfile.draft import Line, MapError, Section
+from compete.plugins.risk.mapfile.draft import Draft, Line, MapError, Section
 
 _LARGEST_FILE = 1 << 20
 
@@ -25,11 +25,14 @@ def read_map(path: Path) -> Board:
 
 def parse_map(text: str) -> Board:
     sections = _sections(normalize("NFC", text))
-    if "territories" in sections:
-        return conquest.read(sections).finish()
-    if "countries" in sections:
-        return domination.read(sections).finish()
-    raise MapError(0, "this is not a map: it has no [Territories] or [countries] section")
+    if not sections.keys() & {"territories", "countries"}:
+        raise MapError(0, "this is not a map: it has no [Territories] or [countries] section")
+    reader = conquest if "territories" in sections else domination
+    for name in reader.SECTIONS:
+        if name not in sections:
+            raise MapError(0, f"the map has no [{name}] section")
+    draft: Draft = reader.read(sections)
+    return draft.finish()
 
 
 def _sections(text: str) -> dict[str, Section]:

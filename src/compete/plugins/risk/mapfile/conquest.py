@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from compete.plugins.risk.mapfile.draft import Draft, Section
 
+SECTIONS = ("continents", "territories")
+
 
 def read(sections: Mapping[str, Section]) -> Draft:
     draft = Draft()
-    for line in sections.get("continents", ()):
+    for line in sections["continents"]:
         name, equals, bonus = line.text.rpartition("=")
         if not equals:
             raise line.error("a continent is written name=bonus")
@@ -16,7 +18,7 @@ def read(sections: Mapping[str, Section]) -> Draft:
     for line in sections["territories"]:
         fields = [field.strip() for field in line.text.split(",")]
         if len(fields) < 4:
-            raise line.error("a territory is written name,x,y,continent,neighbour,...")
+            raise line.error("a territory is written name,x,y,continent and then its neighbours")
         name, x, y, continent, *neighbours = fields
         territory = draft.add_territory(
             line,

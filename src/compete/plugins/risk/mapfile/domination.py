@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 
 from compete.plugins.risk.board import Territory
-from compete.plugins.risk.mapfile.draft import Draft, Line, MapError, Section, is_whole
+from compete.plugins.risk.mapfile.draft import Draft, Line, Section, is_whole
+
+SECTIONS = ("continents", "countries", "borders")
 
 
 def read(sections: Mapping[str, Section]) -> Draft:
     draft = Draft()
-    for line in sections.get("continents", ()):
+    for line in sections["continents"]:
         name, rest = _name_and_rest(_words(line))
         if not rest:
             raise line.error("a continent is written: name bonus [colour], with a whole bonus")
@@ -16,8 +18,6 @@ def read(sections: Mapping[str, Section]) -> Draft:
     by_id: dict[int, Territory] = {}
     for line in sections["countries"]:
         _read_country(line, draft=draft, by_id=by_id)
-    if "borders" not in sections:
-        raise MapError(0, "the map has no [borders] section")
     for line in sections["borders"]:
         source, *targets = (line.whole(word, what="a country's id") for word in _words(line))
         for each in (source, *targets):

@@ -1,0 +1,78 @@
+"""Playing millions of battles, a roll at a time, and keeping the counts."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compete.platform.store import Store
+from compete.plugins.risk.dice import ATTACK_DICE, DEFENCE_DICE, THROWS, losses
+
+_THROWS = 6 ** (ATTACK_DICE + DEFENCE_DICE)
+_BATCH = 20_000
+"""Battles fought side by side: few enough to stay in the processor's cache."""
+_ROLLS_BETWEEN_SWEEPS = 4
+
+
+class Tally(NamedTuple):
+    attackers: int
+    defenders: int
+    battles: int
+    wins: int
+
+
+def simulate(*, size: int, battles: int, seed: int | None) -> Iterator[Tally]:
+    """Fight every battle of up to `size` a side to its end, `battles` times each."""
+    rng = np.random.default_rng(seed)
+    side = size + 1
+    rows, effects = _roll_tables(side)
+    for attackers, defenders in product(range(1, side), repeat=2):
+        wins = 0
+        for done in range(0, battles, _BATCH):
+            fights = np.full(min(_BATCH, battles - done), attackers * side + defenders)
+            while len(fights):
+                for _ in range(_ROLLS_BETWEEN_SWEEPS):
+                    throws = rng.integers(_THROWS, size=len(fights), dtype=np.uint16)
+                    fights -= effects.take(rows.take(fights) + throws)
+                going = rows.take(fights) > 0
+                wins += int(np.count_nonzero(fights[~going] >= side))
+                fights = fights[going]
+        yield Tally(attackers, defenders, battles, wins)
+
+
+def _roll_tables(side: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """A battle is one number, `attackers * side + defenders`, and a roll subtracts from it.
+
+    `effects` has a row for each count of dice, with an entry for every throw of five dice. `rows`
+    gives the start of a battle's row. The first row is all zeros, for battles that are over.
+    """
+    effects = [0] * _THROWS
+    starts = np.zeros((ATTACK_DICE + 1, DEFENCE_DICE + 1), dtype=np.intp)
+    for attack, defence in product(range(1, ATTACK_DICE + 1), range(1, DEFENCE_DICE + 1)):
+        starts[attack, defence] = len(effects)
+        rolls = [losses(*throws) for throws in product(THROWS[attack], THROWS[defence])]
+        effects += [lost * side + killed for lost, killed in rolls] * (_THROWS // len(rolls))
+    attackers, defenders = np.divmod(np.arange(side * side), side)
+    rows = starts[np.minimum(attackers, ATTACK_DICE), np.minimum(defenders, DEFENCE_DICE)]
+    return rows, np.array(effects, dtype=np.intp)
+
+
+def save_tallies(store: Store, tallies: Iterable[Tally]) -> None:
+    """Replace the counts of any earlier simulation."""
+    with store.transaction():
+        store.db.execute(
+            "CREATE TABLE IF NOT EXISTS risk_battles ("
+            " attackers INTEGER, defenders INTEGER, battles INTEGER NOT NULL,"
+            " wins INTEGER NOT NULL, PRIMARY KEY (attackers, defenders)) WITHOUT ROWID"
+        )
+        store.db.execute("DELETE FROM risk_battles")
+        store.db.conn.executemany("INSERT INTO risk_battles VALUES (?, ?, ?, ?)", tallies)
+
+
+def load_tallies(store: Store) -> list[Tally]:
+    if "risk_battles" not in store.db.table_names():
+        return []
+    rows = store.db.execute("SELECT attackers, defenders, battles, wins FROM risk_battles")
+    return [Tally(*row) for row in rows]
