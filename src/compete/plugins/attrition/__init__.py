@@ -1,1 +1,15 @@
 """The game `attrition`."""
+
+from compete.platform.game import Game
+from compete.platform.hooks import hookimpl
+from compete.plugins.attrition.armies import Army
+from compete.plugins.attrition.campaign import Campaign
+from compete.plugins.attrition.rules import Attrition
+from compete.plugins.attrition.terrain import Cell, Terrain, survivors
+
+__all__ = ["Army", "Attrition", "Campaign", "Cell", "Terrain", "survivors"]
+
+
+@hookimpl
+def compete_games() -> list[type[Game]]:
+    return [Attrition]
