@@ -12,4 +12,9 @@ def compete_bots() -> list[BotEntry]:
             default=True,
             summary="Any legal move.",
         ),
+        BotEntry(
+            name="mcts",
+            target=f"{__name__}.mcts:Mcts",
+            summary="Monte Carlo tree search, on the clock or for iterations=N.",
+        ),
     ]
