@@ -1,0 +1,137 @@
+"""The site's folder: writing only what changed, and touching no file that is not ours."""
+
+import fcntl
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from compete.platform.errors import InputError
+
+# Each file says in its first line that it is ours. A list kept elsewhere could be lost, or
+# outlive a file that someone has since replaced.
+_MARKS = {
+    ".html": b"<!-- Written by compete, which replaces this file. -->\n",
+    ".css": b"/* Written by compete, which replaces this file. */\n",
+    ".js": b"/* Written by compete, which replaces this file. */\n",
+}
+_SUBFOLDERS = ("bots", "replays", "static")
+_OUR_NAMES = re.compile(
+    r"(pool-\d+|matches-\d+|replays/\d+|(game|bots/\d+)-(\w+|[\w-]+-[0-9a-f]{10}))\.html"
+    r"|static/\w+\.(css|js)"
+)
+_NOTES = ".compete-site.json"
+_DRAFT = ".compete-draft"
+
+
+class _Part(msgspec.Struct):
+    stamp: str
+    files: list[str]
+
+
+class Folder:
+    """One refresh of a site. Pages come in parts, each with a stamp of all that it was made from."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._wanted: set[str] = set()
+        self._parts: dict[str, _Part] = {}
+        self._known: dict[str, _Part] = {}
+        self._notes = b""
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            self._notes = (path / _NOTES).read_bytes()
+            self._known = msgspec.json.decode(self._notes, type=dict[str, _Part])
+
+    def keep(self, part: str, stamp: str) -> bool:
+        """Keep a part, if it was written with this stamp and is all still there."""
+        known = self._known.get(part)
+        if not known or known.stamp != stamp or not all(map(self._is_ours, known.files)):
+            return False
+        # A part may hold smaller ones, each named for its file.
+        self._parts |= {name: self._known[name] for name in known.files if name in self._known}
+        self._parts[part] = known
+        self._wanted.update(known.files)
+        return True
+
+    def note(self, part: str, stamp: str, files: list[str]) -> None:
+        self._parts[part] = _Part(stamp, files)
+
+    def claim(self, name: str) -> None:
+        """Raise if someone else's file stands where one of ours must go."""
+        if os.path.lexists(self.path / name) and not self._is_ours(name):
+            raise InputError(
+                f"{self.path / name} was not written by compete, so the site cannot go there. "
+                "Move it, or choose another folder with --out."
+            )
+
+    def write(self, name: str, text: str) -> None:
+        path = self.path / name
+        self._put(name, _MARKS[path.suffix] + text.encode(errors="backslashreplace"))
+
+    def copy(self, source: str, name: str) -> None:
+        self._put(name, (self.path / source).read_bytes())
+
+    def finish(self) -> None:
+        """Remove the pages of ours that are no longer wanted, and note what is here."""
+        for folder in ("", *_SUBFOLDERS):
+            for path in (self.path / folder).glob("*"):
+                name = path.relative_to(self.path).as_posix()
+                if name not in self._wanted and self._was_written(name):
+                    path.unlink()
+        notes = msgspec.json.encode(self._parts, order="sorted")
+        if notes != self._notes:
+            self._replace(self.path / _NOTES, notes)
+
+    def _put(self, name: str, content: bytes) -> None:
+        path = self.path / name
+        self._wanted.add(name)
+        with suppress(OSError):
+            if path.read_bytes() == content:
+                return
+        self.claim(name)
+        if self._notes:  # Were this refresh cut short, they would vouch for changed files.
+            (self.path / _NOTES).unlink(missing_ok=True)
+            self._notes = b""
+        path.parent.mkdir(exist_ok=True)
+        self._replace(path, content)
+
+    def _replace(self, path: Path, content: bytes) -> None:
+        """All at once, so that a reader never meets half a page."""
+        draft = self.path / _DRAFT
+        draft.write_bytes(content)
+        draft.replace(path)
+
+    def _was_written(self, name: str) -> bool:
+        """A copy that someone saved under a name of their own has the mark, yet is theirs."""
+        return bool(_OUR_NAMES.fullmatch(name)) and self._is_ours(name)
+
+    def _is_ours(self, name: str) -> bool:
+        path = self.path / name
+        try:
+            with path.open("rb") as file:
+                mark = _MARKS[path.suffix]
+                return file.read(len(mark)) == mark
+        except (OSError, KeyError):
+            return False
+
+
+@contextmanager
+def refreshing(path: Path) -> Iterator[Folder]:
+    """The folder, locked: a second refresh waits, and then reads the newer results."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock = os.open(path, os.O_RDONLY)
+    except OSError as error:
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"Cannot write the site to {path}: {reason}.") from None
+    try:
+        with suppress(OSError):  # Some network file systems cannot lock a folder.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        folder = Folder(path)
+        yield folder
+        folder.finish()
+    finally:
+        os.close(lock)

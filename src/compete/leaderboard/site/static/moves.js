@@ -1,0 +1,66 @@
+"use strict";
+
+const ROW_HEIGHT = 28;
+const SPARE_ROWS = 6;
+
+/** The move list. Only the rows in sight exist, so a match's length costs nothing. */
+class MoveList {
+  #ply = 0;
+
+  constructor(root, film, seek) {
+    this.root = root;
+    this.film = film;
+    this.rows = element("ol");
+    root.replaceChildren(this.rows);
+    root.onscroll = () => this.#draw();
+    // On the press: while a match plays, a row is replaced before the button comes up again.
+    root.onmousedown = (event) => {
+      const row = event.target.closest("li");
+      if (row) seek(row.value);
+    };
+    new ResizeObserver(() => this.show(this.#ply)).observe(root);
+  }
+
+  show(ply) {
+    this.#ply = ply;
+    this.rows.style.height = `${this.film.last * ROW_HEIGHT}px`;
+    const top = (ply - 1) * ROW_HEIGHT;
+    const { scrollTop, clientHeight } = this.root;
+    if (top < scrollTop || top + ROW_HEIGHT > scrollTop + clientHeight) {
+      this.root.scrollTop = top - (clientHeight - ROW_HEIGHT) / 2;
+    }
+    this.#draw();
+  }
+
+  #draw() {
+    const { scrollTop, clientHeight } = this.root;
+    const first = Math.max(1, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
+    const last = Math.min(this.film.last, (scrollTop + clientHeight) / ROW_HEIGHT + SPARE_ROWS);
+    const rows = [];
+    for (let ply = first; ply <= last; ply++) rows.push(this.#row(ply));
+    this.rows.replaceChildren(...rows);
+  }
+
+  #row(ply) {
+    const { moves = [], forfeits = [], caption = "" } = this.film.frames[ply];
+    const row = element(
+      "li",
+      { value: ply, title: caption, style: `top: ${(ply - 1) * ROW_HEIGHT}px` },
+      element("span", { className: "number" }, ply),
+      ...moves.filter(([seat]) => !forfeits.includes(seat)).map((move) => this.#move(...move)),
+      ...forfeits.map((seat) => this.#move(seat, "forfeits", 0)),
+    );
+    if (ply === this.#ply) row.ariaCurrent = "step";
+    return row;
+  }
+
+  #move(seat, text, seconds) {
+    return element(
+      "span",
+      { className: "move" },
+      swatch(seat),
+      element("span", { className: "said" }, text),
+      element("time", {}, showSeconds(seconds)),
+    );
+  }
+}

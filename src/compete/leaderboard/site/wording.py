@@ -1,0 +1,94 @@
+"""How pages put results and quantities into words."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from compete.platform.options import show_value
+from compete.platform.records import Fault, Match, Pool, Seat
+
+FAULTS = {
+    Fault.TIMEOUT: "ran out of time",
+    Fault.CRASH: "crashed",
+    Fault.MEMORY: "ran out of memory",
+    Fault.ILLEGAL_MOVE: "played an illegal move",
+    Fault.PROTOCOL: "broke the protocol",
+}
+
+
+def verdict(match: Match) -> str:
+    if match.status == "void":
+        return "Void"
+    best = [seat.bot for seat in match.seats if seat.rank == 1]
+    if len(best) == len(match.seats):
+        return "Draw"
+    return f"{best[0]} wins" if len(best) == 1 else f"{' and '.join(best)} share first place"
+
+
+def forfeit(seat: Seat) -> str:
+    """How a seat left the match early, if it did."""
+    if seat.fault:
+        return f"{seat.bot} {FAULTS[seat.fault]}"
+    return "" if seat.forfeit_ply is None else f"{seat.bot} resigned"
+
+
+def first_line(text: str) -> str:
+    """A reason without its traceback, which quotes source."""
+    return text.strip().partition("\n")[0]
+
+
+def place(rank: int | None) -> str:
+    if rank is None:
+        return ""
+    suffix = "th" if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10)
+    return f"{rank}{suffix or 'th'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 0.9995:
+        return f"{seconds:,.1f} s"
+    if seconds >= 0.0009995:
+        return f"{seconds * 1e3:.{2 if seconds < 0.01 else 3}g} ms"
+    return f"{seconds * 1e6:.0f} µs" if seconds else "–"
+
+
+def number(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float) -> str:
+    """Rounding never makes a score look perfect."""
+    return f"{share:.0%}" if share in (0, 1) else f"{min(0.999, max(0.001, share)):.1%}"
+
+
+def chance(share: float | None) -> str:
+    return "" if share is None else ">99%" if share > 0.99 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    plural = f"{noun}es" if noun.endswith(("ch", "s")) else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def moment(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ")
+
+
+def settings(options: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={show_value(value)}" for name, value in options.items()]
+
+
+def conditions(pool: Pool) -> list[str]:
+    """All that sets a pool apart from others of its game."""
+    rules = f"rules v{pool.version}" if pool.version else "imported"
+    files = [f"files {pool.fingerprint[:6]}"] if pool.fingerprint else []
+    return [counted(pool.seats, "seat"), *settings(pool.options), rules, *files]
+
+
+def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
+    """The id of each pool of a game, and its name: the conditions that not all of them share."""
+    each = {pool.id: conditions(pool) for pool in pools}
+    shared = set.intersection(*map(set, each.values()))
+    return [
+        (id_, ", ".join(word for word in words if word not in shared) or f"pool {id_}")
+        for id_, words in sorted(each.items())
+    ]
