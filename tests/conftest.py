@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from arena import Arena
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -21,3 +22,10 @@ def reference_data():
     if not folder.is_dir():
         pytest.skip("the reference data is not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def arena(tmp_path):
+    folder = tmp_path / "arena"
+    folder.mkdir()
+    return Arena(folder)

@@ -3,12 +3,57 @@
 The names in `__all__`, and `compete.testing`, are the public Python interface.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from compete.platform.bot import Bot
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import Game, State
+from compete.platform.records import Fault, Match, Seat
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 
+if TYPE_CHECKING:
+    from compete.api.reading import matches, replay
+    from compete.api.running import RunResult, run
+    from compete.platform.hooks import BotEntry, hookimpl
+
 __version__ = "0.1.0"
 
-__all__ = ["Bot", "CompeteError", "Event", "Game", "InputError", "Json", "Move", "Shape", "State"]
+__all__ = [
+    "Bot",
+    "BotEntry",
+    "CompeteError",
+    "Event",
+    "Fault",
+    "Game",
+    "InputError",
+    "Json",
+    "Match",
+    "Move",
+    "RunResult",
+    "Seat",
+    "Shape",
+    "State",
+    "hookimpl",
+    "matches",
+    "replay",
+    "run",
+]
+
+# Imported on first use, because every bot's process imports this package.
+_LATER = {
+    "BotEntry": "compete.platform.hooks",
+    "hookimpl": "compete.platform.hooks",
+    "RunResult": "compete.api.running",
+    "run": "compete.api.running",
+    "matches": "compete.api.reading",
+    "replay": "compete.api.reading",
+}
+
+if not TYPE_CHECKING:  # Or a type checker would accept any name at all.
+
+    def __getattr__(name: str) -> Any:
+        if name not in _LATER:
+            raise AttributeError(f"module 'compete' has no attribute {name!r}")
+        return getattr(import_module(_LATER[name]), name)

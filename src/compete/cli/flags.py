@@ -16,7 +16,9 @@ def _path_flag(*names: str, default: str, help: str) -> Callable[[F], F]:
     return click.option(*names, type=kind, default=default, show_default=True, help=help)
 
 
-def _pairs(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def _pairs(ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    # Flags add to the options in compete.toml, where other flags replace a setting whole.
+    given = (*(ctx.default_map or {}).get("options", ()), *given)
     for pair in given:
         if "=" not in pair:
             raise InputError(f"--option takes KEY=VALUE, such as size=15, not {pair!r}.")
@@ -31,6 +33,8 @@ option_flag = click.option(
     "--option", "options", multiple=True, callback=_pairs, metavar="K=V", help="A game option."
 )
 seed_flag = click.option("--seed", type=int, help="Repeat a run's chance. [default: random]")
+jobs_flag = click.option("--jobs", type=int, help="Matches at once. [default: one for each core]")
+scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.")
 unconfined_flag = click.option(
     "--unconfined", is_flag=True, help="Run dropped bots with no sandbox. Only for code you trust."
 )
@@ -42,7 +46,7 @@ def limit_flags(command: F) -> F:
         click.option("--move-time", metavar="100ms", help="Time a move. [default: the game's]"),
         click.option("--bank", metavar="1s", help="Extra time a match. [default: the game's]"),
         click.option("--memory", metavar="512M", help="Memory for each bot. [default: 512M]"),
-        click.option("--load-time", metavar="20s", help="Time to load a bot. [default: 20s]"),
+        click.option("--load-time", metavar="10s", help="Time to load a bot. [default: 10s]"),
         click.option(
             "--clock",
             type=click.Choice(["fair", "wall"]),

@@ -13,6 +13,7 @@ import click
 
 from compete import __version__
 from compete.cli import commands
+from compete.cli.contest_defaults import defaults_for
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.registry import Registry
 from compete.platform.terminal import harmless
@@ -41,6 +42,14 @@ class _Commands(click.Group):
             raise unknown("command", cmd_name, self.list_commands(ctx))
         return self._from_plugins.get(cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if name and command:
+            ctx.default_map = {name: defaults_for(command, rest)}
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -55,7 +64,7 @@ class _Commands(click.Group):
         except sqlite3.Error as error:
             message, status = f"The database failed: {error}.", 1
         click.echo(f"Error: {harmless(message)}", err=True)
-        ctx.exit(status)
+        raise click.exceptions.Exit(status)
 
 
 class _HarmlessFormatter(logging.Formatter):

@@ -51,7 +51,10 @@ class Dialect(ABC):
 
     @abstractmethod
     def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
-        """Ask for a move. `state` is the true state; `events` are new, and redacted."""
+        """Ask for a move. `state` is the true state.
+
+        `events` are those since the last request, redacted and already encoded (`msgspec.Raw`).
+        """
 
     @abstractmethod
     def hear(self, line: bytes) -> Move:

@@ -130,6 +130,8 @@ class Game(ABC):
     move_time: ClassVar[float] = 1.0
     bank: ClassVar[float] = 5.0
     """Seconds for each move, and for the whole match on top of that, unless a run sets others."""
+    seat_colours: ClassVar[Sequence[str]] = ()
+    """`#rrggbb` for each seat, where pieces have colours of their own, such as black and white."""
     scores_rounds: ClassVar[bool] = False
     """Every ply is a round worth a point to its winner, so bots are also ranked by rounds won."""
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import pluggy
 
 from compete.platform.dialect import Dialect
+from compete.platform.errors import require_extra
 from compete.platform.game import Game
 from compete.platform.records import Match
 
@@ -40,6 +41,10 @@ class BotEntry:
     extra: tuple[str, str] | None = None
     """The optional dependency that it needs, as (the extra's name, a module that it brings)."""
     summary: str = ""
+
+    def require_extra(self) -> None:
+        if self.extra:
+            require_extra(self.extra[0], module=self.extra[1], needed_by=f"The bot {self.name}")
 
 
 @dataclass(frozen=True, kw_only=True)

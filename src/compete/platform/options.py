@@ -28,9 +28,13 @@ class Option(NamedTuple):
     bounds: range | None
 
 
-@cache
 def options_of(owner: type) -> dict[str, Option]:
     """The options that a class takes, by name."""
+    return _read_signature(owner)
+
+
+@cache
+def _read_signature(owner: type) -> dict[str, Option]:
     initialiser = inspect.getattr_static(owner, "__init__")
     if not inspect.isfunction(initialiser):
         return {}

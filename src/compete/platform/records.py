@@ -25,7 +25,7 @@ class Limits(Struct, frozen=True, kw_only=True):
     move_time: float
     bank: float
     memory: int = 512 << 20
-    load_time: float = 20.0
+    load_time: float = 10.0
     scratch: int = 64 << 20
     clock: Literal["fair", "wall"] = "fair"
 
@@ -98,6 +98,8 @@ class Match(Struct, frozen=True, kw_only=True):
     rotation: int = 0
     """Matches of one run with the same rotation share a setup, and count as one sample."""
     played_at: str = ""
+    against: Sequence[str] = ()
+    """The bots that its run named with `--against`. Not in listings."""
 
     @property
     def game(self) -> str:
@@ -136,6 +138,9 @@ class Skipped(Struct, frozen=True):
 
     bot: str
     reason: str
+
+    def explain(self) -> str:
+        return f"{self.bot} did not load: {self.reason}"
 
 
 class Entrant(Struct, frozen=True, kw_only=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from compete.platform.game import Game, State
 from compete.platform.records import Match, Played
-from compete.platform.values import Event
+from compete.platform.values import Event, same
 
 
 class Ply(NamedTuple):
@@ -21,6 +21,16 @@ class Ply(NamedTuple):
             state.apply(self.event)
         for seat in self.forfeits:
             state.forfeit(seat)
+
+    def seen_by(self, state: State, seat: int) -> "Ply":
+        """This ply as a seat may see it, given the true state before it.
+
+        Where the event hides something, the others' moves may too, so they are left out.
+        """
+        event = self.event if self.forfeits else state.redact(self.event, seat)
+        if event is self.event or same(event, self.event):
+            return self
+        return self._replace(event=event, moves=[each for each in self.moves if each.seat == seat])
 
 
 def plies(match: Match) -> Iterator[Ply]:

@@ -19,6 +19,11 @@ encode = msgspec.json.Encoder(enc_hook=_plain).encode
 decode = msgspec.json.Decoder().decode
 
 
+def clone(value: Json) -> Json:
+    """A deep copy, as it would arrive over the wire."""
+    return decode(encode(value))
+
+
 def freeze(move: Json) -> Move:
     """A move as the rules receive it: every list becomes a tuple."""
     if type(move) is list:
@@ -32,7 +37,7 @@ def same(one: Json, other: Json) -> bool:
 
 
 def _canonical(value: Json) -> bytes:
-    return msgspec.json.encode(decode(encode(value)), order="sorted")
+    return msgspec.json.encode(clone(value), order="sorted")
 
 
 def brief(value: Any, limit: int = 80) -> str:

@@ -36,7 +36,9 @@ CREATE TABLE runs (
     kind TEXT NOT NULL,
     plan TEXT NOT NULL,
     unconfined INTEGER NOT NULL,
+    against TEXT NOT NULL,
     digest TEXT UNIQUE,
+    owner TEXT,
     started_at TEXT NOT NULL,
     finished_at TEXT
 );

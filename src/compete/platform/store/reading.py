@@ -26,7 +26,9 @@ class Run:
     kind: str
     plan: Json
     unconfined: bool
+    against: list[str]
     digest: str | None
+    owner: str | None
     started_at: str
     finished_at: str | None
 
@@ -86,7 +88,9 @@ class Reader:
     def runs(self) -> list[Run]:
         """Runs, the latest first."""
         return [
-            msgspec.convert(row | {"plan": decode(row["plan"])}, Run, strict=False)
+            msgspec.convert(
+                row | {key: decode(row[key]) for key in ("plan", "against")}, Run, strict=False
+            )
             for row in self._db.query("SELECT * FROM runs ORDER BY id DESC")
         ]
 
@@ -170,8 +174,9 @@ class Reader:
         def rows(query: str) -> list[Any]:
             return self._db.execute(query, [match.id]).fetchall()
 
-        [(setup,)] = rows(
-            "SELECT setup FROM setups JOIN matches ON setups.id = setup_id WHERE matches.id = ?"
+        [(setup, against)] = rows(
+            "SELECT setup, against FROM matches JOIN setups ON setups.id = setup_id"
+            " JOIN runs ON runs.id = run_id WHERE matches.id = ?"
         )
         events = rows("SELECT events FROM events WHERE match_id = ?")
         outputs = dict(rows("SELECT seat, output FROM outputs WHERE match_id = ?"))
@@ -179,6 +184,7 @@ class Reader:
         return replace(
             match,
             setup=decode(setup),
+            against=decode(against),
             events=decode(zlib.decompress(events[0][0])) if events else (),
             log=[Played(ply, seat, freeze(decode(move)), took) for ply, seat, move, took in moves],
             seats=[replace(seat, output=outputs.get(n, "")) for n, seat in enumerate(match.seats)],

@@ -28,6 +28,7 @@ class Writer:
         kind: str,
         plan: Json = None,
         unconfined: bool = False,
+        against: Sequence[str] = (),
         digest: str | None = None,
         skipped: Iterable[Skipped] = (),
     ) -> int:
@@ -39,12 +40,22 @@ class Writer:
                 kind=kind,
                 plan=_text(plan),
                 unconfined=unconfined,
+                against=_text(against),
                 digest=digest,
                 started_at=_now(),
             )
             for each in skipped:
                 self._insert("skipped", run_id=run, bot=each.bot, reason=each.reason)
         return run
+
+    def set_owner(self, run: int, owner: str | None) -> None:
+        """Note which process is playing a run, so that no other resumes it meanwhile."""
+        with self._store.transaction():
+            self._sql.execute("UPDATE runs SET owner = ? WHERE id = ?", [owner, run])
+
+    def mark_unconfined(self, run: int) -> None:
+        with self._store.transaction():
+            self._sql.execute("UPDATE runs SET unconfined = 1 WHERE id = ?", [run])
 
     def finish_run(self, run: int) -> None:
         with self._store.transaction():
@@ -53,8 +64,10 @@ class Writer:
     def add_entrants(self, entrants: Iterable[Entrant], snapshots: Mapping[str, bytes]) -> None:
         """Remember bots, and each dropped bot's snapshot by its hash, unless already known."""
         with self._store.transaction():
-            self._sql.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?)", snapshots.items())
             for entrant in entrants:
+                if entrant.source:
+                    source = entrant.source, snapshots[entrant.source]
+                    self._sql.execute("INSERT OR IGNORE INTO sources VALUES (?, ?)", source)
                 self._bot_id(entrant)
 
     def add_matches(self, run: int, matches: Sequence[Match]) -> list[Match]:

@@ -1,0 +1,79 @@
+"""`compete bots`"""
+
+from pathlib import Path
+from pkgutil import resolve_name
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import print_json, say
+from compete.platform.errors import CompeteError, unknown
+from compete.platform.hooks import BotEntry
+from compete.platform.records import Limits
+from compete.platform.registry import Registry
+
+if TYPE_CHECKING:
+    from compete.tournament.roster import Roster
+
+
+@click.command("bots")
+@click.option("--game", help="Only bots that play this game.")
+@flags.unconfined_flag
+@flags.bots_flag
+@flags.json_flag
+def command(*, game: str | None, unconfined: bool, bots_dir: Path, as_json: bool) -> None:
+    """List the dropped and the installed bots, with their options and anything missing."""
+    from compete.tournament.roster import Roster
+    from compete.tournament.venue import Venue
+
+    registry = Registry(bots=bots_dir)
+    if game is not None and game not in registry.games:
+        raise unknown("game", game, registry.games)
+    installed = registry.installed_bots(game).values() if game else registry.bots
+    entries = [entry for entry in registry.bots if entry.path]
+    entries += sorted((e for e in installed if not e.path), key=lambda e: e.game or "")
+    venue = Venue(bots=bots_dir, unconfined=unconfined)
+    with Roster(registry, venue, game=None, limits=Limits(move_time=1, bank=0)) as roster:
+        bots = [_describe(entry, roster) for entry in entries]
+    bots = [bot for bot in bots if game is None or bot["game"] in (None, game)]
+    if as_json:
+        print_json({"bots": bots, "problems": registry.problems})
+        return
+    for bot in bots:
+        game = bot["game"] or ("game unknown" if bot["problem"] else "any game")
+        origin = bot["path"] or ("built in, plays by default" if bot["default"] else "built in")
+        say(f"{bot['name']} ({game}; {origin})")
+        options = " ".join(f"{key}={value}" for key, value in bot["options"].items())
+        for line in (bot["problem"].partition("\n")[0] or bot["summary"], options):
+            if line:
+                say(fill(line, width=100, initial_indent="    ", subsequent_indent="    "))
+
+
+def _describe(entry: BotEntry, roster: "Roster") -> dict[str, Any]:
+    from compete.referee.host.tasks import describe_class
+    from compete.referee.snapshot import UnfitBotError
+    from compete.tournament.specs import Spec
+
+    bot: dict[str, Any] = {
+        "name": entry.name,
+        "game": entry.game,
+        "path": entry.path and str(entry.path),
+    }
+    bot |= {"default": entry.default, "summary": entry.summary, "options": {}, "problem": ""}
+    try:
+        if entry.path:
+            _, found = roster.describe(entry, Spec(entry.name))
+        else:  # Installed code is trusted, and this way nothing is compiled just to be listed.
+            entry.require_extra()
+            found = describe_class(resolve_name(entry.target))
+    except UnfitBotError as error:
+        return bot | {"problem": f"Does not load: {error}"}
+    except (CompeteError, ImportError) as error:
+        return bot | {"problem": str(error)}
+    return bot | {
+        "game": entry.game or found.game,
+        "summary": entry.summary or found.summary,
+        "options": found.options,
+    }

@@ -1,0 +1,47 @@
+"""`compete export`"""
+
+import json
+from pathlib import Path
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import say
+from compete.platform.errors import InputError, unknown
+from compete.platform.registry import Registry
+from compete.platform.values import clone
+
+
+@click.command("export")
+@click.argument("match_id", metavar="ID", type=int)
+@click.option("--format", "form", default="json", show_default=True, help="json, psq or ferit.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Where to write, or - for stdout. [default: stdout; for ferit, all_moves.txt as well]",
+)
+@flags.db_flag
+def command(*, match_id: int, form: str, output: str | None, db: Path) -> None:
+    """Write one match as JSON, or in a game's own file format."""
+    from compete.cli.replays import replay_json
+    from compete.platform.store import Reader, Store
+
+    formats = Registry().formats
+    if form != "json" and form not in formats:
+        raise unknown("format", form, ["json", *formats])
+    with Store(db) as store:
+        match = Reader(store).match(match_id)
+    if form == "json":
+        text, customary = json.dumps(clone(replay_json(match))) + "\n", ""
+    elif formats[form].game == match.game:
+        text, customary = formats[form].write(match), formats[form].filename
+    else:
+        raise InputError(f"{form} is for {formats[form].game}; match {match_id} is {match.game}.")
+    if output != "-" and (path := output or customary):
+        if Path(path).exists() and Path(path).samefile(db):
+            raise InputError(f"{path} is the database. Choose another --output.")
+        Path(path).write_bytes(text.encode())
+        say(f"Wrote {path}", err=True)
+    if output in (None, "-"):
+        say(text.removesuffix("\n").removesuffix("\r"))

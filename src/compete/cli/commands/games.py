@@ -1,0 +1,57 @@
+"""`compete games`"""
+
+from typing import Any
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import print_json, print_table, say
+from compete.platform.game import Game
+from compete.platform.limits import show_seconds
+from compete.platform.options import REQUIRED, expectation, options_of, show_value
+from compete.platform.registry import Registry
+
+
+@click.command("games")
+@flags.json_flag
+def command(*, as_json: bool) -> None:
+    """List the installed games, with their options and defaults."""
+    registry = Registry()
+    games = [_describe(game) for game in registry.games.values()]
+    if as_json:
+        print_json({"games": games, "problems": registry.problems})
+        return
+    for game in games:
+        seats = ", ".join(map(str, game["seats"]))
+        clock = f"{show_seconds(game['move_time'])} a move, {show_seconds(game['bank'])} bank"
+        say(f"{game['name']}: {game['summary']}")
+        say(f"Rules version {game['version']}; seats {seats}; {clock}.\n")
+        if game["options"]:
+            print_table(
+                ["Option", "Default", "Takes", "Meaning"],
+                (
+                    (each["name"], show_value(each["default"]), each["takes"], each["help"])
+                    for each in game["options"]
+                ),
+            )
+            say()
+
+
+def _describe(game: type[Game]) -> dict[str, Any]:
+    return {
+        "name": game.name,
+        "summary": (game.__doc__ or "").strip().partition("\n")[0],
+        "version": game.version,
+        "seats": list(game.seats),
+        "move_time": game.move_time,
+        "bank": game.bank,
+        "options": [
+            {
+                "name": option.name,
+                "default": None if option.default is REQUIRED else option.default,
+                "takes": expectation(option.type, option.bounds),
+                "help": option.help,
+            }
+            for option in options_of(game).values()
+        ],
+    }

@@ -1,0 +1,74 @@
+"""`compete matches`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from compete.cli import flags
+from compete.cli.listings import outcome, print_matches_json
+from compete.cli.output import print_table, say
+from compete.platform.errors import InputError, unknown
+from compete.platform.registry import Registry
+
+_SHOWN = 200
+
+
+@click.command("matches")
+@click.option("--game", help="Only this game's matches.")
+@click.option("--with", "bots", multiple=True, metavar="BOT", help="Only matches with this bot.")
+@click.option("--run", type=click.IntRange(1, 2**62), metavar="ID", help="Only this run's matches.")
+@click.option("--faults", is_flag=True, help="Only matches in which a bot faulted.")
+@click.option(
+    "--last",
+    type=click.IntRange(1, 2**62),
+    metavar="N",
+    help=f"Only the latest. [default: {_SHOWN} in a table, all in JSON and CSV]",
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@flags.json_flag
+@flags.db_flag
+def command(
+    *,
+    game: str | None,
+    bots: tuple[str, ...],
+    run: int | None,
+    faults: bool,
+    last: int | None,
+    as_csv: bool,
+    as_json: bool,
+    db: Path,
+) -> None:
+    """List stored matches, oldest first."""
+    from compete.leaderboard.csv_export import write_matches
+    from compete.platform.store import MatchFilter, Reader, Store
+
+    if as_csv and as_json:
+        raise InputError("Choose --csv or --json, not both.")
+    with Store(db) as store:
+        reader = Reader(store)
+        if game is not None and not reader.pools(game) and game not in Registry().games:
+            raise unknown("game", game, [*Registry().games, *(p.game for p in reader.pools())])
+        names = {version.entrant.name for version in reader.versions()}
+        for bot in set(bots) - names:
+            raise unknown("bot", bot, names)
+        where = MatchFilter(game=game, bots=bots, run=run, fault="any" if faults else None)
+        total = reader.count(where)
+        shown = min(total, last or (total if as_csv or as_json else _SHOWN))
+        matches = reader.matches(where, offset=total - shown, limit=shown)
+        if as_json:
+            print_matches_json(matches)
+        elif as_csv:
+            write_matches(matches, sys.stdout)
+        elif not total:
+            say("No matches. Play some with: compete run --game gomoku")
+        else:
+            print_table(
+                [">Match", "Game", "Seats", ">Moves", "Result"],
+                (
+                    (m.id, m.game, ", ".join(seat.bot for seat in m.seats), m.moves, outcome(m))
+                    for m in matches
+                ),
+            )
+            if shown < total:
+                say(f"The last {shown:,} of {total:,}. Show more with --last N.")

@@ -1,0 +1,46 @@
+"""`compete verify`"""
+
+from functools import cache, partial
+from pathlib import Path
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import print_json, say
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.registry import Registry
+
+
+@click.command("verify")
+@flags.json_flag
+@flags.db_flag
+def command(*, as_json: bool, db: Path) -> None:
+    """Replay every stored match through the rules. Exits with 1 if any does not agree."""
+    from compete.platform.store import MatchFilter, Reader, Store
+    from compete.referee.verify import disagreement
+
+    if not db.exists():
+        raise InputError(f"There is no database at {db}.")
+    registry, agreed, problems = Registry(), 0, []
+    with Store(db) as store:
+        reader = Reader(store)
+        for pool in reversed(reader.pools()):
+            if pool.version == 0:  # Imported results have no moves.
+                continue
+            game = cache(partial(registry.game_of, pool))
+            for listed in reader.matches(MatchFilter(pool=pool.id, status="finished")):
+                try:
+                    problem = disagreement(game(), reader.match(listed.id))
+                except CompeteError as error:
+                    problem = f"it cannot be checked. {error}".removesuffix(".")
+                if problem is None:
+                    agreed += 1
+                else:
+                    problems.append({"match": listed.id, "problem": problem})
+                    say(f"Match {listed.id}: {problem}.", err=as_json)
+    if as_json:
+        print_json({"verified": agreed, "problems": problems})
+    else:
+        say(f"Matches that agree with the rules: {agreed:,} of {agreed + len(problems):,}.")
+    if problems:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,61 @@
+"""What `compete run` shows, while it plays and after."""
+
+from collections import Counter
+from pathlib import Path
+
+from compete.cli.listings import print_matches_json
+from compete.cli.output import say
+from compete.cli.progress import progress_bar
+from compete.cli.standings import contest_json, print_contest, print_standings
+from compete.leaderboard.site import write_site
+from compete.platform.records import Match
+from compete.platform.registry import Registry
+from compete.platform.store import MatchFilter, Reader
+from compete.referee.match import MACHINE_FAILED
+from compete.tournament.contest import Contest
+
+
+def play_with_progress(contest: Contest) -> None:
+    for skipped in contest.skipped:
+        say(f"{skipped.explain()}\n", err=True)
+    total, done = contest.schedule.total, len(contest.settled)
+    with progress_bar(contest.pool.game, total=total, done=done) as advance:
+
+        def count(match: Match) -> None:
+            if not match.reason.startswith(MACHINE_FAILED):
+                advance()
+
+        contest.play(count)
+
+
+def report_run(contest: Contest, registry: Registry, *, out: Path, as_json: bool) -> None:
+    store, pool, reader = contest.store, contest.pool, Reader(contest.store)
+    against = [contest.plan.entrants[index].name for index in contest.plan.against]
+    _report_faults(reader, run=contest.run)
+    if as_json:
+        rounds = contest_json(store, pool, run=contest.run, against=against)
+        print_matches_json(
+            reader.matches(MatchFilter(run=contest.run)),
+            {"run": contest.run, "skipped": contest.skipped, "rounds": rounds},
+        )
+    else:
+        print_standings(store, pool)
+        print_contest(store, pool, run=contest.run, against=against)
+    say(f"\nLeaderboard: {write_site(store, registry, out)}", err=as_json)
+
+
+def _report_faults(reader: Reader, *, run: int) -> None:
+    """The first of each kind for each bot, with how often it happened."""
+    counts: Counter[tuple[str, str]] = Counter()
+    first: dict[tuple[str, str], Match] = {}
+    for match in reader.matches(MatchFilter(run=run, fault="any")):
+        for seat in match.seats:
+            if seat.fault:
+                counts[seat.bot, seat.fault] += 1
+                first.setdefault((seat.bot, seat.fault), match)
+    for (bot, fault), match in sorted(first.items(), key=lambda item: item[0]):
+        seat = next(each for each in match.seats if (each.bot, each.fault) == (bot, fault))
+        times = "once" if counts[bot, fault] == 1 else f"{counts[bot, fault]} times"
+        say(f"{bot} forfeited {times} ({fault}). It {seat.detail}.", err=True)
+        say(f"  See: compete replay {match.id}", err=True)
+        say(f"  Step through it with: compete debug {match.id} --ply {seat.forfeit_ply}", err=True)

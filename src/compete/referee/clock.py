@@ -1,0 +1,100 @@
+"""A bot's time: an allowance for each move, and a bank for the match."""
+
+from collections.abc import Callable
+from time import clock_gettime, monotonic
+
+from compete.platform.records import Limits
+from compete.referee import procfs
+
+BACKSTOP_FACTOR, BACKSTOP_SECONDS = 20, 10.0
+
+
+class StarvedError(Exception):
+    """The machine gave a bot too little time to judge it by."""
+
+
+class WallClock:
+    """Charges the time that passes between a request and its answer."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._move_time = limits.move_time
+        self.bank = limits.bank
+        self.allowance = limits.load_time
+        self._asked_at = monotonic()
+        self._loading = True
+
+    def start(self) -> float:
+        """Begin a turn, and give the reading of the bot's own clock at which its move time ends."""
+        self._asked_at = monotonic()
+        return self._asked_at + self._move_time
+
+    def used(self, *, on_turn: bool) -> float:
+        """Seconds charged to this turn, or off turn to the next."""
+        return monotonic() - self._asked_at if on_turn else 0.0
+
+    def stop(self) -> float:
+        """End a turn, and give the seconds that it is charged."""
+        return monotonic() - self._asked_at
+
+    def settle(self, seconds: float) -> None:
+        """Take a turn's excess from the bank. Loading has a budget of its own."""
+        if self._loading:
+            self._loading = False
+        elif seconds > self._move_time:
+            self.bank -= seconds - self._move_time
+        self.allowance = self._move_time + self.bank
+
+    def charge_sleep(self, *, longest: float, is_waiting_on_us: Callable[[], bool]) -> float:
+        """Look at a bot whose answer is late, and give the seconds newly charged for sleep."""
+        return 0.0
+
+
+class FairClock(WallClock):
+    """Charges CPU time, on turn and off, plus time on turn with every thread asleep.
+
+    Waiting for a core costs nothing, so a loaded machine makes nobody forfeit.
+    """
+
+    def __init__(self, limits: Limits, pid: int) -> None:
+        super().__init__(limits)
+        self._pid = pid
+        self._cpu_clock = procfs.cpu_clock(pid)
+        self._cpu_charged = 0.0
+        self._slept = 0.0
+        self._last_look = (0.0, 0.0)
+
+    def start(self) -> float:
+        self._asked_at = monotonic()
+        return self._cpu_charged + self._move_time
+
+    def used(self, *, on_turn: bool) -> float:
+        used = clock_gettime(self._cpu_clock) - self._cpu_charged + self._slept
+        backstop = BACKSTOP_FACTOR * self.allowance + BACKSTOP_SECONDS
+        if on_turn and used <= self.allowance and monotonic() - self._asked_at > backstop:
+            raise StarvedError(f"was given {used:.3f}s of processor time in {backstop:.0f}s")
+        return used
+
+    def stop(self) -> float:
+        cpu = clock_gettime(self._cpu_clock)
+        seconds = cpu - self._cpu_charged + self._slept
+        self._cpu_charged, self._slept = cpu, 0.0
+        return seconds
+
+    def charge_sleep(self, *, longest: float, is_waiting_on_us: Callable[[], bool]) -> float:
+        now, awake = monotonic(), clock_gettime(self._cpu_clock) + procfs.queued_seconds(self._pid)
+        (then, was_awake), self._last_look = self._last_look, (now, awake)
+        # In this order: a bot that has answered, or filled its output pipe, is asleep too.
+        if not procfs.is_asleep(self._pid) or is_waiting_on_us():
+            return 0.0
+        # `longest` keeps a referee that was itself held up from charging the gap to the bot.
+        slept = min(now - max(then, self._asked_at) - (awake - was_awake), longest)
+        self._slept += max(slept, 0.0)
+        return max(slept, 0.0)
+
+
+def is_fair(limits: Limits) -> bool:
+    return limits.clock == "fair" and procfs.AVAILABLE
+
+
+def clock_for(limits: Limits, pid: int) -> WallClock:
+    return FairClock(limits, pid) if is_fair(limits) else WallClock(limits)

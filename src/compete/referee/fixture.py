@@ -1,0 +1,33 @@
+"""A match that is yet to be played, and the seeds that it runs on."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+from msgspec import Struct
+
+from compete.platform.records import Entrant, Limits, Pool
+from compete.platform.values import Json
+
+
+class Fixture(Struct, frozen=True, kw_only=True):
+    """All that decides a match, so that it plays the same on any worker."""
+
+    pool: Pool
+    entrants: Sequence[Entrant]
+    """One for each seat."""
+    setup: Json
+    seed: int
+    limits: Limits
+    number: int = 0
+    rotation: int = 0
+    failure: str = ""
+    """Why it is void before it starts."""
+
+
+def derive_seed(seed: int, purpose: str, index: int) -> int:
+    """A seed that fits SQLite's integers, and tells nothing of the one that it came from."""
+    return int.from_bytes(sha256(f"{seed}/{purpose}/{index}".encode()).digest()[:8]) >> 1
+
+
+def bot_seed(match_seed: int, seat: int) -> int:
+    return derive_seed(match_seed, "seat", seat)

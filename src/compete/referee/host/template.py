@@ -1,0 +1,79 @@
+"""The template: a clean process that has only imported libraries, and forks bots on request.
+
+Bots are never forked from the referee, whose memory holds hidden state.
+"""
+
+import gc
+import os
+import shutil
+import signal
+import socket
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+import msgspec
+
+from compete.platform.values import encode
+from compete.referee.host import wire
+from compete.referee.host.birth import Nursery
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    recipe = msgspec.json.decode(sys.stdin.buffer.read(), type=wire.Recipe)
+    try:
+        nursery = Nursery(recipe, load=lambda: _load(recipe))
+    except Exception as error:
+        control.sendall(encode(f"{type(error).__name__}: {error}") + b"\n")
+        return
+    gc.collect()
+    gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
+    children: set[int] = set()
+    try:
+        with suppress(ConnectionError):
+            control.sendall(b"null\n")
+            _serve(control, nursery, children)
+    finally:
+        for child in children:
+            _end(child)
+    # The referee has gone. If it was killed, nobody else will tidy up.
+    shutil.rmtree(recipe.workspace, ignore_errors=True)
+    os._exit(0)
+
+
+def _load(recipe: wire.Recipe) -> None:
+    for module in recipe.modules:
+        with suppress(ImportError):  # The bot that needs it meets the same error, as its own.
+            import_module(module)
+    if recipe.prepare:
+        getattr(import_module(recipe.prepare), "prepare", lambda: None)()
+    sys.stdout.flush()
+
+
+def _serve(control: socket.socket, nursery: Nursery, children: set[int]) -> None:
+    while True:
+        message, pipes, _, _ = socket.recv_fds(control, wire.ORDER.size, 3)
+        if not message:
+            return
+        order, child = wire.ORDER.unpack(message)
+        if order == wire.FORK:
+            child = os.fork()
+            if child == 0:
+                nursery.become_bot(*pipes)
+            children.add(child)
+            for pipe in pipes:
+                os.close(pipe)
+            control.sendall(wire.ORDER.pack(order, child))
+        else:
+            children.remove(child)
+            status = _end(child)
+            if order == wire.STATUS:
+                control.sendall(wire.ORDER.pack(order, status))
+
+
+def _end(child: int) -> int:
+    os.kill(child, signal.SIGKILL)
+    with suppress(OSError):  # An unconfined bot leads a group, and may have children.
+        os.killpg(child, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

@@ -1,0 +1,124 @@
+"""The loop that plays one match."""
+
+import logging
+from collections.abc import Mapping
+from contextlib import closing
+from random import Random
+
+from compete.platform.game import Game, State
+from compete.platform.records import Fault, Match, Played
+from compete.platform.replay import Ply, plies
+from compete.platform.values import Move, brief, clone
+from compete.referee.clock import StarvedError
+from compete.referee.fixture import Fixture
+from compete.referee.launcher import Launcher
+from compete.referee.people import Person, Watcher
+from compete.referee.player import Forfeit
+from compete.referee.sandbox.kernel import SandboxError
+from compete.referee.scoresheet import Scoresheet
+from compete.referee.table import Table
+
+log = logging.getLogger(__name__)
+
+MOST_PLIES = 2_000_000
+ATTEMPTS = 3
+MACHINE_FAILED = "The machine failed"
+"""How the reason for a void match starts when playing it again may help."""
+
+
+def play_until_judged(fixture: Fixture, *, game: Game, launcher: Launcher) -> list[Match]:
+    """Every attempt at a match. One that the machine spoils is void, and is played again."""
+    attempts = [play_match(fixture, game=game, launcher=launcher)]
+    most = 1 if fixture.failure else ATTEMPTS
+    while attempts[-1].reason.startswith(MACHINE_FAILED) and len(attempts) < most:
+        attempts.append(play_match(fixture, game=game, launcher=launcher))
+    return attempts
+
+
+def play_match(
+    fixture: Fixture,
+    *,
+    game: Game,
+    launcher: Launcher,
+    people: Mapping[int, Person] | None = None,
+    watcher: Watcher | None = None,
+) -> Match:
+    """Play one match. A failure that is not a bot's makes it void, and blames nobody."""
+    sheet = Scoresheet(fixture)
+    if fixture.failure:
+        return sheet.void(fixture.failure, {})
+    with closing(Table(fixture, people or {})) as table:
+        try:
+            state = game.start(clone(fixture.setup))
+            if watcher:
+                watcher.begin(clone(fixture.setup))
+            table.seat_bots(launcher, game)
+            _play(state, table, sheet, rng=Random(fixture.seed), watcher=watcher)
+            match = sheet.finished(state, table.players)
+            _clear_the_rules(game, match)
+        except StarvedError as error:
+            return sheet.void(f"{MACHINE_FAILED}: a bot {error}.", table.players)
+        except (SandboxError, OSError) as error:
+            return sheet.void(f"{MACHINE_FAILED}: {error}.", table.players)
+        except (Exception, SystemExit) as error:
+            return sheet.void(rules_failed(error), table.players)
+        return match
+
+
+def rules_failed(error: BaseException) -> str:
+    """The reason for a void match. The traceback is logged, for the game's author."""
+    log.info("The rules failed.", exc_info=error)
+    return f"The rules failed: {type(error).__name__}: {error}".partition("\n")[0]
+
+
+def _play(
+    state: State, table: Table, sheet: Scoresheet, *, rng: Random, watcher: Watcher | None
+) -> None:
+    forfeits = table.failed_to_load()
+    for ply in range(1, MOST_PLIES):
+        if not (seats := state.to_move()):
+            return
+        if not forfeits:
+            moves, forfeits = table.ask(state, seats)
+            _judge(state, moves, forfeits)
+        if forfeits:
+            step = Ply(ply, (), None, sorted(forfeits))
+            if watcher:
+                watcher.see(state, step)
+            table.dismiss(forfeits)
+            sheet.add_forfeits(forfeits)
+            step.advance(state)
+            forfeits = {}
+            if len(sheet.forfeits) >= table.size - 1:
+                return
+        else:
+            event = state.resolve(moves, rng)
+            played = [Played(ply, seat, move, table.seconds(seat)) for seat, move in moves.items()]
+            if watcher:
+                watcher.see(state, Ply(ply, played, event, ()))
+            table.tell(state, event, sheet.add_event(event))
+            sheet.log += played
+            state.apply(event)
+    raise RuntimeError(f"the match had not ended after {MOST_PLIES:,} plies")
+
+
+def _judge(state: State, moves: Mapping[int, Move], forfeits: dict[int, Forfeit]) -> None:
+    for seat, move in moves.items():
+        if (reason := state.why_illegal(seat, move)) is not None:
+            detail = f"played {brief(move)}: {reason[:300]}".removesuffix(".")
+            forfeits[seat] = Forfeit(Fault.ILLEGAL_MOVE, detail)
+
+
+def _clear_the_rules(game: Game, match: Match) -> None:
+    """Raise if the rules fail on the replica of a seat that crashed: the bot is then blameless."""
+    for index, seat in enumerate(match.seats):
+        if seat.fault is Fault.CRASH:
+            state, replica = (game.start(clone(match.setup)) for _ in range(2))
+            for ply in plies(match):
+                if ply.number == seat.forfeit_ply:
+                    break
+                seen = ply.seen_by(state, index)
+                seen._replace(event=clone(seen.event)).advance(replica)
+                ply._replace(event=clone(ply.event)).advance(state)
+            if index in replica.to_move():
+                replica.copy().legal_moves(index)

@@ -1,0 +1,149 @@
+"""A bot in its seat: a process, a clock and a conversation, and the first fault in any of them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec import Raw
+
+from compete.platform.dialect import CHATTER, Dialect, ProtocolError
+from compete.platform.game import State
+from compete.platform.limits import show_bytes, show_seconds
+from compete.platform.records import Fault, Limits
+from compete.platform.values import Move, brief
+from compete.referee import procfs
+from compete.referee.answers import quote
+from compete.referee.clock import clock_for
+from compete.referee.host import wire
+from compete.referee.native import NativeDialect, ReportedFaultError
+from compete.referee.process import Process
+from compete.referee.sandbox.kernel import SandboxError
+
+MOST_THREADS = 256
+
+_LAST_WORDS_ON_MEMORY = ("bad_alloc", "out of memory", "outofmemory", "memory allocation")
+
+
+class Forfeit(NamedTuple):
+    """Why a seat is out. With no `fault`, a person resigned."""
+
+    fault: Fault | None
+    detail: str
+
+
+class Player:
+    """It starts out waiting: loading is a turn, whose answer means that the bot is ready."""
+
+    def __init__(self, process: Process, dialect: Dialect | NativeDialect, limits: Limits) -> None:
+        self.process = process
+        self._dialect = dialect
+        self._limits = limits
+        self._clock = clock_for(limits, process.pid)
+        self._is_confined = False
+        self._is_loaded = False
+        self.unseen: list[Raw] = []
+        self.is_waiting = True
+        self.answer: Move = None
+        self.seconds = 0.0
+        self.forfeit: Forfeit | None = None
+        self.peak_memory = 0
+
+    def ask(self, state: State) -> None:
+        if self.forfeit:
+            return
+        self.is_waiting = True
+        events, self.unseen = self.unseen, []
+        deadline = self._clock.start()
+        if type(self._dialect) is NativeDialect:
+            self._dialect.ask(events, deadline)
+        else:
+            assert isinstance(self._dialect, Dialect)
+            left = max(0.0, self._limits.move_time - self._clock.used(on_turn=False))
+            self._dialect.ask(state, events=events, time_left=left, bank=self._clock.bank)
+
+    def listen(self) -> None:
+        """Take in whatever has arrived on the answer pipe."""
+        lines = self.process.read_lines()
+        if lines is None:
+            self._diagnose_death()
+            return
+        try:
+            for line in lines:
+                if not self._is_confined:
+                    self._hear_sandbox(line)
+                elif line and not self.forfeit:
+                    self._hear(line)
+        except ProtocolError as error:
+            self._fail(Fault.PROTOCOL, str(error))
+        except ReportedFaultError as error:
+            self._fail(error.fault, self.process.tidy(str(error)))
+
+    def _hear_sandbox(self, line: bytes) -> None:
+        if line:
+            raise SandboxError(line.decode(errors="replace").removesuffix("."))
+        self._is_confined = True
+        self._dialect.greet()
+
+    def _hear(self, line: bytes) -> None:
+        if len(line) > wire.LONGEST_LINE:
+            raise ProtocolError(f"sent a line of more than {wire.LONGEST_LINE:,} bytes")
+        answer = self._dialect.hear(line)
+        if answer is CHATTER:
+            self.process.note(line)
+        elif not self.is_waiting:
+            raise ProtocolError(f"answered {quote(line)} out of turn")
+        elif (seconds := self._clock.stop()) > self._clock.allowance:
+            self._time_out(seconds)
+        else:
+            self._clock.settle(seconds)
+            self.answer, self.seconds = answer, seconds
+            self.is_waiting, self._is_loaded = False, True
+
+    def patrol(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> None:
+        """Check the limits that the kernel does not hold, on turn and off."""
+        if self.is_waiting:
+            slept = self._clock.charge_sleep(longest=2 * period, is_waiting_on_us=is_waiting_on_us)
+            if slept and self._is_confined and type(self._dialect) is NativeDialect:
+                self._dialect.tell_sleep(slept)
+        used = self._clock.used(on_turn=self.is_waiting)
+        if not self._is_confined:
+            if used > max(self._clock.allowance, 10):
+                raise SandboxError("the bot's process did not start")
+        elif self.measure_memory() > self._limits.memory:
+            self._fail(Fault.MEMORY, f"used more than its {show_bytes(self._limits.memory)}")
+        elif self.process.has_overfilled_scratch():
+            self._fail(Fault.MEMORY, "overfilled its scratch folder")
+        elif len(procfs.threads(self.process.pid)) > MOST_THREADS:
+            self._fail(Fault.MEMORY, f"started more than {MOST_THREADS} threads")
+        elif used > self._clock.allowance:
+            self._time_out(used)
+
+    def measure_memory(self) -> int:
+        if self.process.is_running:
+            self.peak_memory = max(self.peak_memory, self.process.memory())
+        return self.peak_memory
+
+    def _time_out(self, seconds: float) -> None:
+        when = "" if self.is_waiting else " while it was not its turn"
+        when = when if self._is_loaded else " to load"
+        allowed = show_seconds(self._clock.allowance)
+        self._fail(Fault.TIMEOUT, f"took {show_seconds(seconds)}{when}, and had {allowed}")
+
+    def _diagnose_death(self) -> None:
+        ending = self.process.end()
+        if not self._is_confined:
+            raise SandboxError(f"the bot's process {ending} before it was confined")
+        printed = self.process.transcript().strip()
+        exhausted = any(sign in printed[-4000:].lower() for sign in _LAST_WORDS_ON_MEMORY)
+        if printed and isinstance(self._dialect, Dialect):  # A program has no traceback to show.
+            ending += f" after printing {brief(printed.splitlines()[-1], 200)}"
+        self._fail(Fault.MEMORY if exhausted else Fault.CRASH, ending)
+
+    def _fail(self, fault: Fault, detail: str) -> None:
+        self.dismiss(Forfeit(fault, detail))
+
+    def dismiss(self, forfeit: Forfeit) -> None:
+        self.forfeit = forfeit
+        self.is_waiting = False
+        if self.process.is_running:
+            self.measure_memory()
+            self.process.end()

@@ -1,0 +1,1 @@
+"""Confining a process on Linux: Landlock for files, seccomp for all else, and a tmpfs."""

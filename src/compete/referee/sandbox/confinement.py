@@ -1,0 +1,26 @@
+"""All the guards together, in the order in which they must go up."""
+
+import os
+from collections.abc import Sequence
+
+from compete.referee.sandbox import kernel
+from compete.referee.sandbox.landlock import Landlock
+from compete.referee.sandbox.seccomp import Filter
+
+
+class Confinement:
+    """Prepared once in a template, and entered by each of its forks."""
+
+    def __init__(self, *, readable: Sequence[str], for_programs: bool) -> None:
+        # Landlock and seccomp bind only the calling thread and its future children.
+        if len(os.listdir("/proc/self/task")) != 1:
+            raise kernel.SandboxError("an import or a prepare() left a thread running")
+        kernel.look_up_calls()
+        kernel.forbid_new_privileges()
+        self._landlock = Landlock(readable)
+        self._filter = Filter(for_programs=for_programs)
+
+    def enter(self, *, readable: Sequence[str], scratch: str) -> None:
+        self._landlock.restrict(readable=[*readable, "/proc/self"], scratch=scratch)
+        kernel.drop_capabilities()
+        self._filter.install()

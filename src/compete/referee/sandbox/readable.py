@@ -1,0 +1,59 @@
+"""Which files every bot may read: Python, what is installed in it, and the system's libraries."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from glob import glob
+from pathlib import Path
+
+_SYSTEM = """
+    /usr /bin /lib /lib32 /lib64 /nix/store /etc/ld.so.cache /etc/localtime /etc/alternatives
+    /etc/ssl/openssl.cnf /etc/java* /dev/urandom /dev/random /dev/zero
+    /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage
+"""
+
+
+def import_path() -> list[str]:
+    """`sys.path` without the working folder and the script's, which hold the user's own files."""
+    own = {Path.cwd(), *(Path(script).resolve().parent for script in sys.argv[:1])}
+    return [os.path.abspath(entry) for entry in sys.path if Path(entry).resolve() not in own]
+
+
+def package_of(module: str) -> Path:
+    """The folder or file of an imported module's top-level package."""
+    top = sys.modules[module.partition(".")[0]]
+    return Path(next(iter(getattr(top, "__path__", ())), None) or top.__file__ or os.devnull)
+
+
+def shared_paths(*, packages: Iterable[Path], private: Iterable[Path]) -> list[str]:
+    system = [Path(found) for pattern in _SYSTEM.split() for found in glob(pattern)]
+    python = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
+    return without([*system, *python, *map(Path, import_path()), *packages], private)
+
+
+def runtime_paths(executable: Path, *, private: Iterable[Path]) -> list[str]:
+    """What an interpreter such as `node` needs, wherever it was installed."""
+    paths = [executable]
+    for place in (executable, executable.resolve()):
+        if place.parent.name == "bin":
+            needs = ("lib", "lib64", "libexec", "conf", "pyvenv.cfg")
+            paths += [place.parent.parent / name for name in needs]
+    return without(paths, private)
+
+
+def without(paths: Iterable[Path], private: Iterable[Path]) -> list[str]:
+    """The fewest paths that grant `paths` but no private folder, such as /usr/src/app in /usr."""
+    hidden = {path.resolve() for path in private}
+    granted = {part for path in paths for part in _carve(Path(os.path.realpath(path)), hidden)}
+    return sorted(str(path) for path in granted if granted.isdisjoint(path.parents))
+
+
+def _carve(path: Path, hidden: set[Path]) -> Iterator[Path]:
+    if path in hidden or not os.path.exists(path):
+        return
+    if not any(path in each.parents for each in hidden):
+        yield path
+    elif os.access(path, os.R_OK):
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from _carve(child, hidden)

@@ -1,0 +1,96 @@
+"""The record of a match as it is played."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Raw
+
+from compete.platform.game import State
+from compete.platform.records import Match, Played, Seat
+from compete.platform.replay import final_ranks
+from compete.platform.values import Event, clone, encode
+from compete.referee.fixture import Fixture
+from compete.referee.player import Forfeit, Player
+
+
+class Scoresheet:
+    def __init__(self, fixture: Fixture) -> None:
+        self._fixture = fixture
+        self.events: list[Raw] = []
+        self.log: list[Played] = []
+        self.forfeits: dict[int, tuple[int, Forfeit]] = {}
+
+    def add_event(self, event: Event) -> Raw:
+        # Encoded at once: the state may keep part of an event, and change it later.
+        encoded = Raw(encode(event))
+        self.events.append(encoded)
+        return encoded
+
+    def add_forfeits(self, forfeits: Mapping[int, Forfeit]) -> None:
+        self.add_event(None)
+        self.forfeits |= {seat: (len(self.events), why) for seat, why in forfeits.items()}
+
+    def finished(self, state: State, players: Mapping[int, Player]) -> Match:
+        seats = len(self._fixture.entrants)
+        plies = {seat: ply for seat, (ply, _) in self.forfeits.items()}
+        ranks = final_ranks(state, seats=seats, forfeits=plies)
+        points = state.points()
+        scores = [None] * seats if points is None else [_number(each) for each in points]
+        return self._match(
+            [self._seat(n, players.get(n), rank=ranks[n], points=scores[n]) for n in range(seats)]
+        )
+
+    def void(self, reason: str, players: Mapping[int, Player]) -> Match:
+        """Nobody is blamed, so the match is kept only up to its first forfeit."""
+        plies = min((ply - 1 for ply, _ in self.forfeits.values()), default=len(self.events))
+        self.events, self.forfeits = self.events[:plies], {}
+        self.log = [played for played in self.log if played.ply <= plies]
+        seats = [self._seat(n, players.get(n)) for n in range(len(self._fixture.entrants))]
+        return self._match(seats, reason=reason.encode(errors="replace").decode())
+
+    def _match(self, seats: Sequence[Seat], *, reason: str = "") -> Match:
+        fixture = self._fixture
+        return Match(
+            pool=fixture.pool,
+            seats=seats,
+            status="void" if reason else "finished",
+            reason=reason,
+            plies=len(self.events),
+            setup=fixture.setup,
+            events=clone(self.events),
+            log=self.log,
+            seed=fixture.seed,
+            limits=fixture.limits,
+            number=fixture.number,
+            rotation=fixture.rotation,
+        )
+
+    def _seat(
+        self,
+        seat: int,
+        player: Player | None,
+        *,
+        rank: int | None = None,
+        points: float | None = None,
+    ) -> Seat:
+        entrant = self._fixture.entrants[seat]
+        times = [played.seconds for played in self.log if played.seat == seat]
+        ply, forfeit = self.forfeits.get(seat, (None, Forfeit(None, "")))
+        return Seat(
+            bot=entrant.name,
+            version=entrant.version,
+            rank=rank,
+            points=points,
+            fault=forfeit.fault,
+            forfeit_ply=ply,
+            detail=forfeit.detail,
+            output=player.process.transcript() if player else "",
+            moves=len(times),
+            seconds=sum(times),
+            slowest=max(times, default=0.0),
+            peak_memory=player.measure_memory() if player else 0,
+        )
+
+
+def _number(value: float) -> float:
+    """As Python's own number, whatever numeric type the rules gave."""
+    return int(value) if value == int(value) else float(value)

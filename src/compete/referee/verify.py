@@ -1,0 +1,52 @@
+"""Checking a stored match against the rules."""
+
+from random import Random
+
+from compete.platform.game import Game
+from compete.platform.records import Match
+from compete.platform.replay import final_ranks, plies
+from compete.platform.values import brief, clone, same
+
+
+def disagreement(game: Game, match: Match) -> str | None:
+    """The first thing in a finished match that the rules do not bear out, or None."""
+    try:
+        return _replay(game, match)
+    except Exception as error:
+        return f"the rules cannot replay it: {type(error).__name__}: {error}"
+
+
+def _replay(game: Game, match: Match) -> str | None:
+    if len(match.events) != match.plies or len(match.log) != match.moves:
+        return (
+            f"{len(match.log)} moves in {len(match.events)} plies are stored, "
+            f"but {match.moves} in {match.plies} were played"
+        )
+    if stray := [played.ply for played in match.log if not 1 <= played.ply <= match.plies]:
+        return f"a move is stored at ply {stray[0]}, which was never played"
+    state, rng = game.start(clone(match.setup)), Random(match.seed)
+    for ply in plies(match):
+        moves = {played.seat: played.move for played in ply.moves}
+        due = [] if ply.forfeits else list(state.to_move())
+        if not state.to_move() or sorted(moves) != sorted(due):
+            return f"at ply {ply.number}, seats {sorted(moves)} moved, but {due} were to move"
+        for seat, move in moves.items():
+            if (reason := state.why_illegal(seat, move)) is not None:
+                return f"at ply {ply.number}, {brief(move)} is illegal: {reason}"
+        if due and not same(state.resolve({seat: moves[seat] for seat in due}, rng), ply.event):
+            return f"at ply {ply.number}, the stored moves do not lead to the stored event"
+        ply.advance(state)
+
+    forfeits = {n: seat.forfeit_ply for n, seat in enumerate(match.seats) if seat.forfeit_ply}
+    if any(seat.fault and not 1 <= (seat.forfeit_ply or 0) <= match.plies for seat in match.seats):
+        return "a seat has a fault, but forfeited in no ply"
+    if state.to_move() and not 0 < len(forfeits) >= len(match.seats) - 1:
+        # A record from elsewhere may stop short, and claims no result.
+        return None if match.seed is None else "its moves stop before the match is over"
+    ranks = final_ranks(state, seats=len(match.seats), forfeits=forfeits)
+    if (stored := [seat.rank for seat in match.seats]) != ranks:
+        return f"its ranks are stored as {stored}, but the rules give {ranks}"
+    points = [None] * len(ranks) if (scores := state.points()) is None else list(scores)
+    if (scored := [seat.points for seat in match.seats]) != points:
+        return f"its points are stored as {scored}, but the rules give {points}"
+    return None
