@@ -1,0 +1,22 @@
+"""The forms that managers and brains both read."""
+
+import re
+
+NO_LIMIT = 2**31 - 1
+"""What `INFO time_left` says of a match that has no time limit."""
+
+_NUMBER = re.compile(r"\s*[-+]?[0-9]{1,18}\s*")
+
+
+def split_command(line: str) -> tuple[str, str]:
+    """A line's first word, in capitals, and the rest."""
+    word, rest = [*line.split(maxsplit=1), "", ""][:2]
+    return word.upper(), rest.strip()
+
+
+def read_numbers(text: str, *, count: int) -> tuple[int, ...] | None:
+    """Whole numbers between commas, if there are just this many."""
+    parts = text.split(",")
+    if len(parts) == count and all(map(_NUMBER.fullmatch, parts)):
+        return tuple(int(part.strip()) for part in parts)
+    return None

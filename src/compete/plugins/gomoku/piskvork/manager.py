@@ -1,0 +1,110 @@
+"""The manager's half of the protocol: the referee, talking to a brain."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError
+from compete.platform.game import State
+from compete.platform.values import Event, Move, brief
+from compete.plugins.gomoku.board import Board
+from compete.plugins.gomoku.piskvork.lines import NO_LIMIT, read_numbers, split_command
+
+log = logging.getLogger(__name__)
+
+
+class Piskvork(Dialect):
+    name = "piskvork"
+    game = "gomoku"
+    executables = "pbrain-*"
+
+    def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
+        super().__init__(briefing, send)
+        self._settings = {key.lower(): value for key, value in briefing.settings.items()}
+        self._is_ready = False
+        self._may_suggest = False
+        self._stones_known = 0
+
+    def greet(self) -> None:
+        options, limits = self.briefing.game.options, self.briefing.limits
+        info = {
+            "rule": int(options["rule"] == "exact"),
+            "timeout_match": 0,
+            "timeout_turn": self._turn_time(limits.move_time, bank=limits.bank),
+            # Brains size their tables to this, and their code and stacks come on top.
+            "max_memory": limits.memory // 2,
+        }
+        if options["line"] != 5:
+            _warn_of_line(options["line"])
+            info["line"] = options["line"]
+        # Before START, so that allocating those tables is not charged to the first move.
+        self._say([*_info(info | self._settings), f"START {options['size']}"])
+
+    def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
+        assert isinstance(state, Board)
+        clock = {"timeout_turn": self._turn_time(time_left, bank=bank), "time_left": NO_LIMIT}
+        clock = {key: value for key, value in clock.items() if key not in self._settings}
+        self._say([*_info(clock), *self._position(state)])
+        self._stones_known = len(state.stones) + 1
+        self._may_suggest = True
+
+    def hear(self, line: bytes) -> Move:
+        text = line.decode("utf-8-sig", errors="replace").strip()
+        word, rest = split_command(text)
+        if not text or word.rstrip(":") in ("MESSAGE", "DEBUG"):
+            return CHATTER
+        if word in ("ERROR", "UNKNOWN"):
+            raise ProtocolError(f"said {brief(text, 200)}")
+        if not self._is_ready:
+            if word != "OK":
+                raise _unexpected(text, due="OK")
+            self._is_ready = True
+            return None
+        if word == "SUGGEST" and self._may_suggest and (cell := read_numbers(rest, count=2)):
+            self._may_suggest = False
+            self._say([f"PLAY {cell[0]},{cell[1]}"])
+            return CHATTER
+        if cell := read_numbers(text, count=2):
+            return cell
+        raise _unexpected(text, due="a move such as 7,7")
+
+    def _turn_time(self, time_left: float, *, bank: float) -> int:
+        """Milliseconds that a brain can use to the last, and still answer in time.
+
+        The protocol has no bank, so that is only the slack for a brain that stops a little late.
+        """
+        move_time = self.briefing.limits.move_time
+        slack = min(0.010 + move_time / 50, move_time / 2)
+        return max(1, round(1000 * min(time_left, time_left + bank - slack)))
+
+    def _position(self, board: Board) -> list[str]:
+        if not board.stones:
+            return ["BEGIN"]
+        if len(board.stones) == self._stones_known + 1:
+            return ["TURN {},{}".format(*board.stones[-1])]
+        stones = [
+            f"{x},{y},{1 if index % 2 == board.turn else 2}"
+            for index, (x, y) in enumerate(board.stones)
+        ]
+        return ["BOARD", *stones, "DONE"]
+
+    def _say(self, lines: Sequence[str]) -> None:
+        self.send("".join(f"{line}\r\n" for line in lines).encode(errors="replace"))
+
+
+def _info(values: Mapping[str, Any]) -> list[str]:
+    plain = {key: int(value) if type(value) is bool else value for key, value in values.items()}
+    return [" ".join(f"INFO {key} {value}".splitlines()) for key, value in plain.items()]
+
+
+def _unexpected(text: str, *, due: str) -> ProtocolError:
+    return ProtocolError(
+        f"printed {brief(text)} where {due} was due. Start other lines with MESSAGE, "
+        "or print them on stderr"
+    )
+
+
+@cache
+def _warn_of_line(line: int) -> None:
+    log.warning("Most Piskvork brains play for five in a row, and here %d in a row win.", line)
