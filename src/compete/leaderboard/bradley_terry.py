@@ -86,7 +86,7 @@ class Evidence:
         return np.append(sums, np.sum(amounts * self.opened))
 
 
-def maximise(evidence: Evidence, *, pull: Floats) -> Floats | None:
+def maximise(evidence: Evidence, *, pull: Floats, start: Floats | None = None) -> Floats | None:
     """The likeliest strengths, or None if they run off to infinity.
 
     `pull` is the precision of a normal prior at zero. It must fix whatever the evidence leaves
@@ -96,7 +96,7 @@ def maximise(evidence: Evidence, *, pull: Floats) -> Floats | None:
     def merit(strengths: Floats) -> float:
         return evidence.log_likelihood(strengths) - float(strengths @ pull @ strengths) / 2
 
-    strengths = np.zeros(evidence.size + 1)
+    strengths = np.zeros(evidence.size + 1) if start is None else start
     best = merit(strengths)
     for _ in range(_MOST_STEPS):
         slope = evidence.gradient(strengths) - pull @ strengths

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from compete.leaderboard.bradley_terry import Evidence, maximise
+from compete.leaderboard.bradley_terry import Evidence, logistic, maximise
 from compete.leaderboard.graph import components
-from compete.leaderboard.outcomes import Floats, Ints, Outcomes
+from compete.leaderboard.outcomes import Floats, Ints, Outcomes, total
 from compete.leaderboard.uncertainty import Uncertainty
 from compete.platform.errors import CompeteError
 
@@ -38,16 +38,11 @@ def fit(outcomes: Outcomes, *, prior: float) -> Fit:
     if not knows_first_seat:
         real, pull[-1, -1] = replace(real, opened=np.zeros_like(real.opened)), 1
 
-    for draws in (prior, max(prior, _LAST_RESORT)):
-        evidence, weights = _with_prior(real, outcomes, prior=draws)
-        weighed = replace(
-            evidence, duels=evidence.duels * weights, points=evidence.points * weights
-        )
-        strengths = maximise(weighed, pull=pull)
-        if strengths is not None and abs(strengths[-1]) < _ENDLESS:
-            break
-    else:
+    found = _solve(real, outcomes, prior=prior, pull=pull)
+    found = found or _solve(real, outcomes, prior=max(prior, _LAST_RESORT), pull=pull)
+    if found is None:
         raise CompeteError("The ratings do not converge. Try a larger --prior.")
+    evidence, strengths = found
 
     # Along what it fixes, `pull` is an identity that adds to the inverse and comes off again.
     covariance = np.linalg.inv(evidence.information(strengths) + pull) - pull
@@ -67,22 +62,36 @@ def _tells_seat_from_strength(real: Evidence, pull: Floats) -> bool:
     return bool(left > 1e-9 * whole)
 
 
-def _with_prior(real: Evidence, outcomes: Outcomes, *, prior: float) -> tuple[Evidence, Floats]:
-    """The evidence with its virtual draws, and a weight for each of its entries.
+def _solve(
+    real: Evidence, outcomes: Outcomes, *, prior: float, pull: Floats
+) -> tuple[Evidence, Floats] | None:
+    """The evidence with its virtual draws and the strengths that fit it, if those are finite.
 
-    A bot's draws are shared among the opponents that it met. Draws against an average bot would
-    drag the ends of a wide field to the middle, and join groups that never met.
+    A bot's draws are shared among the opponents that it met, most going to those nearest to it,
+    as in Firth's correction of bias. Draws against far or average opponents would drag the ends of
+    a wide field to the middle. Nearness takes a first fit to know.
     """
     first, second = np.nonzero(np.triu(outcomes.meetings))
-    played = outcomes.meetings.sum(axis=1)
-    shares = outcomes.meetings[first, second] * (1 / played[first] + 1 / played[second]) / 2
     # With no prior, a tier of bots that never dropped a point to the rest is infinitely far above
     # them. Only such gaps get a draw, and so little weight that it moves nothing within a tier.
     tiers = np.zeros(real.size) if prior else components(outcomes.wins + outcomes.draws > 0)
-    draws = np.where(tiers[first] == tiers[second], prior, _LAST_RESORT) * shares
-    evidence = real.with_draws(first=first, second=second, draws=draws)
+    draws = np.where(tiers[first] == tiers[second], prior, _LAST_RESORT)
     itself = np.zeros(1, dtype=np.int64)  # A bot's draws with itself speak of the seat alone.
-    evidence = evidence.with_draws(
-        first=itself, second=itself, draws=np.array([prior]), opened=True
-    )
-    return evidence, np.where(tiers[evidence.first] == tiers[evidence.second], 1.0, _FAINT)
+    seated = real.with_draws(first=itself, second=itself, draws=np.array([prior]), opened=True)
+
+    strengths = np.zeros(real.size + 1)
+    for _ in range(2):
+        expected = logistic(strengths[first] - strengths[second])
+        nearness = outcomes.meetings[first, second] * np.maximum(expected * (1 - expected), 1e-9)
+        sums = total(first, nearness, size=real.size) + total(second, nearness, size=real.size)
+        shares = nearness * (1 / sums[first] + 1 / sums[second]) / 2
+        evidence = seated.with_draws(first=first, second=second, draws=draws * shares)
+        weights = np.where(tiers[evidence.first] == tiers[evidence.second], 1.0, _FAINT)
+        weighed = replace(
+            evidence, duels=evidence.duels * weights, points=evidence.points * weights
+        )
+        found = maximise(weighed, pull=pull, start=strengths)
+        if found is None or abs(found[-1]) > _ENDLESS:
+            return None
+        strengths = found
+    return evidence, strengths

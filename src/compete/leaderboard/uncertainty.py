@@ -5,7 +5,7 @@ import numpy as np
 from compete.leaderboard.bradley_terry import logistic
 from compete.leaderboard.outcomes import Floats, Ints, Outcomes, total
 
-_MODEL_WEIGHT = 12.0
+_MODEL_WEIGHT = 20.0
 """The model's own variance counts for this many rotations of observed scatter."""
 _FITTED = 2.0
 """The rotations' worth of scatter that fitting a duel's two strengths absorbs."""
@@ -17,7 +17,7 @@ class Uncertainty:
     The model takes duels to be independent, but those of one rotation share a setup, and those of
     one table share a result. So errors come from the scatter between rotations (the sandwich
     estimator). A few rotations, or a run of wins, show too little scatter to go by, and there the
-    model's variance fills in.
+    model's variance fills in, widened if the whole pool scatters more than it allows.
     """
 
     def __init__(self, outcomes: Outcomes, *, strengths: Floats, covariance: Floats) -> None:
@@ -34,7 +34,11 @@ class Uncertainty:
 
         self._observed = covariance @ scatter @ covariance
         # The variance of a place among n, over that of n - 1 independent duels.
-        self._modelled = covariance * (outcomes.seats + 1) / 3
+        by_table = (outcomes.seats + 1) / 3
+        samples = (int(rotation.max()) + 1) * (outcomes.seats - 1)
+        absorbed = min(outcomes.size / samples, 0.5)
+        overall = np.sum(covariance * scatter) / outcomes.size / (1 - absorbed)
+        self._modelled = covariance * max(by_table, overall)
         even_duels = 4 * total(terms, np.concatenate([weight, weight, weight * opened]), size=side)
         self._rotations = np.minimum(np.bincount(keys % side, minlength=side), even_duels)
 

@@ -1,0 +1,100 @@
+"""`compete import`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from compete.cli.flags import db_flag, json_flag
+from compete.cli.output import print_json, say
+from compete.platform.errors import InputError
+from compete.platform.records import Match
+from compete.platform.registry import Registry
+from compete.platform.textfiles import read_text
+
+if TYPE_CHECKING:
+    from compete.leaderboard.results_file import Row
+    from compete.platform.store import Store
+
+_LARGEST_FILE = 512 << 20
+
+
+@click.command("import")
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option(
+    "--game", metavar="NAME", help="Any label for the results. [default: the file's name]"
+)
+@click.option("--again", is_flag=True, help="Import even what has been imported before.")
+@db_flag
+@json_flag
+def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_json: bool) -> None:
+    """Rate results from elsewhere.
+
+    FILE is CSV with the columns first, second and first_score (1, 0.5 or 0), or a match in a
+    game's own format. If any file is bad, nothing is imported.
+    """
+    from compete.leaderboard.importing import import_match, import_results
+    from compete.platform.store import MatchFilter, Reader, Store
+
+    if game is not None and not (game.strip() and game.isprintable()):
+        raise InputError(f"--game needs a name, not {game!r}.")
+    registry = Registry()
+    contents = [_read(path, game=game, registry=registry) for path in files]
+    runs = []
+    with Store(db, create=True) as store:
+        with store.transaction():
+            for path, content in zip(files, contents, strict=True):
+                name = path.name.encode(errors="replace").decode()
+                if isinstance(content, Match):
+                    runs.append(import_match(store, content, source=name, again=again))
+                else:
+                    label = game or Path(name).stem
+                    runs.append(
+                        import_results(store, content, label=label, source=name, again=again)
+                    )
+        reader = Reader(store)
+        for path, run in zip(files, runs, strict=True):
+            if run is None:
+                say(f"{path} was imported before. To count it twice, add --again.", err=as_json)
+            else:
+                count = reader.count(MatchFilter(run=run))
+                say(f"Imported {count:,} match{'es' * (count != 1)} from {path}.", err=as_json)
+        if as_json:
+            matches = (m for run in runs if run for m in reader.matches(MatchFilter(run=run)))
+            print_json({"matches": [match.summary() for match in matches]})
+        else:
+            _print_standings(store, runs)
+
+
+def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[Row]":
+    from compete.leaderboard.results_file import read_results
+
+    for form in registry.formats.values():
+        if form.read and form.suffix and path.name.lower().endswith(form.suffix.lower()):
+            if game not in (None, form.game):
+                raise InputError(f"{path} is a match of {form.game}, not of {game}.")
+            return form.read(path)
+    rows = read_results(read_text(path, limit=_LARGEST_FILE), source=str(path))
+    spellings = defaultdict(list)
+    for name in sorted({row.first for row in rows} | {row.second for row in rows}):
+        spellings[" ".join(name.casefold().split())].append(name)
+    for names in spellings.values():
+        if len(names) > 1:
+            say(f"Note: {' and '.join(map(repr, names))} are rated as different bots.", err=True)
+    return rows
+
+
+def _print_standings(store: "Store", runs: Sequence[int | None]) -> None:
+    from compete.cli.standings import print_standings
+    from compete.platform.store import Reader
+
+    reader = Reader(store)
+    changed = {run.pool_id for run in reader.runs() if run.id in runs}
+    for pool in reader.pools():
+        if pool.id in changed:
+            say()
+            print_standings(store, pool)

@@ -1,0 +1,99 @@
+"""`compete leaderboard`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from compete.cli.flags import db_flag, json_flag, out_flag
+from compete.cli.output import print_json, say
+from compete.leaderboard.records import DEFAULT_PRIOR
+from compete.platform.errors import InputError, unknown
+from compete.platform.records import Pool
+from compete.platform.registry import Registry
+
+
+@click.command("leaderboard")
+@click.option("--game", help="Only this game. [default: each; with --json or --csv, the last]")
+@click.option("--pool", "pool_id", type=int, metavar="ID", help="[default: the pool last played]")
+@click.option(
+    "--prior",
+    type=float,
+    default=DEFAULT_PRIOR,
+    show_default=True,
+    metavar="DRAWS",
+    help="Virtual draws for each bot, which keep a perfect score finite.",
+)
+@click.option("--replays", type=click.IntRange(min=0), help="Replays on the site, for each pool.")
+@click.option("--with-output", is_flag=True, help="Publish what the bots printed, on the site.")
+@click.option("--no-site", is_flag=True, help="Leave the site as it is.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print the standings as CSV.")
+@json_flag
+@db_flag
+@out_flag
+def command(
+    *,
+    game: str | None,
+    pool_id: int | None,
+    prior: float,
+    replays: int | None,
+    with_output: bool,
+    no_site: bool,
+    as_csv: bool,
+    as_json: bool,
+    db: Path,
+    out: Path,
+) -> None:
+    """Print the standings, and refresh the site."""
+    from compete.cli.standings import show_standings
+    from compete.leaderboard.csv_export import write_standings
+    from compete.leaderboard.reports import describe_pool, standings_json
+    from compete.leaderboard.standings import check_prior, standings
+    from compete.platform.store import Reader, Store
+
+    if as_csv and as_json:
+        raise InputError("Choose one of --csv and --json.")
+    check_prior(prior)
+    registry = Registry()
+    with Store(db) as store:
+        pools = Reader(store).pools()
+        chosen = _choose(pools, game=game, pool_id=pool_id, registry=registry)
+        if as_json or as_csv:
+            pool = chosen[0] if chosen else Pool(game=game or "", version=0, seats=2)
+            table = standings(store, pool, prior=prior, registry=registry)
+            if as_json:
+                print_json(standings_json(table))
+            else:
+                write_standings(table, sys.stdout)
+        elif not chosen:
+            say(f"No matches yet. Play some with: compete run --game {game or 'GAME'}")
+        else:
+            for pool in chosen:
+                show_standings(standings(store, pool, prior=prior, registry=registry))
+                for other in pools:
+                    if other.game == pool.game and other is not pool:
+                        say(f"Rated apart: {describe_pool(other)}. See it with --pool {other.id}.")
+                say()
+        if pools and not no_site:
+            from compete.leaderboard.site import write_site
+
+            limit = {} if replays is None else {"replays": replays}
+            page = write_site(store, registry, out, prior=prior, with_output=with_output, **limit)
+            say(f"Leaderboard: {page}", err=as_json or as_csv)
+
+
+def _choose(
+    pools: Sequence[Pool], *, game: str | None, pool_id: int | None, registry: Registry
+) -> list[Pool]:
+    """The pool asked for, or each game's that was last played. The latest comes first."""
+    if pool_id is not None:
+        if not (found := [pool for pool in pools if pool.id == pool_id]):
+            raise unknown("pool", str(pool_id), [str(pool.id) for pool in pools])
+        return found
+    latest: dict[str, Pool] = {}
+    for pool in pools:
+        latest.setdefault(pool.game, pool)
+    if game is not None and game not in latest and game not in registry.games:
+        raise unknown("game", game, [*latest, *registry.games])
+    return [pool for pool in latest.values() if game in (None, pool.game)]
