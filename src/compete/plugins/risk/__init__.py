@@ -1,5 +1,7 @@
 """Risk for two to six seats. The names here are what a bot's author needs."""
 
+from typing import TYPE_CHECKING
+
 from compete.platform.hooks import hookimpl
 from compete.plugins.risk import moves
 from compete.plugins.risk.board import Board, Continent, Territory
@@ -8,6 +10,9 @@ from compete.plugins.risk.odds import conquest_odds
 from compete.plugins.risk.phase import Phase
 from compete.plugins.risk.rules import Risk
 from compete.plugins.risk.state import RiskState
+
+if TYPE_CHECKING:
+    import click
 
 __all__ = [
     "Board",
@@ -26,3 +31,10 @@ __all__ = [
 @hookimpl
 def compete_games() -> list[type[Risk]]:
     return [Risk]
+
+
+@hookimpl
+def compete_commands() -> "list[click.Command]":
+    from compete.plugins.risk.commands import risk
+
+    return [risk]

@@ -56,7 +56,7 @@ def _battle(position: Position, event: Event) -> str:
     if (victim := victim_of(position, event)) is None:
         return text
     spoils = counted(len(position.hands[victim]), "card")
-    return f"{text} Seat {victim} is eliminated and hands over {spoils}."
+    return f"{text} The defender is eliminated and hands over {spoils}."
 
 
 def _cards(position: Position, cards: list[Card]) -> str:

@@ -94,7 +94,7 @@ class Position:
 
     def total_armies(self, seat: int) -> int:
         """A seat's armies on the board."""
-        return sum(self.armies[territory] for territory in self.territories(seat))
+        return sum([self.armies[at] for at, owner in enumerate(self.owners) if owner == seat])
 
     def enemies(self, territory: Territory) -> list[Territory]:
         """The neighbours of a territory that have another owner."""
@@ -103,8 +103,12 @@ class Position:
 
     def holder(self, continent: Continent) -> int | None:
         """The seat that owns all of a continent, if one does."""
-        owners = {self.owners[territory] for territory in continent.territories}
-        return owners.pop() if len(owners) == 1 else None
+        owners, members = self.owners, continent.territories
+        first = owners[members[0]] if members else None
+        for territory in members:
+            if owners[territory] != first:
+                return None
+        return first
 
     def income(self, seat: int) -> int:
         """The armies that a seat would get if its turn began now, before any trade."""

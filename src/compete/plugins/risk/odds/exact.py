@@ -18,15 +18,11 @@ _TABLE_SIZES = (32, 128, 384, MOST_ARMIES)
 
 def conquest_odds(attackers: int, defenders: int) -> float:
     """The chance that attackers who fight to the last take the territory, for up to 1000 a side."""
-    check_armies(attackers, defenders)
-    size = next(size for size in _TABLE_SIZES if size >= max(attackers, defenders))
-    return odds_table(size)[attackers][defenders]
-
-
-def check_armies(attackers: int, defenders: int) -> None:
     for side, armies, least in (("Attackers", attackers, 0), ("Defenders", defenders, 1)):
         if not least <= armies <= MOST_ARMIES:
             raise InputError(f"{side} must be from {least} to {MOST_ARMIES}, not {armies}.")
+    size = next(size for size in _TABLE_SIZES if size >= max(attackers, defenders))
+    return odds_table(size)[attackers][defenders]
 
 
 @cache

@@ -13,7 +13,7 @@ from compete.plugins.risk.dice import ATTACK_DICE, DEFENCE_DICE, THROWS, losses
 _THROWS = 6 ** (ATTACK_DICE + DEFENCE_DICE)
 _BATCH = 20_000
 """Battles fought side by side: few enough to stay in the processor's cache."""
-_ROLLS_BETWEEN_SWEEPS = 4
+_ROLLS_BETWEEN_SWEEPS = 3
 
 
 class Tally(NamedTuple):
@@ -23,7 +23,7 @@ class Tally(NamedTuple):
     wins: int
 
 
-def simulate(*, size: int, battles: int, seed: int | None) -> Iterator[Tally]:
+def simulate(*, size: int, battles: int, seed: int) -> Iterator[Tally]:
     """Fight every battle of up to `size` a side to its end, `battles` times each."""
     rng = np.random.default_rng(seed)
     side = size + 1
@@ -32,17 +32,17 @@ def simulate(*, size: int, battles: int, seed: int | None) -> Iterator[Tally]:
         wins = 0
         for done in range(0, battles, _BATCH):
             fights = np.full(min(_BATCH, battles - done), attackers * side + defenders)
+            rolls = min(attackers, defenders) // 2 + _ROLLS_BETWEEN_SWEEPS  # None ends much sooner.
             while len(fights):
-                for _ in range(_ROLLS_BETWEEN_SWEEPS):
-                    throws = rng.integers(_THROWS, size=len(fights), dtype=np.uint16)
+                for throws in rng.integers(_THROWS, size=(rolls, len(fights)), dtype=np.uint32):
                     fights -= effects.take(rows.take(fights) + throws)
-                going = rows.take(fights) > 0
-                wins += int(np.count_nonzero(fights[~going] >= side))
-                fights = fights[going]
+                going = np.flatnonzero(rows.take(fights))
+                wins += int(np.count_nonzero(fights >= side)) - len(going)
+                fights, rolls = fights.take(going), _ROLLS_BETWEEN_SWEEPS
         yield Tally(attackers, defenders, battles, wins)
 
 
-def _roll_tables(side: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _roll_tables(side: int) -> tuple[NDArray[np.intp], NDArray[np.int16]]:
     """A battle is one number, `attackers * side + defenders`, and a roll subtracts from it.
 
     `effects` has a row for each count of dice, with an entry for every throw of five dice. `rows`
@@ -56,7 +56,7 @@ def _roll_tables(side: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         effects += [lost * side + killed for lost, killed in rolls] * (_THROWS // len(rolls))
     attackers, defenders = np.divmod(np.arange(side * side), side)
     rows = starts[np.minimum(attackers, ATTACK_DICE), np.minimum(defenders, DEFENCE_DICE)]
-    return rows, np.array(effects, dtype=np.intp)
+    return rows, np.array(effects, dtype=np.int16)
 
 
 def save_tallies(store: Store, tallies: Iterable[Tally]) -> None:

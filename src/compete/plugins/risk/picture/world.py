@@ -14,7 +14,7 @@ from compete.plugins.risk.picture.hexes import HexGrid
 
 GRID = HexGrid(Path(__file__).with_name("world.txt").read_text(encoding="ascii"))
 
-_WIDTH, _HEIGHT = 1200, 672
+_WIDTH, _HEIGHT = 1200, 684
 _COLUMN, _ROW, _MARGIN = 11.2, 22.4, 36
 _SHORT_NAMES = {
     "Northwest Territory": "NW Territory",
@@ -25,6 +25,7 @@ _SHORT_NAMES = {
     "Western Europe": "W. Europe",
     "Northern Europe": "N. Europe",
     "Southern Europe": "S. Europe",
+    "Middle East": "Mid. East",
     "Western Australia": "W. Australia",
     "Eastern Australia": "E. Australia",
 }
@@ -45,16 +46,17 @@ def world_chart(board: Board) -> Chart:
         for index, coast in enumerate(coasts)
     ]
     shores = [
-        Shape(id=f"coast{at}", kind="line", points=coast + coast[:4], stroke="ink", stroke_width=2)
+        Shape(id=f"coast{at}", kind="line", points=coast + coast[:4], stroke="ink", stroke_width=3)
         for at, coast in enumerate(coasts)
     ]
+    sea = Shape(id="sea", kind="rect", w=_WIDTH, h=_HEIGHT - 10, r=12, fill="#3f8fd0", opacity=0.13)
     return Chart(
         board=board,
         width=_WIDTH,
         height=_HEIGHT,
         centres=[(x, round(y - 8, 1)) for x, y in middles],
         radius=14,
-        below=[*_sea_lanes(board, wrapped), *land],
+        below=[sea, *_sea_lanes(board, wrapped), *land],
         above=[*shores, *_labels(board, middles)],
         outlines=[_flat(GRID.outlines(LETTERS[each])[0]) for each in board.territories],
         wrapped=wrapped,
@@ -102,7 +104,7 @@ def _labels(board: Board, middles: list[Point]) -> Iterator[Shape]:
     for index, (name, (x, y)) in enumerate(zip(board.names, middles, strict=True)):
         text = _SHORT_NAMES.get(name, name)
         yield Shape(
-            id=f"name{index}", kind="text", x=x, y=y + 15, text=text, text_size=13, fill="ink"
+            id=f"name{index}", kind="text", x=x, y=y + 14, text=text, text_size=12.5, fill="ink"
         )
     for index, continent in enumerate(board.continents):
         x, y = _place(*_CONTINENT_LABELS[index])
