@@ -1,1 +1,1 @@
-"""The server behind `compete serve`."""
+"""`compete serve`: the site's pages from the database, and a seat for people."""

@@ -33,7 +33,7 @@ class _Part(msgspec.Struct):
 
 
 class Folder:
-    """One refresh of a site. Pages come in parts, each with a stamp of all that it was made from."""
+    """One refresh of a site. Pages come in parts, each stamped with what it was made from."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -5,6 +5,7 @@ from itertools import compress, count
 from operator import attrgetter, ne
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from compete.platform.game import State
 from compete.platform.replay import Ply
@@ -52,6 +53,8 @@ class Film:
     def _picture(self) -> Frame:
         state = self.state
         before, self._scene = self._scene, list(state.scene(self._seat))
+        if self._seat is not None:  # A past frame is not clicked, and moves would swell it.
+            self._scene = [replace(shape, moves=(), part=None) for shape in self._scene]
         points = state.points()
         # Copies, because a game may hand out the very lists that its next ply changes.
         return Frame(

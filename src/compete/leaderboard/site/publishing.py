@@ -140,9 +140,11 @@ class _Site:
     def _code_of(self, game: str) -> object:
         """When a game's source last changed: its author wants to see the new picture."""
         kind = self._registry.games.get(game)
-        file = kind and getattr(sys.modules.get(kind.__module__), "__file__", None)
+        if kind is None:
+            return None
+        file = getattr(sys.modules.get(kind.__module__), "__file__", None)
         sources = Path(file).parent.glob("*.py") if file else ()
-        return kind and kind.version, max((path.lstat().st_mtime for path in sources), default=0)
+        return kind.version, max((path.lstat().st_mtime for path in sources), default=0)
 
 
 def _digest(*parts: object) -> str:

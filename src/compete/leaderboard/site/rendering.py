@@ -32,8 +32,8 @@ def environment(*folders: Path) -> Environment:
 
 
 @cache
-def assets() -> dict[str, str]:
-    return {path.name: path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.*"))}
+def assets(folder: Path = STATIC) -> dict[str, str]:
+    return {path.name: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.*"))}
 
 
 @cache

@@ -51,7 +51,7 @@ def _pack(match: Match, game: Game, players: list[dict[str, str]]) -> str:
         film = Film(game.start(match.setup))
         for ply in plies(match):
             film.advance(ply)
-        colours = getattr(game, "seat_colours", ())
+        colours = game.seat_colours
         document = encode({"players": players, "colours": colours, "frames": film.frames})
     except Exception as error:
         raise CompeteError(

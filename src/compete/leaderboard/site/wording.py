@@ -14,6 +14,9 @@ FAULTS = {
     Fault.PROTOCOL: "broke the protocol",
 }
 
+FAULT_MENU = {"": "With or without", "any": "Any fault"}
+FAULT_MENU |= {fault: fault.replace("_", " ").capitalize() for fault in Fault}
+
 
 def verdict(match: Match) -> str:
     if match.status == "void":
@@ -29,6 +32,14 @@ def forfeit(seat: Seat) -> str:
     if seat.fault:
         return f"{seat.bot} {FAULTS[seat.fault]}"
     return "" if seat.forfeit_ply is None else f"{seat.bot} resigned"
+
+
+def reasons(match: Match) -> list[str]:
+    """Why a match is void, and why each seat that forfeited did."""
+    whys = [
+        f"{forfeit(each)}: {each.detail}" if each.fault else forfeit(each) for each in match.seats
+    ]
+    return [first_line(why).removesuffix(":") for why in (match.reason, *whys) if why]
 
 
 def first_line(text: str) -> str:

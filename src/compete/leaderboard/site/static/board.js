@@ -77,7 +77,7 @@ class Board {
     if (this.svg.getAttribute("viewBox") === box) return;
     this.svg.setAttribute("viewBox", box);
     this.#unit = w / 300;
-    this.root.closest(".viewer").style.setProperty("--aspect", w / h);
+    this.root.closest("main").style.setProperty("--aspect", w / h);
   }
 
   #node(node, shape, animate) {
@@ -92,7 +92,7 @@ class Board {
     node.dataset.id = shape.id;
     const placed = ["rect", "circle", "text"].includes(shape.kind);
     node.style.transform = placed ? `translate(${shape.x ?? 0}px, ${shape.y ?? 0}px)` : "";
-    node.style.opacity = shape.opacity ?? 1;
+    node.style.setProperty("--opacity", shape.opacity ?? 1);
     this.#outline(node.firstChild, shape);
     while (node.lastChild !== node.firstChild) node.lastChild.remove();
     if (shape.text) node.append(this.#label(shape));

@@ -1,0 +1,77 @@
+"""`compete serve`"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import say
+from compete.leaderboard.records import DEFAULT_PRIOR
+
+
+@click.command("serve")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks one."
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--allow-host", "hosts", multiple=True, metavar="NAME", help="Answer to this name.")
+@click.option(
+    "--allow-file",
+    "files",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="A map or book that a page may name in an option.",
+)
+@click.option(
+    "--max-matches", type=click.IntRange(min=1), default=4, show_default=True, help="At once."
+)
+@click.option("--rated", is_flag=True, help="Count matches played here in the ratings.")
+@click.option("--with-output", is_flag=True, help="Show what the bots printed.")
+@click.option(
+    "--prior",
+    type=float,
+    default=DEFAULT_PRIOR,
+    show_default=True,
+    metavar="DRAWS",
+    help="Virtual draws for each bot.",
+)
+@flags.limit_flags
+@flags.unconfined_flag
+@flags.bots_flag
+@flags.db_flag
+def command(
+    *,
+    port: int,
+    host: str,
+    hosts: tuple[str, ...],
+    files: tuple[str, ...],
+    max_matches: int,
+    rated: bool,
+    with_output: bool,
+    prior: float,
+    unconfined: bool,
+    bots_dir: Path,
+    db: Path,
+    **limits: Any,
+) -> None:
+    """Show the standings and every replay in a browser, and let people play the bots."""
+    from compete.tournament.venue import Venue
+    from compete.web.config import Config
+    from compete.web.server import Server
+
+    config = Config(
+        venue=Venue(bots=bots_dir, db=db, unconfined=unconfined),
+        prior=prior,
+        with_output=with_output,
+        limits=limits,
+        rated=rated,
+        most_matches=max_matches,
+        hosts=(host, *hosts),
+        files=files,
+    )
+    server = Server(config, host=host, port=port)
+    say(f"Serving {server.url} until Ctrl-C.")
+    with suppress(KeyboardInterrupt):
+        server.serve_forever()

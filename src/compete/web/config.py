@@ -1,0 +1,29 @@
+"""What the person who starts the server decides."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from compete.leaderboard.records import DEFAULT_PRIOR
+from compete.tournament.venue import Venue
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    venue: Venue
+    prior: float = DEFAULT_PRIOR
+    with_output: bool = False
+    limits: Mapping[str, Any] = field(default_factory=dict)
+    """For the bots, as `Settings` takes them."""
+    rated: bool = False
+    most_matches: int = 4
+    """At once."""
+    hosts: Sequence[str] = ()
+    """Names that the server answers to, besides `localhost` and addresses."""
+    files: Sequence[str] = ()
+    """Files that a page may name in an option."""
+    unwatched: float = 30
+    """Seconds after which a match that no page shows is abandoned."""
+    unanswered: float = 3600
+    """Seconds that a person may take over a move."""
+    plugins: Sequence[object] = ()

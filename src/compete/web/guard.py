@@ -1,0 +1,63 @@
+"""Keeping other web sites from using this server through the visitor's browser."""
+
+from collections.abc import Sequence
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGEST_BODY = 64 << 10
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:;"
+        " base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, *, hosts: Sequence[str]) -> None:
+        self._app = app
+        self._hosts = {"localhost", *(host.lower() for host in hosts)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        app = self._app
+        if scope["type"] == "http" and (refusal := self._refusal(scope)):
+            app = JSONResponse({"error": refusal[1]}, status_code=refusal[0])
+        await app(scope, receive, send_guarded)
+
+    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        if not self._answers_to(host):
+            return 403, "This server does not answer to that name. Start it with --allow-host NAME."
+        if scope["method"] in ("GET", "HEAD"):
+            return None
+        # A browser always names the origin of a POST. What names none is not a web page.
+        if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
+            return 403, "Only this server's own pages may change anything."
+        if headers.get("content-type", "").partition(";")[0].strip() != "application/json":
+            return 415, "Send application/json."
+        length = headers.get("content-length", "")
+        if not length.isdecimal() or int(length) > LARGEST_BODY or "transfer-encoding" in headers:
+            return 413, f"Send a Content-Length of at most {LARGEST_BODY} bytes."
+        return None
+
+    def _answers_to(self, host: str) -> bool:
+        """Anyone can point a name of their own at this machine. An address cannot be borrowed."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            return name in self._hosts or ip_address(name) is not None
+        except ValueError:
+            return False

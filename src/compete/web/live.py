@@ -1,0 +1,199 @@
+"""One match in progress: the referee's thread on one side, pages on the other."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from threading import Condition, Thread
+
+from msgspec import Struct
+
+from compete.leaderboard.site import links, wording
+from compete.leaderboard.site.frames import Film, Frame
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.game import State
+from compete.platform.records import Match
+from compete.platform.registry import Registry
+from compete.platform.replay import Ply
+from compete.platform.values import Json, Move
+from compete.referee.people import Abandon, Resign
+from compete.tournament.exhibition import play_exhibition
+from compete.web.config import Config
+from compete.web.orders import Lineup
+from compete.web.turns import Answer, Turn, make_turn, read_move
+from compete.web.viewpoint import as_seen, viewpoint
+
+log = logging.getLogger(__name__)
+
+
+class Ending(Struct, frozen=True):
+    verdict: str
+    reasons: list[str]
+    replay: str = ""
+
+
+class Update(Struct, frozen=True):
+    frames: list[Frame]
+    turn: Turn | None
+    ending: Ending | None
+
+
+@dataclass
+class _Person:
+    name: str
+    choose: Callable[[int], Move]
+
+
+class LiveMatch:
+    """Pages see a replica that holds only what the person's seat may see."""
+
+    def __init__(self, lineup: Lineup, *, config: Config, registry: Registry) -> None:
+        self.lineup = lineup
+        self.ending: Ending | None = None
+        self.abandoned = ""
+        self._config, self._registry = config, registry
+        self._changed = Condition()
+        self._film: Film | None = None
+        self._seat: int | None = None
+        self._turn: Turn | None = None
+        self._turns = 0
+        self._move: Move = None
+        self._resigning = False
+        self._pages: set[Callable[[], object]] = set()
+        self._last_watched = time.monotonic()
+
+    def start(self) -> None:
+        Thread(target=self._run, daemon=True).start()
+
+    def wait_for_start(self) -> None:
+        """Raises InputError if the match could not begin."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._film or self.ending)
+            if self._film is None and self.ending:
+                raise InputError(" ".join(self.ending.reasons))
+
+    def wait_for_end(self, seconds: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.ending, seconds)
+
+    # What pages call.
+
+    @contextmanager
+    def watching(self, wake: Callable[[], object]) -> Iterator[None]:
+        """Have `wake` called, from any thread, at each change."""
+        with self._changed:
+            self._pages.add(wake)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._pages.remove(wake)
+                self._last_watched = time.monotonic()
+
+    @property
+    def unwatched(self) -> float:
+        """Seconds since a page last showed this match."""
+        return 0 if self._pages else time.monotonic() - self._last_watched
+
+    def update(self, *, since: int) -> Update:
+        with self._changed:
+            return Update(self._film.frames[since:] if self._film else [], self._turn, self.ending)
+
+    def answer(self, answer: Answer) -> None:
+        with self._changed:
+            if not (self._film and self._turn and self._turn.id == answer.turn):
+                raise InputError("That turn is over.")
+            self._move = read_move(self._film.state, answer, seat=self._turn.seat)
+            self._turn = None
+            self._announce()
+
+    def resign(self) -> None:
+        """The person who is to move, or who is next to, gives up."""
+        with self._changed:
+            self._resigning, self._turn = True, None
+            self._announce()
+
+    def abandon(self, reason: str) -> None:
+        """End the bots and store nothing. A bot that is thinking first finishes its move."""
+        with self._changed:
+            self.abandoned, self._turn = self.abandoned or reason, None
+            self._announce()
+
+    # What the referee calls, in the match's own thread.
+
+    def begin(self, setup: Json) -> None:
+        state = self.lineup.game.start(setup)
+        self._seat = viewpoint(state, self.lineup.people)
+        with self._changed:
+            self._film = Film(state, seat=self._seat)
+            self._last_watched = time.monotonic()
+            self._announce()
+
+    def see(self, state: State, ply: Ply) -> None:
+        with self._changed:
+            self._stop_if_abandoned()
+            assert self._film
+            self._film.advance(as_seen(ply, state=state, seat=self._seat))
+            self._announce()
+
+    def _choose(self, seat: int) -> Move:
+        deadline = time.monotonic() + self._config.unanswered
+        with self._changed:
+            assert self._film
+            if not self._resigning:
+                self._turns += 1
+                self._turn = make_turn(self._film.state, seat=seat, id=self._turns)
+                self._announce()
+            while self._turn:
+                if time.monotonic() > deadline:
+                    self.abandon("Nobody moved for too long.")
+                self._stop_if_abandoned()
+                self._changed.wait(min(1, self._config.unwatched))
+            self._stop_if_abandoned()
+            if self._resigning:
+                self._resigning = False
+                raise Resign
+            return self._move
+
+    def _stop_if_abandoned(self) -> None:
+        if self.unwatched > self._config.unwatched:
+            self.abandon("No page was showing it.")
+        if self.abandoned:
+            raise Abandon
+
+    def _run(self) -> None:
+        try:
+            ending = _ending_of(self._play())
+        except Abandon:
+            ending = Ending("Abandoned", [self.abandoned])
+        except CompeteError as error:
+            whole = self._config.with_output
+            ending = Ending("Not played", [str(error) if whole else wording.first_line(str(error))])
+        except Exception:
+            log.exception("A match failed.")
+            ending = Ending("Not played", ["The server failed. Its terminal says why."])
+        with self._changed:
+            self.ending, self._turn = ending, None
+            self._announce()
+
+    def _play(self) -> Match:
+        lineup = self.lineup
+        seats = zip(lineup.specs, lineup.names, strict=True)
+        return play_exhibition(
+            lineup.settings,
+            self._config.venue,
+            players=[spec or _Person(name, self._choose) for spec, name in seats],
+            watcher=self,
+            registry=self._registry,
+            rated=self._config.rated,
+        )
+
+    def _announce(self) -> None:
+        self._changed.notify_all()
+        for wake in self._pages:
+            wake()
+
+
+def _ending_of(match: Match) -> Ending:
+    return Ending(wording.verdict(match), wording.reasons(match), f"/{links.replay_link(match.id)}")

@@ -1,0 +1,102 @@
+"""A page's request for a match, and checking it: whoever sends one may be a stranger."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from random import Random
+
+from msgspec import Struct
+
+from compete.platform.errors import InputError, unknown
+from compete.platform.game import Game
+from compete.platform.options import options_of, show_value
+from compete.platform.registry import Registry
+from compete.tournament.settings import Settings, read_conditions
+from compete.tournament.specs import read_spec
+from compete.web.config import Config
+from compete.web.offers import bots_for
+from compete.web.seating import read_name, seat_names
+from compete.web.viewpoint import viewpoint
+
+_NUMBER_OR_WORD = re.compile(r"[\w+-]*|-?\d*\.\d+")
+
+
+class Seating(Struct, frozen=True, forbid_unknown_fields=True):
+    """A bot with its options, as in `depth=4,threads=2`. With no bot, a person with a name."""
+
+    bot: str = ""
+    options: str = ""
+    name: str = ""
+
+
+class Order(Struct, frozen=True, forbid_unknown_fields=True):
+    game: str
+    seats: list[Seating]
+    options: dict[str, str] = {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lineup:
+    """An order that has been checked."""
+
+    order: Order
+    game: Game
+    settings: Settings
+    specs: list[str]
+    """Empty for a person."""
+    names: list[str]
+
+    @property
+    def people(self) -> list[int]:
+        return [seat for seat, spec in enumerate(self.specs) if not spec]
+
+
+def read_order(order: Order, *, registry: Registry, config: Config) -> Lineup:
+    if order.game not in registry.games:
+        raise unknown("game", order.game, registry.games)
+    known = options_of(registry.games[order.game]).values()
+    defaults = {option.name: show_value(option.default) for option in known}
+    options = {name: value for name, value in order.options.items() if value != defaults.get(name)}
+    _refuse_files(options, allowed=config.files)
+    settings = Settings(game=order.game, options=options, seats=len(order.seats), **config.limits)
+    game = read_conditions(settings, registry).game
+    bots = bots_for(order.game, registry)
+    specs = [_spec(each, bots=bots, files=config.files) for each in order.seats]
+    people = [read_name(each.name, bots=bots) for each in order.seats if not each.bot]
+    lineup = Lineup(
+        order=order,
+        game=game,
+        settings=settings,
+        specs=specs,
+        names=seat_names(specs, people=people, bots=bots),
+    )
+    viewpoint(game.start(game.setup(len(specs), Random(0))), lineup.people)
+    return lineup
+
+
+def _spec(seating: Seating, *, bots: Collection[str], files: Collection[str]) -> str:
+    """Only a bot on offer: a spec could also be a path, or a version from the database."""
+    if not seating.bot:
+        return ""
+    if seating.bot not in bots:
+        raise unknown("bot", seating.bot, bots)
+    text = f"{seating.bot}:{seating.options}" if seating.options.strip() else seating.bot
+    spec = read_spec(text, names=bots)
+    if spec.name != seating.bot:
+        raise InputError(f"{seating.options!r} cannot be read as options of {seating.bot}.")
+    _refuse_files(spec.options, allowed=files)
+    return text
+
+
+def _refuse_files(options: Mapping[str, str], *, allowed: Collection[str]) -> None:
+    """Any option might name a file, whose contents an error or a setup would then give away."""
+    for name, value in options.items():
+        parts = [part.strip() for part in value.split(",")]
+        is_plain = all(_NUMBER_OR_WORD.fullmatch(part) for part in parts)
+        is_file = any(map(os.path.isfile, [value, value.strip(), *parts]))
+        if value not in allowed and (is_file or not is_plain):
+            raise InputError(
+                f"The option {name} could name a file, which a page may not do. "
+                "To offer one, start the server with --allow-file FILE."
+            )

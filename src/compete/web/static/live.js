@@ -1,0 +1,109 @@
+"use strict";
+
+/** A match in progress: follows the server's updates, and sends a person's moves. */
+class LiveMatch {
+  #update = {};
+  /** The turn that was last answered, so that a second click cannot answer the next one. */
+  #answered = null;
+
+  constructor({ address, players, colours, people }) {
+    this.address = address;
+    this.players = players;
+    this.people = people;
+    this.viewer = new Viewer(document.querySelector(".viewer"), { players, colours });
+    this.panel = document.querySelector(".turn");
+    this.find = (selector) => this.panel.querySelector(selector);
+    this.picker = new Picker(this.viewer.board, this.panel, (answer) => this.#send(answer));
+    this.viewer.live = true;
+    this.viewer.speed.value = people.length ? 4 : 2;
+    this.viewer.onshow = () => this.#draw();
+    this.#listen();
+    this.updates = new EventSource(`${address}/updates`);
+    this.updates.onmessage = (event) => this.#receive(JSON.parse(event.data));
+    this.updates.onerror = () => this.#complain("The server does not answer. Trying again…");
+    this.updates.onopen = () => this.#complain("");
+  }
+
+  #receive(update) {
+    const { viewer } = this;
+    const first = viewer.film.last < 0;
+    const following = first || viewer.playing || viewer.ply === viewer.film.last;
+    this.#update = update;
+    if (update.ending) {
+      this.updates.close();
+      viewer.live = false;
+    }
+    if (!update.frames.length) return this.#draw();
+    viewer.add(update.frames);
+    if (!following) return viewer.show(viewer.ply);
+    // A person's own move shows at once. Bots' moves come at a pace that can be followed.
+    const own = update.frames[0].moves?.some(([seat]) => this.people.includes(seat));
+    if (first) viewer.show(this.people.length ? viewer.film.last : 0);
+    else viewer.show(viewer.ply + (own ? 1 : 0));
+    if (viewer.ply < viewer.film.last || viewer.live) viewer.play(true);
+  }
+
+  #draw() {
+    const { turn, ending } = this.#update;
+    const behind = this.viewer.ply < this.viewer.film.last;
+    const open = turn && !behind && turn.id !== this.#answered ? turn : null;
+    this.picker.offer(open);
+    this.panel.classList.toggle("open", Boolean(open));
+    this.panel.dataset.turn = open?.id ?? "";
+    this.find(".status").textContent = this.#status(open, behind);
+    this.find("#latest").hidden = !behind;
+    this.find(".typed").hidden = !this.people.length || Boolean(ending);
+    this.find(".typed input").placeholder = open?.example ? `Or type, such as ${open.example}` : "";
+    this.find("#resign").hidden = !this.people.length || Boolean(ending);
+    this.find("#replay").hidden = !ending?.replay;
+    this.find("#replay").href = ending?.replay ?? "";
+    this.find(".reasons").textContent = behind ? "" : (ending?.reasons.join("\n") ?? "");
+  }
+
+  #status(open, behind) {
+    const { film, ply } = this.viewer;
+    if (this.#update.ending && !behind) return this.#update.ending.verdict;
+    if (film.last < 0) return "Starting…";
+    if (open && this.people.length === 1) return "Your move";
+    const seats = open ? [open.seat] : (film.frames[ply].to_move ?? []);
+    return seats.length ? `${seats.map((seat) => this.players[seat].name).join(", ")} to move` : "";
+  }
+
+  async #send(answer) {
+    const { turn } = this.#update;
+    if (!turn || turn.id === this.#answered) return;
+    this.#answered = turn.id;
+    try {
+      await post(`${this.address}/move`, { turn: turn.id, ...answer });
+      this.#complain("");
+      if ("text" in answer) this.find(".typed input").value = "";
+    } catch (error) {
+      this.#answered = null;
+      this.#complain(error.message);
+    }
+    if (this.#update.turn?.id === turn.id) this.#draw();
+  }
+
+  #complain(message) {
+    this.find(".problem").textContent = message;
+  }
+
+  #listen() {
+    const complain = (error) => this.#complain(error.message);
+    this.find(".typed").onsubmit = (event) => {
+      event.preventDefault();
+      this.#send({ text: this.find(".typed input").value });
+    };
+    this.find("#latest").onclick = () => this.viewer.show(this.viewer.film.last);
+    this.find("#resign").onclick = () => {
+      if (confirm("Resign this match?")) post(`${this.address}/resign`).catch(complain);
+    };
+    this.find("#restart").onclick = () => {
+      post(`${this.address}/restart`).then((reply) => location.replace(reply.address), complain);
+    };
+  }
+}
+
+addEventListener("DOMContentLoaded", () => {
+  new LiveMatch(JSON.parse(document.getElementById("live").textContent));
+});

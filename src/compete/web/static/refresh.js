@@ -1,0 +1,35 @@
+"use strict";
+// Keeps a page of results current, without losing the reader's place or sorting.
+
+const MILLISECONDS_BETWEEN_CHECKS = 1500;
+
+async function refresh() {
+  const main = document.querySelector("main");
+  const stamp = await (await fetch("/stamp")).text();
+  if (stamp === main.dataset.stamp || main.querySelector("form:focus-within")) return;
+  const response = await fetch(location.href);
+  if (!response.ok) return;
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const sorted = [...main.querySelectorAll("table[id] th[aria-sort]")].map((heading) => ({
+    selector: `#${heading.closest("table").id} th:nth-child(${heading.cellIndex + 1})`,
+    direction: heading.ariaSort,
+  }));
+  const scrolled = [...main.querySelectorAll(".scroll")].map((each) => each.scrollLeft);
+  main.replaceWith(page.querySelector("main"));
+  document.querySelector(".top nav").replaceWith(page.querySelector(".top nav"));
+  document.title = page.title;
+  for (const { selector, direction } of sorted) {
+    const heading = document.querySelector(selector);
+    if (heading) sortTable(heading, direction);
+  }
+  document.querySelectorAll(".scroll").forEach((each, at) => (each.scrollLeft = scrolled[at]));
+}
+
+async function keepCurrent() {
+  const started = performance.now();
+  if (!document.hidden) await refresh().catch(() => {}); // The server may be restarting.
+  // A large pool is slow to rate, and the run that fills it needs the processor more.
+  setTimeout(keepCurrent, Math.max(MILLISECONDS_BETWEEN_CHECKS, 10 * (performance.now() - started)));
+}
+
+setTimeout(keepCurrent, MILLISECONDS_BETWEEN_CHECKS);

@@ -1,0 +1,15 @@
+"use strict";
+
+/** Post JSON and give the reply. A refusal is thrown as an Error that says why. */
+async function post(address, body = {}) {
+  const response = await fetch(address, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  }).catch(() => {
+    throw new Error("The server does not answer. Is compete serve still running?");
+  });
+  const reply = await response.json().catch(() => ({ error: response.statusText }));
+  if (reply.error) throw new Error(reply.error);
+  return reply;
+}

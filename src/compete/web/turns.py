@@ -1,0 +1,71 @@
+"""What a person who is to move is shown, and how their answer becomes a move."""
+
+from itertools import islice
+from random import Random
+
+import msgspec
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+
+from compete.platform.errors import InputError
+from compete.platform.game import State
+from compete.platform.scene import Shape
+from compete.platform.values import Json, Move, encode, freeze
+
+MOST_LISTED = 40
+"""Up to this many legal moves, those that no shape names are offered as buttons."""
+
+
+class Turn(Struct, frozen=True):
+    id: int
+    seat: int
+    scene: list[Shape]
+    """Each shape's `moves` are places in `moves`."""
+    text: str
+    moves: list[tuple[Move, str]]
+    """With the label of each."""
+    unnamed: list[int]
+    example: str
+
+
+class Answer(Struct, frozen=True):
+    """A move that was clicked, or else text that was typed."""
+
+    turn: int
+    move: Json = UNSET
+    text: str = ""
+
+
+def make_turn(state: State, *, seat: int, id: int) -> Turn:
+    places: dict[bytes, int] = {}
+
+    def place(move: Move) -> int:
+        return places.setdefault(encode(move), len(places))
+
+    scene = [replace(shape, moves=list(map(place, shape.moves))) for shape in state.scene(seat)]
+    named = len(places)
+    legal = list(islice(state.legal_moves(seat), MOST_LISTED + 1))
+    if len(legal) <= MOST_LISTED and not any(shape.part for shape in scene):
+        for move in legal:
+            place(move)
+    moves = [freeze(msgspec.json.decode(move)) for move in places]
+    return Turn(
+        id=id,
+        seat=seat,
+        scene=scene,
+        text="" if scene else state.text(seat),
+        moves=[(move, state.format_move(move)) for move in moves],
+        unnamed=list(range(named, len(places))),
+        example=state.format_move(state.random_move(seat, Random(id))),
+    )
+
+
+def read_move(state: State, answer: Answer, *, seat: int) -> Move:
+    """The legal move that an answer stands for. Raises InputError with why it is none."""
+    try:
+        move = freeze(state.parse_move(answer.text) if answer.move is UNSET else answer.move)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"That is not a move: {str(error).removesuffix('.')}.") from None
+    if (reason := state.why_illegal(seat, move)) is not None:
+        raise InputError(f"That cannot be played: {reason.removesuffix('.')}.")
+    return move
