@@ -1,5 +1,6 @@
 """What `compete run` shows, while it plays and after."""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from compete.cli.output import say
 from compete.cli.progress import progress_bar
 from compete.cli.standings import contest_json, print_contest, print_standings
 from compete.leaderboard.site import write_site
+from compete.platform.errors import CompeteError
 from compete.platform.records import Match
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader
@@ -31,7 +33,7 @@ def play_with_progress(contest: Contest) -> None:
 def report_run(contest: Contest, registry: Registry, *, out: Path, as_json: bool) -> None:
     store, pool, reader = contest.store, contest.pool, Reader(contest.store)
     against = [contest.plan.entrants[index].name for index in contest.plan.against]
-    _report_faults(reader, run=contest.run)
+    _report_faults(reader, run=contest.run, db=store.path)
     if as_json:
         rounds = contest_json(store, pool, run=contest.run, against=against)
         print_matches_json(
@@ -41,10 +43,15 @@ def report_run(contest: Contest, registry: Registry, *, out: Path, as_json: bool
     else:
         print_standings(store, pool)
         print_contest(store, pool, run=contest.run, against=against)
-    say(f"\nLeaderboard: {write_site(store, registry, out)}", err=as_json)
+    try:
+        say(f"\nLeaderboard: {write_site(store, registry, out)}", err=as_json)
+    except (CompeteError, OSError) as error:
+        raise CompeteError(
+            f"The matches are stored, but the site was not written. {error}"
+        ) from None
 
 
-def _report_faults(reader: Reader, *, run: int) -> None:
+def _report_faults(reader: Reader, *, run: int, db: Path | None) -> None:
     """The first of each kind for each bot, with how often it happened."""
     counts: Counter[tuple[str, str]] = Counter()
     first: dict[tuple[str, str], Match] = {}
@@ -57,5 +64,9 @@ def _report_faults(reader: Reader, *, run: int) -> None:
         seat = next(each for each in match.seats if (each.bot, each.fault) == (bot, fault))
         times = "once" if counts[bot, fault] == 1 else f"{counts[bot, fault]} times"
         say(f"{bot} forfeited {times} ({fault}). It {seat.detail}.", err=True)
-        say(f"  See: compete replay {match.id}", err=True)
-        say(f"  Step through it with: compete debug {match.id} --ply {seat.forfeit_ply}", err=True)
+        where = "" if db is None or db == Path("compete.db") else f" --db {shlex.quote(str(db))}"
+        moment = f"--ply {seat.forfeit_ply}"
+        if sum(each.forfeit_ply == seat.forfeit_ply for each in match.seats) > 1:
+            moment += f" --seat {match.seats.index(seat)}"
+        say(f"  See: compete replay {match.id}{where}", err=True)
+        say(f"  Step through it with: compete debug {match.id} {moment}{where}", err=True)

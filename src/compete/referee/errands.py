@@ -17,7 +17,7 @@ from compete.platform.values import Json
 from compete.referee.host import wire
 from compete.referee.launcher import Guards, Launcher
 from compete.referee.manifest import Program
-from compete.referee.player import Player
+from compete.referee.player import FAILED_TO_LOAD, Player
 from compete.referee.sandbox.kernel import SandboxError
 from compete.referee.snapshot import UnfitBotError
 from compete.referee.switchboard import Switchboard
@@ -94,5 +94,6 @@ def _await(player: Player) -> Json:
         switchboard.add(player)
         switchboard.wait_for([player])
         if player.forfeit and player.answer is None:
-            raise UnfitBotError(f"{player.forfeit.detail}\n{player.process.transcript()}".strip())
+            detail = player.forfeit.detail.removeprefix(FAILED_TO_LOAD)
+            raise UnfitBotError(f"{detail}\n{player.process.transcript()}".strip())
         return player.answer

@@ -56,7 +56,7 @@ class Launcher:
     ) -> None:
         self.registry = registry
         self.guards = guards
-        self._snapshots = snapshots
+        self.snapshots = snapshots
         self._starts: dict[str, _Start] = {}
         self._templates: dict[tuple[tuple[str, ...], str, bool], Template] = {}
         self.workspace = os.path.realpath(tempfile.mkdtemp(prefix="compete-"))
@@ -76,7 +76,7 @@ class Launcher:
 
     def another(self) -> "Launcher":
         """One with the same guards and bots, for another process."""
-        return Launcher(self.registry, self.guards, snapshots=self._snapshots)
+        return Launcher(self.registry, self.guards, snapshots=self.snapshots)
 
     def warm(self, entrant: Entrant, game: Game) -> None:
         """Do the slow part of starting this bot, if it has not been done."""
@@ -128,7 +128,7 @@ class Launcher:
         return self._starts[key]
 
     def _unpack(self, source: str) -> _Start:
-        path = unpack(self._snapshots(source), Path(tempfile.mkdtemp(dir=self.workspace)))
+        path = unpack(self.snapshots(source), Path(tempfile.mkdtemp(dir=self.workspace)))
         folder = path if path.is_dir() else path.parent
         files = os.listdir(path) if path.is_dir() else []
         match read_manifest(path, self.registry.dialects):

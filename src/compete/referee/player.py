@@ -19,6 +19,7 @@ from compete.referee.process import Process
 from compete.referee.sandbox.kernel import SandboxError
 
 MOST_THREADS = 256
+FAILED_TO_LOAD = "failed to load: "
 
 _LAST_WORDS_ON_MEMORY = ("bad_alloc", "out of memory", "outofmemory", "memory allocation")
 
@@ -124,7 +125,6 @@ class Player:
 
     def _time_out(self, seconds: float) -> None:
         when = "" if self.is_waiting else " while it was not its turn"
-        when = when if self._is_loaded else " to load"
         allowed = show_seconds(self._clock.allowance)
         self._fail(Fault.TIMEOUT, f"took {show_seconds(seconds)}{when}, and had {allowed}")
 
@@ -139,7 +139,7 @@ class Player:
         self._fail(Fault.MEMORY if exhausted else Fault.CRASH, ending)
 
     def _fail(self, fault: Fault, detail: str) -> None:
-        self.dismiss(Forfeit(fault, detail))
+        self.dismiss(Forfeit(fault, detail if self._is_loaded else f"{FAILED_TO_LOAD}{detail}"))
 
     def dismiss(self, forfeit: Forfeit) -> None:
         self.forfeit = forfeit

@@ -22,6 +22,7 @@ _ENVIRONMENT = {
     "PYTHONUTF8": "1",
     "PYTHONUNBUFFERED": "1",
     "PYTHONHASHSEED": "0",  # Or the order of a set would differ between workers.
+    "PYTHONBREAKPOINT": "0",  # One left in after `compete debug` does no harm.
     "MALLOC_ARENA_MAX": "1",
     # Importing numpy would start a thread, which the sandbox would not bind.
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},

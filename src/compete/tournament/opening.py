@@ -180,6 +180,10 @@ def _field(plan: Plan, history: History, fixtures: Fixtures) -> Field:
 
 
 def _crew(venue: Venue, plan: Plan, game: Game, launcher: Launcher, *, most: int) -> Crew:
+    if venue.scheduler is not None:
+        from compete.tournament.cluster import Cluster
+
+        return Cluster(venue.scheduler, plan=plan, launcher=launcher, unconfined=venue.unconfined)
     jobs = min(venue.workers(), most)
     if jobs <= 1:
         return Solo(game, launcher)

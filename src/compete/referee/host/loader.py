@@ -5,9 +5,10 @@ import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pkgutil import resolve_name
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from compete.platform.bot import Bot
+from compete.platform.textfiles import decode_text
 from compete.referee.host.wire import Code
 
 # Not the file's own name: a dropped random.py must not hide the standard library's.
@@ -45,8 +46,19 @@ def _run(code: Code) -> ModuleType:
         spec.submodule_search_locations = [folder]
         sys.path.insert(0, folder)
     module = sys.modules[_MODULE] = module_from_spec(spec)
-    loader.exec_module(module)
+    exec(_compile(code.script), vars(module))
     return module
+
+
+def _compile(script: str) -> CodeType:
+    with open(script, "rb") as file:
+        source = file.read()
+    try:
+        return compile(source, script, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError):
+        pass
+    # Python reads only UTF-8 or what a file declares, but editors on Windows save other things.
+    return compile(decode_text(source), script, "exec", dont_inherit=True)
 
 
 def _candidates(module: ModuleType, *, folder: str) -> list[type[Bot]]:

@@ -1,0 +1,6 @@
+from compete import Bot
+
+
+class Raises(Bot):
+    def choose(self, state):
+        return 1 / 0

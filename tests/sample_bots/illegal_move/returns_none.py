@@ -1,0 +1,6 @@
+from compete import Bot
+
+
+class ReturnsNone(Bot):
+    def choose(self, state):
+        return None

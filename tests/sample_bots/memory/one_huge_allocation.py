@@ -1,0 +1,6 @@
+from compete import Bot
+
+
+class OneHugeAllocation(Bot):
+    def choose(self, state):
+        return bytearray(8 << 30)

@@ -1,0 +1,7 @@
+from compete import Bot
+
+
+class PrintsForEver(Bot):
+    def choose(self, state):
+        while True:
+            print("still thinking")

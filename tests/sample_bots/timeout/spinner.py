@@ -1,0 +1,7 @@
+from compete import Bot
+
+
+class Spinner(Bot):
+    def choose(self, state):
+        while True:
+            pass

@@ -1,0 +1,2 @@
+def choose(state):
+    return None
