@@ -11,7 +11,7 @@ from compete.platform.options import show_value
 from compete.tournament.contest_file import FILENAME, read_contest_file
 
 _PATHS = {"bots", "db", "out"}
-_CONDITIONS = {"options", "move_time", "bank", "memory", "load_time", "clock"}
+_CONDITIONS = {"options", "seats", "move_time", "bank", "memory", "load_time", "clock"}
 _MATCH_COMMANDS = {"compare", "play", "debug", "check"}
 """These try bots out, so they play under the contest's conditions."""
 _DEPENDENTS = {"game": {"options", "seats", "bot", "against"}, "format": {"rounds", "budget"}}

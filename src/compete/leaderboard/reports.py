@@ -70,6 +70,8 @@ def remarks(standings: Standings) -> Iterator[str]:
         yield "These matches cannot tell the first seat's advantage, so none is allowed for."
     if any(rating.perfect for rating in standings.ratings):
         yield "* Won or lost everything: its true rating may be any distance further out."
+    if standings.rounds:
+        yield "Rounds won are for one match, as a mean over the opponents that each bot met."
     if len(standings.groups) > 1:
         yield "The groups never met, so a rating in one says nothing about another."
     if not all(rating.latest for rating in standings.ratings):

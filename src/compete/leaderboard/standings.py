@@ -99,7 +99,7 @@ def _ratings(
             wins=wins,
             draws=draws,
             losses=losses,
-            score=float(scores[bot]),
+            score=round(float(scores[bot]), 4),
             better_than_next=None if last else round(NormalDist().cdf(leads[place]), 4),
             perfect="won" if scores[bot] == 1 else "lost" if scores[bot] == 0 else None,
         )

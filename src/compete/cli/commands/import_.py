@@ -1,4 +1,4 @@
-"""`compete import`."""
+"""`compete import`"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from compete.cli.flags import db_flag, json_flag
-from compete.cli.output import print_json, say
+from compete.cli.listings import print_matches_json
+from compete.cli.output import say
 from compete.platform.errors import InputError
 from compete.platform.records import Match
 from compete.platform.registry import Registry
@@ -65,7 +66,7 @@ def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_j
                 say(f"Imported {count:,} match{'es' * (count != 1)} from {path}.", err=as_json)
         if as_json:
             matches = (m for run in runs if run for m in reader.matches(MatchFilter(run=run)))
-            print_json({"matches": [match.summary() for match in matches]})
+            print_matches_json(matches)
         else:
             _print_standings(store, runs)
 

@@ -1,4 +1,4 @@
-"""`compete leaderboard`."""
+"""`compete leaderboard`"""
 
 import sys
 from collections.abc import Sequence
@@ -8,8 +8,9 @@ import click
 
 from compete.cli.flags import db_flag, json_flag, out_flag
 from compete.cli.output import print_json, say
+from compete.leaderboard.pools import latest_pools
 from compete.leaderboard.records import DEFAULT_PRIOR
-from compete.platform.errors import InputError, unknown
+from compete.platform.errors import InputError
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 
@@ -58,7 +59,10 @@ def command(
     registry = Registry()
     with Store(db) as store:
         pools = Reader(store).pools()
-        chosen = _choose(pools, game=game, pool_id=pool_id, registry=registry)
+        if pool_id is None:
+            chosen = latest_pools(pools, game=game, registry=registry)
+        else:
+            chosen = _with_id(pools, pool_id)
         if as_json or as_csv:
             pool = chosen[0] if chosen else Pool(game=game or "", version=0, seats=2)
             table = standings(store, pool, prior=prior, registry=registry)
@@ -78,22 +82,14 @@ def command(
         if pools and not no_site:
             from compete.leaderboard.site import write_site
 
-            limit = {} if replays is None else {"replays": replays}
-            page = write_site(store, registry, out, prior=prior, with_output=with_output, **limit)
+            page = write_site(
+                store, registry, out, prior=prior, replays=replays, with_output=with_output
+            )
             say(f"Leaderboard: {page}", err=as_json or as_csv)
 
 
-def _choose(
-    pools: Sequence[Pool], *, game: str | None, pool_id: int | None, registry: Registry
-) -> list[Pool]:
-    """The pool asked for, or each game's that was last played. The latest comes first."""
-    if pool_id is not None:
-        if not (found := [pool for pool in pools if pool.id == pool_id]):
-            raise unknown("pool", str(pool_id), [str(pool.id) for pool in pools])
-        return found
-    latest: dict[str, Pool] = {}
-    for pool in pools:
-        latest.setdefault(pool.game, pool)
-    if game is not None and game not in latest and game not in registry.games:
-        raise unknown("game", game, [*latest, *registry.games])
-    return [pool for pool in latest.values() if game in (None, pool.game)]
+def _with_id(pools: Sequence[Pool], pool_id: int) -> list[Pool]:
+    if not (found := [pool for pool in pools if pool.id == pool_id]):
+        known = ", ".join(f"{pool.id} ({pool.game})" for pool in pools[:12])
+        raise InputError(f"There is no pool {pool_id}. Stored: {known or 'none'}.")
+    return found
