@@ -54,11 +54,11 @@ class Mcts(Bot):
         bandit = root.bandits.get(self.seat)
         return bandit.favourite() if bandit else state.random_move(self.seat, self.rng)
 
-    def _iterate(self, root: Node, state: State, *, hides: bool) -> None:
-        """Walk down to an event not seen before, judge the state there, and tell the path."""
-        rng, node = self.rng, root
+    def _iterate(self, node: Node | None, state: State, *, hides: bool) -> None:
+        """Walk down until the tree ends, judge the state there, and tell the path."""
+        rng = self.rng
         path: list[tuple[int, Bandit, Arm]] = []
-        while seats := state.to_move():
+        while node and (seats := state.to_move()):
             moves = {}
             for seat in seats:
                 if (bandit := node.bandits.get(seat)) is None:
@@ -72,11 +72,7 @@ class Mcts(Bot):
             event = state.resolve(moves, rng)
             seen = encode(state.redact(event, self.seat))
             state.apply(event)
-            if seen not in node.children:
-                node.children[seen] = None
-                break
-            parent, node = node, node.children[seen] or Node()
-            parent.children[seen] = node
+            node = node.child(seen)
         reward = self._judge(state)
         for seat, bandit, arm in path:
             bandit.learn(arm, reward(seat) or 0.0)

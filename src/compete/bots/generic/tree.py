@@ -1,5 +1,6 @@
 """The statistics of a Monte Carlo search, and how they choose the next move to try."""
 
+from collections.abc import Collection
 from math import inf, log, sqrt
 from random import Random
 
@@ -8,6 +9,9 @@ from compete.platform.values import Move, encode
 
 _WIDENING = 4
 """After n visits a seat has tried at most this × √n moves, so a huge choice is only sampled."""
+_RIPENESS = 32
+"""Visits before the outcome of a simultaneous ply gets a node. There are many such outcomes, and
+a node that is seldom reached only blurs the value with a ply of random moves."""
 
 
 class Arm:
@@ -41,7 +45,7 @@ class Bandit:
 
         `varies` says that the legal moves may differ between visits, with what is hidden.
         """
-        arms = list(self.arms.values())
+        arms: Collection[Arm] = self.arms.values()
         if varies:
             arms = [arm for arm in arms if state.why_illegal(seat, arm.move) is None]
         has_room = (varies or not self.complete) and len(arms) ** 2 <= _WIDENING**2 * self.visits
@@ -49,7 +53,7 @@ class Bandit:
             return new
         # Rewards may all lie within a hair of each other, so exploration is scaled to their range.
         weight = exploration * (self.high - self.low + 1e-9) * sqrt(log(self.visits))
-        best, highest = arms[0], -inf
+        highest = -inf
         for arm in arms:
             if (bound := arm.mean + weight * arm.doubt) > highest:
                 best, highest = arm, bound
@@ -86,9 +90,17 @@ class Bandit:
 class Node:
     """All the states that look alike to the searching seat after the events that lead here."""
 
-    __slots__ = ("bandits", "children")
+    __slots__ = ("arrivals", "bandits", "children")
 
     def __init__(self) -> None:
         self.bandits: dict[int, Bandit] = {}
-        self.children: dict[bytes, Node | None] = {}
-        """By event, as the searching seat sees it. None after one visit: most get no other."""
+        self.children: dict[bytes, Node] = {}
+        self.arrivals: dict[bytes, int] = {}
+
+    def child(self, event: bytes) -> "Node | None":
+        """The node after an event, as the searching seat sees it, once it has come up enough."""
+        if (child := self.children.get(event)) is None:
+            self.arrivals[event] = arrivals = self.arrivals.get(event, 0) + 1
+            if arrivals > (_RIPENESS if len(self.bandits) > 1 else 1):
+                child = self.children[event] = Node()
+        return child
