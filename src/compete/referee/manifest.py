@@ -1,10 +1,9 @@
 """How to start a dropped bot: as a Python file, or as a program that speaks a dialect."""
 
-import os
 import re
-import shutil
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,8 @@ from typing import Any
 from compete.platform.dialect import Dialect
 from compete.platform.errors import InputError, unknown
 from compete.platform.textfiles import read_text
+from compete.platform.values import decode
+from compete.referee.executables import command_for, has_shebang, resolve_command
 from compete.referee.snapshot import UnfitBotError
 
 # Libraries that are slow to import, and what to load in the template of a bot that names one.
@@ -44,12 +45,26 @@ class Program:
     game: str | None
     settings: Mapping[str, Any] = field(default_factory=dict)
 
+    def settings_with(self, options: Mapping[str, str]) -> dict[str, Any]:
+        """Its `[info]` table under a spec's options, which stay text only where the table's is."""
+        settings = {**self.settings, **options}
+        for key, text in options.items():
+            with suppress(ValueError, RecursionError):
+                value = decode(text)
+                if isinstance(value, int | float) and not isinstance(self.settings.get(key), str):
+                    settings[key] = value
+        return settings
+
 
 def read_manifest(path: Path, dialects: Mapping[str, type[Dialect]]) -> Script | Program:
     """What the bot's file or folder is. None of its code is run."""
-    if path.is_file() and path.suffix.lower() == ".py":
-        return Script(path=path, is_package=False, libraries=_libraries([path]))
-    files = {file.name.lower(): file for file in path.iterdir()} if path.is_dir() else {}
+    if path.is_file():
+        if path.suffix.lower() == ".py" and not (_dialect_of(path, dialects) and has_shebang(path)):
+            return Script(path=path, is_package=False, libraries=_libraries([path]))
+        return _bare_program(
+            [path], dialects, lacking="it is not a Python file. Put it in a folder with a bot.toml"
+        )
+    files = {file.name.lower(): file for file in sorted(path.iterdir()) if file.is_file()}
     if "bot.toml" in files:
         try:
             return _read_toml(files["bot.toml"], dialects)
@@ -58,15 +73,32 @@ def read_manifest(path: Path, dialects: Mapping[str, type[Dialect]]) -> Script |
     if "bot.py" in files:
         libraries = _libraries([file for file in path.rglob("*.py") if file.is_file()])
         return Script(path=files["bot.py"], is_package=True, libraries=libraries)
-    programs = [
-        Program(command=[_runnable(file)], dialect=dialect, game=dialect.game)
-        for dialect in dialects.values()
-        for file in files.values() or [path]
-        if dialect.executables and file.match(dialect.executables) and file.is_file()
-    ]
-    if len(programs) != 1:
-        raise UnfitBotError("its folder has no bot.py and no bot.toml")
-    return programs[0]
+    return _bare_program(
+        [*files.values()], dialects, lacking="its folder has no bot.py and no bot.toml"
+    )
+
+
+def _dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Dialect] | None:
+    known = (
+        each for each in dialects.values() if each.executables and file.match(each.executables)
+    )
+    return next(known, None)
+
+
+def _bare_program(
+    files: Sequence[Path], dialects: Mapping[str, type[Dialect]], *, lacking: str
+) -> Program:
+    """The one file whose name says what it speaks."""
+    named = {file: dialect for file in files if (dialect := _dialect_of(file, dialects))}
+    # An engine's settings and weights are often named after it.
+    chosen = [file for file in named if file.stat().st_mode & 0o100] or [*named]
+    if not chosen:
+        raise UnfitBotError(lacking)
+    if len(chosen) > 1:
+        names = " and ".join(file.name for file in chosen[:3])
+        raise UnfitBotError(f"it could start with {names}. Name the command in a bot.toml")
+    dialect = named[chosen[0]]
+    return Program(command=command_for(chosen[0]), dialect=dialect, game=dialect.game)
 
 
 def _libraries(files: Sequence[Path]) -> tuple[str, ...]:
@@ -86,19 +118,21 @@ def _read_toml(file: Path, dialects: Mapping[str, type[Dialect]]) -> Program:
             raise unknown("key", key, _KEYS)
     command, protocol = table.get("command"), str(table.get("protocol", "jsonl")).strip().lower()
     game, settings = table.get("game"), table.get("info", {})
+    if not isinstance(settings, dict) or not all(map(_is_setting, settings.values())):
+        raise InputError("[info] must be a table of numbers and text, after every other key")
+    if misplaced := sorted(settings.keys() & {"command", "game", "protocol"}):
+        raise InputError(f"{misplaced[0]} must come before the line [info]")
     if not (isinstance(command, list) and command and all(map(_is_word, command))):
         raise InputError('command must be a list of words, such as ["node", "bot.js"]')
     if protocol not in dialects:
         raise unknown("protocol", protocol, dialects)
     if not isinstance(game, str | None):
         raise InputError(f"game must be a game's name in quotes, not {game!r}")
-    dialect = dialects[protocol]
+    dialect, game = dialects[protocol], game and game.strip()
     if game and dialect.game and game != dialect.game:
         raise InputError(f"the protocol {protocol} plays only {dialect.game}, not {game}")
-    if not isinstance(settings, dict) or not all(map(_is_setting, settings.values())):
-        raise InputError("[info] must be a table of numbers and text")
     return Program(
-        command=[_find(command[0], file.parent), *command[1:]],
+        command=resolve_command(command, folder=file.parent),
         dialect=dialect,
         game=game or dialect.game,
         settings=settings,
@@ -111,21 +145,3 @@ def _is_word(word: object) -> bool:
 
 def _is_setting(value: object) -> bool:
     return isinstance(value, int | float | str)
-
-
-def _find(program: str, folder: Path) -> str:
-    """A program in the bot's folder, or else one on the PATH."""
-    own = Path(os.path.normpath(folder / program))
-    if folder in own.parents and os.path.isfile(own):
-        return _runnable(own)
-    # Never any file that it cares to name: the sandbox lets a bot read its own program.
-    found = shutil.which(os.path.basename(program))
-    if found and ("/" not in program or os.path.realpath(program) == os.path.realpath(found)):
-        return os.path.abspath(found)
-    raise InputError(f"the command {program!r} is neither in the bot's folder nor on the PATH")
-
-
-def _runnable(file: Path) -> str:
-    if not os.access(file, os.X_OK):
-        raise UnfitBotError(f"{file.name} is not executable. Run: chmod +x {file.name}")
-    return str(file)
