@@ -1,18 +1,18 @@
 """A board for the terminal and for the browser."""
 
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from compete.platform.scene import Shape
+from compete.plugins.gomoku.notation import Cell
 
 if TYPE_CHECKING:
     from compete.plugins.gomoku.board import Board
 
 COLOURS = ("black", "white")
+STONES = ("#1b1b1f", "#f8f6f0")
 
 _MARKS = {0: "X", 1: "O", None: "."}
-_STONES = ("#1b1b1f", "#f8f6f0")
 _WOOD, _GRAIN, _HIGHLIGHT = "#e3bf7f", "#6b4f23", "#d92d20"
 _MARGIN = 1.3
 
@@ -41,8 +41,10 @@ def _status(board: "Board") -> str:
 
 
 def scene(board: "Board", *, clickable: bool) -> list[Shape]:
-    """One unit is one cell, and stones sit on the crossings."""
-    shapes = [*_grid(board.size), *_stones(board), *_highlights(board)]
+    """One unit is one cell, and stones sit on the crossings. Rings mark what `text` brackets."""
+    stones = board.stones
+    shapes = [*_grid(board.size), *map(_stone, range(len(stones)), stones)]
+    shapes += map(_ring, board.winning_line() or stones[-1:])
     if clickable:
         shapes += [
             Shape(
@@ -51,7 +53,7 @@ def scene(board: "Board", *, clickable: bool) -> list[Shape]:
                 x=x + _MARGIN,
                 y=y + _MARGIN,
                 r=0.48,
-                fill=_STONES[board.turn],
+                fill=STONES[board.turn],
                 opacity=0,
                 title=f"{x},{y}",
                 moves=[(x, y)],
@@ -87,40 +89,33 @@ def _grid(size: int) -> tuple[Shape, ...]:
     return tuple(shapes)
 
 
-def _stones(board: "Board") -> Iterator[Shape]:
-    for index, (x, y) in enumerate(board.stones):
-        yield Shape(
-            id=f"stone-{index}",
-            kind="circle",
-            x=x + _MARGIN,
-            y=y + _MARGIN,
-            r=0.45,
-            fill=_STONES[index & 1],
-            stroke=_STONES[0],
-            stroke_width=0.03,
-            text=str(index + 1),
-            text_size=0.36,
-            title=f"{COLOURS[index & 1]} {x},{y}",
-        )
+@lru_cache(maxsize=4096)
+def _stone(index: int, cell: Cell) -> Shape:
+    x, y = cell
+    return Shape(
+        id=f"stone-{index}",
+        kind="circle",
+        x=x + _MARGIN,
+        y=y + _MARGIN,
+        r=0.45,
+        fill=STONES[index & 1],
+        stroke=STONES[0],
+        stroke_width=0.03,
+        text=str(index + 1),
+        text_size=0.36,
+        title=f"{COLOURS[index & 1]} {x},{y}",
+    )
 
 
-def _highlights(board: "Board") -> Iterator[Shape]:
-    if line := board.winning_line():
-        yield Shape(
-            id="winning-line",
-            kind="line",
-            points=[part + _MARGIN for part in (*line[0], *line[-1])],
-            stroke=_HIGHLIGHT,
-            stroke_width=0.16,
-            opacity=0.6,
-        )
-    for x, y in board.stones[-1:]:
-        yield Shape(
-            id=f"last-{len(board.stones)}",
-            kind="circle",
-            x=x + _MARGIN,
-            y=y + _MARGIN,
-            r=0.47,
-            stroke=_HIGHLIGHT,
-            stroke_width=0.09,
-        )
+@cache
+def _ring(cell: Cell) -> Shape:
+    x, y = cell
+    return Shape(
+        id=f"ring-{x}-{y}",
+        kind="circle",
+        x=x + _MARGIN,
+        y=y + _MARGIN,
+        r=0.46,
+        stroke=_HIGHLIGHT,
+        stroke_width=0.1,
+    )

@@ -8,12 +8,14 @@ from typing import Annotated
 from compete.platform.game import Game
 from compete.platform.values import Json
 from compete.plugins.gomoku.board import Board, Cell, Rule
+from compete.plugins.gomoku.picture import STONES
 
 
 class Gomoku(Game):
     """Five in a row: black and white place stones in turn, and the first to make a line wins."""
 
     name = "gomoku"
+    seat_colours = STONES
 
     def __init__(
         self,
