@@ -1,0 +1,73 @@
+"""Making this process as much like a bot's as it can be, while a debugger still works in it."""
+
+import os
+import pdb
+import resource
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from typing import TextIO
+from unittest.mock import patch
+
+from compete.referee import procfs
+
+
+@contextmanager
+def scratch_folder(bot: Path | None) -> Iterator[None]:
+    """Work where a bot does: in a folder that holds nothing but links to its own files."""
+    with tempfile.TemporaryDirectory(prefix="compete-") as scratch, chdir(scratch):
+        for file in bot.iterdir() if bot and bot.is_dir() else ():
+            os.symlink(file, file.name)
+        with patch.object(sys, "dont_write_bytecode", True):
+            yield
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """No breakpoint stops, and nothing that is printed shows."""
+    tracer = sys.gettrace()
+    with (
+        open(os.devnull, "w") as nowhere,
+        diverted(sys.stdout, to=nowhere),
+        diverted(sys.stderr, to=nowhere),
+        patch.object(sys, "breakpointhook", _go_on),
+        patch.object(pdb.Pdb, "set_trace", _go_on),
+    ):
+        sys.settrace(None)
+        try:
+            yield
+        finally:
+            sys.settrace(tracer)
+
+
+def _go_on(*_: object, **__: object) -> None:
+    pass
+
+
+@contextmanager
+def diverted(stream: TextIO, *, to: TextIO) -> Iterator[None]:
+    """By descriptor, which also catches compiled code and loggers that hold the stream."""
+    stream.flush()
+    saved = os.dup(stream.fileno())
+    os.dup2(to.fileno(), stream.fileno())
+    try:
+        yield
+    finally:
+        stream.flush()
+        os.dup2(saved, stream.fileno())
+        os.close(saved)
+
+
+@contextmanager
+def memory_capped(allowance: int) -> Iterator[None]:
+    """Raise MemoryError in a bot that would otherwise take all that the machine has."""
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    if procfs.AVAILABLE and before[0] == resource.RLIM_INFINITY:
+        most = procfs.data_size(os.getpid()) + allowance
+        resource.setrlimit(resource.RLIMIT_DATA, (most, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
