@@ -33,6 +33,11 @@ class Contract(StrEnum):
     CLICKS = "a seat's scene names its legal moves"
 
 
+class Recording(StrEnum):
+    CURRENT = "each version of the rules has a playthrough"
+    UNCHANGED = "the rules change only with their version"
+
+
 class ContractError(AssertionError):
     """A game broke a contract. `contract` is the promise, in words."""
 
@@ -50,7 +55,7 @@ class _Breach(Exception):
 
 
 @contextmanager
-def checking(contract: Contract) -> Iterator[None]:
+def checking(contract: Contract | Recording) -> Iterator[None]:
     """Blame this contract for whatever goes wrong in the block."""
     try:
         yield

@@ -1,0 +1,41 @@
+"""`compete new`"""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import say
+from compete.cli.scaffold import write_bot, write_game
+
+
+@click.group("new")
+def command() -> None:
+    """Write a bot or a game to start from. Nothing is ever overwritten."""
+
+
+@command.command("bot")
+@click.argument("name")
+@click.option("--game", help="The game that it plays. [default: any]")
+@flags.bots_flag
+def bot(*, name: str, game: str | None, bots_dir: Path) -> None:
+    """Write a short, working bot to bots/NAME.py."""
+    path = write_bot(name, game=game, folder=bots_dir)
+    target = f"./{path}" if str(path).startswith("-") else str(path)
+    which = shlex.quote(game or "GAME")
+    where = "" if bots_dir == Path("bots") else f" --bots {shlex.quote(str(bots_dir))}"
+    say(f"Wrote {path}. Next:\n")
+    say(f"  compete check {shlex.quote(target)}{'' if game else ' --game GAME'}")
+    say(f"  compete run --game {which} --bot {shlex.quote(path.stem)} --bot random{where}")
+
+
+@command.command("game")
+@click.argument("name")
+def game(*, name: str) -> None:
+    """Write an installable game, with its test, to the folder NAME."""
+    rules = write_game(name)
+    say(f"Wrote {name}/, with a small dice game in {rules} to replace with yours. Next:\n")
+    say(f"  pip install -e ./{name}")
+    say(f"  pytest {name}")
+    say(f"  compete run --game {name} --bot random --bot mcts:iterations=50")
