@@ -21,6 +21,12 @@ def compete_bots() -> list[BotEntry]:
             summary="The 16 sparring robots of the FERIT contest's winner: robot:kind=22.",
         ),
         BotEntry(
+            name="predictor",
+            target=f"{__name__}.predictor.bot:Predictor",
+            game="rpsls",
+            summary="The strongest: a mixture of general models of the opponent, with a look-ahead.",
+        ),
+        BotEntry(
             name="lstm",
             target=f"{__name__}.lstm.bot:Lstm",
             game="rpsls",

@@ -1,0 +1,1 @@
+"""The bot `predictor`: a mixture of general models of the opponent, with a look-ahead."""

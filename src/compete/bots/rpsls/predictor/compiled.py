@@ -1,0 +1,18 @@
+"""The one way in which the predictor's inner loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+# These loops allocate nothing, so they go without numba's reference counts, which would cost
+# several times the work itself. Callers pass in every array that is to be filled.
+_compile = numba.njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"}, _nrt=False)
+
+
+def compiled(function: F) -> F:
+    return cast(F, _compile(function))

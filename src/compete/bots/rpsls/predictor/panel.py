@@ -1,0 +1,144 @@
+"""All of the models of the opponent, and how far each is believed."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from compete.bots.rpsls.predictor import catalogues, signals
+from compete.bots.rpsls.predictor.compiled import Array
+from compete.bots.rpsls.predictor.duel import Duel
+from compete.bots.rpsls.predictor.habits import Habits
+from compete.bots.rpsls.predictor.linear import Linear
+from compete.bots.rpsls.predictor.rulelists import RuleLists
+from compete.bots.rpsls.predictor.tables import Tables
+
+_SWITCH = 0.003
+"""The belief that goes back to the prior in each round, so that no model is lost for good."""
+_SOLVED = 60
+"""After this many hits in a row, only the leading model is kept at work."""
+_PATIENCE, _REST, _TRIAL = 250, 300, 100
+"""A specialist that has not been believed for so many rounds takes rests, with trials between."""
+_BURST, _CALM = 8, 20
+"""Rounds with many misses, after rounds with hardly any, mean a change of strategy."""
+
+
+class Model(Protocol):
+    def predict(self, rows: Array) -> Array:
+        """Chances by forecast, row and move. A model may make several forecasts."""
+
+    def learn(self, now: Array, move: int, *, surprised: bool) -> None:
+        """`now` is a batch of one row, in which the opponent played `move`."""
+
+    def notice_change(self, rounds_ago: int) -> None:
+        """The opponent seems to have taken up a new strategy."""
+
+
+@dataclass
+class Member:
+    model: Model
+    forecasts: slice
+    specialist: bool
+    ignored_for: int = 0
+
+    def is_resting(self) -> bool:
+        overdue = self.ignored_for - _PATIENCE
+        return self.specialist and overdue > 0 and overdue % (_REST + _TRIAL) < _REST
+
+
+def _models(moves: int) -> list[tuple[Model, list[float]]]:
+    """Each model with the prior of its forecasts. All but the first are specialists."""
+    broad, simple = catalogues.broad(moves), catalogues.simple(moves)
+    gates = catalogues.gates(moves)
+    return [
+        (Tables(broad, gates=catalogues.no_gate(), moves=moves), [4.0]),
+        (Tables(simple, gates=gates, moves=moves), gates.prior.tolist()),
+        (RuleLists(simple, moves=moves, noise=0.02, recent=False), [1.5]),
+        (RuleLists(simple, moves=moves, noise=0.15, recent=True), [1.0]),
+        (Linear(moves=moves, lags=20, products=2), [0.1]),
+    ]
+
+
+class Panel:
+    """Mixes the forecasts by Bayes' rule. Call `predict` and `learn` in turn."""
+
+    def __init__(self, payoff: Array, *, rounds: int) -> None:
+        moves = len(payoff)
+        self._transcript = signals.Transcript(payoff, rounds=rounds)
+        self._now = np.zeros((1, signals.WIDTH), np.int32)
+        self._members: list[Member] = []
+        prior: list[float] = []
+        for model, shares in _models(moves):
+            forecasts = slice(len(prior), len(prior) + len(shares))
+            self._members.append(Member(model, forecasts, specialist=bool(prior)))
+            prior += shares
+        self._habits = Habits(moves=moves)
+        self._hints = np.zeros((moves, len(prior) + self._habits.leanings.shape[1]), np.float32)
+        self._duel = Duel(payoff, hints=self._hints.shape[1])
+        prior.append(1.0)  # The duel's.
+        self._prior = np.array(prior) / sum(prior)
+        self._belief = self._prior.copy()
+        self._forecasts = np.full((len(prior), moves), 1 / moves)
+        self._hits: deque[bool] = deque(maxlen=_CALM + _BURST)
+        self._streak = 0
+        self._working, self._duelling = self._members, True
+
+    def predict(self) -> Array:
+        """The chance of each of the opponent's moves in this round."""
+        forecasts, even = self._forecasts, 1 / len(self._hints)
+        forecasts[:] = even
+        for member in self._working:
+            forecasts[member.forecasts] = member.model.predict(self._now)[:, 0]
+        if self._duelling:
+            self._hints[:, : len(forecasts) - 1] = forecasts[:-1].T - even
+            self._hints[:, len(forecasts) - 1 :] = self._habits.leanings
+            forecasts[-1] = self._duel.predict(self._hints)
+        self._chances: Array = self._belief @ forecasts
+        return self._chances
+
+    def foresee(self, my_moves: Array, theirs: int) -> Array:
+        """The next round's chances after each of my moves, scaled by the belief behind them."""
+        rows = self._transcript.suppose(my_moves, theirs)
+        rows[:, signals.GUESS :] = self._now[:, signals.GUESS :]
+        chances = np.zeros(len(rows) * len(self._hints))
+        for member in self._working:
+            if member.ignored_for == 0:
+                belief = self._belief[member.forecasts]
+                chances += belief @ member.model.predict(rows).reshape(len(belief), -1)
+        return chances.reshape(len(rows), -1)
+
+    def learn(self, mine: int, theirs: int) -> None:
+        chance, likelihoods = self._chances[theirs], self._forecasts[:, theirs]
+        for member in self._working:
+            surprised = chance < 0.9 and likelihoods[member.forecasts.start] < 0.6
+            member.model.learn(self._now, theirs, surprised=surprised)
+        if self._duelling:
+            self._duel.learn(theirs)
+            self._habits.add(mine, theirs)
+        self._belief = self._belief * likelihoods * ((1 - _SWITCH) / chance) + _SWITCH * self._prior
+        self._now = self._transcript.add(mine, theirs)
+        self._now[0, signals.GUESS :] = self._habits.guesses()
+        self._assign_work(hit=chance > 0.5)
+
+    def _assign_work(self, *, hit: bool) -> None:
+        self._hits.append(hit)
+        self._streak = self._streak + 1 if hit else 0
+        hits, beliefs = list(self._hits), self._belief.tolist()
+        changed = (
+            len(hits) == _CALM + _BURST
+            and not hits[_CALM]
+            and sum(hits[_CALM:]) <= _BURST // 2
+            and sum(hits[:_CALM]) >= _CALM * 0.7
+        )
+        for member in self._members:
+            believed = sum(beliefs[member.forecasts]) > 0.1
+            member.ignored_for = 0 if believed or changed else member.ignored_for + 1
+            if changed:
+                member.model.notice_change(_BURST - 1)
+        if self._streak < _SOLVED:
+            self._working = [member for member in self._members if not member.is_resting()]
+            self._duelling = True
+        elif self._streak % _SOLVED == 0:
+            self._working = [member for member in self._members if member.ignored_for == 0]
+            self._duelling = beliefs[-1] > 0.1
