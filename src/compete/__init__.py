@@ -14,8 +14,10 @@ from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 
 if TYPE_CHECKING:
+    from compete.api.rating import ratings
     from compete.api.reading import matches, replay
     from compete.api.running import RunResult, run
+    from compete.leaderboard.records import Rating
     from compete.platform.hooks import BotEntry, hookimpl
 
 __version__ = "0.1.0"
@@ -31,12 +33,14 @@ __all__ = [
     "Json",
     "Match",
     "Move",
+    "Rating",
     "RunResult",
     "Seat",
     "Shape",
     "State",
     "hookimpl",
     "matches",
+    "ratings",
     "replay",
     "run",
 ]
@@ -45,6 +49,8 @@ __all__ = [
 _LATER = {
     "BotEntry": "compete.platform.hooks",
     "hookimpl": "compete.platform.hooks",
+    "Rating": "compete.leaderboard.records",
+    "ratings": "compete.api.rating",
     "RunResult": "compete.api.running",
     "run": "compete.api.running",
     "matches": "compete.api.reading",

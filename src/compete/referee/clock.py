@@ -23,6 +23,10 @@ class WallClock:
         self._asked_at = monotonic()
         self._loading = True
 
+    def allow(self, move_time: float) -> None:
+        """Change the time for the turns to come."""
+        self._move_time, self.allowance = move_time, move_time + self.bank
+
     def start(self) -> float:
         """Begin a turn, and give the reading of the bot's own clock at which its move time ends."""
         self._asked_at = monotonic()

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
+from random import Random
 
 import msgspec
 
@@ -73,6 +74,8 @@ def inspect_bot(
     """Load a bot as a match would. Raises UnfitBotError, with its traceback, if that fails."""
     code = launcher.code_of(entrant)
     if isinstance(code, Program):
+        if game is not None and code.game in (None, game.name):
+            _greet(launcher, entrant, game=game, limits=limits)
         settings = {key: show_value(value) for key, value in code.settings.items()}
         summary = f"A program that speaks {code.dialect.name}."
         return wire.Description(game=code.game, summary=summary, options=settings)
@@ -84,8 +87,16 @@ def inspect_bot(
         raise UnfitBotError("it wrote to the referee's pipe while loading") from None
 
 
-def greet_program(launcher: Launcher, entrant: Entrant, briefing: Briefing) -> None:
+def _greet(launcher: Launcher, entrant: Entrant, *, game: Game, limits: Limits) -> None:
     """Start a program and wait until it is ready. Raises UnfitBotError if it never is."""
+    seats = game.default_seats or min(game.seats)
+    try:
+        setup = game.setup(seats, Random(0))
+    except Exception:  # The rules' failure, which its matches will report.
+        return
+    briefing = Briefing(
+        game=game, setup=setup, seat=0, seats=seats, seed=0, limits=limits, settings={}
+    )
     _await(launcher.seat(entrant, briefing))
 
 

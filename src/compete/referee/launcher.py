@@ -87,7 +87,7 @@ class Launcher:
         start, limits, game = self._start_of(entrant), briefing.limits, briefing.game
         process = self._process(start, limits, game=game)
         if start.program:
-            settings = {**start.program.settings, **entrant.options}
+            settings = start.program.settings_with(entrant.options)
             briefing = replace(briefing, settings=settings)
             return Player(process, start.program.dialect(briefing, process.send), limits)
         task = wire.Play(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import Raw
+from msgspec.structs import replace
 
 from compete.platform.dialect import CHATTER, Dialect, ProtocolError
 from compete.platform.game import State
@@ -53,13 +54,18 @@ class Player:
             return
         self.is_waiting = True
         events, self.unseen = self.unseen, []
-        deadline = self._clock.start()
-        if type(self._dialect) is NativeDialect:
-            self._dialect.ask(events, deadline)
+        if isinstance(self._dialect, NativeDialect):
+            self._dialect.ask(events, self._clock.start())
         else:
-            assert isinstance(self._dialect, Dialect)
+            self.process.let_settle()
+            self._clock.start()
             left = max(0.0, self._limits.move_time - self._clock.used(on_turn=False))
             self._dialect.ask(state, events=events, time_left=left, bank=self._clock.bank)
+
+    def allow(self, move_time: float) -> None:
+        """Change the time for the turns to come, for a manager that keeps the clock itself."""
+        self._limits = replace(self._limits, move_time=move_time)
+        self._clock.allow(move_time)
 
     def listen(self) -> None:
         """Take in whatever has arrived on the answer pipe."""
@@ -103,7 +109,7 @@ class Player:
         """Check the limits that the kernel does not hold, on turn and off."""
         if self.is_waiting:
             slept = self._clock.charge_sleep(longest=2 * period, is_waiting_on_us=is_waiting_on_us)
-            if slept and self._is_confined and type(self._dialect) is NativeDialect:
+            if slept and self._is_confined and isinstance(self._dialect, NativeDialect):
                 self._dialect.tell_sleep(slept)
         used = self._clock.used(on_turn=self.is_waiting)
         if not self._is_confined:
@@ -126,7 +132,9 @@ class Player:
     def _time_out(self, seconds: float) -> None:
         when = "" if self.is_waiting else " while it was not its turn"
         allowed = show_seconds(self._clock.allowance)
-        self._fail(Fault.TIMEOUT, f"took {show_seconds(seconds)}{when}, and had {allowed}")
+        is_mute = isinstance(self._dialect, Dialect) and not self._is_loaded
+        hint = " (it may not be flushing stdout after each line)" if is_mute else ""
+        self._fail(Fault.TIMEOUT, f"took {show_seconds(seconds)}{when}, and had {allowed}{hint}")
 
     def _diagnose_death(self) -> None:
         ending = self.process.end()

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import signal
+import time
 from contextlib import suppress
 
 from compete.platform.values import encode
@@ -78,6 +79,20 @@ class Process:
     def tidy(self, text: str) -> str:
         """Name the bot's files as its author does, not by where they were unpacked."""
         return text.replace(f"{self._launch.folder}/", "") if self._launch.folder else text
+
+    def let_settle(self) -> None:
+        """Wait for a thread that has just answered to finish, unless it goes on working.
+
+        Engines such as Rapfi drop a request that comes before it has.
+        """
+        if len(procfs.threads(self.pid)) < 2:
+            return
+        clock, give_up = procfs.cpu_clock(self.pid), time.monotonic() + 1
+        enough = time.clock_gettime(clock) + 0.001
+        while time.clock_gettime(clock) < enough and time.monotonic() < give_up:
+            if procfs.is_asleep(self.pid):
+                return
+            time.sleep(0.0002)
 
     def memory(self) -> int:
         """Bytes in use beyond those that it was born with."""

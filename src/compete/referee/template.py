@@ -45,7 +45,7 @@ class Template:
                 cwd="/",
                 env=_ENVIRONMENT
                 | {name: os.environ[name] for name in passed if name in os.environ},
-                start_new_session=True,  # Ctrl-C is for the referee, which then ends the bots.
+                process_group=0,  # Ctrl-C is for the referee, which then ends the bots.
             )
         try:
             self._start(recipe)
