@@ -62,7 +62,7 @@ def _disc(chart: Chart, territory: Territory, owner: int | None, armies: int) ->
         x=x,
         y=y,
         r=chart.radius,
-        fill=holder.replace(" ", "") if armies else "paper",
+        fill=f"seat{owner}" if owner is not None else "neutral" if armies else "paper",
         stroke="paper" if armies else "muted",
         stroke_width=1.5,
         text=str(armies or ""),

@@ -14,7 +14,8 @@ _ROOMY = 48
 """The territories that fit at full size. A map with more gets a larger sheet."""
 _RADIUS, _MARGIN, _GAP = 15, 64, (92, 66)
 _LONGEST_LABEL = 18
-_KEY_WIDTH, _KEY_HEIGHT = 195, 24
+_HUES = (28, 182, 305, 105, 222, 355, 55, 265)
+_KEY_WIDTH, _KEY_HEIGHT = 230, 24
 
 
 def network_chart(board: Board) -> Chart:
@@ -35,8 +36,8 @@ def network_chart(board: Board) -> Chart:
 
 
 def _tint(continent: int) -> str:
-    # Steps of the golden angle keep any number of hues apart.
-    channels = hls_to_rgb((0.08 + 0.382 * continent) % 1, (0.5, 0.62, 0.4)[continent % 3], 0.6)
+    lap, place = divmod(continent, len(_HUES))
+    channels = hls_to_rgb((_HUES[place] + 13 * lap) / 360, (0.52, 0.36, 0.7)[lap % 3], 0.65)
     return "#" + "".join(f"{round(255 * each):02x}" for each in channels)
 
 
@@ -90,4 +91,5 @@ def _key(board: Board, *, top: float, columns: int) -> Iterator[Shape]:
 
 
 def _clipped(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
+    # In the middle, because names often differ only in a last word such as North.
+    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 7]}…{name[-6:]}"

@@ -93,7 +93,7 @@ def _die(strip: Strip, *, side: int, index: int, face: int) -> Shape:
     roller, colour = _DICE[side]
     return strip.box(
         f"die{side}-{index}",
-        (760 + 112 * side + 32 * index, 10, 28, 28),
+        (850 + (42 + 32 * index if side else -32 * index), 10, 28, 28),
         size=19,
         text=str(face),
         title=f"The {roller} rolled {face}",

@@ -14,7 +14,7 @@ from compete.plugins.risk.picture.hexes import HexGrid
 
 GRID = HexGrid(Path(__file__).with_name("world.txt").read_text(encoding="ascii"))
 
-_WIDTH, _HEIGHT = 1200, 684
+_WIDTH, _HEIGHT = 1200, 674
 _COLUMN, _ROW, _MARGIN = 11.2, 22.4, 36
 _SHORT_NAMES = {
     "Northwest Territory": "NW Territory",
@@ -49,7 +49,7 @@ def world_chart(board: Board) -> Chart:
         Shape(id=f"coast{at}", kind="line", points=coast + coast[:4], stroke="ink", stroke_width=3)
         for at, coast in enumerate(coasts)
     ]
-    sea = Shape(id="sea", kind="rect", w=_WIDTH, h=_HEIGHT - 10, r=12, fill="#3f8fd0", opacity=0.13)
+    sea = Shape(id="sea", kind="rect", w=_WIDTH, h=_HEIGHT + 12, r=12, fill="#3f8fd0", opacity=0.13)
     return Chart(
         board=board,
         width=_WIDTH,
