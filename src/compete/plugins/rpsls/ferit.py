@@ -6,5 +6,14 @@ from compete.plugins.rpsls.rulesets import RULE_SETS
 
 def write_all_moves(match: Match) -> str:
     payoff = RULE_SETS[match.pool.options["rules"]].payoff
-    rounds = [event for event in match.events if event is not None]
-    return "".join(f"{a} {b} {payoff[a][b]}\n" for a, b in rounds)
+    robot = _robot_seat(match)
+    rounds = [(event[1 - robot], event[robot]) for event in match.events if event is not None]
+    return "".join(f"{mine} {theirs} {payoff[mine][theirs]}\n" for mine, theirs in rounds)
+
+
+def _robot_seat(match: Match) -> int:
+    """Seats rotate, so it is the bot named with `--against`, or else the one called a robot."""
+    first, second = (
+        (seat.bot in match.against, "robot" in seat.bot.lower()) for seat in match.seats
+    )
+    return 0 if first > second else 1

@@ -51,8 +51,9 @@ def scene(board: Scoreboard, *, chooser: int | None) -> list[Shape]:
         _label("draws", f"{draws} drawn", x=_WIDTH / 2, y=64, size=14),
     ]
     if board.latest:
-        verdict = caption(board.rules, board.latest[-1])
-        shapes.append(_label("verdict", verdict, x=_WIDTH / 2, y=155, size=14))
+        x = _MARGIN + (board.round - 1) % ROUNDS_SHOWN * _CELL - 1
+        y, w, h = _STRIP_Y - 2, _CELL + 2, 2 * _CELL + 2
+        shapes.append(Shape("newest", "rect", x=x, y=y, w=w, h=h, r=6, fill="ink"))
     for seat in (0, 1):
         shapes += _throw(board, seat)
         shapes += _strip(board, seat)
@@ -82,8 +83,10 @@ def _throw(board: Scoreboard, seat: int) -> Iterator[Shape]:
 
 
 def _strip(board: Scoreboard, seat: int) -> Iterator[Shape]:
-    first_round = board.round - len(board.latest) + 1
-    for column, moves in enumerate(board.latest):
+    """A round keeps its cell, and the strip wraps, so that a replay stores few changes."""
+    rounds = enumerate(board.latest, start=board.round - len(board.latest))
+    for index, moves in sorted(rounds, key=lambda each: each[0] % ROUNDS_SHOWN):
+        column = index % ROUNDS_SHOWN
         yield Shape(
             f"past{seat}-{column}",
             "rect",
@@ -95,7 +98,7 @@ def _strip(board: Scoreboard, seat: int) -> Iterator[Shape]:
             fill=f"seat{seat}" if board.won(moves, seat) else "paper",
             text=str(moves[seat]),
             text_size=14,
-            title=f"Round {first_round + column}: {caption(board.rules, moves)}",
+            title=f"Round {index + 1}: {caption(board.rules, moves)}",
         )
 
 

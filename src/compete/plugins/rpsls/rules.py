@@ -109,7 +109,7 @@ class RpslsState(State):
     def gauges(self) -> Mapping[str, Sequence[float]]:
         payoffs = [self.rules.payoff[a][b] for a, b in self._latest(ROLLING_ROUNDS)]
         rates = [round(100 * payoffs.count(win) / max(len(payoffs), 1), 1) for win in (1, -1)]
-        return {"Score": self._points, f"Win rate over the last {ROLLING_ROUNDS} rounds (%)": rates}
+        return {"Score": self._points, f"Win rate, last {ROLLING_ROUNDS} (%)": rates}
 
     def _scoreboard(self) -> picture.Scoreboard:
         return picture.Scoreboard(
