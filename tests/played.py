@@ -1,6 +1,6 @@
 """Matches of random moves, played in this process and stored as the referee stores them."""
 
-from itertools import count
+from itertools import count, permutations
 from random import Random
 
 from msgspec.structs import replace
@@ -66,3 +66,9 @@ def store_run(store, matches, *, skipped=()):
     run = writer.start_run(matches[0].pool, kind="run", skipped=skipped)
     numbered = [replace(match, number=n, rotation=n) for n, match in enumerate(matches)]
     return writer.add_matches(run, numbered)
+
+
+def round_robin(game, bots, *, times=1):
+    """Each pair of bots, from both seats."""
+    pairs = list(permutations(bots, 2)) * times
+    return [random_match(game, pair, seed=seed) for seed, pair in enumerate(pairs)]

@@ -31,7 +31,7 @@ class Keyboard:
     def __init__(self, game: Game, *, seat: int, names: Sequence[str]) -> None:
         self.name = names[seat]
         self._game, self._seat, self._names = game, seat, names
-        self._greeted = False
+        self._greeted = self._resigned = False
         if sys.stdin.isatty():
             with suppress(ImportError):
                 import_module("readline")  # Gives `input` line editing and a history.
@@ -48,7 +48,8 @@ class Keyboard:
             f"{self._names[each.seat]}: {replica.format_move(each.move)}" for each in seen.moves
         ]
         parts.append("" if seen.forfeits else replica.describe(seen.event))
-        say(f"{seen.number:>4}. {'   '.join(filter(None, parts))}")
+        if not self._resigned:
+            say(f"{seen.number:>4}. {'   '.join(filter(None, parts))}")
         seen.advance(replica)
 
     def choose(self, seat: int) -> Move:
@@ -73,6 +74,9 @@ class Keyboard:
     def _obey(self, word: str, *, otherwise: str) -> None:
         match word:
             case "resign":
+                self._resigned = True
+                if len(self._names) > 2:
+                    say("The bots play on.")
                 raise Resign
             case "quit" | "exit":
                 raise Abandon

@@ -99,8 +99,9 @@ class Browsing:
                 page=page,
                 pages=pages,
                 query=urlencode({name: value for name, value in wanted.items() if value}),
-                rows=partial(rows, label=ledger.label if ledger else attrgetter("bot")),
-                has_replay=has_replay,
+                rows=partial(
+                    rows, label=ledger.label if ledger else attrgetter("bot"), has_replay=has_replay
+                ),
                 **library.kept_current(),
             )
 

@@ -42,12 +42,13 @@ class Film:
 
     def advance(self, ply: Ply) -> None:
         state = self.state
-        moves = [(each.seat, state.format_move(each.move), each.seconds) for each in ply.moves]
+        moves = [
+            (each.seat, state.format_move(each.move), round(each.seconds, 6)) for each in ply.moves
+        ]
         caption = "" if ply.forfeits else state.describe(ply.event)
         ply.advance(state)
         frame = self._picture()
-        frame.moves = [(seat, move, round(seconds, 6)) for seat, move, seconds in moves]
-        frame.caption, frame.forfeits = caption, ply.forfeits
+        frame.moves, frame.caption, frame.forfeits = moves, caption, ply.forfeits
         self.frames.append(frame)
 
     def _picture(self) -> Frame:
@@ -67,9 +68,9 @@ class Film:
 
 
 def difference(before: Sequence[Shape], after: Sequence[Shape]) -> Difference:
-    places = dict(zip(map(attrgetter("id"), before), count()))
-    parts: Difference = []
-    at = 0
+    at = _shared_length(before, after)
+    parts: Difference = [(0, at)] if at else []
+    places = dict(zip(map(attrgetter("id"), before[at:]), count(at)))
     while at < len(after):
         start = places.get(after[at].id)
         if start is None or before[start] != after[at]:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from compete.leaderboard.site import wording
+from compete.leaderboard.site import links, wording
 from compete.platform.records import Match, Seat
 
 
 class Row(NamedTuple):
     match: Match
-    id: int
+    replay: str
+    """Its link, if it has one."""
     seats: list[tuple[str, bool, str | None]]
     """Each seat's name, whether it came first, and its fault."""
     result: str
@@ -18,7 +19,9 @@ class Row(NamedTuple):
     moment: str
 
 
-def rows(matches: Iterable[Match], *, label: Callable[[Seat], str]) -> Iterator[Row]:
+def rows(
+    matches: Iterable[Match], *, label: Callable[[Seat], str], has_replay: Callable[[Match], bool]
+) -> Iterator[Row]:
     for match in matches:
         scored = all(seat.points is not None for seat in match.seats)
         remarks = [each for each in map(wording.forfeit, match.seats) if each]
@@ -28,7 +31,7 @@ def rows(matches: Iterable[Match], *, label: Callable[[Seat], str]) -> Iterator[
             remarks.append("unrated")
         yield Row(
             match=match,
-            id=match.id,
+            replay=links.replay_link(match.id) if has_replay(match) else "",
             seats=[(label(seat), seat.rank == 1, seat.fault) for seat in match.seats],
             result=wording.verdict(match),
             remark=wording.first_line(match.reason) or ", ".join(remarks),

@@ -1,13 +1,13 @@
 """The pages of one pool, as both the static site and the server show them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from jinja2 import Environment
 
-from compete.leaderboard.records import Rating
-from compete.leaderboard.site import wording
+from compete.leaderboard.records import Rating, Score
+from compete.leaderboard.site import links, wording
 from compete.leaderboard.site.ledger import Ledger
 from compete.leaderboard.site.listing import rows
 from compete.leaderboard.site.scale import Scale
@@ -40,7 +40,7 @@ class PoolPages:
             "ledger": ledger,
             "pool": ledger.pool,
             "games": game_names(pools),
-            "rows": partial(rows, label=ledger.label),
+            "rows": partial(rows, label=ledger.label, has_replay=has_replay),
             "has_replay": has_replay,
             "Scale": Scale,
         }
@@ -53,6 +53,7 @@ class PoolPages:
             standings=ledger.standings,
             siblings=wording.distinguished(self._siblings),
             featured=featured[:MOST_FEATURED],
+            crosstable=self._crosstable(),
             faulty=faulty,
             kinds=[kind for kind in Fault if any(kind in faults for faults in faulty.values())],
             problems=[each for each in (ledger.problem, problem) if each],
@@ -69,7 +70,9 @@ class PoolPages:
             rating=rating,
             conduct=ledger.conduct[rating.bot],
             versions=ledger.versions(rating.name),
-            opponents={bot: score for bot, score in scores.items() if bot in most_met},
+            opponents=[
+                self._opponent(bot, score) for bot, score in scores.items() if bot in most_met
+            ],
             met=len(scores),
             rounds=rounds,
             losses=ledger.listings(ledger.losses(rating, MOST_LOSSES)),
@@ -78,5 +81,22 @@ class PoolPages:
     def matches(self, matches: Sequence[Match]) -> str:
         return self._render("matches.html", matches=matches)
 
+    def _opponent(self, bot: str, score: Score) -> tuple[object, ...]:
+        """A row's cells. A class has a thousand rows, and calls from a template are slow."""
+        page, elo = links.bot_link(self._ledger.pool.id, bot), round(self._ledger.ratings[bot].elo)
+        share = round(score.share, 4)
+        return bot, page, links.quoted(bot), elo, share, wording.percent(score.share), *score
+
+    def _crosstable(self) -> Iterator[tuple[str, list[tuple[object, ...] | None]]]:
+        """Each bot's row, with no cell for one that it never met."""
+        bots = [rating.bot for rating in self._ledger.crossed]
+        for bot in bots:
+            scores = self._ledger.standings.head_to_head[bot]
+            yield bot, [_cell(other, scores[other]) if other in scores else None for other in bots]
+
     def _render(self, template: str, **context: Any) -> str:
         return self._templates.get_template(template).render(self._context, **context)
+
+
+def _cell(opponent: str, score: Score) -> tuple[object, ...]:
+    return links.quoted(opponent), round(100 * score.share), "{}–{}–{}".format(*score)

@@ -1,10 +1,13 @@
 """The templates and the assets that they need."""
 
+from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
+import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache, FileSystemBytecodeCache
 
 from compete.leaderboard.site import links, wording
 from compete.platform.limits import show_bytes, show_seconds
@@ -22,6 +25,7 @@ def environment(*folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_compiled(),
     )
     found.globals.update(links=links, words=wording, assets=assets, edition=edition())
     found.globals.update(
@@ -29,6 +33,20 @@ def environment(*folders: Path) -> Environment:
     )
     found.filters.update(bytes=show_bytes, limit=show_seconds)
     return found
+
+
+class _Compiled(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _compiled() -> BytecodeCache | None:
+    """Compiling the templates costs as much as filling them. Jinja picks a private folder."""
+    try:
+        return _Compiled(pattern=f"compete-{jinja2.__version__}-%s.cache")
+    except (OSError, RuntimeError):
+        return None
 
 
 @cache

@@ -8,7 +8,7 @@ from compete.platform.values import encode
 
 MOST_LISTED = 2000
 """A pool with more matches lists a selection of about this many."""
-REPLAYS, REPLAYED_PLIES, FEWEST_REPLAYS = 30, 3000, 3
+REPLAYS, REPLAYED_PLIES, FEWEST_REPLAYS = 30, 1500, 3
 """Unless a number is asked for, a pool gets so many replays, or fewer if its matches are long."""
 
 _LATEST_LISTED = 300

@@ -33,7 +33,10 @@ class LiveMatch {
       this.updates.close();
       viewer.live = false;
     }
-    if (!update.frames.length) return this.#draw();
+    if (!update.frames.length) {
+      if (update.ending && viewer.ply === viewer.film.last) viewer.play(false);
+      return this.#draw();
+    }
     viewer.add(update.frames);
     if (!following) return viewer.show(viewer.ply);
     // A person's own move shows at once. Bots' moves come at a pace that can be followed.

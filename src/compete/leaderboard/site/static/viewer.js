@@ -36,6 +36,7 @@ class Viewer {
     for (const frame of frames) this.film.add(frame);
     this.slider.max = this.film.last;
     this.chart.redraw();
+    if (this.playing) this.#wake();
   }
 
   /** Go to a ply at the reader's wish, which stops playback. */
@@ -80,13 +81,19 @@ class Viewer {
   #tick() {
     const interval = MILLISECONDS_A_PLY / this.speed.value;
     const now = performance.now();
-    this.#due = Math.max(this.#due, now - 100); // A hidden tab gets no ticks: do not catch up.
+    // Time in a hidden tab, or spent waiting for frames, is not caught up.
+    if (now - this.#due > 250) this.#due = now;
     if (now >= this.#due && this.ply < this.film.last) {
       const plies = 1 + Math.floor((now - this.#due) / interval);
       this.#due += plies * interval;
       this.show(this.ply + plies);
     }
-    if (this.ply === this.film.last && !this.live) return this.play(false);
+    if (this.ply < this.film.last) this.#wake();
+    else if (!this.live) this.play(false);
+  }
+
+  #wake() {
+    cancelAnimationFrame(this.timer);
     this.timer = requestAnimationFrame(() => this.#tick());
   }
 

@@ -1,0 +1,23 @@
+import pytest
+from chromium import browser, page  # noqa: F401
+from serving import serving
+
+from compete.platform.registry import Registry
+from compete.platform.store import Store
+
+
+@pytest.fixture
+def server(arena):
+    with serving(arena) as client:
+        yield client
+
+
+@pytest.fixture
+def store(arena):
+    with Store(arena.db, create=True) as store:
+        yield store
+
+
+@pytest.fixture
+def gomoku():
+    return Registry().game("gomoku", {"size": 5, "line": 3})

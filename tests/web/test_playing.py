@@ -1,0 +1,133 @@
+import os
+from pathlib import Path
+
+import pytest
+from serving import SMALL, eventually, next_with, order, serving
+
+RISK = {"setup": "random", "max_rounds": "4"}
+
+
+def children():
+    """The processes that this one has started and not yet ended."""
+    found = set()
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            parent = stat.read_text().rpartition(")")[2].split()[1]
+        except OSError:
+            continue
+        if int(parent) == os.getpid():
+            found.add(stat.parent.name)
+    return found
+
+
+def test_an_illegal_or_stale_move_is_refused_and_asked_for_again(server):
+    address = server.start(order("", "random"))
+    with server.follow(address) as updates:
+        turn = next_with(updates, "turn")["id"]
+        for wrong in ({"move": [9, 9]}, {"move": None}, {"text": "middle"}, {"move": {"x": 1}}):
+            assert server.post(f"{address}/move", {"turn": turn, **wrong})[0] == 400
+        assert server.post(f"{address}/move", {"turn": turn, "text": "3,3"})[0] == 200
+        assert server.post(f"{address}/move", {"turn": turn, "text": "0,0"})[0] == 400
+        server.post(f"{address}/resign")
+        assert next_with(updates, "ending")["reasons"] == ["human resigned"]
+    [match] = server.stored()
+    assert [each.move for each in match.log if each.seat == 0] == [(3, 3)]
+    assert (match.winner, match.rated, match.seats[0].fault) == ("random", False, None)
+
+
+def test_a_page_that_reconnects_gets_only_the_frames_that_it_lacks(arena):
+    with serving(arena, rated=True) as server:
+        address = server.start(order("random", "random"))
+        with server.follow(address) as updates:
+            frames = [frame for update in updates for frame in update["frames"]]
+        with server.follow(address, **{"Last-Event-ID": "3"}) as updates:
+            assert next(updates)["frames"] == frames[3:]
+        [match] = server.stored()
+    assert (len(frames), match.rated) == (match.plies + 1, True)
+
+
+def test_a_person_is_never_sent_another_seats_cards(server):
+    def cards(*bots):
+        address = server.start(order(*bots, game="risk", options=RISK))
+        seen = set()
+        with server.follow(address) as updates:
+            for update in updates:
+                scenes = [frame["scene"] for frame in update["frames"]]
+                if turn := update["turn"]:  # It never attacks, so it never draws a card.
+                    scenes.append(turn["scene"])
+                    moves = [move for move, _ in turn["moves"]]
+                    move = ["end"] if ["end"] in moves else moves[0]
+                    server.post(f"{address}/move", {"turn": turn["id"], "move": move})
+                shapes = [shape for scene in scenes for shape in scene if isinstance(shape, dict)]
+                seen |= {shape["title"] for shape in shapes if " card" in shape.get("title", "")}
+        return seen
+
+    assert any(" card: " in title for title in cards("random", "random", "random"))
+    assert cards("", "random", "random") == {"A hidden card"}
+
+
+def test_bad_orders_are_refused_with_their_cause(server, arena):
+    arena.drop("typo.py", "SECRET = (")
+    path = str(arena.drop("__kept/ada.py", ""))
+    named = order("", "random") | {"seats": [{"name": "random"}, {"bot": "random"}]}
+    tuned = order("", "") | {"seats": [{}, {"bot": "random", "options": "depth=3"}]}
+    causes = {
+        "Unknown game": order("", "random", game="chess"),
+        "Unknown bot 'nobody'": order("", "nobody"),
+        f"Unknown bot '{path}'": order("", path),
+        "cannot be played with 3 seats": order("", "", ""),
+        "size must be a whole number": order("", "", options={"size": "99"}),
+        "cannot share a screen": order("", "", game="risk", options={}),
+        "is the name of a bot": named,
+        "option 'depth'": tuned,
+        "typo did not load: raised SyntaxError": order("", "typo"),
+        "cannot be read": {"game": 3},
+    }
+    for cause, bad in causes.items():
+        status, reply = server.post("/play", bad)
+        assert (status, cause in reply["error"]) == (400, True), reply
+        assert "SECRET" not in reply["error"]
+    assert server.stored() == []
+
+
+def test_a_page_may_name_only_the_files_that_were_allowed(arena, monkeypatch):
+    monkeypatch.chdir(arena.folder)
+    Path("notes").write_text("SECRET")
+    Path("tiny.map").write_text(
+        "[Continents]\nAll=1\n[Territories]\nA,1,1,All,B,C\nB,9,1,All,A\nC,5,9,All,A"
+    )
+    with serving(arena, files=["tiny.map"]) as server:
+        for name in ("notes", " notes", "./notes", str(arena.folder / "notes"), "~/x", "gone.txt"):
+            for bad in (
+                order("", "", options=SMALL | {"openings": name}),
+                order("", "") | {"seats": [{}, {"bot": "random", "options": f"book={name}"}]},
+            ):
+                status, reply = server.post("/play", bad)
+                assert (status, "--allow-file" in reply["error"]) == (400, True)
+        server.start(order("", "random", game="risk", options={"map": "tiny.map"}))
+
+
+def test_matches_are_capped_and_a_restart_takes_its_own_place(arena):
+    with serving(arena, most_matches=1) as server:
+        address = server.start(order("", ""))
+        with server.follow(address) as updates:
+            next_with(updates, "turn")
+            assert server.post("/play", order("", ""))[0] == 503
+            status, reply = server.post(f"{address}/restart")
+            assert next_with(updates, "ending")["verdict"] == "Abandoned"
+        assert (status, server.get(reply["address"])[0]) == (200, 200)
+        eventually(lambda: server.post("/play", order("", ""))[0] == 200)  # Nobody watches it.
+        assert server.stored() == []
+
+
+@pytest.mark.parametrize("patience", [{"unwatched": 1}, {"unanswered": 1}])
+def test_the_bots_of_an_abandoned_match_are_ended(arena, patience):
+    before = children()
+    with serving(arena, **patience) as server:
+        with server.follow(server.start(order("", "random"))) as updates:
+            next_with(updates, "turn")
+            assert children() - before
+            if "unanswered" in patience:
+                assert next_with(updates, "ending")["verdict"] == "Abandoned"
+        eventually(lambda: not children() - before)
+        assert server.stored() == []
