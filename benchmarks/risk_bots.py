@@ -32,8 +32,8 @@ def row(bot, opponent, seats, **settings):
     faults = sum(seat.fault is not None for match in matches for seat in match.seats)
     slowest = max(match.seat_of("hero").slowest for match in matches)
     return (
-        f"| `{bot}` | {seats - 1} `{opponent}` | {wins} of {len(matches)} | {low:.0%} to {high:.0%} "
-        f"| {slowest * 1000:.0f} ms | {faults} |"
+        f"| `{bot}` | {seats - 1} `{opponent}` | {wins} of {len(matches)} "
+        f"| {low:.0%} to {high:.0%} | {slowest * 1000:.0f} ms | {faults} |"
     )
 
 
