@@ -20,4 +20,10 @@ def compete_bots() -> list[BotEntry]:
             default=True,
             summary="Alpha-beta search of that table to a fixed depth.",
         ),
+        BotEntry(
+            name="threats",
+            target=f"{__name__}.threats.bot:Threats",
+            game="gomoku",
+            summary="The strongest: it searches for as long as the clock allows.",
+        ),
     ]

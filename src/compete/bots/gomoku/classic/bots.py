@@ -50,7 +50,6 @@ class AlphaBeta(Bot):
     def choose(self, state: Board) -> Cell:
         from compete.bots.gomoku.classic.splitting import search
 
-        self.alarm.set()
         return search(
             state, depth=self.depth, reach=self.reach, threads=self.threads, alarm=self.alarm
         ).move

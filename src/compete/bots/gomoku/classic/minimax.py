@@ -3,9 +3,9 @@
 import numpy as np
 
 from compete.bots.gomoku.classic.windows import EMPTY, WALL, WINDOW, score_table
-from compete.bots.gomoku.native.clock import rings
+from compete.bots.gomoku.native.clock import Alarm, Budget, count_node
 from compete.bots.gomoku.native.compiler import exported, inlined, internal
-from compete.bots.gomoku.native.struct import Struct, array, number, pointer
+from compete.bots.gomoku.native.struct import Struct, array, number, part, pointer
 from compete.plugins.gomoku import Board, Cell
 
 WIN = 1 << 40
@@ -17,7 +17,6 @@ _STRIDE = 26 + _MARGIN
 _CELLS = _STRIDE * (26 + 2 * _MARGIN + 1)
 _CELL_BITS = 11
 _STEPS = (1, _STRIDE, _STRIDE + 1, _STRIDE - 1)
-_POLL = 63
 
 
 class Grid(Struct):
@@ -30,9 +29,7 @@ class Grid(Struct):
     turn = number()
     score = number()
     """Black's less white's: the sum of `table` over all windows."""
-    nodes = number()
-    alarm = number()
-    stopped = number()
+    budget = part(Budget)
     table = pointer(np.int32)
     hints = pointer(np.int32)
     """A table that favours neither side, by which moves are put in order."""
@@ -42,10 +39,11 @@ class Grid(Struct):
     neighbours = array(np.int16, _CELLS)
     moves = array(np.int64, (MAX_DEPTH + 1) * _CELLS)
 
-    def __init__(self, board: Board, *, reach: int, depth: int, alarm: int | None = None) -> None:
+    def __init__(self, board: Board, *, reach: int, depth: int, alarm: Alarm | None = None) -> None:
         super().__init__()
         self.size, self.line, self.exact = board.size, board.line, board.rule == "exact"
-        self.reach, self.alarm = reach, alarm or 0
+        self.reach, self.budget = reach, Budget(interval=32)
+        self.budget.open(alarm)
         tables = [score_table(line=board.line, exact=self.exact, mover=seat) for seat in (0, 1)]
         self.table = tables[(board.turn + depth) & 1]
         self.hints = tables[0] + tables[1]
@@ -176,9 +174,7 @@ def try_move(grid: Grid, cell: int, depth: int, alpha: int, beta: int) -> int:
         return WIN + depth  # Sooner is better.
     if depth == 1:
         return (grid.score if stone == 1 else -grid.score) + _gain(grid, cell, stone, False)
-    grid.nodes += 1
-    if grid.nodes & _POLL == 0 and grid.alarm and rings(grid.alarm):
-        grid.stopped = True
+    count_node(grid.budget)
     place(grid, cell)
     first = depth * _CELLS
     # Ranking the last ply's moves would cost more than scoring them.
@@ -187,7 +183,7 @@ def try_move(grid: Grid, cell: int, depth: int, alpha: int, beta: int) -> int:
     for at in range(first, end):
         reply = grid.moves[at] & (1 << _CELL_BITS) - 1
         value = min(value, -try_move(grid, reply, depth - 1, -min(beta, value), -alpha))
-        if value <= alpha or grid.stopped:
+        if value <= alpha or grid.budget.spent:
             break
     lift(grid, cell)
     return value

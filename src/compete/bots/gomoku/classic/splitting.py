@@ -24,8 +24,7 @@ def search(
     """The best move. If the alarm rings first, the best of those that were searched to the end."""
     if not board.stones:
         return Verdict((board.size // 2, board.size // 2), 0)
-    address = alarm.address if alarm else None
-    grids = [Grid(board, reach=reach, depth=depth, alarm=address) for _ in range(threads)]
+    grids = [Grid(board, reach=reach, depth=depth, alarm=alarm) for _ in range(threads)]
     with ThreadPoolExecutor(threads) as pool:
         value, move = _split(grids, pool, depth)
     return Verdict(cell_of(move), value)
@@ -39,13 +38,13 @@ def _split(grids: list[Grid], pool: ThreadPoolExecutor, depth: int) -> tuple[int
 
     def work(grid: Grid) -> None:
         nonlocal best
-        while not grid.stopped:
+        while not grid.budget.spent:
             with lock:
                 (rank, move), (alpha, _) = next(queue, (0, 0)), best
             if not rank:
                 return
             value = try_move(grid, move, depth, alpha, _INFINITY)
-            if value > alpha and not grid.stopped:
+            if value > alpha and not grid.budget.spent:
                 with lock:
                     best = max(best, (value, -rank))
 

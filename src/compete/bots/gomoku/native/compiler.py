@@ -1,10 +1,16 @@
 """Compiling a function for the types that it is annotated with, once for an install."""
 
+import hashlib
 import inspect
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from numba import njit, types
+from numba.core.cgutils import unpack_tuple
+from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,8 +42,33 @@ def _compile(function: F, **options: bool) -> F:
         )
     )
     settings = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    # numba's cache notices edits to a function's own file, but not to the files that it imports.
+    # It does go by the function's name.
+    function.__qualname__ = f"source_{_digest(function.__module__)}.{function.__name__}"
+    # Until the decorator returns, the function's name is free to stand for a call to itself.
+    function.__globals__[function.__name__] = _recursion(result, parameters)
     try:
         # numba keeps the code beside the source or, if that is read-only, in the user's cache.
         return cast(F, njit(result(*parameters), cache=True, **settings)(function))
     except (RuntimeError, OSError):  # Neither can be written.
         return cast(F, njit(result(*parameters), **settings)(function))
+
+
+def _recursion(result: Any, parameters: list[Any]) -> Any:
+    """A call to the function being compiled. numba's own takes many seconds to infer its type."""
+
+    def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+        arguments = unpack_tuple(builder, packed[0])
+        call = context.call_conv.call_function
+        return call(builder, builder.function, result, parameters, arguments)[1]
+
+    signature = result(types.StarArgTuple.from_types(parameters))
+    return intrinsic(lambda typing, *arguments: (signature, generate))
+
+
+@cache
+def _digest(module: str) -> str:
+    """A hash of a module's source, and of all the engines' source that it imports."""
+    source = inspect.getsource(sys.modules[module])
+    imported = re.findall(r"^from (compete\.bots\.\S+) import", source, re.MULTILINE)
+    return hashlib.sha256("".join([source, *map(_digest, imported)]).encode()).hexdigest()[:8]

@@ -5,10 +5,7 @@ counts and checks for negative indices; as a `Struct` it is one pointer. In comp
 field is a bare pointer, so nothing checks an index.
 """
 
-import hashlib
-import inspect
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
@@ -26,44 +23,67 @@ from numba.extending import (
 
 _CACHE_LINE = 64
 
+S = TypeVar("S", bound="Struct")
+
 
 class _Field:
-    def __init__(self, dtype: Any, *, count: int = 1, kind: str) -> None:
-        self.dtype = np.dtype(dtype)
-        self.kind = kind
-        self.size = 8 if kind == "pointer" else count * self.dtype.itemsize
-        self.offset = 0
+    """`size` bytes of a struct, which compiled code sees as a value of type `seen_as`."""
 
+    offset = 0
+
+    def __init__(self, seen_as: Any, *, size: int = 8) -> None:
+        self.seen_as = seen_as
+        self.size = size
+
+
+class _Number(_Field):
     def __get__(self, struct: "Struct", owner: type) -> Any:
-        if self.kind == "pointer":
-            return struct.borrowed[self]
-        view = self._view(struct, self.dtype)
-        return view.item() if self.kind == "number" else view
+        return struct._words[self.offset // 8]
 
-    def __set__(self, struct: "Struct", value: Any) -> None:
-        if self.kind == "pointer":
-            struct.borrowed[self] = target = np.ascontiguousarray(value, self.dtype)
-            self._view(struct, np.int64)[0] = target.ctypes.data
+    def __set__(self, struct: "Struct", value: int) -> None:
+        struct._words[self.offset // 8] = value
+
+
+class _Array(_Field):
+    def __get__(self, struct: "Struct", owner: type) -> Any:
+        return struct._memory[self.offset : self.offset + self.size].view(self.seen_as.dtype.name)
+
+    def __set__(self, struct: "Struct", values: Any) -> None:
+        self.__get__(struct, type(struct))[:] = values
+
+
+class _Reference(_Field):
+    def __get__(self, struct: "Struct", owner: type) -> Any:
+        return struct._referents[self]
+
+    def __set__(self, struct: "Struct", target: Any) -> None:
+        if isinstance(target, Struct):
+            address = target.address
         else:
-            self._view(struct, self.dtype)[:] = value
+            target = np.ascontiguousarray(target, self.seen_as.dtype.name)
+            address = target.ctypes.data
+        struct._referents[self] = target
+        struct._words[self.offset // 8] = address
 
-    def _view(self, struct: "Struct", dtype: Any) -> Any:
-        return struct.memory[self.offset : self.offset + self.size].view(dtype)
 
-
-def number() -> Any:
+def number() -> int:
     """A field that holds a 64-bit integer."""
-    return _Field(np.int64, kind="number")
+    return cast(int, _Number(types.int64))
 
 
 def array(dtype: Any, count: int) -> Any:
     """A field that holds an array. Use signed types: numba mixes the two kinds into floats."""
-    return _Field(dtype, count=count, kind="array")
+    return _Array(types.CPointer(from_dtype(dtype)), size=count * np.dtype(dtype).itemsize)
 
 
 def pointer(dtype: Any) -> Any:
     """A field that refers to a numpy array, which several structs may share."""
-    return _Field(dtype, kind="pointer")
+    return _Reference(types.CPointer(from_dtype(dtype)))
+
+
+def part(kind: type[S]) -> S:
+    """A field that refers to another struct."""
+    return cast(S, _Reference(kind._numba_type_))
 
 
 def aligned(count: int, dtype: Any) -> Any:
@@ -74,7 +94,7 @@ def aligned(count: int, dtype: Any) -> Any:
 
 
 class Struct:
-    """Subclass this and declare fields with `number`, `array` and `pointer`. All start at zero."""
+    """Subclass this and declare fields with `number`, `array`, `pointer` and `part`."""
 
     _numba_type_: ClassVar[Any]
     _size: ClassVar[int]
@@ -85,28 +105,26 @@ class Struct:
             if isinstance(field, _Field):
                 field.offset = cls._size + -cls._size % (_CACHE_LINE if field.size > 8 else 8)
                 cls._size = field.offset + field.size
-                layout[name] = (field.offset, from_dtype(field.dtype), field.kind)
-        # numba's cache notices edits to a function's own file, but not to the files that it calls.
-        # It does go by argument types, so the type is named for all the source that may use it.
-        folders = (Path(inspect.getfile(cls)).parent, Path(__file__).parent)
-        sources = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
-        digest = hashlib.sha256(b"".join(sources)).hexdigest()[:12]
-        cls._numba_type_ = _StructType(f"{cls.__name__}_{digest}", layout)
+                layout[name] = _Slot(field.offset, field.seen_as, isinstance(field, _Array))
+        cls._numba_type_ = _StructType(f"{cls.__module__}.{cls.__name__}", layout)
 
     def __init__(self) -> None:
-        self.memory = aligned(self._size, np.uint8)
-        self.address = self.memory.ctypes.data
-        self.borrowed: dict[_Field, Any] = {}
+        self._memory = aligned(self._size + -self._size % 8, np.uint8)
+        self._words = self._memory.data.cast("q")
+        self.address = self._memory.ctypes.data
+        self._referents: dict[_Field, Any] = {}
+
+
+class _Slot(NamedTuple):
+    offset: int
+    seen_as: Any
+    in_place: bool
 
 
 class _StructType(types.Type):
-    def __init__(self, name: str, layout: dict[str, tuple[int, Any, str]]) -> None:
+    def __init__(self, name: str, layout: dict[str, _Slot]) -> None:
         super().__init__(name)
         self.layout = layout
-
-    def type_of(self, field: str) -> Any:
-        _, element, kind = self.layout[field]
-        return element if kind == "number" else types.CPointer(element)
 
 
 register_model(_StructType)(models.OpaqueModel)
@@ -117,26 +135,27 @@ class _Attributes(AttributeTemplate):
     key = _StructType
 
     def generic_resolve(self, struct: _StructType, field: str) -> Any:
-        return struct.type_of(field) if field in struct.layout else None
+        return struct.layout[field].seen_as if field in struct.layout else None
 
 
-def _locate(context: Any, builder: Any, struct: _StructType, base: Any, field: str) -> Any:
-    offset, element, kind = struct.layout[field]
-    stored = context.get_value_type(struct.type_of(field) if kind == "pointer" else element)
-    return builder.bitcast(builder.gep(base, [ir.IntType(64)(offset)]), stored.as_pointer())
+def _locate(context: Any, builder: Any, base: Any, slot: _Slot) -> Any:
+    value = context.get_value_type(slot.seen_as)
+    place = builder.gep(base, [ir.IntType(64)(slot.offset)])
+    return builder.bitcast(place, value if slot.in_place else value.as_pointer())
 
 
 @lower_getattr_generic(_StructType)
 def _get(context: Any, builder: Any, struct: _StructType, base: Any, field: str) -> Any:
-    place = _locate(context, builder, struct, base, field)
-    return place if struct.layout[field][2] == "array" else builder.load(place)
+    place = _locate(context, builder, base, struct.layout[field])
+    return place if struct.layout[field].in_place else builder.load(place)
 
 
 @lower_setattr_generic(_StructType)
 def _set(context: Any, builder: Any, signature: Any, arguments: Any, field: str) -> None:
     (struct, given), (base, value) = signature.args, arguments
-    value = context.cast(builder, value, given, struct.type_of(field))
-    builder.store(value, _locate(context, builder, struct, base, field))
+    slot = struct.layout[field]
+    value = context.cast(builder, value, given, slot.seen_as)
+    builder.store(value, _locate(context, builder, base, slot))
 
 
 @unbox(_StructType)

@@ -15,6 +15,7 @@ ROW = 32
 _INT16, _INT32, _INT64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _SHORTS = ir.VectorType(_INT16, ROW)
+_NONE = ir.IntType(8).as_pointer()(None)
 
 
 class _LanesType(types.Type):
@@ -85,7 +86,7 @@ def load(builder: Any, floats: Any, row: Any) -> Any:
 @_instruction(types.void(_floats, types.int64, _lanes))
 def store(builder: Any, floats: Any, row: Any, lanes: Any) -> Any:
     builder.store(lanes, _at(builder, floats, row, _FLOATS), align=4)
-    return ir.IntType(8).as_pointer()(None)
+    return _NONE
 
 
 @_instruction(_lanes(types.float32))
@@ -133,6 +134,14 @@ def greatest(builder: Any, shorts: Any, first: Any, rows: Any) -> Any:
     builder.cbranch(builder.icmp_signed("<", following, end), loop, after)
     builder.position_at_end(after)
     return builder.sext(_call(builder, f"llvm.vector.reduce.smax.v{ROW}i16", _INT16, best), _INT64)
+
+
+@_instruction(types.void(types.CPointer(types.int64), types.int64))
+def prefetch(builder: Any, words: Any, index: Any) -> Any:
+    """Start to bring a word into the cache."""
+    address = builder.bitcast(builder.gep(words, [index]), _NONE.type)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT32(0), _INT32(3), _INT32(1))
+    return _NONE
 
 
 @_instruction(types.int64(types.int64))

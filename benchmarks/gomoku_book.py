@@ -1,0 +1,50 @@
+"""Write Gomoku's built-in openings: random stones near the centre that `threats` judges even.
+
+python benchmarks/gomoku_book.py src/compete/plugins/gomoku/openings.txt
+"""
+
+import argparse
+from itertools import product
+from pathlib import Path
+from random import Random
+
+from gomoku_selfplay import scattered
+
+from compete.bots.gomoku.threats.engine import WEIGHTS, Engine
+from compete.bots.gomoku.threats.network import UNIT
+
+SIZE = 15
+SIEVES = ((300, 0.5 * UNIT), (3000, 0.3 * UNIT), (20_000, 0.2 * UNIT))
+"""Nodes to search, and the score within which an opening goes on to the next sieve."""
+
+
+def essence(offsets):
+    """The same for openings that are mirror images of each other."""
+    return min(
+        sorted(
+            (index & 1, *(flip_x * x, flip_y * y)[::turn]) for index, (x, y) in enumerate(offsets)
+        )
+        for flip_x, flip_y, turn in product((1, -1), repeat=3)
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--weights", type=Path, default=WEIGHTS)
+    parser.add_argument("--count", type=int, default=500)
+    arguments = parser.parse_args()
+    engine = Engine(memory_bits=16, weights=arguments.weights)
+    rng, middle, book = Random(1), SIZE // 2, {}
+    while len(book) < arguments.count:
+        stones, spread = rng.choice([(3, 4), (3, 5), (4, 3), (4, 4), (5, 3), (5, 4), (6, 3)])
+        board = scattered(rng, size=SIZE, stones=stones, centre=(middle, middle), spread=spread)
+        if all(abs(engine.think(board, nodes=nodes).score) <= limit for nodes, limit in SIEVES):
+            offsets = [(x - middle, y - middle) for x, y in board.stones]
+            book[tuple(essence(offsets))] = ", ".join(f"{x},{y}" for x, y in offsets)
+    header = "# Offsets from the centre, black first. Written by benchmarks/gomoku_book.py."
+    arguments.out.write_text("\n".join([header, *book.values()]) + "\n")
+
+
+if __name__ == "__main__":
+    main()

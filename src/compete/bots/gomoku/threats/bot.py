@@ -1,0 +1,49 @@
+"""The bot. It imports the engine late, because importing that compiles it."""
+
+from math import log2
+from typing import TYPE_CHECKING, Annotated
+
+from compete.platform.bot import Bot
+from compete.plugins.gomoku import Board, Cell
+
+if TYPE_CHECKING:
+    from compete.bots.gomoku.threats.engine import Engine
+
+_ENTRIES_A_SECOND = 2 << 20
+_MEMORY_BITS = range(14, 23)
+"""From 128K to 32M. A table is first touched on the clock, so a short clock gets a small one."""
+
+
+def prepare() -> None:
+    """Compile, and play a few moves, so that matches start with the common runs already known."""
+    from compete.bots.gomoku.threats.engine import Engine
+
+    board, engine = Board(size=15), Engine(memory_bits=_MEMORY_BITS[0])
+    while board.to_move() and len(board.stones) < 16:
+        board.play(engine.think(board, nodes=500).move)
+
+
+class Threats(Bot):
+    """Iterative deepening over forcing sequences, guided by a network trained on its own play."""
+
+    game = "gomoku"
+
+    def __init__(
+        self,
+        *,
+        nodes: Annotated[int | None, range(1, 1 << 40), "Positions to search a move."] = None,
+    ) -> None:
+        from compete.bots.gomoku.native.clock import Alarm
+
+        self.nodes = nodes
+        self.alarm = Alarm(self.time_left)
+        self.engine: Engine | None = None
+
+    def choose(self, state: Board) -> Cell:
+        from compete.bots.gomoku.threats.engine import Engine
+
+        if self.engine is None:  # Only now is the time for a move known.
+            entries = self.nodes or _ENTRIES_A_SECOND * min(self.time_left(), 1000)
+            bits = int(log2(max(entries, 1 << _MEMORY_BITS[0])))
+            self.engine = Engine(memory_bits=min(bits, _MEMORY_BITS[-1]))
+        return self.engine.think(state, alarm=self.alarm, nodes=self.nodes).move

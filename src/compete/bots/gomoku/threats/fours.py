@@ -1,0 +1,107 @@
+"""Wins by fours: every move of the attacker leaves the defender one reply."""
+
+from compete.bots.gomoku.native.clock import Budget, count_node
+from compete.bots.gomoku.native.compiler import exported, inlined, internal
+from compete.bots.gomoku.native.vectors import ROW, lowest_bit
+from compete.bots.gomoku.threats.memory import AT_MOST, Memory, depth_in, recall, remember
+from compete.bots.gomoku.threats.moves import is_four
+from compete.bots.gomoku.threats.patterns import (
+    FOUR,
+    FOUR_AND_MORE,
+    TWO_THREES,
+    UNSTOPPABLE,
+    WINNING,
+)
+from compete.bots.gomoku.threats.position import (
+    MAX_PLY,
+    NOWHERE,
+    Position,
+    best_shape,
+    cells_with,
+    direction_between,
+    find,
+    lift,
+    place,
+    shape_at,
+)
+
+_NO_WIN = 0x5DEECE66D1234567
+"""Mixed into a key, this marks that a position has no win by fours."""
+
+
+@inlined
+def plain_win(ours: int, theirs: int) -> int:
+    """The plies to a win that each side's best shape makes certain, or 0."""
+    if ours >= WINNING:
+        return 1
+    if ours >= UNSTOPPABLE and theirs < WINNING:
+        return 3
+    return 5 if ours >= TWO_THREES and theirs < FOUR else 0
+
+
+@internal
+def _force(position: Position, cell: int, checked: bool) -> bool:
+    """Play a four and its block, unless the four leaves a threat of five against it standing."""
+    us = position.turn
+    place(position, cell)
+    if checked and best_shape(position, 1 - us) >= WINNING:
+        lift(position)
+        return False
+    place(position, find(position, us, WINNING))
+    return True
+
+
+@internal
+def quick_win(position: Position, budget: Budget, last: int, fours: int) -> int:
+    """The plies to a win by fours that build on each other, or 0. This ends most lines of search.
+
+    Each four must be in line with the one before, at `last`, and make something else besides.
+    """
+    us = position.turn
+    ours, theirs = best_shape(position, us), best_shape(position, 1 - us)
+    plies, checked = plain_win(ours, theirs), theirs >= WINNING
+    if plies or ours < FOUR_AND_MORE or fours == 0 or position.ply > MAX_PLY - 3:
+        return plies
+    for y in range(position.size):
+        cells = cells_with(position, us, y, FOUR if checked else FOUR_AND_MORE)
+        cells &= cells_with(position, 1 - us, y, WINNING) if checked else -1
+        while cells and not budget.spent:
+            cell = y * ROW + lowest_bit(cells)
+            cells &= cells - 1
+            builds = (
+                checked or last == NOWHERE or direction_between(cell, last, position.reach) >= 0
+            )
+            if builds and is_four(shape_at(position, cell, us)) and _force(position, cell, checked):
+                count_node(budget)
+                plies = quick_win(position, budget, cell, fours - 1)
+                lift(position)
+                lift(position)
+                if plies:
+                    return plies + 2
+    return 0
+
+
+@exported
+def any_win(position: Position, memory: Memory, budget: Budget, fours: int) -> int:
+    """The first cell of a win by at most so many fours of any kind, or `NOWHERE`."""
+    us, key = position.turn, position.key ^ _NO_WIN
+    count_node(budget)
+    ours, checked = best_shape(position, us), best_shape(position, 1 - us) >= WINNING
+    if ours >= WINNING:
+        return find(position, us, WINNING)
+    if ours < FOUR or depth_in(recall(memory, key)) >= fours:
+        return NOWHERE
+    for y in range(position.size):
+        cells = cells_with(position, us, y, FOUR)
+        while cells and not budget.spent:
+            cell = y * ROW + lowest_bit(cells)
+            cells &= cells - 1
+            if is_four(shape_at(position, cell, us)) and _force(position, cell, checked):
+                wins = any_win(position, memory, budget, fours - 1) != NOWHERE
+                lift(position)
+                lift(position)
+                if wins:
+                    return cell
+    if not budget.spent:
+        remember(memory, key, NOWHERE, AT_MOST, fours, 0)
+    return NOWHERE

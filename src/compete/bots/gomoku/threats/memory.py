@@ -1,0 +1,70 @@
+"""The transposition table. An entry is one word, so that a pair of them is one read of memory.
+
+From the lowest bit: cell (10), bound (2), age (3), depth (9), score (16), part of the key (24).
+"""
+
+import numpy as np
+
+from compete.bots.gomoku.native.compiler import inlined
+from compete.bots.gomoku.native.struct import Struct, aligned, number, pointer
+from compete.bots.gomoku.native.vectors import prefetch
+from compete.bots.gomoku.threats.position import CELL_MASK, NOWHERE
+
+AT_LEAST, AT_MOST = 1, 2
+"""The bounds. An exact score is both."""
+MAX_DEPTH = 511
+
+
+class Memory(Struct):
+    mask = number()
+    age = number()
+    entries = pointer(np.int64)
+
+    def __init__(self, bits: int) -> None:
+        super().__init__()
+        self.entries = aligned(1 << bits, np.int64)
+        self.mask = (1 << bits) - 2
+
+
+@inlined
+def cell_in(entry: int) -> int:
+    return entry & CELL_MASK if entry else NOWHERE
+
+
+@inlined
+def bound_in(entry: int) -> int:
+    return entry >> 10 & 3
+
+
+@inlined
+def depth_in(entry: int) -> int:
+    return entry >> 15 & MAX_DEPTH
+
+
+@inlined
+def score_in(entry: int) -> int:
+    return entry << 24 >> 48
+
+
+@inlined
+def expect(memory: Memory, key: int) -> None:
+    prefetch(memory.entries, key & memory.mask)
+
+
+@inlined
+def recall(memory: Memory, key: int) -> int:
+    """The entry for a position, or 0."""
+    at = key & memory.mask
+    first, second = memory.entries[at], memory.entries[at + 1]
+    return first if (first ^ key) >> 40 == 0 else second if (second ^ key) >> 40 == 0 else 0
+
+
+@inlined
+def remember(memory: Memory, key: int, cell: int, bound: int, depth: int, score: int) -> None:
+    """The first of a pair keeps the deepest result of this search, and the second the latest."""
+    at, age = key & memory.mask, memory.age & 7
+    first = memory.entries[at]
+    if (first ^ key) >> 40 != 0 and first >> 12 & 7 == age and depth_in(first) > depth:
+        at += 1
+    facts = cell | bound << 10 | age << 12 | depth << 15 | (score & 0xFFFF) << 24
+    memory.entries[at] = key >> 40 << 40 | facts

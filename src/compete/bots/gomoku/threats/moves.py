@@ -1,0 +1,138 @@
+"""The moves worth trying, each with the log-odds that it is the best one."""
+
+import numpy as np
+
+from compete.bots.gomoku.native.compiler import exported, inlined, internal
+from compete.bots.gomoku.native.struct import Struct, array, pointer
+from compete.bots.gomoku.native.vectors import ROW, lowest_bit
+from compete.bots.gomoku.threats.patterns import (
+    CLOSED_FOUR,
+    FOUR,
+    FOUR_AND_THREE,
+    SHAPES,
+    TWO_THREES,
+    UNSTOPPABLE,
+)
+from compete.bots.gomoku.threats.position import (
+    CELL_BITS,
+    CELL_MASK,
+    CELLS,
+    MAX_PLY,
+    Position,
+    cells_with,
+    direction_between,
+    run_at,
+    shape_at,
+)
+
+ODDS = 64
+"""The priority of one unit of log-odds."""
+DANGERS = 4
+NO_MOVE = -(1 << 31)
+UNLISTED = CELLS
+"""Added to a cell, this makes a move that comes before any in a list."""
+
+_SHAPES = len(SHAPES)
+
+
+class Moves(Struct):
+    by_shape = pointer(np.int16)
+    """For each danger: the priority of each shape of ours, and then of each of theirs."""
+    by_offset = pointer(np.int16)
+    """For each danger: by a cell's offset from our last stone, and then from theirs."""
+    history = array(np.int16, 2 * CELLS)
+    """For each colour and cell, how well it has done in this search."""
+    lists = array(np.int32, (MAX_PLY + 1) * CELLS)
+    """For each ply, its moves: a priority above a cell. The likeliest has priority 0."""
+    counts = array(np.int64, MAX_PLY + 1)
+
+
+@inlined
+def danger_of(theirs: int) -> int:
+    """How hard the other side's best shape presses, from 0 to `DANGERS - 1`."""
+    return int(theirs >= TWO_THREES) + int(theirs >= FOUR_AND_THREE) + int(theirs >= UNSTOPPABLE)
+
+
+@inlined
+def is_four(shape: int) -> bool:
+    return shape >= FOUR and not TWO_THREES <= shape < FOUR_AND_THREE
+
+
+@internal
+def _defends(position: Position, cell: int) -> bool:
+    """Whether a stone here might spoil every unstoppable shape that the other side could make."""
+    them = 1 - position.turn
+    for y in range(position.size):
+        threats = cells_with(position, them, y, UNSTOPPABLE)
+        while threats:
+            threat = y * ROW + lowest_bit(threats)
+            threats &= threats - 1
+            if threat == cell:
+                continue
+            direction = direction_between(cell, threat, position.line - 1)
+            if direction < 0 or run_at(position, cell, them, direction) < CLOSED_FOUR:
+                return False
+    return True
+
+
+@exported
+def list_moves(moves: Moves, position: Position, theirs: int) -> int:
+    """Fill this ply's list and give its length. Against an open three: defences and fours."""
+    us, them, ply = position.turn, 1 - position.turn, position.ply
+    danger, pressed = danger_of(theirs), theirs >= UNSTOPPABLE
+    least = FOUR if pressed else 1
+    shapes, history = 2 * danger * _SHAPES, us * CELLS
+    ours_near = (4 * danger + 1) * CELLS - position.path[ply]
+    theirs_near = (4 * danger + 3) * CELLS - position.path[ply + 1]
+    by_shape, by_offset = moves.by_shape, moves.by_offset
+    first = end = ply * CELLS
+    top = NO_MOVE
+    for y in range(0, position.size, 2):
+        cells = cells_with(position, us, y, least) | cells_with(position, them, y, least)
+        cells |= (
+            cells_with(position, us, y + 1, least) | cells_with(position, them, y + 1, least)
+        ) << ROW
+        while cells:
+            cell = y * ROW + lowest_bit(cells)
+            cells &= cells - 1
+            shape = shape_at(position, cell, us)
+            if pressed and not is_four(shape) and not _defends(position, cell):
+                continue
+            priority = (
+                by_shape[shapes + shape]
+                + by_shape[shapes + _SHAPES + shape_at(position, cell, them)]
+                + by_offset[ours_near + cell]
+                + by_offset[theirs_near + cell]
+                + moves.history[history + cell]
+            )
+            moves.lists[end] = priority << CELL_BITS | cell
+            top = max(top, priority)
+            end += 1
+    for at in range(first, end):
+        moves.lists[at] -= top << CELL_BITS
+    moves.counts[ply] = end - first
+    return end - first
+
+
+@internal
+def next_move(moves: Moves, position: Position, theirs: int, previous: int) -> int:
+    """The best move after `previous`, or `NO_MOVE`. Most nodes try too few to repay a sort."""
+    if previous >= UNLISTED:
+        list_moves(moves, position, theirs)
+    first, best = position.ply * CELLS, np.int32(NO_MOVE)
+    for at in range(first, first + moves.counts[position.ply]):
+        move = moves.lists[at]
+        best = max(best, move if move < np.int32(previous) else np.int32(NO_MOVE))
+    return best
+
+
+@internal
+def reward(moves: Moves, position: Position, move: int, bonus: int, ceiling: int) -> None:
+    """Raise the history of the move that proved best, and lower that of those tried before it."""
+    first, history = position.ply * CELLS, position.turn * CELLS
+    at = history + (move & CELL_MASK)
+    moves.history[at] += bonus - moves.history[at] * bonus // ceiling
+    for listed in range(first, first + moves.counts[position.ply] * (move < UNLISTED)):
+        if moves.lists[listed] > move:
+            at = history + (moves.lists[listed] & CELL_MASK)
+            moves.history[at] -= bonus + moves.history[at] * bonus // ceiling
