@@ -113,7 +113,6 @@ BROKEN = [
     (Contract.PICTURES, draws(scene=lambda *_: [TABLE, Shape("a", "star")])),
     (Contract.PICTURES, draws(scene=lambda *_: [TABLE, Shape("a", "rect", fill="red")])),
     (Contract.PICTURES, draws(scene=lambda *_: [TABLE, Shape("a", "line", points=[1, 2])])),
-    (Contract.CLICKS, draws(scene=lambda *_: [TABLE, Shape("a", "rect", moves=[("draw", 6)])])),
     (Contract.CLICKS, draws(scene=lambda *_: [TABLE, Shape("a", "rect", moves=["pass"])])),
     (Contract.CLICKS, draws(scene=lambda *_: [TABLE, Shape("a", "rect", part=(0, "draw"))])),
 ]

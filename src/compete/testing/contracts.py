@@ -30,7 +30,7 @@ class Contract(StrEnum):
     RANKS = "ranks give each seat a place, from 1"
     NUMBERS = "points, value and gauges are well formed"
     PICTURES = "view, text, scene and describe are well formed"
-    CLICKS = "a seat's scene names its legal moves"
+    CLICKS = "clicks on a seat's scene play legal moves"
 
 
 class Recording(StrEnum):

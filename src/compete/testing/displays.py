@@ -64,13 +64,14 @@ def _check_scene(scene: Sequence[Shape]) -> None:
 
 
 def check_clicks(state: State, seat: int) -> None:
-    """A scene need name no moves. If it names any, it names them all, and only them."""
+    """A scene need not name every move, because a person can also type one."""
     with checking(Contract.CLICKS):
         scene = state.scene(seat)
         named = [freeze(through_json(move)) for shape in scene for move in shape.moves]
         parts = [freeze(through_json(shape.part)) for shape in scene if shape.part is not None]
         for move in spread(named, 12):
             require(state.why_illegal(seat, move) is None, f"{brief(move)} is named, but illegal")
-        for move in spread(state.legal_moves(seat), 12) if named or parts else ():
-            by_parts = isinstance(move, tuple) and all(part in parts for part in enumerate(move))
-            require(move in named or by_parts, f"No click plays {brief(move)}")
+        if parts:
+            lists = [move for move in spread(state.legal_moves(seat), 400) if type(move) is tuple]
+            whole = any(all(part in parts for part in enumerate(move)) for move in lists)
+            require(whole, f"The parts {brief(parts)} make up no legal move")

@@ -1,32 +1,36 @@
 """The strongest bot: it searches each army's duel with the enemy army that matters most to it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated
 
+from compete.bots.attrition.baselines import Hunter
 from compete.bots.attrition.duel import Duel
 from compete.bots.attrition.habits import Habits
 from compete.bots.attrition.prospects import Endings, stances, together
 from compete.bots.attrition.routes import Routes, can_meet, distance, routes_for
-from compete.platform.bot import Bot
 from compete.platform.values import Event, Move
 from compete.plugins.attrition import Army, Campaign
 
 _CLOSE = 4
 """An enemy this near is faced, however small it is."""
+_SIGHT = 18
+"""One further than this is left out of account, which keeps a move quick on a large map."""
 
 
-class Marshal(Bot):
-    """Expectimax with a value that knows the terrain, against an enemy whose habits it learns."""
+class Marshal(Hunter):
+    """Expectimax with a value that knows the terrain, against an enemy whose habits it learns.
 
-    game = "attrition"
+    An army with no enemy in sight, or with no time left to search for, moves as `Hunter`'s would.
+    """
 
     def __init__(
-        self, depth: Annotated[int, range(1, 9), "Plies searched when an enemy is close."] = 3
+        self, depth: Annotated[int, range(1, 9), "Plies searched when an enemy is close."] = 2
     ) -> None:
         self._depth = depth
         self._habits: dict[int, Habits] = defaultdict(Habits)
         self._last: Campaign | None = None
+        self._spare = 0.0
 
     def observe(self, event: Event) -> None:
         if self._last is None:
@@ -41,27 +45,22 @@ class Marshal(Bot):
                 )
 
     def choose(self, state: Campaign) -> Move:
-        self._last = state
-        return [self._order(state, army) for army in state.armies[self.seat]]
+        self._last, self._spare = state, max(0, self.time_left() / 2)
+        return super().choose(state)
 
-    def _order(self, state: Campaign, army: Army) -> str:
+    def costs(self, state: Campaign, army: Army) -> Mapping[str, float]:
         routes = routes_for(state.terrain)
         own, enemies = state.armies[self.seat], state.armies[1 - self.seat]
-        # Far too little to outweigh any real difference: it settles ties in favour of thrift.
-        scores = {way: -1e-9 * cost for way, cost in routes.walk_costs(army.cell).items()}
-        if rival := _rival(army, enemies):
-            others = [each for each in own if each is not army]
-            rest = self._endings(routes, others, [each for each in enemies if each is not rival])
-            is_close = distance(army.cell, rival.cell) <= _CLOSE
-            duel = Duel(
-                routes,
-                habits=self._habits[rival.id],
-                rest=together(rest),
-                depth=self._depth if is_close and self.time_left() > 0 else 1,
-            )
-            scores = {way: scores[way] + score for way, score in duel.scores(army, rival).items()}
-        best = max(scores.values())
-        return self.rng.choice([way for way, score in scores.items() if score > best - 1e-12])
+        rival = _rival(army, enemies)
+        if rival is None or self.time_left() <= self._spare:
+            return super().costs(state, army)
+        others = [each for each in own if each is not army]
+        rest = self._endings(routes, others, [each for each in enemies if each is not rival])
+        depth = self._depth if distance(army.cell, rival.cell) <= _CLOSE else 1
+        duel = Duel(routes, habits=self._habits[rival.id], rest=together(rest), depth=depth)
+        scores, walk = duel.scores(army, rival), routes.walk_costs(army.cell)
+        # Thrift settles ties. It is weighted too lightly to do more.
+        return {way: round(1e-9 * walk[way] - score, 12) for way, score in scores.items()}
 
     def _endings(self, routes: Routes, own: list[Army], enemies: list[Army]) -> Iterator[Endings]:
         """Pair off these armies, and suppose that ours hunt only what would outlive them."""
@@ -80,8 +79,9 @@ class Marshal(Bot):
 
 def _rival(army: Army, enemies: Sequence[Army]) -> Army | None:
     """Of the enemies that an army can meet, the nearest if one is close, or else the largest."""
+    steps = {enemy: distance(army.cell, enemy.cell) for enemy in enemies if can_meet(army, enemy)}
     return min(
-        (enemy for enemy in enemies if can_meet(army, enemy)),
-        key=lambda enemy: (min(distance(army.cell, enemy.cell), _CLOSE + 1), -enemy.troops),
+        (enemy for enemy in steps if steps[enemy] <= _SIGHT),
+        key=lambda enemy: (min(steps[enemy], _CLOSE + 1), -enemy.troops),
         default=None,
     )

@@ -42,7 +42,9 @@ def stances(routes: Routes, *, own: Army, enemy: Army, habits: Habits, ply: int 
         """The attacker's chance in the fight, and its last ply if it lives."""
         troops = attacker.troops * marched
         odds = troops / (troops + defender.troops * waited)
-        return odds, ply + steps + routes.lifetime(defender.cell, int(troops))
+        lasts = steps + routes.lifetime(defender.cell, int(troops))
+        # The estimate ignores rounding, and must not promise more than the best walk gives.
+        return odds, ply + min(lasts, routes.lifetime(attacker.cell, attacker.troops) - 0.5)
 
     def attacked(chance: float) -> Endings:
         return [(chance * (1 - their_odds), ours, 0), (chance * their_odds, 0, their_victor)]
