@@ -75,7 +75,7 @@ def in_words(comparison: Comparison, *, new: str, old: str) -> Iterator[str]:
     if comparison.repeats:
         yield f"Not counted: {_pairs(comparison.repeats)} repeated an earlier one, move for move."
     if comparison.is_stale and comparison.repeats > comparison.void:
-        yield "The bots keep repeating the same matches. Vary the opening, or give a bot some chance."
+        yield "The bots keep repeating the same matches. Vary the setup, or let a bot use chance."
     if comparison.void:
         yield f"Not counted: {_pairs(comparison.void)} had a void match."
 

@@ -19,7 +19,7 @@ _DEPENDENTS = {"game": {"options", "seats", "bot", "against"}, "format": {"round
 
 
 def defaults_for(command: click.Command, args: Sequence[str] = ()) -> dict[str, Any]:
-    """A click `default_map` from the current folder's `compete.toml`, for a command and its args."""
+    """A click `default_map` from the current folder's `compete.toml`, given a command's args."""
     if not Path(FILENAME).exists():
         return {}
     settings = read_contest_file(Path(FILENAME))

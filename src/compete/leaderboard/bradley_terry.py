@@ -14,7 +14,9 @@ from compete.leaderboard.outcomes import Floats, Ints, Outcomes, total
 ELO_PER_LOG_ODDS = 400 / math.log(10)
 
 _MOST_STEPS = 60
-_PRECISION = 1e-7
+LAST_STEP = 1e-4
+"""Newton's method squares its error, so a step this small leaves none that matters."""
+_SAFE_STEP = 0.25
 
 
 def logistic(gap: Floats) -> Floats:
@@ -67,18 +69,18 @@ class Evidence:
         gaps = self.gaps(strengths)
         return float(np.sum(self.points * gaps - self.duels * np.logaddexp(0, gaps)))
 
-    def gradient(self, strengths: Floats) -> Floats:
-        return self._by_strength(self.points - self.duels * logistic(self.gaps(strengths)))
-
-    def information(self, strengths: Floats) -> Floats:
-        """The negative Hessian of the log-likelihood."""
+    def derivatives(self, strengths: Floats) -> tuple[Floats, Floats]:
+        """The gradient of the log-likelihood, and its negative Hessian: the information."""
         expected, side = logistic(self.gaps(strengths)), self.size + 1
         weights = self.duels * expected * (1 - expected)
         links = total(self.first * side + self.second, weights, size=side**2).reshape(side, side)
         links = links + links.T
-        matrix: Floats = np.diag(links.sum(axis=1)) - links
-        matrix[-1, :] = matrix[:, -1] = self._by_strength(weights * self.opened)
-        return matrix
+        information: Floats = np.diag(links.sum(axis=1)) - links
+        information[-1, :] = information[:, -1] = self._by_strength(weights * self.opened)
+        return self._by_strength(self.points - self.duels * expected), information
+
+    def information(self, strengths: Floats) -> Floats:
+        return self.derivatives(strengths)[1]
 
     def _by_strength(self, amounts: Floats) -> Floats:
         sums = total(self.first, amounts, size=self.size)
@@ -86,7 +88,9 @@ class Evidence:
         return np.append(sums, np.sum(amounts * self.opened))
 
 
-def maximise(evidence: Evidence, *, pull: Floats, start: Floats | None = None) -> Floats | None:
+def maximise(
+    evidence: Evidence, *, pull: Floats, start: Floats | None = None, last_step: float = LAST_STEP
+) -> Floats | None:
     """The likeliest strengths, or None if they run off to infinity.
 
     `pull` is the precision of a normal prior at zero. It must fix whatever the evidence leaves
@@ -97,17 +101,18 @@ def maximise(evidence: Evidence, *, pull: Floats, start: Floats | None = None) -
         return evidence.log_likelihood(strengths) - float(strengths @ pull @ strengths) / 2
 
     strengths = np.zeros(evidence.size + 1) if start is None else start
-    best = merit(strengths)
     for _ in range(_MOST_STEPS):
-        slope = evidence.gradient(strengths) - pull @ strengths
+        gradient, information = evidence.derivatives(strengths)
         try:
-            step = np.linalg.solve(evidence.information(strengths) + pull, slope)
+            step = np.linalg.solve(information + pull, gradient - pull @ strengths)
         except np.linalg.LinAlgError:
             return None
-        if np.abs(step).max() < _PRECISION:
+        if not np.isfinite(step).all():
+            return None
+        if np.abs(step).max() < last_step:
             return np.add(strengths, step)
-        # Far from the top a full step can overshoot. Near it, only rounding makes it look worse.
-        while (reached := merit(strengths + step)) < best - 1e-12 * (1 - best):
+        # Far from the top, a full step can overshoot.
+        while np.abs(step).max() > _SAFE_STEP and merit(strengths + step) < merit(strengths):
             step /= 2
-        strengths, best = strengths + step, reached
+        strengths = strengths + step
     return None

@@ -11,11 +11,11 @@ import numpy as np
 
 from compete.leaderboard.bradley_terry import logistic
 from compete.leaderboard.graph import distances
-from compete.leaderboard.outcomes import Bools, Floats, Outcomes, total
+from compete.leaderboard.outcomes import Bools, Floats, Outcomes, sparse_total
 
 _SIGNIFICANCE = 0.05
 _MOST_CIRCLES = 5
-_MOST_UPSETS = 200
+_MOST_UPSETS = 50
 
 
 def find_circles(outcomes: Outcomes, strengths: Floats) -> list[list[int]]:
@@ -49,8 +49,7 @@ def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
     size = outcomes.size
     low, high = np.minimum(first, second), np.maximum(first, second)
     sign = np.where(first == low, 1.0, -1.0)
-    keys, where = np.unique((rotation * size + low) * size + high, return_inverse=True)
-    leads = total(where, sign * (score - 0.5))
+    keys, leads = sparse_total((rotation * size + low) * size + high, sign * (score - 0.5))
     pair = keys // size % size, keys % size
     rotations = outcomes.tally(*pair, np.ones(len(keys)))
     scatter = outcomes.tally(*pair, leads**2)
@@ -71,7 +70,7 @@ def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
 
 def _way_back(beats: Bools, surprise: Floats, *, start: int, end: int) -> list[int]:
     """A shortest chain of wins from `start` to `end`, or nothing."""
-    steps = distances(beats.T, end)
+    steps = distances(beats.T, end, until=start)
     if steps[start] < 0:
         return []
     chain = [start]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from compete.leaderboard.bradley_terry import Evidence, logistic, maximise
+from compete.leaderboard.bradley_terry import LAST_STEP, Evidence, logistic, maximise
 from compete.leaderboard.graph import components
 from compete.leaderboard.outcomes import Floats, Ints, Outcomes, total
 from compete.leaderboard.uncertainty import Uncertainty
@@ -15,6 +15,7 @@ MEAN_ELO = 1500
 _LAST_RESORT = 1.0
 """Virtual draws where a smaller prior leaves a rating infinite."""
 _FAINT = 1e-4
+_ROUGH_STEP = 0.2
 _ENDLESS = 15.0
 """A first-seat advantage of this many log-odds stopped growing only through rounding."""
 
@@ -69,7 +70,7 @@ def _solve(
 
     A bot's draws are shared among the opponents that it met, most going to those nearest to it,
     as in Firth's correction of bias. Draws against far or average opponents would drag the ends of
-    a wide field to the middle. Nearness takes a first fit to know.
+    a wide field to the middle. Nearness takes a rough fit to know.
     """
     first, second = np.nonzero(np.triu(outcomes.meetings))
     # With no prior, a tier of bots that never dropped a point to the rest is infinitely far above
@@ -79,8 +80,10 @@ def _solve(
     itself = np.zeros(1, dtype=np.int64)  # A bot's draws with itself speak of the seat alone.
     seated = real.with_draws(first=itself, second=itself, draws=np.array([prior]), opened=True)
 
-    strengths = np.zeros(real.size + 1)
-    for _ in range(2):
+    scored = (outcomes.wins + outcomes.draws / 2).sum(axis=1) + 1
+    odds = np.log(scored / (outcomes.meetings.sum(axis=1) + 2 - scored))
+    strengths = np.append(odds, 0)  # A first guess, from each bot's score alone.
+    for last_step in (_ROUGH_STEP, LAST_STEP):
         expected = logistic(strengths[first] - strengths[second])
         nearness = outcomes.meetings[first, second] * np.maximum(expected * (1 - expected), 1e-9)
         sums = total(first, nearness, size=real.size) + total(second, nearness, size=real.size)
@@ -90,7 +93,7 @@ def _solve(
         weighed = replace(
             evidence, duels=evidence.duels * weights, points=evidence.points * weights
         )
-        found = maximise(weighed, pull=pull, start=strengths)
+        found = maximise(weighed, pull=pull, start=strengths, last_step=last_step)
         if found is None or abs(found[-1]) > _ENDLESS:
             return None
         strengths = found

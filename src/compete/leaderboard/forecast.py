@@ -7,6 +7,9 @@ from compete.leaderboard.outcomes import Floats, Outcomes
 
 _DEVIATION = 400 / ELO_PER_LOG_ODDS
 """How far from the field's mean an unseen bot is taken to be."""
+_REACH = 1.5
+"""Gaps are taken to be this much smaller. A ladder of only the closest matches promotes each lucky
+winner, and in simulation stretched the whole scale by 8%."""
 
 
 class Forecast:
@@ -22,7 +25,7 @@ class Forecast:
         self._squared = self._covariance @ self._covariance
         # An uncertain gap is likely to be smaller or larger than it looks: this averages over it.
         softening = np.sqrt(1 + _gap_variances(self._covariance) * np.pi / 8)
-        expected = logistic((strengths[:-1, None] - strengths[:-1]) / softening)
+        expected = logistic((strengths[:-1, None] - strengths[:-1]) / softening / _REACH)
         self._information = expected * (1 - expected) / softening * 3 / (outcomes.seats + 1)
         self._seats = outcomes.seats
 

@@ -5,12 +5,14 @@ import numpy as np
 from compete.leaderboard.outcomes import Bools, Ints
 
 
-def distances(arrows: Bools, start: int) -> Ints:
-    """The fewest arrows from `start` to each bot, and -1 where none lead."""
+def distances(arrows: Bools, start: int, *, until: int | None = None) -> Ints:
+    """The fewest arrows from `start` to each bot, and -1 where none lead or `until` is nearer."""
     steps = np.full(len(arrows), -1)
     frontier, step = np.array([start]), 0
     while len(frontier):
         steps[frontier] = step
+        if until is not None and steps[until] >= 0:
+            break
         frontier, step = np.flatnonzero(arrows[frontier].any(axis=0) & (steps < 0)), step + 1
     return steps
 

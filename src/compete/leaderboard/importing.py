@@ -88,6 +88,8 @@ def _add_rows(store: Store, rows: Sequence[Row], *, pool: Pool, run: int) -> Non
         Seat(bot=second, rank=_RANKS[score][1], points=1 - score),
     ]
     [model] = writer.add_matches(run, [Match(pool=pool, seats=seats)])
+    # The index of seats by bot grows at every bot's place at once, which thrashes a small cache.
+    store.db.execute("PRAGMA cache_size = -65536")
     store.db.execute(_COPY_MATCH, {"first": model.id, "count": len(rows)})
     store.db.conn.executemany(
         _ADD_SEAT,

@@ -22,6 +22,7 @@ class Duels(NamedTuple):
     opened: Bools
     """Whether `first` had the match's first seat."""
     rotation: Ints
+    """Counted from 0, and never falling from one duel to the next."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,17 +41,18 @@ class Outcomes:
 
     @cached_property
     def duels(self) -> Duels:
+        order = np.argsort(self.rotation, kind="stable")
         earlier, later = np.triu_indices(self.seats, k=1)
-        first, second = self.bots[:, earlier], self.bots[:, later]
-        rivals = first != second  # A bot may hold several seats.
-        rotation = np.unique(self.rotation, return_inverse=True)[1]
-        return Duels(
-            first=first[rivals],
-            second=second[rivals],
-            score=(np.sign(self.ranks[:, later] - self.ranks[:, earlier])[rivals] + 1) / 2,
-            opened=np.broadcast_to(earlier == 0, rivals.shape)[rivals],
-            rotation=np.broadcast_to(rotation[:, None], rivals.shape)[rivals],
+        bots, ranks = self.bots.take(order, axis=0), self.ranks.take(order, axis=0)
+        duels = Duels(
+            first=bots[:, earlier].ravel(),
+            second=bots[:, later].ravel(),
+            score=(np.sign(ranks[:, later] - ranks[:, earlier]).ravel() + 1) / 2,
+            opened=np.tile(earlier == 0, len(order)),
+            rotation=(_starts(self.rotation[order]).cumsum() - 1).repeat(len(earlier)),
         )
+        rivals = duels.first != duels.second  # A bot may hold several seats.
+        return duels if rivals.all() else Duels._make(column[rivals] for column in duels)
 
     @cached_property
     def wins(self) -> Floats:
@@ -76,3 +78,17 @@ class Outcomes:
 def total(keys: Ints, amounts: Floats | Bools, *, size: int = 0) -> Floats:
     """The sum of the amounts under each key."""
     return np.bincount(keys, weights=amounts, minlength=size).astype(np.float64, copy=False)
+
+
+def sparse_total(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
+    """The distinct keys in order, and the sum under each. Quick if they are nearly in order."""
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    starts = np.flatnonzero(_starts(keys))
+    return keys[starts], np.add.reduceat(amounts[order], starts)
+
+
+def _starts(ordered: Ints) -> Bools:
+    starts = np.ones(len(ordered), dtype=bool)
+    starts[1:] = ordered[1:] != ordered[:-1]
+    return starts

@@ -18,6 +18,7 @@ Verdict: TypeAlias = Literal["better", "not_better", "undecided"]
 _UNSEEN = 1e-3
 """The count given to a result that has not come up, so that either hypothesis can be fitted."""
 _WIDEST = 1000
+_MOST_STEPS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,10 +96,14 @@ def _log_likelihood(counts: Sequence[float], mean: float) -> float:
     """
     gaps = [(count, result - mean) for count, result in zip(counts, _results(counts), strict=True)]
     low, high = -1 / (1 - mean), 1 / mean
-    for _ in range(48):
-        slope = (low + high) / 2
-        if sum(count * gap / (1 + slope * gap) for count, gap in gaps) > 0:
-            low = slope
-        else:
-            high = slope
+    slope = 0.0
+    for _ in range(_MOST_STEPS):
+        pulls = [(count, gap / (1 + slope * gap)) for count, gap in gaps]
+        excess = sum(count * pull for count, pull in pulls)
+        step = excess / sum(count * pull * pull for count, pull in pulls)
+        if excess * step < 1e-12:
+            break
+        # Newton's method, kept inside what is known to bracket the slope.
+        low, high = (slope, high) if excess > 0 else (low, slope)
+        slope = slope + step if low < slope + step < high else (low + high) / 2
     return -sum(count * math.log1p(slope * gap) for count, gap in gaps)

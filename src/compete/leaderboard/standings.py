@@ -108,14 +108,13 @@ def _ratings(
 
 def _match_records(outcomes: Outcomes) -> Ints:
     """Each bot's wins, draws and losses in whole matches, however many seats it held in them."""
-    bots = outcomes.bots
-    on_top = outcomes.ranks == outcomes.ranks.min(axis=1, keepdims=True)
+    bots, ranks = outcomes.bots.T.copy(), outcomes.ranks.T.copy()
+    on_top = ranks == ranks.min(axis=0)
     counts = np.zeros(outcomes.size * 3, dtype=np.int64)
-    for seat in range(outcomes.seats):
-        own = bots == bots[:, seat, None]
-        result = np.where((own & on_top).any(axis=1), (~own & on_top).any(axis=1), 2)
-        keys = (bots[:, seat] * 3 + result)[~own[:, :seat].any(axis=1)]
-        counts += np.bincount(keys, minlength=len(counts))
+    for seat, bot in enumerate(bots):
+        own = bots == bot
+        result = np.where((own & on_top).any(axis=0), (~own & on_top).any(axis=0), 2)
+        counts += np.bincount((bot * 3 + result)[~own[:seat].any(axis=0)], minlength=len(counts))
     return counts.reshape(-1, 3)
 
 

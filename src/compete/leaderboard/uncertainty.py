@@ -3,7 +3,7 @@
 import numpy as np
 
 from compete.leaderboard.bradley_terry import logistic
-from compete.leaderboard.outcomes import Floats, Ints, Outcomes, total
+from compete.leaderboard.outcomes import Floats, Ints, Outcomes, sparse_total, total
 
 _MODEL_WEIGHT = 20.0
 """The model's own variance counts for this many rotations of observed scatter."""
@@ -26,21 +26,27 @@ class Uncertainty:
         expected = logistic(strengths[first] - strengths[second] + strengths[-1] * opened)
         surprise, weight = score - expected, expected * (1 - expected)
 
-        # Each duel bears on three strengths: its two bots' and the seat's.
-        terms = np.concatenate([first, second, np.full(len(first), side - 1)])
-        keys, where = np.unique(np.tile(rotation, 3) * side + terms, return_inverse=True)
-        sums = total(where, np.concatenate([surprise, -surprise, surprise * opened]))
-        scatter = _outer_products(keys // side, terms=keys % side, sums=sums, side=side)
+        # A rotation pulls on the strength of each bot in it, and on the seat's.
+        keys, pulls = sparse_total(
+            np.concatenate([rotation * side + first, rotation * side + second]),
+            np.concatenate([surprise, -surprise]),
+        )
+        within, bots = np.divmod(keys, side)
+        seat_pulls = total(rotation, surprise * opened)
+        scatter = _outer_products(within, bots=bots, pulls=pulls, side=side)
+        scatter[-1] = scatter[:, -1] = total(bots, pulls * seat_pulls[within], size=side)
+        scatter[-1, -1] = np.sum(seat_pulls**2)
 
         self._observed = covariance @ scatter @ covariance
         # The variance of a place among n, over that of n - 1 independent duels.
         by_table = (outcomes.seats + 1) / 3
-        samples = (int(rotation.max()) + 1) * (outcomes.seats - 1)
+        samples = len(seat_pulls) * (outcomes.seats - 1)
         absorbed = min(outcomes.size / samples, 0.5)
         overall = np.sum(covariance * scatter) / outcomes.size / (1 - absorbed)
         self._modelled = covariance * max(by_table, overall)
-        even_duels = 4 * total(terms, np.concatenate([weight, weight, weight * opened]), size=side)
-        self._rotations = np.minimum(np.bincount(keys % side, minlength=side), even_duels)
+        even_duels = 4 * (total(first, weight, size=side) + total(second, weight, size=side))
+        self._rotations = np.minimum(np.bincount(bots, minlength=side), even_duels)
+        self._rotations[-1] = min(len(seat_pulls), 4 * np.sum(weight * opened))
 
     def errors(self) -> Floats:
         """Of each strength."""
@@ -62,14 +68,14 @@ def _blend(observed: Floats, modelled: Floats, rotations: Floats) -> Floats:
     return errors
 
 
-def _outer_products(rotation: Ints, *, terms: Ints, sums: Floats, side: int) -> Floats:
+def _outer_products(rotation: Ints, *, bots: Ints, pulls: Floats, side: int) -> Floats:
     """The sum over rotations of each one's sparse vector times itself. Entries come sorted."""
-    products = np.zeros(side**2)
+    above = np.zeros(side**2)
     for apart in range(1, len(rotation)):
         left = np.flatnonzero(rotation[:-apart] == rotation[apart:])
         if not len(left):
             break
         right = left + apart
-        products += total(terms[left] * side + terms[right], sums[left] * sums[right], size=side**2)
-    above = products.reshape(side, side)
-    return above + above.T + np.diag(total(terms, sums**2, size=side))
+        above += total(bots[left] * side + bots[right], pulls[left] * pulls[right], size=side**2)
+    products = above.reshape(side, side)
+    return products + products.T + np.diag(total(bots, pulls**2, size=side))

@@ -8,16 +8,16 @@ from random import Random
 import numpy as np
 
 from compete.leaderboard.forecast import Forecast
-from compete.leaderboard.outcomes import Bools, Floats, Outcomes
+from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes
 from compete.tournament.formats import round_robin
 from compete.tournament.formats.seating import Seating
 from compete.tournament.schedule import Field, Result, Schedule, Table
 
 _CHANCES = 4
 """A bot that has forfeited all of this many matches plays no more."""
-_LARGEST_SHARE = 2.0
+_LARGEST_SHARE = 1.5
 """Of the average bot's matches. A hopeless bot's rating stays vague however much it plays."""
-_MOST_ROUNDS = 200
+_MOST_ROUNDS = 30
 
 
 def schedule(field: Field) -> Schedule:
@@ -74,7 +74,7 @@ def _able(field: Field, results: Sequence[Result]) -> Bools:
 
 
 def _best_table(
-    field: Field, gains: Floats, *, able: Bools, played: np.ndarray, rng: Random
+    field: Field, gains: Floats, *, able: Bools, played: Ints, rng: Random
 ) -> list[int]:
     """The two bots whose meeting tells most, joined by those that add most. Empty if none can."""
     opposition = np.isin(np.arange(field.size), field.against)

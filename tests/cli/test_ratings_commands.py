@@ -1,0 +1,142 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import compete
+from compete.cli import main
+
+RESULTS = "first,second,first_score\nash,elm,1\nelm,ash,0.5\nash,elm,0\nelm,ash,0\n"
+THROWS = """
+from compete import Bot
+
+class Thrower(Bot):
+    def choose(self, state):
+        return self.rng.choice({})
+"""
+
+
+@pytest.fixture
+def cli(arena, monkeypatch):
+    """The command line in this process, which saves starting Python for each call."""
+    monkeypatch.chdir(arena.folder)
+
+    def invoke(command, *, status=0):
+        result = CliRunner().invoke(main, command.split(), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in command and not status else result.output
+
+    return invoke
+
+
+def test_imported_results_are_stored_rated_and_published(cli):
+    Path("r.csv").write_text(RESULTS)
+    matches = cli("import r.csv --game chess --json")["matches"]
+    assert [[(seat["bot"], seat["rank"]) for seat in match["seats"]] for match in matches] == [
+        [("ash", 1), ("elm", 2)],
+        [("elm", 1), ("ash", 1)],
+        [("ash", 2), ("elm", 1)],
+        [("elm", 2), ("ash", 1)],
+    ]
+    best, _ = cli("leaderboard --game chess --json")["ratings"]
+    assert (best["bot"], best["matches"]) == ("ash", 4)
+    assert best["low"] < 1500 < best["elo"] < best["high"]
+    assert Path("site/index.html").exists()
+    row, _ = csv.DictReader(io.StringIO(cli("leaderboard --csv --no-site")))
+    assert float(row["elo"]) == best["elo"] == compete.ratings("chess")[0].elo
+
+
+def test_importing_twice_does_not_double_and_a_grown_file_adds_its_new_rows(cli):
+    Path("r.csv").write_text(RESULTS)
+    Path("resaved.csv").write_text(RESULTS.replace(",", ";").replace(".", ","), encoding="utf-16")
+    cli("import r.csv --game chess")
+    assert cli("import r.csv resaved.csv --game chess").count("imported before") == 2
+    Path("r.csv").write_text(RESULTS + "oak,ash,1\n")
+    assert "Imported 1 match " in cli("import r.csv --game chess")
+    assert len(compete.matches("chess")) == 5
+    assert "Imported 5 matches" in cli("import r.csv --game go")
+    assert "Imported 5 matches" in cli("import r.csv --game go --again")
+
+
+def test_one_bad_row_imports_nothing(cli):
+    Path("good.csv").write_text(RESULTS)
+    Path("bad.csv").write_text(RESULTS + "ash,elm,won\n")
+    assert "bad.csv, line 6" in cli("import good.csv bad.csv --game chess", status=2)
+    assert not Path("compete.db").exists()
+
+
+def test_a_match_in_a_games_own_format_is_imported_once(cli):
+    cli("run --game gomoku --bot random --bot greedy --matches 1 --jobs 1 --seed 1")
+    Path("one.psq").write_text(cli("export 1 --format psq"))
+    [match] = cli("import one.psq --db other.db --json")["matches"]
+    assert (match["game"], match["status"]) == ("gomoku", "finished")
+    assert cli("import one.psq --db other.db --json") == {"matches": []}
+
+
+def test_the_leaderboard_shows_the_pool_last_played_and_names_the_others(cli):
+    for rounds in (5, 7):
+        cli(f"run --game rpsls --bot random --bot nash --option rounds={rounds} --jobs 1")
+    assert cli("leaderboard --game rpsls --json")["options"]["rounds"] == 7
+    assert "See it with --pool 1" in cli("leaderboard")
+    assert cli("leaderboard --pool 1 --json")["options"]["rounds"] == 5
+
+
+def test_an_empty_leaderboard_says_so_and_writes_nothing(cli):
+    assert "No matches yet" in cli("leaderboard")
+    assert cli("leaderboard --game gomoku --json")["ratings"] == []
+    assert "Did you mean 'gomoku'" in cli("leaderboard --game gomuku", status=2)
+    assert "no pool 3" in cli("leaderboard --pool 3", status=2)
+    assert list(Path().iterdir()) == []
+
+
+def test_a_contest_against_robots_is_ranked_by_rounds_won(cli, arena):
+    for name, move in {"paper": 3, "stone": 2, "scissors": 1}.items():
+        arena.drop(f"{name}.py", THROWS.format([move]))
+    run = "run --game rpsls --option rounds=10 --jobs 1 --bot stone --bot paper --against scissors"
+    rows = cli(f"{run} --json")["rounds"]
+    assert [(row["bot"], row["wins"], row["losses"]) for row in rows] == [
+        ("stone", 10, 0),
+        ("paper", 0, 10),
+    ]
+    shown = cli(f"{run} --against again=stone")
+    assert ["paper", "0", "10"] in [line.split() for line in shown.splitlines()]
+    assert "Rounds won" in cli("leaderboard")
+
+
+def test_compare_stops_at_the_same_verdict_on_any_number_of_cores(cli, arena):
+    arena.drop("paper.py", THROWS.format([3, 3, 3, 1]))
+    arena.drop("stone.py", THROWS.format([2]))
+    flags = "--game rpsls --option rounds=9 --seed 1 --elo1 150"
+    alone = cli(f"compare paper stone {flags} --jobs 1 --json")
+    assert alone["verdict"] == "better"
+    assert alone["llr"] > 2.94 and 0 < alone["low"] <= alone["elo"] <= alone["high"]
+    assert len(compete.matches()) == 2 * alone["pairs"]
+    shared = arena.json("compare", "paper", "stone", *flags.split(), "--jobs", 2)
+    assert shared | {"run": 1} == alone
+    assert "stone is not better than paper" in cli(f"compare stone paper {flags} --jobs 1")
+
+
+def test_compare_gives_up_at_its_cap_and_on_bots_that_repeat_one_match(cli):
+    flags = "--game rpsls --option rounds=9 --seed 1 --jobs 1"
+    capped = cli(f"compare random nash {flags} --matches 7 --json")
+    assert (capped["verdict"], capped["pairs"], len(compete.matches())) == ("undecided", 3, 6)
+    words = cli(f"compare robot:kind=3 robot:kind=2 {flags}")
+    assert "Undecided" in words and "keep repeating" in words
+
+
+def test_flags_take_precedence_over_the_contest_file_which_serves_every_command(cli):
+    Path("compete.toml").write_text(
+        'game = "rpsls"\nbot = ["random", "nash"]\nmatches = 4\njobs = 1\ndb = "cup.db"\n'
+        'out = "www"\nformat = "swiss"\nrounds = 2\noptions = { rounds = 3, rules = "rps" }\n'
+    )
+    assert len(cli("run --json")["matches"]) == 8
+    assert len(cli("run --format gauntlet --matches 2 --option rounds=4 --json")["matches"]) == 2
+    assert cli("leaderboard --json")["options"] == {"rounds": 4, "rules": "rps"}
+    assert len(cli("run --game=gomoku --bot random --bot random --json")["matches"]) == 8
+    assert cli("leaderboard --json")["game"] == "rpsls"
+    assert Path("www/index.html").exists() and not Path("compete.db").exists()
+    Path("compete.toml").write_text("gmae = 1")
+    assert "'gmae'. Did you mean 'game'" in cli("matches", status=2)

@@ -1,0 +1,104 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from results import POOL, duel, rated, table
+
+from compete.leaderboard.csv_export import write_matches, write_standings
+from compete.leaderboard.results_file import read_results
+from compete.platform.errors import InputError
+
+HEADER = "first,second,first_score\n"
+ROWS = [("ada", "Zoë", 1), ("Zoë", "ada", 0.5), ("ada", "Zoë", 0)]
+AWKWARD = ["=1+1", "+1", "-2", "@SUM(A1)", "007", "1e5", "3-4", "TRUE", "'quoted", " =1"]
+
+
+def read(text):
+    return read_results(text, source="results.csv")
+
+
+def exported(write, content):
+    write(content, file := io.StringIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "ada,Zoë,1\nZoë,ada,0.5\nada,Zoë,0",
+        "first;second;first_score\nada;Zoë;1,0\nZoë;ada;0,5\nada;Zoë;0,00\n",
+        "sep=\t\nFIRST\tSecond\tFirst Score\nada\tZoë\t1-0\nZoë\tada\t1/2-1/2\nada\tZoë\t0-1\n",
+        HEADER + 'ada,Zoë,1 – 0\n"Zoë","ada","0,5"\n ada , Zoe\u0308 , 0:1\n',
+        'Cup; "round 1,,\n,,\n' + HEADER + "\nada,Zoë,100%\n,,\nZoë,ada,½-½,,\nada,Zoë,0\n\n",
+        ",first-score,date,second,first\n,1,May,Zoë,ada\n,.5,,ada,Zoë\n,0,May,Zoë,ada\n",
+        HEADER + "ada,Zoë,1\n" + HEADER + "Zoë,ada,5E-1\nada,Zoë,0\n",
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(text):
+    assert read(text) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("row", "complaint"),
+    [
+        *(
+            (f"a,b,{score}", "first_score must be")
+            for score in ("2", "-1", "0.7", "nan", "", "1-1")
+        ),
+        ("a,b,01-Jan", "not '01-Jan'"),
+        ("a,b", "first_score must be"),
+        (",b,1", "name is missing"),
+        ("a,a,1", "'a' is on both sides"),
+        ("a,b,0,5", "decimal comma"),
+        ("Doe, J,b,1", "4 cells"),
+        ('"a,b,1\nc",d,1', "not a name"),
+    ],
+)
+def test_a_bad_row_is_named_by_its_line(row, complaint):
+    with pytest.raises(InputError, match=rf"results\.csv, line 5: .*{complaint}"):
+        read(f"Title\n{HEADER}a,b,1\n\n{row}\na,b,1\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "needs a header"),
+        ("first,second,result\na,b,1", "lacks first_score"),
+        (HEADER, "no results"),
+        ("first,first,second,first_score\n", "two columns are named first"),
+        ("PK\x03\x04...", "Save its sheet as CSV"),
+    ],
+)
+def test_a_file_with_no_results_says_what_it_lacks(text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read(text)
+
+
+@given(st.lists(st.text(",;\"\n\0 01-/.½ab='", max_size=5), max_size=9).map(",".join))
+def test_any_text_is_read_or_refused_clearly(text):
+    try:
+        rows = read(HEADER + text)
+    except InputError as error:
+        assert "results.csv" in str(error)
+    else:
+        assert all(first and second and score in (0, 0.5, 1) for first, second, score in rows)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_a_name_stays_text_in_a_spreadsheet_and_comes_back_whole(name):
+    matches = [duel(name, "a;=b", 1)]
+    [result] = csv.DictReader(io.StringIO(exported(write_matches, matches)))
+    best, _ = csv.DictReader(io.StringIO(exported(write_standings, rated(matches))))
+    assert result["first"] == result["seat_0_bot"] == best["bot"] == f"'{name}"
+    assert read(exported(write_matches, matches)) == [(name, "a;=b", 1)]
+
+
+def test_exported_matches_come_back_without_the_void_and_never_from_two_pools():
+    void = table("ab", [None, None], status="void")
+    matches = [duel("a", "b", 0.5), void, duel("a", "b", 1, rated=False)]
+    assert read(exported(write_matches, matches)) == [("a", "b", 0.5)]
+    with pytest.raises(InputError, match=r"line 5: .*pools are never mixed"):
+        read(exported(write_matches, [*matches, duel("a", "b", 1, pool=replace(POOL, id=2))]))

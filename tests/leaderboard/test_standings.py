@@ -1,0 +1,178 @@
+import csv
+import json
+import math
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from results import POOL, by_bot, duel, rated, series, stored, table
+
+from compete.leaderboard.records import Score
+from compete.leaderboard.reports import remarks, standings_json
+from compete.leaderboard.standings import standings
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.registry import Registry
+from compete.platform.store import Reader
+
+FIELD = [
+    *series("ash", "birch", wins=7, losses=3, draws=2),
+    *series("birch", "cedar", wins=6, losses=4, draws=1),
+    *series("ash", "cedar", wins=9, losses=2),
+]
+FOUR = replace(POOL, seats=4)
+OLD, NEW = "0123abcd" * 2, "fedc9876" * 2
+
+
+def test_with_no_prior_ratings_are_within_a_tenth_of_ordos(reference_data):
+    expected = json.loads((reference_data / "ratings/expected.json").read_text())["bradley_terry"]
+    _, *rows = csv.reader((reference_data / "ratings/results_six.csv").read_text().splitlines())
+    found = rated([duel(first, second, float(score)) for first, second, score in rows], prior=0)
+    elos = {rating.bot: rating.elo - 1500 for rating in found.ratings}
+    assert elos == pytest.approx(expected["with_seat_term"], abs=0.1)
+    assert found.first_seat.elo == pytest.approx(expected["first_seat_advantage"], abs=0.1)
+
+
+def test_a_gap_and_the_first_seats_advantage_follow_the_elo_curve():
+    as_first = [duel("a", "b", score) for score in [1] * 9 + [0]]
+    as_second = [duel("b", "a", score) for score in (1, 0)]
+    found = rated(as_first + as_second, prior=0)
+    half = 400 * math.log10(9) / 2
+    assert [r.elo for r in found.ratings] == pytest.approx([1500 + half / 2, 1500 - half / 2], 1e-5)
+    assert found.first_seat.elo == pytest.approx(half, abs=0.01)
+
+
+def test_the_order_of_matches_never_matters():
+    shuffled = Random(1).sample(FIELD, len(FIELD))
+    assert standings_json(rated(shuffled)) == standings_json(rated(FIELD))
+
+
+def test_more_matches_narrow_the_interval_and_raise_the_chance_of_being_better():
+    few, many = (rated(series("a", "b", wins=6 * n, losses=4 * n)).ratings for n in (1, 16))
+    assert (many[0].high - many[0].low) * 3.5 < few[0].high - few[0].low
+    assert 0.6 < few[0].better_than_next < 0.8
+    assert many[0].better_than_next > 0.99
+    assert many[1].better_than_next is None
+
+
+def test_matches_that_share_a_setup_and_its_result_count_as_one_sample():
+    matches = series("a", "b", wins=240, losses=160)
+    apart, paired = (rated(matches, rotation=size).ratings[0] for size in (1, 2))
+    assert (paired.high - paired.low) / (apart.high - apart.low) == pytest.approx(2**0.5, abs=0.03)
+
+
+def test_pairs_that_are_always_split_do_not_pass_for_certainty():
+    first_always_wins = [duel("a", "b", 1), duel("b", "a", 1)] * 3
+    for prior in (0, 2):
+        found = rated(first_always_wins, rotation=2, prior=prior)
+        assert [rating.elo for rating in found.ratings] == [1500, 1500]
+        assert found.ratings[0].high > 1550
+        assert 200 < found.first_seat.elo < 1000
+
+
+@pytest.mark.parametrize("prior", [0, 2])
+def test_perfect_scores_are_marked_and_finite(prior):
+    matches = [*FIELD, *series("top", "ash", wins=10), *series("cedar", "dud", wins=10)]
+    ratings = rated(matches, prior=prior).ratings
+    assert [rating.perfect for rating in ratings] == ["won", None, None, None, "lost"]
+    assert all(0 < rating.low < rating.elo < rating.high < 3000 for rating in ratings)
+
+
+def test_with_no_prior_a_perfect_bot_leaves_the_gaps_between_the_others_alone():
+    sweep = [match for bot in ("ash", "cedar") for match in series("top", bot, wins=6)]
+    before, after = by_bot(rated(FIELD, prior=0)), by_bot(rated(FIELD + sweep, prior=0))
+    gap = before["ash"].elo - before["cedar"].elo
+    assert after["ash"].elo - after["cedar"].elo == pytest.approx(gap, abs=0.05)
+
+
+def test_a_bot_that_always_sat_first_is_not_robbed_by_the_seat_term():
+    found = rated([duel("a", "b", score) for score in (1, 1, 1, 0)], prior=0)
+    assert found.first_seat is None
+    assert found.ratings[0].elo - found.ratings[1].elo == pytest.approx(190.85, abs=0.02)
+
+
+def test_groups_that_never_met_are_shown_apart():
+    found = rated([*series("x", "y", wins=9, losses=1), *FIELD])
+    assert [[r.bot for r in group] for group in found.groups] == [
+        ["ash", "birch", "cedar"],
+        ["x", "y"],
+    ]
+    assert [rating.rank for rating in found.ratings] == [1, 2, 3, 1, 2]
+    assert found.ratings[2].better_than_next is None
+    assert sum(rating.elo for rating in found.groups[1]) == pytest.approx(3000)
+    assert any("never met" in remark for remark in remarks(found))
+
+
+def test_void_and_unrated_matches_count_for_nothing():
+    void = table(["cedar", "ghost"], [None, None], status="void")
+    mixed = [*FIELD[:5], void, duel("cedar", "ash/2", 1, rated=False), *FIELD[5:]]
+    assert standings_json(rated(mixed)) == standings_json(rated(FIELD))
+    assert rated([void]).ratings == ()
+
+
+def test_pools_are_never_mixed():
+    other = duel("cedar", "ash", 1, pool=replace(POOL, options={"size": 9}))
+    with stored([*FIELD[:5], other, other, *FIELD[5:]]) as store:
+        latest, earlier = (standings(store, pool) for pool in Reader(store).pools())
+    assert standings_json(latest) == standings_json(rated(FIELD))
+    assert [(r.bot, r.matches) for r in earlier.ratings] == [("cedar", 2), ("ash", 2)]
+
+
+def test_an_edited_bot_is_a_new_version_with_its_own_rating():
+    found = by_bot(rated([*series("b", f"a/{OLD}", wins=4), *series(f"a/{NEW}", "b", wins=4)]))
+    assert list(found) == ["a", "b", "a@0123abcd"]
+    assert (found["a"].version, found["a"].latest) == (NEW, True)
+    assert (found["a@0123abcd"].name, found["a@0123abcd"].latest) == ("a", False)
+
+
+def test_an_old_version_entered_again_adds_to_its_own_history():
+    matches = [duel(f"a/{OLD}", "b", 1), duel(f"a/{NEW}", "b", 1)]
+    found = by_bot(rated([*matches, duel(f"a@0123abcd/{OLD}", "b", 0)]))
+    assert {bot: rating.matches for bot, rating in found.items()} == {
+        "a": 1,
+        "a@0123abcd": 2,
+        "b": 3,
+    }
+
+
+def test_a_table_of_many_counts_as_its_pairs_and_as_one_match():
+    found = rated([table("abcd", [1, 2, 2, 4], pool=FOUR), table("bacd", [1, 1, 3, 4], pool=FOUR)])
+    records = [(r.bot, r.matches, r.wins, r.draws, r.losses) for r in found.ratings]
+    assert records == [("a", 2, 1, 1, 0), ("b", 2, 0, 1, 1), ("c", 2, 0, 0, 2), ("d", 2, 0, 0, 2)]
+    assert found.head_to_head["b"] == {"a": (0, 1, 1), "c": (1, 1, 0), "d": (2, 0, 0)}
+
+
+def test_one_bot_may_hold_several_seats():
+    found = rated([table("abbb", [3, 1, 1, 4], pool=FOUR), table("cccc", [1, 2, 3, 4], pool=FOUR)])
+    assert [(r.bot, r.matches, r.wins) for r in found.ratings] == [("b", 1, 1), ("a", 1, 0)]
+    assert found.head_to_head["a"] == {"b": Score(wins=1, draws=0, losses=2)}
+
+
+@pytest.mark.parametrize("prior", [-1, math.nan, math.inf])
+def test_a_senseless_prior_is_refused(prior):
+    with pytest.raises(InputError, match="prior must be"):
+        rated(FIELD, prior=prior)
+
+
+def test_a_damaged_match_is_named_and_not_rated():
+    with stored(FIELD) as store:
+        store.db.execute("DELETE FROM seats WHERE match_id = 7 AND seat = 1")
+        with pytest.raises(CompeteError, match="Match 7 is damaged"):
+            standings(store, Reader(store).pools()[0])
+
+
+REGISTRY = Registry()
+DUELS = st.tuples(st.permutations("abcde"), st.sampled_from([0, 0.5, 1, 1]), st.integers(1, 9))
+
+
+@given(st.lists(DUELS, min_size=1, max_size=8), st.sampled_from([0, 1e-12, 0.1, 2, 1000]))
+def test_any_results_give_finite_ratings_around_1500(duels, prior):
+    matches = [duel(*bots[:2], score) for bots, score, times in duels for _ in range(times)]
+    found = rated(matches, prior=prior, registry=REGISTRY)
+    json.dumps(standings_json(found), allow_nan=False)
+    for group in found.groups:
+        elos = [rating.elo for rating in group]
+        assert elos == sorted(elos, reverse=True)
+        assert sum(elos) / len(elos) == pytest.approx(1500, abs=0.01)
+        assert all(rating.low < rating.elo < rating.high for rating in group)
