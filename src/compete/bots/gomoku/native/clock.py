@@ -53,13 +53,15 @@ class Budget(Struct):
         self.nodes, self.spent = 0, False
 
 
-@intrinsic
-def _rings(typing: Any, address: Any) -> Any:
+def _call_alarm(typing: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callback = ir.FunctionType(ir.IntType(64), []).as_pointer()
         return builder.call(builder.inttoptr(arguments[0], callback), [])
 
     return types.int64(types.int64), generate
+
+
+_rings: Any = intrinsic(_call_alarm)
 
 
 @inlined

@@ -1,5 +1,8 @@
 """Compiling a function for the types that it is annotated with, once for an install."""
 
+# numba's extension API has no type annotations.
+# mypy: allow-untyped-calls
+
 import hashlib
 import inspect
 import re
@@ -41,7 +44,7 @@ def _compile(function: F, **options: bool) -> F:
             *(parameter.annotation for parameter in signature.parameters.values()),
         )
     )
-    settings = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    settings: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     # numba's cache notices edits to a function's own file, but not to the files that it imports.
     # It does go by the function's name.
     function.__qualname__ = f"source_{_digest(function.__module__)}.{function.__name__}"

@@ -5,6 +5,9 @@ counts and checks for negative indices; as a `Struct` it is one pointer. In comp
 field is a bare pointer, so nothing checks an index.
 """
 
+# numba's extension API has no type annotations.
+# mypy: allow-untyped-calls, allow-untyped-decorators
+
 from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -134,7 +137,7 @@ register_model(_StructType)(models.OpaqueModel)
 class _Attributes(AttributeTemplate):
     key = _StructType
 
-    def generic_resolve(self, struct: _StructType, field: str) -> Any:
+    def generic_resolve(self, struct: _StructType, field: str) -> Any:  # type: ignore[override]
         return struct.layout[field].seen_as if field in struct.layout else None
 
 

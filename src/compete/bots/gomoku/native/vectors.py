@@ -1,13 +1,18 @@
 """Vector instructions, which LLVM turns into whatever the processor has."""
 
+# numba's extension API has no type annotations.
+# mypy: allow-untyped-calls, no-warn-return-any
+
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+R = TypeVar("R")
 
 LANES = 16
 ROW = 32
@@ -43,7 +48,7 @@ _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 
 
-def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+def _instruction(signature: Any) -> Callable[[Callable[..., R]], Callable[..., R]]:
     """Make an intrinsic from a function of LLVM's builder and the arguments."""
 
     def decorate(build: Callable[..., Any]) -> Any:
@@ -108,7 +113,7 @@ def total(builder: Any, lanes: Any) -> Any:
 
 
 @_instruction(types.int64(_shorts, types.int64, types.int64))
-def at_least(builder: Any, shorts: Any, row: Any, least: Any) -> Any:
+def at_least(builder: Any, shorts: Any, row: Any, least: Any) -> int:
     """A bit for each of a row of `ROW` shorts, set if it is at least `least`."""
     values = builder.load(_at(builder, shorts, row, _SHORTS), align=2)
     passed = builder.icmp_signed(
@@ -118,7 +123,7 @@ def at_least(builder: Any, shorts: Any, row: Any, least: Any) -> Any:
 
 
 @_instruction(types.int64(_shorts, types.int64, types.int64))
-def greatest(builder: Any, shorts: Any, first: Any, rows: Any) -> Any:
+def greatest(builder: Any, shorts: Any, first: Any, rows: Any) -> int:
     """The greatest short in one or more rows."""
     before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
     end = builder.add(first, rows)
@@ -145,11 +150,11 @@ def prefetch(builder: Any, words: Any, index: Any) -> Any:
 
 
 @_instruction(types.int64(types.int64))
-def lowest_bit(builder: Any, bits: Any) -> Any:
+def lowest_bit(builder: Any, bits: Any) -> int:
     """The place of the lowest bit that is set."""
     return builder.cttz(bits, ir.IntType(1)(1))
 
 
 @_instruction(types.int64(types.int64))
-def count_bits(builder: Any, bits: Any) -> Any:
+def count_bits(builder: Any, bits: Any) -> int:
     return builder.ctpop(bits)

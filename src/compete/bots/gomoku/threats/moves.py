@@ -123,7 +123,7 @@ def next_move(moves: Moves, position: Position, theirs: int, previous: int) -> i
     for at in range(first, first + moves.counts[position.ply]):
         move = moves.lists[at]
         best = max(best, move if move < np.int32(previous) else np.int32(NO_MOVE))
-    return best
+    return int(best)
 
 
 @internal

@@ -192,17 +192,17 @@ def lift(position: Position) -> None:
 
 @inlined
 def key_after(position: Position, cell: int) -> int:
-    return position.key ^ position.keys[2 * cell + position.turn]
+    return position.key ^ int(position.keys[2 * cell + position.turn])
 
 
 @inlined
 def shape_at(position: Position, cell: int, colour: int) -> int:
-    return position.shapes[colour * CELLS + cell]
+    return int(position.shapes[colour * CELLS + cell])
 
 
 @inlined
 def run_at(position: Position, cell: int, colour: int, direction: int) -> int:
-    return position.runs[cell] >> 16 * colour + 4 * direction & 15
+    return int(position.runs[cell]) >> 16 * colour + 4 * direction & 15
 
 
 @inlined
