@@ -178,16 +178,33 @@ def test_with_no_time_at_all_it_still_moves():
     assert mcts(time_left=lambda: 0.0).choose(TicTacToe()) in range(9)
 
 
-@pytest.mark.parametrize("name", ["attrition", "gomoku", "risk", "rpsls"])
-def test_it_plays_every_built_in_game_legally_from_a_replica(name):
-    game, rng = Registry().game(name), Random(0)
-    setup = game.setup(game.default_seats or min(game.seats), rng)
-    state, replica, bot = game.start(setup), game.start(setup), mcts(iterations=3)
-    for _ in range(12):
+@pytest.mark.parametrize("name", ["attrition", "gomoku", "rpsls"])
+def test_it_plays_the_open_games_legally(name):
+    game = Registry().game(name)
+    assert len(searched_states(game, seats=2, iterations=3, plies=8, when=lambda _: True)) == 8
+
+
+def test_it_plays_legal_risk_while_others_hold_hidden_cards():
+    def cards_are_hidden(replica):
+        return sum(hand.count(None) for hand in replica.hands) >= 5
+
+    game = Registry().game("risk", {"setup": "random"})
+    states = searched_states(game, seats=3, iterations=80, plies=25, when=cards_are_hidden)
+    assert len(states) == 25
+
+
+def searched_states(game, *, seats, iterations, plies, when):
+    """Play at random, but search seat 0's replica `when` it says so, and check the move."""
+    rng, searched = Random(0), []
+    setup = game.setup(seats, rng)
+    state, replica, bot = game.start(setup), game.start(setup), mcts(iterations=iterations)
+    while state.to_move() and len(searched) < plies:
         moves = {seat: state.random_move(seat, rng) for seat in state.to_move()}
-        if 0 in moves:
+        if 0 in moves and when(replica):
+            searched.append(replica.copy())
             moves[0] = bot.choose(replica.copy())
             assert state.why_illegal(0, moves[0]) is None
         event = state.resolve(moves, rng)
         replica.apply(decode(encode(state.redact(event, 0))))
         state.apply(event)
+    return searched
