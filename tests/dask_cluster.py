@@ -11,6 +11,13 @@ import psutil
 
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
+# Dask's watch over itself costs processor time while a test waits.
+_QUIET = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "1h",
+}
+
 _NOTE_ARRIVALS = """
 from distributed import WorkerPlugin
 
@@ -29,7 +36,7 @@ def wait_until(condition):
     deadline = time.monotonic() + 240
     while not (result := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.1)
+        time.sleep(0.2)
     return result
 
 
@@ -51,7 +58,7 @@ class Node:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "dask", *arguments, *_LOOPBACK],
                 cwd=folder,
-                env=os.environ | own | (environment or {}),
+                env=os.environ | _QUIET | own | (environment or {}),
                 stdout=log,
                 stderr=log,
                 **popen,

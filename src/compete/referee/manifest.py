@@ -68,7 +68,7 @@ def read_manifest(path: Path, dialects: Mapping[str, type[Dialect]]) -> Script |
     if "bot.toml" in files:
         try:
             return _read_toml(files["bot.toml"], dialects)
-        except (InputError, tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise UnfitBotError(f"bot.toml: {error}".removesuffix(".")) from None
     if "bot.py" in files:
         libraries = _libraries([file for file in path.rglob("*.py") if file.is_file()])
@@ -116,7 +116,7 @@ def _read_toml(file: Path, dialects: Mapping[str, type[Dialect]]) -> Program:
     for key in table:
         if key not in _KEYS:
             raise unknown("key", key, _KEYS)
-    command, protocol = table.get("command"), str(table.get("protocol", "jsonl")).strip().lower()
+    command, protocol = table.get("command"), table.get("protocol", "jsonl")
     game, settings = table.get("game"), table.get("info", {})
     if not isinstance(settings, dict) or not all(map(_is_setting, settings.values())):
         raise InputError("[info] must be a table of numbers and text, after every other key")
@@ -124,13 +124,13 @@ def _read_toml(file: Path, dialects: Mapping[str, type[Dialect]]) -> Program:
         raise InputError(f"{misplaced[0]} must come before the line [info]")
     if not (isinstance(command, list) and command and all(map(_is_word, command))):
         raise InputError('command must be a list of words, such as ["node", "bot.js"]')
-    if protocol not in dialects:
+    if not (isinstance(protocol, str) and isinstance(game, str | None)):
+        raise InputError("game and protocol must be names in quotes")
+    if (protocol := protocol.strip().lower()) not in dialects:
         raise unknown("protocol", protocol, dialects)
-    if not isinstance(game, str | None):
-        raise InputError(f"game must be a game's name in quotes, not {game!r}")
     dialect, game = dialects[protocol], game and game.strip()
     if game and dialect.game and game != dialect.game:
-        raise InputError(f"the protocol {protocol} plays only {dialect.game}, not {game}")
+        raise InputError(f"the protocol {protocol} plays only {dialect.game!r}, not {game!r}")
     return Program(
         command=resolve_command(command, folder=file.parent),
         dialect=dialect,
@@ -144,4 +144,4 @@ def _is_word(word: object) -> bool:
 
 
 def _is_setting(value: object) -> bool:
-    return isinstance(value, int | float | str)
+    return abs(value) < 2**64 if isinstance(value, int) else isinstance(value, float | str)

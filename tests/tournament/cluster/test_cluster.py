@@ -26,7 +26,8 @@ GAMBLER = """
         def choose(self, state):
             return state.random_move(self.seat, self.rng)
 """
-RISK = ["--game", "risk", "--seats", "2", "--option", "setup=random", "--option", "max_rounds=3"]
+RISK = {"bots": ["ada", "bo"], "seats": 2, "matches": 6, "seed": 7}
+RISK |= {"options": {"setup": "random", "max_rounds": 3}}
 GOMOKU = ["--game", "gomoku", "--option", "size=5"]
 MOVES = """
     SELECT number, ply, seat, move FROM moves JOIN matches ON matches.id = match_id
@@ -68,8 +69,13 @@ def finish(process, *, status=0):
 def run_with(arena, prelude, *arguments):
     """The command line, after some Python that changes its world."""
     script = f"{prelude}\nfrom compete.cli import main\nmain()"
+    return run_python(arena, script, "run", *GOMOKU, *["--bot=random"] * 2, *arguments)
+
+
+def run_python(arena, script, *arguments):
+    """In a process of its own: Dask leaves threads behind, and other tests fork."""
     return subprocess.run(
-        [sys.executable, "-P", "-c", script, "run", *GOMOKU, *["--bot=random"] * 2, *arguments],
+        [sys.executable, "-P", "-c", script, *arguments],
         cwd=arena.folder,
         capture_output=True,
         text=True,
@@ -79,13 +85,16 @@ def run_with(arena, prelude, *arguments):
 
 def test_one_job_many_jobs_and_a_cluster_store_the_same_moves(cluster, tmp_path):
     workers = [cluster.add_worker("east", threads=2), cluster.add_worker("west")]
-    moves = []
-    for venue in (["--jobs", 1], ["--jobs", 2], ["--scheduler", cluster.address]):
-        arena = Arena(tmp_path / str(len(moves)))
-        ran = arena.cli("-v", "run", *RISK, *drop_gamblers(arena), "--matches", 6, *venue)
-        moves.append(arena.sql(MOVES))
-    assert len(moves[0]) > 100
-    assert moves[0] == moves[1] == moves[2]
+    one, many, arena = (Arena(tmp_path / name) for name in ("one", "many", "arena"))
+    for jobs, local in enumerate([one, many], start=1):
+        drop_gamblers(local)
+        local.run("risk", **RISK, jobs=jobs)
+    drop_gamblers(arena)
+    script = "import compete, logging; logging.basicConfig(level='INFO')\n"
+    script += f"compete.run('risk', **{RISK}, scheduler={cluster.address!r})"
+    ran = run_python(arena, script)
+    assert len(one.sql(MOVES)) > 100
+    assert one.sql(MOVES) == many.sql(MOVES) == arena.sql(MOVES), ran.stderr
     assert arena.sql("SELECT count(*) FROM seats WHERE fault IS NOT NULL") == [(0,)]
 
     sources = sorted(source for (source,) in arena.sql("SELECT DISTINCT source FROM bots"))

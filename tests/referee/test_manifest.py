@@ -1,0 +1,136 @@
+import shutil
+import sys
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from compete.platform.registry import Registry
+from compete.referee.manifest import Program, Script, read_manifest
+from compete.referee.snapshot import UnfitBotError
+
+DIALECTS = Registry().dialects
+ELF = b"\x7fELF"
+CLEAN = 'command = ["./bot", "--fast"]\ngame = "gomoku"\nprotocol = "piskvork"\n[info]\nn = 1\n'
+
+
+def read(arena, files, *, top="ada"):
+    """Files whose names end in `*` get the run bit."""
+    for name, content in files.items():
+        arena.drop(name.removesuffix("*"), content).chmod(0o755 if name[-1] == "*" else 0o644)
+    return read_manifest(arena.bots / top, DIALECTS)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode(),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        f"# Zoë\n{CLEAN}".encode("cp1252"),
+        CLEAN.replace('"piskvork"', '"Piskvork "').replace('"gomoku"', '" gomoku"').encode(),
+    ],
+)
+def test_a_manifest_reads_the_same_however_it_was_saved(arena, saved):
+    assert read(arena, {"ada/bot.toml": saved, "ada/bot*": ELF}) == Program(
+        command=[str(arena.bots / "ada/bot"), "--fast"],
+        dialect=DIALECTS["piskvork"],
+        game="gomoku",
+        settings={"n": 1},
+    )
+
+
+@pytest.mark.parametrize(
+    ("manifest", "cause"),
+    [
+        ("command = [", "bot.toml: Invalid value"),
+        ('command = "./bot"', "command must be a list of words"),
+        ("", "command must be a list of words"),
+        ('comand = ["./bot"]', "Did you mean 'command'?"),
+        ('command = ["./bot"]\nprotocol = "json"', "Did you mean 'jsonl'?"),
+        ('command = ["./bot"]\nprotocol = "piskvork"\ngame = "risk"', "only 'gomoku', not"),
+        ('command = ["./bot"]\n[info]\nprotocol = "piskvork"', "must come before the line [info]"),
+        ('command = ["./bot"]\n[info]\nweights = [1]', "[info] must be a table of numbers"),
+        (f'command = ["./bot"]\n[info]\nn = {2**64}', "[info] must be a table of numbers"),
+        ('command = ["./bot"]\ngame = 5', "must be names in quotes"),
+        ('command = ["./engine"]', "'./engine' is neither in the bot's folder nor on the PATH"),
+        ('command = ["node bot.js"]', "Give each word apart"),
+        ('command = ["./plain"]', "plain is not executable. Run: chmod +x plain"),
+        ('command = ["main.py"]', "Name its interpreter too"),
+        ('command = ["./script"]', "script needs the interpreter 'cobol9'"),
+        ('command = ["../rival/bot"]', "neither in the bot's folder nor on the PATH"),
+    ],
+)
+def test_a_bad_manifest_is_refused_with_its_cause(arena, manifest, cause):
+    files = {"ada/bot*": ELF, "ada/plain": ELF, "ada/main.py": "", "rival/bot*": ELF}
+    files |= {"ada/script*": "#!/usr/bin/env cobol9\n", "ada/bot.toml": manifest}
+    with pytest.raises(UnfitBotError) as error:
+        read(arena, files)
+    assert cause in str(error.value)
+
+
+def test_a_bot_cannot_name_any_file_as_its_program_and_so_read_it(arena):
+    rival = arena.bots / "rival/sh"
+    for manifest in (f"command = ['{rival}']", "command = ['./script']"):
+        with pytest.raises(UnfitBotError, match="on the PATH"):
+            read(arena, {"rival/sh*": ELF, "ada/script*": f"#!{rival}", "ada/bot.toml": manifest})
+
+
+@pytest.mark.parametrize(
+    ("first_line", "interpreter"),
+    [
+        ("#!/usr/bin/env sh\r\n", [shutil.which("sh")]),
+        ("\ufeff#! /bin/sh -e\n", ["/bin/sh", "-e"]),
+        (f"#!/usr/bin/env -S {sys.executable} -u\n", [sys.executable, "-u"]),
+    ],
+)
+def test_a_scripts_interpreter_is_found_for_it(arena, first_line, interpreter):
+    program = read(arena, {"pbrain-a*": first_line.encode()}, top="pbrain-a")
+    assert program.command == [*interpreter, str(arena.bots / "pbrain-a")]
+
+
+def test_a_python_file_is_a_brain_only_with_the_name_and_the_first_line_of_one(arena):
+    files = {"pbrain-a.py": "#!/bin/sh", "pbrain-b.py": "", "c.py": "#!/bin/sh"}
+    assert [type(read(arena, files, top=name)) for name in files] == [Program, Script, Script]
+
+
+def test_a_folder_with_one_brain_needs_no_manifest(arena):
+    program = read(arena, {"ada/pbrain-ada*": ELF, "ada/pbrain-ada.cfg": "depth 3"})
+    assert (program.command, program.game) == ([str(arena.bots / "ada/pbrain-ada")], "gomoku")
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"pbrain-a": ELF}, "pbrain-a is not executable. Run: chmod +x pbrain-a"),
+        ({"pbrain-a.exe": b"MZ\x90"}, "pbrain-a.exe is a Windows program"),
+        ({"pbrain-a.zip": b"PK\x03"}, "pbrain-a.zip is an archive"),
+        ({"ada/pbrain-a*": ELF, "ada/pbrain-b*": ELF}, "could start with pbrain-a and pbrain-b"),
+        ({"ada/main.js": ""}, "no bot.py and no bot.toml"),
+    ],
+)
+def test_a_brain_that_cannot_run_is_refused_with_its_cause(arena, files, cause):
+    with pytest.raises(UnfitBotError) as error:
+        read(arena, files, top=next(iter(files)).partition("/")[0])
+    assert cause in str(error.value)
+
+
+VALUES = st.sampled_from(
+    ['["./bot"]', '[""]', '["."]', "[]", "[1]", '""', '"jsonl"', "1", "{a = 1}", "2020-01-01"]
+) | st.sampled_from(['["\\u0000"]', f'["{"x" * 5000}"]', "9" * 5000, "0x" + "f" * 5000, "[" * 5000])
+
+
+@given(
+    table=st.dictionaries(st.sampled_from(["game", "protocol", "info"]), VALUES, max_size=2),
+    command=VALUES,
+    program=st.binary(max_size=20).map(lambda rest: b"#!" + rest),
+)
+def test_any_manifest_is_a_program_or_an_unfit_bot(tmp_path_factory, table, command, program):
+    folder = tmp_path_factory.mktemp("ada")
+    lines = [f"{key} = {value}" for key, value in (table | {"command": command}).items()]
+    (folder / "bot.toml").write_text("\n".join(lines))
+    (folder / "bot").write_bytes(program)
+    (folder / "bot").chmod(0o755)
+    with suppress(UnfitBotError):
+        assert read_manifest(folder, DIALECTS).command[0].startswith("/")
