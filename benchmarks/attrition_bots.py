@@ -4,19 +4,13 @@ import argparse
 
 from attrition_scores import heading, play
 
-PAIRINGS = [
-    ("greedy", "random"),
-    ("walker", "greedy"),
-    ("hunter", "walker"),
-    ("marshal", "hunter"),
-    ("marshal", "walker"),
-]
+PAIRINGS = [("hunter", "walker"), ("marshal", "hunter")]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pair", nargs=2, action="append", metavar="BOT")
-    parser.add_argument("--matches", type=int, default=400)
+    parser.add_argument("--matches", type=int, default=600)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
