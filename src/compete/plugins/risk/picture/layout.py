@@ -7,7 +7,6 @@ from compete.plugins.risk.board import Board, Point, distances
 
 Points = NDArray[np.float64]
 
-_ROUNDS = 120
 _BETWEEN_CONTINENTS = 0.6
 """Added to the steps between territories of different continents, to keep each one together."""
 
@@ -34,26 +33,45 @@ def _from_borders(board: Board) -> Points:
     steps += _BETWEEN_CONTINENTS * (homes[:, None] != homes)
     squares = steps**2
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
-    scales, axes = np.linalg.eigh(-centred / 2)
-    points: Points = axes[:, :-3:-1] * np.sqrt(np.abs(scales[:-3:-1])) + _jitter(len(steps))
+    points = _main_axes(-centred / 2) + _jitter(len(steps))
     weights = np.divide(1, squares, out=np.zeros_like(steps), where=steps > 0)
-    for _ in range(_ROUNDS):
+    for _ in _rounds(len(points)):
         pull = weights * steps / _apart(points)
-        points = (weights - pull) @ points + pull.sum(axis=1)[:, None] * points
+        points = _product(weights - pull, points) + pull.sum(axis=1)[:, None] * points
         points /= weights.sum(axis=1)[:, None]
     return points
+
+
+def _main_axes(matrix: Points) -> Points:
+    """Its two leading eigenvectors, by power iteration, each scaled by the root of its value."""
+    axes = _jitter(len(matrix))
+    for _ in range(30):
+        axes, scales = np.linalg.qr(_product(matrix, axes))
+    scaled: Points = axes * np.sqrt(np.abs(scales.diagonal()))
+    return scaled
 
 
 def _spread(points: Points, *, frame: Points) -> Points:
     """Push apart points that are closer than 1, within the frame."""
     points = points + _jitter(len(points))
-    for _ in range(_ROUNDS):
+    for _ in _rounds(len(points)):
         apart = _apart(points)
         if apart.min() > 0.97:
             break
         push = np.maximum(0, 1 - apart) / apart / 2
-        points = np.clip(points + push.sum(axis=1)[:, None] * points - push @ points, 0, frame)
+        shift = push.sum(axis=1)[:, None] * points - _product(push, points)
+        points = np.clip(points + shift, 0, frame)
     return points
+
+
+def _rounds(count: int) -> range:
+    """A round takes time by the square of the territories, so the largest maps get fewer."""
+    return range(min(120, 30_000_000 // count**2))
+
+
+def _product(matrix: Points, points: Points) -> Points:
+    # Not `@`, whose threads spin for many times longer than the work when the cores are busy.
+    return np.column_stack([(matrix * column).sum(axis=1) for column in points.T])
 
 
 def _apart(points: Points) -> Points:
