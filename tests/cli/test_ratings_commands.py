@@ -61,11 +61,27 @@ def test_importing_twice_does_not_double_and_a_grown_file_adds_its_new_rows(cli)
     assert "Imported 5 matches" in cli("import r.csv --game go --again")
 
 
+def test_names_that_differ_in_letter_case_are_one_bot_unless_they_meet(cli):
+    Path("r.csv").write_text(RESULTS + "ASH,Oak,1\noak,Oak,1\n")
+    assert "'ASH' is taken to be 'ash'" in cli("import r.csv --game chess")
+    Path("more.csv").write_text(RESULTS[:25] + "Ash,oak,1\n")
+    cli("import more.csv --game chess")
+    matches = {rating.bot: rating.matches for rating in compete.ratings("chess")}
+    assert matches == {"ash": 6, "elm": 4, "Oak": 2, "oak": 2}
+
+
 def test_one_bad_row_imports_nothing(cli):
     Path("good.csv").write_text(RESULTS)
     Path("bad.csv").write_text(RESULTS + "ash,elm,won\n")
     assert "bad.csv, line 6" in cli("import good.csv bad.csv --game chess", status=2)
     assert not Path("compete.db").exists()
+
+
+def test_more_bots_than_can_be_rated_are_not_imported(cli):
+    Path("few.csv").write_text(RESULTS)
+    Path("many.csv").write_text(RESULTS[:25] + "".join(f"a{n},b{n},1\n" for n in range(2500)))
+    assert "5,002 bots" in cli("import few.csv many.csv --game chess", status=2)
+    assert compete.matches() == []
 
 
 def test_a_match_in_a_games_own_format_is_imported_once(cli):

@@ -14,7 +14,10 @@ _PATHS = {"bots", "db", "out"}
 _CONDITIONS = {"options", "seats", "move_time", "bank", "memory", "load_time", "clock"}
 _MATCH_COMMANDS = {"compare", "play", "debug", "check"}
 """These try bots out, so they play under the contest's conditions."""
-_DEPENDENTS = {"game": {"options", "seats", "bot", "against"}, "format": {"rounds", "budget"}}
+_DEPENDENTS = {
+    "game": {"options", "seats", "bot", "against"},
+    "format": {"rounds", "budget", "top_up"},
+}
 """Settings that lose their meaning when a flag replaces the one that they were written for."""
 
 

@@ -62,8 +62,8 @@ class Evidence:
         )
 
     def gaps(self, strengths: Floats) -> Floats:
-        gaps: Floats = strengths[self.first] - strengths[self.second]
-        return gaps + strengths[-1] * self.opened
+        gaps: Floats = strengths[self.first] - strengths[self.second] + strengths[-1] * self.opened
+        return gaps
 
     def log_likelihood(self, strengths: Floats) -> float:
         gaps = self.gaps(strengths)
@@ -110,7 +110,7 @@ def maximise(
         if not np.isfinite(step).all():
             return None
         if np.abs(step).max() < last_step:
-            return np.add(strengths, step)
+            return np.asarray(strengths + step)
         # Far from the top, a full step can overshoot.
         while np.abs(step).max() > _SAFE_STEP and merit(strengths + step) < merit(strengths):
             step /= 2

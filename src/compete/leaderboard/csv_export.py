@@ -3,11 +3,13 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from tempfile import SpooledTemporaryFile
 from typing import TextIO
 
 from compete.leaderboard.records import Standings
 from compete.platform.records import Match
 from compete.platform.terminal import harmless
+from compete.platform.values import decode, encode
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value, and what
 # would lose an apostrophe of its own on the way back in.
@@ -15,6 +17,7 @@ _NOT_TEXT = re.compile(r"\s*[=+\-@'＝＋－＠]|\s|[\d.,:/%$ eE+\-]*\d[.%]?$|(?
 
 _RATING = ["rank", "bot", "elo", "low", "high", "matches", "wins", "draws", "losses", "score"]
 _RATING += ["better_than_next", "perfect", "group", "version", "latest"]
+_SEAT = ["bot", "version", "rank", "points", "fault"]
 
 
 def as_cell(text: str) -> str:
@@ -41,23 +44,28 @@ def write_standings(standings: Standings, file: TextIO) -> None:
 
 def write_matches(matches: Iterable[Match], file: TextIO) -> None:
     """A row for each match. Matches of two seats can be read back by `compete import`."""
-    listed = list(matches)
-    seats = max((len(match.seats) for match in listed), default=2)
     header = ["match", "game", "pool", "run", "status", "rated", "played_at"]
     header += ["first", "second", "first_score"]
-    parts = ("bot", "version", "rank", "points", "fault")
-    header += [f"seat_{seat}_{part}" for seat in range(seats) for part in parts]
-    rows = (
-        [
-            *(match.id, match.game, match.pool.id, match.run, match.status, match.rated),
-            match.played_at,
-            *_as_duel(match),
-            *(getattr(seat, part) for seat in match.seats for part in parts),
-            *[None] * (len(parts) * (seats - len(match.seats))),
-        ]
-        for match in listed
-    )
-    _write(file, header, rows)
+    seats = 2
+    # The header needs the largest table, which is known only once every match has gone by.
+    with SpooledTemporaryFile(max_size=1 << 24) as spool:
+        for match in matches:
+            seats = max(seats, len(match.seats))
+            spool.write(encode(_match_row(match)) + b"\n")
+        header += [f"seat_{seat}_{part}" for seat in range(seats) for part in _SEAT]
+        spool.seek(0)
+        _write(
+            file, header, (row + [None] * (len(header) - len(row)) for row in map(decode, spool))
+        )
+
+
+def _match_row(match: Match) -> list[object]:
+    return [
+        *(match.id, match.game, match.pool.id, match.run, match.status, match.rated),
+        match.played_at,
+        *_as_duel(match),
+        *(getattr(seat, part) for seat in match.seats for part in _SEAT),
+    ]
 
 
 def _as_duel(match: Match) -> Sequence[object]:

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
+from compete.leaderboard.records import MOST_BOTS
 from compete.leaderboard.results_file import Row
+from compete.leaderboard.spellings import with_one_spelling
+from compete.platform.errors import InputError
 from compete.platform.records import Entrant, Match, Pool, Seat
 from compete.platform.store import Reader, Store, Writer
 from compete.platform.values import Json, encode
@@ -17,6 +20,12 @@ INSERT INTO matches (
 WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMIT :count)
 SELECT id + n, run_id, n, n, pool_id, status, reason, rated, plies, setup_id, limits, played_at
 FROM matches CROSS JOIN numbers WHERE id = :first AND n > 0
+"""
+_NAMES_UNDER_LABEL = """
+SELECT name FROM bots WHERE id IN (
+    SELECT bot_id FROM pools CROSS JOIN matches m ON pool_id = pools.id
+    CROSS JOIN seats ON match_id = m.id WHERE game = ? AND pools.version = 0
+)
 """
 _ADD_SEAT = """
 INSERT INTO seats (
@@ -33,6 +42,7 @@ def import_results(
     A file is known by its results, in any order, so saving it another way does not disguise it.
     If a file of this name was imported before and has only grown, the rows added are new.
     """
+    rows = with_one_spelling(rows)
     digest = _digest([label, sorted(rows)])
     with store.transaction():
         known = 0 if again else _known_rows(store, rows, label=label, source=source, digest=digest)
@@ -75,10 +85,21 @@ def _known_rows(store: Store, rows: Sequence[Row], *, label: str, source: str, d
     return next((size for size in shorter if _digest([label, sorted(rows[:size])]) in imports), 0)
 
 
+def _require_room(bots: int, *, label: str) -> None:
+    if bots > MOST_BOTS:
+        raise InputError(
+            f"{label} would have {bots:,} bots, and {MOST_BOTS:,} can be rated together. "
+            "Nothing was imported."
+        )
+
+
 def _add_rows(store: Store, rows: Sequence[Row], *, pool: Pool, run: int) -> None:
     """The first match is stored as any is. The rest are copied from it, many times faster."""
     writer = Writer(store)
+    earlier = {name for (name,) in store.db.execute(_NAMES_UNDER_LABEL, [pool.game])}
+    rows = with_one_spelling(rows, known=earlier) if earlier else rows
     names = sorted({row.first for row in rows} | {row.second for row in rows})
+    _require_room(len(earlier.union(names)), label=pool.game)
     writer.add_entrants([Entrant(name=name, version="") for name in names], {})
     ids = dict(store.db.execute("SELECT name, id FROM bots WHERE version = ''").fetchall())
 

@@ -8,6 +8,8 @@ from compete.platform.records import Pool
 
 DEFAULT_PRIOR = 2.0
 """Virtual draws for each bot."""
+MOST_BOTS = 5000
+"""In one pool. The fit keeps several tables of bots by bots."""
 
 
 class Score(NamedTuple):

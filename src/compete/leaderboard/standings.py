@@ -11,7 +11,14 @@ from compete.leaderboard.elo import MEAN_ELO, Fit, fit
 from compete.leaderboard.head_to_head import HeadToHead
 from compete.leaderboard.loading import load_outcomes
 from compete.leaderboard.outcomes import Ints, Outcomes
-from compete.leaderboard.records import DEFAULT_PRIOR, Circle, Estimate, Rating, Standings
+from compete.leaderboard.records import (
+    DEFAULT_PRIOR,
+    MOST_BOTS,
+    Circle,
+    Estimate,
+    Rating,
+    Standings,
+)
 from compete.leaderboard.roster import Member
 from compete.leaderboard.rounds import rounds_table, scores_rounds
 from compete.platform.errors import CompeteError, InputError
@@ -19,8 +26,6 @@ from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import Store
 
-MOST_BOTS = 5000
-"""The fit keeps several tables of bots by bots."""
 _MOST_PRIOR = 1000
 _Z_95 = NormalDist().inv_cdf(0.975)
 

@@ -1,5 +1,6 @@
 """`compete.toml`: a contest's settings, under the names of their flags."""
 
+import os
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -81,5 +82,5 @@ def read_contest_file(path: Path) -> dict[str, Any]:
             raise InputError(f"{path}: {spelled} must be {_KEYS[key].wanted}, not {brief(value)}.")
         settings[key] = [value] if _KEYS[key] is _SPECS and isinstance(value, str) else value
     for key in settings.keys() & {"bots", "db", "out"}:
-        settings[key] = str(path.parent / Path(settings[key]).expanduser())
+        settings[key] = str(path.parent / os.path.expanduser(settings[key]))
     return settings

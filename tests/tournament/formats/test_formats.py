@@ -42,7 +42,9 @@ def test_a_round_robin_pairs_everyone_equally_and_shares_the_first_seat(size, ma
     assert all(abs(seats[0, bot] - seats[1, bot]) <= 1 for bot in range(size))
 
 
-@pytest.mark.parametrize(("size", "seats"), [(7, 3), (8, 4), (13, 4), (30, 4), (30, 3), (12, 6)])
+@pytest.mark.parametrize(
+    ("size", "seats"), [(7, 3), (8, 4), (13, 4), (30, 4), (30, 3), (11, 5), (16, 6)]
+)
 def test_tables_of_many_are_balanced_in_opponents_and_seats(size, seats):
     results = played("round-robin", size, seats=seats, matches=1)
     assert len(meetings(results)) == size * (size - 1) // 2
@@ -172,6 +174,7 @@ def test_a_format_repeats_itself_and_knows_its_length(name, seats):
         ("swiss", {"against": (0,)}, "takes no --against"),
         ("swiss", {"top_up": True}, "takes no --top-up"),
         ("gauntlet", {"against": (0, 1, 2)}, "none is left"),
+        ("ladder", {"seats": 1}, "two seats or more"),
         ("round-robin", {"seats": 4}, "Too few bots"),
     ],
 )

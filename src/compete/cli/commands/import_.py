@@ -1,6 +1,5 @@
 """`compete import`"""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,14 +78,7 @@ def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[
             if game not in (None, form.game):
                 raise InputError(f"{path} is a match of {form.game}, not of {game}.")
             return form.read(path)
-    rows = read_results(read_text(path, limit=_LARGEST_FILE), source=str(path))
-    spellings = defaultdict(list)
-    for name in sorted({row.first for row in rows} | {row.second for row in rows}):
-        spellings[" ".join(name.casefold().split())].append(name)
-    for names in spellings.values():
-        if len(names) > 1:
-            say(f"Note: {' and '.join(map(repr, names))} are rated as different bots.", err=True)
-    return rows
+    return read_results(read_text(path, limit=_LARGEST_FILE), source=str(path))
 
 
 def _print_standings(store: "Store", runs: Sequence[int | None]) -> None:

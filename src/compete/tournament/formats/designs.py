@@ -6,7 +6,7 @@ from math import comb
 from random import Random
 
 _FEW_TABLES = 20
-_ATTEMPTS = 30
+_ATTEMPTS = 60
 
 
 def circle_round(size: int, number: int) -> Iterator[tuple[int, int]]:
@@ -45,14 +45,18 @@ def _base_tables(size: int, seats: int) -> Sequence[Sequence[int]]:
     """Few tables that hold every distance, as evenly as a short search can make them."""
     rng = Random(0)
     attempts = max(1, min(_ATTEMPTS, 3000 // size))
-    return min((_cover(size, seats, rng) for _ in range(attempts)), key=lambda each: each[0])[1]
+    # Where one table holds every distance, two or three may hold them more evenly.
+    covers = (_cover(size, seats, fewest=1 + n % 3, rng=rng) for n in range(attempts))
+    return min(covers, key=lambda cover: cover[0])[1]
 
 
-def _cover(size: int, seats: int, rng: Random) -> tuple[tuple[int, int], list[list[int]]]:
+def _cover(
+    size: int, seats: int, *, fewest: int, rng: Random
+) -> tuple[tuple[int, int], list[list[int]]]:
     """Tables grown greedily until they hold every distance, after their unevenness and number."""
     meetings = [0] * size
     tables: list[list[int]] = []
-    while not all(meetings[1:]):
+    while len(tables) < fewest or not all(meetings[1:]):
         table = [0]
         while len(table) < seats:
             others = [bot for bot in rng.sample(range(size), size) if bot not in table]
