@@ -18,6 +18,7 @@ from compete.platform.store import Store
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 GENERATOR = runpy.run_path(str(ROOT / "docs" / "generate_commands.py"))
+FLAG = r"--[a-z][\w-]*"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -79,13 +80,17 @@ def unknown_words(text):
                     yield path
                     break
                 context = commands()[path]
-    # A flag on its own may be that of a benchmark script.
-    known = {flag for context in commands().values() for flag in flags_of(context)}
-    scripts = "".join(map(read, (ROOT / "benchmarks").rglob("*.py")))
-    for span in spans:
-        flag = re.match(r"--[a-z][\w-]*", span)
-        if flag and flag[0] not in known and f'"{flag[0]}"' not in scripts:
-            yield flag[0]
+    yield from unknown_lone_flags(text)
+
+
+def unknown_lone_flags(text):
+    """Another program's flag is in one of the page's commands, or follows a word like "Dask's"."""
+    shell = [block.code for block in manual.blocks(text) if block.language in manual.SHELLS]
+    scripts = map(read, (ROOT / "benchmarks").rglob("*.py"))
+    known = set(re.findall(FLAG, " ".join([*shell, *scripts])))
+    known.update(*map(flags_of, commands().values()))
+    named = re.findall(rf"(?<!'s\s)`({FLAG})", manual.prose(text))
+    return [flag for flag in named if flag not in known]
 
 
 @each_page

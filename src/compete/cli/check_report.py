@@ -10,8 +10,11 @@ from compete.platform.hooks import BotEntry
 from compete.platform.limits import show_bytes, show_seconds
 from compete.platform.records import Fault, Limits
 from compete.platform.values import Json
+from compete.referee.player import FAILED_TO_LOAD
 from compete.tournament.authoring.checking import Outing
 from compete.tournament.settings import Conditions
+
+_FAULTS_SHOWN = 3
 
 
 def report_unfit(entry: BotEntry, reason: str, *, game: str | None, as_json: bool) -> None:
@@ -51,14 +54,20 @@ def report_check(
     if not faulted:
         say(f"\n{first.result.bot} is sound: it made no fault.")
         return
-    # The same fault from another seat would only repeat its traceback.
-    for outing in {each.result.detail: each for each in reversed(faulted)}.values():
-        result = outing.result
-        say(f"\nIn seat {outing.seat}, at ply {result.forfeit_ply}, it {result.detail}.")
-        _quote(result.output)
+    _print_faults(faulted)
     say(f"\n{first.result.bot} forfeited {len(faulted)} of {len(outings)}.")
     say("To store these matches for compete debug, add any other flags that you gave to:")
     say(f"  compete run {shlex.join(rerun)} --seed {conditions.seed}")
+
+
+def _print_faults(faulted: Sequence[Outing]) -> None:
+    firsts: dict[str, Outing] = {}
+    for outing in faulted:  # The same fault again would only repeat its traceback.
+        firsts.setdefault(outing.result.detail, outing)
+    for outing in list(firsts.values())[:_FAULTS_SHOWN]:
+        result = outing.result
+        say(f"\nIn seat {outing.seat}, at ply {result.forfeit_ply}, it {result.detail}.")
+        _quote(result.output)
 
 
 def _row(outing: Outing) -> Sequence[object]:
@@ -70,14 +79,20 @@ def _row(outing: Outing) -> Sequence[object]:
     else:
         words = "lost" if len(seats) == 2 else f"ranked {result.rank} of {len(seats)}"
     slowest = show_seconds(result.slowest) if result.moves else ""
-    slowest = "too slow" if result.fault is Fault.TIMEOUT else slowest
+    slowest = "too slow" if _moved_too_slowly(outing) else slowest
     return outing.seat, words, result.moves, slowest, _memory(result.peak_memory)
+
+
+def _moved_too_slowly(outing: Outing) -> bool:
+    """Such a move was cut short, so it is not among those that were timed."""
+    result = outing.result
+    return result.fault is Fault.TIMEOUT and not result.detail.startswith(FAILED_TO_LOAD)
 
 
 def _print_usage(outings: Sequence[Outing], limits: Limits) -> None:
     used = _usage(outings, limits)
     move_time, bank = show_seconds(limits.move_time), show_seconds(limits.bank)
-    if any(outing.result.fault is Fault.TIMEOUT for outing in outings):
+    if any(map(_moved_too_slowly, outings)):
         say(f"\nSlowest move: over the limit of {move_time}, and the bank of {bank}")
     else:
         say(f"\nSlowest move: {show_seconds(used['slowest'])} of {move_time}")
@@ -122,3 +137,5 @@ def _memory(size: float) -> str:
 def _quote(printed: str) -> None:
     if printed.strip():
         say(indent(printed.rstrip(), "  | ", lambda _: True))
+    if "\nPermissionError" in printed:
+        say("The sandbox allows no processes and no network, and keeps a bot to its own files.")

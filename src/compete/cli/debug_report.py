@@ -9,7 +9,7 @@ from compete.platform.records import Fault
 from compete.platform.values import Json, same
 from compete.tournament.authoring.casting import Casting
 from compete.tournament.authoring.moment import Moment
-from compete.tournament.authoring.rehearsal import Attempt
+from compete.tournament.authoring.reenactment import Attempt
 
 _PLIES_LISTED = 5
 

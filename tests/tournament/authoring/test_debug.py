@@ -1,7 +1,12 @@
 import json
 import signal
+import subprocess
+import sys
 
 import pytest
+from click.testing import CliRunner
+
+from compete.cli import main
 
 # Each move depends on all that the bot was ever given, and it prints a digest of that.
 WITNESS = """
@@ -43,6 +48,7 @@ def digests(text):
 def played(arena):
     """Match 1, in which `ada` counts from seat 1 against a built-in bot."""
     arena.drop("ada.py", COUNTER)
+    arena.environment["PYTHONHASHSEED"] = "0"  # It saves the command from starting twice.
     return arena.play("rpsls", bots=["random", "ada"], matches=1, options={"rounds": 6}, seed=1)[0]
 
 
@@ -114,6 +120,14 @@ def test_a_breakpoint_stops_only_at_the_ply_asked_for(arena, played, stop):
     assert shown.rstrip().endswith("the same move")
 
 
+def test_a_debugger_that_started_the_command_stops_only_at_the_ply_asked_for(arena, played):
+    start = "from compete.cli import main; import pdb; pdb.run('main()')"
+    debugger = [sys.executable, "-c", start, "debug", "1", "ada", "--ply", "4"]
+    orders = f"break {arena.bots}/ada.py:9\nc\np state.round * 1000\nq\n"
+    shown = subprocess.run(debugger, cwd=arena.folder, input=orders, capture_output=True, text=True)
+    assert "(Pdb) 3000" in shown.stdout
+
+
 def test_the_file_of_today_is_shown_beside_the_move_of_the_match(arena, played):
     rewrite(arena, "return 1")
     report = arena.json("debug", 1, "--ply", 4, input="y\n")
@@ -154,23 +168,28 @@ def test_a_folder_finds_its_helpers_and_its_files_and_leaves_nothing(arena):
     arena.drop("ada/helper.py", "get_robot_move = lambda A, B, i: int(open('move.txt').read())")
     arena.drop("ada/move.txt", "3")
     arena.run("rpsls", bots=["ada", "random"], matches=1, options={"rounds": 3})
+    arena.environment.pop("PYTHONDONTWRITEBYTECODE", None)
     assert arena.json("debug", 1, input="y\n")["now"]["move"] == 3
     assert len(list(arena.bots.rglob("*"))) == 4
 
 
-def test_bad_input_says_what_would_work(arena):
+def test_bad_input_says_what_would_work(arena, monkeypatch):
+    monkeypatch.chdir(arena.folder)
     arena.drop("ada.py", WITNESS)
     arena.drop("rival.py", COUNTER)
+    arena.drop("engine/bot.toml", 'command = ["cat"]')
     options = {"size": 7, "openings": "none"}
     arena.run("gomoku", bots=["ada", "random"], matches=1, options=options, seed=1)
     for arguments, words in [
         ([2], "no match 2"),
+        ([1, "engine"], "only a Python bot"),
         ([1, "--ply", 99], "there is no ply 99"),
         (
             [1, "ada", "--ply", 2],
             "(--seat 1) was to move, and ada was not. Try --ply 1 or --ply 3.",
         ),
         ([1, "--seat", 2], "Choose from: 0, 1, ada, random."),
-        ([1, "rival"], "rival plays rpsls, not gomoku"),
     ]:
-        assert words in arena.cli("debug", *arguments, status=2).stderr
+        result = CliRunner().invoke(main, ["debug", *map(str, arguments)])
+        assert (result.exit_code, words in result.stderr) == (2, True), result.stderr
+    assert "rival plays rpsls, not gomoku" in arena.cli("debug", 1, "rival", status=2).stderr

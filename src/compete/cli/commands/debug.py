@@ -56,14 +56,14 @@ def command(
     from compete.platform.store import Reader, Store
     from compete.tournament.authoring.casting import cast
     from compete.tournament.authoring.finding import find_bot, short_path
-    from compete.tournament.authoring.rehearsal import Rehearsal
+    from compete.tournament.authoring.reenactment import Reenactment
     from compete.tournament.authoring.surroundings import diverted
 
     registry = Registry(bots=bots_dir)
     named = None if file is None else find_bot(file, registry, drop_folder=bots_dir)
     with Store(db) as store:
         casting = cast(Reader(store), registry, match_id=match_id, ply=ply, seat=seat, named=named)
-    rehearsal, entry = Rehearsal(casting, registry), casting.entry
+    reenactment, entry = Reenactment(casting, registry), casting.entry
     code = short_path(entry.path) if entry.path else f"the installed bot {entry.name}"
     say(f"This runs {code} UNCONFINED: with no sandbox, it can do all that you can.", err=True)
     if not orders_sets_alike:
@@ -74,11 +74,11 @@ def command(
         if named is None:
             _confirm(code, match_id=match_id)
         announce(casting.moment, with_position=not as_json)
-        attempt = rehearsal.run(replay_earlier=not skip_earlier)
+        attempt = reenactment.run(replay_earlier=not skip_earlier)
         if post_mortem and attempt.error:
             say(f"It {attempt.detail}.")
             pdb.post_mortem(attempt.error.__traceback__)
-    report_attempt(casting, attempt, differed=rehearsal.differed, as_json=as_json)
+    report_attempt(casting, attempt, differed=reenactment.differed, as_json=as_json)
 
 
 def _confirm(code: str, *, match_id: int) -> None:

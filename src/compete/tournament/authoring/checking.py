@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from compete.platform.errors import CompeteError, InputError, unknown
+from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import Game, State
 from compete.platform.hooks import BotEntry
 from compete.platform.limits import read_limits
@@ -11,7 +11,6 @@ from compete.platform.records import Entrant, Limits, Match, Seat
 from compete.platform.registry import Registry
 from compete.platform.values import Json
 from compete.referee.match import play_until_judged
-from compete.referee.snapshot import UnfitBotError
 from compete.tournament.plan import Fixtures, Plan
 from compete.tournament.roster import Roster, told_apart
 from compete.tournament.schedule import Table
@@ -58,7 +57,9 @@ class Check:
             _NoGame(), memory=settings.memory, load_time=settings.load_time, clock=settings.clock
         )
         with Roster(self._registry, self._venue, game=None, limits=limits) as roster:
-            return self._load(roster)[1]
+            entrant, found = roster.describe(self._entry, self._spec)
+            roster.check(entrant, found)
+            return found.game
 
     def play(self, conditions: Conditions, *, against: str, matches: int | None) -> list[Outing]:
         """The matches that `compete run --against` would play with the same seed."""
@@ -67,9 +68,7 @@ class Check:
             opponents = roster.named([against])
             if not opponents:
                 raise InputError(f"The opponent {roster.skipped[0].explain()}")
-            entrant, own_game = self._load(roster)
-            if own_game not in (None, game.name):
-                raise InputError(f"{entrant.name} plays {own_game}, not {game.name}.")
+            entrant = roster.enter(self._entry, self._spec)
             plan = _gauntlet([entrant, *opponents], conditions, matches=matches or seats)
             table = Table(bots=(0, *[1] * (seats - 1)), matches=plan.matches)
             outings = []
@@ -79,14 +78,6 @@ class Check:
                     raise CompeteError(f"{entrant.name} could not be checked. {match.reason}")
                 outings.append(Outing(match=match, seat=fixture.entrants.index(plan.entrants[0])))
             return outings
-
-    def _load(self, roster: Roster) -> tuple[Entrant, str | None]:
-        entrant, found = roster.describe(self._entry, self._spec)
-        if found.game is not None and found.game not in self._registry.games:
-            raise UnfitBotError(str(unknown("game", found.game, self._registry.games)))
-        if found.bad_option:
-            raise (InputError if self._spec.options else UnfitBotError)(found.bad_option)
-        return entrant, found.game
 
 
 def _gauntlet(entrants: Sequence[Entrant], conditions: Conditions, *, matches: int) -> Plan:

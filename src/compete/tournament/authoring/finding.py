@@ -12,18 +12,18 @@ from compete.tournament.specs import Spec, read_spec
 
 def find_bot(text: str, registry: Registry, *, drop_folder: Path) -> tuple[BotEntry, Spec]:
     """A path or a dropped bot's name, with any options: `bots/ada.py`, `ada:depth=3`."""
-    spec = Spec(text) if os.path.exists(text) else read_spec(text)
     dropped = dropped_paths(registry)
-    is_name = spec.name in dropped or text in dropped
-    if is_name:
-        spec = Spec(text) if text in dropped else spec
-        path = dropped[spec.name]
-    elif os.path.exists(spec.name):
+    spec = Spec(text) if os.path.exists(text) else read_spec(text, names=dropped)
+    if os.path.exists(spec.name):
         path = _whole_bot(Path(os.path.abspath(spec.name)), drop_folder=drop_folder)
+    elif spec.name in dropped:
+        path = dropped[spec.name]
     else:
         raise InputError(
             f"There is no file or folder {spec.name}, and no such bot in {drop_folder}."
         )
+    if path.resolve() == drop_folder.resolve():
+        raise InputError(f"{spec.name} holds all the bots. Name one, or list them: compete bots")
     globs = [each.executables for each in registry.dialects.values() if each.executables]
     if not (path.is_dir() or path.suffix.lower() == ".py" or any(map(path.match, globs))):
         raise InputError(

@@ -6,7 +6,8 @@ import resource
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 from unittest.mock import patch
@@ -27,19 +28,28 @@ def scratch_folder(bot: Path | None) -> Iterator[None]:
 @contextmanager
 def unwatched() -> Iterator[None]:
     """No breakpoint stops, and nothing that is printed shows."""
-    tracer = sys.gettrace()
     with (
         open(os.devnull, "w") as nowhere,
         diverted(sys.stdout, to=nowhere),
         diverted(sys.stderr, to=nowhere),
         patch.object(sys, "breakpointhook", _go_on),
         patch.object(pdb.Pdb, "set_trace", _go_on),
+        _untraced(),
     ):
+        yield
+
+
+@contextmanager
+def _untraced() -> Iterator[None]:
+    """An IDE follows lines with a trace function or, from Python 3.12, with `sys.monitoring`."""
+    with ExitStack() as stack:
+        stack.callback(sys.settrace, sys.gettrace())
         sys.settrace(None)
-        try:
-            yield
-        finally:
-            sys.settrace(tracer)
+        if monitoring := getattr(sys, "monitoring", None):
+            swap = partial(monitoring.register_callback, monitoring.DEBUGGER_ID)
+            for event in (monitoring.events.LINE, monitoring.events.JUMP):
+                stack.callback(swap, event, swap(event, None))
+        yield
 
 
 def _go_on(*_: object, **__: object) -> None:

@@ -47,7 +47,7 @@ class Attempt:
         return "".join(told.format())
 
 
-class Rehearsal:
+class Reenactment:
     """Making one runs none of the bot's code, and raises InputError if it is not Python."""
 
     def __init__(self, casting: Casting, registry: Registry) -> None:
