@@ -26,6 +26,9 @@ from compete.web.viewpoint import as_seen, viewpoint
 
 log = logging.getLogger(__name__)
 
+MOST_PLIES = 50_000
+"""Every frame is kept in memory, and a page chooses how long its match is."""
+
 
 class Ending(Struct, frozen=True):
     verdict: str
@@ -132,6 +135,8 @@ class LiveMatch:
 
     def see(self, state: State, ply: Ply) -> None:
         with self._changed:
+            if ply.number > MOST_PLIES:
+                self.abandon(f"It passed {MOST_PLIES:,} plies. Play it with: compete run")
             self._stop_if_abandoned()
             assert self._film
             self._film.advance(as_seen(ply, state=state, seat=self._seat))

@@ -5,11 +5,14 @@ class LiveMatch {
   #update = {};
   /** The turn that was last answered, so that a second click cannot answer the next one. */
   #answered = null;
+  /** Whether the people have left the match to the bots. */
+  #out;
 
   constructor({ address, players, colours, people }) {
     this.address = address;
     this.players = players;
     this.people = people;
+    this.#out = !people.length;
     this.viewer = new Viewer(document.querySelector(".viewer"), { players, colours });
     this.panel = document.querySelector(".turn");
     this.find = (selector) => this.panel.querySelector(selector);
@@ -38,6 +41,8 @@ class LiveMatch {
       return this.#draw();
     }
     viewer.add(update.frames);
+    const forfeits = update.frames.flatMap((frame) => frame.forfeits ?? []);
+    this.#out ||= this.people.every((seat) => forfeits.includes(seat));
     if (!following) return viewer.show(viewer.ply);
     // A person's own move shows at once. Bots' moves come at a pace that can be followed.
     const own = update.frames[0].moves?.some(([seat]) => this.people.includes(seat));
@@ -55,9 +60,8 @@ class LiveMatch {
     this.panel.dataset.turn = open?.id ?? "";
     this.find(".status").textContent = this.#status(open, behind);
     this.find("#latest").hidden = !behind;
-    this.find(".typed").hidden = !this.people.length || Boolean(ending);
+    this.find(".typed").hidden = this.find("#resign").hidden = this.#out || Boolean(ending);
     this.find(".typed input").placeholder = open?.example ? `Or type, such as ${open.example}` : "";
-    this.find("#resign").hidden = !this.people.length || Boolean(ending);
     this.find("#replay").hidden = !ending?.replay;
     this.find("#replay").href = ending?.replay ?? "";
     this.find(".reasons").textContent = behind ? "" : (ending?.reasons.join("\n") ?? "");

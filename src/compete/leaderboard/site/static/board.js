@@ -94,10 +94,19 @@ class Board {
     node.style.transform = placed ? `translate(${shape.x ?? 0}px, ${shape.y ?? 0}px)` : "";
     node.style.setProperty("--opacity", shape.opacity ?? 1);
     this.#outline(node.firstChild, shape);
-    while (node.lastChild !== node.firstChild) node.lastChild.remove();
-    if (shape.text) node.append(this.#label(shape));
-    if (shape.title) node.append(drawing("title", {}, shape.title));
+    const label = this.#words(node, "text", shape.text);
+    if (label) this.#fit(label, shape);
+    this.#words(node, "title", shape.title);
     return node;
+  }
+
+  /** A node's child that holds some words. It is kept, because new text is slow to lay out. */
+  #words(node, tag, words) {
+    let child = node.querySelector(tag);
+    if (!words) return child?.remove();
+    child ??= node.appendChild(drawing(tag));
+    if (child.textContent !== words) child.textContent = words;
+    return child;
   }
 
   #outline(body, { kind, w = 0, h = 0, r = 0, points = [], fill, stroke, stroke_width }) {
@@ -110,20 +119,19 @@ class Board {
     else setAttributes(body, { points });
     body.style.fill = stroked ? (kind === "arrow" ? colour : "none") : paint(fill);
     body.style.stroke = colour;
-    body.setAttribute("stroke-width", width);
+    setAttributes(body, { "stroke-width": width });
   }
 
-  #label({ kind, w = 0, h = 0, r = 0, text, text_size, anchor = "middle", fill, stroke }) {
+  #fit(label, { kind, w = 0, h = 0, r = 0, text, text_size, anchor = "middle", fill, stroke }) {
     const alone = kind === "text";
     const [wide, high] = kind === "rect" ? [w, h] : [2 * r, 2 * r];
     const fitted = Math.min(0.55 * high, (1.3 * wide) / text.length);
     const size = text_size || (alone ? 10 * this.#unit : fitted);
     const [x, y] = kind === "rect" ? [w / 2, h / 2] : [0, 0];
     // Scaled from a fixed size: in a game's own units a font may be far below a browser's least.
-    const label = drawing("text", { transform: `translate(${x} ${y}) scale(${size / 16})` }, text);
+    setAttributes(label, { transform: `translate(${x} ${y}) scale(${size / 16})` });
     label.style.textAnchor = alone ? anchor : "middle";
     label.style.fill = alone ? paint(fill, "var(--ink)") : inkOn(fill);
     if (alone) label.style.stroke = paint(stroke);
-    return label;
   }
 }

@@ -16,7 +16,9 @@ function drawing(tag, attributes = {}, ...children) {
 }
 
 function setAttributes(node, attributes) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+  }
 }
 
 function seatColour(seat) {
@@ -35,6 +37,4 @@ function showSeconds(seconds) {
   return `${Math.round(seconds * 1e6)} µs`;
 }
 
-function showNumber(value) {
-  return value.toLocaleString("en", { maximumFractionDigits: 2 });
-}
+const showNumber = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }).format;

@@ -1,7 +1,7 @@
 "use strict";
 
 const ROW_HEIGHT = 28;
-const SPARE_ROWS = 6;
+const SPARE_ROWS = 3;
 
 /** The move list. Only the rows in sight exist, so a match's length costs nothing. */
 class MoveList {
@@ -13,7 +13,7 @@ class MoveList {
     this.rows = element("ol");
     root.replaceChildren(this.rows);
     root.onscroll = () => this.#draw();
-    // On the press: while a match plays, a row is replaced before the button comes up again.
+    // On the press: while a match plays, the list scrolls on before the button comes up again.
     root.onmousedown = (event) => {
       const row = event.target.closest("li");
       if (row) seek(row.value);
@@ -21,9 +21,13 @@ class MoveList {
     new ResizeObserver(() => this.show(this.#ply)).observe(root);
   }
 
+  /** Make room for frames that were added. */
+  grow() {
+    this.rows.style.height = `${this.film.last * ROW_HEIGHT}px`;
+  }
+
   show(ply) {
     this.#ply = ply;
-    this.rows.style.height = `${this.film.last * ROW_HEIGHT}px`;
     const top = (ply - 1) * ROW_HEIGHT;
     const { scrollTop, clientHeight } = this.root;
     if (top < scrollTop || top + ROW_HEIGHT > scrollTop + clientHeight) {
@@ -36,22 +40,24 @@ class MoveList {
     const { scrollTop, clientHeight } = this.root;
     const first = Math.max(1, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const last = Math.min(this.film.last, (scrollTop + clientHeight) / ROW_HEIGHT + SPARE_ROWS);
-    const rows = [];
-    for (let ply = first; ply <= last; ply++) rows.push(this.#row(ply));
-    this.rows.replaceChildren(...rows);
+    for (const row of [...this.rows.children]) if (row.value < first || row.value > last) row.remove();
+    let next = this.rows.firstChild;
+    for (let ply = first; ply <= last; ply++) {
+      const row = next?.value === ply ? next : this.rows.insertBefore(this.#row(ply), next);
+      row.ariaCurrent = ply === this.#ply ? "step" : null;
+      next = row.nextSibling;
+    }
   }
 
   #row(ply) {
     const { moves = [], forfeits = [], caption = "" } = this.film.frames[ply];
-    const row = element(
+    return element(
       "li",
       { value: ply, title: caption, style: `top: ${(ply - 1) * ROW_HEIGHT}px` },
       element("span", { className: "number" }, ply),
       ...moves.filter(([seat]) => !forfeits.includes(seat)).map((move) => this.#move(...move)),
       ...forfeits.map((seat) => this.#move(seat, "forfeits", 0)),
     );
-    if (ply === this.#ply) row.ariaCurrent = "step";
-    return row;
   }
 
   #move(seat, text, seconds) {

@@ -35,6 +35,7 @@ class Viewer {
   add(frames) {
     for (const frame of frames) this.film.add(frame);
     this.slider.max = this.film.last;
+    this.moves.grow();
     this.chart.redraw();
     if (this.playing) this.#wake();
   }
@@ -50,9 +51,9 @@ class Viewer {
     const frame = this.film.frames[ply];
     const calm = !this.playing || this.speed.value <= FASTEST_ANIMATED;
     const animate = calm && Math.abs(ply - this.ply) === 1;
+    this.moves.show(ply); // First: it measures, which would lay out all that had changed.
     this.ply = this.slider.value = this.root.dataset.ply = ply;
     this.board.draw(this.film.scene(ply), { text: frame.text, animate });
-    this.moves.show(ply);
     this.chart.show(ply);
     this.slider.style.setProperty("--done", `${(100 * ply) / (this.film.last || 1)}%`);
     this.find(".counter").textContent = `${ply} / ${this.film.last}`;

@@ -1,0 +1,101 @@
+"""What it costs to write the site, for a class and for 100,000 matches, and to serve the latter.
+
+The class is 30 greedy Gomoku bots and 870 refereed matches. The large store repeats those matches.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from threading import Thread
+from urllib.request import urlopen
+
+from msgspec.structs import replace
+
+import compete
+from compete.platform.store import Reader, Store, Writer
+from compete.tournament.venue import Venue
+from compete.web.config import Config
+from compete.web.server import Server
+
+LARGE = 100_000
+REPEATS = 5
+
+# In a new process, with only what `compete run` has loaded by the time its matches are over.
+REFRESH = """
+import json, sys, time
+from pathlib import Path
+from compete.platform.registry import Registry
+from compete.platform.store import Store
+registry, store = Registry(), Store(Path(sys.argv[1]))
+started = time.process_time()
+from compete.leaderboard.site import write_site
+write_site(store, registry, Path(sys.argv[2]))
+print(json.dumps(time.process_time() - started))
+"""
+
+
+def files(out: Path) -> dict[Path, tuple[int, int]]:
+    stats = {path: path.stat() for path in out.rglob("*") if path.is_file()}
+    return {path: (stat.st_mtime_ns, stat.st_size) for path, stat in stats.items()}
+
+
+def refresh(label: str, db: Path, *, afresh: bool = False, repeats: int = 1) -> None:
+    out, seconds = db.with_name("site"), []
+    for _ in range(repeats):
+        if afresh:
+            shutil.rmtree(out, ignore_errors=True)
+        before = files(out)
+        seconds.append(
+            json.loads(subprocess.check_output([sys.executable, "-c", REFRESH, db, out]))
+        )
+    after = files(out)
+    print(
+        f"{label:<32}{median(seconds):6.2f} CPU-s, wrote {len(after.items() - before.items())} of"
+        f" {len(after)} files, {sum(size for _, size in after.values()) / 1e6:.1f} MB,"
+        f" {len(list(out.glob('replays/*')))} replays"
+    )
+
+
+def repeat_matches(db: Path, count: int) -> None:
+    with Store(db) as store:
+        reader, writer = Reader(store), Writer(store)
+        played = [reader.match(id_) for id_ in range(1, min(count, 870) + 1)]
+        copies = [replace(played[n % len(played)], number=n, rotation=n // 2) for n in range(count)]
+        writer.add_matches(writer.start_run(played[0].pool, kind="run"), copies)
+
+
+def serve(db: Path) -> None:
+    server = Server(Config(venue=Venue(db=db)), host="127.0.0.1", port=0)
+    thread = Thread(target=server.serve_forever)
+    thread.start()
+    paths = ["stamp", "", "", "matches?page=2000", "matches-1.html?bot=bot1&against=bot2"]
+    for path in [*paths, "replays/1.html"]:
+        started = time.process_time()
+        with urlopen(server.url + path) as response:
+            response.read()
+        print(f"GET /{path:<40}{time.process_time() - started:6.2f} CPU-s")
+    server.should_exit = True
+    thread.join()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        db = Path(folder) / "compete.db"
+        bots = [f"bot{number}=greedy" for number in range(30)]
+        played = len(compete.run("gomoku", bots=bots, matches=2, seed=1, db=db, jobs=1).matches)
+        refresh(f"{played} matches, afresh", db, afresh=True, repeats=REPEATS)
+        repeat_matches(db, LARGE - played)
+        refresh(f"{LARGE:,} matches, afresh", db, afresh=True)
+        refresh("and with nothing new", db, repeats=REPEATS)
+        repeat_matches(db, 2)
+        refresh("and with two matches more", db)
+        serve(db)
+
+
+if __name__ == "__main__":
+    main()
