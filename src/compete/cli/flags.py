@@ -40,6 +40,12 @@ unconfined_flag = click.option(
 )
 
 
+def require_named_folder(bots_dir: Path) -> None:
+    """With no `bots/` the built-ins play, but a folder that the user named must be there."""
+    if bots_dir != Path("bots") and not bots_dir.is_dir():
+        raise InputError(f"There is no folder of bots at {bots_dir}.")
+
+
 def limit_flags(command: F) -> F:
     """The keyword arguments of `compete.platform.limits.read_limits`."""
     flags = [

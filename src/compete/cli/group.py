@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import pkgutil
 import sqlite3
 import sys
@@ -85,6 +86,8 @@ def main(verbose: bool) -> None:
     """Run contests between game bots, rate them and replay their matches."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Its threads spin on a busy machine, and workers are forked from this process.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     handler = _StderrHandler()
     handler.setFormatter(_HarmlessFormatter())
     log = logging.getLogger("compete")

@@ -20,6 +20,8 @@ from compete.tournament.contest import Contest
 def play_with_progress(contest: Contest) -> None:
     for skipped in contest.skipped:
         say(f"{skipped.explain()}\n", err=True)
+    for note in contest.notes:
+        say(note, err=True)
     total, done = contest.schedule.total, len(contest.settled)
     with progress_bar(contest.pool.game, total=total, done=done) as advance:
 

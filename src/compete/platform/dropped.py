@@ -13,6 +13,8 @@ class DropFolder:
     def __init__(self, folder: Path, *, executables: Sequence[str] = ()) -> None:
         self._folder = folder
         self._executables = executables
+        self.strays: list[str] = []
+        """Files that are no bots, but may have been handed in as one."""
 
     @hookimpl
     def compete_bots(self) -> Iterator[BotEntry]:
@@ -28,6 +30,8 @@ class DropFolder:
             is_program = any(path.match(glob) for glob in self._executables)
             if path.is_dir() or path.suffix.lower() == ".py" or is_program:
                 yield dropped_entry(path)
+            elif not path.name.lower().startswith(("readme", "license")):
+                self.strays.append(path.name)
 
 
 def dropped_entry(path: Path) -> BotEntry:

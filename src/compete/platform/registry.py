@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,12 +17,17 @@ from compete.platform.game import Game
 from compete.platform.hooks import BotEntry, MatchFormat
 from compete.platform.options import read_options
 from compete.platform.records import Pool
-from compete.platform.values import decode, encode
+from compete.platform.values import clone
 
 if TYPE_CHECKING:
     import click
 
 log = logging.getLogger(__name__)
+
+
+@cache
+def _warn_once(problem: str) -> None:
+    log.warning("%s", problem)
 
 
 class Registry:
@@ -42,13 +47,15 @@ class Registry:
                 self._report(point.name, error)
         for plugin in plugins:
             self._manager.register(plugin)
+        self.drop_folder: DropFolder | None = None
         if bots is not None:
             globs = [each.executables for each in self.dialects.values() if each.executables]
-            self._manager.register(DropFolder(bots, executables=globs))
+            self.drop_folder = DropFolder(bots, executables=globs)
+            self._manager.register(self.drop_folder)
 
     def _report(self, plugin: str, error: BaseException) -> None:
         self.problems.append(f"Plugin {plugin!r} failed to load: {type(error).__name__}: {error}")
-        log.warning("%s", self.problems[-1])
+        _warn_once(self.problems[-1])
 
     def _collect(self, hook: str) -> list[Any]:
         found: list[Any] = []
@@ -120,6 +127,6 @@ def pool_of(game: Game, seats: int) -> Pool:
         game=game.name,
         version=game.version,
         seats=seats,
-        options=decode(encode(game.options)),
+        options=clone(game.options),
         fingerprint=game.fingerprint(),
     )

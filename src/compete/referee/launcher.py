@@ -156,12 +156,15 @@ class Launcher:
         return Process(template, launch, scratch)
 
     def _template(self, start: _Start, game: Game | None) -> Template:
-        rules = () if game is None or start.program else (type(game).__module__,)
+        game = None if start.program else game
+        rules = (type(game).__module__,) if game else ()
         key = (rules + start.libraries, start.code.target.partition(":")[0], bool(start.program))
         if key not in self._templates or not self._templates[key].is_alive:
             modules, prepare, for_programs = key
             recipe = wire.Recipe(
                 modules=modules,
+                game=_target(type(game)) if game else "",
+                game_options=game.options if game else {},
                 prepare=prepare,
                 readable=self._readable,
                 workspace=self.workspace,

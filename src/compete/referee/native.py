@@ -38,8 +38,8 @@ class NativeDialect:
 
     def hear(self, line: bytes) -> Json:
         match read_json(line):
-            case [self._turn, answer]:
-                return answer
+            case [turn, move] if turn == self._turn:
+                return move
             case [str(fault), str(detail)] if fault in list(Fault):
                 raise ReportedFaultError(Fault(fault), detail[:400].partition("\n")[0])
         raise ProtocolError(f"wrote {quote(line)} to the referee's pipe")

@@ -24,6 +24,7 @@ class Contest:
     run: int
     plan: Plan
     skipped: Sequence[Skipped]
+    notes: Sequence[str] = ()
     schedule: Schedule
     fixtures: Fixtures
     crew: Crew

@@ -9,6 +9,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from compete.platform.errors import CompeteError
 from compete.platform.records import Match
 from compete.referee.fixture import Fixture
 from compete.referee.match import ATTEMPTS, MACHINE_FAILED
@@ -66,12 +67,18 @@ class Dispatcher:
             self._played.setdefault(match.number, []).append(match)
         for fixture in report.batch:
             if not report.matches:
-                self._losses[fixture.number] += 1
-                if self._losses[fixture.number] >= ATTEMPTS:
-                    failure = f"{MACHINE_FAILED}: {ATTEMPTS} workers died while playing it."
-                    fixture = replace(fixture, failure=failure)
-            if fixture.number not in self._played:
+                self._again.append(self._after_loss(fixture))
+            elif fixture.number not in self._played:
                 self._again.append(fixture)
         if report.matches:
             fits = int(self._crew.batch_seconds * len(report.matches) / (report.seconds + 1e-6))
             self._batch_size = max(1, min(fits, 2 * self._batch_size, _LARGEST_BATCH))
+
+    def _after_loss(self, fixture: Fixture) -> Fixture:
+        """A match that kills its workers becomes void. Workers that die anyway end the run."""
+        self._losses[fixture.number] += 1
+        if self._losses[fixture.number] > 2 * ATTEMPTS:
+            raise CompeteError("Workers keep dying. Once that is mended: compete run --resume")
+        if self._losses[fixture.number] < ATTEMPTS:
+            return fixture
+        return replace(fixture, failure=f"{MACHINE_FAILED}: workers died while playing it.")

@@ -68,6 +68,7 @@ def new_contest(
             run=run,
             plan=replace(plan, pool=_stored(plan.pool, store)),
             skipped=roster.skipped,
+            notes=roster.notes,
             schedule=schedule,
             fixtures=fixtures,
             crew=crew,

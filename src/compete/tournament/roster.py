@@ -44,6 +44,8 @@ class Roster:
                 self._dropped.setdefault(entry.name, []).append(entry)
         self.snapshots: dict[str, bytes] = {}
         self.skipped: list[Skipped] = []
+        self.notes: list[str] = []
+        """What else an organiser should know about who is missing."""
         self.launcher = venue.launcher(registry, snapshots=self.snapshots.__getitem__, game=game)
 
     def __enter__(self) -> Self:
@@ -64,15 +66,21 @@ class Roster:
 
     def everyone(self) -> list[Entrant]:
         """Every dropped bot for the game, and its default installed bots."""
-        entrants, taken = [], set()
+        entrants, taken, elsewhere = [], set(), []
         for name in self._dropped:
             try:
-                entrants.append(self._enter(self._only_dropped(name), Spec(name)))
+                entrants.append(self.enter(self._only_dropped(name), Spec(name)))
             except _OtherGameError:
+                elsewhere.append(name)
                 continue
             except UnfitBotError as error:
                 self._skip(name, error)
             taken.add(name)
+        if elsewhere:
+            self.notes.append(f"Left out, as they play other games: {', '.join(elsewhere)}.")
+        if (folder := self.launcher.registry.drop_folder) and folder.strays:
+            strays = ", ".join(folder.strays)
+            self.notes.append(f"Left out, as a bot is a .py file or a folder: {strays}.")
         # A game that brings no bots of its own gets every generic one.
         is_bare = all(entry.game is None for entry in self._installed.values())
         defaults = [name for name, entry in self._installed.items() if entry.default or is_bare]
@@ -99,12 +107,13 @@ class Roster:
             self._venue.admit_dropped_bots(self.launcher)
         return inspect_bot(self.launcher, entrant, name=name, limits=self._limits, game=self._game)
 
-    def _enter(self, entry: BotEntry, spec: Spec) -> Entrant:
+    def enter(self, entry: BotEntry, spec: Spec) -> Entrant:
         entrant, description = self.describe(entry, spec)
-        self._check(entrant, description)
+        self.check(entrant, description)
         return entrant
 
-    def _check(self, entrant: Entrant, description: Description) -> None:
+    def check(self, entrant: Entrant, description: Description) -> None:
+        """Raise UnfitBotError for its author's mistakes, and InputError for the user's."""
         games = self.launcher.registry.games
         if description.game is not None and description.game not in games:
             raise UnfitBotError(str(unknown("game", description.game, games)))
@@ -121,14 +130,14 @@ class Roster:
         installed = self._installed.get(spec.name.removeprefix(BUILTIN))
         if spec.name in self._dropped:
             try:
-                return self._enter(self._only_dropped(spec.name), spec)
+                return self.enter(self._only_dropped(spec.name), spec)
             except _OtherGameError:
                 if installed is None:
                     raise
         if installed is not None:
-            return self._enter(installed, spec)
+            return self.enter(installed, spec)
         if ("/" in spec.name or spec.name.endswith(".py")) and Path(spec.name).exists():
-            return self._enter(dropped_entry(Path(spec.name).absolute()), spec)
+            return self.enter(dropped_entry(Path(spec.name).absolute()), spec)
         raise unknown("bot", spec.name, [*self._dropped, *self._installed])
 
     def _stored(self, spec: Spec) -> Entrant:
@@ -144,7 +153,7 @@ class Roster:
             if entrant.source:
                 self.snapshots[entrant.source] = reader.snapshot(entrant.source)
         require_same_code(entrant)
-        self._check(entrant, self._inspect(entrant, name=spec.name))
+        self.check(entrant, self._inspect(entrant, name=spec.name))
         return replace(entrant, name=spec.alias or f"{entrant.name}@{entrant.version[:8]}")
 
     def _only_dropped(self, name: str) -> BotEntry:

@@ -28,6 +28,7 @@ def command(*, game: str | None, unconfined: bool, bots_dir: Path, as_json: bool
     from compete.tournament.roster import Roster
     from compete.tournament.venue import Venue
 
+    flags.require_named_folder(bots_dir)
     registry = Registry(bots=bots_dir)
     if game is not None and game not in registry.games:
         raise unknown("game", game, registry.games)
@@ -64,7 +65,8 @@ def _describe(entry: BotEntry, roster: "Roster") -> dict[str, Any]:
     bot |= {"default": entry.default, "summary": entry.summary, "options": {}, "problem": ""}
     try:
         if entry.path:
-            _, found = roster.describe(entry, Spec(entry.name))
+            entrant, found = roster.describe(entry, Spec(entry.name))
+            roster.check(entrant, found)
         else:  # Installed code is trusted, and this way nothing is compiled just to be listed.
             entry.require_extra()
             found = describe_class(resolve_name(entry.target))

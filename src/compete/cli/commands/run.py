@@ -58,6 +58,7 @@ def command(
     from compete.tournament.venue import Venue
 
     venue = Venue(bots=bots_dir, db=db, unconfined=unconfined, jobs=jobs, scheduler=scheduler)
+    flags.require_named_folder(bots_dir)
     registry = Registry(bots=bots_dir)
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, so the site cannot go there. Choose another --out.")

@@ -28,16 +28,16 @@ def command(*, as_json: bool, db: Path) -> None:
             if pool.version == 0:  # Imported results have no moves.
                 continue
             game = cache(partial(registry.game_of, pool))
-            for listed in reader.matches(MatchFilter(pool=pool.id, status="finished")):
+            for match in reader.ids(MatchFilter(pool=pool.id, status="finished")):
                 try:
-                    problem = disagreement(game(), reader.match(listed.id))
+                    problem = disagreement(game(), reader.match(match))
                 except CompeteError as error:
                     problem = f"it cannot be checked. {error}".removesuffix(".")
                 if problem is None:
                     agreed += 1
                 else:
-                    problems.append({"match": listed.id, "problem": problem})
-                    say(f"Match {listed.id}: {problem}.", err=as_json)
+                    problems.append({"match": match, "problem": problem})
+                    say(f"Match {match}: {problem}.", err=as_json)
     if as_json:
         print_json({"verified": agreed, "problems": problems})
     else:

@@ -121,6 +121,11 @@ class Reader:
         query = f"SELECT count(*) FROM matches m WHERE {clause}"
         return int(self._db.execute(query, values).fetchone()[0])
 
+    def ids(self, where: MatchFilter) -> Iterator[int]:
+        clause, values = where.sql()
+        rows = self._db.execute(f"SELECT id FROM matches m WHERE {clause} ORDER BY id", values)
+        return (match_id for (match_id,) in rows)
+
     def matches(
         self,
         where: MatchFilter | None = None,

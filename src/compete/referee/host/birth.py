@@ -4,7 +4,6 @@ import os
 import resource
 import signal
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
@@ -23,6 +22,8 @@ _STACK = 8 << 20
 # stack, so it is set above the allowance; the referee watches what is really resident. Runtimes
 # such as Java's reserve far more.
 _RESERVE, _RESERVE_FOR_PROGRAMS = 64 << 20, 2 << 30
+# Memory that is only read costs nothing but page tables, which no other limit sees.
+_ADDRESS_SPACE = 256 << 30
 
 _read_launch = msgspec.json.Decoder(wire.Launch).decode
 
@@ -72,8 +73,11 @@ class Nursery:
         os.chdir(launch.scratch)
         for name in launch.files:
             os.symlink(f"{launch.folder}/{name}", name)
-        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = launch.scratch
+        os.environ["HOME"] = os.environ["TMPDIR"] = launch.scratch
+        if tempfile := sys.modules.get("tempfile"):  # A library may have settled on a folder.
+            vars(tempfile)["tempdir"] = launch.scratch
         _limit(resource.RLIMIT_DATA, self._data + launch.memory)
+        _limit(resource.RLIMIT_AS, _ADDRESS_SPACE + launch.memory)
         _limit(resource.RLIMIT_STACK, _STACK)
         _limit(resource.RLIMIT_FSIZE, launch.scratch_size)
         if self._confinement is None:

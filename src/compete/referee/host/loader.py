@@ -12,7 +12,7 @@ from compete.platform.textfiles import decode_text
 from compete.referee.host.wire import Code
 
 # Not the file's own name: a dropped random.py must not hide the standard library's.
-_MODULE = "dropped_bot"
+MODULE = "dropped_bot"
 
 
 class NotABotError(Exception):
@@ -38,14 +38,14 @@ def load_bot(code: Code) -> type[Bot]:
 
 
 def _run(code: Code) -> ModuleType:
-    loader = SourceFileLoader(_MODULE, code.script)
-    spec = ModuleSpec(_MODULE, loader, origin=code.script)
+    loader = SourceFileLoader(MODULE, code.script)
+    spec = ModuleSpec(MODULE, loader, origin=code.script)
     spec.has_location = True
     if code.is_package:
         folder = os.path.dirname(code.script)
         spec.submodule_search_locations = [folder]
         sys.path.insert(0, folder)
-    module = sys.modules[_MODULE] = module_from_spec(spec)
+    module = sys.modules[MODULE] = module_from_spec(spec)
     exec(_compile(code.script), vars(module))
     return module
 
@@ -68,7 +68,7 @@ def _candidates(module: ModuleType, *, folder: str) -> list[type[Bot]]:
         for each in vars(module).values()
         if isinstance(each, type) and issubclass(each, Bot) and each.choose is not Bot.choose
     }
-    own = [each for each in bots if each.__module__ == _MODULE] or [
+    own = [each for each in bots if each.__module__ == MODULE] or [
         each
         for each in bots
         if str(getattr(sys.modules.get(each.__module__), "__file__", "")).startswith(folder)

@@ -26,11 +26,7 @@ _ALLOCATION_FAILURES = ("can't allocate memory", "bad_alloc", "not enough memory
 
 def perform(channel: Channel) -> None:
     try:
-        task = _read_task(channel.read_line())
-        if isinstance(task, wire.Play):
-            play(task, channel)
-        answer = _describe(task) if isinstance(task, wire.Inspect) else breaches(Path(task.canary))
-        channel.write_line(encode((0, answer)))
+        carry_out(channel)
     except BadAnswerError as error:
         channel.write_line(encode((error.fault, str(error))))
     except NotABotError as error:
@@ -41,6 +37,16 @@ def perform(channel: Channel) -> None:
         except MemoryError:
             report = _OUT_OF_MEMORY
         channel.write_line(report)
+
+
+def carry_out(channel: Channel) -> None:
+    match _read_task(channel.read_line()):
+        case wire.Play() as task:
+            play(task, channel)
+        case wire.Inspect() as task:
+            channel.write_line(encode((0, _describe(task))))
+        case wire.Prove(canary):
+            channel.write_line(encode((0, breaches(Path(canary)))))
 
 
 def _describe(task: wire.Inspect) -> wire.Description:

@@ -3,9 +3,7 @@
 Bots are never forked from the referee, whose memory holds hidden state.
 """
 
-import gc
 import os
-import shutil
 import signal
 import socket
 import sys
@@ -17,6 +15,7 @@ import msgspec
 from compete.platform.values import encode
 from compete.referee.host import wire
 from compete.referee.host.birth import Nursery
+from compete.referee.host.rehearsal import rehearse
 
 
 def main() -> None:
@@ -27,8 +26,6 @@ def main() -> None:
     except Exception as error:
         control.sendall(encode(f"{type(error).__name__}: {error}") + b"\n")
         return
-    gc.collect()
-    gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
     children: set[int] = set()
     try:
         with suppress(ConnectionError):
@@ -38,6 +35,8 @@ def main() -> None:
         for child in children:
             _end(child)
     # The referee has gone. If it was killed, nobody else will tidy up.
+    import shutil
+
     shutil.rmtree(recipe.workspace, ignore_errors=True)
     os._exit(0)
 
@@ -48,6 +47,7 @@ def _load(recipe: wire.Recipe) -> None:
             import_module(module)
     if recipe.prepare:
         getattr(import_module(recipe.prepare), "prepare", lambda: None)()
+    rehearse(recipe)
     sys.stdout.flush()
 
 

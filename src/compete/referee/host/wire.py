@@ -33,6 +33,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     """How a template starts. Every fork inherits this, so it holds nothing about any match."""
 
     modules: Sequence[str]
+    game: str = ""
+    game_options: Mapping[str, Any] = {}
     prepare: str = ""
     """The module of an installed bot."""
     readable: Sequence[str] = ()

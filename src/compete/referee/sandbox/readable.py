@@ -15,8 +15,11 @@ _SYSTEM = """
 
 def import_path() -> list[str]:
     """`sys.path` without the working folder and the script's, which hold the user's own files."""
-    own = {Path.cwd(), *(Path(script).resolve().parent for script in sys.argv[:1])}
-    return [os.path.abspath(entry) for entry in sys.path if Path(entry).resolve() not in own]
+    first, *others = [os.path.abspath(entry) for entry in sys.path]
+    # Only in first place: the script may be in site-packages itself, as a notebook's kernel is.
+    is_scripts = any(Path(script).resolve().parent == Path(first) for script in sys.argv[:1])
+    entries = others if is_scripts else [first, *others]
+    return [entry for entry in entries if Path(entry).resolve() != Path.cwd()]
 
 
 def package_of(module: str) -> Path:

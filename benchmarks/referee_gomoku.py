@@ -1,0 +1,86 @@
+"""A Gomoku class contest and a duel, as whole commands, beside c-gomoku-cli.
+
+    python benchmarks/referee_gomoku.py PATH/TO/c-gomoku-cli
+
+Both referees run random Python bots on this interpreter, on an empty 15 x 15 board, with two jobs.
+Ours also confines every bot, stores every move, rates the field and writes the site.
+"""
+
+import argparse
+import re
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from measuring import COMPETE, Cost, drop_random_bots, measure, typical
+
+BRAIN = """\
+import random, sys
+
+for line in sys.stdin:
+    word, _, rest = line.strip().partition(" ")
+    if word == "START":
+        empty = [f"{x},{y}" for x in range(int(rest)) for y in range(int(rest))]
+        print("OK", flush=True)
+    elif word[:1].isdigit():  # A stone, between BOARD and DONE.
+        empty.remove(word.rpartition(",")[0])
+    elif word in ("BEGIN", "TURN", "DONE"):
+        if rest:
+            empty.remove(rest)
+        print(empty.pop(random.randrange(len(empty))), flush=True)
+    elif word == "ABOUT":
+        print('name="random", version="1"', flush=True)
+    elif word == "END":
+        break
+"""
+
+
+def ours(*, bots: int, each: int) -> Cost:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        flags = ["--option", "size=15", "--option", "openings=none", "--jobs", 2]
+        flags += ["--matches", each, *drop_random_bots(folder, bots)]
+        cost = measure([*COMPETE, "run", "--game", "gomoku", *flags], cwd=folder)
+        with closing(sqlite3.connect(folder / "compete.db")) as db:
+            sound = "SELECT count(*) FROM seats WHERE rank IS NOT NULL AND fault IS NULL"
+            assert db.execute(sound).fetchone() == (bots * (bots - 1) * each,)
+        return cost
+
+
+def theirs(referee: Path, *, bots: int, each: int) -> Cost:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "brain.py").write_text(BRAIN)
+        command: list[object] = [referee, "-each", "tc=60/1", "-boardsize", 15, "-rule", 0]
+        for number in range(bots):
+            command += ["-engine", f"name=bot{number}", f"cmd={sys.executable} {folder}/brain.py"]
+        cost = measure([*command, "-games", each, "-concurrency", 2], cwd=folder)
+        ends = re.findall(r"Finished game.*(?:five|[Dd]raw)", (folder / "printed.txt").read_text())
+        assert len(ends) == bots * (bots - 1) * each // 2
+        return cost
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("referee", type=Path, help="c-gomoku-cli's executable")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    for title, size in {
+        "30 bots, 870 matches": {"bots": 30, "each": 2},
+        "2 bots, 300 matches": {"bots": 2, "each": 300},
+    }.items():
+        turns = [
+            (ours(**size), theirs(arguments.referee.resolve(), **size))
+            for _ in range(arguments.repeats)
+        ]
+        us, them = (typical(list(costs)) for costs in zip(*turns, strict=True))
+        print(title)
+        print(f"  compete       {us.cpu:6.2f} CPU-s {us.wall:6.2f} s")
+        print(f"  c-gomoku-cli  {them.cpu:6.2f} CPU-s {them.wall:6.2f} s")
+        print(f"  as fast       {them.cpu / us.cpu:6.2f} x     {them.wall / us.wall:6.2f} x")
+
+
+if __name__ == "__main__":
+    main()

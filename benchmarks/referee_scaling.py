@@ -1,0 +1,107 @@
+"""How the referee scales: heavy bots, more jobs, long runs, and the coordinator's write rate.
+
+python benchmarks/referee_scaling.py torch jobs writes long
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import msgspec
+from measuring import COMPETE, Cost, drop_random_bots, measure, typical
+
+import compete
+from compete.platform.store import Store, Writer
+
+TORCH_BOT = """\
+import torch
+from compete import Bot
+
+class Net(Bot):
+    def choose(self, state):
+        return int(torch.rand(5).argmax()) + 1
+"""
+
+
+def run(folder: Path, *flags: object) -> Cost:
+    for old in folder.glob("compete.db*"):
+        old.unlink()
+    return measure([*COMPETE, "run", *flags], cwd=folder)
+
+
+def torch(folder: Path) -> None:
+    """A whole match of one round, opponent and storage included, against one bare import."""
+    from compete.tournament.opening import new_contest
+    from compete.tournament.settings import Settings
+    from compete.tournament.venue import Venue
+
+    (folder / "net.py").write_text(TORCH_BOT)
+    settings = Settings(game="rpsls", bots=["net", "random"], options={"rounds": 1}, matches=200)
+    matches: list[compete.Match] = []
+    with new_contest(settings, Venue(bots=folder, db=folder / "torch.db", jobs=1)) as contest:
+        started = time.perf_counter()
+        ends = []
+        contest.play(lambda match: (matches.append(match), ends.append(time.perf_counter())))
+    assert all(match.moves == 2 for match in matches)
+    ours = (ends[-1] - started) / len(matches)
+    fresh = typical([measure([sys.executable, "-c", "import torch"], cwd=folder) for _ in range(3)])
+    print(f"A match with a torch bot: {ours * 1000:.1f} ms. A new interpreter: {fresh.wall:.2f} s.")
+    print(f"  {fresh.wall / ours:.0f} times as fast")
+
+
+def jobs(folder: Path) -> None:
+    flags = ["--game", "attrition", "--matches", 24, "--seed", 1]
+    flags += ["--bot", "a=mcts:iterations=100", "--bot", "b=mcts:iterations=100"]
+    one, two = (run(folder, *flags, "--jobs", count).wall for count in (1, 2))
+    print(
+        f"Thinking bots: {one:.1f} s on one job, {two:.1f} s on two, {one / two:.2f} times as fast"
+    )
+
+
+def writes(folder: Path) -> None:
+    """What the coordinator does for each match: decode it from a worker, and store it."""
+    for game, options, count in [("gomoku", {"size": 15}, 2000), ("rpsls", {}, 100)]:
+        db = folder / f"{game}.db"
+        played = compete.run(game, bots=["random"] * 2, options=options, matches=10, db=db, jobs=1)
+        sent = msgspec.json.encode([compete.replay(match.id, db=db) for match in played.matches])
+        with Store(db) as store:
+            writer, moves, started = Writer(store), 0, time.perf_counter()
+            for _ in range(count // 10):
+                batch = msgspec.json.decode(sent, type=list[compete.Match])
+                writer.add_matches(writer.start_run(batch[0].pool, kind="run"), batch)
+                moves += sum(match.moves for match in batch)
+            seconds = time.perf_counter() - started
+        print(
+            f"Storing {game}: {count / seconds:,.0f} matches and {moves / seconds:,.0f} moves a second"
+        )
+
+
+def long(folder: Path) -> None:
+    """Whole commands, with ratings and the site, of the shortest matches that there are."""
+    flags = ["--game", "rpsls", "--option", "rounds=1", "--jobs", 2, *drop_random_bots(folder, 2)]
+    (temporary := folder / "temporary").mkdir()
+    os.environ["TMPDIR"] = str(temporary)
+    for matches in (10_000, 100_000):
+        cost = run(folder, *flags, "--matches", matches)
+        print(
+            f"{matches:,} matches: {matches / cost.wall:.0f} a second, "
+            f"{matches / cost.cpu:.1f} a CPU-second, peak {cost.peak / 2**20:.1f} MB, "
+            f"{len(list(temporary.iterdir()))} temporary files left",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (torch, jobs, writes, long)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=parts)
+    for name in parser.parse_args().parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()

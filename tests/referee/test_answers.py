@@ -1,0 +1,18 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from compete.platform.dialect import ProtocolError
+from compete.platform.values import encode
+from compete.referee.host.wire import Prove
+from compete.referee.native import NativeDialect, ReportedFaultError
+
+PIECES = [b"[", b"]", b"{", b"}", b",", b":", b"0", b"1e999", b'"crash"', b'"\\ud800"', b"\xff"]
+
+
+@given(st.binary() | st.lists(st.sampled_from(PIECES)).map(b"".join))
+def test_any_line_is_an_answer_or_the_bots_fault_in_storable_words(line):
+    try:
+        heard = NativeDialect(Prove(""), print).hear(b"[0," + line + b"]")
+    except (ProtocolError, ReportedFaultError) as error:
+        heard = str(error)
+    assert len(encode(heard)) < 1000

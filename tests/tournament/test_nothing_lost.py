@@ -1,0 +1,144 @@
+import os
+import resource
+import signal
+
+import pytest
+from processes import are_gone, children, descendants, eventually
+
+from compete.tournament.opening import new_contest
+from compete.tournament.settings import Settings
+from compete.tournament.venue import Venue
+
+DAWDLER = """
+import time
+from compete import Bot
+class Dawdler(Bot):
+    def choose(self, state):
+        time.sleep(0.01)
+        return state.random_move(self.seat, self.rng)
+"""
+SMALL = {"size": 3, "line": 3}
+RUN = ["run", "--game", "gomoku", "--option", "size=3", "--option", "line=3", "--seed", 5]
+RUN += ["--bot", "dawdler", "--bot", "random", "--matches", 24]
+MOVES = """
+    SELECT number, ply, seat, move FROM moves JOIN matches ON match_id = id
+    WHERE run_id = ? AND status = 'finished' ORDER BY 1, 2, 3
+"""
+
+
+@pytest.fixture
+def arena(arena, tmp_path):
+    arena.drop("dawdler.py", DAWDLER)
+    (tmp_path / "temporary").mkdir()
+    arena.environment["TMPDIR"] = str(tmp_path / "temporary")
+    return arena
+
+
+def stored(arena):
+    return arena.db.exists() and arena.sql("SELECT count(*) FROM matches")[0][0]
+
+
+def start_midway(arena, *flags):
+    process = arena.start(*RUN, *flags, process_group=0)
+    eventually(lambda: stored(arena) >= 2)
+    return process
+
+
+def assert_same_as_an_untroubled_run(arena):
+    arena.drop("dawdler.py", DAWDLER.replace("0.01", "0"))
+    again = arena.run("gomoku", bots=["dawdler", "random"], options=SMALL, matches=24, seed=5)
+    assert arena.sql(MOVES, 1) == arena.sql(MOVES, again.id) != []
+    assert arena.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
+def test_a_run_cut_short_leaves_no_bot_and_resumes_exactly(arena, tmp_path, blow, jobs):
+    with start_midway(arena, "--jobs", jobs) as process:
+        family = descendants(process.pid)
+        os.killpg(process.pid, blow) if blow is signal.SIGINT else process.kill()
+        _, stderr = process.communicate()
+
+    assert family
+    eventually(lambda: are_gone(family) and not list((tmp_path / "temporary").iterdir()))
+    assert "Traceback" not in stderr
+    assert ("compete run --resume" in stderr) == (blow is signal.SIGINT)
+    before = arena.sql("SELECT * FROM matches")
+    assert len(before) < 24
+
+    arena.drop("dawdler.py", "raise SystemExit('edited meanwhile')")
+    assert len(arena.json("run", "--resume", "--jobs", 3 - jobs)["matches"]) == 24
+    assert arena.sql("SELECT * FROM matches")[: len(before)] == before
+    assert_same_as_an_untroubled_run(arena)
+
+
+def test_a_full_disk_leaves_whole_matches_and_the_run_resumes(arena):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    failed = arena.cli(*RUN, "--jobs", 1, status=1, preexec_fn=small_disk)
+
+    assert "Cannot write to compete.db" in failed.stderr
+    assert "Traceback" not in failed.stderr
+    assert 0 < arena.json("verify")["verified"] < 24
+    arena.cli("run", "--resume")
+    assert_same_as_an_untroubled_run(arena)
+
+
+@pytest.mark.parametrize("victim", ["worker", "template"])
+def test_a_process_of_ours_that_dies_costs_no_match_and_blames_no_bot(arena, victim):
+    with start_midway(arena, "--jobs", 2) as process:
+        worker = children(process.pid)[0]
+        family = descendants(process.pid)
+        os.kill(worker if victim == "worker" else eventually(lambda: children(worker))[0], 9)
+        _, stderr = process.communicate()
+
+    assert process.returncode == 0, stderr
+    assert victim == "template" or "A worker died" in stderr
+    eventually(lambda: are_gone(family))
+    assert arena.sql("SELECT fault FROM seats WHERE fault IS NOT NULL") == []
+    assert_same_as_an_untroubled_run(arena)
+
+
+def test_two_runs_share_a_database_while_a_third_process_reads_it(arena):
+    with arena.start(*RUN) as one, arena.start(*RUN) as other:
+        eventually(lambda: stored(arena))
+        assert arena.json("verify")["problems"] == []
+        errors = [process.communicate()[1] for process in (one, other)]
+
+    assert (one.returncode, other.returncode) == (0, 0), errors
+    assert arena.sql(MOVES, 1) == arena.sql(MOVES, 2)
+    assert stored(arena) == 48
+
+
+def test_a_live_run_cannot_be_resumed_and_ignores_edits_to_its_bots(arena):
+    settings = Settings(game="gomoku", bots=["dawdler", "random"], options=SMALL)
+    with new_contest(settings, Venue(bots=arena.bots, db=arena.db, jobs=2)) as contest:
+        arena.drop("dawdler.py", "raise SystemExit")
+        assert "still being played" in arena.cli("run", "--resume", status=2).stderr
+        contest.play()
+
+    assert arena.sql("SELECT fault FROM seats") == [(None,)] * 4
+
+
+def test_matches_leak_no_descriptors_processes_or_folders(arena):
+    arena.drop_samples("crash/segfaults")
+    settings = Settings(
+        game="gomoku", bots=["segfaults", "random", "random"], options=SMALL, matches=20
+    )
+    counts = []
+    with new_contest(settings, Venue(bots=arena.bots, db=arena.db, jobs=1)) as contest:
+        workspace = contest.crew._launcher.workspace
+        templates = [each._process.pid for each in contest.crew._launcher._templates.values()]
+
+        def count(match):
+            eventually(lambda: not any(map(children, templates)))
+            folders = [f"/proc/{pid}/fd" for pid in (os.getpid(), *templates)] + [workspace]
+            counts.append([len(os.listdir(folder)) for folder in folders])
+
+        contest.play(count)
+
+    assert len(counts) == 60
+    assert counts[0] == counts[-1]
+    assert are_gone(templates)
+    assert not os.path.exists(workspace)

@@ -1,0 +1,128 @@
+"""Who plays, where they sit, and what one seed fixes."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import compete
+from compete import InputError
+from compete.tournament.specs import Spec, read_spec
+
+ANY_MOVE = """
+import random
+from compete import Bot
+class Mine(Bot):
+    def __init__(self, depth: int = 1, name="x", greedy=False, weights: tuple[float, ...] = ()):
+        if depth < 0:
+            raise ValueError("depth cannot be negative")
+        print(repr((depth, name, greedy, weights)))
+    def choose(self, state):
+        return random.choice(state.legal_moves(self.seat))
+"""
+QUICK = {"options": {"rounds": 5}}
+
+
+def names(match):
+    return [seat.bot for seat in match.seats]
+
+
+def test_one_seed_stores_the_same_moves_under_the_same_ids_on_any_number_of_jobs(arena):
+    arena.drop("mine.py", ANY_MOVE)
+    stored = []
+    for jobs, seed in [(1, 7), (3, 7), (1, 8)]:
+        arena.db = arena.folder / f"{jobs}-{seed}.db"
+        bots = ["mine", "random", "aggressor"]
+        arena.run("risk", bots=bots, matches=6, options={"max_rounds": 2}, seed=seed, jobs=jobs)
+        stored.append(arena.sql("SELECT match_id, ply, seat, move FROM moves"))
+
+    assert stored[0] == stored[1] != stored[2]
+
+
+def test_seats_rotate_and_a_rotation_shares_its_setup(arena):
+    matches = arena.play("gomoku", bots=["a=random", "b=random"], matches=5, seed=1)
+
+    assert ["".join(names(match)) for match in matches] == ["ab", "ba", "ab", "ba", "ab"]
+    assert matches[0].setup == matches[1].setup != matches[2].setup == matches[3].setup
+
+
+def test_a_dropped_file_takes_a_built_ins_name_and_the_built_in_still_plays(arena):
+    arena.drop("random.py", ANY_MOVE)
+    arena.drop("elsewhere.py", ANY_MOVE.replace("(Bot):", "(Bot):\n    game = 'risk'"))
+    result = arena.run("rpsls", matches=1, **QUICK)
+
+    played = {name for match in result.matches for name in names(match)}
+    assert {"random", "builtin/random", "nash"} <= played
+    assert "elsewhere" not in played
+    assert not result.skipped
+    with pytest.raises(InputError, match="elsewhere plays risk, not rpsls"):
+        arena.run("rpsls", bots=["elsewhere", "nash"])
+
+
+def test_options_reach_a_bot_with_their_types(arena):
+    arena.drop("mine.py", ANY_MOVE)
+    spec = "deep=mine:depth=4,weights=1,2.5,greedy=yes,name=007"
+    (match,) = arena.play("rpsls", bots=[spec, "mine:depth=2"], matches=1, **QUICK)
+
+    assert names(match) == ["deep", "mine:depth=2"]
+    assert match.seats[0].output == "(4, '007', True, (1.0, 2.5))\n"
+    assert match.seats[0].version != match.seats[1].version
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("mine:dept=2", "Did you mean 'depth'?"),
+        ("mine:depth=deep", "depth must be a whole number, not 'deep'"),
+        ("mine:depth=-1", "depth cannot be negative"),
+        ("mine:depth", "Write key=value"),
+        ("mine@abcdef12", "Unknown stored version"),
+    ],
+)
+def test_a_bad_spec_is_the_users_mistake_and_nothing_is_written(arena, spec, message):
+    arena.drop("mine.py", ANY_MOVE)
+    with pytest.raises(InputError, match=re.escape(message)):
+        arena.run("rpsls", bots=[spec, "random"])
+    assert not arena.db.exists()
+
+
+def test_an_old_version_plays_again_from_the_database(arena):
+    arena.drop("ada.py", "def get_robot_move(A, B, i):\n    return 1")
+    old = arena.run("rpsls", bots=["ada", "nash"], **QUICK).matches[0].seat_of("ada").version
+    arena.drop("ada.py", "def get_robot_move(A, B, i):\n    return 2")
+    match, _ = arena.play("rpsls", bots=["ada", f"ada@{old[:6]}"], **QUICK)
+
+    assert names(match) == ["ada", f"ada@{old[:8]}"]
+    assert [played.move for played in match.log] == [2, 1] * 5
+    assert arena.sql("SELECT count(*) FROM sources") == [(2,)]
+    ratings = {each.bot: each.matches for each in compete.ratings("rpsls", db=arena.db)}
+    assert ratings == {"ada": 2, f"ada@{old[:8]}": 4, "nash": 2}
+
+
+def test_a_new_bot_tops_up_only_the_matches_that_it_needs(arena):
+    arena.run("rpsls", bots=["random", "nash", "robot"], **QUICK)
+    arena.drop("mine.py", ANY_MOVE)
+    result = arena.run("rpsls", bots=["random", "nash", "robot", "mine"], top_up=True, **QUICK)
+
+    assert ["mine" in names(match) for match in result.matches] == [True] * 6
+
+
+def test_workers_logs_arrive_whole(arena):
+    bots = ["--bot", "random", "--bot", "nash", "--option", "rounds=1"]
+    result = arena.cli("-v", "run", "--game", "rpsls", *bots, "--matches", 40, "--jobs", 3)
+
+    numbers = re.findall(r"^Fixture (\d+) is finished: \w+ \d, \w+ \d$", result.stderr, re.M)
+    assert sorted(map(int, numbers)) == list(range(1, 41))
+
+
+@given(st.text("ab=:,@0123 \n\x1bé"))
+def test_any_text_is_a_spec_or_a_clear_error(text):
+    try:
+        spec = read_spec(text)
+    except InputError as error:
+        assert "Write" in str(error) or "twice" in str(error)
+    else:
+        assert isinstance(spec, Spec)
+        assert spec.name
+        assert spec.label(spec.name).isprintable()
