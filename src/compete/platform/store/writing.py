@@ -9,9 +9,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from compete.platform.records import Entrant, Match, Pool, Skipped
+from compete.platform.records import Entrant, Match, Played, Pool, Skipped
 from compete.platform.store.connection import Store
 from compete.platform.values import Json, encode
+
+_ROWS_AT_ONCE = 32
 
 
 class Writer:
@@ -96,14 +98,21 @@ class Writer:
             played_at=played_at,
         )
         self._add_seats(match_id, match)
-        self._sql.executemany(
-            f"INSERT INTO moves VALUES ({match_id}, ?, ?, ?, ?)",
-            [(each.ply, each.seat, encode(each.move).decode(), each.seconds) for each in match.log],
-        )
+        self._add_moves(match_id, match.log)
         if match.events:
             self._insert("events", match_id=match_id, events=zlib.compress(encode(match.events), 1))
         pool = replace(match.pool, id=pool_id)
         return replace(match, id=match_id, run=run, pool=pool, played_at=played_at)
+
+    def _add_moves(self, match_id: int, log: Sequence[Played]) -> None:
+        values: list[object] = []
+        for each in log:
+            values += (match_id, each.ply, each.seat, encode(each.move).decode(), each.seconds)
+        # Many rows to a statement: SQLite then keeps its place in the table, and is twice as fast.
+        for start in range(0, len(values), 5 * _ROWS_AT_ONCE):
+            some = values[start : start + 5 * _ROWS_AT_ONCE]
+            rows = ", ".join(["(?, ?, ?, ?, ?)"] * (len(some) // 5))
+            self._sql.execute(f"INSERT INTO moves VALUES {rows}", some)
 
     def _add_seats(self, match_id: int, match: Match) -> None:
         for index, seat in enumerate(match.seats):
