@@ -24,7 +24,7 @@ def compete_bots() -> list[BotEntry]:
             name="predictor",
             target=f"{__name__}.predictor.bot:Predictor",
             game="rpsls",
-            summary="The strongest: a mixture of general models of the opponent, with a look-ahead.",
+            summary="The strongest: general models of the opponent, mixed, with a look-ahead.",
         ),
         BotEntry(
             name="lstm",

@@ -62,10 +62,14 @@ def _summaries(moves: int, *, windows: Sequence[int]) -> Iterator[Feature]:
             yield _signal(s.summary(side, window, kind), size, weight)
 
 
-def _scores(moves: int) -> Iterator[Feature]:
+def _fortunes() -> Iterator[Feature]:
     yield _signal(s.LEAD, 3)
     yield from (_signal(s.OUTCOME + back, 3, 3 / (1 + back)) for back in range(s.OUTCOMES))
     yield from (_signal(s.STREAK + line, s.LONGEST_STREAK + 1) for line in range(3))
+
+
+def _scores(moves: int) -> Iterator[Feature]:
+    yield from _fortunes()
     yield from (_signal(s.GUESS + guess, moves, 2) for guess in range(s.GUESSES))
     counters = [*range(s.TALLY, s.TALLY + 3), *range(s.COUNT, s.COUNT + moves)]
     yield from (_signal(counter, size, 0.2) for counter in counters for size in (2, 3, 5))
@@ -82,7 +86,7 @@ def simple(moves: int) -> Catalogue:
         (0.3, _summaries(moves, windows=(3, 5, 10, 20, s.WINDOWS[-1]))),
         (0.2, _scores(moves)),
         (0.5, map(_joint, combinations(near, 2))),
-        (0.4, _sums(combinations(_lags(4, moves), 2), moves, signs_only=True)),
+        (0.4, _sums(combinations(near, 2), moves, signs_only=True)),
         (0.1, _sums(product(near, [clock]), moves, signs_only=False)),
         (0.1, _sums(combinations(near[:4], 3), moves, signs_only=True)),
     )
@@ -93,8 +97,7 @@ def broad(moves: int) -> Catalogue:
     """Every feature that is worth a table of its own."""
     near, clock = _lags(3, moves), _signal(s.ROUND, moves)
     my_sums, their_sums = _window_sums(s.MINE, moves), _window_sums(s.THEIRS, moves)
-    sizes_known = [each for each in _scores(moves) if each.terms[0][0] < s.TALLY]
-    streaks = [_signal(s.STREAK + line, s.LONGEST_STREAK + 1) for line in range(3)]
+    pairs_and_clock = [(*pair, clock) for pair in combinations(near, 2)]
     tallies = [_signal(s.TALLY + outcome, moves) for outcome in range(3)]
     return Catalogue(
         (1.0, [_signal(s.ZERO, 1)]),
@@ -102,12 +105,14 @@ def broad(moves: int) -> Catalogue:
         (2.0, _periods(256)),
         (0.6, _summaries(moves, windows=s.WINDOWS)),
         (0.3, _scores(moves)),
+        # Several things at once.
         (1.0, map(_joint, combinations(_lags(12, moves), 2))),
         (0.3, map(_joint, combinations(_lags(5, moves), 3))),
         (0.05, map(_joint, combinations(near, 4))),
         (0.5, map(_joint, product(near, _periods(24)))),
         (0.1, (_joint((*pair, p)) for pair in combinations(near[:4], 2) for p in _periods(5))),
-        (0.2, map(_joint, product(near[:4], sizes_known + streaks))),
+        (0.2, map(_joint, product(near[:4], _fortunes()))),
+        # Arithmetic.
         (0.6, _sums(combinations(_lags(6, moves), 2), moves, signs_only=False)),
         (0.4, _sums(combinations(_lags(12, moves), 2), moves, signs_only=True)),
         (0.1, _sums(product(near[:2], _lags(32, moves)[24:]), moves, signs_only=True)),
@@ -115,14 +120,7 @@ def broad(moves: int) -> Catalogue:
         (0.1, _sums(combinations(_lags(4, moves)[:7], 3), moves, signs_only=False)),
         (0.1, _sums(combinations(near, 4), moves, signs_only=True)),
         (0.3, _sums(product(_lags(12, moves) + my_sums, [clock]), moves, signs_only=False)),
-        (
-            0.1,
-            _sums(
-                ((*pair, clock) for pair in combinations(near, 2)),
-                moves,
-                signs_only=False,
-            ),
-        ),
+        (0.1, _sums(pairs_and_clock, moves, signs_only=False)),
         (0.1, _sums(product(my_sums[:5], their_sums[:5] + near[:2]), moves, signs_only=True)),
         (0.05, _sums(zip(my_sums[5:], their_sums[5:], strict=True), moves, signs_only=True)),
         (0.05, _sums(product(near[:2], tallies), moves, signs_only=True)),

@@ -11,8 +11,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # These loops allocate nothing, so they go without numba's reference counts, which would cost
 # several times the work itself. Callers pass in every array that is to be filled.
-_compile = numba.njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"}, _nrt=False)
+_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract"},
+}
 
 
 def compiled(function: F) -> F:
-    return cast(F, _compile(function))
+    return cast(F, numba.njit(cache=True, **_OPTIONS)(function))

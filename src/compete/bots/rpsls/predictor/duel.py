@@ -95,7 +95,7 @@ def _opine(inputs: Array, weights: Array, top: Array, opinions: Array, chances: 
             if opinion == wide:
                 opinions[move, opinion] = min(max(total, -5), 5)
             else:
-                opinions[move, opinion] = math.log(max(1 + moves * total, 0.05))
+                opinions[move, opinion] = math.log(max(1 + moves * float(total), 0.05))
             blend += top[opinion] * opinions[move, opinion]
         chances[0, move], chances[1, move] = math.exp(opinions[move, wide]), math.exp(blend)
     for odds in chances:
@@ -108,7 +108,7 @@ def _opine(inputs: Array, weights: Array, top: Array, opinions: Array, chances: 
 
 @compiled
 def _climb(
-    inputs: Array, chances: Array, move: int, rate: float, weights: Array, squares: Array
+    inputs: Array, chances: Array, move: int, rate: np.float32, weights: Array, squares: Array
 ) -> None:
     """One step of AdaGrad on a logistic regression."""
     for each in range(len(weights)):

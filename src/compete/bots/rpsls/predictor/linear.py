@@ -65,4 +65,4 @@ def _reduce(equations: Array, terms: Array, row: Array, moves: int, rest: Array)
             solved = False
     for term in range(unknowns + 1):
         rest[term] %= moves
-    return -rest[unknowns] % moves if solved else _UNKNOWN  # type: ignore[no-any-return]
+    return -rest[unknowns] % moves if solved else _UNKNOWN

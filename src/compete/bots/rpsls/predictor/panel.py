@@ -16,10 +16,12 @@ from compete.bots.rpsls.predictor.tables import Tables
 
 _SWITCH = 0.003
 """The belief that goes back to the prior in each round, so that no model is lost for good."""
+_BELIEVED, _LEADING = 0.1, 0.3
+"""Shares of the whole belief."""
 _SOLVED = 60
 """After this many hits in a row, only the leading model is kept at work."""
-_PATIENCE, _REST, _TRIAL = 250, 300, 100
-"""A specialist that has not been believed for so many rounds takes rests, with trials between."""
+_PATIENCE, _REST, _TRIAL = 250, 400, 100
+"""A specialist that has led no run of hits for so long takes rests, with trials between."""
 _BURST, _CALM = 8, 20
 """Rounds with many misses, after rounds with hardly any, mean a change of strategy."""
 
@@ -40,6 +42,7 @@ class Member:
     model: Model
     forecasts: slice
     specialist: bool
+    belief: float = 1.0
     ignored_for: int = 0
 
     def is_resting(self) -> bool:
@@ -97,16 +100,16 @@ class Panel:
         self._chances: Array = self._belief @ forecasts
         return self._chances
 
-    def foresee(self, my_moves: Array, theirs: int) -> Array:
+    def foresee(self, my_moves: list[int], theirs: int) -> Array:
         """The next round's chances after each of my moves, scaled by the belief behind them."""
         rows = self._transcript.suppose(my_moves, theirs)
         rows[:, signals.GUESS :] = self._now[:, signals.GUESS :]
-        chances = np.zeros(len(rows) * len(self._hints))
+        chances: Array = np.zeros(len(rows) * len(self._hints))
         for member in self._working:
-            if member.ignored_for == 0:
+            if member.belief > _BELIEVED:
                 belief = self._belief[member.forecasts]
                 chances += belief @ member.model.predict(rows).reshape(len(belief), -1)
-        return chances.reshape(len(rows), -1)
+        return np.reshape(chances, (len(rows), -1))
 
     def learn(self, mine: int, theirs: int) -> None:
         chance, likelihoods = self._chances[theirs], self._forecasts[:, theirs]
@@ -115,7 +118,7 @@ class Panel:
             member.model.learn(self._now, theirs, surprised=surprised)
         if self._duelling:
             self._duel.learn(theirs)
-            self._habits.add(mine, theirs)
+        self._habits.add(mine, theirs)
         self._belief = self._belief * likelihoods * ((1 - _SWITCH) / chance) + _SWITCH * self._prior
         self._now = self._transcript.add(mine, theirs)
         self._now[0, signals.GUESS :] = self._habits.guesses()
@@ -132,13 +135,14 @@ class Panel:
             and sum(hits[:_CALM]) >= _CALM * 0.7
         )
         for member in self._members:
-            believed = sum(beliefs[member.forecasts]) > 0.1
-            member.ignored_for = 0 if believed or changed else member.ignored_for + 1
+            member.belief = sum(beliefs[member.forecasts])
+            needed = changed or (self._streak > 2 and member.belief > _LEADING)
+            member.ignored_for = 0 if needed else member.ignored_for + 1
             if changed:
                 member.model.notice_change(_BURST - 1)
         if self._streak < _SOLVED:
             self._working = [member for member in self._members if not member.is_resting()]
             self._duelling = True
         elif self._streak % _SOLVED == 0:
-            self._working = [member for member in self._members if member.ignored_for == 0]
-            self._duelling = beliefs[-1] > 0.1
+            self._working = [member for member in self._members if member.belief > _BELIEVED]
+            self._duelling = beliefs[-1] > _BELIEVED

@@ -12,6 +12,8 @@ _MOST_RULES = 7
 _ENDINGS = 3
 """How many of the best tables are kept to end each length of list."""
 _DOUBT = 0.1
+_LEAST_GAIN = -3.0
+"""A rule that does not quite pay for itself may yet clear the way for one that does."""
 _SAVINGS, _INCOME = 160.0, 0.1
 """Surveys of the catalogue that are in hand at first, and that each round adds."""
 
@@ -20,7 +22,9 @@ class RuleLists:
     """Searches greedily for lists that explain the match, and mixes them by their posterior.
 
     A rule is `if the round falls in this cell`. Each rule counts the moves that it has caught, as
-    does each cell of the table that ends the list.
+    does each cell of the table that ends the list. `noise` is the share of a rule's rounds that
+    may go against it. If `recent`, it studies only the rounds since the last change of strategy,
+    and never the first third of the match.
     """
 
     def __init__(self, catalogue: Catalogue, *, moves: int, noise: float, recent: bool) -> None:
@@ -121,21 +125,21 @@ def _tally(cells: Array, seen: Array, slots: Array, change: int, tally: Array) -
 def _survey(
     tally: Array, starts: Array, log_same: Array, log_all: Array, rule_costs: Array,
     hit_gains: Array, miss_cost: float, table_scores: Array,
-) -> tuple[int, int]:  # fmt: skip
+) -> tuple[int, np.int64]:  # fmt: skip
     """Score every table, and give the feature and the cell of the rule that saves most."""
-    best_gain, best_feature, best_cell = -3.0, -1, -1
+    best_gain, best_feature, best_cell = _LEAST_GAIN, -1, np.int64(-1)
     for feature in range(len(table_scores)):
         score = 0.0
         for cell in range(starts[feature], starts[feature + 1]):
-            total, most = 0, 0
+            total, hits, usual = 0, 0, 0
             for move in range(tally.shape[1]):
                 count = tally[cell, move]
                 total += count
                 score += log_same[count]
-                most = max(most, np.int64(count) << 3 | move)
+                usual = move if count > hits else usual
+                hits = max(hits, count)
             score -= log_all[total]
-            hits = most >> 3
-            gain = hits * hit_gains[most & 7] - (total - hits) * miss_cost - rule_costs[cell]
+            gain = hits * hit_gains[usual] - (total - hits) * miss_cost - rule_costs[cell]
             if gain > best_gain and hits > 1:
                 best_gain, best_feature, best_cell = gain, feature, np.int64(cell)
         table_scores[feature] = score

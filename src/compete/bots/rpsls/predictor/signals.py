@@ -11,19 +11,19 @@ MINE, THEIRS = 0, 1
 SIDES = (MINE, THEIRS)
 LAGS = 128
 OUTCOMES = 4
-WINDOWS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 16, 20, 25, 30, 40, 50, 64, 100, 200, 1 << 30)
+WINDOWS = (*range(2, 17), *range(20, 51, 5), 64, 100, 200, 1 << 30)
 LONGEST_STREAK = 7
 GUESSES = 6
+SUMMARIES = 8
+SUM, COMMONEST, FIRST_COMMONEST, RAREST, LOWEST, HIGHEST, MEAN, VARIETY = range(SUMMARIES)
 
 # Where each kind of signal starts in a row.
 ZERO, ROUND, LEAD = 0, 1, 2
 OUTCOME = 3  # 0 lost, 1 drawn, 2 won, for each of the last rounds
 TALLY = OUTCOME + OUTCOMES  # rounds lost, drawn and won
 STREAK = TALLY + 3  # how long each side's move, and the outcome, has stayed the same
-LAG = STREAK + 3
-SUMMARY = LAG + 2 * LAGS
-SUM, COMMONEST, FIRST_COMMONEST, RAREST, LOWEST, HIGHEST, MEAN, VARIETY = range(8)
-SUMMARIES = 8
+LAG = STREAK + 3  # each side's last moves
+SUMMARY = LAG + 2 * LAGS  # of each side's moves in each window
 COUNT = SUMMARY + 2 * len(WINDOWS) * SUMMARIES  # how often I have played each move
 GUESS = COUNT + 5  # my next move, as someone who studies my habits would guess it
 WIDTH = GUESS + GUESSES
@@ -47,15 +47,16 @@ class Transcript:
         self._lines = np.zeros((3, rounds + 1), np.int32)
         self._totals = np.zeros((rounds + 2, 3, len(payoff)), np.int32)
 
-    def suppose(self, my_moves: Array, theirs: int) -> Array:
+    def suppose(self, my_moves: list[int], theirs: int) -> Array:
         """The next round's row for each move that I might play against this one of theirs."""
         rows = np.zeros((len(my_moves), WIDTH), np.int32)
-        _suppose(self._lines, self._totals, self._payoff, self._played, my_moves, theirs, rows)
+        mine = np.array(my_moves)
+        _suppose(self._lines, self._totals, self._payoff, self._played, mine, theirs, rows)
         return rows
 
     def add(self, mine: int, theirs: int) -> Array:
         """Record a round, and give the next one's row as a batch of one."""
-        rows = self.suppose(np.array([mine]), theirs)
+        rows = self.suppose([mine], theirs)
         self._played += 1
         return rows
 

@@ -10,7 +10,7 @@ from compete.bots.rpsls.predictor.compiled import Array, compiled
 from compete.bots.rpsls.predictor.features import Catalogue
 
 # For each level: the chance that the cell is right, and its level after a hit and after a miss.
-# A miss that leads to level 0 puts the move that was played in the cell instead.
+# A miss that leads to level 0 puts the move that was played in the cell, at level _USURPER.
 _LEVELS = (
     (0.0, 1, 1),  # Empty.
     (0.84, 2, 0),  # Never wrong so far.
@@ -31,6 +31,7 @@ _SWITCH = 0.002
 _MOST_CREDIT, _LEAST_CREDIT = 300.0, 0.02
 """A table whose likelihood against chance falls from the one to the other is wiped clean."""
 _LEADING = 3e-4
+"""A table with less weight than this is not worth consulting."""
 
 
 class Tables:
@@ -47,6 +48,7 @@ class Tables:
         self._cells = np.zeros((branches, catalogue.starts[-1]), np.uint8)
         self._weights = np.tile(self._prior, (branches, 1))
         self._credit = np.ones_like(self._weights)
+        # A cell's state is its level times the number of moves, plus its move.
         self._trust = np.repeat([chance for chance, _, _ in _LEVELS], moves)
         self._after = np.array(
             [
