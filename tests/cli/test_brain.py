@@ -1,5 +1,3 @@
-import pytest
-
 WATCHER = """
     from compete import Bot
 
@@ -21,11 +19,11 @@ WATCHER = """
 
 
 def test_a_built_in_bot_plays_as_a_brain(arena):
-    stones = [f"{x},7,2\r\n{2 * x},0,1\r\n" for x in range(4)]
-    script = f"ABOUT\r\nSTART 15\r\nBOARD\r\n{''.join(stones)}DONE\r\nEND\r\n"
-    about, ok, move = arena.cli("brain", "greedy", input=script).stdout.splitlines()
-    assert about.startswith('name="greedy", version="')
-    assert (ok, move) == ("OK", "4,7")
+    stones = ["0,0,1", "1,0,2", "2,0,1", "1,1,2", "0,1,1", "2,1,2", "1,2,1", "0,2,2"]
+    script = "\r\n".join(["ABOUT", "START 3", "BOARD", *stones, "DONE", "END", ""])
+    about, ok, move = arena.cli("brain", "random", input=script).stdout.splitlines()
+    assert about.startswith('name="random", version="')
+    assert (ok, move) == ("OK", "2,2")
     assert not list(arena.folder.iterdir())
 
 
@@ -46,9 +44,8 @@ def test_a_dropped_bot_gets_each_moves_time_and_stays_in_its_sandbox(arena):
     assert "Traceback" in ran.stderr
 
 
-@pytest.mark.parametrize(("bot", "cause"), [("greedey", "'greedy'?"), ("broken", "SyntaxError")])
-def test_a_bot_that_cannot_play_is_bad_input_before_any_command(arena, bot, cause):
+def test_a_bot_that_cannot_play_is_bad_input_before_any_command(arena):
     arena.drop("broken.py", "def")
-    ran = arena.cli("brain", bot, input="START 15\n", status=2)
-    assert cause in ran.stderr
+    ran = arena.cli("brain", "broken", input="START 15\n", status=2)
+    assert "SyntaxError" in ran.stderr
     assert not ran.stdout

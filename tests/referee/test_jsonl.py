@@ -146,13 +146,12 @@ def test_the_c_example_plays_in_the_sandbox(arena):
 @pytest.mark.parametrize(
     ("game", "options"),
     [
-        ("gomoku", {"size": 7}),
         ("rpsls", {"rounds": 20}),
         ("risk", {"setup": "random", "max_rounds": 2}),
         ("attrition", {}),
     ],
 )
-def test_the_javascript_example_plays_every_game_in_the_sandbox(arena, game, options):
+def test_the_javascript_example_plays_games_it_does_not_know_in_the_sandbox(arena, game, options):
     need("node")
     shutil.copytree(EXAMPLES / "javascript-bot", arena.bots / "js")
     (match,) = arena.run(game, bots=["js", "random"], seats=2, matches=1, options=options).matches

@@ -95,6 +95,11 @@ def test_a_python_file_is_a_brain_only_with_the_name_and_the_first_line_of_one(a
     assert [type(read(arena, files, top=name)) for name in files] == [Program, Script, Script]
 
 
+def test_slow_imports_are_found_in_any_encoding(arena):
+    script = read(arena, {"ada.py": "import os, numpy\n".encode("utf-16")}, top="ada.py")
+    assert script.libraries == ("numpy", "numpy.random")
+
+
 def test_a_folder_with_one_brain_needs_no_manifest(arena):
     program = read(arena, {"ada/pbrain-ada*": ELF, "ada/pbrain-ada.cfg": "depth 3"})
     assert (program.command, program.game) == ([str(arena.bots / "ada/pbrain-ada")], "gomoku")
@@ -108,9 +113,13 @@ def test_a_folder_with_one_brain_needs_no_manifest(arena):
         ({"pbrain-a.zip": b"PK\x03"}, "pbrain-a.zip is an archive"),
         ({"ada/pbrain-a*": ELF, "ada/pbrain-b*": ELF}, "could start with pbrain-a and pbrain-b"),
         ({"ada/main.js": ""}, "no bot.py and no bot.toml"),
+        ({"ada/ada/bot.py": "", "ada/setup.py": ""}, "Move ada/ada/bot.py up"),
+        ({"ada/main.py": ""}, "Rename main.py to bot.py"),
+        ({"ada/a.py": "", "ada/b.py": ""}, "Rename the file with the Bot to bot.py"),
+        ({"ada/bot.toml.txt": "", "ada/main.py": ""}, "Rename bot.toml.txt to bot.toml"),
     ],
 )
-def test_a_brain_that_cannot_run_is_refused_with_its_cause(arena, files, cause):
+def test_files_that_make_no_bot_are_refused_with_the_cause(arena, files, cause):
     with pytest.raises(UnfitBotError) as error:
         read(arena, files, top=next(iter(files)).partition("/")[0])
     assert cause in str(error.value)

@@ -10,7 +10,7 @@ from typing import Any
 
 from compete.platform.dialect import Dialect
 from compete.platform.errors import InputError, unknown
-from compete.platform.textfiles import read_text
+from compete.platform.textfiles import decode_text, read_text
 from compete.platform.values import decode
 from compete.referee.executables import command_for, has_shebang, resolve_command
 from compete.referee.snapshot import UnfitBotError
@@ -26,7 +26,7 @@ _WARMED = {
     "torch": ("numpy.random", "torch", "torch._dynamo"),
     "xgboost": ("numpy.random", "xgboost"),
 }
-_IMPORT = re.compile(rb"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
+_IMPORT = re.compile(r"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
 _KEYS = ("command", "game", "protocol", "info")
 
 
@@ -61,9 +61,9 @@ def read_manifest(path: Path, dialects: Mapping[str, type[Dialect]]) -> Script |
     if path.is_file():
         if path.suffix.lower() == ".py" and not (_dialect_of(path, dialects) and has_shebang(path)):
             return Script(path=path, is_package=False, libraries=_libraries([path]))
-        return _bare_program(
-            [path], dialects, lacking="it is not a Python file. Put it in a folder with a bot.toml"
-        )
+        if program := _bare_program([path], dialects):
+            return program
+        raise UnfitBotError("it is not a Python file. Put it in a folder with a bot.toml")
     files = {file.name.lower(): file for file in sorted(path.iterdir()) if file.is_file()}
     if "bot.toml" in files:
         try:
@@ -73,9 +73,28 @@ def read_manifest(path: Path, dialects: Mapping[str, type[Dialect]]) -> Script |
     if "bot.py" in files:
         libraries = _libraries([file for file in path.rglob("*.py") if file.is_file()])
         return Script(path=files["bot.py"], is_package=True, libraries=libraries)
-    return _bare_program(
-        [*files.values()], dialects, lacking="its folder has no bot.py and no bot.toml"
-    )
+    if program := _bare_program([*files.values()], dialects):
+        return program
+    raise UnfitBotError(f"its folder has no bot.py and no bot.toml{_near_miss(path)}")
+
+
+def _near_miss(folder: Path) -> str:
+    """What its author probably meant, as a sentence to add."""
+    files = sorted((file for file in folder.rglob("*") if file.is_file()), key=_depth_then_name)
+    for file in files:
+        if file.name.lower() in ("bot.py", "bot.toml"):
+            return f". Move {file.relative_to(folder.parent)} up, with the files beside it"
+    top = [file.name for file in files if file.parent == folder]
+    for name in top:
+        if name.lower() in ("bot.py.txt", "bot.toml.txt", "bot.py.py"):  # Windows hides endings.
+            return f". Rename {name} to {name.rpartition('.')[0]}"
+    if scripts := [name for name in top if name.lower().endswith(".py")]:
+        return f". Rename {scripts[0] if len(scripts) == 1 else 'the file with the Bot'} to bot.py"
+    return ""
+
+
+def _depth_then_name(file: Path) -> tuple[int, Path]:
+    return len(file.parts), file
 
 
 def _dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Dialect] | None:
@@ -85,15 +104,13 @@ def _dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Diale
     return next(known, None)
 
 
-def _bare_program(
-    files: Sequence[Path], dialects: Mapping[str, type[Dialect]], *, lacking: str
-) -> Program:
+def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) -> Program | None:
     """The one file whose name says what it speaks."""
     named = {file: dialect for file in files if (dialect := _dialect_of(file, dialects))}
     # An engine's settings and weights are often named after it.
     chosen = [file for file in named if file.stat().st_mode & 0o100] or [*named]
     if not chosen:
-        raise UnfitBotError(lacking)
+        return None
     if len(chosen) > 1:
         names = " and ".join(file.name for file in chosen[:3])
         raise UnfitBotError(f"it could start with {names}. Name the command in a bot.toml")
@@ -103,10 +120,10 @@ def _bare_program(
 
 def _libraries(files: Sequence[Path]) -> tuple[str, ...]:
     named = {
-        word.decode()
+        word
         for file in files
-        for words in _IMPORT.findall(file.read_bytes())
-        for word in re.findall(rb"\w+", words)
+        for words in _IMPORT.findall(decode_text(file.read_bytes()))
+        for word in re.findall(r"\w+", words)
     }
     return tuple(sorted({module for name in named for module in _WARMED.get(name, ())}))
 

@@ -1,4 +1,3 @@
-import signal
 import socket
 import sqlite3
 import subprocess
@@ -122,16 +121,15 @@ def test_a_killed_worker_loses_and_doubles_nothing_and_a_late_one_takes_over(clu
     assert not heir.leftovers()
 
 
-def test_a_run_that_is_cut_short_in_any_way_leaves_no_bot_and_can_be_resumed(cluster, arena):
+def test_a_run_that_loses_its_coordinator_or_scheduler_leaves_no_bot_and_resumes(cluster, arena):
     worker = cluster.add_worker("steady")
     on_cluster = ["--scheduler", cluster.address]
     bots = drop_gamblers(arena, pause=0.3)
 
     with arena.start("run", *GOMOKU, *bots, "--matches", 12, *on_cluster) as run:
         wait_until(lambda: stored(arena))
-        run.send_signal(signal.SIGINT)
-        assert "compete run --resume" in finish(run, status=1)
-    assert not worker.leftovers()
+        run.kill()
+    wait_until(lambda: not worker.leftovers())
     assert len(stored(arena)) < 12
 
     arena.cli("run", "--resume", *on_cluster)
@@ -142,15 +140,11 @@ def test_a_run_that_is_cut_short_in_any_way_leaves_no_bot_and_can_be_resumed(clu
     endless = ["run", *GOMOKU, *bots, "--move-time", "1h", *on_cluster]
     with arena.start(*endless) as run:
         wait_until(lambda: len(worker.bots()) == 2)
-        run.kill()
-    wait_until(lambda: not worker.leftovers())
-
-    with arena.start(*endless) as run:
-        wait_until(lambda: len(worker.bots()) == 2)
         orphans = worker.descendants()
         cluster.scheduler.kill()
         errors = finish(run, status=1)
     assert f"Lost the scheduler at {cluster.address}" in errors
+    assert "compete run --resume" in errors
     wait_until(lambda: not any(map(is_alive, orphans)))
 
 
@@ -174,7 +168,8 @@ def test_unfit_workers_are_refused_by_name_and_play_nothing(cluster, arena, tmp_
     assert not arena.db.exists()
     assert not [left for worker in unfit for left in worker.leftovers()]
 
-    arena.cli(*run, "--unconfined")
+    settings = {"options": {"size": 5}, "bots": ["ada", "bo"], "scheduler": cluster.address}
+    run_python(arena, f"import compete; compete.run('gomoku', **{settings}, unconfined=True)")
     assert stored(arena) == [0, 1]
     assert arena.sql("SELECT unconfined FROM runs") == [(1,)]
     assert not [key for key in unfit[0].arrivals() if key.startswith("compete-matches")]

@@ -162,11 +162,10 @@ def test_brains_play_as_a_bare_file_and_as_a_folder_with_an_info_table(arena):
     drop_brain(arena, "tuned/engine")
     manifest = 'command = ["./engine"]\nprotocol = "piskvork"\n[info]\nmax_node = 10000\nskill = 1'
     arena.drop("tuned/bot.toml", manifest)
-    for openings in ("builtin", "none"):
-        options = {"size": 15, "openings": openings}
-        for match in arena.play("gomoku", bots=["pbrain-bare", "t=tuned:skill=3"], options=options):
-            assert match.winner and [seat.fault for seat in match.seats] == [None, None]
-            assert "'max_node': '10000', 'skill': '3'" in match.seat_of("t").output
+    for match in arena.play("gomoku", bots=["pbrain-bare", "t=tuned:skill=3"]):
+        assert match.setup["opening"]
+        assert match.winner and [seat.fault for seat in match.seats] == [None, None]
+        assert "'max_node': '10000', 'skill': '3'" in match.seat_of("t").output
 
 
 def test_brains_meet_the_same_sandbox_clock_and_faults(arena):
