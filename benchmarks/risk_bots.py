@@ -9,8 +9,6 @@ TABLES = [
     ("general", "random", 2),
     ("general", "random", 4),
     ("general", "aggressor", 4),
-    ("general:odds=model", "aggressor", 4),
-    ("aggressor", "random", 4),
 ]
 
 

@@ -55,12 +55,13 @@ def _borders(board: Board, centres: Sequence[Point]) -> Iterator[Shape]:
     for source, target in board.borders:
         home = board.continent_of[source]
         inland = home is board.continent_of[target]
+        one_way = board.is_one_way(source, target)
         yield Shape(
             id=f"border{source}-{target}",
-            kind="arrow" if board.is_one_way(source, target) else "line",
+            kind="arrow" if one_way else "line",
             points=span(centres[source], centres[target], margin=_RADIUS + 2),
             stroke=tints[home] if inland else "muted",
-            stroke_width=2.5 if inland else 1.5,
+            stroke_width=4 if one_way else 2.5 if inland else 1.5,  # An arrow's head grows with it.
             opacity=0.7,
         )
 
