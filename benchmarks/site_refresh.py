@@ -1,6 +1,8 @@
 """What it costs to write the site, for a class and for 100,000 matches, and to serve the latter.
 
-The class is 30 greedy Gomoku bots and 870 refereed matches. The large store repeats those matches.
+The class is 30 greedy Gomoku bots and 870 refereed matches. The large store repeats those matches,
+with moves only for its first and last 870: the site reads no moves but those that it replays.
+Give the path of a database to keep the class there, or to use the one that an earlier run kept.
 """
 
 import json
@@ -22,6 +24,7 @@ from compete.tournament.venue import Venue
 from compete.web.config import Config
 from compete.web.server import Server
 
+CLASS = 870
 LARGE = 100_000
 REPEATS = 5
 
@@ -64,8 +67,12 @@ def refresh(label: str, db: Path, *, afresh: bool = False, repeats: int = 1) -> 
 def repeat_matches(db: Path, count: int) -> None:
     with Store(db) as store:
         reader, writer = Reader(store), Writer(store)
-        played = [reader.match(id_) for id_ in range(1, min(count, 870) + 1)]
-        copies = [replace(played[n % len(played)], number=n, rotation=n // 2) for n in range(count)]
+        played = [reader.match(id_) for id_ in range(1, min(count, CLASS) + 1)]
+        bare = [replace(match, log=(), events=()) for match in played]
+        kinds = (played if n >= count - CLASS else bare for n in range(count))
+        copies = [
+            replace(kind[n % CLASS], number=n, rotation=n // 2) for n, kind in enumerate(kinds)
+        ]
         writer.add_matches(writer.start_run(played[0].pool, kind="run"), copies)
 
 
@@ -86,10 +93,15 @@ def serve(db: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder) / "compete.db"
-        bots = [f"bot{number}=greedy" for number in range(30)]
-        played = len(compete.run("gomoku", bots=bots, matches=2, seed=1, db=db, jobs=1).matches)
-        refresh(f"{played} matches, afresh", db, afresh=True, repeats=REPEATS)
-        repeat_matches(db, LARGE - played)
+        kept = Path(sys.argv[1]) if sys.argv[1:] else db.with_name("class.db")
+        if not kept.exists():
+            bots = [f"bot{number}=greedy" for number in range(30)]
+            compete.run("gomoku", bots=bots, matches=2, seed=1, db=kept, jobs=1)
+        shutil.copy(kept, db)
+        with Store(db) as store:
+            assert Reader(store).count() == CLASS
+        refresh(f"{CLASS} matches, afresh", db, afresh=True, repeats=REPEATS)
+        repeat_matches(db, LARGE - CLASS)
         refresh(f"{LARGE:,} matches, afresh", db, afresh=True)
         refresh("and with nothing new", db, repeats=REPEATS)
         repeat_matches(db, 2)

@@ -135,6 +135,15 @@ def test_the_stated_number_of_replays_covers_each_bots_latest_loss(store, gomoku
     assert replays(out) == []
 
 
+def test_every_cell_of_a_small_field_leads_to_a_replay(store, gomoku, out, publish):
+    early = store_run(store, round_robin(gomoku, BOTS))
+    store_run(store, round_robin(gomoku, ["dee", "ada", "cy"], times=8))
+    publish()
+    tables = [{seat.bot for seat in match.seats} for match in early if match.id in replays(out)]
+    assert {"ada", "bob"} in tables
+    assert {"bob", "cy"} in tables
+
+
 def test_long_matches_get_fewer_replays_by_default(store, gomoku, out, publish):
     store_run(store, [replace(match, plies=2000) for match in round_robin(gomoku, BOTS)])
     publish()

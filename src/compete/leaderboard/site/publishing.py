@@ -76,9 +76,10 @@ class _Site:
 
     def _write_pool(self, pool: Pool) -> list[str]:
         ledger = Ledger(self._store, pool, prior=self._prior, registry=self._registry)
-        replayed, problem = self._write_replays(ledger)
+        listed = selection.listed(ledger)
+        replayed, problem = self._write_replays(ledger, among=ledger.listings(listed))
         ids = {match.id for match in replayed}
-        matches = ledger.listings(sorted(selection.listed(ledger).union(ids), reverse=True))
+        matches = ledger.listings(sorted(listed | ids, reverse=True))
         pages = PoolPages(
             self._templates,
             ledger,
@@ -98,10 +99,13 @@ class _Site:
         write(links.pool_link(pool.id), pages.standings(replayed or matches, problem=problem))
         return files
 
-    def _write_replays(self, ledger: Ledger) -> tuple[Sequence[Match], str]:
+    def _write_replays(
+        self, ledger: Ledger, *, among: Sequence[Match]
+    ) -> tuple[Sequence[Match], str]:
         """The matches that now have a replay, and what kept any other from having one."""
         written, problem = [], ""
-        for match in selection.replayed(ledger, self._replays) if ledger.pool.version else ():
+        most = self._replays if ledger.pool.version else 0  # Imported results have no moves.
+        for match in selection.replayed(ledger, most, among=among):
             self._folder.claim(links.replay_link(match.id))
             try:
                 self._write_replay(match, ledger)

@@ -18,7 +18,9 @@ class Scale:
         power = 10 ** max(0, math.floor(math.log10(least)))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
         self.ticks = range(math.ceil(self._low / step) * step, math.floor(self._high) + 1, step)
-        self.step = f"{100 * step / (self._high - self._low):.2f}%"
+        # A background's position in per cent would not be measured from the left edge.
+        self.start = self.at(self.ticks[0]).replace("%", "cqw")
+        self.step = f"{100 * step / (self._high - self._low):.2f}cqw"
 
     def at(self, elo: float) -> str:
         """A rating's place along the axis."""

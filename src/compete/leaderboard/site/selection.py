@@ -1,5 +1,6 @@
 """Which matches of a pool the static site lists, and which it replays."""
 
+from collections.abc import Sequence
 from itertools import chain
 
 from compete.leaderboard.site.ledger import RATED, Ledger
@@ -46,16 +47,29 @@ def listed(ledger: Ledger) -> set[int]:
     }
 
 
-def replayed(ledger: Ledger, most: int | None) -> list[Match]:
-    """The latest match, each bot's latest loss from the top down, and then the latest others."""
+def replayed(ledger: Ledger, most: int | None, *, among: Sequence[Match]) -> list[Match]:
+    """The latest match, each bot's latest loss, each pairing's latest, and then the newest."""
     count = REPLAYS if most is None else min(most, ledger.counts.total())
     losers = [rating for rating in ledger.standings.ratings if rating.latest and rating.losses]
     losses = (id_ for rating in losers[:count] for id_ in ledger.losses(rating, 1))
-    ids = dict.fromkeys(chain(ledger.latest(1), losses, ledger.latest(count)))
+    ids = dict.fromkeys(
+        chain(ledger.latest(1), losses, _by_table(ledger, among), ledger.latest(count))
+    )
     matches = ledger.listings(list(ids)[:count])
     while most is None and len(matches) > FEWEST_REPLAYS and _plies(matches) > REPLAYED_PLIES:
         matches.pop()
     return matches
+
+
+def _by_table(ledger: Ledger, matches: Sequence[Match]) -> list[int]:
+    """The latest match between each set of bots, from the top of the standings down."""
+    places = {bot: place for place, bot in enumerate(ledger.ratings)}
+    latest: dict[tuple[int, ...], int] = {}
+    for match in matches:
+        table = sorted(places.get(ledger.label(seat), len(places)) for seat in match.seats)
+        key = tuple(reversed(table))
+        latest[key] = max(latest.get(key, 0), match.id)
+    return [id_ for _, id_ in sorted(latest.items())]
 
 
 def _plies(matches: list[Match]) -> int:

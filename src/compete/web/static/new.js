@@ -60,7 +60,7 @@ class NewMatch {
     const text = element("input", { value: bot ? options : name, autocapitalize: "off" });
     const about = element("small");
     const explain = () => {
-      text.placeholder = menu.value ? "Options, as key=value" : `Name: ${this.person}`;
+      text.placeholder = menu.value ? "Options: key=value" : `Name: ${this.person}`;
       text.ariaLabel = `Seat ${seat}: ${menu.value ? "options" : "name"}`;
       about.textContent = this.game.bots.find((each) => each.name === menu.value)?.about ?? "";
     };

@@ -23,6 +23,7 @@ class Viewer {
     this.chart = new Chart(this.find(".chart"), this.film, (ply) => this.seek(ply));
     this.slider = this.find(".scrubber");
     this.speed = this.find(".speed");
+    root.classList.toggle("own-colours", colours.length > 0);
     colours.forEach((colour, seat) => {
       root.style.setProperty(`--seat${seat}`, paint(colour));
       root.style.setProperty(`--on-seat${seat}`, inkOn(colour));
