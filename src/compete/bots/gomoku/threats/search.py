@@ -95,7 +95,7 @@ def _settle(
     guess = known if bound & (AT_LEAST if known > static else AT_MOST) else static
     if not principal and max(abs(beta), abs(guess)) < DECIDED:
         if guess - safe_lead(depth, theirs) >= beta:
-            return guess - 0 * (guess - beta) // 8
+            return guess - (guess - beta) // 4
         if guess + hopeless_lag(depth) <= alpha:
             return guess
     return _UNSETTLED
@@ -149,8 +149,7 @@ def search(state: Search, alpha: int, beta: int, depth: int, cutting: bool) -> i
             reduced = left
             if tried > 1 and left > 1:
                 lateness = state.logarithms[tried] * state.logarithms[left // PLY + 2]
-                node = 0 if principal else 1 if cutting else 2
-                reduced = max(1, left - reduction_of(lateness, priority, shape, pressed, node))
+                reduced = max(1, left - reduction_of(lateness, priority, principal, cutting))
             expect(state.memory, key_after(position, cell))
             place(position, cell)
             score = INFINITY
