@@ -14,7 +14,7 @@ INTRODUCTION = """\
 <!-- Written by docs/generate_commands.py. Change a command's help, then run that. -->
 
 Commands work in the current folder, on `bots/`, `compete.db` and `site/`. A `compete.toml` there
-supplies [defaults for their flags](class-contest.md#write-the-rules-down).
+supplies [defaults for their flags](formats.md#competetoml).
 
 - A `SPEC` names a bot as `[alias=]name[:key=value,...]`, such as `deep=alphabeta:depth=4`. The name
   may be a path, `builtin/random` for an installed bot that a dropped one hides, or `ada@1f2e3d4c`
