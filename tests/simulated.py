@@ -63,7 +63,7 @@ def outcomes_of(results, size):
     )
 
 
-def misses(results, elos):
+def rating_misses(results, elos):
     """How far each rating is from the truth, and its standard error, in Elo."""
     fitted = fit(outcomes_of(results, len(elos)), prior=DEFAULT_PRIOR)
     truth = np.asarray(elos) - np.mean(elos)
@@ -76,7 +76,7 @@ def coverage(*, trials, bots, deviation=200, name="round-robin", seed=1, **setti
     rng, covered = np.random.default_rng(seed), []
     for _ in range(trials):
         elos = rng.normal(0, deviation, bots)
-        off, errors = misses(play(name, elos, rng=rng, advantage=35, **settings), elos)
+        off, errors = rating_misses(play(name, elos, rng=rng, advantage=35, **settings), elos)
         covered.append(np.abs(off) < 1.96 * errors)
     return float(np.mean(covered))
 
@@ -85,7 +85,10 @@ def rating_error(name, *, trials, bots=50, deviation=400, seed=1, **settings):
     """The root mean square error in Elo. One seed gives every format the same fields."""
     fields = np.random.default_rng(seed).normal(0, deviation, (trials, bots))
     rng = np.random.default_rng(seed + 1)
-    off = [misses(play(name, elos, rng=rng, advantage=35, **settings), elos)[0] for elos in fields]
+    off = [
+        rating_misses(play(name, elos, rng=rng, advantage=35, **settings), elos)[0]
+        for elos in fields
+    ]
     return float(np.sqrt(np.mean(np.square(off))))
 
 

@@ -26,27 +26,27 @@ class Uncertainty:
         expected = logistic(strengths[first] - strengths[second] + strengths[-1] * opened)
         surprise, weight = score - expected, expected * (1 - expected)
 
-        # A rotation pulls on the strength of each bot in it, and on the seat's.
-        keys, pulls = sparse_total(
+        # What a rotation leaves unexplained, for each bot in it and for the seat.
+        keys, misses = sparse_total(
             np.concatenate([rotation * side + first, rotation * side + second]),
             np.concatenate([surprise, -surprise]),
         )
         within, bots = np.divmod(keys, side)
-        seat_pulls = total(rotation, surprise * opened)
-        scatter = _outer_products(within, bots=bots, pulls=pulls, side=side)
-        scatter[-1] = scatter[:, -1] = total(bots, pulls * seat_pulls[within], size=side)
-        scatter[-1, -1] = np.sum(seat_pulls**2)
+        seat_misses = total(rotation, surprise * opened)
+        scatter = _outer_products(within, bots=bots, misses=misses, side=side)
+        scatter[-1] = scatter[:, -1] = total(bots, misses * seat_misses[within], size=side)
+        scatter[-1, -1] = np.sum(seat_misses**2)
 
         self._observed = covariance @ scatter @ covariance
         # The variance of a place among n, over that of n - 1 independent duels.
         by_table = (outcomes.seats + 1) / 3
-        samples = len(seat_pulls) * (outcomes.seats - 1)
+        samples = len(seat_misses) * (outcomes.seats - 1)
         absorbed = min(outcomes.size / samples, 0.5)
         overall = np.sum(covariance * scatter) / outcomes.size / (1 - absorbed)
         self._modelled = covariance * max(by_table, overall)
         even_duels = 4 * (total(first, weight, size=side) + total(second, weight, size=side))
         self._rotations = np.minimum(np.bincount(bots, minlength=side), even_duels)
-        self._rotations[-1] = min(len(seat_pulls), 4 * np.sum(weight * opened))
+        self._rotations[-1] = min(len(seat_misses), 4 * np.sum(weight * opened))
 
     def errors(self) -> Floats:
         """Of each strength."""
@@ -68,7 +68,7 @@ def _blend(observed: Floats, modelled: Floats, rotations: Floats) -> Floats:
     return errors
 
 
-def _outer_products(rotation: Ints, *, bots: Ints, pulls: Floats, side: int) -> Floats:
+def _outer_products(rotation: Ints, *, bots: Ints, misses: Floats, side: int) -> Floats:
     """The sum over rotations of each one's sparse vector times itself. Entries come sorted."""
     above = np.zeros(side**2)
     for apart in range(1, len(rotation)):
@@ -76,6 +76,6 @@ def _outer_products(rotation: Ints, *, bots: Ints, pulls: Floats, side: int) -> 
         if not len(left):
             break
         right = left + apart
-        above += total(bots[left] * side + bots[right], pulls[left] * pulls[right], size=side**2)
+        above += total(bots[left] * side + bots[right], misses[left] * misses[right], size=side**2)
     products = above.reshape(side, side)
-    return products + products.T + np.diag(total(bots, pulls**2, size=side))
+    return products + products.T + np.diag(total(bots, misses**2, size=side))
