@@ -15,6 +15,9 @@ from measuring import COMPETE, Cost, drop_random_bots, measure, typical
 
 import compete
 from compete.platform.store import Store, Writer
+from compete.tournament.opening import new_contest
+from compete.tournament.settings import Settings
+from compete.tournament.venue import Venue
 
 TORCH_BOT = """\
 import torch
@@ -34,19 +37,14 @@ def run(folder: Path, *flags: object) -> Cost:
 
 def torch(folder: Path) -> None:
     """A whole match of one round, opponent and storage included, against one bare import."""
-    from compete.tournament.opening import new_contest
-    from compete.tournament.settings import Settings
-    from compete.tournament.venue import Venue
-
     (folder / "net.py").write_text(TORCH_BOT)
     settings = Settings(game="rpsls", bots=["net", "random"], options={"rounds": 1}, matches=200)
     matches: list[compete.Match] = []
     with new_contest(settings, Venue(bots=folder, db=folder / "torch.db", jobs=1)) as contest:
         started = time.perf_counter()
-        ends = []
-        contest.play(lambda match: (matches.append(match), ends.append(time.perf_counter())))
+        contest.play(matches.append)
+        ours = (time.perf_counter() - started) / len(matches)
     assert all(match.moves == 2 for match in matches)
-    ours = (ends[-1] - started) / len(matches)
     fresh = typical([measure([sys.executable, "-c", "import torch"], cwd=folder) for _ in range(3)])
     print(f"A match with a torch bot: {ours * 1000:.1f} ms. A new interpreter: {fresh.wall:.2f} s.")
     print(f"  {fresh.wall / ours:.0f} times as fast")
@@ -74,9 +72,7 @@ def writes(folder: Path) -> None:
                 writer.add_matches(writer.start_run(batch[0].pool, kind="run"), batch)
                 moves += sum(match.moves for match in batch)
             seconds = time.perf_counter() - started
-        print(
-            f"Storing {game}: {count / seconds:,.0f} matches and {moves / seconds:,.0f} moves a second"
-        )
+        print(f"{game}: {count / seconds:,.0f} matches, {moves / seconds:,.0f} moves a second")
 
 
 def long(folder: Path) -> None:

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
-    """Made by `compete.tournament.opening`, which also closes its store and its crew."""
+    """Made by `new_contest` or `resumed_contest`, which also close its store and its crew."""
 
     store: Store
     run: int

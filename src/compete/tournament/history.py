@@ -6,8 +6,8 @@ from operator import itemgetter
 
 from compete.platform.store import Store
 from compete.referee.match import MACHINE_FAILED
-from compete.tournament.plan import Plan
-from compete.tournament.schedule import Result
+from compete.tournament.plan import Fixtures, Plan
+from compete.tournament.schedule import Field, Result
 
 
 class History:
@@ -28,7 +28,23 @@ class History:
         )
         return {number for (number,) in rows}
 
-    def results(self, *, before: int) -> Sequence[Result]:
+    def field(self, fixtures: Fixtures) -> Field:
+        """What the run's format may know."""
+        plan = self._plan
+        return Field(
+            size=len(plan.entrants),
+            seats=plan.pool.seats,
+            matches=plan.matches,
+            seed=plan.seed,
+            against=plan.against,
+            rounds=plan.rounds,
+            budget=plan.budget,
+            top_up=plan.top_up,
+            earlier=self._earlier,
+            results=lambda: self._results_before(fixtures.count),
+        )
+
+    def _results_before(self, before: int) -> Sequence[Result]:
         """Only those before a number, or a resumed schedule would see into its own future."""
         self._results += self._read(
             "run_id = ? AND number >= ? AND number < ?", [self.run, self._read_up_to, before]
@@ -36,7 +52,7 @@ class History:
         self._read_up_to = before
         return self._results
 
-    def earlier(self) -> Sequence[Result]:
+    def _earlier(self) -> Sequence[Result]:
         if self._plan.pool.id == 0:
             return []
         return self._read(

@@ -1,11 +1,12 @@
-"""Telling whether the process that was playing a run still is."""
+"""Which process is playing a run, so that no other resumes it meanwhile."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-
-def this_process() -> str:
-    return _identity(os.getpid())
+from compete.platform.errors import CompeteError
+from compete.platform.store import Writer
 
 
 def is_alive(owner: str | None) -> bool:
@@ -23,3 +24,13 @@ def _identity(pid: int) -> str:
     except OSError:
         return str(pid)
     return "" if state == b"Z" else f"{pid} {int(fields[18])}"
+
+
+@contextmanager
+def holding(writer: Writer, run: int) -> Iterator[None]:
+    writer.set_owner(run, _identity(os.getpid()))
+    try:
+        yield
+    finally:
+        with suppress(CompeteError):  # On a full disk, the owner's exit frees the run.
+            writer.set_owner(run, None)

@@ -29,7 +29,9 @@ from compete.platform.errors import CompeteError, InputError
 @click.option("--format", help="round-robin, gauntlet, swiss or ladder. [default: round-robin]")
 @click.option("--rounds", type=int, help="Rounds of a Swiss tournament.")
 @click.option("--budget", type=int, help="Matches that a ladder may play.")
-@click.option("--top-up", is_flag=True, help="Play only the matches that the field still lacks.")
+@click.option(
+    "--top-up/--no-top-up", default=False, help="Play only the matches that the field still lacks."
+)
 @flags.jobs_flag
 @flags.scheduler_flag
 @click.option("--resume", is_flag=True, help="Finish the last run that was cut short.")
@@ -53,7 +55,8 @@ def command(
     """Play a tournament, print the standings and refresh the site."""
     from compete.cli.run_report import play_with_progress, report_run
     from compete.platform.registry import Registry
-    from compete.tournament.opening import new_contest, resumed_contest
+    from compete.tournament.opening import new_contest
+    from compete.tournament.resuming import resumed_contest
     from compete.tournament.settings import Settings
     from compete.tournament.venue import Venue
 

@@ -85,6 +85,11 @@ class Reader:
         )
         return [Pool(**row | {"options": decode(row["options"])}) for row in rows]
 
+    def with_id(self, pool: Pool) -> Pool:
+        """The pool with its id, if it has one yet."""
+        known = self.pools(pool.game)
+        return next((each for each in known if replace(pool, id=each.id) == each), pool)
+
     def runs(self) -> list[Run]:
         """Runs, the latest first."""
         return [
