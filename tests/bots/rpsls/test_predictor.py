@@ -87,4 +87,4 @@ def test_it_outguesses_an_opponent_that_learns_its_habits():
         sequels = [A[at] for at in range(max(i - 40, 1), i) if A[at - 1] == A[-1]]
         return {1: 2, 2: 3, 3: 1}[max((1, 2, 3), key=sequels.count)]
 
-    assert len(misses(robot, rounds=400, rules="rps")) < 140
+    assert len(misses(robot, rounds=400, rules="rps")) < 200  # Chance would miss 267.

@@ -104,12 +104,12 @@ class Panel:
         """The next round's chances after each of my moves, scaled by the belief behind them."""
         rows = self._transcript.suppose(my_moves, theirs)
         rows[:, signals.GUESS :] = self._now[:, signals.GUESS :]
-        chances: Array = np.zeros(len(rows) * len(self._hints))
+        chances = np.zeros((len(rows), len(self._hints)))
         for member in self._working:
             if member.belief > _BELIEVED:
                 belief = self._belief[member.forecasts]
-                chances += belief @ member.model.predict(rows).reshape(len(belief), -1)
-        return np.reshape(chances, (len(rows), -1))
+                chances += (member.model.predict(rows).T @ belief).T
+        return chances
 
     def learn(self, mine: int, theirs: int) -> None:
         chance, likelihoods = self._chances[theirs], self._forecasts[:, theirs]
