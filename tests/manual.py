@@ -13,6 +13,7 @@ A page is followed from top to bottom, in the working folder.
 """
 
 import multiprocessing
+import os
 import re
 import shlex
 import sqlite3
@@ -93,4 +94,7 @@ def _run(line):
 
 
 if __name__ == "__main__":
+    # A run starts a worker for each core, and each would load the built-in bots again.
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, {cores[os.getpid() % len(cores)]})
     follow(Path(sys.argv[1]))
