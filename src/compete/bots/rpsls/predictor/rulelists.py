@@ -35,10 +35,7 @@ class RuleLists:
         self._seen = np.zeros(_ROUNDS_KEPT, np.int64)
         self._played = self._since = 0
         self._savings = _SAVINGS
-        steps = np.arange(_ROUNDS_KEPT)
-        self._log_same, self._log_all = (
-            np.append(0, np.log(start + steps).cumsum()) for start in (_DOUBT / moves, _DOUBT)
-        )
+        self._log_all = _log_rising(np.array([_DOUBT]), steps=_ROUNDS_KEPT)[0]
 
         lists = (_MOST_RULES + 1) * _ENDINGS
         self._rules = np.zeros((_MOST_RULES, 2), np.int64)
@@ -83,10 +80,11 @@ class RuleLists:
         for depth in range(_MOST_RULES + 1):
             self._savings -= 1
             # Feature 0 is the constant, so its one cell counts every round that is left.
-            surprise = -np.log((tally[0] + 0.5) / (len(left) + 0.5 * self._moves))
+            shares = (tally[0] + 0.5) / (len(left) + 0.5 * self._moves)
+            log_same = _log_rising(_DOUBT * shares, steps=len(left))
             feature, cell = _survey(
-                tally, starts, self._log_same, self._log_all, self._rule_costs,
-                surprise + math.log(1 - self._noise), -math.log(self._noise), table_scores,
+                tally, starts, log_same, self._log_all, self._rule_costs,
+                np.log((1 - self._noise) / shares), -math.log(self._noise), table_scores,
             )  # fmt: skip
             table_scores -= self._table_costs
             best = np.argpartition(-table_scores, _ENDINGS)[:_ENDINGS]
@@ -95,13 +93,20 @@ class RuleLists:
             if depth == _MOST_RULES or feature < 0:
                 break
             self._rules[depth] = feature, cell
-            so_far += self._log_same[tally[cell]].sum() - self._log_all[tally[cell].sum()]
-            so_far -= self._rule_costs[cell]
+            so_far += log_same[range(self._moves), tally[cell]].sum()
+            so_far -= self._log_all[tally[cell].sum()] + self._rule_costs[cell]
             fires = self._cells[left, feature] == cell
             _tally(self._cells, self._seen, left[fires], -1, tally)
             left = left[~fires]
         self._counts[:] = 0
         _count(*self._model, self._cells, self._seen, slots, False)
+
+
+def _log_rising(starts: Array, *, steps: int) -> Array:
+    """Logs of the rising factorials that make up a Dirichlet's likelihood, by start and count."""
+    logs = np.zeros((len(starts), steps + 1))
+    logs[:, 1:] = np.log(starts[:, None] + np.arange(steps)).cumsum(axis=1)
+    return logs
 
 
 def _rule_costs(catalogue: Catalogue) -> Array:
@@ -135,7 +140,7 @@ def _survey(
             for move in range(tally.shape[1]):
                 count = tally[cell, move]
                 total += count
-                score += log_same[count]
+                score += log_same[move, count]
                 usual = move if count > hits else usual
                 hits = max(hits, count)
             score -= log_all[total]
