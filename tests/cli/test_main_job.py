@@ -129,7 +129,6 @@ def test_verify_names_a_match_that_was_changed(played, tampering):
         ("run --game gomoku --bots nowhere", "no folder of bots at nowhere"),
         ("run --game rpsls --format swis", "Did you mean 'swiss'?"),
         ("run --resume", "no run to resume"),
-        ("run --resume --game gomoku", "leave out --game"),
         ("run", "--game"),
         ("runn", "Did you mean 'run'?"),
         ("replay 7", "no match 7"),
@@ -154,6 +153,12 @@ def test_quick_commands_import_nothing_heavy(arena, command):
     assert "click" in imported
     assert not imported & {"numba", "torch", "xgboost", "numpy"}
     assert "risk" in result.stdout
+
+
+def test_resume_takes_the_runs_own_settings_again_and_no_others(played):
+    assert len(played.json("run", "--game", "gomoku", "--seed", 1, "--resume")["matches"]) == 20
+    refused = played.cli("run", "--resume", "--move-time", "5s", status=2)
+    assert "another setting for move time" in refused.stderr
 
 
 def test_bots_lists_options_and_problems(first_run):

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from compete.leaderboard.records import DEFAULT_PRIOR
 from compete.platform.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -33,6 +34,14 @@ option_flag = click.option(
     "--option", "options", multiple=True, callback=_pairs, metavar="K=V", help="A game option."
 )
 seed_flag = click.option("--seed", type=int, help="Repeat a run's chance. [default: random]")
+prior_flag = click.option(
+    "--prior",
+    type=float,
+    default=DEFAULT_PRIOR,
+    show_default=True,
+    metavar="DRAWS",
+    help="Virtual draws for each bot, which keep a perfect score finite.",
+)
 jobs_flag = click.option("--jobs", type=int, help="Matches at once. [default: one for each core]")
 scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.")
 unconfined_flag = click.option(

@@ -91,6 +91,7 @@ def _plan(settings: Settings, conditions: Conditions, roster: Roster, store: Sto
         rounds=settings.rounds,
         budget=settings.budget,
         top_up=settings.top_up,
+        settings=vars(settings),
         last_match=store.db.execute(_PRIOR_MATCHES).fetchone()[0],
     )
 

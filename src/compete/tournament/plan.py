@@ -1,6 +1,6 @@
 """A run's plan, which is stored with it, and the fixtures that follow from it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
 
 from msgspec import Struct
@@ -26,6 +26,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     rounds: int | None = None
     budget: int | None = None
     top_up: bool = False
+    settings: Mapping[str, Json] = {}
+    """As the user gave them."""
     last_match: int = 0
     """The id of the last match stored before the run began. A format may see up to this one."""
 

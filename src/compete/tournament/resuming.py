@@ -1,6 +1,6 @@
 """Taking up a run that was cut short, from its stored plan."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 import msgspec
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from compete.platform.errors import InputError
 from compete.platform.registry import Registry
 from compete.platform.store import Reader, Run, Store, Writer
+from compete.platform.values import Json, same
 from compete.tournament import ownership
 from compete.tournament.contest import Contest
 from compete.tournament.formats import schedule_for
@@ -20,8 +21,13 @@ from compete.tournament.versions import require_same_code
 
 
 @contextmanager
-def resumed_contest(venue: Venue, *, registry: Registry | None = None) -> Iterator[Contest]:
-    """The latest run that was cut short, or else the latest run, with nothing left to play."""
+def resumed_contest(
+    venue: Venue, *, registry: Registry | None = None, repeated: Mapping[str, Json] = {}
+) -> Iterator[Contest]:
+    """The latest run that was cut short, or else the latest run, with nothing left to play.
+
+    `repeated` holds settings that the user gave again. They must be the run's own.
+    """
     registry = registry or Registry()
     with ExitStack() as stack:
         store = stack.enter_context(Store(venue.db))
@@ -30,6 +36,12 @@ def resumed_contest(venue: Venue, *, registry: Registry | None = None) -> Iterat
             run = _to_resume(reader.runs())
             stack.enter_context(ownership.holding(Writer(store), run.id))
         plan = msgspec.convert(run.plan, Plan)
+        for name, value in repeated.items():
+            if not same(value, plan.settings.get(name)):
+                raise InputError(
+                    f"Run {run.id} began with another setting for {name.replace('_', ' ')}. "
+                    "--resume needs no settings, and keeps the run's own."
+                )
         game = registry.game_of(plan.pool)
         if game.fingerprint() != plan.pool.fingerprint:
             raise InputError(f"A file that run {run.id}'s options name has changed since it began.")

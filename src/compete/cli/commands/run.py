@@ -66,8 +66,7 @@ def command(
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, so the site cannot go there. Choose another --out.")
     if resume:
-        _refuse_typed(settings)
-        opening = resumed_contest(venue, registry=registry)
+        opening = resumed_contest(venue, registry=registry, repeated=_typed(settings))
     elif settings["game"] is None:
         raise InputError(f"Name a game with --game: {', '.join(registry.games)}.")
     else:
@@ -82,9 +81,8 @@ def command(
         report_run(contest, registry, out=out, as_json=as_json)
 
 
-def _refuse_typed(settings: dict[str, Any]) -> None:
-    context = click.get_current_context()
-    for flag in context.command.params:
-        is_typed = context.get_parameter_source(flag.name or "") is ParameterSource.COMMANDLINE
-        if is_typed and flag.name in settings:
-            raise InputError(f"--resume keeps the run's own settings, so leave out {flag.opts[0]}.")
+def _typed(settings: dict[str, Any]) -> dict[str, Any]:
+    source = click.get_current_context().get_parameter_source
+    return {
+        key: each for key, each in settings.items() if source(key) is ParameterSource.COMMANDLINE
+    }

@@ -8,7 +8,6 @@ import click
 
 from compete.cli import flags
 from compete.cli.output import say
-from compete.leaderboard.records import DEFAULT_PRIOR
 
 
 @click.command("serve")
@@ -29,14 +28,7 @@ from compete.leaderboard.records import DEFAULT_PRIOR
 )
 @click.option("--rated", is_flag=True, help="Count matches played here in the ratings.")
 @click.option("--with-output", is_flag=True, help="Show what the bots printed.")
-@click.option(
-    "--prior",
-    type=float,
-    default=DEFAULT_PRIOR,
-    show_default=True,
-    metavar="DRAWS",
-    help="Virtual draws for each bot.",
-)
+@flags.prior_flag
 @flags.limit_flags
 @flags.unconfined_flag
 @flags.bots_flag
