@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from compete.cli.flags import db_flag, json_flag, out_flag
+from compete.cli.flags import db_flag, json_flag, out_flag, prior_flag
 from compete.cli.output import print_json, say
 from compete.leaderboard.pools import latest_pools
 from compete.platform.errors import InputError
@@ -17,7 +17,7 @@ from compete.platform.registry import Registry
 @click.command("leaderboard")
 @click.option("--game", help="Only this game. [default: each; with --json or --csv, the last]")
 @click.option("--pool", "pool_id", type=int, metavar="ID", help="[default: the pool last played]")
-@flags.prior_flag
+@prior_flag
 @click.option("--replays", type=click.IntRange(min=0), help="Replays on the site, for each pool.")
 @click.option("--with-output", is_flag=True, help="Publish what the bots printed, on the site.")
 @click.option("--no-site", is_flag=True, help="Leave the site as it is.")
