@@ -97,8 +97,9 @@ class Panel:
             self._hints[:, : len(forecasts) - 1] = forecasts[:-1].T - even
             self._hints[:, len(forecasts) - 1 :] = self._habits.leanings
             forecasts[-1] = self._duel.predict(self._hints)
-        self._chances: Array = self._belief @ forecasts
-        return self._chances
+        chances: Array = self._belief @ forecasts
+        self._chances = chances
+        return chances
 
     def foresee(self, my_moves: list[int], theirs: int) -> Array:
         """The next round's chances after each of my moves, scaled by the belief behind them."""
