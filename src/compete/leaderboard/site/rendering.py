@@ -1,5 +1,7 @@
 """The templates and the assets that they need."""
 
+import os
+import sys
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
@@ -42,11 +44,10 @@ class _Compiled(FileSystemBytecodeCache):
 
 
 def _compiled() -> BytecodeCache | None:
-    """Compiling the templates costs as much as filling them. Jinja picks a private folder."""
-    try:
-        return _Compiled(pattern=f"compete-{jinja2.__version__}-%s.cache")
-    except (OSError, RuntimeError):
-        return None
+    """Compiling the templates costs as much as filling them, so they are kept as Python's are."""
+    folder = _HERE / "__pycache__"
+    pattern = f"jinja-{jinja2.__version__}-%s.{sys.implementation.cache_tag}"
+    return _Compiled(str(folder), pattern) if os.access(folder, os.W_OK) else None
 
 
 @cache
