@@ -70,6 +70,8 @@ def _interpreter(shebang: bytes, *, script: str) -> list[str]:
 def _installed(program: str) -> str | None:
     # Never any file that it cares to name: the sandbox lets a bot read its own program.
     name = os.path.basename(program)
+    if program in ("python", "python3"):
+        return sys.executable  # The PATH's may be a version manager's script, which cannot run.
     ours = os.path.dirname(sys.executable) if name.startswith("python") else ""
     folders = [*os.get_exec_path(), *os.defpath.split(os.pathsep), ours]
     found = [shutil.which(name, path=folder) for folder in folders if os.path.isabs(folder)]
