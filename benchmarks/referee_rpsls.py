@@ -22,8 +22,8 @@ from measuring import Cost, drop_random_bots, measure, typical
 OURS = """\
 import compete, sys
 
-matches, rounds = map(int, sys.argv[1:])
-compete.run("rpsls", bots=["bot0", "bot1"], matches=matches, options={"rounds": rounds}, jobs=1)
+matches, rounds, jobs = map(int, sys.argv[1:])
+compete.run("rpsls", bots=["bot0", "bot1"], matches=matches, options={"rounds": rounds}, jobs=jobs)
 """
 
 KAGGLE = """\
@@ -58,11 +58,11 @@ for _ in range(2000 * int(sys.argv[1])):
 """
 
 
-def ours(matches: int, *, rounds: int = 2000) -> Cost:
+def ours(matches: int, *, rounds: int = 2000, jobs: int = 1) -> Cost:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         drop_random_bots(folder, 2)
-        cost = measure([sys.executable, "-c", OURS, matches, rounds], cwd=folder)
+        cost = measure([sys.executable, "-c", OURS, matches, rounds, jobs], cwd=folder)
         with closing(sqlite3.connect(folder / "compete.db")) as db:
             assert db.execute("SELECT count(*) FROM moves").fetchone() == (2 * rounds * matches,)
         return cost._replace(stored=(folder / "compete.db").stat().st_size)
@@ -73,8 +73,8 @@ def script(source: str, matches: int) -> Cost:
         return measure([sys.executable, "-c", source, matches], cwd=Path(name))
 
 
-def each_further(play: Callable[[int], Cost], matches: int) -> Cost:
-    short, long = play(1), play(1 + matches)
+def each_further(play: Callable[[int], Cost], matches: int, after: int = 2) -> Cost:
+    short, long = play(after), play(after + matches)
     return Cost(*((more - less) / matches for more, less in zip(long, short, strict=True)))
 
 
@@ -83,10 +83,11 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     repeats = parser.parse_args().repeats
     work = {
-        "compete": (ours, 40),
-        "compete, 20,000 rounds": (partial(ours, rounds=20_000), 4),
-        "kaggle-environments": (partial(script, KAGGLE), 2),
-        "4,000 pipe round trips": (partial(script, PIPES), 40),
+        "compete": (ours, 20),
+        "compete, two jobs": (partial(ours, jobs=2), 20),
+        "compete, 20,000 rounds": (partial(ours, rounds=20_000), 2),
+        "kaggle-environments": (partial(script, KAGGLE), 1, 0),  # Its first match is its fastest.
+        "4,000 pipe round trips": (partial(script, PIPES), 20),
     }
     turns = [[each_further(*each) for each in work.values()] for _ in range(repeats)]
     costs = [typical(list(column)) for column in zip(*turns, strict=True)]

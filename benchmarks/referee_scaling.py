@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -51,7 +52,7 @@ def torch(folder: Path) -> None:
 
 
 def jobs(folder: Path) -> None:
-    flags = ["--game", "attrition", "--matches", 24, "--seed", 1]
+    flags = ["--game", "attrition", "--matches", 16, "--seed", 1]
     flags += ["--bot", "a=mcts:iterations=100", "--bot", "b=mcts:iterations=100"]
     one, two = (run(folder, *flags, "--jobs", count).wall for count in (1, 2))
     print(
@@ -75,12 +76,12 @@ def writes(folder: Path) -> None:
         print(f"{game}: {count / seconds:,.0f} matches, {moves / seconds:,.0f} moves a second")
 
 
-def long(folder: Path) -> None:
+def long(folder: Path, *, most: int) -> None:
     """Whole commands, with ratings and the site, of the shortest matches that there are."""
     flags = ["--game", "rpsls", "--option", "rounds=1", "--jobs", 2, *drop_random_bots(folder, 2)]
     (temporary := folder / "temporary").mkdir()
     os.environ["TMPDIR"] = str(temporary)
-    for matches in (10_000, 100_000):
+    for matches in (most // 10, most):
         cost = run(folder, *flags, "--matches", matches)
         print(
             f"{matches:,} matches: {matches / cost.wall:.0f} a second, "
@@ -91,12 +92,14 @@ def long(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (torch, jobs, writes, long)}
+    parts = {"torch": torch, "jobs": jobs, "writes": writes}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=parts)
-    for name in parser.parse_args().parts:
+    parser.add_argument("parts", nargs="+", choices=[*parts, "long"])
+    parser.add_argument("--most", type=int, default=100_000, help="matches in the longer run")
+    arguments = parser.parse_args()
+    for name in arguments.parts:
         with tempfile.TemporaryDirectory() as folder:
-            parts[name](Path(folder))
+            parts.get(name, partial(long, most=arguments.most))(Path(folder))
 
 
 if __name__ == "__main__":

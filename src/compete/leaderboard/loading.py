@@ -13,9 +13,12 @@ from compete.platform.store import Store
 _RANKS = 1024
 
 # Numbers are packed and joined into one string: a Python tuple a row costs several times as much.
+# The plus sign keeps SQLite off the index, since one scan is quicker than a look-up for each row.
 _MATCHES = """
 SELECT group_concat(id), group_concat((run_id << 40) + rotation) FROM matches
-WHERE pool_id = ? AND status = 'finished' AND rated
+WHERE id >= (SELECT min(id) FROM matches WHERE pool_id = :pool)
+    AND id <= (SELECT max(id) FROM matches WHERE pool_id = :pool)
+    AND +pool_id = :pool AND status = 'finished' AND rated
 """
 _SEATS = """
 SELECT group_concat((((match_id - :first) * :seats + seat) * :bots + bot_id) * :ranks + rank)
@@ -25,7 +28,7 @@ FROM seats WHERE match_id BETWEEN :first AND :last AND seat < :seats AND rank < 
 
 def load_outcomes(store: Store, pool: Pool) -> tuple[list[Member], Outcomes]:
     """The bots of a stored pool, and its matches in terms of their places in that list."""
-    matches, rotations = map(_numbers, store.db.execute(_MATCHES, [pool.id]).fetchone())
+    matches, rotations = map(_numbers, store.db.execute(_MATCHES, {"pool": pool.id}).fetchone())
     ids, ranks = _seats(store, pool, matches)
     last_match = np.zeros(ids.max(initial=0) + 1, dtype=np.int64)
     np.maximum.at(last_match, ids.ravel(), matches.repeat(pool.seats))
