@@ -110,8 +110,11 @@ def test_the_commands_and_flags_exist(page):
 
 
 def test_the_command_reference_is_current():
-    is_current = read(GENERATOR["PAGE"]) == GENERATOR["reference"]()
-    assert is_current, "Run: python docs/generate_commands.py"
+    # In a new process: click commands keep state from other tests that ran them in this one.
+    script = "import runpy, sys; print(runpy.run_path(sys.argv[1])['reference'](), end='')"
+    command = [sys.executable, "-c", script, GENERATOR["__file__"]]
+    fresh = subprocess.check_output(command, encoding="utf-8")
+    assert read(GENERATOR["PAGE"]) == fresh, "Run: python docs/generate_commands.py"
 
 
 def test_every_table_and_column_is_described():
