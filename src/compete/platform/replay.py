@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from compete.platform.game import Game, State
+from compete.platform.game import State
 from compete.platform.records import Match, Played
 from compete.platform.values import Event, same
 
@@ -41,13 +41,6 @@ def plies(match: Match) -> Iterator[Ply]:
     for number, event in enumerate(match.events, start=1):
         forfeits = [index for index, seat in enumerate(match.seats) if seat.forfeit_ply == number]
         yield Ply(number, moves.get(number, ()), event, forfeits)
-
-
-def final_state(game: Game, match: Match) -> State:
-    state = game.start(match.setup)
-    for ply in plies(match):
-        ply.advance(state)
-    return state
 
 
 def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> list[int]:
