@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 
 from compete.platform.dialect import ProtocolError
 from compete.platform.values import encode
-from compete.referee.host.wire import Prove
-from compete.referee.native import NativeDialect, ReportedFaultError
+from compete.referee.host.wire import Prove, ReportedFaultError
+from compete.referee.native import NativeDialect
 
 PIECES = [b"[", b"]", b"{", b"}", b",", b":", b"0", b"1e999", b'"crash"', b'"\\ud800"', b"\xff"]
 

@@ -4,15 +4,14 @@ import json
 from collections.abc import Iterable, Sequence
 
 import click
-import msgspec
 
 from compete.platform.terminal import harmless
-from compete.platform.values import Json, encode
+from compete.platform.values import Json, clone
 
 
 def print_json(document: Json) -> None:
     # ASCII, so that neither the terminal's encoding nor its control characters come into it.
-    click.echo(json.dumps(msgspec.json.decode(encode(document))))
+    click.echo(json.dumps(clone(document)))
 
 
 def say(text: str = "", *, err: bool = False) -> None:

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from compete.platform.dropped import dropped_entry
 from compete.platform.errors import InputError, unknown
+from compete.platform.game import usual_seats
 from compete.platform.options import REQUIRED, options_of
 from compete.platform.registry import Registry
 from compete.platform.values import brief
@@ -41,7 +42,7 @@ def _hints(registry: Registry, name: str) -> dict[str, str] | None:
     if any(option.default is REQUIRED for option in options_of(registry.games[name]).values()):
         return None
     game, rng = registry.game(name), Random(0)
-    state = game.start(game.setup(game.default_seats or min(game.seats), rng))
+    state = game.start(game.setup(usual_seats(game), rng))
     move = state.random_move(state.to_move()[0], rng)
     return {
         "state": f"{type(state).__module__}.{type(state).__qualname__}",

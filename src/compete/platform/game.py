@@ -164,3 +164,8 @@ class Game(ABC):
     def adapt(cls, module: ModuleType) -> type[Bot] | None:
         """A bot made from a dropped file that has no `Bot`, if it follows this game's own form."""
         return None
+
+
+def usual_seats(game: Game | type[Game]) -> int:
+    """The size of a table when nobody names one."""
+    return game.default_seats or min(game.seats)

@@ -10,7 +10,7 @@ from random import Random
 import msgspec
 
 from compete.platform.dialect import Briefing
-from compete.platform.game import Game
+from compete.platform.game import Game, usual_seats
 from compete.platform.options import show_value
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry
@@ -89,7 +89,7 @@ def inspect_bot(
 
 def _greet(launcher: Launcher, entrant: Entrant, *, game: Game, limits: Limits) -> None:
     """Start a program and wait until it is ready. Raises UnfitBotError if it never is."""
-    seats = game.default_seats or min(game.seats)
+    seats = usual_seats(game)
     try:
         setup = game.setup(seats, Random(0))
     except Exception:  # The rules' failure, which its matches will report.

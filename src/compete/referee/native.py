@@ -11,14 +11,6 @@ from compete.referee.answers import quote, read_json
 from compete.referee.host import wire
 
 
-class ReportedFaultError(Exception):
-    """The host caught the bot's failure, and named it."""
-
-    def __init__(self, fault: Fault, detail: str) -> None:
-        super().__init__(detail)
-        self.fault = fault
-
-
 class NativeDialect:
     def __init__(self, task: wire.Task, send: Callable[[bytes], None]) -> None:
         self._task = task
@@ -41,5 +33,5 @@ class NativeDialect:
             case [turn, move] if turn == self._turn:
                 return move
             case [str(fault), str(detail)] if fault in list(Fault):
-                raise ReportedFaultError(Fault(fault), detail[:400].partition("\n")[0])
+                raise wire.ReportedFaultError(Fault(fault), detail[:400].partition("\n")[0])
         raise ProtocolError(f"wrote {quote(line)} to the referee's pipe")

@@ -15,7 +15,7 @@ from compete.referee import procfs
 from compete.referee.answers import quote
 from compete.referee.clock import clock_for
 from compete.referee.host import wire
-from compete.referee.native import NativeDialect, ReportedFaultError
+from compete.referee.native import NativeDialect
 from compete.referee.process import Process
 from compete.referee.sandbox.kernel import SandboxError
 
@@ -81,7 +81,7 @@ class Player:
                     self._hear(line)
         except ProtocolError as error:
             self._fail(Fault.PROTOCOL, str(error))
-        except ReportedFaultError as error:
+        except wire.ReportedFaultError as error:
             self._fail(error.fault, self.process.tidy(str(error)))
 
     def _hear_sandbox(self, line: bytes) -> None:

@@ -5,9 +5,8 @@ from random import Random
 
 from compete.platform.game import Game
 from compete.platform.options import read_options
-from compete.platform.values import same
+from compete.platform.values import clone, same
 from compete.testing.contracts import Contract, ContractError, checking, require
-from compete.testing.portraits import through_json
 from compete.testing.trial import Trial
 
 
@@ -71,6 +70,6 @@ def _check_declaration(game: Game) -> None:
         require(game.move_time > 0 and game.bank >= 0, "move_time or bank leaves no time")
         require(isinstance(game.fingerprint(), str), "fingerprint did not give a str")
     with checking(Contract.OPTIONS):
-        stored = through_json(game.options)
+        stored = clone(game.options)
         rebuilt = type(game)(**read_options(type(game), stored, label=game.name))
         require(same(rebuilt.options, stored), f"{stored} is read back as {rebuilt.options}")

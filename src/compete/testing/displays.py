@@ -10,9 +10,9 @@ import msgspec
 
 from compete.platform.game import State
 from compete.platform.scene import Shape
-from compete.platform.values import brief, encode, freeze
+from compete.platform.values import brief, clone, encode, freeze
 from compete.testing.contracts import Contract, checking, require
-from compete.testing.portraits import spread, through_json
+from compete.testing.portraits import spread
 
 _COLOUR = re.compile("|#[0-9a-fA-F]{6}|seat[0-5]|neutral|paper|panel|ink|muted|accent")
 
@@ -67,8 +67,8 @@ def check_clicks(state: State, seat: int) -> None:
     """A scene need not name every move, because a person can also type one."""
     with checking(Contract.CLICKS):
         scene = state.scene(seat)
-        named = [freeze(through_json(move)) for shape in scene for move in shape.moves]
-        parts = [freeze(through_json(shape.part)) for shape in scene if shape.part is not None]
+        named = [freeze(clone(move)) for shape in scene for move in shape.moves]
+        parts = [freeze(clone(shape.part)) for shape in scene if shape.part is not None]
         for move in spread(named, 12):
             require(state.why_illegal(seat, move) is None, f"{brief(move)} is named, but illegal")
         if parts:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
 from compete.platform.game import State
-from compete.platform.values import Json, Move, brief, encode, freeze, same
+from compete.platform.values import Json, Move, brief, clone, encode, freeze, same
 from compete.testing.contracts import Contract, checking, require
-from compete.testing.portraits import MOVES_LISTED, spread, through_json
+from compete.testing.portraits import MOVES_LISTED, spread
 
 _JUNK: Json = (None, True, False, 0, 1, -1, 1.0, 0.5, 10**18, "", "é\n", (), {}, {"x": [1]}, ((),))
 _JUNK_TEXT = ("", " ", "?", "-1", "9" * 30, "a b c d e", ",", "[", "{}", "é²", "\x00")
@@ -15,7 +15,7 @@ _JUNK_TEXT = ("", " ", "?", "-1", "9" * 30, "a b c d e", ",", "[", "{}", "é²",
 def draw_move(state: State, seat: int, rng: Random) -> Move:
     """A random move, as the referee would hand it to the rules."""
     with checking(Contract.LEGAL_MOVES):
-        move = freeze(through_json(state.random_move(seat, rng)))
+        move = freeze(clone(state.random_move(seat, rng)))
         reason = state.why_illegal(seat, move)
         require(reason is None, f"random_move({seat}) gave {brief(move)}, refused as {reason!r}")
     return move
@@ -26,7 +26,7 @@ def check_legal_moves(state: State, seat: int) -> None:
         moves = state.legal_moves(seat)
         require(len(moves), f"Seat {seat} is to move, and has no legal move")
         for move in spread(moves, 12):
-            received = freeze(through_json(move))
+            received = freeze(clone(move))
             require(received == move, f"{brief(move)} reaches the rules as {brief(received)}")
             reason = state.why_illegal(seat, received)
             require(reason is None, f"{brief(move)} is listed, but refused as {reason!r}")
@@ -70,7 +70,7 @@ def _near_misses(move: Json) -> Iterator[Json]:
     elif isinstance(move, dict):
         for key, part in move.items():
             yield {name: value for name, value in move.items() if name != key}
-            yield from ({**move, key: through_json(other)} for other in _near_misses(part))
+            yield from ({**move, key: clone(other)} for other in _near_misses(part))
     elif isinstance(move, str):
         yield from (move.swapcase(), move[:-1], move * 2, 0)
     elif isinstance(move, int):

@@ -11,12 +11,12 @@ from pathlib import Path
 from random import Random
 
 from compete.platform.errors import InputError
-from compete.platform.game import Game, State
+from compete.platform.game import Game, State, usual_seats
 from compete.platform.options import read_options
 from compete.platform.textfiles import read_text
-from compete.platform.values import Event, Json, Move, decode, encode, freeze
+from compete.platform.values import Event, Json, Move, clone, decode, encode, freeze
 from compete.testing.contracts import ContractError, Recording, checking, require, require_alike
-from compete.testing.portraits import MOVES_LISTED, through_json
+from compete.testing.portraits import MOVES_LISTED
 
 _RECORD = "COMPETE_RECORD"
 _MOST_PLIES = 100_000
@@ -39,7 +39,7 @@ def check_playthrough(
                 f"{path} has no match of version {game.version}. "
                 f"Record one by running this test with {_RECORD}=1.",
             )
-        _record(game, path, seats=seats or game.default_seats or min(game.seats))
+        _record(game, path, seats=seats or usual_seats(game))
         lines = _read(path)
     try:
         _compare(type(game), lines)
@@ -93,7 +93,7 @@ def _compare(kind: type[Game], lines: list[Json]) -> None:
         game = kind(**read_options(kind, lines[0]["options"], label=kind.name))
         replayed = _play(game, seats=lines[0]["seats"], choose=choose)
         for ply, (then, line) in enumerate(zip(lines[1:], replayed, strict=True)):
-            now = through_json(line)
+            now = clone(line)
             digests = then.pop("digest", None), now.pop("digest", None)
             require_alike(then, now, f"At ply {ply}, then and now")
             require(len(set(digests)) == 1, f"At ply {ply}, the legal moves or a redaction differ")
@@ -102,15 +102,15 @@ def _compare(kind: type[Game], lines: list[Json]) -> None:
 def _play(
     game: Game, *, seats: int, choose: Callable[[State, int], Mapping[int, Move]]
 ) -> Iterator[Json]:
-    setup = through_json(game.setup(seats, Random("setup")))
+    setup = clone(game.setup(seats, Random("setup")))
     yield {"setup": setup}
-    state, rng = game.start(through_json(setup)), Random("chance")
+    state, rng = game.start(clone(setup)), Random("chance")
     for ply in count(1):
         if not state.to_move():
             break
         if ply > _MOST_PLIES:
             raise ContractError(Recording.CURRENT, f"No end after {_MOST_PLIES:,} plies.")
-        moves = {seat: freeze(through_json(move)) for seat, move in choose(state, ply).items()}
+        moves = {seat: freeze(clone(move)) for seat, move in choose(state, ply).items()}
         event = state.resolve(moves, rng)
         line = {"moves": moves, "event": event, "digest": _digest(state, event, seats=seats)}
         state.apply(event)

@@ -4,14 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from compete.platform.game import State
-from compete.platform.values import Json, Move, decode, encode
+from compete.platform.values import Move, clone, encode
 
 MOVES_LISTED = 5000
 """A longer list of moves may be lazy, so it is only dipped into."""
-
-
-def through_json(value: Json) -> Json:
-    return decode(encode(value))
 
 
 def spread(moves: Sequence[Move], count: int) -> list[Move]:
@@ -26,7 +22,7 @@ def choices(state: State, seat: int) -> dict[str, Any]:
     answers: dict[str, Any] = {"to_move()": list(state.to_move())}
     if seat in state.to_move():
         moves = state.legal_moves(seat)
-        answers[f"legal_moves({seat})"] = through_json(spread(moves, 400))
+        answers[f"legal_moves({seat})"] = clone(spread(moves, 400))
         answers[f"len(legal_moves({seat}))"] = len(moves)
     return answers
 
@@ -34,7 +30,7 @@ def choices(state: State, seat: int) -> dict[str, Any]:
 def pictures(state: State, seat: int) -> dict[str, Any]:
     """All that one seat is shown."""
     return {
-        f"view({seat})": through_json(state.view(seat)),
+        f"view({seat})": clone(state.view(seat)),
         f"text({seat})": state.text(seat),
         f"scene({seat})": encode(list(state.scene(seat))),
     }
@@ -46,7 +42,7 @@ def portrait(state: State, seats: int) -> dict[str, Any]:
     answers: dict[str, Any] = {"points()": points if points is None else list(points)}
     for seat in range(seats):
         answers |= choices(state, seat)
-        answers[f"view({seat})"] = through_json(state.view(seat))
+        answers[f"view({seat})"] = clone(state.view(seat))
     if not state.to_move():
         answers["ranks()"] = list(state.ranks())
     return answers | {"text()": state.text(), "scene()": encode(list(state.scene()))}

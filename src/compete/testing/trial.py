@@ -5,11 +5,11 @@ from random import Random
 from typing import Any
 
 from compete.platform.game import Game, State
-from compete.platform.values import Event, Move, brief, decode, encode, same
+from compete.platform.values import Event, Move, brief, clone, decode, encode, same
 from compete.testing.contracts import Contract, checking, require, require_alike
 from compete.testing.displays import check_clicks, check_numbers, check_pictures, check_ranks
 from compete.testing.moves import check_illegal_moves, check_legal_moves, check_notation, draw_move
-from compete.testing.portraits import choices, pictures, portrait, through_json
+from compete.testing.portraits import choices, pictures, portrait
 
 _CLOSE_LOOKS = 4
 """Ply n is checked in full with chance this / n, so that a long match costs little more."""
@@ -99,7 +99,7 @@ class Trial:
             written = encode(event)
             self._events.append((event, written))
         with checking(Contract.REDACT):
-            seen = [through_json(state.redact(event, seat)) for seat in range(self._seats)]
+            seen = [clone(state.redact(event, seat)) for seat in range(self._seats)]
             require(encode(event) == written, "The event was changed")
         with checking(Contract.PICTURES):
             for each in (event, decode(written), *seen):
@@ -142,7 +142,7 @@ class Trial:
         with checking(Contract.LEGAL_MOVES):
             event = state.resolve(moves, Random(seed))
         with checking(Contract.EVENTS):
-            stored = through_json(event)
+            stored = clone(event)
         with checking(Contract.RESOLVE):
             require_alike(before, self._portrait(state), "Before and after resolve")
             if not same(event, state.resolve(moves, Random(seed))):
@@ -152,7 +152,7 @@ class Trial:
                 require(False, "A second resolve of the same moves gave another event")
         with checking(Contract.REDACT):
             for seat in range(self._seats):
-                state.redact(decode(encode(event)), seat)
+                state.redact(clone(event), seat)
             require_alike(before, self._portrait(state), "Before and after redact")
         with checking(Contract.APPLY):
             copies[0].apply(event)

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from compete.platform.errors import InputError
-from compete.platform.game import Game
+from compete.platform.game import Game, usual_seats
 from compete.platform.limits import read_limits
 from compete.platform.records import Limits, Pool
 from compete.platform.registry import Registry, pool_of
@@ -49,7 +49,7 @@ class Conditions:
 
 def read_conditions(settings: Settings, registry: Registry) -> Conditions:
     game = registry.game(settings.game, settings.options)
-    seats = (game.default_seats or min(game.seats)) if settings.seats is None else settings.seats
+    seats = usual_seats(game) if settings.seats is None else settings.seats
     if seats not in game.seats:
         allowed = ", ".join(map(str, game.seats))
         raise InputError(f"{game.name} cannot be played with {seats} seats, only with {allowed}.")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, Literal, get_args, get_origin
 
 from compete.platform.errors import InputError
+from compete.platform.game import usual_seats
 from compete.platform.hooks import BotEntry
 from compete.platform.options import REQUIRED, Option, options_of, show_value
 from compete.platform.registry import Registry
@@ -28,7 +29,7 @@ def offers(registry: Registry) -> list[dict[str, Any]]:
             "name": name,
             "about": (game.__doc__ or "").strip().partition("\n")[0],
             "seats": list(game.seats),
-            "usual": game.default_seats or min(game.seats),
+            "usual": usual_seats(game),
             "colours": game.seat_colours,
             "options": [_field(option) for option in options_of(game).values()],
             "bots": [

@@ -16,14 +16,6 @@ from compete.referee.host.loader import load_bot
 from compete.referee.host.seeding import seed_globals
 
 
-class BadAnswerError(Exception):
-    """What `choose` returned cannot be sent."""
-
-    def __init__(self, fault: Fault, detail: str) -> None:
-        super().__init__(detail)
-        self.fault = fault
-
-
 class _Timer:
     """`time_left()`, on the clock that the referee charges."""
 
@@ -67,12 +59,14 @@ def _answer(turn: int, move: Move) -> bytes:
         line = encode((turn, move))
     except RecursionError:
         detail = f"returned a move nested more than {wire.DEEPEST_ANSWER} deep"
-        raise BadAnswerError(Fault.PROTOCOL, detail) from None
+        raise wire.ReportedFaultError(Fault.PROTOCOL, detail) from None
     except (TypeError, ValueError, OverflowError) as error:
         detail = f"returned a {type(move).__name__} that cannot be a move: {error}"
-        raise BadAnswerError(Fault.ILLEGAL_MOVE, detail) from None
+        raise wire.ReportedFaultError(Fault.ILLEGAL_MOVE, detail) from None
     if b"null" in line and _has_no_number(move):  # JSON would turn it into None.
-        raise BadAnswerError(Fault.ILLEGAL_MOVE, f"played {brief(move)}, which is not a number")
+        raise wire.ReportedFaultError(
+            Fault.ILLEGAL_MOVE, f"played {brief(move)}, which is not a number"
+        )
     return line
 
 

@@ -16,7 +16,7 @@ from compete.platform.values import encode
 from compete.referee.host import wire
 from compete.referee.host.channel import Channel
 from compete.referee.host.loader import NotABotError, load_bot
-from compete.referee.host.playing import BadAnswerError, play
+from compete.referee.host.playing import play
 from compete.referee.sandbox.breaches import breaches
 
 _read_task = msgspec.json.Decoder(wire.Task).decode
@@ -27,7 +27,7 @@ _ALLOCATION_FAILURES = ("can't allocate memory", "bad_alloc", "not enough memory
 def perform(channel: Channel) -> None:
     try:
         carry_out(channel)
-    except BadAnswerError as error:
+    except wire.ReportedFaultError as error:
         channel.write_line(encode((error.fault, str(error))))
     except NotABotError as error:
         channel.write_line(encode((Fault.CRASH, str(error))))

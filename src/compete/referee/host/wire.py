@@ -16,6 +16,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from compete.platform.records import Fault
 from compete.platform.values import Json
 
 REQUESTS, ANSWERS = 3, 4
@@ -27,6 +28,14 @@ FORFEIT = "$forfeit"
 ORDER = struct.Struct("ci")
 FORK, REAP, STATUS = b"f", b"r", b"s"
 """To a template: fork; kill and forget a fork; the same, and report how it ended."""
+
+
+class ReportedFaultError(Exception):
+    """A fault that the host names: raised there to be sent, and in the referee when it arrives."""
+
+    def __init__(self, fault: Fault, detail: str) -> None:
+        super().__init__(detail)
+        self.fault = fault
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
