@@ -110,6 +110,27 @@ def test_time_left_runs_on_the_clock_that_is_charged(arena):
     assert all(played.seconds > 0.08 for played in match.log if played.seat == 0)
 
 
+def test_a_thread_may_read_the_clock_while_it_is_not_the_bots_turn(arena, one_crowded_core):
+    arena.drop(
+        "ponderer.py",
+        """
+        import threading
+        from compete import Bot
+        class Ponderer(Bot):
+            def __init__(self):
+                threading.Thread(target=self.ponder).start()
+            def ponder(self):
+                while True:
+                    self.time_left()
+            def choose(self, state):
+                return 1
+        """,
+    )
+    (match,) = duel(arena, "ponderer", "random", move_time="2s", rounds=60)
+
+    assert (match.seats[0].fault, match.seats[0].output) == (None, "")
+
+
 def test_a_starved_bot_is_not_blamed_and_the_match_is_played_again(arena, monkeypatch):
     used = clock.FairClock.used
 

@@ -21,10 +21,9 @@ class WallClock:
         self.bank = limits.bank
         self.allowance = limits.load_time
         self._asked_at = monotonic()
-        self._loading = True
 
     def allow(self, move_time: float) -> None:
-        """Change the time for the turns to come."""
+        """Set the time for the turns to come. Until then it has the budget for loading."""
         self._move_time, self.allowance = move_time, move_time + self.bank
 
     def start(self) -> float:
@@ -40,15 +39,15 @@ class WallClock:
         """End a turn, and give the seconds that it is charged."""
         return monotonic() - self._asked_at
 
-    def settle(self, seconds: float) -> None:
-        """Take a turn's excess from the bank. Loading has a budget of its own."""
-        if self._loading:
-            self._loading = False
-        elif seconds > self._move_time:
-            self.bank -= seconds - self._move_time
+    def draw_on_bank(self, seconds: float) -> bool:
+        """Pay for a turn that ran past its move time. False if the bank cannot."""
+        if seconds > self.allowance:
+            return False
+        self.bank -= seconds - self._move_time
         self.allowance = self._move_time + self.bank
+        return True
 
-    def charge_sleep(self, *, longest: float, is_waiting_on_us: Callable[[], bool]) -> float:
+    def charge_sleep(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> float:
         """Look at a bot whose answer is late, and give the seconds newly charged for sleep."""
         return 0.0
 
@@ -63,36 +62,38 @@ class FairClock(WallClock):
         super().__init__(limits)
         self._pid = pid
         self._cpu_clock = procfs.cpu_clock(pid)
-        self._cpu_charged = 0.0
-        self._slept = 0.0
+        self._paid = 0.0
+        """Its CPU time when it last answered, less the sleep that it has been charged since."""
         self._last_look = (0.0, 0.0)
 
     def start(self) -> float:
         self._asked_at = monotonic()
-        return self._cpu_charged + self._move_time
+        return self._paid + self._move_time
 
     def used(self, *, on_turn: bool) -> float:
-        used = clock_gettime(self._cpu_clock) - self._cpu_charged + self._slept
+        used = clock_gettime(self._cpu_clock) - self._paid
         backstop = BACKSTOP_FACTOR * self.allowance + BACKSTOP_SECONDS
         if on_turn and used <= self.allowance and monotonic() - self._asked_at > backstop:
             raise StarvedError(f"was given {used:.3f}s of processor time in {backstop:.0f}s")
         return used
 
     def stop(self) -> float:
-        cpu = clock_gettime(self._cpu_clock)
-        seconds = cpu - self._cpu_charged + self._slept
-        self._cpu_charged, self._slept = cpu, 0.0
-        return seconds
+        paid = self._paid
+        self._paid = cpu = clock_gettime(self._cpu_clock)
+        return cpu - paid
 
-    def charge_sleep(self, *, longest: float, is_waiting_on_us: Callable[[], bool]) -> float:
-        now, awake = monotonic(), clock_gettime(self._cpu_clock) + procfs.queued_seconds(self._pid)
+    def charge_sleep(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> float:
+        now = monotonic()
+        if now - self._asked_at < period / 10:  # Not late yet, and a look costs more than a move.
+            return 0.0
+        awake = clock_gettime(self._cpu_clock) + procfs.queued_seconds(self._pid)
         (then, was_awake), self._last_look = self._last_look, (now, awake)
         # In this order: a bot that has answered, or filled its output pipe, is asleep too.
         if not procfs.is_asleep(self._pid) or is_waiting_on_us():
             return 0.0
-        # `longest` keeps a referee that was itself held up from charging the gap to the bot.
-        slept = min(now - max(then, self._asked_at) - (awake - was_awake), longest)
-        self._slept += max(slept, 0.0)
+        # The cap keeps a referee that was itself held up from charging the gap to the bot.
+        slept = min(now - max(then, self._asked_at) - (awake - was_awake), 2 * period)
+        self._paid -= max(slept, 0.0)
         return max(slept, 0.0)
 
 

@@ -103,7 +103,7 @@ def _greet(launcher: Launcher, entrant: Entrant, *, game: Game, limits: Limits) 
 def _await(player: Player) -> Json:
     with closing(Switchboard(move_time=1)) as switchboard:
         switchboard.add(player)
-        switchboard.wait_for([player])
+        switchboard.wait()
         if player.forfeit and player.answer is None:
             detail = player.forfeit.detail.removeprefix(FAILED_TO_LOAD)
             raise UnfitBotError(f"{detail}\n{player.process.transcript()}".strip())

@@ -6,18 +6,21 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
+
+import msgspec
 
 from compete.platform.dialect import Briefing
 from compete.platform.game import Game
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry
 from compete.referee import clock
+from compete.referee.foreign import ForeignPlayer
 from compete.referee.host import wire
 from compete.referee.manifest import Program, Script, read_manifest
-from compete.referee.native import NativeDialect
+from compete.referee.native import NativePlayer
 from compete.referee.player import Player
 from compete.referee.process import Process
 from compete.referee.sandbox import readable
@@ -89,7 +92,7 @@ class Launcher:
         if start.program:
             settings = start.program.settings_with(entrant.options)
             briefing = replace(briefing, settings=settings)
-            return Player(process, start.program.dialect(briefing, process.send), limits)
+            return ForeignPlayer(process, limits, start.program.dialect(briefing, process.send))
         task = wire.Play(
             code=start.code,
             options=entrant.options,
@@ -101,7 +104,14 @@ class Launcher:
             move_time=limits.move_time,
             fair_clock=clock.is_fair(limits),
         )
-        return Player(process, NativeDialect(task, process.send), limits)
+        is_new = start.code.script and start.code.bytecode is None
+        keep = partial(self._keep_bytecode, entrant.source) if is_new else None
+        return NativePlayer(process, limits, task, keep_bytecode=keep)
+
+    def _keep_bytecode(self, source: str, bytecode: bytes) -> None:
+        start = self._starts[source]
+        code = msgspec.structs.replace(start.code, bytecode=bytecode)
+        self._starts[source] = replace(start, code=code)
 
     def assign(
         self,
@@ -113,7 +123,7 @@ class Launcher:
     ) -> Player:
         """A fresh process for a task other than a match, from the template that a match uses."""
         process = self._process(self._start_of(entrant) if entrant else _Start(), limits, game=game)
-        return Player(process, NativeDialect(task, process.send), limits)
+        return NativePlayer(process, limits, task)
 
     def code_of(self, entrant: Entrant) -> wire.Code | Program:
         """Raises UnfitBotError if its files do not make a bot."""
@@ -168,6 +178,7 @@ class Launcher:
                 prepare=prepare,
                 readable=self._readable,
                 workspace=self.workspace,
+                scratch=MountedScratch(self.workspace).path,
                 confined=self.guards.confined,
                 tmpfs=self.guards.tmpfs,
                 for_programs=for_programs,

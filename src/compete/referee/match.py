@@ -6,14 +6,13 @@ from contextlib import closing
 from random import Random
 
 from compete.platform.game import Game, State
-from compete.platform.records import Fault, Match, Played
+from compete.platform.records import Fault, Match
 from compete.platform.replay import Ply, plies
-from compete.platform.values import Move, brief, clone
+from compete.platform.values import clone
 from compete.referee.clock import StarvedError
 from compete.referee.fixture import Fixture
 from compete.referee.launcher import Launcher
 from compete.referee.people import Person, Watcher
-from compete.referee.player import Forfeit
 from compete.referee.sandbox.kernel import SandboxError
 from compete.referee.scoresheet import Scoresheet
 from compete.referee.table import Table
@@ -79,8 +78,7 @@ def _play(
         if not (seats := state.to_move()):
             return
         if not forfeits:
-            moves, forfeits = table.ask(state, seats)
-            _judge(state, moves, forfeits)
+            moves, played, forfeits = table.ask(state, seats, ply)
         if forfeits:
             step = Ply(ply, (), None, sorted(forfeits))
             if watcher:
@@ -93,20 +91,11 @@ def _play(
                 return
         else:
             event = state.resolve(moves, rng)
-            played = [Played(ply, seat, move, table.seconds(seat)) for seat, move in moves.items()]
             if watcher:
                 watcher.see(state, Ply(ply, played, event, ()))
-            table.tell(state, event, sheet.add_event(event))
-            sheet.log += played
+            table.tell(state, event, sheet.add_ply(played, event))
             state.apply(event)
     raise RuntimeError(f"the match had not ended after {MOST_PLIES:,} plies")
-
-
-def _judge(state: State, moves: Mapping[int, Move], forfeits: dict[int, Forfeit]) -> None:
-    for seat, move in moves.items():
-        if (reason := state.why_illegal(seat, move)) is not None:
-            detail = f"played {brief(move)}: {reason[:300]}".removesuffix(".")
-            forfeits[seat] = Forfeit(Fault.ILLEGAL_MOVE, detail)
 
 
 def _clear_the_rules(game: Game, match: Match) -> None:

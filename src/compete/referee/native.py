@@ -1,37 +1,81 @@
-"""The referee's half of the conversation with a Python bot's host."""
+"""A Python bot, spoken to through its host."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from os import read
 
-from msgspec import Raw
+import msgspec
 
 from compete.platform.dialect import ProtocolError
-from compete.platform.records import Fault
-from compete.platform.values import Json, encode
+from compete.platform.game import State
+from compete.platform.records import Fault, Limits
+from compete.platform.values import Json, Move, encode
 from compete.referee.answers import quote, read_json
 from compete.referee.host import wire
+from compete.referee.player import Player
+from compete.referee.process import CHUNK, Process
+
+_read_plain_answer = msgspec.json.Decoder(tuple[int, int | str | tuple[int | str, ...]]).decode
 
 
-class NativeDialect:
-    def __init__(self, task: wire.Task, send: Callable[[bytes], None]) -> None:
-        self._task = task
-        self._send = send
+class NativePlayer(Player):
+    """`keep_bytecode` is given the first line, for a task that has the host send its bytecode."""
+
+    def __init__(
+        self,
+        process: Process,
+        limits: Limits,
+        task: wire.Task,
+        *,
+        keep_bytecode: Callable[[bytes], None] | None = None,
+    ) -> None:
+        super().__init__(process, limits)
+        self._keep_bytecode = keep_bytecode
         self._turn = 0
+        self._slept = (0, 0.0)
+        process.send(encode(task) + b"\n")
 
-    def greet(self) -> None:
-        self._send(encode(self._task) + b"\n")
+    def ask(self, state: State) -> None:
+        if not self.forfeit:
+            self.is_waiting = True
+            self._turn += 1
+            self.process.send(encode((self._turn, self._clock.start(), self.unseen)) + b"\n")
+            self.unseen = []
 
-    def ask(self, events: Sequence[Raw], deadline: float) -> None:
-        self._turn += 1
-        self._send(encode((self._turn, deadline, events)) + b"\n")
+    def listen(self) -> bool:
+        # Nearly always one whole line with a flat move, which needs no splitting or freezing.
+        data = read(self.process.answers, CHUNK)
+        try:
+            turn, move = _read_plain_answer(data)
+        except ValueError:
+            return self._hear(data)
+        if turn != self._turn or not (turn and self.is_waiting) or self._unread:
+            return self._hear(data)
+        return self._end_turn(move)
 
-    def tell_sleep(self, seconds: float) -> None:
+    def _greet(self) -> None:
+        """The task has gone ahead."""
+
+    def _hear_bot(self, line: bytes) -> None:
+        keep, self._keep_bytecode = self._keep_bytecode, None
+        if keep and line.startswith(b'"'):
+            keep(msgspec.json.decode(line, type=bytes))
+        else:
+            super()._hear_bot(line)
+
+    def _read(self, line: bytes) -> Move:
+        return read_answer(line, turn=self._turn)
+
+    def _tell_sleep(self, seconds: float) -> None:
         """The host cannot see its own sleep, and `time_left()` must count it."""
-        self._send(b"%.6f\n" % seconds)
+        turn, before = self._slept
+        self._slept = (self._turn, seconds + (before if turn == self._turn else 0.0))
+        self.process.notify(wire.NOTICE.pack(*self._slept))
 
-    def hear(self, line: bytes) -> Json:
-        match read_json(line):
-            case [turn, move] if turn == self._turn:
-                return move
-            case [str(fault), str(detail)] if fault in list(Fault):
-                raise wire.ReportedFaultError(Fault(fault), detail[:400].partition("\n")[0])
-        raise ProtocolError(f"wrote {quote(line)} to the referee's pipe")
+
+def read_answer(line: bytes, *, turn: int) -> Json:
+    match read_json(line):
+        case [number, move] if number == turn:
+            return move
+        case [str(fault), str(detail)] if fault in list(Fault):
+            raise wire.ReportedFaultError(Fault(fault), detail[:400].partition("\n")[0])
+    raise ProtocolError(f"wrote {quote(line)} to the referee's pipe")

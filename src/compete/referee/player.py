@@ -1,21 +1,21 @@
 """A bot in its seat: a process, a clock and a conversation, and the first fault in any of them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import Raw
 from msgspec.structs import replace
 
-from compete.platform.dialect import CHATTER, Dialect, ProtocolError
+from compete.platform.dialect import CHATTER, ProtocolError
 from compete.platform.game import State
 from compete.platform.limits import show_bytes, show_seconds
 from compete.platform.records import Fault, Limits
-from compete.platform.values import Move, brief
+from compete.platform.values import Move, freeze
 from compete.referee import procfs
 from compete.referee.answers import quote
 from compete.referee.clock import clock_for
 from compete.referee.host import wire
-from compete.referee.native import NativeDialect
 from compete.referee.process import Process
 from compete.referee.sandbox.kernel import SandboxError
 
@@ -32,85 +32,113 @@ class Forfeit(NamedTuple):
     detail: str
 
 
-class Player:
+class Player(ABC):
     """It starts out waiting: loading is a turn, whose answer means that the bot is ready."""
 
-    def __init__(self, process: Process, dialect: Dialect | NativeDialect, limits: Limits) -> None:
+    def __init__(self, process: Process, limits: Limits) -> None:
         self.process = process
-        self._dialect = dialect
         self._limits = limits
         self._clock = clock_for(limits, process.pid)
+        self._unread = b""
         self._is_confined = False
         self._is_loaded = False
         self.unseen: list[Raw] = []
         self.is_waiting = True
         self.answer: Move = None
+        """With tuples for arrays, as the rules take it."""
         self.seconds = 0.0
         self.forfeit: Forfeit | None = None
         self.peak_memory = 0
 
+    @abstractmethod
     def ask(self, state: State) -> None:
-        if self.forfeit:
-            return
-        self.is_waiting = True
-        events, self.unseen = self.unseen, []
-        if isinstance(self._dialect, NativeDialect):
-            self._dialect.ask(events, self._clock.start())
-        else:
-            self.process.let_settle()
-            self._clock.start()
-            left = max(0.0, self._limits.move_time - self._clock.used(on_turn=False))
-            self._dialect.ask(state, events=events, time_left=left, bank=self._clock.bank)
+        """Start a turn, unless it has forfeited. The request takes `unseen` with it."""
+
+    @abstractmethod
+    def _greet(self) -> None:
+        """Say what must wait until the process is confined."""
+
+    @abstractmethod
+    def _read(self, line: bytes) -> Move:
+        """The answer in one line, or CHATTER. Raises ProtocolError or ReportedFaultError."""
+
+    @abstractmethod
+    def _tell_sleep(self, seconds: float) -> None:
+        """Pass on that the bot has been charged for sleep in this turn."""
+
+    def _explain_silence(self) -> str:
+        return ""
+
+    def _explain_death(self, printed: str) -> str:
+        return ""
 
     def allow(self, move_time: float) -> None:
         """Change the time for the turns to come, for a manager that keeps the clock itself."""
         self._limits = replace(self._limits, move_time=move_time)
         self._clock.allow(move_time)
 
-    def listen(self) -> None:
-        """Take in whatever has arrived on the answer pipe."""
-        lines = self.process.read_lines()
-        if lines is None:
+    def listen(self) -> bool:
+        """Take in whatever has arrived on the answer pipe. False once there will be no more."""
+        return self._hear(self.process.read_answers())
+
+    def _hear(self, data: bytes) -> bool:
+        if self.forfeit:
+            return False
+        if not data:
             self._diagnose_death()
-            return
+            return False
+        lines = (self._unread + data).replace(b"\r", b"\n").split(b"\n")
+        self._unread = lines.pop() if len(lines[-1]) <= wire.LONGEST_LINE else b""
         try:
             for line in lines:
                 if not self._is_confined:
                     self._hear_sandbox(line)
                 elif line and not self.forfeit:
-                    self._hear(line)
+                    self._hear_bot(line)
         except ProtocolError as error:
             self._fail(Fault.PROTOCOL, str(error))
         except wire.ReportedFaultError as error:
             self._fail(error.fault, self.process.tidy(str(error)))
+        return True
 
     def _hear_sandbox(self, line: bytes) -> None:
         if line:
             raise SandboxError(line.decode(errors="replace").removesuffix("."))
         self._is_confined = True
-        self._dialect.greet()
+        self._greet()
 
-    def _hear(self, line: bytes) -> None:
+    def _hear_bot(self, line: bytes) -> None:
         if len(line) > wire.LONGEST_LINE:
             raise ProtocolError(f"sent a line of more than {wire.LONGEST_LINE:,} bytes")
-        answer = self._dialect.hear(line)
+        answer = self._read(line)
         if answer is CHATTER:
             self.process.note(line)
         elif not self.is_waiting:
             raise ProtocolError(f"answered {quote(line)} out of turn")
+        elif self._is_loaded:
+            self._end_turn(freeze(answer))
         elif (seconds := self._clock.stop()) > self._clock.allowance:
             self._time_out(seconds)
         else:
-            self._clock.settle(seconds)
-            self.answer, self.seconds = answer, seconds
-            self.is_waiting, self._is_loaded = False, True
+            self._clock.allow(self._limits.move_time)
+            self.answer, self.is_waiting, self._is_loaded = answer, False, True
+
+    def _end_turn(self, move: Move) -> bool:
+        """Whether the move came in time."""
+        self.seconds = seconds = self._clock.stop()
+        if seconds > self._limits.move_time and not self._clock.draw_on_bank(seconds):
+            self._time_out(seconds)
+            return False
+        self.answer = move
+        self.is_waiting = False
+        return True
 
     def patrol(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> None:
         """Check the limits that the kernel does not hold, on turn and off."""
         if self.is_waiting:
-            slept = self._clock.charge_sleep(longest=2 * period, is_waiting_on_us=is_waiting_on_us)
-            if slept and self._is_confined and isinstance(self._dialect, NativeDialect):
-                self._dialect.tell_sleep(slept)
+            slept = self._clock.charge_sleep(period=period, is_waiting_on_us=is_waiting_on_us)
+            if slept and self._is_confined:
+                self._tell_sleep(slept)
         used = self._clock.used(on_turn=self.is_waiting)
         if not self._is_confined:
             if used > max(self._clock.allowance, 10):
@@ -119,7 +147,7 @@ class Player:
             self._fail(Fault.MEMORY, f"used more than its {show_bytes(self._limits.memory)}")
         elif self.process.has_overfilled_scratch():
             self._fail(Fault.MEMORY, "overfilled its scratch folder")
-        elif len(procfs.threads(self.process.pid)) > MOST_THREADS:
+        elif procfs.thread_count(self.process.pid) > MOST_THREADS:
             self._fail(Fault.MEMORY, f"started more than {MOST_THREADS} threads")
         elif used > self._clock.allowance:
             self._time_out(used)
@@ -131,10 +159,10 @@ class Player:
 
     def _time_out(self, seconds: float) -> None:
         when = "" if self.is_waiting else " while it was not its turn"
-        allowed = show_seconds(self._clock.allowance)
-        is_mute = isinstance(self._dialect, Dialect) and not self._is_loaded
-        hint = " (it may not be flushing stdout after each line)" if is_mute else ""
-        self._fail(Fault.TIMEOUT, f"took {show_seconds(seconds)}{when}, and had {allowed}{hint}")
+        detail = (
+            f"took {show_seconds(seconds)}{when}, and had {show_seconds(self._clock.allowance)}"
+        )
+        self._fail(Fault.TIMEOUT, detail + self._explain_silence())
 
     def _diagnose_death(self) -> None:
         ending = self.process.end()
@@ -142,9 +170,9 @@ class Player:
             raise SandboxError(f"the bot's process {ending} before it was confined")
         printed = self.process.transcript().strip()
         exhausted = any(sign in printed[-4000:].lower() for sign in _LAST_WORDS_ON_MEMORY)
-        if printed and isinstance(self._dialect, Dialect):  # A program has no traceback to show.
-            ending += f" after printing {brief(printed.splitlines()[-1], 200)}"
-        self._fail(Fault.MEMORY if exhausted else Fault.CRASH, ending)
+        self._fail(
+            Fault.MEMORY if exhausted else Fault.CRASH, ending + self._explain_death(printed)
+        )
 
     def _fail(self, fault: Fault, detail: str) -> None:
         self.dismiss(Forfeit(fault, detail if self._is_loaded else f"{FAILED_TO_LOAD}{detail}"))

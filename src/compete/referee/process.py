@@ -1,9 +1,9 @@
 """One confined process and its pipes. Nothing here ever waits for the bot."""
 
-import fcntl
 import os
 import signal
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from compete.platform.values import encode
@@ -14,7 +14,7 @@ from compete.referee.scratch import MountedScratch
 from compete.referee.template import Template
 from compete.referee.transcript import Transcript
 
-_CHUNK = 64 << 10
+CHUNK = 64 << 10
 
 
 class Process:
@@ -23,57 +23,73 @@ class Process:
         self._launch = launch
         self._scratch = scratch
         self._transcript = Transcript()
-        self._unread = b""
-        self.unsent = b""
+        self._backlog = b""
+        self._report_backlog: Callable[[], None] = lambda: None
         self.is_running = True
         their_requests, self.requests = os.pipe()
         self.answers, their_answers = os.pipe()
+        their_notices, self._notices = os.pipe()
         self.output, their_output = os.pipe()
+        self.pipes = (self.requests, self.answers, self._notices, self.output)
+        theirs = (their_requests, their_answers, their_notices, their_output)
         try:
-            for pipe in (self.requests, self.answers, self.output):
-                fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_NONBLOCK)
+            for pipe in (*self.pipes, their_notices):
+                os.set_blocking(pipe, False)
             self.send(encode(launch) + b"\n")
-            self.pid = template.fork(
-                requests=their_requests, answers=their_answers, output=their_output
-            )
+            self.pid = template.fork(theirs)
         except BaseException:
             self._release()
             raise
         finally:
-            for pipe in (their_requests, their_answers, their_output):
+            for pipe in theirs:
                 os.close(pipe)
 
-    def send(self, data: bytes = b"") -> None:
-        """Write what the pipe will take, and keep the rest in `unsent`."""
-        data = self.unsent + data
+    def send(self, data: bytes) -> None:
+        """Write what the pipe will take. The rest waits for `send_backlog`."""
         try:
-            self.unsent = data[os.write(self.requests, data) :]
+            written = 0 if self._backlog else os.write(self.requests, data)
         except BlockingIOError:
-            self.unsent = data
+            written = 0
         except BrokenPipeError:  # Its silence or its exit will name the fault.
-            self.unsent = b""
+            return
+        if written < len(data):
+            self._backlog += data[written:]
+            self._report_backlog()
 
-    def read_lines(self) -> list[bytes] | None:
-        """The lines that have arrived, or None at the end. An overlong one comes unfinished."""
-        data = os.read(self.answers, _CHUNK)
-        if not data:
-            return None
-        lines = (self._unread + data).replace(b"\r", b"\n").split(b"\n")
-        self._unread = lines.pop() if len(lines[-1]) <= wire.LONGEST_LINE else b""
-        return lines
+    def on_backlog(self, report: Callable[[], None]) -> None:
+        """Have `report` called whenever the backlog grows, and now if there is one."""
+        self._report_backlog = report
+        if self._backlog:
+            report()
+
+    def send_backlog(self) -> bool:
+        """Whether some of it is still left."""
+        data, self._backlog = self._backlog, b""
+        self.send(data)
+        return bool(self._backlog)
+
+    def notify(self, notice: bytes) -> None:
+        with suppress(BlockingIOError, BrokenPipeError):  # It is not reading them.
+            os.write(self._notices, notice)
+
+    def read_answers(self) -> bytes:
+        """What has arrived, or nothing at the end."""
+        return os.read(self.answers, CHUNK)
 
     def read_output(self) -> bool:
         """Take in what it has printed. False at the end."""
-        data = os.read(self.output, _CHUNK)
+        try:
+            data = os.read(self.output, CHUNK)
+        except BlockingIOError:
+            return self.is_running
         self._transcript.add(data)
-        return bool(data)
+        return bool(data) and self.is_running
 
     def note(self, line: bytes) -> None:
         self._transcript.add(line + b"\n")
 
     def transcript(self) -> str:
-        with suppress(BlockingIOError):
-            self.read_output()
+        self.read_output()
         return self.tidy(self._transcript.text())
 
     def tidy(self, text: str) -> str:
@@ -85,7 +101,7 @@ class Process:
 
         Engines such as Rapfi drop a request that comes before it has.
         """
-        if len(procfs.threads(self.pid)) < 2:
+        if procfs.thread_count(self.pid) < 2:
             return
         clock, give_up = procfs.cpu_clock(self.pid), time.monotonic() + 1
         enough = time.clock_gettime(clock) + 0.001
@@ -121,6 +137,6 @@ class Process:
         self._release()
 
     def _release(self) -> None:
-        for pipe in (self.requests, self.answers, self.output):
+        for pipe in self.pipes:
             os.close(pipe)
         self._scratch.remove()

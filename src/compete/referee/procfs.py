@@ -46,7 +46,14 @@ def queued_seconds(pid: int) -> float:
     return int(fields[1]) / 1e9 if fields else 0.0
 
 
-def threads(pid: int) -> list[str]:
+def thread_count(pid: int) -> int:
+    try:
+        return os.stat(f"/proc/{pid}/task").st_nlink - 2  # Each thread is a folder in it.
+    except OSError:
+        return 0
+
+
+def _threads(pid: int) -> list[str]:
     try:
         return os.listdir(f"/proc/{pid}/task")
     except OSError:
@@ -55,7 +62,7 @@ def threads(pid: int) -> list[str]:
 
 def is_asleep(pid: int) -> bool:
     """Whether no thread is running, waiting for a core or waiting for the disk."""
-    for thread in threads(pid):
+    for thread in _threads(pid):
         state = _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1]
         if state in (b"R", b"D"):
             return False

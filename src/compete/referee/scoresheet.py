@@ -19,14 +19,14 @@ class Scoresheet:
         self.log: list[Played] = []
         self.forfeits: dict[int, tuple[int, Forfeit]] = {}
 
-    def add_event(self, event: Event) -> Raw:
+    def add_ply(self, played: Sequence[Played], event: Event) -> Raw:
         # Encoded at once: the state may keep part of an event, and change it later.
-        encoded = Raw(encode(event))
-        self.events.append(encoded)
+        self.events.append(encoded := Raw(encode(event)))
+        self.log += played
         return encoded
 
     def add_forfeits(self, forfeits: Mapping[int, Forfeit]) -> None:
-        self.add_event(None)
+        self.events.append(Raw(encode(None)))
         self.forfeits |= {seat: (len(self.events), why) for seat, why in forfeits.items()}
 
     def finished(self, state: State, players: Mapping[int, Player]) -> Match:

@@ -1,7 +1,7 @@
 """Waiting for several bots at once, while keeping an eye on all of them."""
 
 import select
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
 from time import monotonic
 
@@ -11,44 +11,34 @@ from compete.referee.player import Player
 class Switchboard:
     def __init__(self, *, move_time: float) -> None:
         self._period = min(max(move_time / 10, 0.001), 0.010)
+        self._milliseconds = round(self._period * 1000)
         self._next_patrol = monotonic() + self._period
         self._poll = select.poll()
-        self._owners: dict[int, Player] = {}
+        self._handlers: dict[int, Callable[[], bool]] = {}
+        """For each pipe. It is watched until its handler gives False."""
         self.players: list[Player] = []
 
     def add(self, player: Player) -> None:
+        process = player.process
         self.players.append(player)
-        self._watch(player, player.process.answers, select.POLLIN)
-        self._watch(player, player.process.output, select.POLLIN)
+        self._handlers |= {
+            process.answers: player.listen,
+            process.output: process.read_output,
+            process.requests: process.send_backlog,
+        }
+        self._poll.register(process.answers, select.POLLIN)
+        self._poll.register(process.output, select.POLLIN)
+        process.on_backlog(partial(self._poll.register, process.requests, select.POLLOUT))
 
-    def wait_for(self, players: Sequence[Player]) -> None:
-        """Return when each of these has answered or faulted."""
-        for player in players:
+    def wait(self) -> None:
+        """Return when each bot that was asked has answered or faulted."""
+        for player in self.players:
             while player.is_waiting:
-                for each in players:
-                    if each.process.unsent and not each.forfeit:
-                        self._watch(each, each.process.requests, select.POLLOUT)
-                for pipe, _ in self._poll.poll(self._period * 1000):
-                    self._serve(pipe)
+                for pipe, _ in self._poll.poll(self._milliseconds):
+                    if not self._handlers[pipe]():
+                        self._poll.unregister(pipe)
                 if monotonic() >= self._next_patrol:
                     self._patrol()
-
-    def _serve(self, pipe: int) -> None:
-        player = self._owners[pipe]
-        process = player.process
-        if player.forfeit:
-            self._poll.unregister(pipe)
-        elif pipe == process.answers:
-            player.listen()
-        elif pipe == process.requests:
-            process.send()
-            self._poll.unregister(pipe)
-        elif not process.read_output():
-            self._poll.unregister(pipe)
-
-    def _watch(self, player: Player, pipe: int, condition: int) -> None:
-        self._owners[pipe] = player
-        self._poll.register(pipe, condition)
 
     def _patrol(self) -> None:
         for player in self.players:
@@ -57,7 +47,7 @@ class Switchboard:
         self._next_patrol = monotonic() + self._period
 
     def _is_due(self, player: Player) -> bool:
-        return any(self._owners[pipe] is player for pipe, _ in self._poll.poll(0))
+        return any(pipe in player.process.pipes for pipe, _ in self._poll.poll(0))
 
     def close(self) -> None:
         for player in self.players:

@@ -67,9 +67,9 @@ class Template:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def fork(self, *, requests: int, answers: int, output: int) -> int:
-        """A new process on these pipes. Its id stays reserved until it is reaped."""
-        return self._ask(wire.FORK, 0, [requests, answers, output])
+    def fork(self, pipes: Sequence[int]) -> int:
+        """A new process on these `wire.PIPES`. Its id stays reserved until it is reaped."""
+        return self._ask(wire.FORK, 0, pipes)
 
     def reap(self, pid: int) -> None:
         with suppress(OSError):  # A template that has died took its forks with it.
@@ -79,7 +79,7 @@ class Template:
         """Reap a fork, and give its exit status, or minus the signal that ended it."""
         return self._ask(wire.STATUS, pid, [])
 
-    def _ask(self, order: bytes, pid: int, pipes: list[int]) -> int:
+    def _ask(self, order: bytes, pid: int, pipes: Sequence[int]) -> int:
         answer = b""
         with suppress(ConnectionError):
             socket.send_fds(self._control, [wire.ORDER.pack(order, pid)], pipes)

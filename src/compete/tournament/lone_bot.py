@@ -9,7 +9,7 @@ from compete.platform.dialect import Briefing
 from compete.platform.errors import CompeteError
 from compete.platform.game import Game, State
 from compete.platform.records import Entrant, Limits
-from compete.platform.values import Event, Json, Move, brief, encode, freeze
+from compete.platform.values import Event, Json, Move, brief, encode
 from compete.referee.fixture import derive_seed
 from compete.referee.launcher import Launcher
 from compete.referee.sandbox.kernel import SandboxError
@@ -61,7 +61,7 @@ class LoneBot:
         self._player.allow(seconds)
         self._player.ask(self._state)
         self._wait()
-        move = freeze(self._player.answer)
+        move = self._player.answer
         if reason := self._state.why_illegal(self._seat, move):
             self._fail(f"played {brief(move)}: {reason}")
         return move
@@ -72,7 +72,7 @@ class LoneBot:
 
     def _wait(self) -> None:
         try:
-            self._switchboard.wait_for([self._player])
+            self._switchboard.wait()
         except SandboxError as error:
             self._fail(f"lost its sandbox: {error}")
         if forfeit := self._player.forfeit:

@@ -5,7 +5,7 @@ import resource
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from resource import RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_STACK
 from typing import NoReturn
 
 import msgspec
@@ -29,84 +29,95 @@ _read_launch = msgspec.json.Decoder(wire.Launch).decode
 
 
 class Nursery:
-    """Everything that can be made ready before the fork."""
+    """Everything that can be made ready before the fork, where it costs no page faults."""
 
     def __init__(self, recipe: wire.Recipe, *, load: Callable[[], None]) -> None:
-        self._recipe = recipe
+        self._tmpfs = recipe.tmpfs
         self._template = os.getpid()
+        self._channel = Channel(wire.REQUESTS, wire.ANSWERS)
+        # Standard input is nothing, and the numbers of a fork's pipes are kept free for them.
+        nothing = os.open(os.devnull, os.O_RDONLY)
+        for number in (0, wire.REQUESTS, wire.ANSWERS, wire.NOTICES):
+            os.dup2(nothing, number)
         if recipe.tmpfs:
             mounts.gain_right_to_mount()
         load()
+        if recipe.tmpfs:
+            _make_home(recipe.scratch)
         self._confinement = None
         if recipe.confined:
             self._confinement = Confinement(
                 readable=recipe.readable, for_programs=recipe.for_programs
             )
-        nothing = os.open(os.devnull, os.O_RDONLY)
-        os.dup2(nothing, 0)
-        os.close(nothing)
-        _limit(resource.RLIMIT_CORE, 0)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         reserve = _RESERVE_FOR_PROGRAMS if recipe.for_programs else _RESERVE
         self._data = procfs.data_size(self._template) + reserve
+        self._descriptors = resource.getrlimit(RLIMIT_NOFILE)[0]
 
-    def become_bot(self, requests: int, answers: int, output: int) -> NoReturn:
+    def become_bot(self, requests: int, answers: int, notices: int, output: int) -> NoReturn:
         try:
             try:
-                launch = _read_launch(Channel(requests, answers).read_line())
+                os.dup2(output, 1)
+                os.dup2(output, 2)
+                os.dup2(requests, wire.REQUESTS)
+                os.dup2(answers, wire.ANSWERS)
+                os.dup2(notices, wire.NOTICES)
+                launch = _read_launch(self._channel.read_line())
                 self._confine(launch)
             except Exception as error:
                 os.write(answers, f"{error!s:.1000}".replace("\n", " ").encode() + b".\n")
                 raise
-            _keep_only({1: output, 2: output, wire.REQUESTS: requests, wire.ANSWERS: answers})
+            os.closerange(wire.NOTICES + 1, self._descriptors)
             os.write(wire.ANSWERS, b"\n")
             if launch.command:
                 _become_program(launch)
             else:
-                tasks.perform(Channel(wire.REQUESTS, wire.ANSWERS))
+                tasks.perform(self._channel)
         finally:
             os._exit(127)
 
     def _confine(self, launch: wire.Launch) -> None:
         kernel.die_with_parent(self._template)
-        if self._recipe.tmpfs:
+        if self._tmpfs:
             mounts.mount_scratch(launch.scratch, size=launch.scratch_size)
+        else:
+            _make_home(launch.scratch)
         os.chdir(launch.scratch)
         for name in launch.files:
             os.symlink(f"{launch.folder}/{name}", name)
-        os.environ["HOME"] = os.environ["TMPDIR"] = launch.scratch
-        if tempfile := sys.modules.get("tempfile"):  # A library may have settled on a folder.
-            vars(tempfile)["tempdir"] = launch.scratch
-        _limit(resource.RLIMIT_DATA, self._data + launch.memory)
-        _limit(resource.RLIMIT_AS, _ADDRESS_SPACE + launch.memory)
-        _limit(resource.RLIMIT_STACK, _STACK)
-        _limit(resource.RLIMIT_FSIZE, launch.scratch_size)
+        for kind, most in (
+            (RLIMIT_DATA, self._data + launch.memory),
+            (RLIMIT_AS, _ADDRESS_SPACE + launch.memory),
+            (RLIMIT_STACK, _STACK),
+            (RLIMIT_FSIZE, launch.scratch_size),
+        ):
+            _limit(kind, most)
         if self._confinement is None:
             os.setpgid(0, 0)
         else:
-            own = [launch.folder, *launch.runtime]
-            self._confinement.enter(readable=own, scratch=launch.scratch)
+            self._confinement.enter(
+                folder=launch.folder, runtime=launch.runtime, scratch=launch.scratch
+            )
+        _limit(RLIMIT_NOFILE, _MOST_DESCRIPTORS)  # Last: Landlock's rules may take more.
+
+
+def _make_home(scratch: str) -> None:
+    os.environ["HOME"] = os.environ["TMPDIR"] = scratch
+    if tempfile := sys.modules.get("tempfile"):  # A library may have settled on a folder.
+        vars(tempfile)["tempdir"] = scratch
 
 
 def _limit(kind: int, most: int) -> None:
-    with suppress(ValueError):  # It is lower already.
+    try:  # noqa: SIM105 (`suppress` costs a fork ten page faults)
         resource.setrlimit(kind, (most, most))
-
-
-def _keep_only(descriptors: dict[int, int]) -> None:
-    # By way of higher numbers, or one could land on another that has yet to move.
-    spare = max(*descriptors, *descriptors.values()) + 1
-    for wanted, current in descriptors.items():
-        os.dup2(current, spare + wanted)
-    for wanted in descriptors:
-        os.dup2(spare + wanted, wanted)
-    os.closerange(max(descriptors) + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
-    _limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
+    except ValueError:  # It is lower already.
+        pass
 
 
 def _become_program(launch: wire.Launch) -> None:
     os.dup2(wire.REQUESTS, 0)
     os.dup2(wire.ANSWERS, 1)
-    os.closerange(wire.REQUESTS, wire.ANSWERS + 1)
+    os.closerange(wire.REQUESTS, wire.NOTICES + 1)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execv(launch.command[0], list(launch.command))

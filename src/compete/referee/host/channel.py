@@ -1,7 +1,9 @@
-"""A bot's end of its two pipes."""
+"""A bot's end of its pipes."""
 
-import os
-import select
+from os import _exit, read, write
+
+_SMALL = 448  # A buffer of this size still comes from Python's own, faster allocator.
+_NEWLINE = ord("\n")
 
 
 class Channel:
@@ -12,16 +14,25 @@ class Channel:
 
     def read_line(self) -> bytes:
         """Wait for a line. The process ends here if the referee has gone."""
-        data = self._unread
-        while b"\n" not in data:
-            data += os.read(self._requests, 1 << 14) or os._exit(0)
-        line, _, self._unread = data.partition(b"\n")
+        line, ending, self._unread = (self._unread or self._more()).partition(b"\n")
+        while not ending:
+            rest, ending, self._unread = self._more().partition(b"\n")
+            line += rest
         return line
-
-    def has_line(self) -> bool:
-        return bool(self._unread or select.select([self._requests], [], [], 0)[0])
 
     def write_line(self, line: bytes) -> None:
         line += b"\n"
         while line:
-            line = line[os.write(self._answers, line) :]
+            line = line[write(self._answers, line) :]
+
+    def exchange(self, line: bytes) -> bytes:
+        """Write an answer and wait for the request that follows, which never comes early."""
+        if (written := write(self._answers, line + b"\n")) <= len(line):
+            self.write_line(line[written:])
+        data = read(self._requests, _SMALL) or _exit(0)
+        while data[-1] != _NEWLINE:
+            data += self._more()
+        return data
+
+    def _more(self) -> bytes:
+        return read(self._requests, 1 << 14) or _exit(0)

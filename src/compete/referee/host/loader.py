@@ -1,9 +1,9 @@
 """Finding the bot in a file. This runs the file, so it belongs inside the sandbox."""
 
-import os
+import marshal
 import sys
+import warnings
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import module_from_spec
 from pkgutil import resolve_name
 from types import CodeType, ModuleType
 
@@ -23,8 +23,9 @@ def load_bot(code: Code) -> type[Bot]:
     if code.target:
         installed: type[Bot] = resolve_name(code.target)
         return installed
-    module = _run(code)
-    candidates = _candidates(module, folder=os.path.dirname(code.script))
+    folder = code.script.rpartition("/")[0]
+    module = _run(code, folder=folder)
+    candidates = _candidates(module, folder=folder)
     if len(candidates) > 1:
         names = " and ".join(sorted(each.__name__ for each in candidates))
         raise NotABotError(f"it has more than one bot, {names}. Keep one in each file")
@@ -37,16 +38,27 @@ def load_bot(code: Code) -> type[Bot]:
     raise NotABotError("it has no subclass of compete.Bot with a method choose(self, state)")
 
 
-def _run(code: Code) -> ModuleType:
-    loader = SourceFileLoader(MODULE, code.script)
-    spec = ModuleSpec(MODULE, loader, origin=code.script)
+def precompile(script: str) -> bytes:
+    """Its bytecode, or nothing if the compiler complains, which each match should then show."""
+    try:
+        with warnings.catch_warnings(action="error"):
+            return marshal.dumps(_compile(script))
+    except Exception:
+        return b""
+
+
+def _run(code: Code, *, folder: str) -> ModuleType:
+    # By hand: `module_from_spec` would add a twentieth to the cost of starting a bot.
+    module = sys.modules[MODULE] = ModuleType(MODULE)
+    module.__file__, module.__package__ = code.script, ""
+    module.__loader__ = SourceFileLoader(MODULE, code.script)
+    module.__spec__ = spec = ModuleSpec(MODULE, module.__loader__, origin=code.script)
     spec.has_location = True
     if code.is_package:
-        folder = os.path.dirname(code.script)
-        spec.submodule_search_locations = [folder]
+        module.__package__ = MODULE
+        module.__path__ = spec.submodule_search_locations = [folder]
         sys.path.insert(0, folder)
-    module = sys.modules[MODULE] = module_from_spec(spec)
-    exec(_compile(code.script), vars(module))
+    exec(marshal.loads(code.bytecode) if code.bytecode else _compile(code.script), vars(module))
     return module
 
 
@@ -68,7 +80,10 @@ def _candidates(module: ModuleType, *, folder: str) -> list[type[Bot]]:
         for each in vars(module).values()
         if isinstance(each, type) and issubclass(each, Bot) and each.choose is not Bot.choose
     }
-    own = [each for each in bots if each.__module__ == MODULE] or [
+    own = [each for each in bots if each.__module__ == MODULE]
+    if len(own) == 1:
+        return own
+    own = own or [
         each
         for each in bots
         if str(getattr(sys.modules.get(each.__module__), "__file__", "")).startswith(folder)

@@ -28,8 +28,8 @@ class _Script(Channel):
     def read_line(self) -> bytes:
         return next(self._lines)
 
-    def write_line(self, line: bytes) -> None:
-        pass
+    def exchange(self, line: bytes) -> bytes:
+        return next(self._lines)
 
 
 def rehearse(recipe: wire.Recipe) -> None:
@@ -48,9 +48,10 @@ def _made_up_match(recipe: wire.Recipe) -> Iterator[bytes]:
     rules, rng = resolve_name(recipe.game), Random(0)
     game: Game = rules(**read_options(rules, recipe.game_options, label="game"))
     setup = game.setup(min(game.seats), rng)
+    script = os.path.join(os.path.dirname(__file__), "stand_in.py")
     yield encode(
         wire.Play(
-            code=wire.Code(script=os.path.join(os.path.dirname(__file__), "stand_in.py")),
+            code=wire.Code(script=script, bytecode=loader.precompile(script)),
             options={},
             game=recipe.game,
             game_options=recipe.game_options,

@@ -3,6 +3,7 @@
 Bots are never forked from the referee, whose memory holds hidden state.
 """
 
+import fcntl
 import os
 import signal
 import socket
@@ -19,7 +20,10 @@ from compete.referee.host.rehearsal import rehearse
 
 
 def main() -> None:
-    control = socket.socket(fileno=int(sys.argv[1]))
+    # Moved clear of the numbers that a fork gives its pipes.
+    given = int(sys.argv[1])
+    control = socket.socket(fileno=fcntl.fcntl(given, fcntl.F_DUPFD_CLOEXEC, wire.NOTICES + 1))
+    os.close(given)
     recipe = msgspec.json.decode(sys.stdin.buffer.read(), type=wire.Recipe)
     try:
         nursery = Nursery(recipe, load=lambda: _load(recipe))
@@ -30,10 +34,10 @@ def main() -> None:
     try:
         with suppress(ConnectionError):
             control.sendall(b"null\n")
-            _serve(control, nursery, children)
+            _serve(control, nursery, children, is_confined=recipe.confined)
     finally:
         for child in children:
-            _end(child)
+            _end(child, is_confined=recipe.confined)
     # The referee has gone. If it was killed, nobody else will tidy up.
     import shutil
 
@@ -51,13 +55,18 @@ def _load(recipe: wire.Recipe) -> None:
     sys.stdout.flush()
 
 
-def _serve(control: socket.socket, nursery: Nursery, children: set[int]) -> None:
+def _serve(
+    control: socket.socket, nursery: Nursery, children: set[int], *, is_confined: bool
+) -> None:
+    """Each fork makes this loop fault on every page that it writes, so it calls little but C."""
+    room = socket.CMSG_LEN(wire.PIPES.size)
     while True:
-        message, pipes, _, _ = socket.recv_fds(control, wire.ORDER.size, 3)
+        message, enclosed, _, _ = control.recvmsg(wire.ORDER.size, room)
         if not message:
             return
         order, child = wire.ORDER.unpack(message)
         if order == wire.FORK:
+            pipes = wire.PIPES.unpack(enclosed[0][2])
             child = os.fork()
             if child == 0:
                 nursery.become_bot(*pipes)
@@ -67,13 +76,14 @@ def _serve(control: socket.socket, nursery: Nursery, children: set[int]) -> None
             control.sendall(wire.ORDER.pack(order, child))
         else:
             children.remove(child)
-            status = _end(child)
+            status = _end(child, is_confined=is_confined)
             if order == wire.STATUS:
                 control.sendall(wire.ORDER.pack(order, status))
 
 
-def _end(child: int) -> int:
+def _end(child: int, *, is_confined: bool) -> int:
     os.kill(child, signal.SIGKILL)
-    with suppress(OSError):  # An unconfined bot leads a group, and may have children.
-        os.killpg(child, signal.SIGKILL)
+    if not is_confined:  # Then it leads a group, and may have children.
+        with suppress(OSError):
+            os.killpg(child, signal.SIGKILL)
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

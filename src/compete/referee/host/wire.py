@@ -5,9 +5,11 @@ could not. That line comes before any of the bot's code runs, so a bot cannot fo
 the sandbox. A Python bot's process then reads a `Task`, and after that one request for each move:
 
     request    [turn, deadline, events]      deadline is on the bot's own clock
-    notice     seconds                       it has been charged this much sleep in this turn
     answer     [turn, value]                 turn 0 answers the task
     failure    [fault, detail]
+
+Asked to play a script whose `bytecode` is null, it first sends that bytecode as a JSON string. That
+too comes before any of the bot's code runs, so a bot cannot leave a note in it for a later match.
 """
 
 import struct
@@ -19,11 +21,17 @@ from msgspec import Struct
 from compete.platform.records import Fault
 from compete.platform.values import Json
 
-REQUESTS, ANSWERS = 3, 4
+REQUESTS, ANSWERS, NOTICES = 3, 4, 5
 LONGEST_LINE = 64 << 10
 DEEPEST_ANSWER = 32
 FORFEIT = "$forfeit"
 """The key of the event that stands for a ply of forfeits. Its value lists the seats."""
+
+NOTICE = struct.Struct("qd")
+"""A turn, and the sleep charged in it so far. On a pipe of its own, which any thread may read."""
+
+PIPES = struct.Struct("4i")
+"""With an order to fork come the new process's ends of requests, answers, notices and output."""
 
 ORDER = struct.Struct("ci")
 FORK, REAP, STATUS = b"f", b"r", b"s"
@@ -48,6 +56,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     """The module of an installed bot."""
     readable: Sequence[str] = ()
     workspace: str
+    scratch: str
+    """Where its forks mount their scratch folders, if they do."""
     confined: bool
     tmpfs: bool
     for_programs: bool = False
@@ -74,6 +84,8 @@ class Code(Struct, frozen=True, kw_only=True):
     is_package: bool = False
     adapters: Sequence[str] = ()
     """Games that can make a bot of a file with no `Bot`."""
+    bytecode: bytes | None = None
+    """The script, compiled by an earlier process. Empty if each must compile it for itself."""
 
 
 class Play(Struct, frozen=True, kw_only=True, tag=True):

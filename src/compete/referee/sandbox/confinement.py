@@ -20,7 +20,7 @@ class Confinement:
         self._landlock = Landlock(readable)
         self._filter = Filter(for_programs=for_programs)
 
-    def enter(self, *, readable: Sequence[str], scratch: str) -> None:
-        self._landlock.restrict(readable=[*readable, "/proc/self"], scratch=scratch)
+    def enter(self, *, folder: str, runtime: Sequence[str], scratch: str) -> None:
+        self._landlock.restrict(folder=folder, runtime=runtime, scratch=scratch)
         kernel.drop_capabilities()
         self._filter.install()

@@ -10,19 +10,22 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_NO_NEW_PRIVS = 38
+_SIGKILL = int(signal.SIGKILL)
 _CAPABILITY_VERSION_3 = 0x20080522
+_THIS_PROCESS, _NO_CAPABILITIES = struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)
 
 
 class SandboxError(Exception):
     """The sandbox failed or cannot be had. It is never a bot's fault."""
 
 
-def call(name: str, *arguments: int | bytes, doing: str = "") -> int:
-    """Call a libc function. Integers go as whole words, which `syscall` and `prctl` need."""
-    words = [ctypes.c_long(each) if type(each) is int else each for each in arguments]
-    result: int = getattr(libc, name)(*words)
+def checked(result: int, doing: str) -> int:
+    """The result of a libc function, unless it failed.
+
+    Integers need no wrapping for `syscall` and `prctl`: libffi widens each to a whole word.
+    """
     if result < 0:
-        raise SandboxError(f"{doing or name} failed: {os.strerror(ctypes.get_errno())}")
+        raise SandboxError(f"{doing} failed: {os.strerror(ctypes.get_errno())}")
     return result
 
 
@@ -35,14 +38,14 @@ def look_up_calls() -> None:
 def die_with_parent(parent: int) -> None:
     """Have the kernel kill this process when the thread that forked it ends."""
     if sys.platform == "linux":
-        call("prctl", _PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+        checked(libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0), "prctl")
     if os.getppid() != parent:
         os._exit(1)
 
 
 def forbid_new_privileges() -> None:
-    call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    checked(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "prctl")
 
 
 def drop_capabilities() -> None:
-    call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+    checked(libc.capset(_THIS_PROCESS, _NO_CAPABILITIES), "capset")

@@ -4,10 +4,11 @@ import ctypes
 import errno
 import os
 import struct
+from array import array
 from collections.abc import Sequence
 
 from compete.referee.sandbox import syscalls
-from compete.referee.sandbox.kernel import SandboxError, call
+from compete.referee.sandbox.kernel import SandboxError, checked, libc
 
 _ALLOW, _ERRNO = 0x7FFF_0000, 0x0005_0000
 _MASKED_EQUAL = 7
@@ -18,13 +19,16 @@ _INSTRUCTION_SIZE = 8
 
 class Filter:
     def __init__(self, *, for_programs: bool) -> None:
-        self._code = _compile(syscalls.ALWAYS + (syscalls.FOR_PROGRAMS if for_programs else []))
+        code = _compile(syscalls.ALWAYS + (syscalls.FOR_PROGRAMS if for_programs else []))
+        self._words = array("I", code)
+        self._pid_places = [n for n, word in enumerate(self._words) if word == syscalls.OWN_PID]
+        address, _ = self._words.buffer_info()
+        self._program = struct.pack("HP", len(code) // _INSTRUCTION_SIZE, address)
 
     def install(self) -> None:
-        code = self._code.replace(struct.pack("I", syscalls.OWN_PID), struct.pack("I", os.getpid()))
-        address = ctypes.c_void_p.from_buffer(ctypes.c_char_p(code)).value
-        program = struct.pack("HP", len(code) // _INSTRUCTION_SIZE, address)
-        call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, program, 0, 0, doing="seccomp")
+        for place in self._pid_places:
+            self._words[place] = os.getpid()
+        checked(libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, self._program, 0, 0), "seccomp")
 
 
 def _compile(allowed: Sequence[str]) -> bytes:
