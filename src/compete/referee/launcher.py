@@ -16,7 +16,7 @@ from compete.platform.dialect import Briefing
 from compete.platform.game import Game
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry
-from compete.referee import clock
+from compete.referee import clock, cores
 from compete.referee.foreign import ForeignPlayer
 from compete.referee.host import wire
 from compete.referee.manifest import Program, Script, read_manifest
@@ -60,6 +60,7 @@ class Launcher:
         self.registry = registry
         self.guards = guards
         self.snapshots = snapshots
+        self._cores = cores.allowed()
         self._starts: dict[str, _Start] = {}
         self._templates: dict[tuple[tuple[str, ...], str, bool], Template] = {}
         self.workspace = os.path.realpath(tempfile.mkdtemp(prefix="compete-"))
@@ -179,6 +180,7 @@ class Launcher:
                 readable=self._readable,
                 workspace=self.workspace,
                 scratch=MountedScratch(self.workspace).path,
+                cores=self._cores,
                 confined=self.guards.confined,
                 tmpfs=self.guards.tmpfs,
                 for_programs=for_programs,

@@ -1,7 +1,6 @@
 """Where and how matches are played, as opposed to which."""
 
 import logging
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.registry import Registry
+from compete.referee import cores
 from compete.referee.errands import proven_launcher
 from compete.referee.launcher import Guards, Launcher
 from compete.referee.sandbox.kernel import SandboxError
@@ -33,7 +33,7 @@ class Venue:
     def workers(self) -> int:
         if self.jobs is not None:
             return self.jobs
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
+        return len(cores.allowed())
 
     def launcher(
         self, registry: Registry, *, snapshots: Callable[[str], bytes], game: Game | None = None

@@ -14,6 +14,7 @@ import msgspec
 from compete.platform.game import Game
 from compete.platform.records import Match
 from compete.platform.values import encode
+from compete.referee import cores
 from compete.referee.fixture import Fixture
 from compete.referee.launcher import Launcher
 from compete.referee.sandbox.kernel import die_with_parent
@@ -37,6 +38,10 @@ class Workers:
         self._logs = WorkerLogs()
         self._processes: dict[Connection, BaseProcess] = {}
         self._batches: dict[Connection, Sequence[Fixture]] = {}
+        # With a job for each core, each keeps to one. Otherwise the kernel starts a job's bots on
+        # another's core, and the two queue there while the first stands idle.
+        self._cores = cores.allowed() if len(cores.allowed()) == size else []
+        self._homes: dict[Connection, list[int]] = {}
 
     def submit(self, batch: Sequence[Fixture]) -> None:
         idle = (line for line in self._processes if line not in self._batches)
@@ -67,6 +72,7 @@ class Workers:
 
     def _hire(self) -> Connection:
         ours, theirs = _FORK.Pipe()
+        self._homes[ours] = [core for core in self._cores if [core] not in self._homes.values()][:1]
         process = _FORK.Process(target=self._work, args=(theirs, ours, os.getpid()), daemon=True)
         process.start()
         theirs.close()
@@ -75,6 +81,7 @@ class Workers:
 
     def _dismiss(self, line: Connection) -> None:
         process = self._processes.pop(line)
+        del self._homes[line]
         process.join(timeout=5)
         process.kill()
         process.join()
@@ -88,6 +95,8 @@ class Workers:
             inherited.close()
         self._logs.redirect()
         with suppress(KeyboardInterrupt, EOFError, BrokenPipeError), self._launcher() as launcher:
+            if home := self._homes[other_end]:
+                cores.keep_to(home)  # After the launcher has seen which cores its bots may use.
             while True:
                 batch = _read_batch(line.recv_bytes())
                 patience = 2 * self.batch_seconds

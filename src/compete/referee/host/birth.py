@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import msgspec
 
-from compete.referee import procfs
+from compete.referee import cores, procfs
 from compete.referee.host import tasks, wire
 from compete.referee.host.channel import Channel
 from compete.referee.sandbox import kernel, mounts
@@ -41,7 +41,11 @@ class Nursery:
             os.dup2(nothing, number)
         if recipe.tmpfs:
             mounts.gain_right_to_mount()
+        home = cores.allowed()
+        cores.keep_to(recipe.cores)  # Libraries size their thread pools as they load.
         load()
+        cores.keep_to(home)
+        self._cores = None if home == list(recipe.cores) else recipe.cores
         if recipe.tmpfs:
             _make_home(recipe.scratch)
         self._confinement = None
@@ -92,6 +96,8 @@ class Nursery:
             (RLIMIT_FSIZE, launch.scratch_size),
         ):
             _limit(kind, most)
+        if self._cores:
+            cores.keep_to(self._cores)
         if self._confinement is None:
             os.setpgid(0, 0)
         else:

@@ -58,6 +58,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     workspace: str
     scratch: str
     """Where its forks mount their scratch folders, if they do."""
+    cores: Sequence[int]
+    """Those that bots may use. The template itself keeps to its referee's, which may be fewer."""
     confined: bool
     tmpfs: bool
     for_programs: bool = False
