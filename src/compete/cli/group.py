@@ -1,5 +1,7 @@
 """The `compete` command: finding subcommands, and turning errors into a line and an exit status."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -88,6 +90,9 @@ def main(verbose: bool) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Its threads spin on a busy machine, and workers are forked from this process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collections find little among imported modules, and took a sixth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     handler = _StderrHandler()
     handler.setFormatter(_HarmlessFormatter())
     log = logging.getLogger("compete")

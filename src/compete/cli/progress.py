@@ -28,7 +28,7 @@ def progress_bar(label: str, *, total: int, done: int = 0) -> Iterator[Callable[
     def advance() -> None:
         nonlocal done, drawn
         done += 1
-        if monotonic() - drawn > _REDRAW_SECONDS:
+        if bar.console.is_terminal and monotonic() - drawn > _REDRAW_SECONDS:
             bar.update(task, completed=done, refresh=True)
             drawn = monotonic()
 

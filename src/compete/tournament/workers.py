@@ -29,7 +29,7 @@ _read_played = msgspec.json.Decoder(tuple[list[Match], float]).decode
 
 
 class Workers:
-    batch_seconds = 0.1
+    batch_seconds = 0.2
 
     def __init__(self, size: int, *, game: Game, launcher: Callable[[], Launcher]) -> None:
         self.size = size

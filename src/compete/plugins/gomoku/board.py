@@ -4,7 +4,7 @@ from bisect import bisect_left, insort
 from collections.abc import Mapping, Sequence
 from functools import cache
 from random import Random
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from compete.platform.game import State
 from compete.platform.scene import Shape
@@ -33,6 +33,8 @@ class Board(State):
         grid, cells = _blank(size)
         self._grid = bytearray(grid)
         self._empty = list(cells)
+        self._tally = _tally(size, line)
+        self._counts = [self._tally.empty] * 2
 
     @property
     def turn(self) -> int:
@@ -85,7 +87,9 @@ class Board(State):
     def undo(self) -> None:
         """Take back the last stone."""
         x, y = cell = self.stones.pop()
-        self._grid[(y + 1) * (self.size + 1) + x + 1] = _EMPTY
+        here, tally = (y + 1) * (self.size + 1) + x + 1, self._tally
+        self._grid[here] = _EMPTY
+        self._counts[self.turn] -= tally.stone << here * tally.bits_per_cell
         insort(self._empty, cell)
         self.winner = None
 
@@ -123,10 +127,13 @@ class Board(State):
     def apply(self, event: Event) -> None:
         x, y = event
         cell, seat = (x, y), len(self.stones) & 1
-        self._grid[(y + 1) * (self.size + 1) + x + 1] = seat
+        here = (y + 1) * (self.size + 1) + x + 1
+        self._grid[here] = seat
         del self._empty[bisect_left(self._empty, cell)]
         self.stones.append(cell)
-        if self.wins(seat, cell):
+        _, stone, bits_per_cell, full = self._tally
+        counts = self._counts[seat] = self._counts[seat] + (stone << here * bits_per_cell)
+        if counts & full and self.wins(seat, cell):
             self.winner = seat
 
     def forfeit(self, seat: int) -> None:
@@ -146,6 +153,8 @@ class Board(State):
         twin._forfeited = self._forfeited
         twin._grid = self._grid[:]
         twin._empty = self._empty.copy()
+        twin._tally = self._tally
+        twin._counts = self._counts.copy()
         return twin
 
     def value(self, seat: int) -> float:
@@ -174,6 +183,29 @@ class Board(State):
 
     def parse_move(self, text: str) -> Move:
         return read_cell(text)
+
+
+class _Tally(NamedTuple):
+    """One integer holds a counter of a seat's stones for each stretch that could be a line.
+
+    A stone then takes one addition, and only a counter that has filled calls for a closer look.
+    """
+
+    empty: int
+    stone: int
+    """What a stone on the grid's first cell would add."""
+    bits_per_cell: int
+    full: int
+
+
+@cache
+def _tally(size: int, line: int) -> _Tally:
+    width = line.bit_length() + 1
+    steps = (1, size, size + 1, size + 2)  # A cell has a counter for each, of a stretch ending there.
+    stone = sum(1 << (4 * n * step + way) * width for way, step in enumerate(steps) for n in range(line))
+    ones = ((1 << 4 * width * (size + 2) * (size + line)) - 1) // ((1 << width) - 1)
+    full = ones << width - 1
+    return _Tally(empty=full - line * ones, stone=stone, bits_per_cell=4 * width, full=full)
 
 
 @cache
