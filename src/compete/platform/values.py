@@ -15,7 +15,8 @@ def _plain(value: Any) -> Json:
     raise TypeError(f"{type(value).__name__} is not a JSON value")
 
 
-encode = msgspec.json.Encoder(enc_hook=_plain).encode
+_encoder = msgspec.json.Encoder(enc_hook=_plain)
+encode, encode_lines = _encoder.encode, _encoder.encode_lines
 decode = msgspec.json.Decoder().decode
 
 

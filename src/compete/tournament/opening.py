@@ -1,6 +1,7 @@
 """Opening a new run. Everything is checked before anything is written."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 
 from msgspec.structs import replace
@@ -37,8 +38,13 @@ def new_contest(
     conditions = read_conditions(settings, registry)
     game = conditions.game
     with ExitStack() as stack:
-        before = stack.enter_context(Store(venue.db))
-        roster = stack.enter_context(Roster(registry, venue, game=game, limits=conditions.limits))
+        # The roster waits for its sandbox to start, about as long as a store takes to import.
+        with ThreadPoolExecutor(1) as thread:
+            starting = thread.submit(Roster, registry, venue, game=game, limits=conditions.limits)
+            try:
+                before = stack.enter_context(Store(venue.db))
+            finally:
+                roster = stack.enter_context(starting.result())
         plan = _plan(settings, conditions, roster, before)
         fixtures, history = Fixtures(plan, game), History(before, plan)
         field = history.field(fixtures)

@@ -53,7 +53,6 @@ def command(
     **settings: Any,
 ) -> None:
     """Play a tournament, print the standings and refresh the site."""
-    from compete.cli.run_report import play_with_progress, report_run
     from compete.platform.registry import Registry
     from compete.tournament.opening import new_contest
     from compete.tournament.resuming import resumed_contest
@@ -72,6 +71,8 @@ def command(
     else:
         opening = new_contest(Settings(**settings), venue, registry=registry)
     with opening as contest:
+        from compete.cli.run_report import play_with_progress, report_run
+
         try:
             play_with_progress(contest)
         except KeyboardInterrupt:

@@ -7,8 +7,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self
 
-from sqlite_utils import Database
-
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.store.migrations import APPLICATION_ID, MIGRATIONS
 
@@ -23,6 +21,8 @@ class Store:
     """
 
     def __init__(self, path: Path | None, *, create: bool = False) -> None:
+        from sqlite_utils import Database  # It brings numpy, and a run has other work meanwhile.
+
         self.path = path if path is not None and (create or path.exists()) else None
         try:
             if self.path is not None and self.path.exists():

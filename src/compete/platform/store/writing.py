@@ -3,7 +3,9 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -11,7 +13,7 @@ from msgspec.structs import replace
 
 from compete.platform.records import Entrant, Match, Played, Pool, Skipped
 from compete.platform.store.connection import Store
-from compete.platform.values import Json, encode
+from compete.platform.values import Json, encode, encode_lines
 
 _ROWS_AT_ONCE = 32
 
@@ -74,12 +76,12 @@ class Writer:
 
     def add_matches(self, run: int, matches: Sequence[Match]) -> list[Match]:
         """Store whole matches, and give them back with their ids."""
+        now = _now()
         with self._store.transaction():
-            return [self._add_match(run, match) for match in matches]
+            return [self._add_match(run, match, match.played_at or now) for match in matches]
 
-    def _add_match(self, run: int, match: Match) -> Match:
-        pool_id, played_at = self._pool_id(match.pool), match.played_at or _now()
-        setup = encode(match.setup)
+    def _add_match(self, run: int, match: Match, played_at: str) -> Match:
+        pool_id, setup = self._pool_id(match.pool), encode(match.setup)
         match_id = self._insert(
             "matches",
             run_id=run,
@@ -105,14 +107,12 @@ class Writer:
         return replace(match, id=match_id, run=run, pool=pool, played_at=played_at)
 
     def _add_moves(self, match_id: int, log: Sequence[Played]) -> None:
-        values: list[object] = []
-        for each in log:
-            values += (match_id, each.ply, each.seat, encode(each.move).decode(), each.seconds)
+        values = list(chain.from_iterable(map(msgspec.structs.astuple, log)))
+        values[2::4] = encode_lines(values[2::4]).decode().split("\n")[:-1]
         # Many rows to a statement: SQLite then keeps its place in the table, and is twice as fast.
-        for start in range(0, len(values), 5 * _ROWS_AT_ONCE):
-            some = values[start : start + 5 * _ROWS_AT_ONCE]
-            rows = ", ".join(["(?, ?, ?, ?, ?)"] * (len(some) // 5))
-            self._sql.execute(f"INSERT INTO moves VALUES {rows}", some)
+        for start in range(0, len(values), 4 * _ROWS_AT_ONCE):
+            some = values[start : start + 4 * _ROWS_AT_ONCE]
+            self._sql.execute(_insert_moves(len(some) // 4), [match_id, *some])
 
     def _add_seats(self, match_id: int, match: Match) -> None:
         for index, seat in enumerate(match.seats):
@@ -128,9 +128,10 @@ class Writer:
         return self._find_or_insert("pools", key)
 
     def _bot_id(self, entrant: Entrant) -> int:
-        return self._find_or_insert(
+        key = {"name": entrant.name, "version": entrant.version}
+        return self._find("bots", key) or self._insert(
             "bots",
-            {"name": entrant.name, "version": entrant.version},
+            **key,
             target=entrant.target,
             source=entrant.source or None,
             options=_text(entrant.options),
@@ -138,15 +139,23 @@ class Writer:
         )
 
     def _find_or_insert(self, table: str, key: dict[str, Any], **rest: Any) -> int:
-        where = " AND ".join(f"{column} = :{column}" for column in key)
-        found = self._sql.execute(f"SELECT id FROM {table} WHERE {where}", key).fetchone()
-        return int(found[0]) if found else self._insert(table, **key, **rest)
+        return self._find(table, key) or self._insert(table, **key, **rest)
+
+    def _find(self, table: str, key: dict[str, Any]) -> int | None:
+        statement = f"SELECT id FROM {table} WHERE {' = ? AND '.join(key)} = ?"
+        found = self._sql.execute(statement, tuple(key.values())).fetchone()
+        return found[0] if found else None
 
     def _insert(self, table: str, **row: Any) -> int:
         # Not `Table.insert`, which commits: a match must land whole.
         marks = ", ".join("?" * len(row))
         statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})"
         return self._sql.execute(statement, tuple(row.values())).lastrowid or 0
+
+
+@cache
+def _insert_moves(rows: int) -> str:
+    return f"INSERT INTO moves VALUES {', '.join(['(?1, ?, ?, ?, ?)'] * rows)}"
 
 
 def _text(value: Json) -> str:
