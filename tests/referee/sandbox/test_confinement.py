@@ -63,6 +63,31 @@ def test_every_trespass_succeeds_unconfined(arena, user):
     assert arena.sql("SELECT unconfined FROM runs") == [(1,)]
 
 
+def test_a_bot_is_refused_each_call_that_its_template_needs(arena):
+    arena.drop(
+        "caller.py",
+        """
+        import ctypes, errno, os
+        from compete.referee.sandbox.syscalls import NOT_FOR_BOTS, TO_ITSELF
+        libc, seccomp = ctypes.CDLL(None, use_errno=True), ctypes.CDLL("libseccomp.so.2")
+        def is_refused(name, *arguments):
+            number = seccomp.seccomp_syscall_resolve_name(name.encode())
+            failed = number < 0 or libc.syscall(number, *arguments, 0, 0, 0, 0) < 0
+            return failed and (number < 0 or ctypes.get_errno() == errno.EPERM)
+        def get_robot_move(A, B, i):
+            calls = [(name, bits[0].value if bits else 0) for name, bits in NOT_FOR_BOTS]
+            # No process has this id, so only a filter would answer that it is not permitted.
+            calls += [(name, 2**31 - 1) for name in TO_ITSELF]
+            own = [("kill", os.getpid()), ("tgkill", os.getpid(), os.getpid())]
+            print([call[0] for call in calls + own if not is_refused(*call)])
+            return 1
+        """,
+    )
+    (match,) = arena.play("rpsls", bots=["caller", "random"], options={"rounds": 1}, matches=1)
+
+    assert match.seats[0].output == "['kill', 'tgkill']\n"
+
+
 def test_scratch_is_capped(arena, user):
     seat, _ = trespass(arena, user=user, fill=True)
 

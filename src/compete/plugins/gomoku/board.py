@@ -201,8 +201,15 @@ class _Tally(NamedTuple):
 @cache
 def _tally(size: int, line: int) -> _Tally:
     width = line.bit_length() + 1
-    steps = (1, size, size + 1, size + 2)  # A cell has a counter for each, of a stretch ending there.
-    stone = sum(1 << (4 * n * step + way) * width for way, step in enumerate(steps) for n in range(line))
+    steps = (
+        1,
+        size,
+        size + 1,
+        size + 2,
+    )  # A cell has a counter for each, of a stretch ending there.
+    stone = sum(
+        1 << (4 * n * step + way) * width for way, step in enumerate(steps) for n in range(line)
+    )
     ones = ((1 << 4 * width * (size + 2) * (size + line)) - 1) // ((1 << width) - 1)
     full = ones << width - 1
     return _Tally(empty=full - line * ones, stone=stone, bits_per_cell=4 * width, full=full)

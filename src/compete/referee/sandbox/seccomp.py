@@ -1,27 +1,39 @@
-"""Compiling the list of system calls with libseccomp, once, and installing it in each fork."""
+"""Compiling the lists of system calls with libseccomp, and installing them.
+
+The kernel compiles a filter again for each process that installs it, at a cost that grows with its
+length. So a template installs the long allow-list, which its forks inherit, and each fork adds a
+short filter that takes away what only the template needed.
+"""
 
 import ctypes
 import errno
 import os
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from compete.referee.sandbox import syscalls
 from compete.referee.sandbox.kernel import SandboxError, checked, libc
 
 _ALLOW, _ERRNO = 0x7FFF_0000, 0x0005_0000
-_MASKED_EQUAL = 7
+_DENY = _ERRNO | errno.EPERM
+_NOT_EQUAL, _MASKED_EQUAL = 1, 7
 _OPTIMISE, _BINARY_TREE = 8, 2
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
+_COMPARISON = struct.Struct("IIQQ")
 _INSTRUCTION_SIZE = 8
+_OWN_PID = 0x7EA5_1DED
+"""Stands for a process's id, which is patched into the compiled filter as it is installed."""
+
+_Rule = tuple[str, list[bytes], int]
+"""A call, the comparisons that must all hold, and the action."""
 
 
 class Filter:
-    def __init__(self, *, for_programs: bool) -> None:
-        code = _compile(syscalls.ALWAYS + (syscalls.FOR_PROGRAMS if for_programs else []))
+    def __init__(self, rules: Iterable[_Rule], *, otherwise: int) -> None:
+        code = _compile(rules, otherwise=otherwise)
         self._words = array("I", code)
-        self._pid_places = [n for n, word in enumerate(self._words) if word == syscalls.OWN_PID]
+        self._pid_places = [n for n, word in enumerate(self._words) if word == _OWN_PID]
         address, _ = self._words.buffer_info()
         self._program = struct.pack("HP", len(code) // _INSTRUCTION_SIZE, address)
 
@@ -31,32 +43,45 @@ class Filter:
         checked(libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, self._program, 0, 0), "seccomp")
 
 
-def _compile(allowed: Sequence[str]) -> bytes:
+def template_filter(*, for_programs: bool) -> Filter:
+    always = syscalls.ALWAYS + syscalls.TO_ITSELF + (syscalls.FOR_PROGRAMS if for_programs else [])
+    rules: list[_Rule] = [(name, [], _ALLOW) for name in always]
+    rules += _rules(syscalls.WHEN + syscalls.NOT_FOR_BOTS, _ALLOW)
+    for name, conditions, error in syscalls.REFUSED:
+        rules += _rules([(name, conditions)], _ERRNO | error)
+    return Filter(rules, otherwise=_DENY)
+
+
+def bot_filter() -> Filter:
+    """It confines only on top of `template_filter`."""
+    to_another = _COMPARISON.pack(0, _NOT_EQUAL, _OWN_PID, 0)
+    signals = [(name, [to_another], _DENY) for name in syscalls.TO_ITSELF]
+    return Filter([*_rules(syscalls.NOT_FOR_BOTS, _DENY), *signals], otherwise=_ALLOW)
+
+
+def _rules(calls: Iterable[tuple[str, Sequence[syscalls.Bits]]], action: int) -> Iterator[_Rule]:
+    for name, conditions in calls:
+        packed = [
+            _COMPARISON.pack(at, _MASKED_EQUAL, mask, value) for at, value, mask in conditions
+        ]
+        yield name, packed, action
+
+
+def _compile(rules: Iterable[_Rule], *, otherwise: int) -> bytes:
     try:
         library = ctypes.CDLL("libseccomp.so.2")
     except OSError:
         raise SandboxError("libseccomp is not installed") from None
     library.seccomp_init.restype = ctypes.c_void_p
-    context = ctypes.c_void_p(library.seccomp_init(_ERRNO | errno.EPERM))
+    context = ctypes.c_void_p(library.seccomp_init(otherwise))
     library.seccomp_attr_set(context, _OPTIMISE, _BINARY_TREE)
-
-    def add(name: str, conditions: Sequence[syscalls.Bits], action: int) -> None:
+    for name, comparisons, action in rules:
         number = library.seccomp_syscall_resolve_name(name.encode())
         if number < 0:  # Not a call on this architecture.
-            return
-        packed = b"".join(
-            struct.pack("IIQQ", each.argument, _MASKED_EQUAL, each.mask, each.value)
-            for each in conditions
-        )
-        if library.seccomp_rule_add_array(context, action, number, len(conditions), packed):
+            continue
+        packed = b"".join(comparisons)
+        if library.seccomp_rule_add_array(context, action, number, len(comparisons), packed):
             raise SandboxError(f"libseccomp refused the rule for {name}")
-
-    for name in allowed:
-        add(name, [], _ALLOW)
-    for name, conditions in syscalls.WHEN:
-        add(name, conditions, _ALLOW)
-    for name, conditions, error in syscalls.REFUSED:
-        add(name, conditions, _ERRNO | error)
 
     with open(os.memfd_create("filter"), "rb") as exported:
         failed = library.seccomp_export_bpf(context, exported.fileno())

@@ -4,9 +4,6 @@ import errno
 import os
 from typing import NamedTuple
 
-OWN_PID = 0x7EA5_1DED
-"""Stands for the bot's process id, which is patched into the compiled filter after the fork."""
-
 
 class Bits(NamedTuple):
     """Holds when `value == mask & the argument at this position`."""
@@ -68,7 +65,6 @@ WHEN: list[tuple[str, list[Bits]]] = [
     # asyncio wakes itself through a pair. A stream pair cannot be pointed at anything else.
     ("socketpair", [Bits(0, _AF_UNIX), Bits(1, _SOCK_STREAM, 0xF)]),
     ("prlimit64", [Bits(0, 0)]),
-    *[(name, [Bits(0, OWN_PID)]) for name in ("kill", "tgkill")],
     # Higher clock ids name other processes.
     *[
         (name, [Bits(0, 0, 0xFFFF_FFF0)])
@@ -78,6 +74,22 @@ WHEN: list[tuple[str, list[Bits]]] = [
     *[("ioctl", [Bits(1, request)]) for request in _IOCTLS],
     *[("prctl", [Bits(0, option)]) for option in _THREAD_NAME_PRCTLS],
 ]
+
+TO_ITSELF = ["kill", "tgkill"]
+"""Allowed when the first argument is the bot's own process id."""
+
+_SET_DEATH_SIGNAL, _SET_SECCOMP = 1, 22
+_TO_CONFINE = """
+    unshare mount sched_setaffinity capset
+    landlock_create_ruleset landlock_add_rule landlock_restrict_self
+"""
+
+NOT_FOR_BOTS: list[tuple[str, list[Bits]]] = [
+    ("clone", [Bits(0, 0, _CLONE_THREAD | _CLONE_NAMESPACES)]),
+    *[(name, []) for name in ("fork", "recvmsg", *_TO_CONFINE.split())],
+    *[("prctl", [Bits(0, option)]) for option in (_SET_DEATH_SIGNAL, _SET_SECCOMP)],
+]
+"""What a template needs besides, to fork and to confine. Each fork gives up these same rules."""
 
 _SHARED_MEMORY = _MAP_SHARED | _MAP_ANONYMOUS
 
