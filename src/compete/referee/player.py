@@ -14,7 +14,7 @@ from compete.platform.records import Fault, Limits
 from compete.platform.values import Move, freeze
 from compete.referee import procfs
 from compete.referee.answers import quote
-from compete.referee.clock import clock_for
+from compete.referee.clock import clock_for, is_fair
 from compete.referee.host import wire
 from compete.referee.process import Process
 from compete.referee.sandbox.kernel import SandboxError
@@ -42,6 +42,7 @@ class Player(ABC):
         self._unread = b""
         self._is_confined = False
         self._is_loaded = False
+        self.has_fair_clock = is_fair(limits)
         self.unseen: list[Raw] = []
         self.is_waiting = True
         self.answer: Move = None

@@ -14,6 +14,8 @@ class Switchboard:
         self._milliseconds = round(self._period * 1000)
         self._next_patrol = monotonic() + self._period
         self._poll = select.poll()
+        self._quiet = select.poll()
+        """Output pipes with nothing in them yet. Each pipe in `_poll` adds to a move's cost."""
         self._handlers: dict[int, Callable[[], bool]] = {}
         """For each pipe. It is watched until its handler gives False."""
         self.players: list[Player] = []
@@ -27,7 +29,10 @@ class Switchboard:
             process.requests: process.send_backlog,
         }
         self._poll.register(process.answers, select.POLLIN)
-        self._poll.register(process.output, select.POLLIN)
+        # A bot that fills the pipe may wait for one patrol, which only the fair clock forgives.
+        (self._quiet if player.has_fair_clock else self._poll).register(
+            process.output, select.POLLIN
+        )
         process.on_backlog(partial(self._poll.register, process.requests, select.POLLOUT))
 
     def wait(self) -> None:
@@ -41,6 +46,9 @@ class Switchboard:
                     self._patrol()
 
     def _patrol(self) -> None:
+        for pipe, _ in self._quiet.poll(0):
+            self._quiet.unregister(pipe)
+            self._poll.register(pipe, select.POLLIN)
         for player in self.players:
             if not player.forfeit:
                 player.patrol(period=self._period, is_waiting_on_us=partial(self._is_due, player))
