@@ -1,5 +1,6 @@
 """Who plays, where they sit, and what one seed fixes."""
 
+import os
 import re
 
 import pytest
@@ -24,6 +25,16 @@ class Mine(Bot):
 QUICK = {"options": {"rounds": 5}}
 
 
+@pytest.fixture
+def two_cores():
+    cores = os.sched_getaffinity(0)
+    if len(cores) < 2:
+        pytest.skip("it needs two cores")
+    os.sched_setaffinity(0, sorted(cores)[:2])
+    yield os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+
+
 def names(match):
     return [seat.bot for seat in match.seats]
 
@@ -38,6 +49,23 @@ def test_one_seed_stores_the_same_moves_under_the_same_ids_on_any_number_of_jobs
         stored.append(arena.sql("SELECT match_id, ply, seat, move FROM moves"))
 
     assert stored[0] == stored[1] != stored[2]
+
+
+def test_a_job_for_each_core_keeps_to_it_and_its_bots_may_use_them_all(arena, two_cores):
+    arena.drop(
+        "counter.py",
+        """
+        import os
+        def get_robot_move(A, B, i):
+            print(os.sched_getaffinity(0), os.sched_getaffinity(os.getppid()))
+            return 1
+        """,
+    )
+    matches = arena.play("rpsls", bots=["counter", "random"], options={"rounds": 1}, jobs=None)
+
+    seen = {match.seat_of("counter").output for match in matches}
+    assert seen == {f"{two_cores} { {core} }\n" for core in two_cores}
+    assert os.sched_getaffinity(0) == two_cores
 
 
 def test_seats_rotate_and_a_rotation_shares_its_setup(arena):

@@ -23,12 +23,12 @@ def progress_bar(label: str, *, total: int, done: int = 0) -> Iterator[Callable[
         auto_refresh=False,  # That takes a thread, and workers are forked meanwhile.
     )
     task = bar.add_task(label, total=total, completed=done)
-    drawn = 0.0
+    drawn, is_shown = 0.0, bar.console.is_terminal
 
     def advance() -> None:
         nonlocal done, drawn
         done += 1
-        if bar.console.is_terminal and monotonic() - drawn > _REDRAW_SECONDS:
+        if is_shown and monotonic() - drawn > _REDRAW_SECONDS:
             bar.update(task, completed=done, refresh=True)
             drawn = monotonic()
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from compete.cli.listings import print_matches_json
 from compete.cli.output import say
 from compete.cli.progress import progress_bar
-from compete.cli.standings import contest_json, print_contest, print_standings
+from compete.cli.standings import print_contest, print_standings
+from compete.leaderboard.reports import rounds_json
+from compete.leaderboard.rounds import rounds_table, scores_rounds
 from compete.leaderboard.site import write_site
 from compete.platform.errors import CompeteError
 from compete.platform.records import Match
@@ -36,15 +38,16 @@ def report_run(contest: Contest, registry: Registry, *, out: Path, as_json: bool
     store, pool, reader = contest.store, contest.pool, Reader(contest.store)
     against = [contest.plan.entrants[index].name for index in contest.plan.against]
     _report_faults(reader, run=contest.run, db=store.path)
+    has_rounds = scores_rounds(pool, registry)
+    rounds = rounds_table(store, pool, run=contest.run, against=against) if has_rounds else ()
     if as_json:
-        rounds = contest_json(store, pool, run=contest.run, against=against)
         print_matches_json(
             reader.matches(MatchFilter(run=contest.run)),
-            {"run": contest.run, "skipped": contest.skipped, "rounds": rounds},
+            {"run": contest.run, "skipped": contest.skipped, "rounds": rounds_json(rounds)},
         )
     else:
-        print_standings(store, pool)
-        print_contest(store, pool, run=contest.run, against=against)
+        print_standings(store, pool, registry=registry)
+        print_contest(rounds, against=against)
     try:
         say(f"\nLeaderboard: {write_site(store, registry, out)}", err=as_json)
     except (CompeteError, OSError) as error:

@@ -1,23 +1,22 @@
 """Standings in the terminal."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from compete.cli.output import print_table, say
-from compete.leaderboard.records import DEFAULT_PRIOR, Rating, RoundsRow, Standings
-from compete.leaderboard.reports import describe_pool, remarks, rounds_json
-from compete.leaderboard.rounds import rounds_table, scores_rounds
+from compete.leaderboard.records import Rating, RoundsRow, Standings
+from compete.leaderboard.reports import describe_pool, remarks
 from compete.platform.records import Pool
+from compete.platform.registry import Registry
 from compete.platform.store import Store
 
 _WIDEST_CONTEST = 6
 
 
-def print_standings(store: Store, pool: Pool, *, prior: float = DEFAULT_PRIOR) -> None:
+def print_standings(store: Store, pool: Pool, *, registry: Registry | None = None) -> None:
     """The ratings of a stored pool."""
     from compete.leaderboard.standings import standings
 
-    show_standings(standings(store, pool, prior=prior))
+    show_standings(standings(store, pool, registry=registry))
 
 
 def show_standings(standings: Standings) -> None:
@@ -54,16 +53,8 @@ def _cells(rating: Rating) -> list[object]:
     ]
 
 
-def contest_json(
-    store: Store, pool: Pool, *, run: int, against: Sequence[str]
-) -> list[dict[str, Any]]:
-    """A run's entrants by rounds won. Empty for a game that does not score rounds."""
-    return rounds_json(_contest(store, pool, run=run, against=against))
-
-
-def print_contest(store: Store, pool: Pool, *, run: int, against: Sequence[str]) -> None:
-    """A run's entrants by rounds won. Nothing for a game that does not score rounds."""
-    rows = _contest(store, pool, run=run, against=against)
+def print_contest(rows: Sequence[RoundsRow], *, against: Sequence[str]) -> None:
+    """A run's entrants by rounds won."""
     if not rows:
         return
     opposition = f" against {against[0]}" if len(against) == 1 else ""
@@ -75,10 +66,6 @@ def print_contest(store: Store, pool: Pool, *, run: int, against: Sequence[str])
     say()
     if len(against) > 1:
         _print_by_opponent(rows, against)
-
-
-def _contest(store: Store, pool: Pool, *, run: int, against: Sequence[str]) -> Sequence[RoundsRow]:
-    return rounds_table(store, pool, run=run, against=against) if scores_rounds(pool) else ()
 
 
 def _print_by_opponent(rows: Sequence[RoundsRow], against: Sequence[str]) -> None:

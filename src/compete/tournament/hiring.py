@@ -18,4 +18,4 @@ def crew_for(venue: Venue, plan: Plan, game: Game, launcher: Launcher, *, most: 
     from compete.tournament.workers import Workers
 
     launcher.close()  # A worker must not inherit its templates.
-    return Workers(jobs, game=game, launcher=launcher.another)
+    return Workers(jobs, game=game, launcher=launcher.another, first=plan.entrants[0])

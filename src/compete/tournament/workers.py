@@ -12,7 +12,7 @@ from multiprocessing.process import BaseProcess
 import msgspec
 
 from compete.platform.game import Game
-from compete.platform.records import Match
+from compete.platform.records import Entrant, Match
 from compete.platform.values import encode
 from compete.referee import cores
 from compete.referee.fixture import Fixture
@@ -31,10 +31,14 @@ _read_played = msgspec.json.Decoder(tuple[list[Match], float]).decode
 class Workers:
     batch_seconds = 0.2
 
-    def __init__(self, size: int, *, game: Game, launcher: Callable[[], Launcher]) -> None:
+    def __init__(
+        self, size: int, *, game: Game, launcher: Callable[[], Launcher], first: Entrant
+    ) -> None:
+        """They start at once, and warm up for the `first` bot while the run is being opened."""
         self.size = size
         self._game = game
         self._launcher = launcher
+        self._first = first
         self._logs = WorkerLogs()
         self._processes: dict[Connection, BaseProcess] = {}
         self._batches: dict[Connection, Sequence[Fixture]] = {}
@@ -42,6 +46,12 @@ class Workers:
         # another's core, and the two queue there while the first stands idle.
         self._cores = cores.allowed() if len(cores.allowed()) == size else []
         self._homes: dict[Connection, list[int]] = {}
+        try:
+            for _ in range(size):
+                self._hire()
+        except BaseException:
+            self.close()
+            raise
 
     def submit(self, batch: Sequence[Fixture]) -> None:
         idle = (line for line in self._processes if line not in self._batches)
@@ -97,6 +107,8 @@ class Workers:
         with suppress(KeyboardInterrupt, EOFError, BrokenPipeError), self._launcher() as launcher:
             if home := self._homes[other_end]:
                 cores.keep_to(home)  # After the launcher has seen which cores its bots may use.
+            with suppress(Exception):  # A match will meet it again, and report it.
+                launcher.warm(self._first, self._game)
             while True:
                 batch = _read_batch(line.recv_bytes())
                 patience = 2 * self.batch_seconds
