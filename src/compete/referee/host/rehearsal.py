@@ -4,7 +4,6 @@ Starting a bot costs little but page faults: one for each page that the fork wri
 Python does only the first time is done here, once, on a made-up match.
 """
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -21,27 +20,19 @@ from compete.referee.host.channel import Channel
 _MATCHES, _PLIES = 10, 20
 
 
-class _Script(Channel):
-    def __init__(self, lines: list[bytes]) -> None:
-        self._lines = iter(lines)
-
-    def read_line(self) -> bytes:
-        return next(self._lines)
-
-    def exchange(self, line: bytes) -> bytes:
-        return next(self._lines)
-
-
 def rehearse(recipe: wire.Recipe) -> None:
     if recipe.game:
         with suppress(Exception):  # A real match will report it.
             lines = list(_made_up_match(recipe))
             for _ in range(_MATCHES):
                 with suppress(StopIteration):
-                    tasks.carry_out(_Script(lines))
+                    tasks.carry_out(_scripted(lines))
         sys.modules.pop(loader.MODULE, None)
-    gc.collect()
-    gc.freeze()  # A collection in a fork would otherwise write to every page that holds an object.
+
+
+def _scripted(lines: list[bytes]) -> Channel:
+    unread = iter(lines)
+    return Channel(0, 0, read=lambda *_: next(unread) + b"\n", write=lambda _, data: len(data))
 
 
 def _made_up_match(recipe: wire.Recipe) -> Iterator[bytes]:

@@ -16,6 +16,7 @@ import msgspec
 from compete.platform.values import encode
 from compete.referee.host import wire
 from compete.referee.host.birth import Nursery
+from compete.referee.host.heap import settle_heap
 from compete.referee.host.rehearsal import rehearse
 
 
@@ -30,6 +31,7 @@ def main() -> None:
     except Exception as error:
         control.sendall(encode(f"{type(error).__name__}: {error}") + b"\n")
         return
+    settle_heap()
     children: set[int] = set()
     try:
         with suppress(ConnectionError):
