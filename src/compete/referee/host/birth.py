@@ -4,7 +4,7 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from resource import RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_STACK
 from typing import NoReturn
 
@@ -13,6 +13,7 @@ import msgspec
 from compete.referee import cores, procfs
 from compete.referee.host import tasks, wire
 from compete.referee.host.channel import Channel
+from compete.referee.host.rehearsal import rehearse_birth
 from compete.referee.sandbox import kernel, mounts
 from compete.referee.sandbox.confinement import Confinement
 
@@ -57,28 +58,35 @@ class Nursery:
         reserve = _RESERVE_FOR_PROGRAMS if recipe.for_programs else _RESERVE
         self._data = procfs.data_size(self._template) + reserve
         self._descriptors = resource.getrlimit(RLIMIT_NOFILE)[0]
+        if recipe.tmpfs:
+            rehearse_birth(self._be_born)
 
-    def become_bot(self, requests: int, answers: int, notices: int, output: int) -> NoReturn:
+    def become_bot(self, pipes: Sequence[int]) -> NoReturn:
         try:
-            try:
-                os.dup2(output, 1)
-                os.dup2(output, 2)
-                os.dup2(requests, wire.REQUESTS)
-                os.dup2(answers, wire.ANSWERS)
-                os.dup2(notices, wire.NOTICES)
-                launch = _read_launch(self._channel.read_line())
-                self._confine(launch)
-            except Exception as error:
-                os.write(answers, f"{error!s:.1000}".replace("\n", " ").encode() + b".\n")
-                raise
-            os.closerange(wire.NOTICES + 1, self._descriptors)
-            os.write(wire.ANSWERS, b"\n")
+            launch = self._be_born(self._channel, pipes)
             if launch.command:
                 _become_program(launch)
             else:
                 tasks.perform(self._channel)
         finally:
             os._exit(127)
+
+    def _be_born(self, channel: Channel, pipes: Sequence[int]) -> wire.Launch:
+        requests, answers, notices, output = pipes
+        try:
+            os.dup2(output, 1)
+            os.dup2(output, 2)
+            os.dup2(requests, wire.REQUESTS)
+            os.dup2(answers, wire.ANSWERS)
+            os.dup2(notices, wire.NOTICES)
+            launch = _read_launch(channel.read_line())
+            self._confine(launch)
+        except Exception as error:
+            os.write(answers, f"{error!s:.1000}".replace("\n", " ").encode() + b".\n")
+            raise
+        os.closerange(wire.NOTICES + 1, self._descriptors)
+        channel.write_line(b"")
+        return launch
 
     def _confine(self, launch: wire.Launch) -> None:
         kernel.die_with_parent(self._template)

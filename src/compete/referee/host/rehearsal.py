@@ -1,13 +1,14 @@
 """Getting a template into shape for forking.
 
 Starting a bot costs little but page faults: one for each page that the fork writes. So whatever
-Python does only the first time is done here, once, on a made-up match.
+Python does only the first time is done here, once, on a made-up match and a made-up birth.
 """
 
 import os
+import resource
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from pkgutil import resolve_name
 from random import Random
 
@@ -16,18 +17,36 @@ from compete.platform.options import read_options
 from compete.platform.values import encode
 from compete.referee.host import loader, tasks, wire
 from compete.referee.host.channel import Channel
+from compete.referee.sandbox.kernel import LIBC_CALLS, libc
 
-_MATCHES, _PLIES = 10, 20
+_TAKES, _PLIES = 10, 20
+_CALLS_OF_A_BIRTH = [
+    (os, ["dup2", "closerange", "chdir", "open", "setpgid", "sched_setaffinity", "_exit"]),
+    (resource, ["setrlimit"]),
+    (libc, LIBC_CALLS),
+]
 
 
-def rehearse(recipe: wire.Recipe) -> None:
+def rehearse_match(recipe: wire.Recipe) -> None:
     if recipe.game:
         with suppress(Exception):  # A real match will report it.
             lines = list(_made_up_match(recipe))
-            for _ in range(_MATCHES):
+            for _ in range(_TAKES):
                 with suppress(StopIteration):
                     tasks.carry_out(_scripted(lines))
         sys.modules.pop(loader.MODULE, None)
+
+
+def rehearse_birth(be_born: Callable[[Channel, Sequence[int]], object]) -> None:
+    """Meanwhile, each call that would change this process is swapped for one that does nothing."""
+    launch = encode(wire.Launch(folder="/", scratch="/", scratch_size=1, memory=1))
+    with ExitStack() as stack:
+        for owner, names in _CALLS_OF_A_BIRTH:
+            for name in names:
+                stack.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, lambda *_: 0)
+        for _ in range(2 * _TAKES):
+            be_born(_scripted([launch]), (-1, -1, -1, -1))
 
 
 def _scripted(lines: list[bytes]) -> Channel:

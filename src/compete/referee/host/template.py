@@ -17,7 +17,7 @@ from compete.platform.values import encode
 from compete.referee.host import wire
 from compete.referee.host.birth import Nursery
 from compete.referee.host.heap import settle_heap
-from compete.referee.host.rehearsal import rehearse
+from compete.referee.host.rehearsal import rehearse_match
 
 
 def main() -> None:
@@ -53,7 +53,7 @@ def _load(recipe: wire.Recipe) -> None:
             import_module(module)
     if recipe.prepare:
         getattr(import_module(recipe.prepare), "prepare", lambda: None)()
-    rehearse(recipe)
+    rehearse_match(recipe)
     sys.stdout.flush()
 
 
@@ -71,7 +71,7 @@ def _serve(
             pipes = wire.PIPES.unpack(enclosed[0][2])
             child = os.fork()
             if child == 0:
-                nursery.become_bot(*pipes)
+                nursery.become_bot(pipes)
             children.add(child)
             for pipe in pipes:
                 os.close(pipe)

@@ -7,6 +7,7 @@ import struct
 import sys
 
 libc = ctypes.CDLL(None, use_errno=True)
+LIBC_CALLS = ["syscall", "prctl", "capset", "unshare", "mount"]
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_NO_NEW_PRIVS = 38
@@ -31,7 +32,7 @@ def checked(result: int, doing: str) -> int:
 
 def look_up_calls() -> None:
     """Resolve the symbols once, so that each fork need not."""
-    for name in ("syscall", "prctl", "capset", "unshare", "mount"):
+    for name in LIBC_CALLS:
         getattr(libc, name)
 
 
