@@ -1,10 +1,13 @@
 """Timing a command with all of its descendants, for the referee's benchmarks."""
 
+import compileall
 import ctypes
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -51,8 +54,22 @@ def measure(command: list[object], *, cwd: Path, env: dict[str, str] | None = No
         return Cost(wall, cpu, max(each.ru_maxrss for each in usages) << 10)
 
 
-def typical(costs: list[Cost]) -> Cost:
+def typical(costs: Sequence[Cost]) -> Cost:
     return Cost(*(median(column) for column in zip(*costs, strict=True)))
+
+
+def ratio(theirs: Sequence[Cost], ours: Sequence[Cost], of: str) -> str:
+    """The median and range of the ratios within each turn, which a drifting machine moves least."""
+    each = [getattr(them, of) / getattr(us, of) for them, us in zip(theirs, ours, strict=True)]
+    return f"{median(each):.2f} x ({min(each):.2f} to {max(each):.2f})"
+
+
+def compile_package(name: str) -> None:
+    """As pip does when it installs one. An editable install may have no bytecode."""
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        raise SystemExit(f"{name} is not installed.")
+    compileall.compile_dir(Path(spec.origin).parent, quiet=2)
 
 
 def drop_random_bots(folder: Path, count: int) -> list[str]:

@@ -14,7 +14,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from measuring import COMPETE, Cost, drop_random_bots, measure, typical
+from measuring import COMPETE, Cost, compile_package, drop_random_bots, measure, ratio, typical
 
 BRAIN = """\
 import random, sys
@@ -65,8 +65,9 @@ def theirs(referee: Path, *, bots: int, each: int) -> Cost:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("referee", type=Path, help="c-gomoku-cli's executable")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=7)
     arguments = parser.parse_args()
+    compile_package("compete")
     for title, size in {
         "30 bots, 870 matches": {"bots": 30, "each": 2},
         "2 bots, 300 matches": {"bots": 2, "each": 300},
@@ -75,11 +76,11 @@ def main() -> None:
             (ours(**size), theirs(arguments.referee.resolve(), **size))
             for _ in range(arguments.repeats)
         ]
-        us, them = (typical(list(costs)) for costs in zip(*turns, strict=True))
+        us, them = zip(*turns, strict=True)
         print(title)
-        print(f"  compete       {us.cpu:6.2f} CPU-s {us.wall:6.2f} s")
-        print(f"  c-gomoku-cli  {them.cpu:6.2f} CPU-s {them.wall:6.2f} s")
-        print(f"  as fast       {them.cpu / us.cpu:6.2f} x     {them.wall / us.wall:6.2f} x")
+        for name, cost in (("compete", typical(us)), ("c-gomoku-cli", typical(them))):
+            print(f"  {name:14}{cost.cpu:6.2f} CPU-s {cost.wall:6.2f} s")
+        print(f"  as fast: {ratio(them, us, 'cpu')} in CPU, {ratio(them, us, 'wall')} in time")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from measuring import Cost, drop_random_bots, measure, typical
+from measuring import Cost, compile_package, drop_random_bots, measure, ratio, typical
 
 OURS = """\
 import compete, sys
@@ -80,24 +80,30 @@ def each_further(play: Callable[[int], Cost], matches: int, after: int = 2) -> C
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=9)
     repeats = parser.parse_args().repeats
+    for package in ("compete", "kaggle_environments"):
+        compile_package(package)
     work = {
-        "compete": (ours, 20),
-        "compete, two jobs": (partial(ours, jobs=2), 20),
-        "compete, 20,000 rounds": (partial(ours, rounds=20_000), 2),
         "kaggle-environments": (partial(script, KAGGLE), 1, 0),  # Its first match is its fastest.
+        "compete": (ours, 20),
         "4,000 pipe round trips": (partial(script, PIPES), 20),
+        "compete, 20,000 rounds": (partial(ours, rounds=20_000), 2),
+        "compete, two jobs": (partial(ours, jobs=2), 20),
     }
     turns = [[each_further(*each) for each in work.values()] for _ in range(repeats)]
-    costs = [typical(list(column)) for column in zip(*turns, strict=True)]
-    us = costs[0]
-    for title, cost in zip(work, costs, strict=True):
-        print(
-            f"{title:24}{cost.wall * 1000:8.1f} ms ({cost.wall / us.wall:5.2f} x ours)"
-            f"{cost.cpu * 1000:8.1f} CPU-ms ({cost.cpu / us.cpu:5.2f} x ours)"
-        )
-    print(f"The database grows by {us.stored / 4000:.1f} bytes a move.")
+    costs = dict(zip(work, zip(*turns, strict=True), strict=True))
+    for title, column in costs.items():
+        cost = typical(column)
+        print(f"{title:24}{cost.wall * 1000:8.1f} ms{cost.cpu * 1000:8.1f} CPU-ms")
+    for slower, faster in [
+        ("kaggle-environments", "compete"),
+        ("compete", "4,000 pipe round trips"),
+        ("compete, 20,000 rounds", "compete"),
+    ]:
+        time, cpu = (ratio(costs[slower], costs[faster], of) for of in ("wall", "cpu"))
+        print(f"{slower} / {faster}: {time} in time, {cpu} in CPU")
+    print(f"The database grows by {typical(costs['compete']).stored / 4000:.1f} bytes a move.")
 
 
 if __name__ == "__main__":

@@ -1,18 +1,22 @@
 """How the referee scales: heavy bots, more jobs, long runs, and the coordinator's write rate.
 
-python benchmarks/referee_scaling.py torch jobs writes long
+python benchmarks/referee_scaling.py torch jobs writes cluster long
 """
 
 import argparse
+import json
 import os
+import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
 import msgspec
-from measuring import COMPETE, Cost, drop_random_bots, measure, typical
+from measuring import COMPETE, Cost, compile_package, drop_random_bots, measure, typical
 
 import compete
 from compete.platform.store import Store, Writer
@@ -76,6 +80,45 @@ def writes(folder: Path) -> None:
         print(f"{game}: {count / seconds:,.0f} matches, {moves / seconds:,.0f} moves a second")
 
 
+@contextmanager
+def dask_on_loopback(folder: Path, *, threads: int) -> Iterator[str]:
+    """A scheduler and one worker. Gives the scheduler's address."""
+    file = folder / "scheduler.json"
+    shared = ["--scheduler-file", str(file), "--host", "127.0.0.1", "--no-dashboard"]
+    shared += ["--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+        for words in (["scheduler", "--port", "0"], ["worker", "--nthreads", str(threads)]):
+            command = [sys.executable, "-P", "-m", "dask", *words, *shared]
+            node = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+            stack.callback(node.terminate)
+            while not (file.exists() and file.read_text().endswith("}")):
+                if node.poll() is not None:
+                    raise SystemExit("dask scheduler did not start.")
+                time.sleep(0.1)
+        yield json.loads(file.read_text())["address"]
+
+
+def cluster(folder: Path) -> None:
+    """From the first stored match to the last, with the whole cluster on this machine's cores."""
+    drop_random_bots(folder, 2)
+    for game, options, count in [("gomoku", {"size": 15}, 1000), ("rpsls", {}, 100)]:
+        settings = Settings(game=game, bots=["bot0", "bot1"], options=options, matches=count)
+        with dask_on_loopback(Path(tempfile.mkdtemp(dir=folder)), threads=2) as address:
+            for title, where in [("two jobs", {"jobs": 2}), ("Dask", {"scheduler": address})]:
+                venue = Venue(bots=folder / "bots", db=folder / "cluster.db", **where)
+                rate, cost = rate_and_cost(settings, venue)
+                print(f"{game} on {title}: {rate:.1f} matches a second,", end=" ")
+                print(f"{cost * 1000:.2f} CPU-ms of the coordinator for each")
+
+
+def rate_and_cost(settings: Settings, venue: Venue) -> tuple[float, float]:
+    marks: list[tuple[float, float]] = []
+    with new_contest(settings, venue) as contest:
+        contest.play(lambda _: marks.append((time.perf_counter(), time.process_time())))
+    wall, cpu = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
+    return (len(marks) - 1) / wall, cpu / (len(marks) - 1)
+
+
 def long(folder: Path, *, most: int) -> None:
     """Whole commands, with ratings and the site, of the shortest matches that there are."""
     flags = ["--game", "rpsls", "--option", "rounds=1", "--jobs", 2, *drop_random_bots(folder, 2)]
@@ -92,11 +135,12 @@ def long(folder: Path, *, most: int) -> None:
 
 
 def main() -> None:
-    parts = {"torch": torch, "jobs": jobs, "writes": writes}
+    parts = {"torch": torch, "jobs": jobs, "writes": writes, "cluster": cluster}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=[*parts, "long"])
     parser.add_argument("--most", type=int, default=100_000, help="matches in the longer run")
     arguments = parser.parse_args()
+    compile_package("compete")
     for name in arguments.parts:
         with tempfile.TemporaryDirectory() as folder:
             parts.get(name, partial(long, most=arguments.most))(Path(folder))
