@@ -81,7 +81,7 @@ class Node:
         with suppress(psutil.NoSuchProcess):
             for hand in psutil.Process(self.process.pid).children():
                 found += [bot for template in hand.children() for bot in template.children()]
-        return found
+        return [bot for bot in found if is_alive(bot)]
 
     def arrivals(self):
         """The keys of all that Dask has put in this worker's memory."""

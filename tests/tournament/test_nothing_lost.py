@@ -121,6 +121,11 @@ def test_a_live_run_cannot_be_resumed_and_ignores_edits_to_its_bots(arena):
     assert arena.sql("SELECT fault FROM seats") == [(None,)] * 4
 
 
+def has_only_its_last_two_dead(template):
+    forks = children(template)
+    return len(forks) <= 2 and are_gone(forks)
+
+
 def test_matches_leak_no_descriptors_processes_or_folders(arena):
     arena.drop_samples("crash/segfaults")
     settings = Settings(
@@ -132,7 +137,7 @@ def test_matches_leak_no_descriptors_processes_or_folders(arena):
         templates = [each._process.pid for each in contest.crew._launcher._templates.values()]
 
         def count(match):
-            eventually(lambda: not any(map(children, templates)))
+            eventually(lambda: all(map(has_only_its_last_two_dead, templates)))
             folders = [f"/proc/{pid}/fd" for pid in (os.getpid(), *templates)] + [workspace]
             counts.append([len(os.listdir(folder)) for folder in folders])
 

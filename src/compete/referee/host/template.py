@@ -5,7 +5,6 @@ Bots are never forked from the referee, whose memory holds hidden state.
 
 import fcntl
 import os
-import signal
 import socket
 import sys
 from contextlib import suppress
@@ -16,6 +15,7 @@ import msgspec
 from compete.platform.values import encode
 from compete.referee.host import wire
 from compete.referee.host.birth import Nursery
+from compete.referee.host.forks import Forks
 from compete.referee.host.heap import settle_heap
 from compete.referee.host.rehearsal import rehearse_match
 
@@ -32,14 +32,13 @@ def main() -> None:
         control.sendall(encode(f"{type(error).__name__}: {error}") + b"\n")
         return
     settle_heap()
-    children: set[int] = set()
+    forks = Forks(is_confined=recipe.confined)
     try:
         with suppress(ConnectionError):
             control.sendall(b"null\n")
-            _serve(control, nursery, children, is_confined=recipe.confined)
+            _serve(control, nursery, forks)
     finally:
-        for child in children:
-            _end(child, is_confined=recipe.confined)
+        forks.end_all()
     # The referee has gone. If it was killed, nobody else will tidy up.
     import shutil
 
@@ -57,9 +56,7 @@ def _load(recipe: wire.Recipe) -> None:
     sys.stdout.flush()
 
 
-def _serve(
-    control: socket.socket, nursery: Nursery, children: set[int], *, is_confined: bool
-) -> None:
+def _serve(control: socket.socket, nursery: Nursery, forks: Forks) -> None:
     """Each fork makes this loop fault on every page that it writes, so it calls little but C."""
     room = socket.CMSG_LEN(wire.PIPES.size)
     while True:
@@ -72,20 +69,11 @@ def _serve(
             child = os.fork()
             if child == 0:
                 nursery.become_bot(pipes)
-            children.add(child)
+            forks.living.add(child)
             for pipe in pipes:
                 os.close(pipe)
             control.sendall(wire.ORDER.pack(order, child))
+        elif order == wire.REAP:
+            forks.dismiss(child)
         else:
-            children.remove(child)
-            status = _end(child, is_confined=is_confined)
-            if order == wire.STATUS:
-                control.sendall(wire.ORDER.pack(order, status))
-
-
-def _end(child: int, *, is_confined: bool) -> int:
-    os.kill(child, signal.SIGKILL)
-    if not is_confined:  # Then it leads a group, and may have children.
-        with suppress(OSError):
-            os.killpg(child, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            control.sendall(wire.ORDER.pack(order, forks.end(child)))
