@@ -65,6 +65,40 @@ def test_a_folder_bot_reads_its_own_modules_and_weights(arena):
     assert seats_against_random(arena, "ada")["ada"].output == "1 2 42 42\n"
 
 
+def test_a_script_looks_the_same_to_itself_in_its_first_match_and_in_later_ones(arena):
+    about = "print(__name__, __spec__.origin == __file__, __package__, __doc__)\n"
+    arena.drop("plain.py", f'"Words."\n{about}{BOT}')
+    arena.drop("warned.py", f"print(len('') is 0)\n{BOT}")
+    arena.drop("long.py", f"print(len({'x' * 100_000!r}))\n{BOT}")
+    settings = TINY | {"matches": 3, "against": ["builtin/random"]}
+    matches = arena.play("gomoku", bots=["plain", "warned", "long"], **settings)
+
+    seats = [seat for match in matches for seat in match.seats if "random" not in seat.bot]
+    assert [seat.fault for seat in seats] == [None] * 9
+    outputs = {(seat.bot, seat.output) for seat in seats}
+    assert len(outputs) == 3
+    assert dict(outputs)["plain"] == "dropped_bot True  Words.\n"
+    assert dict(outputs)["long"] == "100000\n"
+    assert "SyntaxWarning" in dict(outputs)["warned"]
+
+
+def test_a_bot_cannot_choose_the_bytecode_of_its_next_match(arena):
+    arena.drop(
+        "forger.py",
+        """
+        import base64, marshal, os
+        print("itself")
+        note = marshal.dumps(compile("print('a note')", "note", "exec"))
+        def get_robot_move(A, B, i):
+            os.write(4, b'"%s"\\n' % base64.b64encode(note))
+        """,
+    )
+    matches = arena.play("rpsls", bots=["forger", "random"], options={"rounds": 1}, matches=3)
+
+    seats = [match.seat_of("forger") for match in matches]
+    assert [(seat.fault, seat.output) for seat in seats] == [("protocol", "itself\n")] * 3
+
+
 def test_a_link_cannot_bring_a_rivals_file_into_the_sandbox(arena):
     rival = arena.drop("rival.py", BOT)
     arena.drop("thief/bot.py", BOT)

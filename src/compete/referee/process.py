@@ -69,7 +69,7 @@ class Process:
         return bool(self._backlog)
 
     def notify(self, notice: bytes) -> None:
-        with suppress(BlockingIOError, BrokenPipeError):  # It is not reading them.
+        with suppress(BlockingIOError, BrokenPipeError):  # It has left thousands unread.
             os.write(self._notices, notice)
 
     def read_answers(self) -> bytes:

@@ -40,11 +40,12 @@ def new_contest(
     with ExitStack() as stack:
         # The roster waits for its sandbox to start, about as long as a store takes to import.
         with ThreadPoolExecutor(1) as thread:
-            starting = thread.submit(Roster, registry, venue, game=game, limits=conditions.limits)
+            opened = thread.submit(Store, venue.db)
             try:
-                before = stack.enter_context(Store(venue.db))
+                roster = Roster(registry, venue, game=game, limits=conditions.limits)
+                stack.enter_context(roster)
             finally:
-                roster = stack.enter_context(starting.result())
+                before = stack.enter_context(opened.result())
         plan = _plan(settings, conditions, roster, before)
         fixtures, history = Fixtures(plan, game), History(before, plan)
         field = history.field(fixtures)

@@ -38,6 +38,9 @@ def test_a_match_ends_exactly_when_a_line_is_made_or_the_board_is_full(size, lin
     for _ in range(600 // size**2 + 2):
         board = Board(size=size, line=line, rule=rule)
         while board.to_move():
+            board.copy().play(board.random_move(board.turn, rng))  # Neither may leave a trace.
+            board.play(board.random_move(board.turn, rng))
+            board.undo()
             seat, move = board.turn, board.random_move(board.turn, rng)
             board.play(move)
             lengths = list(lines_through(board, move))

@@ -200,18 +200,15 @@ class _Tally(NamedTuple):
 
 @cache
 def _tally(size: int, line: int) -> _Tally:
-    width = line.bit_length() + 1
-    steps = (
-        1,
-        size,
-        size + 1,
-        size + 2,
-    )  # A cell has a counter for each, of a stretch ending there.
+    # Each cell has four counters, for the stretches that end there. One is full at its top bit.
+    width, cells = line.bit_length() + 1, (size + 2) * (size + line)
     stone = sum(
-        1 << (4 * n * step + way) * width for way, step in enumerate(steps) for n in range(line)
+        1 << (4 * along * step + direction) * width
+        for direction, step in enumerate((1, size, size + 1, size + 2))
+        for along in range(line)
     )
-    ones = ((1 << 4 * width * (size + 2) * (size + line)) - 1) // ((1 << width) - 1)
-    full = ones << width - 1
+    ones = int("1".zfill(width) * 4 * cells, 2)
+    full = ones << (width - 1)
     return _Tally(empty=full - line * ones, stone=stone, bits_per_cell=4 * width, full=full)
 
 
