@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-from measuring import COMPETE, Cost, compile_package, drop_random_bots, measure, typical
+from measuring import COMPETE, Cost, compile_package, drop_random_bots, measure, ratio, typical
 
 import compete
 from compete.platform.store import Store, Writer
@@ -58,10 +58,10 @@ def torch(folder: Path) -> None:
 def jobs(folder: Path) -> None:
     flags = ["--game", "attrition", "--matches", 16, "--seed", 1]
     flags += ["--bot", "a=mcts:iterations=100", "--bot", "b=mcts:iterations=100"]
-    one, two = (run(folder, *flags, "--jobs", count).wall for count in (1, 2))
-    print(
-        f"Thinking bots: {one:.1f} s on one job, {two:.1f} s on two, {one / two:.2f} times as fast"
-    )
+    turns = [[run(folder, *flags, "--jobs", count) for count in (1, 2)] for _ in range(3)]
+    one, two = zip(*turns, strict=True)
+    print(f"Thinking bots: {typical(one).wall:.1f} s on one job, {typical(two).wall:.1f} s on two")
+    print(f"  as fast: {ratio(one, two, 'wall')}")
 
 
 def writes(folder: Path) -> None:
