@@ -56,7 +56,8 @@ def torch(folder: Path) -> None:
 
 
 def jobs(folder: Path) -> None:
-    flags = ["--game", "attrition", "--matches", 16, "--seed", 1]
+    """In a game of turns. Where seats move at once, one job already keeps two cores busy."""
+    flags = ["--game", "gomoku", "--option", "size=9", "--matches", 120, "--seed", 1]
     flags += ["--bot", "a=mcts:iterations=100", "--bot", "b=mcts:iterations=100"]
     turns = [[run(folder, *flags, "--jobs", count) for count in (1, 2)] for _ in range(3)]
     one, two = zip(*turns, strict=True)
