@@ -1,7 +1,6 @@
 """A Python bot, spoken to through its host."""
 
 from collections.abc import Callable
-from os import read
 
 import msgspec
 
@@ -12,7 +11,7 @@ from compete.platform.values import Json, Move, encode
 from compete.referee.answers import quote, read_json
 from compete.referee.host import wire
 from compete.referee.player import Player
-from compete.referee.process import CHUNK, Process
+from compete.referee.process import Process
 
 _read_plain_answer = msgspec.json.Decoder(tuple[int, int | str | tuple[int | str, ...]]).decode
 
@@ -43,10 +42,10 @@ class NativePlayer(Player):
 
     def listen(self) -> bool:
         # Nearly always one whole line with a flat move, which needs no splitting or freezing.
-        data = read(self.process.answers, CHUNK)
+        data = self.process.read_answers()
         try:
             turn, move = _read_plain_answer(data)
-        except ValueError:
+        except (msgspec.DecodeError, UnicodeDecodeError):
             return self._hear(data)
         if turn != self._turn or not (turn and self.is_waiting) or self._unread:
             return self._hear(data)

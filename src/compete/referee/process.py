@@ -14,7 +14,7 @@ from compete.referee.scratch import MountedScratch
 from compete.referee.template import Template
 from compete.referee.transcript import Transcript
 
-CHUNK = 64 << 10
+_CHUNK = 64 << 10
 
 
 class Process:
@@ -74,12 +74,12 @@ class Process:
 
     def read_answers(self) -> bytes:
         """What has arrived, or nothing at the end."""
-        return os.read(self.answers, CHUNK)
+        return os.read(self.answers, _CHUNK)
 
     def read_output(self) -> bool:
         """Take in what it has printed. False at the end."""
         try:
-            data = os.read(self.output, CHUNK)
+            data = os.read(self.output, _CHUNK)
         except BlockingIOError:
             return self.is_running
         self._transcript.add(data)
