@@ -15,8 +15,7 @@ def _plain(value: Any) -> Json:
     raise TypeError(f"{type(value).__name__} is not a JSON value")
 
 
-_encoder = msgspec.json.Encoder(enc_hook=_plain)
-encode, encode_lines = _encoder.encode, _encoder.encode_lines
+encode = msgspec.json.Encoder(enc_hook=_plain).encode
 decode = msgspec.json.Decoder().decode
 
 

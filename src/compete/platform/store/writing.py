@@ -3,9 +3,7 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
 from hashlib import blake2b
-from itertools import chain
 from typing import Any
 
 import msgspec
@@ -13,7 +11,7 @@ from msgspec.structs import replace
 
 from compete.platform.records import Entrant, Match, Played, Pool, Skipped
 from compete.platform.store.connection import Store
-from compete.platform.values import Json, encode, encode_lines
+from compete.platform.values import Json, encode
 
 _ROWS_AT_ONCE = 32
 
@@ -107,12 +105,14 @@ class Writer:
         return replace(match, id=match_id, run=run, pool=pool, played_at=played_at)
 
     def _add_moves(self, match_id: int, log: Sequence[Played]) -> None:
-        values = list(chain.from_iterable(map(msgspec.structs.astuple, log)))
-        values[2::4] = encode_lines(values[2::4]).decode().split("\n")[:-1]
+        values: list[object] = []
+        for each in log:
+            values += (match_id, each.ply, each.seat, encode(each.move).decode(), each.seconds)
         # Many rows to a statement: SQLite then keeps its place in the table, and is twice as fast.
-        for start in range(0, len(values), 4 * _ROWS_AT_ONCE):
-            some = values[start : start + 4 * _ROWS_AT_ONCE]
-            self._sql.execute(_insert_moves(len(some) // 4), [match_id, *some])
+        for start in range(0, len(values), 5 * _ROWS_AT_ONCE):
+            some = values[start : start + 5 * _ROWS_AT_ONCE]
+            rows = ", ".join(["(?, ?, ?, ?, ?)"] * (len(some) // 5))
+            self._sql.execute(f"INSERT INTO moves VALUES {rows}", some)
 
     def _add_seats(self, match_id: int, match: Match) -> None:
         for index, seat in enumerate(match.seats):
@@ -151,11 +151,6 @@ class Writer:
         marks = ", ".join("?" * len(row))
         statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})"
         return self._sql.execute(statement, tuple(row.values())).lastrowid or 0
-
-
-@cache
-def _insert_moves(rows: int) -> str:
-    return f"INSERT INTO moves VALUES {', '.join(['(?1, ?, ?, ?, ?)'] * rows)}"
 
 
 def _text(value: Json) -> str:
