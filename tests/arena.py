@@ -10,7 +10,10 @@ import textwrap
 from contextlib import closing
 from pathlib import Path
 
+from click.testing import CliRunner
+
 import compete
+from compete.cli import main
 
 TESTS = Path(__file__).parent
 
@@ -65,6 +68,13 @@ class Arena:
 
     def json(self, *arguments, **checks):
         return json.loads(self.cli(*arguments, "--json", **checks).stdout)
+
+    def json_here(self, *arguments):
+        """The same in this process, which is quicker for a command that is run many times."""
+        words = [*map(str, arguments), "--json", "--db", str(self.db)]
+        result = CliRunner().invoke(main.get_command(None, words[0]), words[1:])
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)
 
     def sql(self, query, *values):
         with closing(sqlite3.connect(self.db, timeout=60)) as connection, connection:
