@@ -1,6 +1,6 @@
 """Tournaments between bots of known strength, for the tests and benchmarks of ratings."""
 
-from collections import Counter
+from collections import Counter, namedtuple
 from dataclasses import replace
 from random import Random
 
@@ -11,7 +11,9 @@ from compete.leaderboard.elo import fit
 from compete.leaderboard.outcomes import Outcomes
 from compete.leaderboard.records import DEFAULT_PRIOR
 from compete.tournament.formats import schedule_for
-from compete.tournament.schedule import Field, Result
+from compete.tournament.schedule import Field
+
+Result = namedtuple("Result", "bots ranks faulted rotation")
 
 
 def play(name, elos, *, rng, advantage=0.0, shared=0.0, drawn=0.0, crashers=(), **settings):
@@ -44,7 +46,7 @@ def play(name, elos, *, rng, advantage=0.0, shared=0.0, drawn=0.0, crashers=(), 
                 ranks = tuple(1 + sum(other > each for other in form) for each in form)
                 if drawn:
                     ranks = _with_draws(level[0] - level[1], drawn=drawn, chance=nerve)
-                results.append(Result(bots, ranks, faulted, 1, rotation, len(results) + 1))
+                results.append(Result(bots, ranks, faulted, rotation))
     return results
 
 

@@ -8,9 +8,8 @@ from textwrap import indent
 from compete.cli.output import print_json, print_table, say
 from compete.platform.hooks import BotEntry
 from compete.platform.limits import show_bytes, show_seconds
-from compete.platform.records import Fault, Limits
+from compete.platform.records import Fault, Limits, Stage
 from compete.platform.values import Json
-from compete.referee.player import FAILED_TO_LOAD
 from compete.tournament.authoring.checking import Outing
 from compete.tournament.settings import Conditions
 
@@ -86,7 +85,7 @@ def _row(outing: Outing) -> Sequence[object]:
 def _moved_too_slowly(outing: Outing) -> bool:
     """Such a move was cut short, so it is not among those that were timed."""
     result = outing.result
-    return result.fault is Fault.TIMEOUT and not result.detail.startswith(FAILED_TO_LOAD)
+    return result.fault is Fault.TIMEOUT and result.stage is Stage.PLAYING
 
 
 def _print_usage(outings: Sequence[Outing], limits: Limits) -> None:

@@ -12,10 +12,9 @@ from compete.leaderboard.reports import rounds_json
 from compete.leaderboard.rounds import rounds_table, scores_rounds
 from compete.leaderboard.site import write_site
 from compete.platform.errors import CompeteError
-from compete.platform.records import Match
+from compete.platform.records import Cause, Match
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader
-from compete.referee.match import MACHINE_FAILED
 from compete.tournament.contest import Contest
 
 
@@ -28,7 +27,7 @@ def play_with_progress(contest: Contest) -> None:
     with progress_bar(contest.pool.game, total=total, done=done) as advance:
 
         def count(match: Match) -> None:
-            if not match.reason.startswith(MACHINE_FAILED):
+            if match.cause is not Cause.MACHINE:
                 advance()
 
         contest.play(count)

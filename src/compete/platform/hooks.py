@@ -41,6 +41,11 @@ class BotEntry:
     extra: tuple[str, str] | None = None
     """The optional dependency that it needs, as (the extra's name, a module that it brings)."""
     summary: str = ""
+    version: str = ""
+    """Hex digits that name how an installed bot plays. Change them whenever its play changes.
+
+    With none, the version is a hash of every file in its module's package.
+    """
 
     def require_extra(self) -> None:
         if self.extra:

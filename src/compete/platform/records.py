@@ -19,6 +19,20 @@ class Fault(StrEnum):
     PROTOCOL = "protocol"
 
 
+class Stage(StrEnum):
+    """What a bot was doing when it faulted."""
+
+    LOADING = "loading"
+    PLAYING = "playing"
+
+
+class Cause(StrEnum):
+    """Why a match is void. Only a match that the machine spoiled is played again."""
+
+    MACHINE = "machine"
+    RULES = "rules"
+
+
 class Limits(Struct, frozen=True, kw_only=True):
     """What each bot may use in a match, in seconds and bytes."""
 
@@ -63,6 +77,8 @@ class Seat(Struct, frozen=True, kw_only=True):
     """None in a void match."""
     points: float | None = None
     fault: Fault | None = None
+    stage: Stage | None = None
+    """None if there is no `fault`."""
     forfeit_ply: int | None = None
     """The ply in which it faulted or, with no `fault`, resigned."""
     detail: str = ""
@@ -80,8 +96,9 @@ class Match(Struct, frozen=True, kw_only=True):
     pool: Pool
     seats: Sequence[Seat]
     status: Literal["finished", "void"] = "finished"
+    cause: Cause | None = None
     reason: str = ""
-    """Why it is void."""
+    """Why it is void, as a sentence."""
     rated: bool = True
     plies: int = 0
     setup: Json = None

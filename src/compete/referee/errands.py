@@ -18,7 +18,7 @@ from compete.platform.values import Json
 from compete.referee.host import wire
 from compete.referee.launcher import Guards, Launcher
 from compete.referee.manifest import Program
-from compete.referee.player import FAILED_TO_LOAD, Player
+from compete.referee.player import Player
 from compete.referee.sandbox.kernel import SandboxError
 from compete.referee.snapshot import UnfitBotError
 from compete.referee.switchboard import Switchboard
@@ -105,6 +105,6 @@ def _await(player: Player) -> Json:
         switchboard.add(player)
         switchboard.wait()
         if player.forfeit and player.answer is None:
-            detail = player.forfeit.detail.removeprefix(FAILED_TO_LOAD)
+            detail = player.forfeit.detail
             raise UnfitBotError(f"{detail}\n{player.process.transcript()}".strip())
         return player.answer

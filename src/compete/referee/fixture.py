@@ -5,8 +5,18 @@ from hashlib import sha256
 
 from msgspec import Struct
 
-from compete.platform.records import Entrant, Limits, Pool
+from compete.platform.records import Cause, Entrant, Limits, Pool
 from compete.platform.values import Json
+
+
+class Failure(Struct, frozen=True):
+    """Why a match is void."""
+
+    cause: Cause
+    detail: str
+
+    def sentence(self) -> str:
+        return f"The {self.cause} failed: {self.detail}".encode(errors="replace").decode()
 
 
 class Fixture(Struct, frozen=True, kw_only=True):
@@ -20,7 +30,7 @@ class Fixture(Struct, frozen=True, kw_only=True):
     limits: Limits
     number: int = 0
     rotation: int = 0
-    failure: str = ""
+    failure: Failure | None = None
     """Why it is void before it starts."""
 
 

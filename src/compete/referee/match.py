@@ -6,11 +6,11 @@ from contextlib import closing
 from random import Random
 
 from compete.platform.game import Game, State
-from compete.platform.records import Fault, Match
+from compete.platform.records import Cause, Fault, Match
 from compete.platform.replay import Ply, plies
 from compete.platform.values import clone
 from compete.referee.clock import StarvedError
-from compete.referee.fixture import Fixture
+from compete.referee.fixture import Failure, Fixture
 from compete.referee.launcher import Launcher
 from compete.referee.people import Person, Watcher
 from compete.referee.sandbox.kernel import SandboxError
@@ -21,15 +21,13 @@ log = logging.getLogger(__name__)
 
 MOST_PLIES = 2_000_000
 ATTEMPTS = 3
-MACHINE_FAILED = "The machine failed"
-"""How the reason for a void match starts when playing it again may help."""
 
 
 def play_until_judged(fixture: Fixture, *, game: Game, launcher: Launcher) -> list[Match]:
     """Every attempt at a match. One that the machine spoils is void, and is played again."""
     attempts = [play_match(fixture, game=game, launcher=launcher)]
     most = 1 if fixture.failure else ATTEMPTS
-    while attempts[-1].reason.startswith(MACHINE_FAILED) and len(attempts) < most:
+    while attempts[-1].cause is Cause.MACHINE and len(attempts) < most:
         attempts.append(play_match(fixture, game=game, launcher=launcher))
     return attempts
 
@@ -56,18 +54,18 @@ def play_match(
             match = sheet.finished(state, table.players)
             _clear_the_rules(game, match)
         except StarvedError as error:
-            return sheet.void(f"{MACHINE_FAILED}: a bot {error}.", table.players)
+            return sheet.void(Failure(Cause.MACHINE, f"a bot {error}."), table.players)
         except (SandboxError, OSError) as error:
-            return sheet.void(f"{MACHINE_FAILED}: {error}.", table.players)
+            return sheet.void(Failure(Cause.MACHINE, f"{error}."), table.players)
         except (Exception, SystemExit) as error:
             return sheet.void(rules_failed(error), table.players)
         return match
 
 
-def rules_failed(error: BaseException) -> str:
+def rules_failed(error: BaseException) -> Failure:
     """The reason for a void match. The traceback is logged, for the game's author."""
     log.info("The rules failed.", exc_info=error)
-    return f"The rules failed: {type(error).__name__}: {error}".partition("\n")[0]
+    return Failure(Cause.RULES, f"{type(error).__name__}: {error}".partition("\n")[0])
 
 
 def _play(

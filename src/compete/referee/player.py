@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from compete.platform.dialect import CHATTER, ProtocolError
 from compete.platform.game import State
 from compete.platform.limits import show_bytes, show_seconds
-from compete.platform.records import Fault, Limits
+from compete.platform.records import Fault, Limits, Stage
 from compete.platform.values import Move, freeze
 from compete.referee import procfs
 from compete.referee.answers import quote
@@ -20,7 +20,6 @@ from compete.referee.process import Process
 from compete.referee.sandbox.kernel import SandboxError
 
 MOST_THREADS = 256
-FAILED_TO_LOAD = "failed to load: "
 
 _LAST_WORDS_ON_MEMORY = ("bad_alloc", "out of memory", "outofmemory", "memory allocation")
 
@@ -30,6 +29,11 @@ class Forfeit(NamedTuple):
 
     fault: Fault | None
     detail: str
+    stage: Stage = Stage.PLAYING
+
+    def sentence(self) -> str:
+        """What it did, to follow the bot's name."""
+        return f"failed to load: {self.detail}" if self.stage is Stage.LOADING else self.detail
 
 
 class Player(ABC):
@@ -176,7 +180,7 @@ class Player(ABC):
         )
 
     def _fail(self, fault: Fault, detail: str) -> None:
-        self.dismiss(Forfeit(fault, detail if self._is_loaded else f"{FAILED_TO_LOAD}{detail}"))
+        self.dismiss(Forfeit(fault, detail, Stage.PLAYING if self._is_loaded else Stage.LOADING))
 
     def dismiss(self, forfeit: Forfeit) -> None:
         self.forfeit = forfeit

@@ -8,7 +8,7 @@ from compete.platform.game import State
 from compete.platform.records import Match, Played, Seat
 from compete.platform.replay import final_ranks
 from compete.platform.values import Event, clone, encode
-from compete.referee.fixture import Fixture
+from compete.referee.fixture import Failure, Fixture
 from compete.referee.player import Forfeit, Player
 
 
@@ -39,21 +39,22 @@ class Scoresheet:
             [self._seat(n, players.get(n), rank=ranks[n], points=scores[n]) for n in range(seats)]
         )
 
-    def void(self, reason: str, players: Mapping[int, Player]) -> Match:
+    def void(self, failure: Failure, players: Mapping[int, Player]) -> Match:
         """Nobody is blamed, so the match is kept only up to its first forfeit."""
         plies = min((ply - 1 for ply, _ in self.forfeits.values()), default=len(self.events))
         self.events, self.forfeits = self.events[:plies], {}
         self.log = [played for played in self.log if played.ply <= plies]
         seats = [self._seat(n, players.get(n)) for n in range(len(self._fixture.entrants))]
-        return self._match(seats, reason=reason.encode(errors="replace").decode())
+        return self._match(seats, failure=failure)
 
-    def _match(self, seats: Sequence[Seat], *, reason: str = "") -> Match:
+    def _match(self, seats: Sequence[Seat], *, failure: Failure | None = None) -> Match:
         fixture = self._fixture
         return Match(
             pool=fixture.pool,
             seats=seats,
-            status="void" if reason else "finished",
-            reason=reason,
+            status="void" if failure else "finished",
+            cause=failure.cause if failure else None,
+            reason=failure.sentence() if failure else "",
             plies=len(self.events),
             setup=fixture.setup,
             events=clone(self.events),
@@ -81,8 +82,9 @@ class Scoresheet:
             rank=rank,
             points=points,
             fault=forfeit.fault,
+            stage=forfeit.stage if forfeit.fault else None,
             forfeit_ply=ply,
-            detail=forfeit.detail,
+            detail=forfeit.sentence(),
             output=player.process.transcript() if player else "",
             moves=len(times),
             seconds=sum(times),

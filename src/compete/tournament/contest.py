@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from compete.platform.errors import CompeteError
-from compete.platform.records import Match, Pool, Skipped
+from compete.platform.records import Cause, Match, Pool, Skipped
 from compete.platform.store import Store, Writer
-from compete.referee.match import MACHINE_FAILED
 from compete.tournament.crew import Crew
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.plan import Fixtures, Plan
@@ -45,7 +44,7 @@ class Contest:
                 for played in dispatcher.play(due):
                     for match in writer.add_matches(self.run, played):
                         spoiled.discard(match.number)
-                        if match.reason.startswith(MACHINE_FAILED):
+                        if match.cause is Cause.MACHINE:
                             spoiled.add(match.number)
                         if match.status == "void":
                             log.warning("Match %d is void. %s", match.id, match.reason)

@@ -10,9 +10,9 @@ from itertools import islice
 from msgspec.structs import replace
 
 from compete.platform.errors import CompeteError
-from compete.platform.records import Match
-from compete.referee.fixture import Fixture
-from compete.referee.match import ATTEMPTS, MACHINE_FAILED
+from compete.platform.records import Cause, Match
+from compete.referee.fixture import Failure, Fixture
+from compete.referee.match import ATTEMPTS
 from compete.tournament.crew import Crew, Report
 
 _LARGEST_BATCH = 32
@@ -81,4 +81,4 @@ class Dispatcher:
             raise CompeteError("Workers keep dying. Once that is mended: compete run --resume")
         if self._losses[fixture.number] < ATTEMPTS:
             return fixture
-        return replace(fixture, failure=f"{MACHINE_FAILED}: workers died while playing it.")
+        return replace(fixture, failure=Failure(Cause.MACHINE, "workers died while playing it."))

@@ -1,11 +1,8 @@
 """A run's stored matches, as its schedule and `--resume` need to see them."""
 
-from collections.abc import Sequence
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Iterable, Sequence
 
-from compete.platform.store import Store
-from compete.referee.match import MACHINE_FAILED
+from compete.platform.store import Reader, Store, StoredResult
 from compete.tournament.plan import Fixtures, Plan
 from compete.tournament.schedule import Field, Result
 
@@ -22,11 +19,7 @@ class History:
 
     def settled(self) -> set[int]:
         """The numbers of the matches that need no playing again."""
-        rows = self.store.db.execute(
-            "SELECT number FROM matches WHERE run_id = ? AND reason NOT LIKE ?",
-            [self.run, f"{MACHINE_FAILED}%"],
-        )
-        return {number for (number,) in rows}
+        return Reader(self.store).settled_numbers(self.run or 0)
 
     def field(self, fixtures: Fixtures) -> Field:
         """What the run's format may know."""
@@ -46,35 +39,25 @@ class History:
 
     def _results_before(self, before: int) -> Sequence[Result]:
         """Only those before a number, or a resumed schedule would see into its own future."""
+        numbers, self._read_up_to = range(self._read_up_to, before), before
         self._results += self._read(
-            "run_id = ? AND number >= ? AND number < ?", [self.run, self._read_up_to, before]
+            Reader(self.store).results_of_run(self.run or 0, numbers=numbers)
         )
-        self._read_up_to = before
         return self._results
 
     def _earlier(self) -> Sequence[Result]:
-        if self._plan.pool.id == 0:
-            return []
-        return self._read(
-            "pool_id = ? AND rated AND matches.id <= ?", [self._plan.pool.id, self._plan.last_match]
-        )
+        plan = self._plan
+        return self._read(Reader(self.store).rated_results(plan.pool.id, up_to=plan.last_match))
 
-    def _read(self, condition: str, values: Sequence[int | None]) -> list[Result]:
+    def _read(self, stored: Iterable[StoredResult]) -> list[Result]:
         index = {
             _identity(each.name, each.version): n for n, each in enumerate(self._plan.entrants)
         }
-        rows = self.store.db.execute(
-            "SELECT run_id, rotation, matches.id, name, version, rank, fault IS NOT NULL"
-            " FROM matches JOIN seats ON match_id = matches.id JOIN bots ON bots.id = bot_id"
-            f" WHERE status = 'finished' AND {condition} ORDER BY run_id, number, seat",
-            values,
-        )
         results = []
-        for (run, rotation, match), group in groupby(rows, itemgetter(0, 1, 2)):
-            seats = [(index.get(_identity(*row[3:5]), -1), row[5], bool(row[6])) for row in group]
-            bots, ranks, faulted = zip(*seats, strict=True)
+        for each in stored:
+            bots = tuple(index.get(key, -1) for key in map(_identity, each.bots, each.versions))
             if -1 not in bots:
-                results.append(Result(bots, ranks, faulted, run, rotation, match))
+                results.append(Result(bots, each.ranks, tuple(map(bool, each.faulted))))
         return results
 
 

@@ -78,7 +78,7 @@ class LoneBot:
         if forfeit := self._player.forfeit:
             if printed := self._player.process.transcript().strip():
                 log.warning("%s", printed)
-            self._fail(f"forfeited ({forfeit.fault}): {forfeit.detail}")
+            self._fail(f"forfeited ({forfeit.fault}): {forfeit.sentence()}")
 
     def _fail(self, what: str) -> NoReturn:
         self.close()

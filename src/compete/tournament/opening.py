@@ -21,8 +21,6 @@ from compete.tournament.schedule import Field, Schedule
 from compete.tournament.settings import Conditions, Settings, read_conditions
 from compete.tournament.venue import Venue
 
-_PRIOR_MATCHES = "SELECT coalesce(max(id), 0) FROM matches"
-
 
 @contextmanager
 def new_contest(
@@ -99,7 +97,7 @@ def _plan(settings: Settings, conditions: Conditions, roster: Roster, store: Sto
         budget=settings.budget,
         top_up=settings.top_up,
         settings=vars(settings),
-        last_match=store.db.execute(_PRIOR_MATCHES).fetchone()[0],
+        last_match=Reader(store).last_match_id(),
     )
 
 

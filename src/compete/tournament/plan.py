@@ -8,7 +8,7 @@ from msgspec import Struct
 from compete.platform.game import Game
 from compete.platform.records import Entrant, Limits, Pool
 from compete.platform.values import Json, clone
-from compete.referee.fixture import Fixture, derive_seed
+from compete.referee.fixture import Failure, Fixture, derive_seed
 from compete.referee.match import rules_failed
 from compete.tournament.schedule import Table
 
@@ -62,9 +62,9 @@ class Fixtures:
                     self.count += 1
                 self._rotations += 1
 
-    def _setup(self) -> tuple[Json, str]:
+    def _setup(self) -> tuple[Json, Failure | None]:
         rng = Random(derive_seed(self._plan.seed, "setup", self._rotations))
         try:
-            return clone(self._game.setup(self._plan.pool.seats, rng)), ""
+            return clone(self._game.setup(self._plan.pool.seats, rng)), None
         except Exception as error:
             return None, rules_failed(error)

@@ -25,10 +25,6 @@ class Result(NamedTuple):
     bots: tuple[int, ...]
     ranks: tuple[int, ...]
     faulted: tuple[bool, ...]
-    run: int
-    rotation: int
-    match: int
-    """Its id in the database."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from compete.platform.errors import InputError
 from compete.platform.records import Entrant
+from compete.platform.registry import Registry
 from compete.platform.values import encode
 
 
@@ -28,6 +29,8 @@ def require_same_code(entrant: Entrant) -> None:
 @cache
 def _installed_hash(target: str) -> str:
     """Of the package that the class's module is in, since its helpers and weights are too."""
+    if declared := next((e.version for e in Registry().bots if e.target == target), ""):
+        return declared
     module = target.partition(":")[0]
     try:
         spec = find_spec(module)

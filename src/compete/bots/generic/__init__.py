@@ -9,12 +9,14 @@ def compete_bots() -> list[BotEntry]:
         BotEntry(
             name="random",
             target=f"{__name__}.chance:RandomBot",
+            version="0497a1d4dadc0ddea3cbb90273b9b8396be64e5dc34aba14fc3bf1984161dfd8",
             default=True,
             summary="Any legal move.",
         ),
         BotEntry(
             name="mcts",
             target=f"{__name__}.mcts:Mcts",
+            version="6908e8dc446d89718d415f0c4d799586bad8ddd168f9506d63e62efc52ec0ea7",
             summary="Monte Carlo tree search, on the clock or for iterations=N.",
         ),
     ]

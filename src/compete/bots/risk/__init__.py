@@ -9,6 +9,7 @@ def compete_bots() -> list[BotEntry]:
         BotEntry(
             name="aggressor",
             target=f"{__name__}.aggressor:Aggressor",
+            version="34643043497198491ca53d2e94b5ac3f066a356c4f7af6aafec3bcb16603a40e",
             game="risk",
             default=True,
             summary="Attacks wherever it has more armies.",
@@ -16,6 +17,7 @@ def compete_bots() -> list[BotEntry]:
         BotEntry(
             name="general",
             target=f"{__name__}.general:General",
+            version="934eec15ee8bfbe4270f4eedab645397eec1a5994ff01ceddb6cabbe11dbfa86",
             game="risk",
             default=True,
             summary="Plans chains of attacks from the odds, and hunts eliminations.",

@@ -107,4 +107,18 @@ def first_tables(db: "Database") -> None:
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
-MIGRATIONS: list[Callable[["Database"], None]] = [first_tables]
+def causes(db: "Database") -> None:
+    """Format 1 kept a void match's cause, and a fault's stage, only at the start of a sentence."""
+    db.execute("ALTER TABLE matches ADD COLUMN cause TEXT")
+    db.execute(
+        "UPDATE matches SET cause = iif(reason LIKE 'The machine failed%', 'machine', 'rules')"
+        " WHERE status = 'void'"
+    )
+    db.execute("ALTER TABLE seats ADD COLUMN stage TEXT")
+    db.execute(
+        "UPDATE seats SET stage = iif(detail LIKE 'failed to load: %', 'loading', 'playing')"
+        " WHERE fault IS NOT NULL"
+    )
+
+
+MIGRATIONS: list[Callable[["Database"], None]] = [first_tables, causes]

@@ -5,13 +5,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.records import Entrant, Fault, Limits, Match, Played, Pool, Seat, Skipped
+from compete.platform.records import (
+    Cause,
+    Entrant,
+    Fault,
+    Limits,
+    Match,
+    Played,
+    Pool,
+    Seat,
+    Skipped,
+    Stage,
+)
 from compete.platform.store.connection import Store
 from compete.platform.values import Json, decode, freeze
 
@@ -40,6 +51,15 @@ class Version:
     id: int
     entrant: Entrant
     first_seen: str
+
+
+class StoredResult(NamedTuple):
+    """The little that a schedule needs of a finished match, seat by seat."""
+
+    bots: tuple[str, ...]
+    versions: tuple[str, ...]
+    ranks: tuple[int, ...]
+    faulted: tuple[bool, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,15 +164,15 @@ class Reader:
         order = "m.id DESC" if newest_first else "m.id"
         rows = self._db.execute(
             "SELECT m.id, run_id, number, rotation, pool_id, status, reason, rated, plies, seed,"
-            " limits, played_at, name, version, rank, points, fault, forfeit_ply, detail, moves,"
-            " seconds, slowest, peak_memory"
+            " limits, played_at, cause, name, version, rank, points, fault, stage, forfeit_ply,"
+            " detail, moves, seconds, slowest, peak_memory"
             " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
             f" WHERE m.id IN (SELECT id FROM matches m WHERE {clause} ORDER BY {order}"
             f" LIMIT ? OFFSET ?) ORDER BY {order}, seat",
             [*values, limit, offset],
         )
         pools = {pool.id: pool for pool in self.pools()}
-        for head, seats in groupby(rows, itemgetter(slice(12))):
+        for (*head, cause), seats in groupby(rows, itemgetter(slice(13))):
             id_, run, number, rotation, pool, status, reason, rated, plies, seed, limits, at = head
             yield Match(
                 id=id_,
@@ -161,14 +181,42 @@ class Reader:
                 rotation=rotation,
                 pool=pools[pool],
                 status=status,
+                cause=cause and Cause(cause),
                 reason=reason,
                 rated=bool(rated),
                 plies=plies,
                 seed=seed,
                 limits=_LIMITS.decode(limits),
                 played_at=at,
-                seats=[_seat(row[12:]) for row in seats],
+                seats=[_seat(row[13:]) for row in seats],
             )
+
+    def last_match_id(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM matches").fetchone()[0])
+
+    def settled_numbers(self, run: int) -> set[int]:
+        """The places in a run's schedule that need no playing again."""
+        query = "SELECT number FROM matches WHERE run_id = ? AND cause IS NOT ?"
+        return {number for (number,) in self._db.execute(query, [run, Cause.MACHINE])}
+
+    def results_of_run(self, run: int, *, numbers: range) -> Iterator[StoredResult]:
+        """Its finished matches with these places in its schedule, in that order."""
+        clause = "run_id = ? AND number >= ? AND number < ?"
+        return self._results(clause, [run, numbers.start, numbers.stop])
+
+    def rated_results(self, pool: int, *, up_to: int) -> Iterator[StoredResult]:
+        """A pool's rated matches, up to the one with this id."""
+        return self._results("pool_id = ? AND rated AND matches.id <= ?", [pool, up_to])
+
+    def _results(self, clause: str, values: list[int]) -> Iterator[StoredResult]:
+        rows = self._db.execute(
+            "SELECT matches.id, name, version, rank, fault IS NOT NULL"
+            " FROM matches JOIN seats ON match_id = matches.id JOIN bots ON bots.id = bot_id"
+            f" WHERE status = 'finished' AND {clause} ORDER BY run_id, number, seat",
+            values,
+        )
+        for _, seats in groupby(rows, itemgetter(0)):
+            yield StoredResult(*list(zip(*seats, strict=True))[1:])
 
     def match(self, match_id: int) -> Match:
         """One match, whole."""
@@ -202,14 +250,15 @@ class Reader:
 
 
 def _seat(row: tuple[Any, ...]) -> Seat:
-    bot, version, rank, points, fault, forfeit_ply, detail, moves, seconds, slowest, memory = row
+    bot, version, rank, points, fault, stage, ply, detail, moves, seconds, slowest, memory = row
     return Seat(
         bot=bot,
         version=version,
         rank=rank,
         points=points,
         fault=Fault(fault) if fault else None,
-        forfeit_ply=forfeit_ply,
+        stage=Stage(stage) if stage else None,
+        forfeit_ply=ply,
         detail=detail,
         moves=moves,
         seconds=seconds,

@@ -87,6 +87,7 @@ class Writer:
             rotation=match.rotation,
             pool_id=pool_id,
             status=match.status,
+            cause=match.cause,
             reason=match.reason,
             rated=match.rated,
             plies=match.plies,

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from compete.platform.errors import InputError
 from compete.platform.game import Game, State
 from compete.platform.limits import read_limits
-from compete.platform.records import Limits, Match, Played, Seat
+from compete.platform.records import Limits, Match, Played, Seat, Stage
 from compete.platform.replay import Ply, plies
 from compete.platform.values import clone
 from compete.referee.fixture import bot_seed
-from compete.referee.player import FAILED_TO_LOAD
 
 
 class Turn(NamedTuple):
@@ -107,7 +106,7 @@ def _walk(match: Match, game: Game) -> Iterator[tuple[Ply, State, Sequence[int]]
     state = game.start(clone(match.setup))
     for ply in plies(match):
         # The referee asks nobody until it has dismissed the bots that did not load.
-        is_early = any(match.seats[seat].detail.startswith(FAILED_TO_LOAD) for seat in ply.forfeits)
+        is_early = any(match.seats[seat].stage is Stage.LOADING for seat in ply.forfeits)
         yield ply, state, () if is_early else state.to_move()
         ply._replace(event=clone(ply.event)).advance(state)
 
