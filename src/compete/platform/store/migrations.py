@@ -121,4 +121,13 @@ def causes(db: "Database") -> None:
     )
 
 
-MIGRATIONS: list[Callable[["Database"], None]] = [first_tables, causes]
+def risk_battles(db: "Database") -> None:
+    """In format 1, `compete risk simulate` made this table on first use, so it may exist."""
+    db.execute(
+        "CREATE TABLE IF NOT EXISTS risk_battles ("
+        " attackers INTEGER, defenders INTEGER, battles INTEGER NOT NULL,"
+        " wins INTEGER NOT NULL, PRIMARY KEY (attackers, defenders)) WITHOUT ROWID"
+    )
+
+
+MIGRATIONS: list[Callable[["Database"], None]] = [first_tables, causes, risk_battles]

@@ -218,6 +218,11 @@ class Reader:
         for _, seats in groupby(rows, itemgetter(0)):
             yield StoredResult(*list(zip(*seats, strict=True))[1:])
 
+    def risk_battles(self) -> list[tuple[int, int, int, int]]:
+        """The last simulation of Risk's dice, as rows of attackers, defenders, battles and wins."""
+        query = "SELECT attackers, defenders, battles, wins FROM risk_battles"
+        return self._db.execute(query).fetchall()
+
     def match(self, match_id: int) -> Match:
         """One match, whole."""
         listed = list(self.matches(MatchFilter(id=match_id))) if 0 < match_id < _LARGEST_ID else []

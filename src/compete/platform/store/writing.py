@@ -78,6 +78,12 @@ class Writer:
         with self._store.transaction():
             return [self._add_match(run, match, match.played_at or now) for match in matches]
 
+    def replace_risk_battles(self, rows: Iterable[tuple[int, int, int, int]]) -> None:
+        """Store a simulation of Risk's dice, in place of any earlier one."""
+        with self._store.transaction():
+            self._sql.execute("DELETE FROM risk_battles")
+            self._sql.executemany("INSERT INTO risk_battles VALUES (?, ?, ?, ?)", rows)
+
     def _add_match(self, run: int, match: Match, played_at: str) -> Match:
         pool_id, setup = self._pool_id(match.pool), encode(match.setup)
         match_id = self._insert(

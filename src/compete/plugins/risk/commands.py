@@ -108,13 +108,13 @@ def check_map(file: str, as_json: bool) -> None:
 @_json_flag
 def simulate(size: int, battles: int, seed: int, db: Path, as_json: bool) -> None:
     """Fight battles of every size, and store the wins in the table risk_battles."""
-    from compete.platform.store import Store
+    from compete.platform.store import Store, Writer
     from compete.plugins.risk.odds import simulation
 
     started = time.perf_counter()
     with Store(db, create=True) as store:
         tallies = list(simulation.simulate(size=size, battles=battles, seed=seed))
-        simulation.save_tallies(store, tallies)
+        Writer(store).replace_risk_battles(tallies)
     total, seconds = len(tallies) * battles, time.perf_counter() - started
     _report(
         {"battles": total, "size": size, "seconds": seconds, "db": str(db)},
@@ -133,11 +133,11 @@ def simulate(size: int, battles: int, seed: int, db: Path, as_json: bool) -> Non
 def train(out: Path, seed: int, db: Path, as_json: bool) -> None:
     """Tune and fit the XGBoost model on the simulated battles, and measure its error."""
     require_extra("xgboost", module="xgboost", needed_by="compete risk train")
-    from compete.platform.store import Store
+    from compete.platform.store import Reader, Store
     from compete.plugins.risk.odds import simulation, training
 
     with Store(db) as store:
-        tallies = simulation.load_tallies(store)
+        tallies = [simulation.Tally(*row) for row in Reader(store).risk_battles()]
     if len(tallies) < _FEWEST_SIZES**2:
         raise InputError(f"{db} holds no simulation to learn from. Run: compete risk simulate")
     if out.exists() and not out.is_dir():

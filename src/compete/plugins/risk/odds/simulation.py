@@ -1,13 +1,12 @@
-"""Playing millions of battles, a roll at a time, and keeping the counts."""
+"""Playing millions of battles, a roll at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from compete.platform.store import Store
 from compete.plugins.risk.dice import ATTACK_DICE, DEFENCE_DICE, THROWS, losses
 
 _THROWS = 6 ** (ATTACK_DICE + DEFENCE_DICE)
@@ -57,22 +56,3 @@ def _roll_tables(side: int) -> tuple[NDArray[np.intp], NDArray[np.int16]]:
     attackers, defenders = np.divmod(np.arange(side * side), side)
     rows = starts[np.minimum(attackers, ATTACK_DICE), np.minimum(defenders, DEFENCE_DICE)]
     return rows, np.array(effects, dtype=np.int16)
-
-
-def save_tallies(store: Store, tallies: Iterable[Tally]) -> None:
-    """Replace the counts of any earlier simulation."""
-    with store.transaction():
-        store.db.execute(
-            "CREATE TABLE IF NOT EXISTS risk_battles ("
-            " attackers INTEGER, defenders INTEGER, battles INTEGER NOT NULL,"
-            " wins INTEGER NOT NULL, PRIMARY KEY (attackers, defenders)) WITHOUT ROWID"
-        )
-        store.db.execute("DELETE FROM risk_battles")
-        store.db.conn.executemany("INSERT INTO risk_battles VALUES (?, ?, ?, ?)", tallies)
-
-
-def load_tallies(store: Store) -> list[Tally]:
-    if "risk_battles" not in store.db.table_names():
-        return []
-    rows = store.db.execute("SELECT attackers, defenders, battles, wins FROM risk_battles")
-    return [Tally(*row) for row in rows]
