@@ -1,16 +1,22 @@
 """Reading text files as people really save them."""
 
-import codecs
 from pathlib import Path
 
 from compete.platform.errors import InputError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_ENCODINGS = (
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1251",
+    "koi8-r",
+    "cp932",
+    "euc-jp",
 )
+"""What is looked for besides UTF-8. With a longer list, a short file is often mistaken."""
+_SAMPLE = 1 << 16
 
 
 def read_text(path: Path, *, limit: int = 4 << 20) -> str:
@@ -26,12 +32,18 @@ def read_text(path: Path, *, limit: int = 4 << 20) -> str:
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, and Windows-1252 for what is none of them. Lines end in LF."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and data[:200].count(0) * 3 > len(data[:200]):
-        encoding = "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
+    """Text in UTF-8, or else in the encoding that chardet finds. Lines end in LF."""
     try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode(encoding or "cp1252", errors="replace")
+        # UTF-16 with no byte-order mark can pass for UTF-8, but for its zero bytes.
+        text = _decode_detected(data, start=0) if 0 in data[:200] else data.decode()
+    except UnicodeDecodeError as error:
+        # In a long file, the first line that tells anything may come late.
+        text = _decode_detected(data, start=data.rfind(b"\n", 0, error.start) + 1)
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode_detected(data: bytes, *, start: int) -> str:
+    import chardet  # Every bot's process imports this module, and few need the library.
+
+    found = chardet.detect(data[start : start + _SAMPLE], include_encodings=_ENCODINGS)
+    return data.decode(found["encoding"] or "utf-8", errors="replace")
