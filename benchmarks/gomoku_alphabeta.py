@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 import compete
-from compete.bots.gomoku.classic.splitting import search
+from compete.bots.gomoku.classic.search import search
 from compete.plugins.gomoku import Gomoku
 
 

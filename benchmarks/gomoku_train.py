@@ -16,12 +16,19 @@ from torch.nn import Parameter
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from compete.bots.gomoku.native.vectors import LANES, ROW
-from compete.bots.gomoku.threats import patterns
 from compete.bots.gomoku.threats.moves import DANGERS, ODDS
-from compete.bots.gomoku.threats.patterns import SHAPES, URGENCIES, URGENCY
-from compete.bots.gomoku.threats.position import CELLS
+from compete.bots.gomoku.threats.position import (
+    CELLS,
+    FIVE,
+    FOUR_AND_THREE,
+    SHAPES,
+    TWO_THREES,
+    UNSTOPPABLE,
+    URGENCIES,
+    URGENCY,
+)
 
-RUNS, NEAR = patterns.FIVE + 1, 5
+RUNS, NEAR = FIVE + 1, 5
 SUM_SCALE = 0.1
 BATCH = 512
 
@@ -192,7 +199,7 @@ def read_positions(paths):
     data["starts"] = np.concatenate([[0], data["counts"].cumsum()])
     best_shapes = np.maximum.reduceat(data["rows"][:, 1:3], data["starts"][:-1])
     data["urgency"] = URGENCY[best_shapes].astype(np.int64)
-    pressing = (patterns.TWO_THREES, patterns.FOUR_AND_THREE, patterns.UNSTOPPABLE)
+    pressing = (TWO_THREES, FOUR_AND_THREE, UNSTOPPABLE)
     data["danger"] = np.searchsorted(pressing, best_shapes[:, 1], side="right")
     data["chance"] = data["chance"].astype(np.float32)
     return data

@@ -4,7 +4,7 @@ from statistics import mean
 
 from rpsls_scores import cost, overall, parser, play
 
-from compete.bots.rpsls.robots import STRATEGIES
+from compete.bots.rpsls.baselines import STRATEGIES
 
 
 def main():

@@ -15,8 +15,8 @@ from compete.platform.game import Game, State, usual_seats
 from compete.platform.options import read_options
 from compete.platform.textfiles import read_text
 from compete.platform.values import Event, Json, Move, clone, decode, encode, freeze
+from compete.testing.checks import MOVES_LISTED
 from compete.testing.contracts import ContractError, Recording, checking, require, require_alike
-from compete.testing.portraits import MOVES_LISTED
 
 _RECORD = "COMPETE_RECORD"
 _MOST_PLIES = 100_000

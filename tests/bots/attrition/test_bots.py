@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compete.bots.attrition.baselines import Greedy, Hunter, Walker
-from compete.bots.attrition.habits import Habits
+from compete.bots.attrition.baselines import CheapestStep, Hunter, Walker
+from compete.bots.attrition.evaluation import Habits
 from compete.bots.attrition.marshal import Marshal
 from compete.bots.attrition.routes import Routes
 from compete.platform.bot import seat_bot
@@ -48,7 +48,7 @@ def play(state, bots, *, plies, rng):
 
 def test_greedy_takes_the_cheapest_step_and_walker_pays_more_to_reach_flatland():
     state = position(["hf..", "hwww", "wwww", "wwww"], [((0, 0), 900)], [((3, 2), 900)])
-    assert moves_of(Greedy, state) == {"S"}
+    assert moves_of(CheapestStep, state) == {"S"}
     assert moves_of(Walker, state) == {"E"}
 
 
@@ -125,7 +125,7 @@ def test_marshal_with_no_time_moves_as_the_hunter_does():
     assert moves_of(Marshal, state, seconds=0) == moves_of(Hunter, state)
 
 
-@pytest.mark.parametrize("kind", [Greedy, Walker, Hunter, Marshal, Raider])
+@pytest.mark.parametrize("kind", [CheapestStep, Walker, Hunter, Marshal, Raider])
 @pytest.mark.parametrize(
     "options",
     [

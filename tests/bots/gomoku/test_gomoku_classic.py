@@ -4,9 +4,16 @@ from random import Random
 import pytest
 
 from compete.bots.gomoku.classic.bots import AlphaBeta, Greedy
-from compete.bots.gomoku.classic.minimax import WIN
-from compete.bots.gomoku.classic.splitting import search
-from compete.bots.gomoku.classic.windows import BLACK, EMPTY, WALL, WHITE, WINDOW, score_table
+from compete.bots.gomoku.classic.search import (
+    BLACK,
+    EMPTY,
+    WALL,
+    WHITE,
+    WIN,
+    WINDOW,
+    score_table,
+    search,
+)
 from compete.platform.bot import seat_bot
 from compete.plugins.gomoku import Board, Gomoku
 

@@ -5,11 +5,17 @@ import numpy as np
 import pytest
 
 from compete.bots.gomoku.native.vectors import ROW
-from compete.bots.gomoku.threats import patterns
-from compete.bots.gomoku.threats.bot import Threats
+from compete.bots.gomoku.threats import Threats
 from compete.bots.gomoku.threats.engine import Engine
 from compete.bots.gomoku.threats.moves import list_moves
-from compete.bots.gomoku.threats.position import CELL_MASK, CELLS, Position
+from compete.bots.gomoku.threats.position import (
+    CELL_MASK,
+    CELLS,
+    CLOSED_FOUR,
+    SHAPES,
+    UNSTOPPABLE,
+    ShapeBoard,
+)
 from compete.bots.gomoku.threats.search import PROVEN
 from compete.platform.bot import seat_bot
 from compete.plugins.gomoku import Board, Gomoku
@@ -56,7 +62,7 @@ def wins_by_fours(board, fours):
 @pytest.mark.parametrize("rules", [*RULES, {"size": 26, "line": 3}])
 def test_shapes_say_what_the_rules_say_of_fives_fours_and_double_threats(rules):
     board = quiet_board(1, rules, filled=0.7 if rules["size"] < 26 else 0.02)
-    position = Position()
+    position = ShapeBoard()
     position.load(board)
     us = board.turn
     for x, y in board.legal_moves(us)[:60]:
@@ -64,13 +70,13 @@ def test_shapes_say_what_the_rules_say_of_fives_fours_and_double_threats(rules):
         board.play((x, y))
         threats = len(winning_cells(board, us))
         board.undo()
-        assert (patterns.SHAPES[shape][0] >= patterns.CLOSED_FOUR) == (threats > 0)
-        assert (shape >= patterns.UNSTOPPABLE) == (threats > 1)
+        assert (SHAPES[shape][0] >= CLOSED_FOUR) == (threats > 0)
+        assert (shape >= UNSTOPPABLE) == (threats > 1)
 
 
 @pytest.mark.parametrize("rules", RULES)
 def test_a_search_leaves_the_position_as_it_found_it(rules):
-    board, engine, fresh = quiet_board(2, rules, filled=0.15), Engine(memory_bits=12), Position()
+    board, engine, fresh = quiet_board(2, rules, filled=0.15), Engine(memory_bits=12), ShapeBoard()
     engine.think(board, nodes=3000)
     fresh.load(board)
     for field in ("key", "ply", "turn", "rows", "runs", "shapes"):
@@ -118,7 +124,7 @@ def test_every_defence_to_an_open_three_is_among_its_moves(rules):
         board = quiet_board(seed, rules, filled=0.35)
         state.position.load(board)
         theirs = int(state.position.shapes.reshape(2, CELLS)[1 - board.turn].max())
-        if theirs < patterns.UNSTOPPABLE:
+        if theirs < UNSTOPPABLE:
             continue
         listed = state.moves.lists[: list_moves(state.moves, state.position, theirs)] & CELL_MASK
         for x, y in board.legal_moves(board.turn):

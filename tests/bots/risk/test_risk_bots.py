@@ -8,7 +8,7 @@ from plugins.risk.tables import at, ring_map, start, table
 from compete.bots.generic.chance import RandomBot
 from compete.bots.risk.aggressor import Aggressor
 from compete.bots.risk.general import General
-from compete.bots.risk.general.forecast import Forecast, resistance
+from compete.bots.risk.general.evaluation import BattleOdds, resistance
 from compete.platform.bot import seat_bot
 from compete.plugins.risk import Phase, conquest_odds, moves
 
@@ -77,7 +77,7 @@ def test_general_hunts_a_scattered_seat_with_several_stacks():
 
 @pytest.mark.parametrize(("attackers", "defenders"), [(3, 2), (10, 10), (100, 110), (400, 200)])
 def test_the_forecast_of_one_battle_is_near_the_exact_odds(attackers, defenders):
-    odds, _ = Forecast("exact").outlook(attackers, resistance(defenders))
+    odds, _ = BattleOdds("exact").outlook(attackers, resistance(defenders))
     expected = conquest_odds(attackers, defenders) if attackers < 128 else 1
     assert odds == pytest.approx(expected, abs=0.015)
 
@@ -119,4 +119,4 @@ def test_general_can_plan_from_the_model_inside_the_sandbox(arena):
     bots = ["general:odds=model", "random"]
     run = arena.run("risk", bots=bots, seats=2, matches=1, seed=1, move_time="10s", load_time="2m")
     assert run.matches[0].winner.startswith("general")
-    assert Forecast("model").outlook(10, 9)[0] != Forecast("exact").outlook(10, 9)[0]
+    assert BattleOdds("model").outlook(10, 9)[0] != BattleOdds("exact").outlook(10, 9)[0]

@@ -6,8 +6,7 @@ from compete.plugins.rpsls.rules import Rpsls
 
 torch = pytest.importorskip("torch")
 
-from compete.bots.rpsls.lstm.bot import Lstm  # noqa: E402
-from compete.bots.rpsls.lstm.network import Transcript  # noqa: E402
+from compete.bots.rpsls.lstm import Examples, Lstm  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -38,10 +37,10 @@ def test_it_trains_in_the_sandbox_and_works_out_a_robot_that_counts_rounds(arena
 
 
 def test_a_row_holds_the_last_moves_and_the_rounds_divisors_but_not_its_answer():
-    transcript = Transcript(moves=5, rounds=9)
+    examples = Examples(moves=5, rounds=9)
     for index in range(7):
-        transcript.add(mine=1, theirs=index % 5)
-    inputs, targets = transcript.windows(3, step=2)
+        examples.add(mine=1, theirs=index % 5)
+    inputs, targets = examples.windows(3, step=2)
     assert targets.tolist() == [[0, 1, 2], [2, 3, 4], [4, 0, 1]]
     # In round 6: my move 1, their move 0, and the divisors 2, 3 and 6.
     assert inputs[-1, -1].nonzero().flatten().tolist() == [1, 5, 10, 11, 14]

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from compete.bots.rpsls.predictor.bot import Predictor
-from compete.bots.rpsls.robots import Robot
+from compete.bots.rpsls.baselines import Robot
+from compete.bots.rpsls.predictor import Predictor
 from compete.platform.bot import seat_bot
 from compete.plugins.rpsls.rules import Rpsls
 

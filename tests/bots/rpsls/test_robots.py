@@ -4,8 +4,7 @@ from typing import get_args
 
 import pytest
 
-from compete.bots.rpsls.nash import Nash
-from compete.bots.rpsls.robots import STRATEGIES, Kind, Robot
+from compete.bots.rpsls.baselines import STRATEGIES, Kind, Nash, Robot
 from compete.platform.bot import seat_bot
 from compete.plugins.rpsls.rules import Rpsls
 

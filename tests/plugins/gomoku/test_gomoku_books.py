@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from compete.platform.errors import InputError
 from compete.plugins.gomoku import Board, Gomoku
-from compete.plugins.gomoku.books import builtin_book, read_book
+from compete.plugins.gomoku.rules import builtin_book, read_book
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from random import Random
 
 from compete.platform.values import decode, encode
 from compete.plugins.risk import Phase, Risk
-from compete.plugins.risk.sources import classic_board
+from compete.plugins.risk.mapfile import classic_board
 
 at = classic_board().territory
 

@@ -9,8 +9,7 @@ from plugins.risk.tables import random_events, ring_map, start
 
 from compete import InputError
 from compete.plugins.risk import Risk
-from compete.plugins.risk.mapfile import parse_map, read_map
-from compete.plugins.risk.mapfile.draft import MapError
+from compete.plugins.risk.mapfile import MapError, parse_map, read_map
 
 CONQUEST = """\
 [Map]

@@ -58,8 +58,7 @@ def test_simulated_battles_follow_the_exact_odds():
 
 def test_the_shipped_model_is_close_even_for_battles_that_it_never_saw():
     pytest.importorskip("xgboost")
-    from compete.plugins.risk.odds.model import BattleModel
-    from compete.plugins.risk.odds.training import error_against_exact
+    from compete.plugins.risk.odds.model import BattleModel, error_against_exact
 
     model = BattleModel.load()
     assert error_against_exact(model, size=30)["max"] <= 0.015

@@ -8,7 +8,7 @@ def compete_bots() -> list[BotEntry]:
     return [
         BotEntry(
             name="greedy",
-            target=f"{__name__}.baselines:Greedy",
+            target=f"{__name__}.baselines:CheapestStep",
             version="0b08bfa0edfe44f9d9859caba89dcc03467a907e1cae7ccc84b219d00490f1d8",
             game="attrition",
             default=True,

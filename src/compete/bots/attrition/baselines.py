@@ -8,7 +8,7 @@ from compete.platform.values import Move
 from compete.plugins.attrition import Army, Campaign
 
 
-class Greedy(Bot):
+class CheapestStep(Bot):
     """The cheapest step."""
 
     game = "attrition"
@@ -24,7 +24,7 @@ class Greedy(Bot):
         return {way: cost for way, (_, cost) in state.terrain.exits[army.cell].items()}
 
 
-class Walker(Greedy):
+class Walker(CheapestStep):
     """The cheapest long walk."""
 
     def costs(self, state: Campaign, army: Army) -> Mapping[str, float]:

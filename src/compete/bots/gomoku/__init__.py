@@ -24,7 +24,7 @@ def compete_bots() -> list[BotEntry]:
         ),
         BotEntry(
             name="threats",
-            target=f"{__name__}.threats.bot:Threats",
+            target=f"{__name__}.threats:Threats",
             version="888fc544d6ec1a843428993a208136a2bdf8e1b4edb77a9ef1431713d931d70c",
             game="gomoku",
             summary="The strongest: it searches for as long as the clock allows.",

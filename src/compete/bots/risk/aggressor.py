@@ -1,8 +1,8 @@
-"""The greedy baseline."""
+"""The greedy baseline, and the march to the front that `general` shares with it."""
 
-from compete.bots.risk.front import front, march_to_front
 from compete.platform.bot import Bot
 from compete.plugins.risk import Phase, RiskState, Territory, moves
+from compete.plugins.risk.board import distances
 from compete.plugins.risk.moves import RiskMove
 
 
@@ -37,3 +37,21 @@ class Aggressor(Bot):
         mine = set(state.territories(self.seat))
         beside = [each for each in empty if mine.intersection(state.board.neighbours[each])]
         return self.rng.choice(beside or empty)
+
+
+def front(state: RiskState) -> list[Territory]:
+    """The territories from which the seat to move could attack."""
+    return [each for each in state.territories(state.turn) if state.enemies(each)]
+
+
+def march_to_front(state: RiskState) -> RiskMove:
+    """Move the largest inland stack toward the front, or else end the turn."""
+    steps = distances(front(state), state.board.approaches)
+    idle = [
+        each for each in state.territories(state.turn) if steps[each] and state.armies[each] > 1
+    ]
+    if not idle:
+        return moves.end()
+    source = max(idle, key=state.armies.__getitem__)
+    target = min(state.destinations(source), key=lambda each: (steps[each], -state.armies[each]))
+    return moves.fortify(source, target, armies=state.armies[source] - 1)

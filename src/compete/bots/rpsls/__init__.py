@@ -8,7 +8,7 @@ def compete_bots() -> list[BotEntry]:
     return [
         BotEntry(
             name="nash",
-            target=f"{__name__}.nash:Nash",
+            target=f"{__name__}.baselines:Nash",
             version="679f94fa7730f6d7f136737d21069c50aaf07ba7f342aa67eff547078c6f3201",
             game="rpsls",
             default=True,
@@ -16,7 +16,7 @@ def compete_bots() -> list[BotEntry]:
         ),
         BotEntry(
             name="robot",
-            target=f"{__name__}.robots:Robot",
+            target=f"{__name__}.baselines:Robot",
             version="9da6feb4fe6a1d49c436468f8a42c63ea7e6f0161bdbcbefefd920b7ecd20038",
             game="rpsls",
             default=True,
@@ -24,14 +24,14 @@ def compete_bots() -> list[BotEntry]:
         ),
         BotEntry(
             name="predictor",
-            target=f"{__name__}.predictor.bot:Predictor",
+            target=f"{__name__}.predictor:Predictor",
             version="c1c6e0c075b25b6a5695573796a5afe166ad2dd941bdaa41484016b494cd495b",
             game="rpsls",
             summary="The strongest: general models of the opponent, mixed, with a look-ahead.",
         ),
         BotEntry(
             name="lstm",
-            target=f"{__name__}.lstm.bot:Lstm",
+            target=f"{__name__}.lstm:Lstm",
             version="60f9c9886d817c8bfb7495ab88f3edcf1432e0fe1d4c8907ce50e02a83e12b0d",
             game="rpsls",
             extra=("torch", "torch"),

@@ -2,10 +2,8 @@
 
 from compete.platform.game import Game
 from compete.platform.hooks import hookimpl
-from compete.plugins.attrition.armies import Army
-from compete.plugins.attrition.campaign import Campaign
-from compete.plugins.attrition.rules import Attrition
-from compete.plugins.attrition.terrain import Cell, Terrain, survivors
+from compete.plugins.attrition.rules import Attrition, Campaign
+from compete.plugins.attrition.terrain import Army, Cell, Terrain, survivors
 
 __all__ = ["Army", "Attrition", "Campaign", "Cell", "Terrain", "survivors"]
 

@@ -5,8 +5,7 @@ from functools import lru_cache
 from math import cos, pi, sin, sqrt
 
 from compete.platform.scene import Shape
-from compete.plugins.attrition.armies import Army, Fight
-from compete.plugins.attrition.terrain import DIRECTIONS, GROUNDS, IMPASSABLE, Terrain
+from compete.plugins.attrition.terrain import DIRECTIONS, GROUNDS, IMPASSABLE, Army, Fight, Terrain
 
 _COLOURS = {
     ".": "#ece6c8",
@@ -59,7 +58,7 @@ def ground(terrain: Terrain) -> tuple[Shape, ...]:
     return (backdrop, *cells, *key)
 
 
-def forces(armies: Sequence[Sequence[Army]], *, largest: int) -> Iterator[Shape]:
+def army_discs(armies: Sequence[Sequence[Army]], *, largest: int) -> Iterator[Shape]:
     """A disc for each army, which shrinks with its troops."""
     for seat, side in enumerate(armies):
         for army in side:
@@ -80,7 +79,7 @@ def forces(armies: Sequence[Sequence[Army]], *, largest: int) -> Iterator[Shape]
             )
 
 
-def clashes(fights: Sequence[Fight]) -> Iterator[Shape]:
+def fight_marks(fights: Sequence[Fight]) -> Iterator[Shape]:
     """A starburst under the winner of each fight."""
     for index, fight in enumerate(fights):
         row, column = fight["cell"]
@@ -99,7 +98,7 @@ def clashes(fights: Sequence[Fight]) -> Iterator[Shape]:
         )
 
 
-def signposts(terrain: Terrain, armies: Sequence[Army]) -> Iterator[Shape]:
+def order_buttons(terrain: Terrain, armies: Sequence[Army]) -> Iterator[Shape]:
     """A button beside each army for each way that it can go."""
     for index, army in enumerate(armies):
         shift, room = _share_of_cell(army, armies)

@@ -1,18 +1,18 @@
-"""One match of Gomoku: the stones, whose turn it is, and who has won."""
+"""One match of Gomoku: the stones, whose turn it is, who has won, and how cells are written."""
 
+import re
 from bisect import bisect_left, insort
 from collections.abc import Mapping, Sequence
 from functools import cache
 from random import Random
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from compete.platform.game import State
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move, brief
 from compete.plugins.gomoku import picture
-from compete.plugins.gomoku.notation import Cell as Cell
-from compete.plugins.gomoku.notation import read_cell
 
+Cell: TypeAlias = tuple[int, int]
 Rule = Literal["freestyle", "exact"]
 
 # The grid is one row after another, with a wall around it, so that a walk needs no bounds check.
@@ -158,9 +158,7 @@ class Board(State):
         return twin
 
     def value(self, seat: int) -> float:
-        from compete.plugins.gomoku.prospects import chance_to_win
-
-        return chance_to_win(self, seat)
+        return _chance_to_win(self, seat)
 
     def view(self, seat: int) -> Json:
         span = range(self.size)
@@ -217,3 +215,62 @@ def _blank(size: int) -> tuple[bytes, tuple[Cell, ...]]:
     wall = bytes([_WALL])
     grid = wall * (size + 2) + (bytes([_EMPTY]) * size + wall) * size + wall * (size + 1)
     return grid, tuple((x, y) for x in range(size) for y in range(size))
+
+
+def _chance_to_win(board: Board, seat: int) -> float:
+    """A guess from 0 to 1, by the stretches of `line` cells that only one side has stones in."""
+    if not board.to_move():
+        ranks = board.ranks()
+        return 0.5 + (ranks[1 - seat] - ranks[seat]) / 2
+    through = _stretches_through(board.size, board.line)
+    counts: tuple[dict[int, int], dict[int, int]] = ({}, {})
+    for number, (x, y) in enumerate(board.stones):
+        count = counts[number & 1]
+        for stretch in through[y * board.size + x]:
+            count[stretch] = count.get(stretch, 0) + 1
+    mover, waiter = counts[board.turn], counts[1 - board.turn]
+    ours = [board.line - stones for stretch, stones in mover.items() if stretch not in waiter]
+    theirs = [board.line - stones for stretch, stones in waiter.items() if stretch not in mover]
+    if 1 in ours:
+        chance = 0.99
+    else:
+        # The side to move is a stone ahead, and the constant keeps an empty board even.
+        ahead = 0.05 + 1.5 * sum(0.2**missing for missing in ours)
+        chance = ahead / (ahead + 0.05 + sum(0.2**missing for missing in theirs))
+    return chance if seat == board.turn else 1 - chance
+
+
+@cache
+def _stretches_through(size: int, line: int) -> list[list[int]]:
+    """For each cell, row by row, the numbers of the stretches that it lies in."""
+    through: list[list[int]] = [[] for _ in range(size * size)]
+    stretches = (
+        [(y + dy * step) * size + x + dx * step for step in range(line)]
+        for dx, dy in ((1, 0), (0, 1), (1, 1), (1, -1))
+        for y in range(size)
+        for x in range(size)
+        if x + dx * (line - 1) < size and 0 <= y + dy * (line - 1) < size
+    )
+    for number, cells in enumerate(stretches):
+        for cell in cells:
+            through[cell].append(number)
+    return through
+
+
+LETTERED = r"([a-z])\s*([0-9]{1,4})"
+_NUMBERED = r"[(\[]?\s*(-?[0-9]{1,4})\s*[,\s]\s*(-?[0-9]{1,4})\s*[)\]]?"
+
+
+def lettered_cell(letter: str, number: str) -> Cell:
+    """The cell of a letter and a one-based number: `a1` is the top left."""
+    return ord(letter) - ord("a"), int(number) - 1
+
+
+def read_cell(text: str) -> Cell:
+    """A cell from `7,7`, `7 7`, `[7, 7]` or `h8`."""
+    text = text.strip().lower()
+    if found := re.fullmatch(_NUMBERED, text):
+        return int(found[1]), int(found[2])
+    if found := re.fullmatch(LETTERED, text):
+        return lettered_cell(found[1], found[2])
+    raise ValueError("a move is x,y counted from 0 at the top left, such as 7,7")

@@ -4,10 +4,9 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from compete.platform.scene import Shape
-from compete.plugins.gomoku.notation import Cell
 
 if TYPE_CHECKING:
-    from compete.plugins.gomoku.board import Board
+    from compete.plugins.gomoku.board import Board, Cell
 
 COLOURS = ("black", "white")
 STONES = ("#1b1b1f", "#f8f6f0")
@@ -90,7 +89,7 @@ def _grid(size: int) -> tuple[Shape, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _stone(index: int, cell: Cell) -> Shape:
+def _stone(index: int, cell: "Cell") -> Shape:
     x, y = cell
     return Shape(
         id=f"stone-{index}",
@@ -108,7 +107,7 @@ def _stone(index: int, cell: Cell) -> Shape:
 
 
 @cache
-def _ring(cell: Cell) -> Shape:
+def _ring(cell: "Cell") -> Shape:
     x, y = cell
     return Shape(
         id=f"ring-{x}-{y}",

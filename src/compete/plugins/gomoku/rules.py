@@ -1,14 +1,90 @@
-"""Gomoku's options, and what a match starts from."""
+"""Gomoku's options, and the openings that a match starts from.
 
-from functools import cached_property
+A book has one opening a line, black first, as offsets from the centre or as `h8i9`.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
 from pathlib import Path
 from random import Random
 from typing import Annotated
 
+from compete.platform.errors import InputError
 from compete.platform.game import Game
-from compete.platform.values import Json
-from compete.plugins.gomoku.board import Board, Cell, Rule
+from compete.platform.textfiles import read_text
+from compete.platform.values import Json, brief
+from compete.plugins.gomoku.board import LETTERED, Board, Cell, Rule, lettered_cell
 from compete.plugins.gomoku.picture import STONES
+
+Opening = tuple[Cell, ...]
+
+_BUILTIN = Path(__file__).with_name("openings.txt")
+_SEPARATORS = r"[\s,;\"]+"
+
+
+def read_book(path: Path, blank: Board) -> tuple[Opening, ...]:
+    """The openings of a file, each checked by playing it on a copy of an empty board."""
+    openings = []
+    for number, text in _lines(path):
+        try:
+            openings.append(_played(_stones(text, size=blank.size), blank.copy()))
+        except ValueError as error:
+            raise InputError(f"{path}, line {number}: {error}.") from None
+    if not openings:
+        raise InputError(f"{path} has no openings. For an empty board, use openings=none.")
+    return tuple(openings)
+
+
+@cache
+def builtin_book(*, size: int, line: int) -> tuple[Opening, ...]:
+    """Our own openings that fit. A tiny board or a short line has none: they would decide it."""
+    if size < 7 or line < 4:
+        return ()
+    openings = (tuple(cell for _, cell in _stones(text, size=size)) for _, text in _lines(_BUILTIN))
+    return tuple(cells for cells in openings if all(_fits(cell, size) for cell in cells))
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        text = line.partition("#")[0].replace("\N{MINUS SIGN}", "-").lower()
+        if text := re.sub(_SEPARATORS, " ", text).strip():
+            yield number, text
+
+
+def _stones(text: str, *, size: int) -> list[tuple[str, Cell]]:
+    """Each stone as it was written, with its cell."""
+    if re.fullmatch(f"(?:{LETTERED} ?)+", text):
+        return [(found[0], lettered_cell(*found.groups())) for found in re.finditer(LETTERED, text)]
+    words = text.split()
+    for word in words:
+        if not re.fullmatch(r"[-+]?[0-9]{1,4}", word):
+            raise ValueError(
+                f"cannot read {brief(word, 30)}. An opening is offsets from the centre, "
+                "such as 0,0, 1,-1, or letters and numbers, such as h8i7"
+            )
+    if len(words) % 2:
+        raise ValueError(f"the last stone has an x, {words[-1]}, but no y")
+    return [
+        (f"{x},{y}", (size // 2 + int(x), size // 2 + int(y)))
+        for x, y in zip(words[::2], words[1::2], strict=True)
+    ]
+
+
+def _played(stones: list[tuple[str, Cell]], board: Board) -> Opening:
+    for written, cell in stones:
+        if not _fits(cell, board.size):
+            raise ValueError(f"the stone at {written} is off a {board.size}x{board.size} board")
+        if board.at(*cell) is not None:
+            raise ValueError(f"{written} is played twice")
+        board.apply(cell)
+        if not board.to_move():
+            raise ValueError(f"the match is already over after {written}")
+    return tuple(board.stones)
+
+
+def _fits(cell: Cell, size: int) -> bool:
+    return min(cell) >= 0 and max(cell) < size
 
 
 class Gomoku(Game):
@@ -51,8 +127,6 @@ class Gomoku(Game):
 
     @cached_property
     def _book(self) -> tuple[tuple[Cell, ...], ...]:
-        from compete.plugins.gomoku.books import builtin_book, read_book
-
         if self.openings.lower() == "none":
             return ()
         if self.openings.lower() == "builtin":

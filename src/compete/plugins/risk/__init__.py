@@ -4,12 +4,10 @@ from typing import TYPE_CHECKING
 
 from compete.platform.hooks import hookimpl
 from compete.plugins.risk import moves
-from compete.plugins.risk.board import Board, Continent, Territory
-from compete.plugins.risk.cards import Card, Kind
+from compete.plugins.risk.board import Continent, RiskBoard, Territory
 from compete.plugins.risk.odds import conquest_odds
-from compete.plugins.risk.phase import Phase
-from compete.plugins.risk.rules import Risk
-from compete.plugins.risk.state import RiskState
+from compete.plugins.risk.position import Card, Kind, Phase
+from compete.plugins.risk.rules import Risk, RiskState
 
 if TYPE_CHECKING:
     import click
@@ -21,11 +19,14 @@ __all__ = [
     "Kind",
     "Phase",
     "Risk",
+    "RiskBoard",
     "RiskState",
     "Territory",
     "conquest_odds",
     "moves",
 ]
+
+Board = RiskBoard
 
 
 @hookimpl

@@ -20,7 +20,7 @@ class Continent(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Board:
+class RiskBoard:
     """A map. It never changes, so every copy of a state shares one."""
 
     names: tuple[str, ...]

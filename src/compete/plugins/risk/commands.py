@@ -9,9 +9,9 @@ import click
 from compete.platform.errors import InputError, require_extra
 from compete.platform.terminal import harmless
 from compete.platform.values import Json
+from compete.plugins.risk.mapfile import load_board
 from compete.plugins.risk.narration import counted
 from compete.plugins.risk.odds import MOST_ARMIES, conquest_odds
-from compete.plugins.risk.sources import load_board
 
 _MODEL_FOLDER = Path("risk-model")
 _FEWEST_SIZES, _CHECKED_SIZE = 5, 100
@@ -134,7 +134,7 @@ def train(out: Path, seed: int, db: Path, as_json: bool) -> None:
     """Tune and fit the XGBoost model on the simulated battles, and measure its error."""
     require_extra("xgboost", module="xgboost", needed_by="compete risk train")
     from compete.platform.store import Reader, Store
-    from compete.plugins.risk.odds import simulation, training
+    from compete.plugins.risk.odds import model, simulation
 
     with Store(db) as store:
         tallies = [simulation.Tally(*row) for row in Reader(store).risk_battles()]
@@ -142,12 +142,10 @@ def train(out: Path, seed: int, db: Path, as_json: bool) -> None:
         raise InputError(f"{db} holds no simulation to learn from. Run: compete risk simulate")
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Choose a folder with --out.")
-    trained = training.train(tallies, seed=seed)
+    trained = model.train(tallies, seed=seed)
     trained.save(out)
     size = max(tally.attackers for tally in tallies)
-    seen, wide = (
-        training.error_against_exact(trained.model, size=n) for n in (size, _CHECKED_SIZE)
-    )
+    seen, wide = (model.error_against_exact(trained.model, size=n) for n in (size, _CHECKED_SIZE))
     document = {
         "out": str(out),
         "hyperparameters": trained.hyperparameters,

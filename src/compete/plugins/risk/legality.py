@@ -1,18 +1,72 @@
 """Which moves are open to the seat to move, and why the others are not."""
 
-from collections.abc import Iterator
-from itertools import permutations
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, permutations
 from random import Random
+from typing import NamedTuple, overload
 
 from compete.platform.values import Move
 from compete.plugins.risk import moves
 from compete.plugins.risk.board import Territory
-from compete.plugins.risk.cards import is_set
 from compete.plugins.risk.dice import ATTACK_DICE
-from compete.plugins.risk.movelist import Family
 from compete.plugins.risk.moves import FIELDS, RiskMove
-from compete.plugins.risk.phase import Phase
-from compete.plugins.risk.position import Position
+from compete.plugins.risk.position import Phase, Position, is_set
+
+
+class Family(NamedTuple):
+    """Moves that differ only in their last number. With no `amounts`, the stem is the one move."""
+
+    stem: RiskMove
+    amounts: Sequence[int] | None = None
+
+    def moves(self) -> list[RiskMove]:
+        if self.amounts is None:
+            return [self.stem]
+        return [(*self.stem, amount) for amount in self.amounts]
+
+
+class LegalMoves(Sequence[RiskMove]):
+    """A sequence of moves, each made only when it is asked for."""
+
+    def __init__(self, families: Iterable[Family]) -> None:
+        self.families = list(families)
+        sizes = (1 if amounts is None else len(amounts) for _, amounts in self.families)
+        self._starts = list(accumulate(sizes, initial=0))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    @overload
+    def __getitem__(self, index: int) -> RiskMove: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[RiskMove]: ...
+    def __getitem__(self, index: int | slice) -> RiskMove | list[RiskMove]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        index = range(len(self))[index]
+        family = bisect_right(self._starts, index) - 1
+        stem, amounts = self.families[family]
+        return stem if amounts is None else (*stem, amounts[index - self._starts[family]])
+
+    def __iter__(self) -> Iterator[RiskMove]:
+        for stem, amounts in self.families:
+            yield from [stem] if amounts is None else ((*stem, amount) for amount in amounts)
+
+    def __contains__(self, move: object) -> bool:
+        return isinstance(move, tuple) and any(
+            move == stem if amounts is None else move[:-1] == stem and move[-1] in amounts
+            for stem, amounts in self.families
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
+    def __repr__(self) -> str:
+        return f"LegalMoves({self.families})"
+
 
 VERBS = {
     Phase.CLAIM: ("claim",),
@@ -82,7 +136,7 @@ def _dice(armies: int) -> range:
     return range(1, min(ATTACK_DICE, armies - 1) + 1)
 
 
-def objection(position: Position, move: Move) -> str | None:
+def why_illegal(position: Position, move: Move) -> str | None:
     """Why a move is illegal, or None. `move` may be any JSON value."""
     if reason := malformed(move):
         return reason
@@ -97,7 +151,7 @@ def objection(position: Position, move: Move) -> str | None:
             return f"{position.board.names[territory]} is already claimed"
         case ("place", territory, armies):
             amounts = _placeable(position)
-            return _foreign(position, territory) or _outside("the armies", armies, amounts)
+            return _not_own(position, territory) or _outside("the armies", armies, amounts)
         case ("trade", *cards):
             return _against_trade(position, cards)
         case ("attack" | "roll" | "fortify", source, target, amount):
@@ -128,7 +182,7 @@ def _outside(label: str, number: int, allowed: range) -> str | None:
     return f"{label} must be {allowed[0]}" + (f" to {allowed[-1]}" if len(allowed) > 1 else "")
 
 
-def _foreign(position: Position, territory: Territory) -> str | None:
+def _not_own(position: Position, territory: Territory) -> str | None:
     if position.owners[territory] == position.turn:
         return None
     return f"{position.board.names[territory]} is not yours"
@@ -138,14 +192,14 @@ def _against_route(
     position: Position, *, verb: str, source: Territory, target: Territory
 ) -> str | None:
     names = position.board.names
-    if reason := _foreign(position, source):
+    if reason := _not_own(position, source):
         return reason
     if position.armies[source] == 1:
         return f"{names[source]} has one army, which must stay"
     if verb == "fortify":
         if target in position.destinations(source):
             return None
-        return _foreign(position, target) or f"{names[source]} has no way to {names[target]}"
+        return _not_own(position, target) or f"{names[source]} has no way to {names[target]}"
     if position.owners[target] == position.turn:
         return f"{names[target]} is your own"
     if target not in position.board.neighbours[source]:

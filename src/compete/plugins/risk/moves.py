@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from compete.plugins.risk.board import Territory
-from compete.plugins.risk.cards import Card
+from compete.plugins.risk.position import Card
 
 RiskMove: TypeAlias = tuple[str, *tuple[int, ...]]
 

@@ -1,12 +1,10 @@
 """A match in words: captions for events, and the board as a table."""
 
 from compete.platform.values import Event
-from compete.plugins.risk.cards import PICTURE_BONUS, Card, rising_worth
 from compete.plugins.risk.legality import VERBS
 from compete.plugins.risk.notation import FORMS, card_name
-from compete.plugins.risk.phase import Phase
 from compete.plugins.risk.play import victim_of
-from compete.plugins.risk.position import Position
+from compete.plugins.risk.position import PICTURE_BONUS, Card, Phase, Position, rising_worth
 
 _ROLLS_SHOWN = 8
 

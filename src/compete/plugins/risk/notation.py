@@ -6,11 +6,9 @@ from compete.platform.errors import unknown
 from compete.platform.values import Move, brief, decode, freeze
 from compete.plugins.risk import moves
 from compete.plugins.risk.board import Territory, name_key
-from compete.plugins.risk.cards import Card
 from compete.plugins.risk.dice import ATTACK_DICE
 from compete.plugins.risk.legality import VERBS, malformed
-from compete.plugins.risk.phase import Phase
-from compete.plugins.risk.position import Position
+from compete.plugins.risk.position import Card, Phase, Position
 
 FORMS = {
     "claim": "claim TERRITORY",

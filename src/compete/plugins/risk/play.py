@@ -8,10 +8,8 @@ from random import Random
 
 from compete.platform.values import Event, Move
 from compete.plugins.risk.board import Territory
-from compete.plugins.risk.cards import FULL_HAND, PICTURE_BONUS, Card
 from compete.plugins.risk.dice import fight
-from compete.plugins.risk.phase import Phase
-from compete.plugins.risk.position import Conquest, Position
+from compete.plugins.risk.position import FULL_HAND, PICTURE_BONUS, Card, Conquest, Phase, Position
 
 
 def outcome(position: Position, move: Move, rng: Random) -> Event:

@@ -1,16 +1,131 @@
-"""The game: its options, and how a match is set up."""
+"""Risk as the platform sees it: the state of a match, the options, and the setup."""
 
+from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from compete.platform.errors import InputError
-from compete.platform.game import Game
-from compete.platform.values import Json, encode
-from compete.plugins.risk.board import Board
+from compete.platform.game import Game, State
+from compete.platform.scene import Shape
+from compete.platform.values import Event, Json, Move, encode
+from compete.plugins.risk import legality, narration, notation, play
+from compete.plugins.risk.board import RiskBoard
+from compete.plugins.risk.legality import LegalMoves
+from compete.plugins.risk.mapfile import is_classic, load_board
 from compete.plugins.risk.play import continue_setup
-from compete.plugins.risk.position import Variant
-from compete.plugins.risk.sources import is_classic, load_board
-from compete.plugins.risk.state import RiskState
+from compete.plugins.risk.position import Phase, Position, Variant
+
+_CARD_STRENGTH = 2
+_TURNS_OF_INCOME = 3
+
+
+class RiskState(Position, State):
+    """What a bot is given. `Position` has the fields and queries that it plans with."""
+
+    def to_move(self) -> Sequence[int]:
+        return () if self.phase is Phase.OVER else (self.turn,)
+
+    def legal_moves(self, seat: int) -> LegalMoves:
+        return LegalMoves(legality.families(self) if seat in self.to_move() else ())
+
+    def why_illegal(self, seat: int, move: Move) -> str | None:
+        return legality.why_illegal(self, move) if seat in self.to_move() else "it is not your turn"
+
+    def random_move(self, seat: int, rng: Random) -> Move:
+        return legality.random_move(self, rng)
+
+    def resolve(self, moves: Mapping[int, Move], rng: Random) -> Event:
+        return play.outcome(self, moves[self.turn], rng)
+
+    def apply(self, event: Event) -> None:
+        play.advance(self, event)
+
+    def forfeit(self, seat: int) -> None:
+        play.withdraw(self, seat)
+
+    def ranks(self) -> Sequence[int]:
+        standings = [
+            (0, self.out.index(seat))
+            if seat in self.out
+            else (1, self.owners.count(seat), self.total_armies(seat))
+            for seat in self.seats
+        ]
+        return [1 + sum(other > standing for other in standings) for standing in standings]
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        twin.owners, twin.armies = self.owners.copy(), self.armies.copy()
+        twin.playing, twin.out = self.playing.copy(), self.out.copy()
+        twin.reserves, twin.discards = self.reserves.copy(), self.discards.copy()
+        twin.hands = [hand.copy() for hand in self.hands]
+        return twin
+
+    def value(self, seat: int) -> float:
+        """A seat's share of the strength at the table: armies, cards and income."""
+        if seat not in self.playing:
+            return 0.0
+        strengths = {
+            each: self.total_armies(each)
+            + self.reserves[each]
+            + _CARD_STRENGTH * len(self.hands[each])
+            + _TURNS_OF_INCOME * self.income(each)
+            for each in self.playing
+        }
+        return strengths[seat] / sum(strengths.values())
+
+    def redact(self, event: Event, seat: int) -> Event:
+        if seat == self.turn or "cards" not in event:
+            return event
+        return event | {"cards": [None] * len(event["cards"])}
+
+    def sample(self, rng: Random) -> Self:
+        twin = self.copy()
+        if hidden := sum(hand.count(None) for hand in self.hands):
+            guesses = rng.sample(self.unseen(), hidden)
+            twin.hands = [[card or guesses.pop() for card in hand] for hand in self.hands]
+        return twin
+
+    def view(self, seat: int) -> Json:
+        return {
+            "phase": self.phase.value,
+            "turn": self.turn,
+            "round": self.round,
+            "playing": list(self.playing),
+            "owners": list(self.owners),
+            "armies": list(self.armies),
+            "reserves": list(self.reserves),
+            "hand": [card._asdict() for card in self.hands[seat] if card],
+            "hand_sizes": [len(hand) for hand in self.hands],
+            "discards": [card.number for card in self.discards],
+            "sets_traded": self.sets_traded,
+            "conquered": self.conquered,
+            "conquest": self.conquest._asdict() if self.conquest else None,
+        }
+
+    def text(self, seat: int | None = None) -> str:
+        return narration.table(self, seat)
+
+    def scene(self, seat: int | None = None) -> Sequence[Shape]:
+        from compete.plugins.risk.picture import draw  # A bot's process has no use for it.
+
+        return draw(self, seat)
+
+    def gauges(self) -> Mapping[str, Sequence[float]]:
+        return {
+            "Armies": [self.total_armies(seat) for seat in self.seats],
+            "Territories": [self.owners.count(seat) for seat in self.seats],
+        }
+
+    def describe(self, event: Event) -> str:
+        return narration.caption(self, event)
+
+    def format_move(self, move: Move) -> str:
+        return notation.format_move(self, move)
+
+    def parse_move(self, text: str) -> Move:
+        return notation.parse_move(self, text)
+
 
 _STARTING_ARMIES = {2: 40, 3: 35, 4: 30, 5: 25, 6: 20}
 _CLASSIC_TERRITORIES = 42
@@ -43,9 +158,9 @@ class Risk(Game):
         self._map = map
         self._all_dealt = setup == "random"
         self._variant = Variant(cards=cards, fortify=fortify, max_rounds=max_rounds)
-        self._board: Board | None = None
+        self._board: RiskBoard | None = None
 
-    def _read_board(self) -> Board:
+    def _read_board(self) -> RiskBoard:
         # Once only, so that a file edited during a run cannot part a pool from its fingerprint.
         if self._board is None:
             self._board = load_board(self._map)
@@ -91,7 +206,7 @@ class Risk(Game):
     def start(self, setup: Json) -> RiskState:
         seats = range(setup["seats"])
         state = RiskState(
-            board=Board.from_json(setup["map"]),
+            board=RiskBoard.from_json(setup["map"]),
             variant=self._variant,
             owners=list(setup["owners"]),
             armies=list(setup["armies"]),

@@ -12,14 +12,14 @@ ROUND_BYTES = tuple(
 _MOVE_OF_SEAT = (bytes(code >> 4 for code in range(256)), bytes(code & 15 for code in range(256)))
 
 
-class History(UserList[int]):
+class MoveHistory(UserList[int]):
     """Reads straight from the state's immutable bytes. Anything but reading makes a private list.
 
     `UserList` keeps its items in `data`, which here is built only when it is first needed.
     """
 
     @classmethod
-    def of(cls, seat: int, *, older: bytes, newer: bytes) -> "History":
+    def of(cls, seat: int, *, older: bytes, newer: bytes) -> "MoveHistory":
         history = cls.__new__(cls)
         history._older, history._newer, history._move_of = older, newer, _MOVE_OF_SEAT[seat]
         return history

@@ -10,8 +10,8 @@ from compete.platform.game import Game, State
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 from compete.plugins.rpsls import picture
-from compete.plugins.rpsls.contest import robot_from
-from compete.plugins.rpsls.history import ROUND_BYTES, History
+from compete.plugins.rpsls.ferit import robot_from
+from compete.plugins.rpsls.history import ROUND_BYTES, MoveHistory
 from compete.plugins.rpsls.rulesets import NAMES, RULE_SETS, RuleSet
 
 MOST_ROUNDS = 100_000
@@ -34,9 +34,9 @@ class RpslsState(State):
         # In two parts, so that adding a round copies only a few bytes however long the match is.
         self._older = self._newer = b""
 
-    def history(self, seat: int) -> History:
+    def history(self, seat: int) -> MoveHistory:
         """A seat's moves so far, oldest first."""
-        return History.of(seat, older=self._older, newer=self._newer)
+        return MoveHistory.of(seat, older=self._older, newer=self._newer)
 
     def beats(self, move: int, other: int) -> bool:
         return self.rules.payoff[move][other] > 0

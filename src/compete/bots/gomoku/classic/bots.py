@@ -7,13 +7,13 @@ from compete.plugins.gomoku import Board, Cell
 
 
 def prepare() -> None:
-    from compete.bots.gomoku.classic.splitting import search
-    from compete.bots.gomoku.native.clock import Alarm
+    from compete.bots.gomoku.classic.search import search
+    from compete.bots.gomoku.native.clock import Deadline
 
     for rule in ("freestyle", "exact"):
         board = Board(rule=rule)
         board.play((9, 9))
-        search(board, depth=2, reach=1, alarm=Alarm(lambda: 1.0))
+        search(board, depth=2, reach=1, deadline=Deadline(lambda: 1.0))
 
 
 class Greedy(Bot):
@@ -22,7 +22,7 @@ class Greedy(Bot):
     game = "gomoku"
 
     def choose(self, state: Board) -> Cell:
-        from compete.bots.gomoku.classic.minimax import Grid, cell_of
+        from compete.bots.gomoku.classic.search import Grid, cell_of
 
         cells = Grid(state, reach=2, depth=1).candidates()
         return cell_of(cells[0]) if cells else (state.size // 2, state.size // 2)
@@ -40,16 +40,16 @@ class AlphaBeta(Bot):
         reach: Annotated[int, range(1, 6), "Try cells this near to a stone."] = 2,
         threads: Annotated[int, range(1, 33), "Threads that share the search."] = 1,
     ) -> None:
-        from compete.bots.gomoku.native.clock import Alarm
+        from compete.bots.gomoku.native.clock import Deadline
 
         self.depth = depth
         self.reach = reach
         self.threads = threads
-        self.alarm = Alarm(self.time_left)
+        self.deadline = Deadline(self.time_left)
 
     def choose(self, state: Board) -> Cell:
-        from compete.bots.gomoku.classic.splitting import search
+        from compete.bots.gomoku.classic.search import search
 
         return search(
-            state, depth=self.depth, reach=self.reach, threads=self.threads, alarm=self.alarm
+            state, depth=self.depth, reach=self.reach, threads=self.threads, deadline=self.deadline
         ).move

@@ -8,11 +8,13 @@ field is a bare pointer, so nothing checks an index.
 # numba's extension API has no type annotations.
 # mypy: allow-untyped-calls, allow-untyped-decorators
 
+import ctypes
 from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
+from numba.core.typing.ctypes_utils import make_function_type
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -24,6 +26,7 @@ from numba.extending import (
     unbox,
 )
 
+CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64)
 _CACHE_LINE = 64
 
 S = TypeVar("S", bound="Struct")
@@ -74,6 +77,11 @@ def number() -> int:
     return cast(int, _Number(types.int64))
 
 
+def callback() -> Any:
+    """A field that holds the address of a `CALLBACK`, which compiled code calls."""
+    return _Number(make_function_type(CALLBACK(int)))
+
+
 def array(dtype: Any, count: int) -> Any:
     """A field that holds an array. Use signed types: numba mixes the two kinds into floats."""
     return _Array(types.CPointer(from_dtype(dtype)), size=count * np.dtype(dtype).itemsize)
@@ -97,7 +105,7 @@ def aligned(count: int, dtype: Any) -> Any:
 
 
 class Struct:
-    """Subclass this and declare fields with `number`, `array`, `pointer` and `part`."""
+    """Subclass this and declare fields with the functions above."""
 
     _numba_type_: ClassVar[Any]
     _size: ClassVar[int]

@@ -5,17 +5,20 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import alloca_once_value, for_range, get_or_insert_function
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 R = TypeVar("R")
 
 LANES = 16
 ROW = 32
+
+trailing_zeros = cast(Callable[[int], int], numbers.trailing_zeros)
 
 _INT16, _INT32, _INT64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
@@ -125,20 +128,13 @@ def at_least(builder: Any, shorts: Any, row: Any, least: Any) -> int:
 @_instruction(types.int64(_shorts, types.int64, types.int64))
 def greatest(builder: Any, shorts: Any, first: Any, rows: Any) -> int:
     """The greatest short in one or more rows."""
-    before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
-    end = builder.add(first, rows)
-    builder.branch(loop)
-    builder.position_at_end(loop)
-    row, so_far = builder.phi(_INT64), builder.phi(_SHORTS)
-    values = builder.load(_at(builder, shorts, row, _SHORTS), align=2)
-    best = builder.select(builder.icmp_signed(">", values, so_far), values, so_far)
-    following = builder.add(row, _INT64(1))
-    for phi, start, step in ((row, first, following), (so_far, _SHORTS(None), best)):
-        phi.add_incoming(start, before)
-        phi.add_incoming(step, loop)
-    builder.cbranch(builder.icmp_signed("<", following, end), loop, after)
-    builder.position_at_end(after)
-    return builder.sext(_call(builder, f"llvm.vector.reduce.smax.v{ROW}i16", _INT16, best), _INT64)
+    best = alloca_once_value(builder, _SHORTS(None))
+    with for_range(builder, builder.add(first, rows), start=first) as loop:
+        values = builder.load(_at(builder, shorts, loop.index, _SHORTS), align=2)
+        larger = _call(builder, f"llvm.smax.v{ROW}i16", _SHORTS, values, builder.load(best))
+        builder.store(larger, best)
+    name = f"llvm.vector.reduce.smax.v{ROW}i16"
+    return builder.sext(_call(builder, name, _INT16, builder.load(best)), _INT64)
 
 
 @_instruction(types.void(types.CPointer(types.int64), types.int64))
@@ -147,12 +143,6 @@ def prefetch(builder: Any, words: Any, index: Any) -> Any:
     address = builder.bitcast(builder.gep(words, [index]), _NONE.type)
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT32(0), _INT32(3), _INT32(1))
     return _NONE
-
-
-@_instruction(types.int64(types.int64))
-def lowest_bit(builder: Any, bits: Any) -> int:
-    """The place of the lowest bit that is set."""
-    return builder.cttz(bits, ir.IntType(1)(1))
 
 
 @_instruction(types.int64(types.int64))

@@ -1,6 +1,54 @@
-"""`threats`, the tournament engine. From the bottom up:
+"""`threats`, the tournament engine. It is imported late, because importing it compiles it.
 
-`patterns` names what a stone would make, `position` keeps those names up to date, `network` judges
-a position, `moves` ranks its moves, `fours` finds forced wins, `memory` is the transposition table,
+From the bottom up: `position` keeps what a stone would make on each cell, `network` judges a
+position, `moves` ranks its moves, `fours` finds forced wins, `transpositions` keeps results,
 `search` looks ahead, and `engine` deepens the search on the clock.
 """
+
+from math import log2
+from typing import TYPE_CHECKING, Annotated
+
+from compete.platform.bot import Bot
+from compete.plugins.gomoku import Board, Cell
+
+if TYPE_CHECKING:
+    from compete.bots.gomoku.threats.engine import Engine
+
+_ENTRIES_A_SECOND = 2 << 20
+_MEMORY_BITS = range(14, 23)
+"""From 128K to 32M. A table is first touched on the clock, so a short clock gets a small one."""
+
+
+def prepare() -> None:
+    """Compile, and play a few moves, so that matches start with the common runs already known."""
+    from compete.bots.gomoku.threats.engine import Engine
+
+    board, engine = Board(size=15), Engine(memory_bits=_MEMORY_BITS[0])
+    while board.to_move() and len(board.stones) < 16:
+        board.play(engine.think(board, nodes=500).move)
+
+
+class Threats(Bot):
+    """Iterative deepening over forcing sequences, guided by a network trained on its own play."""
+
+    game = "gomoku"
+
+    def __init__(
+        self,
+        *,
+        nodes: Annotated[int | None, range(1, 1 << 40), "Positions to search a move."] = None,
+    ) -> None:
+        from compete.bots.gomoku.native.clock import Deadline
+
+        self.nodes = nodes
+        self.deadline = Deadline(self.time_left)
+        self.engine: Engine | None = None
+
+    def choose(self, state: Board) -> Cell:
+        from compete.bots.gomoku.threats.engine import Engine
+
+        if self.engine is None:  # Only now is the time for a move known.
+            entries = self.nodes or _ENTRIES_A_SECOND * min(self.time_left(), 1000)
+            bits = int(log2(max(entries, 1 << _MEMORY_BITS[0])))
+            self.engine = Engine(memory_bits=min(bits, _MEMORY_BITS[-1]))
+        return self.engine.think(state, deadline=self.deadline, nodes=self.nodes).move

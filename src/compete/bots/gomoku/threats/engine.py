@@ -6,17 +6,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from compete.bots.gomoku.native.clock import Alarm, Budget
+from compete.bots.gomoku.native.clock import Budget, Deadline
 from compete.bots.gomoku.native.struct import aligned
 from compete.bots.gomoku.native.vectors import ROW
 from compete.bots.gomoku.threats.fours import any_win
-from compete.bots.gomoku.threats.memory import MAX_DEPTH, Memory
 from compete.bots.gomoku.threats.moves import Moves, list_moves
 from compete.bots.gomoku.threats.network import Network, start_sums
-from compete.bots.gomoku.threats.patterns import URGENCY, WINNING
-from compete.bots.gomoku.threats.position import CELL_MASK, CELLS, NOWHERE, Position
-from compete.bots.gomoku.threats.pruning import LOGARITHMS, PLY
-from compete.bots.gomoku.threats.search import DECIDED, INFINITY, PROVEN, WIN, Search, search
+from compete.bots.gomoku.threats.position import (
+    CELL_MASK,
+    CELLS,
+    NOWHERE,
+    URGENCY,
+    WINNING,
+    ShapeBoard,
+)
+from compete.bots.gomoku.threats.search import (
+    DECIDED,
+    INFINITY,
+    LOGARITHMS,
+    PLY,
+    PROVEN,
+    WIN,
+    SearchState,
+    search,
+)
+from compete.bots.gomoku.threats.transpositions import MAX_DEPTH, Transpositions
 from compete.plugins.gomoku import Board, Cell
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -28,7 +42,7 @@ _ASPIRATION = 60
 _INTERVAL = 256
 
 
-class Thought(NamedTuple):
+class SearchResult(NamedTuple):
     move: Cell
     score: int
     """For the side to move."""
@@ -40,48 +54,50 @@ class Engine:
     """What it learns in one search helps the next, so use one engine for one set of rules."""
 
     def __init__(self, *, memory_bits: int, weights: Path = WEIGHTS) -> None:
-        self.search = state = Search()
-        state.position, state.network, state.moves = Position(), Network(), Moves()
-        state.memory, state.budget = Memory(memory_bits), Budget(interval=_INTERVAL)
+        self.search = state = SearchState()
+        state.position, state.network, state.moves = ShapeBoard(), Network(), Moves()
+        state.table, state.budget = Transpositions(memory_bits), Budget(interval=_INTERVAL)
         state.logarithms, state.network.urgency = LOGARITHMS, URGENCY
         for name, table in _tables(weights).items():
             setattr(state.moves if name.startswith("by_") else state.network, name, table)
 
     def think(
-        self, board: Board, *, alarm: Alarm | None = None, nodes: int | None = None
-    ) -> Thought:
+        self, board: Board, *, deadline: Deadline | None = None, nodes: int | None = None
+    ) -> SearchResult:
         state = self.search
         state.position.load(board)
-        state.memory.age += 1
+        state.table.age += 1
         # Runs of a long line are worked out afresh each time, so its nodes are slow.
         state.budget.interval = _INTERVAL if board.line <= 5 else 8
         shapes = state.position.shapes.reshape(2, CELLS)
         ours, theirs = shapes[board.turn], shapes[1 - board.turn]
         if ours.max() >= WINNING:
-            return Thought(_cell(ours.argmax()), WIN - 1, 0)
+            return SearchResult(_cell(ours.argmax()), WIN - 1, 0)
         if theirs.max() >= WINNING:
-            return Thought(_cell(theirs.argmax()), 0, 0)
+            return SearchResult(_cell(theirs.argmax()), 0, 0)
 
-        state.budget.open(alarm, nodes=nodes, share=_SHARE_FOR_FOURS)
+        state.budget.open(deadline, nodes=nodes, share=_SHARE_FOR_FOURS)
         for fours in _FOURS:
-            if (cell := any_win(state.position, state.memory, state.budget, fours)) != NOWHERE:
-                return Thought(_cell(cell), WIN - 2 * fours - 1, 0)
+            if (cell := any_win(state.position, state.table, state.budget, fours)) != NOWHERE:
+                return SearchResult(_cell(cell), WIN - 2 * fours - 1, 0)
 
         if not (count := list_moves(state.moves, state.position, int(theirs.max()))):
-            return Thought(_cell(theirs.argmax()) if theirs.any() else _most_central(board), 0, 0)
+            return SearchResult(
+                _cell(theirs.argmax()) if theirs.any() else _most_central(board), 0, 0
+            )
         state.best = state.moves.lists[:count].max() & CELL_MASK
         state.moves.history //= 2
         start_sums(state.network, state.position)
-        state.budget.open(alarm, nodes=nodes)
+        state.budget.open(deadline, nodes=nodes)
         score = finished = 0
         while abs(score) < PROVEN and (finished + 1) * PLY <= MAX_DEPTH:
-            found = self._aspire(finished + 1, guess=score)
+            found = self._aspiration_search(finished + 1, guess=score)
             if state.budget.spent:
                 break
             score, finished = found, finished + 1
-        return Thought(_cell(state.best), score, finished)
+        return SearchResult(_cell(state.best), score, finished)
 
-    def _aspire(self, depth: int, *, guess: int) -> int:
+    def _aspiration_search(self, depth: int, *, guess: int) -> int:
         """Search in a narrow window around the guess, and widen it until the score falls inside."""
         margin = _ASPIRATION if depth > 3 and abs(guess) < DECIDED else 2 * INFINITY
         alpha, beta = max(guess - margin, -INFINITY), min(guess + margin, INFINITY)

@@ -2,20 +2,17 @@
 
 from compete.bots.gomoku.native.clock import Budget, count_node
 from compete.bots.gomoku.native.compiler import exported, inlined, internal
-from compete.bots.gomoku.native.vectors import ROW, lowest_bit
-from compete.bots.gomoku.threats.memory import AT_MOST, Memory, depth_in, recall, remember
+from compete.bots.gomoku.native.vectors import ROW, trailing_zeros
 from compete.bots.gomoku.threats.moves import is_four
-from compete.bots.gomoku.threats.patterns import (
+from compete.bots.gomoku.threats.position import (
     FOUR,
     FOUR_AND_MORE,
+    MAX_PLY,
+    NOWHERE,
     TWO_THREES,
     UNSTOPPABLE,
     WINNING,
-)
-from compete.bots.gomoku.threats.position import (
-    MAX_PLY,
-    NOWHERE,
-    Position,
+    ShapeBoard,
     best_shape,
     cells_with,
     direction_between,
@@ -23,6 +20,13 @@ from compete.bots.gomoku.threats.position import (
     lift,
     place,
     shape_at,
+)
+from compete.bots.gomoku.threats.transpositions import (
+    AT_MOST,
+    Transpositions,
+    depth_in,
+    recall,
+    remember,
 )
 
 _NO_WIN = 0x5DEECE66D1234567
@@ -40,7 +44,7 @@ def plain_win(ours: int, theirs: int) -> int:
 
 
 @internal
-def _force(position: Position, cell: int, checked: bool) -> bool:
+def _force(position: ShapeBoard, cell: int, checked: bool) -> bool:
     """Play a four and its block, unless the four leaves a threat of five against it standing."""
     us = position.turn
     place(position, cell)
@@ -52,7 +56,7 @@ def _force(position: Position, cell: int, checked: bool) -> bool:
 
 
 @internal
-def quick_win(position: Position, budget: Budget, last: int, fours: int) -> int:
+def quick_win(position: ShapeBoard, budget: Budget, last: int, fours: int) -> int:
     """The plies to a win by fours that build on each other, or 0. This ends most lines of search.
 
     Each four must be in line with the one before, at `last`, and make something else besides.
@@ -66,7 +70,7 @@ def quick_win(position: Position, budget: Budget, last: int, fours: int) -> int:
         cells = cells_with(position, us, y, FOUR if checked else FOUR_AND_MORE)
         cells &= cells_with(position, 1 - us, y, WINNING) if checked else -1
         while cells and not budget.spent:
-            cell = y * ROW + lowest_bit(cells)
+            cell = y * ROW + trailing_zeros(cells)
             cells &= cells - 1
             builds = (
                 checked or last == NOWHERE or direction_between(cell, last, position.reach) >= 0
@@ -82,26 +86,26 @@ def quick_win(position: Position, budget: Budget, last: int, fours: int) -> int:
 
 
 @exported
-def any_win(position: Position, memory: Memory, budget: Budget, fours: int) -> int:
+def any_win(position: ShapeBoard, table: Transpositions, budget: Budget, fours: int) -> int:
     """The first cell of a win by at most so many fours of any kind, or `NOWHERE`."""
     us, key = position.turn, position.key ^ _NO_WIN
     count_node(budget)
     ours, checked = best_shape(position, us), best_shape(position, 1 - us) >= WINNING
     if ours >= WINNING:
         return find(position, us, WINNING)
-    if ours < FOUR or depth_in(recall(memory, key)) >= fours:
+    if ours < FOUR or depth_in(recall(table, key)) >= fours:
         return NOWHERE
     for y in range(position.size):
         cells = cells_with(position, us, y, FOUR)
         while cells and not budget.spent:
-            cell = y * ROW + lowest_bit(cells)
+            cell = y * ROW + trailing_zeros(cells)
             cells &= cells - 1
             if is_four(shape_at(position, cell, us)) and _force(position, cell, checked):
-                wins = any_win(position, memory, budget, fours - 1) != NOWHERE
+                wins = any_win(position, table, budget, fours - 1) != NOWHERE
                 lift(position)
                 lift(position)
                 if wins:
                     return cell
     if not budget.spent:
-        remember(memory, key, NOWHERE, AT_MOST, fours, 0)
+        remember(table, key, NOWHERE, AT_MOST, fours, 0)
     return NOWHERE

@@ -4,21 +4,19 @@ import numpy as np
 
 from compete.bots.gomoku.native.compiler import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, pointer
-from compete.bots.gomoku.native.vectors import ROW, lowest_bit
-from compete.bots.gomoku.threats.patterns import (
-    CLOSED_FOUR,
-    FOUR,
-    FOUR_AND_THREE,
-    SHAPES,
-    TWO_THREES,
-    UNSTOPPABLE,
-)
+from compete.bots.gomoku.native.vectors import ROW, trailing_zeros
 from compete.bots.gomoku.threats.position import (
     CELL_BITS,
     CELL_MASK,
     CELLS,
+    CLOSED_FOUR,
+    FOUR,
+    FOUR_AND_THREE,
     MAX_PLY,
-    Position,
+    SHAPES,
+    TWO_THREES,
+    UNSTOPPABLE,
+    ShapeBoard,
     cells_with,
     direction_between,
     run_at,
@@ -59,13 +57,13 @@ def is_four(shape: int) -> bool:
 
 
 @internal
-def _defends(position: Position, cell: int) -> bool:
+def _defends(position: ShapeBoard, cell: int) -> bool:
     """Whether a stone here might spoil every unstoppable shape that the other side could make."""
     them = 1 - position.turn
     for y in range(position.size):
         threats = cells_with(position, them, y, UNSTOPPABLE)
         while threats:
-            threat = y * ROW + lowest_bit(threats)
+            threat = y * ROW + trailing_zeros(threats)
             threats &= threats - 1
             if threat == cell:
                 continue
@@ -76,7 +74,7 @@ def _defends(position: Position, cell: int) -> bool:
 
 
 @exported
-def list_moves(moves: Moves, position: Position, theirs: int) -> int:
+def list_moves(moves: Moves, position: ShapeBoard, theirs: int) -> int:
     """Fill this ply's list and give its length. Against an open three: defences and fours."""
     us, them, ply = position.turn, 1 - position.turn, position.ply
     danger, pressed = danger_of(theirs), theirs >= UNSTOPPABLE
@@ -93,7 +91,7 @@ def list_moves(moves: Moves, position: Position, theirs: int) -> int:
             cells_with(position, us, y + 1, least) | cells_with(position, them, y + 1, least)
         ) << ROW
         while cells:
-            cell = y * ROW + lowest_bit(cells)
+            cell = y * ROW + trailing_zeros(cells)
             cells &= cells - 1
             shape = shape_at(position, cell, us)
             if pressed and not is_four(shape) and not _defends(position, cell):
@@ -115,7 +113,7 @@ def list_moves(moves: Moves, position: Position, theirs: int) -> int:
 
 
 @internal
-def next_move(moves: Moves, position: Position, theirs: int, previous: int) -> int:
+def next_move(moves: Moves, position: ShapeBoard, theirs: int, previous: int) -> int:
     """The best move after `previous`, or `NO_MOVE`. Most nodes try too few to repay a sort."""
     if previous >= UNLISTED:
         list_moves(moves, position, theirs)
@@ -127,7 +125,7 @@ def next_move(moves: Moves, position: Position, theirs: int, previous: int) -> i
 
 
 @internal
-def reward(moves: Moves, position: Position, move: int, bonus: int, ceiling: int) -> None:
+def reward(moves: Moves, position: ShapeBoard, move: int, bonus: int, ceiling: int) -> None:
     """Raise the history of the move that proved best, and lower that of those tried before it."""
     first, history = position.ply * CELLS, position.turn * CELLS
     at = history + (move & CELL_MASK)

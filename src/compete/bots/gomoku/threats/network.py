@@ -10,8 +10,14 @@ import numpy as np
 from compete.bots.gomoku.native.compiler import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, pointer
 from compete.bots.gomoku.native.vectors import LANES, ROW, load, rectify, spread, store, total
-from compete.bots.gomoku.threats.patterns import URGENCIES
-from compete.bots.gomoku.threats.position import CELL_BITS, CELL_MASK, MAX_PLY, Position, shape_at
+from compete.bots.gomoku.threats.position import (
+    CELL_BITS,
+    CELL_MASK,
+    MAX_PLY,
+    URGENCIES,
+    ShapeBoard,
+    shape_at,
+)
 
 UNIT = 200
 """The score of one unit of log-odds."""
@@ -41,7 +47,7 @@ def _add_cell(network: Network, sums: int, black: int, white: int, sign: int) ->
 
 
 @exported
-def start_sums(network: Network, position: Position) -> None:
+def start_sums(network: Network, position: ShapeBoard) -> None:
     """Work out the sums of a position that was just loaded."""
     for lane in range(2 * LANES):
         network.sums[lane] = 0
@@ -50,7 +56,7 @@ def start_sums(network: Network, position: Position) -> None:
 
 
 @internal
-def update_sums(network: Network, position: Position) -> None:
+def update_sums(network: Network, position: ShapeBoard) -> None:
     """Derive this ply's sums from those of the ply before."""
     ply, table = position.ply, network.embeddings
     for_black, for_white = load(network.sums, 2 * ply - 2), load(network.sums, 2 * ply - 1)
@@ -68,7 +74,7 @@ def update_sums(network: Network, position: Position) -> None:
 
 
 @exported
-def evaluate(network: Network, position: Position, ours: int, theirs: int) -> int:
+def evaluate(network: Network, position: ShapeBoard, ours: int, theirs: int) -> int:
     """The score for the side to move, given each side's best shape."""
     us, them = 2 * position.ply + position.turn, 2 * position.ply + 1 - position.turn
     weights, biases, output = network.hidden, network.biases, network.output

@@ -1,18 +1,113 @@
 """The engine's board: the shape that each colour would make on every cell, kept up to date.
 
-A cell is `y * ROW + x`, and a colour is a seat.
+A stone on an empty cell would make a *run* in each direction, and the four together are its
+*shape*. The names are those of five in a row. For any `line`, a four lacks one stone and a three
+lacks two. A cell is `y * ROW + x`, and a colour is a seat.
 """
 
 from functools import cache
+from itertools import combinations_with_replacement, permutations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from compete.bots.gomoku.native.compiler import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, number, pointer
-from compete.bots.gomoku.native.vectors import ROW, at_least, greatest, lowest_bit
-from compete.bots.gomoku.threats.patterns import SHAPE_OF, classify
+from compete.bots.gomoku.native.vectors import ROW, at_least, count_bits, greatest, trailing_zeros
 from compete.plugins.gomoku import Board
+
+# Runs, at four bits each. A run is open if one more stone makes an open run of the next length;
+# an open four can be completed on two cells. The wider a run, the more ways it has to grow.
+(
+    OCCUPIED,
+    DEAD,
+    CLOSED_ONE,
+    OPEN_ONE,
+    WIDE_ONE,
+    CLOSED_TWO,
+    OPEN_TWO,
+    WIDE_TWO,
+    WIDEST_TWO,
+    CLOSED_THREE,
+    OPEN_THREE,
+    WIDE_THREE,
+    CLOSED_FOUR,
+    OPEN_FOUR,
+    FIVE,
+) = range(15)
+
+
+@internal
+def classify(own: int, blocked: int, at: int, line: int, exact: bool) -> int:
+    """The run that a stone at bit `at` would make, given a bit for each cell of its row."""
+    own |= 1 << at
+    fewest, ways, previous = line, 0, 0
+    for start in range(max(1, at - line + 1), at + 1):
+        stretch = (1 << line) - 1 << start
+        if stretch & blocked or (exact and own & (1 << start - 1 | 1 << start + line)):
+            continue
+        gaps = stretch & ~own
+        lacking = count_bits(gaps)
+        if lacking < fewest:
+            fewest, ways, previous = lacking, 0, gaps
+        elif lacking == fewest:
+            ways += count_bits(gaps & previous) == lacking - 1
+            previous = gaps
+    if fewest == line:
+        return DEAD
+    if fewest == 0:
+        return FIVE
+    if fewest == 1:
+        return CLOSED_FOUR + min(ways, 1)
+    if fewest == 2:
+        return CLOSED_THREE + min(ways, 2)
+    if fewest == line - 1:
+        return CLOSED_ONE + min((ways + 1) // 2, 2)
+    if fewest == 3:
+        return CLOSED_TWO + min(ways, 3)
+    return CLOSED_TWO + (ways > 0 and line - fewest > 2)
+
+
+def _urgency(runs: tuple[int, ...]) -> int:
+    """How forcing a shape is, given its runs from best to worst."""
+    best, second = runs[:2]
+    ladder = (
+        best >= CLOSED_TWO,
+        best >= OPEN_THREE,
+        best >= CLOSED_FOUR,
+        best >= CLOSED_FOUR and second >= OPEN_TWO,
+        second >= OPEN_THREE,
+        best >= CLOSED_FOUR and second >= OPEN_THREE,
+        best >= OPEN_FOUR or second >= CLOSED_FOUR,
+        best >= FIVE,
+    )
+    return max((step for step, reached in enumerate(ladder, start=1) if reached), default=0)
+
+
+def _number_shapes() -> NDArray[np.int16]:
+    table = np.zeros(1 << 16, np.int16)
+    for order in permutations(range(4)):
+        table[np.array(SHAPES)[:, order] @ (1 << 4 * np.arange(4))] = np.arange(len(SHAPES))
+    return table
+
+
+# Shapes are numbered from least to most forcing, so "at least a four" is one comparison.
+# Shape 0 stands for an occupied cell, and for any cell with no stone of that colour in line.
+SHAPES = [
+    (OCCUPIED,) * 4,
+    *sorted(filter(_urgency, combinations_with_replacement(range(FIVE, 0, -1), 4)), key=_urgency),
+]
+URGENCY = np.array([_urgency(runs) for runs in SHAPES], np.int8)
+URGENCIES = int(URGENCY[-1]) + 1
+SHAPE_OF = _number_shapes()
+"""The shape of four runs, packed into sixteen bits in any order."""
+
+# The first shape of each urgency. UNSTOPPABLE is an open four or two fours at once.
+THREE, FOUR, FOUR_AND_MORE, TWO_THREES, FOUR_AND_THREE, UNSTOPPABLE, WINNING = (
+    int(np.searchsorted(URGENCY, urgency)) for urgency in range(2, URGENCIES)
+)
+
 
 CELL_BITS = 10
 CELLS = 1 << CELL_BITS
@@ -26,7 +121,7 @@ _WALL = 5
 _CHANGES_A_PLY = 4 * 26
 
 
-class Position(Struct):
+class ShapeBoard(Struct):
     size = number()
     line = number()
     exact = number()
@@ -83,7 +178,7 @@ def _bit_of(cell: int, direction: int) -> int:
 
 
 @internal
-def _classify_both(position: Position, black: int, white: int, at: int) -> int:
+def _classify_both(position: ShapeBoard, black: int, white: int, at: int) -> int:
     line, exact = position.line, position.exact != 0
     return (
         classify(black & ~white, white, at, line, exact)
@@ -92,7 +187,7 @@ def _classify_both(position: Position, black: int, white: int, at: int) -> int:
 
 
 @inlined
-def _runs_at(position: Position, black: int, white: int, at: int, reach: int) -> int:
+def _runs_at(position: ShapeBoard, black: int, white: int, at: int, reach: int) -> int:
     """Black's run at a bit of a row, with white's sixteen bits above it."""
     if reach > _WALL:
         pair = _classify_both(position, black, white, at)
@@ -108,21 +203,21 @@ def _runs_at(position: Position, black: int, white: int, at: int, reach: int) ->
 
 
 @inlined
-def _set_runs(position: Position, cell: int, runs: int) -> None:
+def _set_runs(position: ShapeBoard, cell: int, runs: int) -> None:
     position.runs[cell] = runs
     position.shapes[cell] = position.shape_of[runs & 0xFFFF]
     position.shapes[CELLS + cell] = position.shape_of[runs >> 16 & 0xFFFF]
 
 
 @inlined
-def _flip(position: Position, cell: int, colour: int) -> None:
+def _flip(position: ShapeBoard, cell: int, colour: int) -> None:
     position.key ^= position.keys[2 * cell + colour]
     for direction in range(4):
         position.rows[_row_of(cell, direction) + colour] ^= 1 << _bit_of(cell, direction)
 
 
 @exported
-def _set_up(position: Position, stones: int) -> None:
+def _set_up(position: ShapeBoard, stones: int) -> None:
     """Start afresh from the stones whose cells are listed in `changes`."""
     for row in range(2 * 4 * 64):
         position.rows[row] = -1
@@ -144,7 +239,7 @@ def _set_up(position: Position, stones: int) -> None:
 
 
 @inlined
-def _spread(position: Position, cell: int, end: int, reach: int) -> int:
+def _spread(position: ShapeBoard, cell: int, end: int, reach: int) -> int:
     """Bring the empty cells in line with a new stone up to date, logging them from `end` on."""
     for direction in range(4):
         row, at = _row_of(cell, direction), _bit_of(cell, direction)
@@ -152,7 +247,7 @@ def _spread(position: Position, cell: int, end: int, reach: int) -> int:
         empty = ~(black | white) & (2 << at + reach) - (1 << max(at - reach, 0))
         step, others = STEPS[direction], ~(0x000F000F << 4 * direction)
         while empty:
-            bit = lowest_bit(empty)
+            bit = trailing_zeros(empty)
             empty &= empty - 1
             near = cell + (bit - at) * step
             old = position.runs[near] & 0xFFFFFFFF
@@ -164,7 +259,7 @@ def _spread(position: Position, cell: int, end: int, reach: int) -> int:
 
 
 @internal
-def place(position: Position, cell: int) -> None:
+def place(position: ShapeBoard, cell: int) -> None:
     """Put a stone of the side to move on an empty cell."""
     ply, reach = position.ply, position.reach
     end = position.marks[ply] + 1
@@ -180,7 +275,7 @@ def place(position: Position, cell: int) -> None:
 
 
 @internal
-def lift(position: Position) -> None:
+def lift(position: ShapeBoard) -> None:
     """Take back the last stone."""
     position.ply = ply = position.ply - 1
     position.turn ^= 1
@@ -191,39 +286,39 @@ def lift(position: Position) -> None:
 
 
 @inlined
-def key_after(position: Position, cell: int) -> int:
+def key_after(position: ShapeBoard, cell: int) -> int:
     return position.key ^ int(position.keys[2 * cell + position.turn])
 
 
 @inlined
-def shape_at(position: Position, cell: int, colour: int) -> int:
+def shape_at(position: ShapeBoard, cell: int, colour: int) -> int:
     return int(position.shapes[colour * CELLS + cell])
 
 
 @inlined
-def run_at(position: Position, cell: int, colour: int, direction: int) -> int:
+def run_at(position: ShapeBoard, cell: int, colour: int, direction: int) -> int:
     return int(position.runs[cell]) >> 16 * colour + 4 * direction & 15
 
 
 @inlined
-def best_shape(position: Position, colour: int) -> int:
+def best_shape(position: ShapeBoard, colour: int) -> int:
     """The most forcing shape that a colour could make with one stone."""
     return greatest(position.shapes, colour * ROW, position.size)
 
 
 @inlined
-def cells_with(position: Position, colour: int, y: int, shape: int) -> int:
+def cells_with(position: ShapeBoard, colour: int, y: int, shape: int) -> int:
     """A bit for each x of a row where a colour would make this shape or a more forcing one."""
     return at_least(position.shapes, colour * ROW + y, shape)
 
 
 @internal
-def find(position: Position, colour: int, shape: int) -> int:
+def find(position: ShapeBoard, colour: int, shape: int) -> int:
     """The first cell where a colour would make this shape or a more forcing one."""
     for y in range(position.size):
         cells = cells_with(position, colour, y, shape)
         if cells:
-            return y * ROW + lowest_bit(cells)
+            return y * ROW + trailing_zeros(cells)
     return NOWHERE
 
 

@@ -4,13 +4,9 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Annotated, Literal
 
-from compete.bots.risk.front import front, march_to_front
-from compete.bots.risk.general.chains import best_chain
-from compete.bots.risk.general.forecast import Forecast
-from compete.bots.risk.general.hunts import best_hunt
-from compete.bots.risk.general.opening import best_claim
-from compete.bots.risk.general.plan import NO_PLAN, Plan
-from compete.bots.risk.general.stakes import Stakes, prize
+from compete.bots.risk.aggressor import front, march_to_front
+from compete.bots.risk.general.evaluation import BattleOdds, Valuation, best_claim, prize
+from compete.bots.risk.general.planning import NO_PLAN, AttackPlan, best_chain, best_hunt
 from compete.platform.bot import Bot
 from compete.plugins.risk import Phase, RiskState, Territory, moves
 from compete.plugins.risk.moves import RiskMove
@@ -22,7 +18,7 @@ _DEPLOYMENTS_PER_PLAN = 5
 
 
 def prepare() -> None:
-    Forecast("exact")
+    BattleOdds("exact")
 
 
 class General(Bot):
@@ -36,7 +32,7 @@ class General(Bot):
             Literal["exact", "model"], "The exact battle odds, or the XGBoost model's."
         ] = "exact",
     ) -> None:
-        self._forecast = Forecast(odds)
+        self._forecast = BattleOdds(odds)
         self._plan = NO_PLAN
         self._placements: dict[Territory, int] = {}
 
@@ -58,12 +54,12 @@ class General(Bot):
 
     def _best_plan(
         self, state: RiskState, *, reserve: int = 0, victims: Sequence[int] | None = None
-    ) -> Plan:
-        stakes = Stakes(state)
+    ) -> AttackPlan:
+        values = Valuation(state)
         starts = [each for each in front(state) if reserve or state.armies[each] > 1]
-        plans = [best_chain(stakes, self._forecast, starts=starts, reserve=reserve)]
-        for victim in stakes.rivals if victims is None else victims:
-            plans.append(best_hunt(stakes, self._forecast, victim=victim, reserve=reserve))
+        plans = [best_chain(values, self._forecast, starts=starts, reserve=reserve)]
+        for victim in values.rivals if victims is None else victims:
+            plans.append(best_hunt(values, self._forecast, victim=victim, reserve=reserve))
         return max(plans, key=attrgetter("worth"))
 
     def _deploy(self, state: RiskState) -> RiskMove:
@@ -82,8 +78,8 @@ class General(Bot):
             self._placements = dict(plan.placements) or {_stronghold(state): state.reserve}
         return moves.place(*self._placements.popitem())
 
-    def _is_time_to_trade(self, state: RiskState, *, armies: int, without: Plan) -> bool:
-        """A set grows dearer while it is held, but makes a weak seat worth eliminating."""
+    def _is_time_to_trade(self, state: RiskState, *, armies: int, without: AttackPlan) -> bool:
+        """A set pays more the longer it is held, but a weak seat with cards invites attack."""
         if state.variant.cards == "fixed" or state.total_armies(self.seat) + state.reserve < armies:
             return True
         richer = self._best_plan(state, reserve=state.reserve + armies)

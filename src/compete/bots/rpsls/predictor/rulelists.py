@@ -14,8 +14,8 @@ _ENDINGS = 3
 _DOUBT = 0.1
 _LEAST_GAIN = -3.0
 """A rule that does not quite pay for itself may yet clear the way for one that does."""
-_SAVINGS, _INCOME = 160.0, 0.1
-"""Surveys of the catalogue that are in hand at first, and that each round adds."""
+_FIRST_BUDGET, _BUDGET_A_ROUND = 160.0, 0.1
+"""The search is rationed in passes over the catalogue: so many at first, and so many a round."""
 
 
 class RuleLists:
@@ -34,7 +34,7 @@ class RuleLists:
         self._cells = np.zeros((_ROUNDS_KEPT, len(catalogue.prior)), np.uint32)
         self._seen = np.zeros(_ROUNDS_KEPT, np.int64)
         self._played = self._since = 0
-        self._savings = _SAVINGS
+        self._budget = _FIRST_BUDGET
         self._log_all = _log_rising(np.array([_DOUBT]), steps=_ROUNDS_KEPT)[0]
 
         lists = (_MOST_RULES + 1) * _ENDINGS
@@ -55,15 +55,15 @@ class RuleLists:
     def notice_change(self, rounds_ago: int) -> None:
         if self._recent:
             self._since = max(self._played - rounds_ago, 0)
-        self._savings = max(self._savings, _SAVINGS / 4)
+        self._budget = max(self._budget, _FIRST_BUDGET / 4)
 
     def learn(self, now: Array, move: int, *, surprised: bool) -> None:
         slot = self._played % _ROUNDS_KEPT
         self._cells[slot], self._seen[slot] = self._catalogue.cells(now), move
         self._played += 1
-        self._savings += _INCOME
+        self._budget += _BUDGET_A_ROUND
         self._usual = 0.95 * self._usual + self._nudges[move]
-        if surprised and self._savings > 0 and self._played > 4:
+        if surprised and self._budget > 0 and self._played > 4:
             first = max(self._since, self._played - _ROUNDS_KEPT, self._played // 3 * self._recent)
             self._search(np.arange(first, self._played) % _ROUNDS_KEPT)
         else:
@@ -76,9 +76,9 @@ class RuleLists:
         self._scores[:] = -np.inf
         left, so_far = slots, 0.0
         _tally(self._cells, self._seen, left, 1, tally)
-        self._savings -= len(slots) / 100
+        self._budget -= len(slots) / 100
         for depth in range(_MOST_RULES + 1):
-            self._savings -= 1
+            self._budget -= 1
             # Feature 0 is the constant, so its one cell counts every round that is left.
             shares = (tally[0] + 0.5) / (len(left) + 0.5 * self._moves)
             log_same = _log_rising(_DOUBT * shares, steps=len(left))

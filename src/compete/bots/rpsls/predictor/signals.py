@@ -37,7 +37,7 @@ def summary(side: int, window: int, kind: int) -> int:
     return SUMMARY + (side * len(WINDOWS) + WINDOWS.index(window)) * SUMMARIES + kind
 
 
-class Transcript:
+class SignalHistory:
     """Both sides' moves, with running totals from which any window is summed up at once."""
 
     def __init__(self, payoff: Array, *, rounds: int) -> None:

@@ -10,7 +10,7 @@ from compete.bots.rpsls.predictor.compiled import Array, compiled
 from compete.bots.rpsls.predictor.features import Catalogue
 
 # For each level: the chance that the cell is right, and its level after a hit and after a miss.
-# A miss that leads to level 0 puts the move that was played in the cell, at level _USURPER.
+# A miss that leads to level 0 puts the move that was played in the cell, at level _REPLACED.
 _LEVELS = (
     (0.0, 1, 1),  # Empty.
     (0.84, 2, 0),  # Never wrong so far.
@@ -25,7 +25,7 @@ _LEVELS = (
     (0.88, 11, 8),
     (0.93, 4, 9),
 )
-_USURPER = 5
+_REPLACED = 5
 _SWITCH = 0.002
 """The chance in each round that the opponent changes its strategy."""
 _MOST_CREDIT, _LEAST_CREDIT = 300.0, 0.02
@@ -91,7 +91,7 @@ def _after(level: int, *, held: int, move: int, moves: int) -> int:
     _, if_right, if_wrong = _LEVELS[level]
     if level == 0 or held == move:
         return if_right * moves + move
-    return if_wrong * moves + held if if_wrong else _USURPER * moves + move
+    return if_wrong * moves + held if if_wrong else _REPLACED * moves + move
 
 
 @compiled

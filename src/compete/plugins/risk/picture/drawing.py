@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from math import dist
 
 from compete.platform.scene import Shape
-from compete.plugins.risk.board import Board, Point, Territory
+from compete.plugins.risk.board import Point, RiskBoard, Territory
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Chart:
-    board: Board
+class MapDrawing:
+    board: RiskBoard
     width: float
     height: float
     centres: Sequence[Point]

@@ -1,7 +1,7 @@
-"""The robots on which Brando Koch practised before winning the 2022 FERIT contest.
+"""The equilibrium, and the robots on which Brando Koch practised before the 2022 FERIT contest.
 
-Each is a function of `a`, its opponent's moves, and `i`, the round counted from 0. It returns a
-move, or None to leave the move to chance.
+A robot's strategy is a function of `a`, its opponent's moves, and `i`, the round counted from 0.
+It returns a move, or None to leave the move to chance.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -84,3 +84,12 @@ class Robot(Bot):
         moves = state.rules.moves
         move = self._strategy(self._theirs, state.round)
         return self.rng.choice(moves) if move is None else moves[(move - 1) % len(moves)]
+
+
+class Nash(Bot):
+    """Draws each move from the equilibrium, so every opponent breaks even in the long run."""
+
+    game = "rpsls"
+
+    def choose(self, state: RpslsState) -> int:
+        return self.rng.choices(state.rules.moves, weights=state.rules.equilibrium)[0]

@@ -15,7 +15,7 @@ AT_LEAST, AT_MOST = 1, 2
 MAX_DEPTH = 511
 
 
-class Memory(Struct):
+class Transpositions(Struct):
     mask = number()
     age = number()
     entries = pointer(np.int64)
@@ -47,24 +47,26 @@ def score_in(entry: int) -> int:
 
 
 @inlined
-def expect(memory: Memory, key: int) -> None:
-    prefetch(memory.entries, key & memory.mask)
+def prefetch_entry(table: Transpositions, key: int) -> None:
+    prefetch(table.entries, key & table.mask)
 
 
 @inlined
-def recall(memory: Memory, key: int) -> int:
+def recall(table: Transpositions, key: int) -> int:
     """The entry for a position, or 0."""
-    at = key & memory.mask
-    first, second = memory.entries[at], memory.entries[at + 1]
+    at = key & table.mask
+    first, second = table.entries[at], table.entries[at + 1]
     return first if (first ^ key) >> 40 == 0 else second if (second ^ key) >> 40 == 0 else 0
 
 
 @inlined
-def remember(memory: Memory, key: int, cell: int, bound: int, depth: int, score: int) -> None:
+def remember(
+    table: Transpositions, key: int, cell: int, bound: int, depth: int, score: int
+) -> None:
     """The first of a pair keeps the deepest result of this search, and the second the latest."""
-    at, age = key & memory.mask, memory.age & 7
-    first = memory.entries[at]
+    at, age = key & table.mask, table.age & 7
+    first = table.entries[at]
     if (first ^ key) >> 40 != 0 and first >> 12 & 7 == age and depth_in(first) > depth:
         at += 1
     facts = cell | bound << 10 | age << 12 | depth << 15 | (score & 0xFFFF) << 24
-    memory.entries[at] = key >> 40 << 40 | facts
+    table.entries[at] = key >> 40 << 40 | facts

@@ -1,12 +1,55 @@
-"""The compiled search: alpha-beta over a board whose score is kept up to date stone by stone."""
+"""Alpha-beta over a board whose score is kept up to date stone by stone.
+
+The score is a sum over every window of seven cells in a row, at two bits a cell. The search is
+compiled, all but its top, where moves are shared out among threads.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from compete.bots.gomoku.classic.windows import EMPTY, WALL, WINDOW, score_table
-from compete.bots.gomoku.native.clock import Alarm, Budget, count_node
+from compete.bots.gomoku.native.clock import Budget, Deadline, count_node
 from compete.bots.gomoku.native.compiler import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, number, part, pointer
 from compete.plugins.gomoku import Board, Cell
+
+WINDOW = 7
+EMPTY, BLACK, WHITE, WALL = range(4)
+
+# By the stones that a line still lacks. The side that is to move gets there first.
+_TO_MOVE = (0, 200_000, 900, 45, 3)
+_WAITING = (0, 2_500, 400, 30, 2)
+
+
+@cache
+def score_table(*, line: int, exact: bool, mover: int) -> NDArray[np.int32]:
+    """Black's score less white's for each window, when the seat `mover` is to move.
+
+    A window stands for the stretch of `line` cells in its middle, which is worth something to a
+    side if the other has no stone in it, and more if the cells at both ends are empty. A longer
+    line than five is judged by its stretches of five.
+    """
+    cells = np.arange(4**WINDOW)[:, None] >> 2 * np.arange(WINDOW) & 3
+    span = min(line, WINDOW - 2)
+    first = (WINDOW - span) // 2
+    stretch, ends = cells[:, first : first + span], cells[:, [first - 1, first + span]]
+    table = np.zeros(len(cells), np.int32)
+    for seat, stone in enumerate((BLACK, WHITE)):
+        stones = (stretch == stone).sum(axis=1)
+        alive = (stones > 0) & (stones + (stretch == EMPTY).sum(axis=1) == span)
+        if exact and span == line:
+            alive &= (ends != stone).all(axis=1)
+        worth = np.array([*(_TO_MOVE if seat == mover else _WAITING), 0])
+        if span < line:
+            worth[:2] = 8 * worth[2], 3 * worth[2]
+        score = alive * worth[span - stones] * (2 + (ends == EMPTY).all(axis=1))
+        table += score if stone == BLACK else -score
+    return table
+
 
 WIN = 1 << 40
 MAX_DEPTH = 12
@@ -39,11 +82,13 @@ class Grid(Struct):
     neighbours = array(np.int16, _CELLS)
     moves = array(np.int64, (MAX_DEPTH + 1) * _CELLS)
 
-    def __init__(self, board: Board, *, reach: int, depth: int, alarm: Alarm | None = None) -> None:
+    def __init__(
+        self, board: Board, *, reach: int, depth: int, deadline: Deadline | None = None
+    ) -> None:
         super().__init__()
         self.size, self.line, self.exact = board.size, board.line, board.rule == "exact"
         self.reach, self.budget = reach, Budget(interval=32)
-        self.budget.open(alarm)
+        self.budget.open(deadline)
         tables = [score_table(line=board.line, exact=self.exact, mover=seat) for seat in (0, 1)]
         self.table = tables[(board.turn + depth) & 1]
         self.hints = tables[0] + tables[1]
@@ -186,4 +231,63 @@ def try_move(grid: Grid, cell: int, depth: int, alpha: int, beta: int) -> int:
         if value <= alpha or grid.budget.spent:
             break
     lift(grid, cell)
+    return value
+
+
+_INFINITY = 2 * WIN
+_SHALLOWEST_SPLIT = 3
+
+
+class BestMove(NamedTuple):
+    move: Cell
+    value: int
+    """For the side to move. It is the same for any number of threads, and so is the move."""
+
+
+def search(
+    board: Board, *, depth: int, reach: int, threads: int = 1, deadline: Deadline | None = None
+) -> BestMove:
+    """The best move. If the deadline passes, the best of those that were searched to the end."""
+    if not board.stones:
+        return BestMove((board.size // 2, board.size // 2), 0)
+    grids = [Grid(board, reach=reach, depth=depth, deadline=deadline) for _ in range(threads)]
+    with ThreadPoolExecutor(threads) as pool:
+        value, move = _split(grids, pool, depth)
+    return BestMove(cell_of(move), value)
+
+
+def _split(grids: list[Grid], pool: ThreadPoolExecutor, depth: int) -> tuple[int, int]:
+    """SearchState the likeliest move first, for a bound, and then the others in parallel."""
+    first, *others = moves = grids[0].candidates()
+    best = (_search_first(grids, pool, move=first, depth=depth), 0)
+    queue, lock = enumerate(others, start=1), Lock()
+
+    def work(grid: Grid) -> None:
+        nonlocal best
+        while not grid.budget.spent:
+            with lock:
+                (rank, move), (alpha, _) = next(queue, (0, 0)), best
+            if not rank:
+                return
+            value = try_move(grid, move, depth, alpha, _INFINITY)
+            if value > alpha and not grid.budget.spent:
+                with lock:
+                    best = max(best, (value, -rank))
+
+    helpers = [pool.submit(work, grid) for grid in grids[1:]]
+    work(grids[0])
+    for helper in helpers:
+        helper.result()
+    return best[0], moves[-best[1]]
+
+
+def _search_first(grids: list[Grid], pool: ThreadPoolExecutor, *, move: int, depth: int) -> int:
+    """With no bound yet, this move is much of the work, so its replies are split in turn."""
+    if depth <= _SHALLOWEST_SPLIT or try_move(grids[0], move, 1, -_INFINITY, _INFINITY) > WIN:
+        return try_move(grids[0], move, depth, -_INFINITY, _INFINITY)
+    for grid in grids:
+        place(grid, move)
+    value = -_split(grids, pool, depth - 1)[0] if grids[0].candidates() else 0
+    for grid in grids:
+        lift(grid, move)
     return value

@@ -6,10 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from compete.bots.rpsls.predictor import catalogues, signals
+from compete.bots.rpsls.predictor import features, signals
 from compete.bots.rpsls.predictor.compiled import Array
-from compete.bots.rpsls.predictor.duel import Duel
-from compete.bots.rpsls.predictor.habits import Habits
+from compete.bots.rpsls.predictor.hints import HintRegression, HistoryMatcher
 from compete.bots.rpsls.predictor.linear import Linear
 from compete.bots.rpsls.predictor.rulelists import RuleLists
 from compete.bots.rpsls.predictor.tables import Tables
@@ -21,7 +20,8 @@ _BELIEVED, _LEADING = 0.1, 0.3
 _SOLVED = 60
 """After this many hits in a row, only the leading model is kept at work."""
 _PATIENCE, _REST, _TRIAL = 250, 400, 100
-"""A specialist that has led no run of hits for so long takes rests, with trials between."""
+"""To save time, a specialist that has not led for `_PATIENCE` rounds is switched off for `_REST`
+rounds, then on for `_TRIAL`, and so on."""
 _BURST, _CALM = 8, 20
 """Rounds with many misses, after rounds with hardly any, mean a change of strategy."""
 
@@ -38,7 +38,7 @@ class Model(Protocol):
 
 
 @dataclass
-class Member:
+class WeightedModel:
     model: Model
     forecasts: slice
     specialist: bool
@@ -52,10 +52,10 @@ class Member:
 
 def _models(moves: int) -> list[tuple[Model, list[float]]]:
     """Each model with the prior of its forecasts. All but the first are specialists."""
-    broad, simple = catalogues.broad(moves), catalogues.simple(moves)
-    gates = catalogues.gates(moves)
+    broad, simple = features.broad(moves), features.simple(moves)
+    gates = features.gates(moves)
     return [
-        (Tables(broad, gates=catalogues.no_gate(), moves=moves), [4.0]),
+        (Tables(broad, gates=features.no_gate(), moves=moves), [4.0]),
         (Tables(simple, gates=gates, moves=moves), gates.prior.tolist()),
         (RuleLists(simple, moves=moves, noise=0.02, recent=False), [1.5]),
         (RuleLists(simple, moves=moves, noise=0.15, recent=True), [1.0]),
@@ -63,29 +63,29 @@ def _models(moves: int) -> list[tuple[Model, list[float]]]:
     ]
 
 
-class Panel:
+class Ensemble:
     """Mixes the forecasts by Bayes' rule. Call `predict` and `learn` in turn."""
 
     def __init__(self, payoff: Array, *, rounds: int) -> None:
         moves = len(payoff)
-        self._transcript = signals.Transcript(payoff, rounds=rounds)
+        self._history = signals.SignalHistory(payoff, rounds=rounds)
         self._now = np.zeros((1, signals.WIDTH), np.int32)
-        self._members: list[Member] = []
+        self._members: list[WeightedModel] = []
         prior: list[float] = []
         for model, shares in _models(moves):
             forecasts = slice(len(prior), len(prior) + len(shares))
-            self._members.append(Member(model, forecasts, specialist=bool(prior)))
+            self._members.append(WeightedModel(model, forecasts, specialist=bool(prior)))
             prior += shares
-        self._habits = Habits(moves=moves)
-        self._hints = np.zeros((moves, len(prior) + self._habits.leanings.shape[1]), np.float32)
-        self._duel = Duel(payoff, hints=self._hints.shape[1])
-        prior.append(1.0)  # The duel's.
+        self._matcher = HistoryMatcher(moves=moves)
+        self._hints = np.zeros((moves, len(prior) + self._matcher.leanings.shape[1]), np.float32)
+        self._regression = HintRegression(payoff, hints=self._hints.shape[1])
+        prior.append(1.0)  # The regression's.
         self._prior = np.array(prior) / sum(prior)
         self._belief = self._prior.copy()
         self._forecasts = np.full((len(prior), moves), 1 / moves)
         self._hits: deque[bool] = deque(maxlen=_CALM + _BURST)
         self._streak = 0
-        self._working, self._duelling = self._members, True
+        self._working, self._regressing = self._members, True
 
     def predict(self) -> Array:
         """The chance of each of the opponent's moves in this round."""
@@ -93,17 +93,17 @@ class Panel:
         forecasts[:] = even
         for member in self._working:
             forecasts[member.forecasts] = member.model.predict(self._now)[:, 0]
-        if self._duelling:
+        if self._regressing:
             self._hints[:, : len(forecasts) - 1] = forecasts[:-1].T - even
-            self._hints[:, len(forecasts) - 1 :] = self._habits.leanings
-            forecasts[-1] = self._duel.predict(self._hints)
+            self._hints[:, len(forecasts) - 1 :] = self._matcher.leanings
+            forecasts[-1] = self._regression.predict(self._hints)
         chances: Array = self._belief @ forecasts
         self._chances = chances
         return chances
 
     def foresee(self, my_moves: list[int], theirs: int) -> Array:
         """The next round's chances after each of my moves, scaled by the belief behind them."""
-        rows = self._transcript.suppose(my_moves, theirs)
+        rows = self._history.suppose(my_moves, theirs)
         rows[:, signals.GUESS :] = self._now[:, signals.GUESS :]
         chances = np.zeros((len(rows), len(self._hints)))
         for member in self._working:
@@ -117,12 +117,12 @@ class Panel:
         for member in self._working:
             surprised = chance < 0.9 and likelihoods[member.forecasts.start] < 0.6
             member.model.learn(self._now, theirs, surprised=surprised)
-        if self._duelling:
-            self._duel.learn(theirs)
-        self._habits.add(mine, theirs)
+        if self._regressing:
+            self._regression.learn(theirs)
+        self._matcher.add(mine, theirs)
         self._belief = self._belief * likelihoods * ((1 - _SWITCH) / chance) + _SWITCH * self._prior
-        self._now = self._transcript.add(mine, theirs)
-        self._now[0, signals.GUESS :] = self._habits.guesses()
+        self._now = self._history.add(mine, theirs)
+        self._now[0, signals.GUESS :] = self._matcher.guesses()
         self._assign_work(hit=chance > 0.5)
 
     def _assign_work(self, *, hit: bool) -> None:
@@ -143,7 +143,7 @@ class Panel:
                 member.model.notice_change(_BURST - 1)
         if self._streak < _SOLVED:
             self._working = [member for member in self._members if not member.is_resting()]
-            self._duelling = True
+            self._regressing = True
         elif self._streak % _SOLVED == 0:
             self._working = [member for member in self._members if member.belief > _BELIEVED]
-            self._duelling = beliefs[-1] > _BELIEVED
+            self._regressing = beliefs[-1] > _BELIEVED

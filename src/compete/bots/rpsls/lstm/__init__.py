@@ -1,1 +1,0 @@
-"""The bot `lstm`: a network that learns its opponent during the match."""
