@@ -34,7 +34,7 @@ def test_compiled_code_is_kept_until_something_that_it_imports_changes(tmp_path)
     (package / "bots" / "answer.py").write_text("ANSWER = 1\n")
     (package / "bots" / "asker.py").write_text(
         "from compete.bots.answer import ANSWER\n"
-        "from compete.bots.gomoku.native.compiler import exported\n"
+        "from compete.bots.gomoku.native import exported\n"
         "@exported\n"
         "def ask() -> int:\n"
         "    return ANSWER\n"

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from compete import InputError
 from compete.plugins.risk import conquest_odds
 from compete.plugins.risk.commands import risk
-from compete.plugins.risk.dice import fight
+from compete.plugins.risk.odds import fight
 from compete.plugins.risk.odds.simulation import simulate
 
 

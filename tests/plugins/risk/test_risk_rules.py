@@ -6,7 +6,7 @@ from plugins.risk.tables import at, play, random_events, ring_map, start, table
 
 from compete import InputError
 from compete.plugins.risk import Phase, moves
-from compete.plugins.risk.dice import losses
+from compete.plugins.risk.odds import losses
 from compete.plugins.risk.position import rising_worth
 
 AUSTRALIA = {"Indonesia": 1, "New Guinea": 1, "Western Australia": 1, "Eastern Australia": 1}

@@ -4,8 +4,8 @@ It is the design with which Brando Koch won the 2022 FERIT contest, with 1,942 r
 """
 
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from typing import Annotated, NamedTuple
+from dataclasses import dataclass
+from typing import Annotated
 
 import torch
 from torch import Tensor, nn
@@ -69,61 +69,6 @@ _TRIAL_RATES = (0.001, 0.003, 0.01, 0.03, 0.1)
 _TRIAL_EPOCHS = 3
 
 
-class FitResult(NamedTuple):
-    epochs: int
-    loss: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Trainer:
-    epochs: int
-    batch_size: int
-    shuffle: bool
-    patience: int
-    learning_rate: float
-    find_rate: bool
-    train_share: float
-    weight_decay: float
-    stop_loss: float
-    log_epochs: bool
-
-    def fit(self, network: LstmNetwork, inputs: Tensor, targets: Tensor) -> FitResult:
-        """Train on the earlier windows until the later ones stop improving, and keep the best."""
-        rate = self._best_rate(network, inputs, targets) if self.find_rate else self.learning_rate
-        optimiser = torch.optim.Adam(
-            network.parameters(), lr=rate, weight_decay=self.weight_decay, fused=True
-        )
-        split = max(int(len(inputs) * self.train_share), 1)
-        held_out = slice(split if split < len(inputs) else 0, None)
-
-        best_loss, best_weights, epoch, stale = float("inf"), network.state_dict(), 0, 0
-        while epoch < self.epochs and stale < self.patience and best_loss > self.stop_loss:
-            epoch += 1
-            order = torch.randperm(split) if self.shuffle else torch.arange(split)
-            for batch in order.split(self.batch_size):  # type: ignore[no-untyped-call]
-                optimiser.zero_grad()
-                _loss(network(inputs[batch]), targets[batch]).backward()  # type: ignore[no-untyped-call]
-                optimiser.step()
-            loss = _held_out_loss(network, inputs[held_out], targets[held_out])
-            stale = 0 if loss < best_loss * (1 - _LEAST_GAIN) else stale + 1
-            if loss < best_loss:
-                best_loss = loss
-                best_weights = {name: each.clone() for name, each in network.state_dict().items()}
-            if self.log_epochs:
-                print(f"  epoch {epoch}: held-out loss {loss:.4f}")
-        network.load_state_dict(best_weights)
-        return FitResult(epoch, best_loss)
-
-    def _best_rate(self, network: LstmNetwork, inputs: Tensor, targets: Tensor) -> float:
-        def loss_after_trial(rate: float) -> float:
-            trial = replace(
-                self, learning_rate=rate, find_rate=False, epochs=_TRIAL_EPOCHS, log_epochs=False
-            )
-            return trial.fit(deepcopy(network), inputs, targets).loss
-
-        return min(_TRIAL_RATES, key=loss_after_trial)
-
-
 def _loss(logits: Tensor, targets: Tensor) -> Tensor:
     return cross_entropy(logits.transpose(1, 2), targets)
 
@@ -136,6 +81,7 @@ def _held_out_loss(network: LstmNetwork, inputs: Tensor, targets: Tensor) -> flo
 
 
 _ROUND = range(1, MOST_ROUNDS + 1)
+_SCHEDULE = (50, 100, 150, 200, 300, 500, 800, 1000)
 _FERIT_WEIGHTS = (0.1, 0.1, 0.1, 0.2, 0.5)
 
 
@@ -143,71 +89,44 @@ def prepare() -> None:
     import torch._dynamo  # noqa: F401  The first optimiser would import it, on the clock.
 
 
+@dataclass(kw_only=True)
 class Lstm(Bot):
     """Plays by chance to gather data, then beats the move that its network is confident of."""
 
     game = "rpsls"
 
-    def __init__(
-        self,
-        *,
-        hidden_size: Annotated[int, range(1, 1025), "Units in the LSTM."] = 32,
-        window: Annotated[int, range(1, 1025), "Rounds that the network looks back over."] = 16,
-        window_step: Annotated[int, _ROUND, "Rounds between training windows."] = 1,
-        random_moves: Annotated[int, range(MOST_ROUNDS + 1), "Opening moves left to chance."] = 50,
-        random_weights: Annotated[
-            tuple[float, ...], "The odds of moves 1 to 5, when left to chance."
-        ] = _FERIT_WEIGHTS,
-        threshold: Annotated[float, "The confidence at which a prediction is acted on."] = 0.8,
-        train_at: Annotated[tuple[int, ...], _ROUND, "The rounds before which it trains."] = (
-            50,
-            100,
-            150,
-            200,
-            300,
-            500,
-            800,
-            1000,
-        ),
-        epochs: Annotated[int, range(1, 100_001), "The most epochs in one training."] = 1000,
-        patience: Annotated[int, range(1, 100_001), "Epochs of no gain before it stops."] = 3,
-        stop_loss: Annotated[float, "The held-out loss at which it stops."] = 0.002,
-        batch_size: Annotated[int, _ROUND, "Windows in a batch."] = 64,
-        shuffle: Annotated[bool, "Whether each epoch shuffles the windows."] = False,
-        learning_rate: Annotated[float, "Adam's learning rate."] = 0.02,
-        find_rate: Annotated[bool, "Whether to choose that rate by short trials."] = False,
-        weight_decay: Annotated[float, "Adam's weight decay."] = 0.0,
-        train_share: Annotated[float, "The share of windows trained on, not held out."] = 0.8,
-        log_level: Annotated[int, range(3), "Prints each training at 1, each epoch at 2."] = 0,
-    ) -> None:
-        _require(0 <= threshold <= 1, "threshold must be from 0 to 1")
-        _require(0 < train_share <= 1, "train_share must be above 0, and at most 1")
-        _require(learning_rate > 0, "learning_rate must be above 0")
-        _require(weight_decay >= 0, "weight_decay must not be negative")
-        _require(stop_loss >= 0, "stop_loss must not be negative")
+    hidden_size: Annotated[int, range(1, 1025), "Units in the LSTM."] = 32
+    window: Annotated[int, range(1, 1025), "Rounds that the network looks back over."] = 16
+    window_step: Annotated[int, _ROUND, "Rounds between training windows."] = 1
+    random_moves: Annotated[int, range(MOST_ROUNDS + 1), "Opening moves left to chance."] = 50
+    random_weights: Annotated[
+        tuple[float, ...], "The odds of moves 1 to 5, when left to chance."
+    ] = _FERIT_WEIGHTS
+    threshold: Annotated[float, "The confidence at which a prediction is acted on."] = 0.8
+    train_at: Annotated[tuple[int, ...], _ROUND, "The rounds before which it trains."] = _SCHEDULE
+    epochs: Annotated[int, range(1, 100_001), "The most epochs in one training."] = 1000
+    patience: Annotated[int, range(1, 100_001), "Epochs of no gain before it stops."] = 3
+    stop_loss: Annotated[float, "The held-out loss at which it stops."] = 0.002
+    batch_size: Annotated[int, _ROUND, "Windows in a batch."] = 64
+    shuffle: Annotated[bool, "Whether each epoch shuffles the windows."] = False
+    learning_rate: Annotated[float, "Adam's learning rate."] = 0.02
+    find_rate: Annotated[bool, "Whether to choose that rate by short trials."] = False
+    weight_decay: Annotated[float, "Adam's weight decay."] = 0.0
+    train_share: Annotated[float, "The share of windows trained on, not held out."] = 0.8
+    log_level: Annotated[int, range(3), "Prints each training at 1, each epoch at 2."] = 0
+
+    def __post_init__(self) -> None:
+        _require(0 <= self.threshold <= 1, "threshold must be from 0 to 1")
+        _require(0 < self.train_share <= 1, "train_share must be above 0, and at most 1")
+        _require(self.learning_rate > 0, "learning_rate must be above 0")
+        _require(self.weight_decay >= 0, "weight_decay must not be negative")
+        _require(self.stop_loss >= 0, "stop_loss must not be negative")
+        weights = self.random_weights
         _require(
-            len(random_weights) == 5 and min(random_weights) >= 0 and sum(random_weights) > 0,
+            len(weights) == 5 and min(weights) >= 0 and sum(weights) > 0,
             "random_weights must be five numbers, none negative and not all 0",
         )
         torch.manual_seed(self.rng.getrandbits(63))
-        self._hidden_size = hidden_size
-        self._window, self._window_step = window, window_step
-        self._random_moves, self._random_weights = random_moves, random_weights
-        self._threshold = threshold
-        self._train_at = frozenset(train_at)
-        self._log_level = log_level
-        self._trainer = Trainer(
-            epochs=epochs,
-            batch_size=batch_size,
-            shuffle=shuffle,
-            patience=patience,
-            learning_rate=learning_rate,
-            find_rate=find_rate,
-            train_share=train_share,
-            weight_decay=weight_decay,
-            stop_loss=stop_loss,
-            log_epochs=log_level >= 2,
-        )
         self._network: LstmNetwork | None = None
 
     def choose(self, state: RpslsState) -> int:
@@ -217,30 +136,70 @@ class Lstm(Bot):
         else:
             mine, theirs = state.history(self.seat)[-1], state.history(1 - self.seat)[-1]
             self._examples.add(mine=mine - 1, theirs=theirs - 1)
-        if state.round in self._train_at:
+        if state.round in self.train_at:
             self._train()
-        if state.round >= self._random_moves and (expected := self._confident_prediction()):
+        if state.round >= self.random_moves and (expected := self._confident_prediction()):
             # Always the same reply, which keeps the match on ground that the network has seen.
             return next(move for move in moves if state.beats(move, expected))
-        weights = self._random_weights[: len(moves)]
+        weights = self.random_weights[: len(moves)]
         return self.rng.choices(moves, weights=weights if any(weights) else None)[0]
 
     def _train(self) -> None:
         examples = self._examples
         if self._network is None:
-            self._network = LstmNetwork(moves=examples.moves, hidden_size=self._hidden_size)
-        inputs, targets = examples.windows(self._window, step=self._window_step)
-        epochs, loss = self._trainer.fit(self._network, inputs, targets)
-        if self._log_level:
+            self._network = LstmNetwork(moves=examples.moves, hidden_size=self.hidden_size)
+        network, windows = self._network, examples.windows(self.window, step=self.window_step)
+
+        def loss_after_trial(rate: float) -> float:
+            return self._fit(deepcopy(network), *windows, rate=rate, trial=True)[1]
+
+        rate = min(_TRIAL_RATES, key=loss_after_trial) if self.find_rate else self.learning_rate
+        epochs, loss = self._fit(network, *windows, rate=rate)
+        if self.log_level:
             print(f"round {examples.played}: {epochs} epochs, held-out loss {loss:.4f}")
+
+    def _fit(
+        self,
+        network: LstmNetwork,
+        inputs: Tensor,
+        targets: Tensor,
+        *,
+        rate: float,
+        trial: bool = False,
+    ) -> tuple[int, float]:
+        """Train until the later, held-out windows stop improving. Gives the epochs and the loss."""
+        most = _TRIAL_EPOCHS if trial else self.epochs
+        optimiser = torch.optim.Adam(
+            network.parameters(), lr=rate, weight_decay=self.weight_decay, fused=True
+        )
+        split = max(int(len(inputs) * self.train_share), 1)
+        held_out = slice(split if split < len(inputs) else 0, None)
+
+        best_loss, best_weights, epoch, stale = float("inf"), network.state_dict(), 0, 0
+        while epoch < most and stale < self.patience and best_loss > self.stop_loss:
+            epoch += 1
+            order = torch.randperm(split) if self.shuffle else torch.arange(split)
+            for batch in order.split(self.batch_size):  # type: ignore[no-untyped-call]
+                optimiser.zero_grad()
+                _loss(network(inputs[batch]), targets[batch]).backward()  # type: ignore[no-untyped-call]
+                optimiser.step()
+            loss = _held_out_loss(network, inputs[held_out], targets[held_out])
+            stale = 0 if loss < best_loss * (1 - _LEAST_GAIN) else stale + 1
+            if loss < best_loss:
+                best_loss = loss
+                best_weights = {name: each.clone() for name, each in network.state_dict().items()}
+            if self.log_level >= 2 and not trial:
+                print(f"  epoch {epoch}: held-out loss {loss:.4f}")
+        network.load_state_dict(best_weights)
+        return epoch, best_loss
 
     def _confident_prediction(self) -> int | None:
         if self._network is None:
             return None
         with torch.inference_mode():
-            logits = self._network(self._examples.latest(self._window))[0, -1]
+            logits = self._network(self._examples.latest(self.window))[0, -1]
             confidence, move = logits.softmax(dim=0).max(dim=0)
-        return int(move) + 1 if float(confidence) >= self._threshold else None
+        return int(move) + 1 if float(confidence) >= self.threshold else None
 
 
 def _require(condition: bool, message: str) -> None:

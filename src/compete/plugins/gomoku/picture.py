@@ -1,7 +1,7 @@
 """A board for the terminal and for the browser."""
 
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from compete.platform.scene import Shape
 
@@ -45,18 +45,9 @@ def scene(board: "Board", *, clickable: bool) -> list[Shape]:
     shapes = [*_grid(board.size), *map(_stone, range(len(stones)), stones)]
     shapes += map(_ring, board.winning_line() or stones[-1:])
     if clickable:
+        style = {"r": 0.48, "fill": STONES[board.turn], "opacity": 0}
         shapes += [
-            Shape(
-                id=f"cell-{x}-{y}",
-                kind="circle",
-                x=x + _MARGIN,
-                y=y + _MARGIN,
-                r=0.48,
-                fill=STONES[board.turn],
-                opacity=0,
-                title=f"{x},{y}",
-                moves=[(x, y)],
-            )
+            _disc(f"cell-{x}-{y}", (x, y), title=f"{x},{y}", moves=[(x, y)], **style)
             for x, y in board.legal_moves(board.turn)
         ]
     return shapes
@@ -68,53 +59,28 @@ def _grid(size: int) -> tuple[Shape, ...]:
     shapes = [Shape(id="board", kind="rect", w=side, h=side, r=0.3, fill=_WOOD)]
     for index in range(size):
         at = index + _MARGIN
-        for axis, points, (x, y) in (
-            ("x", (at, near, at, far), (at, 0.45)),
-            ("y", (near, at, far, at), (0.45, at)),
+        for name, points, (x, y) in (
+            (f"x{index}", (at, near, at, far), (at, 0.45)),
+            (f"y{index}", (near, at, far, at), (0.45, at)),
         ):
-            name = f"{axis}{index}"
-            shapes += [
-                Shape(id=name, kind="line", points=points, stroke=_GRAIN, stroke_width=0.03),
-                Shape(
-                    id=f"label-{name}",
-                    kind="text",
-                    x=x,
-                    y=y,
-                    text=str(index),
-                    text_size=0.38,
-                    fill=_GRAIN,
-                ),
-            ]
+            label = Shape(
+                f"label-{name}", "text", x=x, y=y, text=str(index), text_size=0.38, fill=_GRAIN
+            )
+            shapes += [Shape(name, "line", points=points, stroke=_GRAIN, stroke_width=0.03), label]
     return tuple(shapes)
+
+
+def _disc(name: str, cell: "Cell", **style: Any) -> Shape:
+    return Shape(name, "circle", x=cell[0] + _MARGIN, y=cell[1] + _MARGIN, **style)
 
 
 @lru_cache(maxsize=4096)
 def _stone(index: int, cell: "Cell") -> Shape:
-    x, y = cell
-    return Shape(
-        id=f"stone-{index}",
-        kind="circle",
-        x=x + _MARGIN,
-        y=y + _MARGIN,
-        r=0.45,
-        fill=STONES[index & 1],
-        stroke=STONES[0],
-        stroke_width=0.03,
-        text=str(index + 1),
-        text_size=0.36,
-        title=f"{COLOURS[index & 1]} {x},{y}",
-    )
+    style = {"r": 0.45, "fill": STONES[index & 1], "stroke": STONES[0], "stroke_width": 0.03}
+    title = f"{COLOURS[index & 1]} {cell[0]},{cell[1]}"
+    return _disc(f"stone-{index}", cell, text=str(index + 1), text_size=0.36, title=title, **style)
 
 
 @cache
 def _ring(cell: "Cell") -> Shape:
-    x, y = cell
-    return Shape(
-        id=f"ring-{x}-{y}",
-        kind="circle",
-        x=x + _MARGIN,
-        y=y + _MARGIN,
-        r=0.46,
-        stroke=_HIGHLIGHT,
-        stroke_width=0.1,
-    )
+    return _disc(f"ring-{cell[0]}-{cell[1]}", cell, r=0.46, stroke=_HIGHLIGHT, stroke_width=0.1)

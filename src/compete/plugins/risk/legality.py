@@ -9,8 +9,8 @@ from typing import NamedTuple, overload
 from compete.platform.values import Move
 from compete.plugins.risk import moves
 from compete.plugins.risk.board import Territory
-from compete.plugins.risk.dice import ATTACK_DICE
 from compete.plugins.risk.moves import FIELDS, RiskMove
+from compete.plugins.risk.odds import ATTACK_DICE
 from compete.plugins.risk.position import Phase, Position, is_set
 
 

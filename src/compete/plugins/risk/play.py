@@ -8,7 +8,7 @@ from random import Random
 
 from compete.platform.values import Event, Move
 from compete.plugins.risk.board import Territory
-from compete.plugins.risk.dice import fight
+from compete.plugins.risk.odds import fight
 from compete.plugins.risk.position import FULL_HAND, PICTURE_BONUS, Card, Conquest, Phase, Position
 
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from compete.plugins.risk.board import Continent, RiskBoard, Territory, distances
-from compete.plugins.risk.dice import Throw
+from compete.plugins.risk.odds import Throw
 
 
 class Phase(StrEnum):

@@ -8,7 +8,7 @@ from compete.platform.errors import InputError
 from compete.platform.game import Game, State
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move, encode
-from compete.plugins.risk import legality, narration, notation, play
+from compete.plugins.risk import legality, notation, play
 from compete.plugins.risk.board import RiskBoard
 from compete.plugins.risk.legality import LegalMoves
 from compete.plugins.risk.mapfile import is_classic, load_board
@@ -104,7 +104,7 @@ class RiskState(Position, State):
         }
 
     def text(self, seat: int | None = None) -> str:
-        return narration.table(self, seat)
+        return notation.table(self, seat)
 
     def scene(self, seat: int | None = None) -> Sequence[Shape]:
         from compete.plugins.risk.picture import draw  # A bot's process has no use for it.
@@ -118,7 +118,7 @@ class RiskState(Position, State):
         }
 
     def describe(self, event: Event) -> str:
-        return narration.caption(self, event)
+        return notation.caption(self, event)
 
     def format_move(self, move: Move) -> str:
         return notation.format_move(self, move)

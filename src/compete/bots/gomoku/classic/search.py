@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from compete.bots.gomoku.native import exported, inlined, internal
 from compete.bots.gomoku.native.clock import Budget, Deadline, count_node
-from compete.bots.gomoku.native.compiler import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, number, part, pointer
 from compete.plugins.gomoku import Board, Cell
 

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable
 from math import inf
 
-from compete.bots.gomoku.native.compiler import inlined
+from compete.bots.gomoku.native import inlined
 from compete.bots.gomoku.native.struct import CALLBACK, Struct, callback, number
 
 

@@ -9,7 +9,7 @@ field is a bare pointer, so nothing checks an index.
 # mypy: allow-untyped-calls, allow-untyped-decorators
 
 import ctypes
-from typing import Any, ClassVar, NamedTuple, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
@@ -116,7 +116,7 @@ class Struct:
             if isinstance(field, _Field):
                 field.offset = cls._size + -cls._size % (_CACHE_LINE if field.size > 8 else 8)
                 cls._size = field.offset + field.size
-                layout[name] = _Slot(field.offset, field.seen_as, isinstance(field, _Array))
+                layout[name] = field
         cls._numba_type_ = _StructType(f"{cls.__module__}.{cls.__name__}", layout)
 
     def __init__(self) -> None:
@@ -126,14 +126,8 @@ class Struct:
         self._referents: dict[_Field, Any] = {}
 
 
-class _Slot(NamedTuple):
-    offset: int
-    seen_as: Any
-    in_place: bool
-
-
 class _StructType(types.Type):
-    def __init__(self, name: str, layout: dict[str, _Slot]) -> None:
+    def __init__(self, name: str, layout: dict[str, _Field]) -> None:
         super().__init__(name)
         self.layout = layout
 
@@ -149,16 +143,16 @@ class _Attributes(AttributeTemplate):
         return struct.layout[field].seen_as if field in struct.layout else None
 
 
-def _locate(context: Any, builder: Any, base: Any, slot: _Slot) -> Any:
-    value = context.get_value_type(slot.seen_as)
-    place = builder.gep(base, [ir.IntType(64)(slot.offset)])
-    return builder.bitcast(place, value if slot.in_place else value.as_pointer())
+def _locate(context: Any, builder: Any, base: Any, field: _Field) -> Any:
+    value = context.get_value_type(field.seen_as)
+    place = builder.gep(base, [ir.IntType(64)(field.offset)])
+    return builder.bitcast(place, value if isinstance(field, _Array) else value.as_pointer())
 
 
 @lower_getattr_generic(_StructType)
 def _get(context: Any, builder: Any, struct: _StructType, base: Any, field: str) -> Any:
     place = _locate(context, builder, base, struct.layout[field])
-    return place if struct.layout[field].in_place else builder.load(place)
+    return place if isinstance(struct.layout[field], _Array) else builder.load(place)
 
 
 @lower_setattr_generic(_StructType)

@@ -1,7 +1,7 @@
 """Wins by fours: every move of the attacker leaves the defender one reply."""
 
+from compete.bots.gomoku.native import exported, inlined, internal
 from compete.bots.gomoku.native.clock import Budget, count_node
-from compete.bots.gomoku.native.compiler import exported, inlined, internal
 from compete.bots.gomoku.native.vectors import ROW, trailing_zeros
 from compete.bots.gomoku.threats.moves import is_four
 from compete.bots.gomoku.threats.position import (

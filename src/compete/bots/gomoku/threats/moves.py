@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from compete.bots.gomoku.native.compiler import exported, inlined, internal
+from compete.bots.gomoku.native import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, pointer
 from compete.bots.gomoku.native.vectors import ROW, trailing_zeros
 from compete.bots.gomoku.threats.position import (

@@ -7,7 +7,7 @@ One hidden layer turns both sums into the log-odds that the side to move wins.
 
 import numpy as np
 
-from compete.bots.gomoku.native.compiler import exported, inlined, internal
+from compete.bots.gomoku.native import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, pointer
 from compete.bots.gomoku.native.vectors import LANES, ROW, load, rectify, spread, store, total
 from compete.bots.gomoku.threats.position import (

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from compete.bots.gomoku.native.compiler import exported, inlined, internal
+from compete.bots.gomoku.native import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, number, pointer
 from compete.bots.gomoku.native.vectors import ROW, at_least, count_bits, greatest, trailing_zeros
 from compete.plugins.gomoku import Board

@@ -5,8 +5,8 @@ The figures in the rules for pruning were tuned by self-play at short clocks.
 
 import numpy as np
 
+from compete.bots.gomoku.native import exported, inlined
 from compete.bots.gomoku.native.clock import Budget, count_node
-from compete.bots.gomoku.native.compiler import exported, inlined
 from compete.bots.gomoku.native.struct import Struct, number, part, pointer
 from compete.bots.gomoku.threats.fours import plain_win, quick_win
 from compete.bots.gomoku.threats.moves import (

@@ -5,7 +5,7 @@ From the lowest bit: cell (10), bound (2), age (3), depth (9), score (16), part 
 
 import numpy as np
 
-from compete.bots.gomoku.native.compiler import inlined
+from compete.bots.gomoku.native import inlined
 from compete.bots.gomoku.native.struct import Struct, aligned, number, pointer
 from compete.bots.gomoku.native.vectors import prefetch
 from compete.bots.gomoku.threats.position import CELL_MASK, NOWHERE

@@ -1,16 +1,59 @@
-"""The exact chance that an attack succeeds. `simulation` and `model` estimate the same.
+"""The dice of a battle, and its exact odds. `simulation` and `model` estimate the same odds.
 
 "Attackers" are the armies that may fight, without the one that stays behind. A battle is a Markov
 chain, solved from its ends back.
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TypeAlias
+from itertools import product
+from random import Random
+from typing import NamedTuple, TypeAlias
 
 from compete.platform.errors import InputError
-from compete.plugins.risk.dice import ATTACK_DICE, DEFENCE_DICE, THROWS, losses
+
+ATTACK_DICE, DEFENCE_DICE = 3, 2
+
+Throw: TypeAlias = Sequence[int]
+"""One side's dice, highest first."""
+
+THROWS: list[list[Throw]] = [
+    [tuple(sorted(faces, reverse=True)) for faces in product(range(1, 7), repeat=count)]
+    for count in range(ATTACK_DICE + 1)
+]
+"""For each number of dice, all the equally likely throws."""
+
+
+class Battle(NamedTuple):
+    rolls: list[tuple[Throw, Throw]]
+    losses: tuple[int, int]
+    """The attacker's, then the defender's."""
+
+
+def losses(attack: Throw, defence: Throw) -> tuple[int, int]:
+    """What each side loses in one roll: highest against highest, and ties to the defender."""
+    if len(attack) == 1 or len(defence) == 1:
+        return (0, 1) if attack[0] > defence[0] else (1, 0)
+    won = (attack[0] > defence[0]) + (attack[1] > defence[1])
+    return 2 - won, won
+
+
+def fight(attackers: int, defenders: int, *, rng: Random, once: bool = False) -> Battle:
+    """Roll as many dice as each side may, once or until one side has nobody left."""
+    rolls = []
+    attacking, defending = attackers, defenders
+    while attacking and defending:
+        attack = rng.choice(THROWS[min(attacking, ATTACK_DICE)])
+        defence = rng.choice(THROWS[min(defending, DEFENCE_DICE)])
+        rolls.append((attack, defence))
+        lost, killed = losses(attack, defence)
+        attacking -= lost
+        defending -= killed
+        if once:
+            break
+    return Battle(rolls, (attackers - attacking, defenders - defending))
+
 
 MOST_ARMIES = 1000
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compete.plugins.risk.dice import ATTACK_DICE, DEFENCE_DICE, THROWS, losses
+from compete.plugins.risk.odds import ATTACK_DICE, DEFENCE_DICE, THROWS, losses
 
 _THROWS = 6 ** (ATTACK_DICE + DEFENCE_DICE)
 _BATCH = 20_000

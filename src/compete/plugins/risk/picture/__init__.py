@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from compete.platform.scene import Shape
 from compete.plugins.risk.board import RiskBoard, Territory
 from compete.plugins.risk.mapfile import classic_board
-from compete.plugins.risk.narration import counted
+from compete.plugins.risk.notation import counted
 from compete.plugins.risk.picture import panel
 from compete.plugins.risk.picture.drawing import MapDrawing, span
 from compete.plugins.risk.picture.panel import Clicks, clicks_for

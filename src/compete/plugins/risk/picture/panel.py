@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from compete.platform.scene import Shape
-from compete.plugins.risk import moves, narration
+from compete.plugins.risk import moves, notation
 from compete.plugins.risk.board import Territory
 from compete.plugins.risk.legality import Family, families
 from compete.plugins.risk.moves import RiskMove
@@ -101,8 +101,8 @@ def strip_under(drawing: MapDrawing, *, for_player: bool) -> Strip:
 def shapes(
     position: Position, *, strip: Strip, viewer: int | None, clicks: Clicks
 ) -> Iterator[Shape]:
-    status = f"{narration.progress(position)}: {narration.task(position)}"
-    yield from _heading(strip, status=status, next_set=narration.next_set(position))
+    status = f"{notation.progress(position)}: {notation.task(position)}"
+    yield from _heading(strip, status=status, next_set=notation.next_set(position))
     for side, throw in enumerate(position.last_roll or ()):
         for index, face in enumerate(throw):
             yield _die(strip, side=side, index=index, face=face)
@@ -155,7 +155,7 @@ def _standing(strip: Strip, standing: _Standing, *, cards: tuple[str, ...]) -> l
     seat, seats, moving, armies, territories, income = standing
     x = _LEFT + seat * (_RIGHT - _LEFT) / max(4, seats)
     fade = 0.45 if income is None else 1
-    holdings = f"{narration.counted(armies, 'army')} on {territories}"
+    holdings = f"{notation.counted(armies, 'army')} on {territories}"
     text = f"{holdings}, {'out' if income is None else f'+{income}'}" if armies else "—"
     title = f"Seat {seat}: armies, territories and armies a turn"
     bar = (x, 50, 14 if moving else 6, 46)
