@@ -76,11 +76,11 @@ class Node:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def bots(self):
-        """A worker's hands start templates, which fork bots."""
+        """A Dask worker's processes start templates, which fork bots."""
         found = []
         with suppress(psutil.NoSuchProcess):
-            for hand in psutil.Process(self.process.pid).children():
-                found += [bot for template in hand.children() for bot in template.children()]
+            for child in psutil.Process(self.process.pid).children():
+                found += [bot for template in child.children() for bot in template.children()]
         return [bot for bot in found if is_alive(bot)]
 
     def arrivals(self):

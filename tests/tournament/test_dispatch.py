@@ -1,3 +1,5 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
@@ -5,44 +7,49 @@ import pytest
 from compete import CompeteError, Match
 from compete.platform.records import Limits, Pool
 from compete.referee.fixture import Fixture
-from compete.tournament.crew import Report
 from compete.tournament.dispatch import Dispatcher
+from compete.tournament.executors import BatchResult
 
 POOL = Pool(game="g", version=1, seats=2)
 
 
-class UnrulyCrew:
-    """Reports batches in any order, leaves some half played, and loses those that `kills` it."""
+class UnrulyExecutor:
+    """Ends batches in any order, leaves some half played, and loses those that `kills` it."""
 
-    size, batch_seconds = 3, 1.0
+    batch_seconds = 1.0
 
     def __init__(self, kills):
-        self.kills, self.held, self.rng = kills, [], Random(0)
+        self.kills, self.rng, self.threads = kills, Random(0), ThreadPoolExecutor(3)
+        self.futures = []
+
+    def capacity(self):
+        return 3
 
     def submit(self, batch):
-        self.held.append(batch)
-        assert len(self.held) <= self.size
+        assert sum(not future.done() for future in self.futures) < self.capacity()
+        played = [] if any(map(self.kills, batch)) else batch[: self.rng.randint(1, len(batch))]
+        self.futures.append(self.threads.submit(self.play, played, self.rng.random() / 1000))
+        return self.futures[-1]
 
-    def collect(self):
-        batch = self.held.pop(self.rng.randrange(len(self.held)))
-        if any(map(self.kills, batch)):
-            return [Report(batch, [], 0)]
-        played = batch[: self.rng.randint(1, len(batch))]
+    def play(self, played, pause):
+        time.sleep(pause)
         matches = [Match(pool=POOL, seats=[], number=f.number, reason=f.failure) for f in played]
-        return [Report(batch, matches, 0.01)]
+        return BatchResult(matches, 0.01)
 
 
-def play(crew, count):
+def play(executor, count):
     limits = Limits(move_time=1, bank=0)
     fixtures = (
         Fixture(pool=POOL, entrants=[], setup=None, seed=0, limits=limits, number=number)
         for number in range(count)
     )
-    return [match for ready in Dispatcher(crew).play(fixtures) for match in ready]
+    return [match for ready in Dispatcher(executor).play(fixtures) for match in ready]
 
 
 def test_every_match_comes_back_once_and_in_order_and_only_a_deadly_one_is_void():
-    matches = play(UnrulyCrew(lambda fixture: fixture.number == 70 and not fixture.failure), 1000)
+    matches = play(
+        UnrulyExecutor(lambda fixture: fixture.number == 70 and not fixture.failure), 1000
+    )
 
     assert [match.number for match in matches] == list(range(1000))
     assert [match.number for match in matches if match.reason] == [70]
@@ -50,4 +57,4 @@ def test_every_match_comes_back_once_and_in_order_and_only_a_deadly_one_is_void(
 
 def test_workers_that_always_die_end_the_run():
     with pytest.raises(CompeteError, match="keep dying"):
-        play(UnrulyCrew(lambda fixture: True), 5)
+        play(UnrulyExecutor(lambda fixture: True), 5)

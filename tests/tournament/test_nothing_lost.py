@@ -1,6 +1,7 @@
 import os
 import resource
 import signal
+from pathlib import Path
 
 import pytest
 from processes import are_gone, children, descendants, eventually
@@ -36,6 +37,10 @@ def arena(arena, tmp_path):
 
 def stored(arena):
     return arena.db.exists() and arena.sql("SELECT count(*) FROM matches")[0][0]
+
+
+def is_worker(pid):
+    return b"executors.worker" in Path(f"/proc/{pid}/cmdline").read_bytes()
 
 
 def start_midway(arena, *flags):
@@ -88,7 +93,7 @@ def test_a_full_disk_leaves_whole_matches_and_the_run_resumes(arena):
 @pytest.mark.parametrize("victim", ["worker", "template"])
 def test_a_process_of_ours_that_dies_costs_no_match_and_blames_no_bot(arena, victim):
     with start_midway(arena, "--jobs", 2) as process:
-        worker = children(process.pid)[0]
+        worker = next(child for child in children(process.pid) if is_worker(child))
         family = descendants(process.pid)
         os.kill(worker if victim == "worker" else eventually(lambda: children(worker))[0], 9)
         _, stderr = process.communicate()
@@ -133,8 +138,9 @@ def test_matches_leak_no_descriptors_processes_or_folders(arena):
     )
     counts = []
     with new_contest(settings, Venue(bots=arena.bots, db=arena.db, jobs=1)) as contest:
-        workspace = contest.crew._launcher.workspace
-        templates = [each._process.pid for each in contest.crew._launcher._templates.values()]
+        launcher = contest.executor._player._environment.launcher
+        workspace = launcher.workspace
+        templates = [each._process.pid for each in launcher._templates.values()]
 
         def count(match):
             eventually(lambda: all(map(has_only_its_last_two_dead, templates)))

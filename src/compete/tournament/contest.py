@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from compete.platform.errors import CompeteError
 from compete.platform.records import Cause, Match, Pool, Skipped
 from compete.platform.store import Store, Writer
-from compete.tournament.crew import Crew
 from compete.tournament.dispatch import Dispatcher
+from compete.tournament.executors import Executor
 from compete.tournament.plan import Fixtures, Plan
 from compete.tournament.schedule import Schedule
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
-    """Made by `new_contest` or `resumed_contest`, which also close its store and its crew."""
+    """Made by `new_contest` or `resumed_contest`, which also close what it holds."""
 
     store: Store
     run: int
@@ -26,7 +26,7 @@ class Contest:
     notes: Sequence[str] = ()
     schedule: Schedule
     fixtures: Fixtures
-    crew: Crew
+    executor: Executor
     settled: frozenset[int] = frozenset()
     """The numbers of the matches that were played before the run was resumed."""
 
@@ -36,7 +36,7 @@ class Contest:
 
     def play(self, on_match: Callable[[Match], None] = lambda match: None) -> None:
         """Play what is missing. `on_match` gets each match, whole, once it is stored."""
-        writer, dispatcher = Writer(self.store), Dispatcher(self.crew)
+        writer, dispatcher = Writer(self.store), Dispatcher(self.executor)
         spoiled: set[int] = set()
         try:
             for tables in self.schedule.rounds:
@@ -53,7 +53,7 @@ class Contest:
             writer.add_matches(self.run, dispatcher.stranded())
             raise
         finally:
-            self.crew.close()
+            self.executor.close()
         if spoiled:
             raise CompeteError(
                 f"This machine could not play {len(spoiled)} of the matches. "

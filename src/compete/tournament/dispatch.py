@@ -1,10 +1,11 @@
-"""Feeding fixtures to a crew in batches, and handing matches back in schedule order.
+"""Feeding fixtures to an executor in batches, and handing matches back in schedule order.
 
 The order makes a match's id the same however many workers there are.
 """
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 
 from msgspec.structs import replace
@@ -13,18 +14,20 @@ from compete.platform.errors import CompeteError
 from compete.platform.records import Cause, Match
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.match import ATTEMPTS
-from compete.tournament.crew import Crew, Report
+from compete.tournament.executors import BatchResult, Executor
 
 _LARGEST_BATCH = 32
 _BATCHES_AHEAD = 4
-"""For each worker: how far the others may run ahead of a slow match. It bounds the memory used."""
+"""How far the others may run ahead of a slow match, for each batch held. It bounds the memory."""
+_SECONDS_BETWEEN_LOOKS = 0.5
+"""A cluster that a worker joins has room for more, though no batch has ended."""
 
 
 class Dispatcher:
-    def __init__(self, crew: Crew) -> None:
-        self._crew = crew
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
         self._batch_size = 1
-        self._in_flight = 0
+        self._in_flight: dict[Future[BatchResult], Sequence[Fixture]] = {}
         self._due: deque[int] = deque()
         self._again: deque[Fixture] = deque()
         self._played: dict[int, list[Match]] = {}
@@ -34,44 +37,45 @@ class Dispatcher:
         upcoming = iter(fixtures)
         self._feed(upcoming)
         while self._due:
-            for report in self._crew.collect():
-                self._take(report)
+            done, _ = wait(self._in_flight, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+            for future in done:
+                self._take(self._in_flight.pop(future), future.result())
             ready = []
             while self._due and self._due[0] in self._played:
                 ready += self._played.pop(self._due.popleft())
-            self._feed(upcoming)  # First, so that nobody waits while the matches are stored.
             if ready:
                 yield ready
+            self._feed(upcoming)
 
     def stranded(self) -> list[Match]:
         """Matches that were played, but still wait for an earlier one when a run is cut short."""
         return [match for _, attempts in sorted(self._played.items()) for match in attempts]
 
     def _feed(self, upcoming: Iterator[Fixture]) -> None:
-        while self._in_flight < self._crew.size:
+        capacity = self._executor.capacity()
+        while len(self._in_flight) < capacity:
             if self._again:
                 batch = [self._again.popleft()]
-            elif len(self._due) < self._crew.size * _BATCHES_AHEAD * _LARGEST_BATCH:
+            elif len(self._due) < capacity * _BATCHES_AHEAD * _LARGEST_BATCH:
                 batch = list(islice(upcoming, self._batch_size))
                 self._due.extend(fixture.number for fixture in batch)
             else:
                 return
             if not batch:
                 return
-            self._crew.submit(batch)
-            self._in_flight += 1
+            self._in_flight[self._executor.submit(batch)] = batch
 
-    def _take(self, report: Report) -> None:
-        self._in_flight -= 1
-        for match in report.matches:
+    def _take(self, batch: Sequence[Fixture], result: BatchResult) -> None:
+        for match in result.matches:
             self._played.setdefault(match.number, []).append(match)
-        for fixture in report.batch:
-            if not report.matches:
+        for fixture in batch:
+            if not result.matches:
                 self._again.append(self._after_loss(fixture))
             elif fixture.number not in self._played:
                 self._again.append(fixture)
-        if report.matches:
-            fits = int(self._crew.batch_seconds * len(report.matches) / (report.seconds + 1e-6))
+        if result.matches:
+            seconds_each = (result.seconds + 1e-6) / len(result.matches)
+            fits = int(self._executor.batch_seconds / seconds_each)
             self._batch_size = max(1, min(fits, 2 * self._batch_size, _LARGEST_BATCH))
 
     def _after_loss(self, fixture: Fixture) -> Fixture:

@@ -12,8 +12,9 @@ from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store, Writer
 from compete.tournament import ownership
 from compete.tournament.contest import Contest
+from compete.tournament.environment import Environment
+from compete.tournament.executors import make_executor
 from compete.tournament.formats import schedule_for
-from compete.tournament.hiring import crew_for
 from compete.tournament.history import History
 from compete.tournament.plan import Fixtures, Plan
 from compete.tournament.roster import Roster, told_apart
@@ -48,8 +49,13 @@ def new_contest(
         fixtures, history = Fixtures(plan, game), History(before, plan)
         field = history.field(fixtures)
         schedule = scheduler(field) if scheduler else schedule_for(plan.format, field)
-        crew = crew_for(venue, plan, game, roster.launcher, most=schedule.total)
-        stack.enter_context(closing(crew))
+        environment = Environment(
+            bots=venue.bots, db=venue.db, unconfined=venue.unconfined, registry=registry
+        ).adopt(roster.launcher, roster.snapshots)
+        jobs = min(venue.workers(), schedule.total)
+        executor = make_executor(environment, jobs=jobs, scheduler=venue.scheduler)
+        stack.enter_context(closing(executor))
+        executor.prepare(plan.pool, plan.entrants)
 
         store = history.store = stack.enter_context(Store(venue.db, create=True))
         writer = Writer(store)
@@ -72,7 +78,7 @@ def new_contest(
             notes=roster.notes,
             schedule=schedule,
             fixtures=fixtures,
-            crew=crew,
+            executor=executor,
         )
 
 

@@ -12,8 +12,9 @@ from compete.platform.store import Reader, Run, Store, Writer
 from compete.platform.values import Json, same
 from compete.tournament import ownership
 from compete.tournament.contest import Contest
+from compete.tournament.environment import Environment
+from compete.tournament.executors import make_executor
 from compete.tournament.formats import schedule_for
-from compete.tournament.hiring import crew_for
 from compete.tournament.history import History
 from compete.tournament.plan import Fixtures, Plan
 from compete.tournament.venue import Venue
@@ -61,7 +62,13 @@ def resumed_contest(
         fixtures, history = Fixtures(plan, game), History(store, plan, run=run.id)
         schedule = schedule_for(plan.format, history.field(fixtures))
         settled = frozenset(history.settled())
-        crew = crew_for(venue, plan, game, launcher, most=schedule.total - len(settled))
+        environment = Environment(
+            bots=venue.bots, db=venue.db, unconfined=venue.unconfined, registry=registry
+        ).adopt(launcher, snapshots)
+        jobs = min(venue.workers(), schedule.total - len(settled))
+        executor = make_executor(environment, jobs=jobs, scheduler=venue.scheduler)
+        stack.enter_context(closing(executor))
+        executor.prepare(plan.pool, plan.entrants)
         yield Contest(
             store=store,
             run=run.id,
@@ -69,7 +76,7 @@ def resumed_contest(
             skipped=reader.skipped(run.id),
             schedule=schedule,
             fixtures=fixtures,
-            crew=stack.enter_context(closing(crew)),
+            executor=executor,
             settled=settled,
         )
 

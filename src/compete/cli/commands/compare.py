@@ -65,7 +65,7 @@ def command(
 
     def rounds() -> Iterator[list[Table]]:
         # The verdict comes from the pairs in order, so it does not depend on how many play at once.
-        left, workers = matches // 2, contest.crew.size
+        left, workers = matches // 2, contest.executor.workers()
         while left and not comparison.is_over:
             pairs = min(left, 1 if workers == 1 else 2 * workers)
             left -= pairs

@@ -92,6 +92,7 @@ def test_one_job_many_jobs_and_a_cluster_store_the_same_moves(cluster, tmp_path)
     script = "import compete, logging; logging.basicConfig(level='INFO')\n"
     script += f"compete.run('risk', **{RISK}, scheduler={cluster.address!r})"
     ran = run_python(arena, script)
+    assert ran.returncode == 0, ran.stderr
     assert len(one.sql(MOVES)) > 100
     assert one.sql(MOVES) == many.sql(MOVES) == arena.sql(MOVES), ran.stderr
     assert arena.sql("SELECT count(*) FROM seats WHERE fault IS NOT NULL") == [(0,)]
@@ -176,7 +177,7 @@ def test_unfit_workers_are_refused_by_name_and_play_nothing(cluster, arena, tmp_
 
 
 def test_a_scheduler_with_no_workers_is_waited_on_and_then_reported(cluster, arena):
-    impatient = "import compete.tournament.cluster.foreman as f; f.SECONDS_WITHOUT_WORKERS = 1"
+    impatient = "import compete.tournament.executors.cluster as f; f.SECONDS_WITHOUT_WORKERS = 1"
     ran = run_with(arena, impatient, "--scheduler", cluster.address)
     assert ran.returncode == 1
     assert f"has no workers. Start one with: dask worker {cluster.address}" in ran.stderr
@@ -187,7 +188,7 @@ def test_an_unreachable_scheduler_is_one_clear_line(arena):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-        impatient = "import compete.tournament.cluster.foreman as f; f.SECONDS_TO_CONNECT = 2"
+        impatient = "import compete.tournament.executors.cluster as f; f.SECONDS_TO_CONNECT = 2"
         ran = run_with(arena, impatient, "--scheduler", address)
     assert ran.returncode == 1
     (line,) = ran.stderr.splitlines()

@@ -1,0 +1,54 @@
+"""Executors play batches of fixtures: in this thread, in local workers, or on a Dask cluster.
+
+    local.py      InlineExecutor and LocalExecutor
+    cluster.py    DaskExecutor, and the tasks that it sends to Dask's workers
+    processes.py  WorkerProcesses: starts and stops the workers of one machine, for both
+    worker.py     what a worker process runs
+
+Importing this package imports neither Dask nor numpy.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Protocol
+
+from compete.platform.errors import require_extra
+from compete.platform.records import Entrant, Pool
+from compete.referee.fixture import Fixture
+from compete.tournament.environment import Environment
+from compete.tournament.executors.local import InlineExecutor, LocalExecutor
+from compete.tournament.executors.worker import BatchResult
+
+__all__ = ["BatchResult", "Executor", "make_executor"]
+
+
+class Executor(Protocol):
+    """It outlives a run, and takes fixtures of several runs, pools and games."""
+
+    batch_seconds: float
+    """How long a batch should take, so that handing it over costs little beside it."""
+
+    def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
+        """Call before submitting their fixtures. Raises CompeteError if no worker can play them."""
+
+    def capacity(self) -> int:
+        """How many batches it may hold at once."""
+
+    def workers(self) -> int:
+        """How many matches it plays at once."""
+
+    def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
+        """The future raises CompeteError if there is nowhere left to play the batch."""
+
+    def close(self) -> None:
+        """Stop at once, leaving no bot alive. It may be called twice."""
+
+
+def make_executor(environment: Environment, *, jobs: int, scheduler: str | None) -> Executor:
+    """The executor for `--jobs` and `--scheduler`. It never closes `environment`."""
+    if scheduler is not None:
+        require_extra("dask", module="distributed", needed_by="--scheduler")
+        from compete.tournament.executors.cluster import DaskExecutor
+
+        return DaskExecutor(environment, scheduler)
+    return LocalExecutor(environment, jobs) if jobs > 1 else InlineExecutor(environment)

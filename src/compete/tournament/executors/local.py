@@ -1,0 +1,92 @@
+"""Playing on this machine: in the caller's thread, or in a worker process for each job."""
+
+import logging
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from msgspec.structs import replace
+
+from compete.platform.records import Entrant, Pool
+from compete.referee.cores import allowed as allowed_cores
+from compete.referee.fixture import Fixture
+from compete.tournament.environment import Environment
+from compete.tournament.executors.processes import WorkerProcesses, read_answer
+from compete.tournament.executors.worker import BatchPlayer, BatchResult, Request, WorkerConfig
+
+log = logging.getLogger(__name__)
+
+
+class InlineExecutor:
+    """One job: `submit` plays the batch before it returns."""
+
+    batch_seconds = 0.05
+
+    def __init__(self, environment: Environment) -> None:
+        self._player = BatchPlayer(environment)
+
+    def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
+        self._player.prepare(pool, entrants)
+
+    def capacity(self) -> int:
+        return 1
+
+    def workers(self) -> int:
+        return 1
+
+    def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
+        future: Future[BatchResult] = Future()
+        future.set_result(self._player.play(batch, seconds=self.batch_seconds))
+        return future
+
+    def close(self) -> None:
+        """No bot is alive between batches."""
+
+
+class LocalExecutor:
+    """Several jobs: a thread for each takes the next batch to a worker process."""
+
+    batch_seconds = 0.2
+
+    def __init__(self, environment: Environment, jobs: int) -> None:
+        self._environment = environment
+        self._jobs = jobs
+        config = WorkerConfig(
+            unconfined=environment.unconfined,
+            needs_sandbox=not (environment.unconfined or environment.sandbox_problem),
+            batch_seconds=self.batch_seconds,
+            log_level=logging.getLogger("compete").getEffectiveLevel(),
+            bots=str(environment.bots.absolute()) if environment.bots else None,
+            db=str(environment.db.absolute()) if environment.db else None,
+            is_local=True,
+        )
+        # With a job for each core, each keeps to one. Otherwise the kernel starts a job's bots on
+        # another's core, and the two queue there while the first stands idle.
+        cores = allowed_cores()
+        configs = [replace(config, core=core) for core in cores] if len(cores) == jobs else None
+        self._processes = WorkerProcesses(configs or [config] * jobs, environment.snapshots)
+        self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="worker")
+        self._is_closed = False
+
+    def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
+        BatchPlayer(self._environment).prepare(pool, entrants)
+
+    def capacity(self) -> int:
+        return 2 * self._jobs  # So that no worker waits while the coordinator stores matches.
+
+    def workers(self) -> int:
+        return self._jobs
+
+    def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
+        return self._threads.submit(self._play, batch)
+
+    def _play(self, batch: Sequence[Fixture]) -> BatchResult:
+        if answer := self._processes.ask(Request(fixtures=batch)):
+            return read_answer(answer).result
+        if not self._is_closed:
+            log.warning("A worker died. Its matches will be played again.")
+        return BatchResult()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._processes.close()
+        self._threads.shutdown()

@@ -1,0 +1,82 @@
+from contextlib import closing
+from random import Random
+
+import pytest
+from msgspec.structs import replace
+
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.records import Cause, Entrant, Limits
+from compete.platform.registry import Registry, pool_of
+from compete.referee.fixture import Fixture
+from compete.referee.snapshot import take_snapshot
+from compete.tournament.dispatch import Dispatcher
+from compete.tournament.environment import Environment
+from compete.tournament.executors import make_executor
+
+GOMOKU = Registry().game("gomoku", {"size": 5})
+RPSLS = Registry().game("rpsls", {"rounds": 3})
+RANDOM = """
+    from compete import Bot
+
+    class Ada(Bot):
+        def choose(self, state):
+            return state.random_move(self.seat, self.rng)
+"""
+
+
+@pytest.fixture
+def environment():
+    with Environment() as environment:
+        yield environment
+
+
+def entrant_of(path, environment):
+    source, environment.snapshots[source] = take_snapshot(path)
+    return Entrant(name="ada", version=source, source=source)
+
+
+def fixtures(game, entrant, count):
+    shared = {
+        "pool": pool_of(game, 2),
+        "entrants": [entrant] * 2,
+        "setup": game.setup(2, Random(0)),
+    }
+    limits = Limits(move_time=10, bank=0)
+    return [Fixture(**shared, seed=n, limits=limits, number=n) for n in range(count)]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_one_executor_plays_runs_of_different_games_and_bots_that_come_later(
+    arena, environment, jobs
+):
+    with closing(make_executor(environment, jobs=jobs, scheduler=None)) as executor:
+        for game in (GOMOKU, RPSLS):
+            ada = entrant_of(arena.drop("ada.py", f"{RANDOM}    # {game.name}"), environment)
+            executor.prepare(pool_of(game, 2), [ada])
+            played = Dispatcher(executor).play(fixtures(game, ada, 4))
+            matches = [match for ready in played for match in ready]
+            assert [(m.pool.game, m.status) for m in matches] == [(game.name, "finished")] * 4
+            assert not [seat.fault for match in matches for seat in match.seats if seat.fault]
+
+
+def test_what_a_machine_cannot_play_is_refused_and_is_never_a_forfeit(arena, environment):
+    target = Registry().installed_bots("gomoku")["random"].target
+    old = Entrant(name="random", version="0123456789", target=target)
+    cobol = entrant_of(arena.drop("ada/bot.toml", 'command = ["cobol9"]').parent, environment)
+    pool = pool_of(GOMOKU, 2)
+    with closing(make_executor(environment, jobs=2, scheduler=None)) as executor:
+        with pytest.raises(CompeteError, match="'chess' is not installed"):
+            executor.prepare(replace(pool, game="chess"), [])
+        for entrant, reason in [(old, "random@01234567 is not the version"), (cobol, "'cobol9'")]:
+            with pytest.raises(CompeteError, match=reason):
+                executor.prepare(pool, [entrant])
+            (match,) = executor.submit(fixtures(GOMOKU, entrant, 1)).result().matches
+            assert (match.status, match.cause) == ("void", Cause.MACHINE)
+            assert reason in match.reason
+
+
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:99999", "http://127.0.0.1:1"])
+def test_what_is_not_an_address_is_bad_input(arena, address):
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="--scheduler takes an address such as"):
+        arena.run("gomoku", bots=["random"] * 2, scheduler=address)
