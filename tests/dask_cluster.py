@@ -96,12 +96,14 @@ class Node:
 
 
 class DaskCluster:
-    def __init__(self, folder):
+    def __init__(self, folder, *flags, environment=None):
         self._folder = folder
         self._workers = []
         file = folder / "scheduler.json"
         self.scheduler = Node(
-            folder / "scheduler", "scheduler", "--port", "0", "--scheduler-file", str(file)
+            folder / "scheduler",
+            *["scheduler", "--port", "0", "--scheduler-file", str(file), *flags],
+            environment=environment,
         )
         try:
             self.scheduler.wait_for_log("Scheduler at")

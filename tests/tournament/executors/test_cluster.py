@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -176,12 +177,66 @@ def test_unfit_workers_are_refused_by_name_and_play_nothing(cluster, arena, tmp_
     assert not [key for key in unfit[0].arrivals() if key.startswith("compete-matches")]
 
 
+def test_a_cluster_with_other_versions_is_refused_with_the_difference(cluster, arena):
+    """It is the coordinator that claims each other version, which spares starting more clusters."""
+    claim = "import distributed.versions as v; real = v.get_package_info\n"
+    claim += "v.get_package_info = lambda names: real(names) | {%r: '0.0.1'}"
+    for prelude, ours in [
+        (claim % "distributed", "Dask 0.0.1"),
+        (claim % "compete", "compete 0.0.1"),
+        (
+            "import distributed.versions as v; v.get_system_info = lambda: {'python': '3.9.1'}",
+            "Python 3.9",
+        ),
+    ]:
+        (line,) = run_with(arena, prelude, "--scheduler", cluster.address).stderr.splitlines()
+        assert line.startswith(f"Error: The scheduler at {cluster.address} has {ours.split()[0]} ")
+        assert f"and this run has {ours}." in line
+
+
+def test_a_cluster_with_tls_plays_with_its_certificate_and_is_named_without_it(arena, tmp_path):
+    pem = str(tmp_path / "key_and_certificate.pem")
+    make = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test"]
+    subprocess.run([*make, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    keys = ["CA_FILE", "CLIENT__CERT", "SCHEDULER__CERT", "WORKER__CERT"]
+    tls = {f"DASK_DISTRIBUTED__COMM__TLS__{key}": pem for key in keys}
+    impatient = "import compete.tournament.executors.cluster as f; f.SECONDS_TO_CONNECT = 3"
+    with closing(DaskCluster(tmp_path / "tls", "--protocol", "tls", environment=tls)) as cluster:
+        cluster.add_worker("east", environment=tls)
+        for address in (cluster.address, cluster.address.replace("tls:", "tcp:")):
+            (line,) = run_with(arena, impatient, "--scheduler", address).stderr.splitlines()
+            assert "certificates in Dask's configuration, under distributed.comm.tls" in line
+        arena.environment |= tls
+        arena.cli("run", *GOMOKU, *["--bot=random"] * 2, "--scheduler", cluster.address)
+    assert stored(arena) == [0, 1]
+
+
 def test_a_scheduler_with_no_workers_is_waited_on_and_then_reported(cluster, arena):
     impatient = "import compete.tournament.executors.cluster as f; f.SECONDS_WITHOUT_WORKERS = 1"
     ran = run_with(arena, impatient, "--scheduler", cluster.address)
     assert ran.returncode == 1
     assert f"has no workers. Start one with: dask worker {cluster.address}" in ran.stderr
     assert not arena.db.exists()
+
+
+TWO_RUNS = """
+import sys
+from contextlib import closing
+from pathlib import Path
+sys.path[:0] = sys.argv[2:]
+from arena import Arena
+from test_executors import Environment, make_executor, play_two_games
+
+with Environment() as here, closing(make_executor(here, jobs=1, scheduler=sys.argv[1])) as executor:
+    play_two_games(executor, Arena(Path("two")), here)
+"""
+
+
+def test_a_cluster_plays_runs_of_different_games_and_outlives_a_refusal(cluster, arena):
+    worker, here = cluster.add_worker("east"), Path(__file__).parent
+    ran = run_python(arena, TWO_RUNS, cluster.address, here, here.parents[1])
+    assert ran.returncode == 0, ran.stderr
+    assert not worker.leftovers()
 
 
 def test_an_unreachable_scheduler_is_one_clear_line(arena):

@@ -45,18 +45,23 @@ def fixtures(game, entrant, count):
     return [Fixture(**shared, seed=n, limits=limits, number=n) for n in range(count)]
 
 
+def play_two_games(executor, arena, environment):
+    """Each with a bot that is new to the executor, and each after a run that it refuses."""
+    for game in (GOMOKU, RPSLS):
+        with pytest.raises(CompeteError):
+            executor.prepare(replace(pool_of(game, 2), game="chess"), [])
+        ada = entrant_of(arena.drop("ada.py", f"{RANDOM}    # {game.name}"), environment)
+        executor.prepare(pool_of(game, 2), [ada])
+        played = Dispatcher(executor).play(fixtures(game, ada, 4))
+        matches = [match for ready in played for match in ready]
+        assert [(m.pool.game, m.status) for m in matches] == [(game.name, "finished")] * 4
+        assert not [seat.fault for match in matches for seat in match.seats if seat.fault]
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_one_executor_plays_runs_of_different_games_and_bots_that_come_later(
-    arena, environment, jobs
-):
+def test_one_executor_plays_runs_of_different_games(arena, environment, jobs):
     with closing(make_executor(environment, jobs=jobs, scheduler=None)) as executor:
-        for game in (GOMOKU, RPSLS):
-            ada = entrant_of(arena.drop("ada.py", f"{RANDOM}    # {game.name}"), environment)
-            executor.prepare(pool_of(game, 2), [ada])
-            played = Dispatcher(executor).play(fixtures(game, ada, 4))
-            matches = [match for ready in played for match in ready]
-            assert [(m.pool.game, m.status) for m in matches] == [(game.name, "finished")] * 4
-            assert not [seat.fault for match in matches for seat in match.seats if seat.fault]
+        play_two_games(executor, arena, environment)
 
 
 def test_what_a_machine_cannot_play_is_refused_and_is_never_a_forfeit(arena, environment):
