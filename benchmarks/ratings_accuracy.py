@@ -7,7 +7,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from compete.leaderboard.sprt import Sprt
+from compete.leaderboard.comparison import Sprt
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from simulated import coverage, rating_error, sequential_tests

@@ -6,8 +6,7 @@ from random import Random
 
 import numpy as np
 
-from compete.leaderboard.bradley_terry import ELO_PER_LOG_ODDS
-from compete.leaderboard.elo import fit
+from compete.leaderboard.elo import ELO_PER_LOG_ODDS, fit
 from compete.leaderboard.outcomes import Outcomes
 from compete.leaderboard.records import DEFAULT_PRIOR
 from compete.tournament.formats import schedule_for

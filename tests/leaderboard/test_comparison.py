@@ -1,7 +1,53 @@
-from results import duel, table
+import json
+import math
 
-from compete.leaderboard.comparison import STALE_PAIRS, Comparison
-from compete.leaderboard.sprt import Sprt
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from results import duel, table
+from simulated import sequential_tests
+
+from compete.leaderboard.comparison import STALE_PAIRS, Comparison, Sprt, estimate
+from compete.platform.errors import InputError
+
+
+def test_it_matches_fastchess(reference_data):
+    expected = json.loads((reference_data / "ratings/expected.json").read_text())
+    assert Sprt().bounds == pytest.approx(expected["sprt"]["bounds_at_alpha_beta_0.05"], abs=1e-3)
+    for case in expected["sprt"]["cases"]:
+        llr = Sprt(elo0=case["elo0"], elo1=case["elo1"]).llr(case["counts"])
+        assert llr == pytest.approx(case["llr"], abs=0.005)
+    for case in expected["pair_elo"]["cases"]:
+        elo, low, high = estimate(case["pairs"])
+        assert (elo, (high - low) / 2) == pytest.approx(
+            (case["elo"], case["half_width_95"]), abs=0.01
+        )
+
+
+def test_with_only_whole_wins_and_losses_it_is_walds_test_of_a_coin():
+    chance = 1 / (1 + 10 ** (-30 / 400))
+    wald = 600 * math.log(chance / 0.5) + 400 * math.log((1 - chance) / 0.5)
+    assert Sprt().llr([400, 0, 0, 0, 600]) == pytest.approx(wald, abs=1e-3)
+
+
+def test_its_rates_of_error_hold():
+    test = Sprt(elo1=100)
+    assert sequential_tests(test, elo=0, trials=200)["better"] <= 0.07
+    assert sequential_tests(test, elo=100, trials=50)["better"] >= 0.9
+
+
+@given(st.lists(st.sampled_from([0, 0, 1, 7, 10**6]), min_size=5, max_size=5))
+def test_any_counts_give_finite_figures_that_mirror_when_the_bots_swap(counts):
+    test = Sprt(elo0=-10, elo1=10)
+    assert test.llr(counts) == pytest.approx(-test.llr(counts[::-1]), rel=1e-4, abs=1e-4)
+    elo, low, high = estimate(counts)
+    assert -1001 < low <= elo <= high < 1001
+
+
+@pytest.mark.parametrize("settings", [{"elo1": 0}, {"elo0": math.nan}, {"alpha": 0}, {"beta": 0.5}])
+def test_senseless_hypotheses_are_refused(settings):
+    with pytest.raises(InputError, match=f"--{next(iter(settings))}"):
+        Sprt(**settings)
 
 
 def compared(pairs):

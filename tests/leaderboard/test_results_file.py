@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from results import POOL, duel, rated, table
 
-from compete.leaderboard.csv_export import write_matches, write_standings
+from compete.leaderboard.reports import write_matches, write_standings
 from compete.leaderboard.results_file import read_results
 from compete.platform.errors import InputError
 

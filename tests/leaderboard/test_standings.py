@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from results import POOL, by_bot, duel, rated, series, stored, table
 
 from compete.leaderboard.records import Score
-from compete.leaderboard.reports import remarks, standings_json
+from compete.leaderboard.reports import standings_json
 from compete.leaderboard.standings import standings
+from compete.leaderboard.wording import remarks
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.registry import Registry
 from compete.platform.store import Reader

@@ -3,9 +3,8 @@
 from os import PathLike
 from pathlib import Path
 
-from compete.leaderboard.pools import latest_pools
 from compete.leaderboard.records import DEFAULT_PRIOR, Rating
-from compete.leaderboard.standings import standings
+from compete.leaderboard.standings import latest_pools, standings
 from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store
 

@@ -9,8 +9,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from compete.leaderboard.comparison import Comparison
-from compete.leaderboard.sprt import estimate
+from compete.leaderboard.comparison import Comparison, estimate
 
 
 @contextmanager

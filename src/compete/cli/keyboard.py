@@ -9,7 +9,7 @@ from random import Random
 from textwrap import fill
 
 from compete.cli.output import say
-from compete.leaderboard.site import wording
+from compete.leaderboard import wording
 from compete.platform.errors import InputError
 from compete.platform.game import Game, State
 from compete.platform.records import Match

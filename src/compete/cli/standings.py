@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from compete.cli.output import print_table, say
 from compete.leaderboard.records import Rating, RoundsRow, Standings
-from compete.leaderboard.reports import describe_pool, remarks
+from compete.leaderboard.wording import describe_pool, remarks
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import Store

@@ -1,23 +1,213 @@
-"""Elo ratings from all results at once."""
+"""Elo ratings from all results at once: a Bradley-Terry model, fitted by Newton's method.
 
+Strengths are log-odds. A vector of them has one for each bot, then the first seat's advantage.
+"""
+
+import math
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from compete.leaderboard.bradley_terry import LAST_STEP, Evidence, logistic, maximise
-from compete.leaderboard.graph import components
-from compete.leaderboard.outcomes import Floats, Ints, Outcomes, total
-from compete.leaderboard.uncertainty import Uncertainty
+from compete.leaderboard.outcomes import Floats, Ints, Outcomes, components, sparse_total, total
 from compete.platform.errors import CompeteError
+
+ELO_PER_LOG_ODDS = 400 / math.log(10)
+
+_MOST_STEPS = 60
+_LAST_STEP = 1e-4
+"""Newton's method squares its error, so a step this small leaves none that matters."""
+_SAFE_STEP = 0.25
+
+_MODEL_WEIGHT = 20.0
+"""The model's own variance counts for this many rotations of observed scatter."""
+_FITTED = 2.0
+"""The rotations' worth of scatter that fitting a duel's two strengths absorbs."""
 
 MEAN_ELO = 1500
 
-_LAST_RESORT = 1.0
+_FALLBACK_PRIOR = 1.0
 """Virtual draws where a smaller prior leaves a rating infinite."""
-_FAINT = 1e-4
+_BETWEEN_TIERS = 1e-4
+"""The weight of results between tiers, in a fit with no prior."""
 _ROUGH_STEP = 0.2
-_ENDLESS = 15.0
-"""A first-seat advantage of this many log-odds stopped growing only through rounding."""
+_INFINITE_ADVANTAGE = 15.0
+"""A first-seat advantage of this many log-odds is infinite, but for rounding."""
+
+
+def logistic(gap: Floats) -> Floats:
+    """The expected score of a bot that is stronger by `gap`."""
+    return 0.5 + 0.5 * np.tanh(gap / 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """Duels summed by who met whom from which seat, which is why their order cannot matter."""
+
+    size: int
+    first: Ints
+    second: Ints
+    opened: Floats
+    duels: Floats
+    points: Floats
+    """Scored by `first`."""
+
+    @classmethod
+    def of(cls, outcomes: Outcomes) -> Self:
+        size, duels = outcomes.size, outcomes.duels
+        keys = (duels.first * size + duels.second) * 2 + duels.opened
+        counts = np.bincount(keys)
+        seen = np.flatnonzero(counts)
+        return cls(
+            size=size,
+            first=seen // 2 // size,
+            second=seen // 2 % size,
+            opened=(seen % 2).astype(float),
+            duels=counts[seen].astype(float),
+            points=total(keys, duels.score)[seen],
+        )
+
+    def with_draws(self, *, first: Ints, second: Ints, draws: Floats, opened: bool = False) -> Self:
+        return type(self)(
+            size=self.size,
+            first=np.append(self.first, first),
+            second=np.append(self.second, second),
+            opened=np.append(self.opened, np.full(len(first), float(opened))),
+            duels=np.append(self.duels, draws),
+            points=np.append(self.points, draws / 2),
+        )
+
+    def gaps(self, strengths: Floats) -> Floats:
+        gaps: Floats = strengths[self.first] - strengths[self.second] + strengths[-1] * self.opened
+        return gaps
+
+    def log_likelihood(self, strengths: Floats) -> float:
+        gaps = self.gaps(strengths)
+        return float(np.sum(self.points * gaps - self.duels * np.logaddexp(0, gaps)))
+
+    def derivatives(self, strengths: Floats) -> tuple[Floats, Floats]:
+        """The gradient of the log-likelihood, and its negative Hessian: the information."""
+        expected, side = logistic(self.gaps(strengths)), self.size + 1
+        weights = self.duels * expected * (1 - expected)
+        links = total(self.first * side + self.second, weights, size=side**2).reshape(side, side)
+        links = links + links.T
+        information: Floats = np.diag(links.sum(axis=1)) - links
+        information[-1, :] = information[:, -1] = self._by_strength(weights * self.opened)
+        return self._by_strength(self.points - self.duels * expected), information
+
+    def information(self, strengths: Floats) -> Floats:
+        return self.derivatives(strengths)[1]
+
+    def _by_strength(self, amounts: Floats) -> Floats:
+        sums = total(self.first, amounts, size=self.size)
+        sums -= total(self.second, amounts, size=self.size)
+        return np.append(sums, np.sum(amounts * self.opened))
+
+
+def maximise(
+    evidence: Evidence,
+    *,
+    precision: Floats,
+    start: Floats | None = None,
+    last_step: float = _LAST_STEP,
+) -> Floats | None:
+    """The likeliest strengths, or None if they run off to infinity.
+
+    `precision` is that of a normal prior at zero. It must fix whatever the evidence leaves
+    free, such as the mean.
+    """
+
+    def log_posterior(strengths: Floats) -> float:
+        return evidence.log_likelihood(strengths) - float(strengths @ precision @ strengths) / 2
+
+    strengths = np.zeros(evidence.size + 1) if start is None else start
+    for _ in range(_MOST_STEPS):
+        gradient, information = evidence.derivatives(strengths)
+        try:
+            step = np.linalg.solve(information + precision, gradient - precision @ strengths)
+        except np.linalg.LinAlgError:
+            return None
+        if not np.isfinite(step).all():
+            return None
+        if np.abs(step).max() < last_step:
+            return np.asarray(strengths + step)
+        # Far from the top, a full step can overshoot.
+        while np.abs(step).max() > _SAFE_STEP and log_posterior(strengths + step) < log_posterior(
+            strengths
+        ):
+            step /= 2
+        strengths = strengths + step
+    return None
+
+
+class Uncertainty:
+    """Standard errors in log-odds, for the strengths of bots and, last, of the first seat.
+
+    The model takes duels to be independent, but those of one rotation share a setup, and those of
+    one table share a result. So errors come from the scatter between rotations (the sandwich
+    estimator). A few rotations, or a run of wins, show too little scatter to go by, and there the
+    model's variance fills in, widened if the whole pool scatters more than it allows.
+    """
+
+    def __init__(self, outcomes: Outcomes, *, strengths: Floats, covariance: Floats) -> None:
+        first, second, score, opened, rotation = outcomes.duels
+        side = outcomes.size + 1
+        expected = logistic(strengths[first] - strengths[second] + strengths[-1] * opened)
+        surprise, weight = score - expected, expected * (1 - expected)
+
+        # What a rotation leaves unexplained, for each bot in it and for the seat.
+        keys, misses = sparse_total(
+            np.concatenate([rotation * side + first, rotation * side + second]),
+            np.concatenate([surprise, -surprise]),
+        )
+        within, bots = np.divmod(keys, side)
+        seat_misses = total(rotation, surprise * opened)
+        scatter = _outer_products(within, bots=bots, misses=misses, side=side)
+        scatter[-1] = scatter[:, -1] = total(bots, misses * seat_misses[within], size=side)
+        scatter[-1, -1] = np.sum(seat_misses**2)
+
+        self._observed = covariance @ scatter @ covariance
+        # The variance of a place among n, over that of n - 1 independent duels.
+        by_table = (outcomes.seats + 1) / 3
+        samples = len(seat_misses) * (outcomes.seats - 1)
+        absorbed = min(outcomes.size / samples, 0.5)
+        overall = np.sum(covariance * scatter) / outcomes.size / (1 - absorbed)
+        self._modelled = covariance * max(by_table, overall)
+        even_duels = 4 * (total(first, weight, size=side) + total(second, weight, size=side))
+        self._rotations = np.minimum(np.bincount(bots, minlength=side), even_duels)
+        self._rotations[-1] = min(len(seat_misses), 4 * np.sum(weight * opened))
+
+    def errors(self) -> Floats:
+        """Of each strength."""
+        return _blend(self._observed.diagonal(), self._modelled.diagonal(), self._rotations)
+
+    def gap_errors(self, one: Ints, other: Ints) -> Floats:
+        """Of the differences between strengths."""
+        observed, modelled = (
+            matrix[one, one] + matrix[other, other] - 2 * matrix[one, other]
+            for matrix in (self._observed, self._modelled)
+        )
+        return _blend(observed, modelled, np.minimum(self._rotations[one], self._rotations[other]))
+
+
+def _blend(observed: Floats, modelled: Floats, rotations: Floats) -> Floats:
+    weights = np.maximum(rotations - _FITTED, 0) + _MODEL_WEIGHT
+    variance = (rotations * observed + _MODEL_WEIGHT * modelled) / weights
+    errors: Floats = np.sqrt(np.maximum(variance, 0))
+    return errors
+
+
+def _outer_products(rotation: Ints, *, bots: Ints, misses: Floats, side: int) -> Floats:
+    """The sum over rotations of each one's sparse vector times itself. Entries come sorted."""
+    above = np.zeros(side**2)
+    for apart in range(1, len(rotation)):
+        left = np.flatnonzero(rotation[:-apart] == rotation[apart:])
+        if not len(left):
+            break
+        right = left + apart
+        above += total(bots[left] * side + bots[right], misses[left] * misses[right], size=side**2)
+    products = above.reshape(side, side)
+    return products + products.T + np.diag(total(bots, misses**2, size=side))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,20 +223,21 @@ def fit(outcomes: Outcomes, *, prior: float) -> Fit:
     """Rate bots that each met some other. Each gets `prior` virtual draws."""
     groups = components(outcomes.meetings > 0)
     real = Evidence.of(outcomes)
-    pull = np.zeros((outcomes.size + 1, outcomes.size + 1))
-    pull[:-1, :-1] = (groups[:, None] == groups) / np.bincount(groups)[groups]
-    knows_first_seat = _tells_seat_from_strength(real, pull)
+    precision = np.zeros((outcomes.size + 1, outcomes.size + 1))
+    precision[:-1, :-1] = (groups[:, None] == groups) / np.bincount(groups)[groups]
+    knows_first_seat = _tells_seat_from_strength(real, precision)
     if not knows_first_seat:
-        real, pull[-1, -1] = replace(real, opened=np.zeros_like(real.opened)), 1
+        real, precision[-1, -1] = replace(real, opened=np.zeros_like(real.opened)), 1
 
-    found = _solve(real, outcomes, prior=prior, pull=pull)
-    found = found or _solve(real, outcomes, prior=max(prior, _LAST_RESORT), pull=pull)
+    found = _solve(real, outcomes, prior=prior, precision=precision)
+    found = found or _solve(real, outcomes, prior=max(prior, _FALLBACK_PRIOR), precision=precision)
     if found is None:
         raise CompeteError("The ratings do not converge. Try a larger --prior.")
     evidence, strengths = found
 
-    # Along what it fixes, `pull` is an identity that adds to the inverse and comes off again.
-    covariance = np.linalg.inv(evidence.information(strengths) + pull) - pull
+    # The information alone has no inverse, since each group's mean is free. Adding `precision`
+    # fixes those means, and subtracting it afterwards takes its share out of the covariance.
+    covariance = np.linalg.inv(evidence.information(strengths) + precision) - precision
     return Fit(
         strengths=strengths,
         groups=groups,
@@ -55,46 +246,46 @@ def fit(outcomes: Outcomes, *, prior: float) -> Fit:
     )
 
 
-def _tells_seat_from_strength(real: Evidence, pull: Floats) -> bool:
-    """Not so if, say, one bot always sat first against the other."""
-    information = real.information(np.zeros(real.size + 1)) + pull
+def _tells_seat_from_strength(real: Evidence, precision: Floats) -> bool:
+    """Whether the seat's advantage can be measured. It cannot if one bot always sat first."""
+    information = real.information(np.zeros(real.size + 1)) + precision
     shared, whole = information[-1, :-1], information[-1, -1]
     left = whole - shared @ np.linalg.solve(information[:-1, :-1], shared)
     return bool(left > 1e-9 * whole)
 
 
 def _solve(
-    real: Evidence, outcomes: Outcomes, *, prior: float, pull: Floats
+    real: Evidence, outcomes: Outcomes, *, prior: float, precision: Floats
 ) -> tuple[Evidence, Floats] | None:
     """The evidence with its virtual draws and the strengths that fit it, if those are finite.
 
     A bot's draws are shared among the opponents that it met, most going to those nearest to it,
     as in Firth's correction of bias. Draws against far or average opponents would drag the ends of
-    a wide field to the middle. Nearness takes a rough fit to know.
+    a wide field to the middle. A rough fit comes first, to find who is near.
     """
     first, second = np.nonzero(np.triu(outcomes.meetings))
     # With no prior, a tier of bots that never dropped a point to the rest is infinitely far above
     # them. Only such gaps get a draw, and so little weight that it moves nothing within a tier.
     tiers = np.zeros(real.size) if prior else components(outcomes.wins + outcomes.draws > 0)
-    draws = np.where(tiers[first] == tiers[second], prior, _LAST_RESORT)
-    itself = np.zeros(1, dtype=np.int64)  # A bot's draws with itself speak of the seat alone.
+    draws = np.where(tiers[first] == tiers[second], prior, _FALLBACK_PRIOR)
+    itself = np.zeros(1, dtype=np.int64)  # Draws against itself are a prior on the seat alone.
     seated = real.with_draws(first=itself, second=itself, draws=np.array([prior]), opened=True)
 
     scored = (outcomes.wins + outcomes.draws / 2).sum(axis=1) + 1
     odds = np.log(scored / (outcomes.meetings.sum(axis=1) + 2 - scored))
     strengths = np.append(odds, 0)  # A first guess, from each bot's score alone.
-    for last_step in (_ROUGH_STEP, LAST_STEP):
+    for last_step in (_ROUGH_STEP, _LAST_STEP):
         expected = logistic(strengths[first] - strengths[second])
         nearness = outcomes.meetings[first, second] * np.maximum(expected * (1 - expected), 1e-9)
         sums = total(first, nearness, size=real.size) + total(second, nearness, size=real.size)
         shares = nearness * (1 / sums[first] + 1 / sums[second]) / 2
         evidence = seated.with_draws(first=first, second=second, draws=draws * shares)
-        weights = np.where(tiers[evidence.first] == tiers[evidence.second], 1.0, _FAINT)
+        weights = np.where(tiers[evidence.first] == tiers[evidence.second], 1.0, _BETWEEN_TIERS)
         weighed = replace(
             evidence, duels=evidence.duels * weights, points=evidence.points * weights
         )
-        found = maximise(weighed, pull=pull, start=strengths, last_step=last_step)
-        if found is None or abs(found[-1]) > _ENDLESS:
+        found = maximise(weighed, precision=precision, start=strengths, last_step=last_step)
+        if found is None or abs(found[-1]) > _INFINITE_ADVANTAGE:
             return None
         strengths = found
     return evidence, strengths

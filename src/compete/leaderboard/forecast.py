@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from compete.leaderboard.bradley_terry import ELO_PER_LOG_ODDS, Evidence, logistic, maximise
+from compete.leaderboard.elo import ELO_PER_LOG_ODDS, Evidence, logistic, maximise
 from compete.leaderboard.outcomes import Floats, Outcomes
 
 _DEVIATION = 400 / ELO_PER_LOG_ODDS
@@ -12,14 +12,14 @@ _REACH = 1.5
 winner, and in simulation stretched the whole scale by 8%."""
 
 
-class Forecast:
+class RatingForecast:
     """A normal belief about every bot's strength, which narrows as matches are planned."""
 
     def __init__(self, outcomes: Outcomes) -> None:
-        evidence, pull = Evidence.of(outcomes), np.eye(outcomes.size + 1) / _DEVIATION**2
-        strengths = maximise(evidence, pull=pull)
+        evidence, precision = Evidence.of(outcomes), np.eye(outcomes.size + 1) / _DEVIATION**2
+        strengths = maximise(evidence, precision=precision)
         assert strengths is not None, "a normal prior keeps every strength finite"
-        covariance = np.linalg.inv(evidence.information(strengths) + pull)[:-1, :-1]
+        covariance = np.linalg.inv(evidence.information(strengths) + precision)[:-1, :-1]
         centring = np.eye(outcomes.size) - 1 / outcomes.size
         self._covariance = centring @ covariance @ centring
         self._squared = self._covariance @ self._covariance

@@ -1,48 +1,30 @@
 """Storing matches that were played elsewhere, each of them once."""
 
-from collections.abc import Sequence
+import logging
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 
 from compete.leaderboard.records import MOST_BOTS
-from compete.leaderboard.results_file import Row
-from compete.leaderboard.spellings import with_one_spelling
+from compete.leaderboard.results_file import ResultRow
 from compete.platform.errors import InputError
-from compete.platform.records import Entrant, Match, Pool, Seat
+from compete.platform.records import Match, Pool
 from compete.platform.store import Reader, Store, Writer
 from compete.platform.values import Json, encode
 
-_RANKS = {1.0: (1, 2), 0.5: (1, 1), 0.0: (2, 1)}
-
-_COPY_MATCH = """
-INSERT INTO matches (
-    id, run_id, number, rotation, pool_id, status, reason, rated, plies, setup_id, limits, played_at
-)
-WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMIT :count)
-SELECT id + n, run_id, n, n, pool_id, status, reason, rated, plies, setup_id, limits, played_at
-FROM matches CROSS JOIN numbers WHERE id = :first AND n > 0
-"""
-_NAMES_UNDER_LABEL = """
-SELECT name FROM bots WHERE id IN (
-    SELECT bot_id FROM pools CROSS JOIN matches m ON pool_id = pools.id
-    CROSS JOIN seats ON match_id = m.id WHERE game = ? AND pools.version = 0
-)
-"""
-_ADD_SEAT = """
-INSERT INTO seats (
-    match_id, seat, bot_id, rank, points, detail, moves, seconds, slowest, peak_memory
-) VALUES (?, ?, ?, ?, ?, '', 0, 0, 0, 0)
-"""
+log = logging.getLogger(__name__)
 
 
 def import_results(
-    store: Store, rows: Sequence[Row], *, label: str, source: str, again: bool = False
+    store: Store, rows: Sequence[ResultRow], *, label: str, source: str, again: bool = False
 ) -> int | None:
     """Store the rows that are new as a run, and give its id. None if no row is new.
 
     A file is known by its results, in any order, so saving it another way does not disguise it.
     If a file of this name was imported before and has only grown, the rows added are new.
     """
-    rows = with_one_spelling(rows)
+    rows = _with_one_spelling(rows)
     digest = _digest([label, sorted(rows)])
     with store.transaction():
         known = 0 if again else _known_rows(store, rows, label=label, source=source, digest=digest)
@@ -51,7 +33,7 @@ def import_results(
         pool, writer = Pool(game=label, version=0, seats=2), Writer(store)
         plan = {"file": source, "rows": len(rows)}
         run = writer.start_run(pool, kind="import", plan=plan, digest=None if again else digest)
-        _add_rows(store, rows[known:], pool=pool, run=run)
+        writer.add_results(run, pool, _named_as_before(store, rows[known:], label=label))
         writer.finish_run(run)
     return run
 
@@ -76,7 +58,9 @@ def _digest(content: Json) -> str:
     return sha256(encode(content)).hexdigest()
 
 
-def _known_rows(store: Store, rows: Sequence[Row], *, label: str, source: str, digest: str) -> int:
+def _known_rows(
+    store: Store, rows: Sequence[ResultRow], *, label: str, source: str, digest: str
+) -> int:
     imports = {run.digest: run.plan for run in Reader(store).runs() if run.kind == "import"}
     if digest in imports:
         return len(rows)
@@ -85,41 +69,41 @@ def _known_rows(store: Store, rows: Sequence[Row], *, label: str, source: str, d
     return next((size for size in shorter if _digest([label, sorted(rows[:size])]) in imports), 0)
 
 
-def _require_room(bots: int, *, label: str) -> None:
+def _named_as_before(store: Store, rows: Sequence[ResultRow], *, label: str) -> Sequence[ResultRow]:
+    """The rows with the spellings that the label already has, if it has room for their bots."""
+    earlier = Reader(store).imported_names(label)
+    rows = _with_one_spelling(rows, known=earlier) if earlier else rows
+    bots = len(earlier | {row.first for row in rows} | {row.second for row in rows})
     if bots > MOST_BOTS:
         raise InputError(
             f"{label} would have {bots:,} bots, and {MOST_BOTS:,} can be rated together. "
             "Nothing was imported."
         )
+    return rows
 
 
-def _add_rows(store: Store, rows: Sequence[Row], *, pool: Pool, run: int) -> None:
-    """The first match is stored as any is. The rest are copied from it, many times faster."""
-    writer = Writer(store)
-    earlier = {name for (name,) in store.db.execute(_NAMES_UNDER_LABEL, [pool.game])}
-    rows = with_one_spelling(rows, known=earlier) if earlier else rows
-    names = sorted({row.first for row in rows} | {row.second for row in rows})
-    _require_room(len(earlier.union(names)), label=pool.game)
-    writer.add_entrants([Entrant(name=name, version="") for name in names], {})
-    ids = dict(store.db.execute("SELECT name, id FROM bots WHERE version = ''").fetchall())
+def _with_one_spelling(
+    rows: Sequence[ResultRow], *, known: Collection[str] = ()
+) -> Sequence[ResultRow]:
+    """Give a bot that was typed in several ways, such as `Ada` and `ADA`, one name.
 
-    first, second, score = rows[0]
-    seats = [
-        Seat(bot=first, rank=_RANKS[score][0], points=score),
-        Seat(bot=second, rank=_RANKS[score][1], points=1 - score),
-    ]
-    [model] = writer.add_matches(run, [Match(pool=pool, seats=seats)])
-    # The index of seats by bot grows at every bot's place at once, which thrashes a small cache.
-    store.db.execute("PRAGMA cache_size = -65536")
-    store.db.execute(_COPY_MATCH, {"first": model.id, "count": len(rows)})
-    store.db.conn.executemany(
-        _ADD_SEAT,
-        (
-            seat
-            for match, (first, second, score) in enumerate(rows[1:], start=model.id + 1)
-            for seat in (
-                (match, 0, ids[first], _RANKS[score][0], score),
-                (match, 1, ids[second], _RANKS[score][1], 1 - score),
-            )
-        ),
-    )
+    A `known` spelling is preferred, then the commonest. Two that played each other stay apart.
+    """
+    counts = Counter(row.first for row in rows) + Counter(row.second for row in rows)
+    alike = defaultdict(list)
+    for name in sorted(
+        {*counts, *known}, key=lambda name: (name not in known, -counts[name], name)
+    ):
+        alike[" ".join(unicodedata.normalize("NFKC", name).casefold().split())].append(name)
+    chosen = {name: names[0] for names in alike.values() if len(names) > 1 for name in names}
+    if not chosen:
+        return rows
+    rivals = {chosen[a] for a, b, _ in rows if a in chosen and chosen[a] == chosen.get(b)}
+    renamed = {
+        name: spelling
+        for name, spelling in chosen.items()
+        if name != spelling and name not in known and spelling not in rivals
+    }
+    for name, spelling in renamed.items():
+        log.warning("Note: %r is taken to be %r.", name, spelling)
+    return [ResultRow(renamed.get(a, a), renamed.get(b, b), score) for a, b, score in rows]

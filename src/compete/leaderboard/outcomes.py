@@ -1,4 +1,4 @@
-"""Many matches as arrays, and as the duels that ratings are fitted to."""
+"""Many matches as arrays: the duels that ratings are fitted to, and the graph of who met whom."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,3 +92,30 @@ def _starts(ordered: Ints) -> Bools:
     starts = np.ones(len(ordered), dtype=bool)
     starts[1:] = ordered[1:] != ordered[:-1]
     return starts
+
+
+def distances(arrows: Bools, start: int, *, until: int | None = None) -> Ints:
+    """The fewest arrows from `start` to each bot. A true cell is an arrow from row to column.
+
+    It is -1 for a bot that cannot be reached, or that is further away than `until`.
+    """
+    steps = np.full(len(arrows), -1)
+    frontier, step = np.array([start]), 0
+    while len(frontier):
+        steps[frontier] = step
+        if until is not None and steps[until] >= 0:
+            break
+        frontier, step = np.flatnonzero(arrows[frontier].any(axis=0) & (steps < 0)), step + 1
+    return steps
+
+
+def components(arrows: Bools) -> Ints:
+    """A number for each bot. Two bots share one if arrows lead from each to the other."""
+    numbers = np.full(len(arrows), -1)
+    arrows = arrows.copy()
+    for bot in range(len(arrows)):
+        if numbers[bot] < 0:
+            members = (distances(arrows, bot) >= 0) & (distances(arrows.T, bot) >= 0)
+            numbers[members] = numbers.max() + 1
+            arrows[members] = arrows[:, members] = False
+    return numbers

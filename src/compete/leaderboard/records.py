@@ -65,7 +65,7 @@ class Rating:
 
 
 @dataclass(frozen=True)
-class Circle:
+class Cycle:
     """Each bot beats the next, and the last beats the first."""
 
     bots: tuple[str, ...]
@@ -103,7 +103,7 @@ class Standings:
     """Group by group, the largest first, and best first within each."""
     first_seat: Estimate | None = None
     """The first seat's advantage. None if the matches cannot tell it from the bots' strength."""
-    circles: tuple[Circle, ...] = ()
+    cycles: tuple[Cycle, ...] = ()
     head_to_head: Mapping[str, Mapping[str, Score]] = field(default_factory=dict)
     """For each bot, its results against those that it met, in the order of `ratings`."""
     rounds: tuple[RoundsRow, ...] = ()

@@ -1,12 +1,24 @@
-"""Standings as JSON documents and as sentences."""
+"""Standings and matches as data: JSON, and CSV that a spreadsheet can open safely."""
 
-from collections.abc import Iterator, Sequence
+import csv
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import Any, TextIO
 
-from compete.leaderboard.records import Circle, Rounds, RoundsRow, Standings
-from compete.platform.options import show_value
-from compete.platform.records import Pool
+from compete.leaderboard.records import Rounds, RoundsRow, Standings
+from compete.platform.records import Match
+from compete.platform.terminal import harmless
+from compete.platform.values import decode, encode
+
+# What a spreadsheet would take for a formula, a number, a date or a truth value, and what
+# would lose an apostrophe of its own on the way back in.
+_NOT_TEXT = re.compile(r"\s*[=+\-@'＝＋－＠]|\s|[\d.,:/%$ eE+\-]*\d[.%]?$|(?i:true|false)$")
+
+_RATING = ["rank", "bot", "elo", "low", "high", "matches", "wins", "draws", "losses", "score"]
+_RATING += ["better_than_next", "perfect", "group", "version", "latest"]
+_SEAT = ["bot", "version", "rank", "points", "fault"]
 
 
 def standings_json(standings: Standings) -> dict[str, Any]:
@@ -25,7 +37,7 @@ def standings_json(standings: Standings) -> dict[str, Any]:
         "options": pool.options,
         "prior": standings.prior,
         "matches": standings.matches,
-        "circles": [list(circle.bots) for circle in standings.circles],
+        "circles": [list(cycle.bots) for cycle in standings.cycles],
         "rounds": rounds_json(standings.rounds),
     }
 
@@ -47,34 +59,69 @@ def rounds_json(rows: Sequence[RoundsRow]) -> list[dict[str, Any]]:
     ]
 
 
-def describe_pool(pool: Pool) -> str:
-    """Such as `gomoku (size=15, rule=freestyle)`."""
-    details = [f"{key}={show_value(value)}" for key, value in pool.options.items()]
-    details += [f"{pool.seats} seats"] * (pool.seats != 2)
-    details += {0: ["imported"], 1: []}.get(pool.version, [f"rules version {pool.version}"])
-    return f"{pool.game} ({', '.join(details)})" if details else pool.game
+def as_cell(text: str) -> str:
+    """Text that stays text: a leading apostrophe tells a spreadsheet not to evaluate it."""
+    text = harmless(text)
+    return f"'{text}" if _NOT_TEXT.match(text) else text
 
 
-def describe_circle(circle: Circle) -> str:
-    """Such as `a beats b (9-0-1), which beats c (8-1-1), which beats a (10-0-0)`."""
-    beaten = zip([*circle.bots[1:], circle.bots[0]], circle.scores, strict=True)
-    links = [f"beats {bot} ({wins}-{draws}-{losses})" for bot, (wins, draws, losses) in beaten]
-    return f"{circle.bots[0]} {', which '.join(links)}"
+def from_cell(cell: str) -> str:
+    """The reverse of `as_cell`."""
+    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell[1:]) else cell
 
 
-def remarks(standings: Standings) -> Iterator[str]:
-    """What a reader must know beside the table."""
-    if seat := standings.first_seat:
-        yield f"First seat's advantage: {seat.elo:+.0f} Elo ({seat.low:+.0f} to {seat.high:+.0f})."
-    elif standings.ratings:
-        yield "These matches cannot tell the first seat's advantage, so none is allowed for."
-    if any(rating.perfect for rating in standings.ratings):
-        yield "* Won or lost everything: its true rating may be any distance further out."
-    if standings.rounds:
-        yield "Rounds won are for one match, as a mean over the opponents that each bot met."
-    if len(standings.groups) > 1:
-        yield "The groups never met, so a rating in one says nothing about another."
-    if not all(rating.latest for rating in standings.ratings):
-        yield "name@hash is an earlier version. Enter it again with: --bot name@hash"
-    for circle in standings.circles:
-        yield f"Results go in a circle, which Elo cannot show: {describe_circle(circle)}."
+def write_standings(standings: Standings, file: TextIO) -> None:
+    """A row for each version of each bot."""
+    rounds = {row.bot: [round(each, 2) for each in row.mean] for row in standings.rounds}
+    header = [*_RATING, *(["rounds_won", "rounds_drawn", "rounds_lost"] if rounds else [])]
+    rows = (
+        [*(getattr(rating, column) for column in _RATING), *rounds.get(rating.bot, ())]
+        for rating in standings.ratings
+    )
+    _write(file, header, rows)
+
+
+def write_matches(matches: Iterable[Match], file: TextIO) -> None:
+    """A row for each match. Matches of two seats can be read back by `compete import`."""
+    header = ["match", "game", "pool", "run", "status", "rated", "played_at"]
+    header += ["first", "second", "first_score"]
+    seats = 2
+    # The header needs the largest table, which is known only once every match has gone by.
+    with SpooledTemporaryFile(max_size=1 << 24) as spool:
+        for match in matches:
+            seats = max(seats, len(match.seats))
+            spool.write(encode(_match_row(match)) + b"\n")
+        header += [f"seat_{seat}_{part}" for seat in range(seats) for part in _SEAT]
+        spool.seek(0)
+        _write(
+            file, header, (row + [None] * (len(header) - len(row)) for row in map(decode, spool))
+        )
+
+
+def _match_row(match: Match) -> list[object]:
+    return [
+        *(match.id, match.game, match.pool.id, match.run, match.status, match.rated),
+        match.played_at,
+        *_as_duel(match),
+        *(getattr(seat, part) for seat in match.seats for part in _SEAT),
+    ]
+
+
+def _as_duel(match: Match) -> Sequence[object]:
+    if len(match.seats) != 2:
+        return None, None, None
+    first, second = match.seats
+    if first.rank is None or second.rank is None:
+        return first.bot, second.bot, None
+    return (
+        first.bot,
+        second.bot,
+        0.5 if first.rank == second.rank else int(first.rank < second.rank),
+    )
+
+
+def _write(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    file.write(",".join(header) + "\n")
+    # Quoted, or a spreadsheet that splits at semicolons would start a new cell inside a name.
+    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([as_cell(c) if isinstance(c, str) else c for c in row] for row in rows)

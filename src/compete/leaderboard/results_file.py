@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from compete.leaderboard.csv_export import from_cell
+from compete.leaderboard.reports import from_cell
 from compete.platform.errors import InputError
 from compete.platform.values import brief
 
@@ -22,7 +22,7 @@ _TITLE_LINES = 100
 _BLANK = re.compile(r"[\s\u200b\ufeff]*")
 
 
-class Row(NamedTuple):
+class ResultRow(NamedTuple):
     first: str
     second: str
     first_score: float
@@ -34,7 +34,7 @@ class _Header(NamedTuple):
     names: list[str]
 
 
-def read_results(text: str, *, source: str) -> list[Row]:
+def read_results(text: str, *, source: str) -> list[ResultRow]:
     """Every result in a file's text. The first bad row is an error that names its line."""
     header = _find_header(text, source)
     parser = _RowParser(header.names)
@@ -95,7 +95,7 @@ class _RowParser:
         # A large file holds the same few names and scores over and over.
         self._read_name, self._read_score = cache(_name), cache(_score)
 
-    def parse(self, cells: list[str]) -> Row | None:
+    def parse(self, cells: list[str]) -> ResultRow | None:
         try:
             return self._result(cells)
         except ValueError:
@@ -103,7 +103,7 @@ class _RowParser:
                 return None  # Files that were joined together have a header each.
             raise
 
-    def _result(self, cells: list[str]) -> Row | None:
+    def _result(self, cells: list[str]) -> ResultRow | None:
         width = len(self._names)
         beside = self._score + 1
         unnamed = len(cells) > width or (beside < width and not self._names[beside])
@@ -117,7 +117,7 @@ class _RowParser:
         first, second = self._read_name(cells[self._first]), self._read_name(cells[self._second])
         if first == second:
             raise ValueError(f"{brief(first)} is on both sides")
-        return Row(first, second, self._read_score(cells[self._score]))
+        return ResultRow(first, second, self._read_score(cells[self._score]))
 
     def _counts(self, row: dict[str, str]) -> bool:
         if row["status"] == "void" or row["rated"].lower() == "false":

@@ -1,30 +1,30 @@
 """From a pool's stored matches to its standings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from statistics import NormalDist
 
 import numpy as np
 
-from compete.leaderboard.bradley_terry import ELO_PER_LOG_ODDS
-from compete.leaderboard.circles import find_circles
-from compete.leaderboard.elo import MEAN_ELO, Fit, fit
-from compete.leaderboard.head_to_head import HeadToHead
-from compete.leaderboard.loading import load_outcomes
-from compete.leaderboard.outcomes import Ints, Outcomes
+from compete.leaderboard.cycles import find_cycles
+from compete.leaderboard.elo import ELO_PER_LOG_ODDS, MEAN_ELO, Fit, fit
+from compete.leaderboard.outcomes import Floats, Ints, Outcomes
 from compete.leaderboard.records import (
     DEFAULT_PRIOR,
     MOST_BOTS,
-    Circle,
+    Cycle,
     Estimate,
     Rating,
+    Score,
     Standings,
 )
-from compete.leaderboard.roster import Member
 from compete.leaderboard.rounds import rounds_table, scores_rounds
-from compete.platform.errors import CompeteError, InputError
+from compete.leaderboard.versions import LabelledVersion, label_versions
+from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
-from compete.platform.store import Store
+from compete.platform.store import PoolReader, Reader, Store
+from compete.platform.store.pools import RANKS
 
 _MOST_PRIOR = 1000
 _Z_95 = NormalDist().inv_cdf(0.975)
@@ -35,27 +35,27 @@ def standings(
 ) -> Standings:
     """The standings of a stored pool: one from `Reader.pools`, or of a stored match."""
     check_prior(prior)
-    members, outcomes = load_outcomes(store, pool)
-    if not members:
+    versions, outcomes = _load_outcomes(store, pool)
+    if not versions:
         return Standings(pool=pool, prior=prior)
-    if len(members) > MOST_BOTS:
-        raise CompeteError(f"{pool.game} has {len(members):,} bots: {MOST_BOTS:,} can be rated.")
+    if len(versions) > MOST_BOTS:
+        raise CompeteError(f"{pool.game} has {len(versions):,} bots: {MOST_BOTS:,} can be rated.")
     fitted = fit(outcomes, prior=prior)
     order = _best_first(fitted)
-    labels = [member.label for member in members]
+    labels = [version.label for version in versions]
     head_to_head = HeadToHead(
         [labels[bot] for bot in order],
         wins=outcomes.wins[np.ix_(order, order)],
         draws=outcomes.draws[np.ix_(order, order)],
     )
-    circles = [[labels[bot] for bot in each] for each in find_circles(outcomes, fitted.strengths)]
+    cycles = [[labels[bot] for bot in each] for each in find_cycles(outcomes, fitted.strengths)]
     return Standings(
         pool=pool,
         prior=prior,
         matches=len(outcomes.bots),
-        ratings=tuple(_ratings(members, outcomes=outcomes, fitted=fitted, order=order)),
+        ratings=tuple(_ratings(versions, outcomes=outcomes, fitted=fitted, order=order)),
         first_seat=_estimates(fitted, around=0)[-1] if fitted.knows_first_seat else None,
-        circles=tuple(_circle(bots, head_to_head) for bots in circles),
+        cycles=tuple(_cycle(bots, head_to_head) for bots in cycles),
         head_to_head=head_to_head,
         rounds=rounds_table(store, pool) if scores_rounds(pool, registry) else (),
     )
@@ -80,7 +80,7 @@ def _estimates(fitted: Fit, *, around: float) -> list[Estimate]:
 
 
 def _ratings(
-    members: Sequence[Member], *, outcomes: Outcomes, fitted: Fit, order: Ints
+    versions: Sequence[LabelledVersion], *, outcomes: Outcomes, fitted: Fit, order: Ints
 ) -> Iterator[Rating]:
     estimates = _estimates(fitted, around=MEAN_ELO)
     records = _match_records(outcomes).tolist()
@@ -90,13 +90,13 @@ def _ratings(
     group, rank = 1, 1
     for place, bot in enumerate(order.tolist()):
         last = place + 1 == len(order) or fitted.groups[order[place + 1]] != fitted.groups[bot]
-        member, (wins, draws, losses) = members[bot], records[bot]
+        version, (wins, draws, losses) = versions[bot], records[bot]
         yield Rating(
-            bot=member.label,
-            name=member.name,
-            version=member.version,
-            latest=member.latest,
-            ids=member.ids,
+            bot=version.label,
+            name=version.name,
+            version=version.version,
+            latest=version.latest,
+            ids=version.ids,
             group=group,
             rank=rank,
             **estimates[bot]._asdict(),
@@ -123,6 +123,79 @@ def _match_records(outcomes: Outcomes) -> Ints:
     return counts.reshape(-1, 3)
 
 
-def _circle(bots: Sequence[str], head_to_head: HeadToHead) -> Circle:
+def _cycle(bots: Sequence[str], head_to_head: "HeadToHead") -> Cycle:
     arrows = zip(bots, [*bots[1:], bots[0]], strict=True)
-    return Circle(tuple(bots), tuple(head_to_head[winner][loser] for winner, loser in arrows))
+    return Cycle(tuple(bots), tuple(head_to_head[winner][loser] for winner, loser in arrows))
+
+
+def _load_outcomes(store: Store, pool: Pool) -> tuple[list[LabelledVersion], Outcomes]:
+    """The bots of a stored pool, and its matches in terms of their places in that list."""
+    reader = PoolReader(store, pool.id)
+    matches, rotations = map(_numbers, reader.packed_matches())
+    stored = Reader(store).versions()
+    ids, ranks = _seats(reader, matches, seats=pool.seats, bots=stored[-1].id + 1 if stored else 1)
+    last_match = np.zeros(ids.max(initial=0) + 1, dtype=np.int64)
+    np.maximum.at(last_match, ids.ravel(), matches.repeat(pool.seats))
+    versions = label_versions(
+        stored, {n: last for n, last in enumerate(last_match.tolist()) if last}
+    )
+    index = np.zeros_like(last_match)
+    for place, version in enumerate(versions):
+        index[list(version.ids)] = place
+    bots = index[ids]
+
+    # A version that has met only itself has no rating.
+    contested = np.any([bots[:, seat] != bots[:, 0] for seat in range(pool.seats)], axis=0)
+    bots, ranks, rotations = (each.compress(contested, axis=0) for each in (bots, ranks, rotations))
+    rated = np.bincount(bots.ravel(), minlength=len(versions)) > 0
+    return list(compress(versions, rated)), Outcomes(
+        size=int(rated.sum()), bots=(rated.cumsum() - 1)[bots], ranks=ranks, rotation=rotations
+    )
+
+
+def _seats(reader: PoolReader, matches: Ints, *, seats: int, bots: int) -> tuple[Ints, Ints]:
+    """The bots' ids and ranks in these matches."""
+    first, last = (int(matches.min()), int(matches.max())) if len(matches) else (1, 0)
+    packed = _numbers(reader.packed_seats(first, last, seats=seats, bots=bots))
+    table = np.full((last - first + 1) * seats, -1)
+    places, contents = np.divmod(packed, bots * RANKS)
+    table[places] = contents
+    table = table.reshape(-1, seats).take(matches - first, axis=0)
+    if table.min(initial=0) < 0:
+        damaged = matches[table.argmin() // seats]
+        raise CompeteError(f"Match {damaged} is damaged: a seat has no rank.")
+    return table // RANKS, table % RANKS
+
+
+def _numbers(text: str | None) -> Ints:
+    return np.fromstring(text or "", dtype=np.int64, sep=",")
+
+
+class HeadToHead(Mapping[str, Mapping[str, Score]]):
+    """Results between each two bots. A row is made on demand: 1,000 bots have a million scores."""
+
+    def __init__(self, bots: Sequence[str], *, wins: Floats, draws: Floats) -> None:
+        self._bots, self._wins, self._draws = bots, wins, draws
+        self._places = {bot: place for place, bot in enumerate(bots)}
+
+    def __getitem__(self, bot: str) -> Mapping[str, Score]:
+        place = self._places[bot]
+        scores = np.column_stack([self._wins[place], self._draws[place], self._wins[:, place]])
+        rows = zip(self._bots, scores.astype(int).tolist(), strict=True)
+        return {opponent: Score(*score) for opponent, score in rows if any(score)}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._bots)
+
+    def __len__(self) -> int:
+        return len(self._bots)
+
+
+def latest_pools(pools: Sequence[Pool], *, game: str | None, registry: Registry) -> list[Pool]:
+    """The first of these pools for a game, or for each game. An unheard-of game is an error."""
+    latest: dict[str, Pool] = {}
+    for pool in pools:
+        latest.setdefault(pool.game, pool)
+    if game is not None and game not in latest and game not in registry.games:
+        raise unknown("game", game, [*latest, *registry.games])
+    return [pool for pool in latest.values() if game in (None, pool.game)]

@@ -1,31 +1,111 @@
 """The routes that show results: the static site's pages, and a search of every match."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from operator import attrgetter
+from pathlib import Path
+from threading import RLock
+from typing import Any
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from compete.leaderboard.site import links
-from compete.leaderboard.site.ledger import Ledger
-from compete.leaderboard.site.listing import rows
-from compete.leaderboard.site.pages import MOST_FEATURED
+from compete.leaderboard.site.pages import (
+    MOST_FEATURED,
+    PoolPages,
+    environment,
+    game_names,
+    match_rows,
+)
 from compete.leaderboard.site.replays import replay_context, rules_of
+from compete.leaderboard.site.summary import PoolSummary
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.store import Reader, Store
-from compete.web.library import Library, has_replay, html
-from compete.web.search import Search
+from compete.platform.records import Match, Pool
+from compete.platform.registry import Registry
+from compete.platform.store import MatchFilter, Reader, Store, Version
+from compete.web.config import Config
 
 PAGE = 50
+_MOST_SUGGESTED = 5000
 _FILTERS = ("game", "bot", "against", "fault", "status", "id")
 
 
+class ServedSite:
+    """The database and templates, as the server uses them. Ratings are kept until it changes."""
+
+    def __init__(self, config: Config) -> None:
+        self.registry = Registry(plugins=config.plugins)
+        self.templates = environment(Path(__file__).with_name("templates"))
+        self.templates.globals.update(served=True, root="/", with_output=config.with_output)
+        self.pools: list[Pool] = []
+        self._config = config
+        self._lock = RLock()
+        self._store = Store(None)
+        self._stamp = ""
+        self._summaries: dict[int, PoolSummary] = {}
+
+    def stamp(self) -> str:
+        """Changes when the results do. The file is opened afresh: it may be new, or replaced."""
+        with Store(self._config.venue.db) as store:
+            return Reader(store).revision()
+
+    @contextmanager
+    def reading(self) -> Iterator[Store]:
+        """The store as it is now, for one thread at a time."""
+        with self._lock:
+            if (stamp := self.stamp()) != self._stamp:
+                self._store.close()
+                self._store, self._stamp, self._summaries = Store(self._config.venue.db), stamp, {}
+                self.pools = Reader(self._store).pools(rated_first=True)
+            with self._store.read_transaction():
+                yield self._store
+
+    def close(self) -> None:
+        with self._lock:
+            self._store.close()
+
+    def summary(self, pool_id: int) -> PoolSummary:
+        """For use while `reading`."""
+        if pool_id not in self._summaries:
+            pool = next((pool for pool in self.pools if pool.id == pool_id), None)
+            if pool is None:
+                raise HTTPException(404, f"There is no pool {pool_id}.")
+            prior = self._config.prior
+            self._summaries[pool_id] = PoolSummary(
+                self._store, pool, prior=prior, registry=self.registry
+            )
+        return self._summaries[pool_id]
+
+    def pages(self, summary: PoolSummary) -> PoolPages:
+        return PoolPages(
+            self.templates, summary, pools=self.pools, has_replay=has_replay, **self.refreshing()
+        )
+
+    def refreshing(self) -> dict[str, Any]:
+        """The context of a page that reloads itself when the results change."""
+        return {"stamp": self._stamp, "extras": ["refresh.js"]}
+
+    def page(self, template: str, *, status: int = 200, **context: Any) -> HTMLResponse:
+        text = self.templates.get_template(template).render(games=game_names(self.pools), **context)
+        return html(text, status=status)
+
+
+def has_replay(match: Match) -> bool:
+    return match.pool.version > 0
+
+
+def html(text: str, *, status: int = 200) -> HTMLResponse:
+    return HTMLResponse(text.encode(errors="backslashreplace"), status_code=status)
+
+
 class Browsing:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, site: ServedSite) -> None:
+        self._site = site
         self.routes = [
             Route("/", self.front),
             Route("/index.html", self.front),
@@ -35,99 +115,105 @@ class Browsing:
             Route("/replays/{match:int}.html", self.replay),
             Route("/matches", self.matches),
             Route("/matches-{pool:int}.html", self.matches),
-            Route("/stamp", lambda _: PlainTextResponse(library.stamp())),
+            Route("/stamp", lambda _: PlainTextResponse(site.stamp())),
         ]
 
     def front(self, request: Request) -> Response:
-        library = self._library
-        with library.reading():
-            if not library.pools:
-                return library.page("empty.html", **library.kept_current())
-            return self._standings(library.pools[0].id)
+        site = self._site
+        with site.reading():
+            if not site.pools:
+                return site.page("empty.html", **site.refreshing())
+            return self._standings(site.pools[0].id)
 
     def game(self, request: Request) -> Response:
-        with self._library.reading():
-            for pool in self._library.pools:
+        with self._site.reading():
+            for pool in self._site.pools:
                 if links.slug(pool.game) == request.path_params["slug"]:
                     return self._standings(pool.id)
         raise HTTPException(404, "That game has not been played here.")
 
     def pool(self, request: Request) -> Response:
-        with self._library.reading():
+        with self._site.reading():
             return self._standings(request.path_params["pool"])
 
     def bot(self, request: Request) -> Response:
-        with self._library.reading():
-            ledger = self._library.ledger(request.path_params["pool"])
-            for name, rating in ledger.ratings.items():
+        with self._site.reading():
+            summary = self._site.summary(request.path_params["pool"])
+            for name, rating in summary.ratings.items():
                 if links.slug(name) == request.path_params["slug"]:
-                    return html(self._library.pages(ledger).bot(rating))
+                    return html(self._site.pages(summary).bot(rating))
         raise HTTPException(404, "That bot has no rating in this pool.")
 
     def replay(self, request: Request) -> Response:
-        library = self._library
+        site = self._site
         try:
-            with library.reading() as store:
+            with site.reading() as store:
                 match = Reader(store).match(request.path_params["match"])
-                linked = library.ledger(match.pool.id).ratings
-            context = replay_context(match, rules_of(match.pool, library.registry), linked=linked)
+                linked = site.summary(match.pool.id).ratings
+            context = replay_context(match, rules_of(match.pool, site.registry), linked=linked)
         except CompeteError as error:
             raise HTTPException(404, str(error)) from None
-        return library.page("replay.html", pool=match.pool, **context)
+        return site.page("replay.html", pool=match.pool, **context)
 
     def matches(self, request: Request) -> Response:
-        library = self._library
+        site = self._site
         wanted = {name: request.query_params.get(name, "") for name in _FILTERS}
-        with library.reading() as store:
+        with site.reading() as store:
             pool = request.path_params.get("pool")
-            ledger = None if pool is None else library.ledger(pool)
-            search, reader = _search(wanted, store, ledger), Reader(store)
+            summary = None if pool is None else site.summary(pool)
+            reader = Reader(store)
+            stored = reader.versions()
+            search = _search(wanted, stored, summary)
             found = reader.count(search)
             pages = max(1, -(-found // PAGE))
             page = min(pages, _number(request.query_params.get("page", "")) or 1)
             matches = reader.matches(
                 search, newest_first=True, limit=PAGE, offset=(page - 1) * PAGE
             )
-            names = store.db.execute("SELECT DISTINCT name FROM bots ORDER BY 1 LIMIT 2000")
-            return library.page(
+            names = summary.ratings if summary else {row.entrant.name for row in stored}
+            return site.page(
                 "search.html",
-                pool=ledger and ledger.pool,
+                pool=summary and summary.pool,
                 wanted=wanted,
-                names=sorted(ledger.ratings) if ledger else [name for (name,) in names],
+                names=sorted(names)[:_MOST_SUGGESTED],
                 matches=list(matches),
                 found=found,
                 page=page,
                 pages=pages,
                 query=urlencode({name: value for name, value in wanted.items() if value}),
                 rows=partial(
-                    rows, label=ledger.label if ledger else attrgetter("bot"), has_replay=has_replay
+                    match_rows,
+                    label=summary.label if summary else attrgetter("bot"),
+                    has_replay=has_replay,
                 ),
-                **library.kept_current(),
+                **site.refreshing(),
             )
 
     def _standings(self, pool: int) -> Response:
-        ledger = self._library.ledger(pool)
+        summary = self._site.summary(pool)
         return html(
-            self._library.pages(ledger).standings(ledger.listings(ledger.latest(MOST_FEATURED)))
+            self._site.pages(summary).standings(
+                summary.listings(summary.stored.latest(MOST_FEATURED))
+            )
         )
 
 
-def _search(wanted: dict[str, str], store: Store, ledger: Ledger | None) -> Search:
+def _search(
+    wanted: dict[str, str], stored: list[Version], summary: PoolSummary | None
+) -> MatchFilter:
     def versions(name: str) -> tuple[int, ...]:
-        if ledger and name in ledger.ratings:
-            return ledger.ratings[name].ids
-        return tuple(
-            id_ for (id_,) in store.db.execute("SELECT id FROM bots WHERE name = ?", [name])
-        )
+        if summary and name in summary.ratings:
+            return summary.ratings[name].ids
+        return tuple(row.id for row in stored if row.entrant.name == name)
 
-    return Search(
+    return MatchFilter(
         id=_number(wanted["id"]),
         game=wanted["game"] or None,
-        pool=ledger.pool.id if ledger else None,
+        pool=summary.pool.id if summary else None,
         status=wanted["status"] or None,
         fault=wanted["fault"] or None,
         versions=tuple(versions(wanted[field]) for field in ("bot", "against") if wanted[field]),
-        blame=wanted["fault"] if wanted["bot"] else None,
+        first_at_fault=bool(wanted["bot"]),
     )
 
 

@@ -44,7 +44,7 @@ class Guard:
             return 403, "This server does not answer to that name. Start it with --allow-host NAME."
         if scope["method"] in ("GET", "HEAD"):
             return None
-        # A browser always names the origin of a POST. What names none is not a web page.
+        # A browser always names the origin of a POST. A request without one is a script's.
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
             return 403, "Only this server's own pages may change anything."
         if headers.get("content-type", "").partition(";")[0].strip() != "application/json":
@@ -55,7 +55,7 @@ class Guard:
         return None
 
     def _answers_to(self, host: str) -> bool:
-        """Anyone can point a name of their own at this machine. An address cannot be borrowed."""
+        """Allow addresses and known names. Another site could point its own name at this server."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return name in self._hosts or ip_address(name) is not None

@@ -9,8 +9,9 @@ from threading import Condition, Thread
 
 from msgspec import Struct
 
-from compete.leaderboard.site import links, wording
-from compete.leaderboard.site.frames import Film, Frame
+from compete.leaderboard import wording
+from compete.leaderboard.site import links
+from compete.leaderboard.site.replays import Frame, FrameRecorder
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import State
 from compete.platform.records import Match
@@ -57,7 +58,7 @@ class LiveMatch:
         self.abandoned = ""
         self._config, self._registry = config, registry
         self._changed = Condition()
-        self._film: Film | None = None
+        self._recorder: FrameRecorder | None = None
         self._seat: int | None = None
         self._turn: Turn | None = None
         self._turns = 0
@@ -72,8 +73,8 @@ class LiveMatch:
     def wait_for_start(self) -> None:
         """Raises InputError if the match could not begin."""
         with self._changed:
-            self._changed.wait_for(lambda: self._film or self.ending)
-            if self._film is None and self.ending:
+            self._changed.wait_for(lambda: self._recorder or self.ending)
+            if self._recorder is None and self.ending:
                 raise InputError(" ".join(self.ending.reasons))
 
     def wait_for_end(self, seconds: float) -> None:
@@ -101,13 +102,15 @@ class LiveMatch:
 
     def update(self, *, since: int) -> Update:
         with self._changed:
-            return Update(self._film.frames[since:] if self._film else [], self._turn, self.ending)
+            return Update(
+                self._recorder.frames[since:] if self._recorder else [], self._turn, self.ending
+            )
 
     def answer(self, answer: Answer) -> None:
         with self._changed:
-            if not (self._film and self._turn and self._turn.id == answer.turn):
+            if not (self._recorder and self._turn and self._turn.id == answer.turn):
                 raise InputError("That turn is over.")
-            self._move = read_move(self._film.state, answer, seat=self._turn.seat)
+            self._move = read_move(self._recorder.state, answer, seat=self._turn.seat)
             self._turn = None
             self._announce()
 
@@ -129,7 +132,7 @@ class LiveMatch:
         state = self.lineup.game.start(setup)
         self._seat = viewpoint(state, self.lineup.people)
         with self._changed:
-            self._film = Film(state, seat=self._seat)
+            self._recorder = FrameRecorder(state, seat=self._seat)
             self._last_watched = time.monotonic()
             self._announce()
 
@@ -138,17 +141,17 @@ class LiveMatch:
             if ply.number > MOST_PLIES:
                 self.abandon(f"It passed {MOST_PLIES:,} plies. Play it with: compete run")
             self._stop_if_abandoned()
-            assert self._film
-            self._film.advance(as_seen(ply, state=state, seat=self._seat))
+            assert self._recorder
+            self._recorder.advance(as_seen(ply, state=state, seat=self._seat))
             self._announce()
 
     def _choose(self, seat: int) -> Move:
         deadline = time.monotonic() + self._config.unanswered
         with self._changed:
-            assert self._film
+            assert self._recorder
             if not self._resigning:
                 self._turns += 1
-                self._turn = make_turn(self._film.state, seat=seat, id=self._turns)
+                self._turn = make_turn(self._recorder.state, seat=seat, id=self._turns)
                 self._announce()
             while self._turn:
                 if time.monotonic() > deadline:

@@ -1,38 +1,111 @@
-"""The routes by which people play and watch."""
+"""The routes by which people play and watch, and the matches in progress."""
 
 import asyncio
+import secrets
 from collections.abc import AsyncIterator
 from functools import partial
+from threading import Lock
 from typing import TypeVar
 
 import msgspec
+from sse_starlette import EventSourceResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from compete.platform.errors import InputError
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.registry import Registry
 from compete.platform.values import clone, encode
+from compete.web.browsing import ServedSite
 from compete.web.config import Config
-from compete.web.library import Library
 from compete.web.live import LiveMatch
-from compete.web.lobby import Lobby
 from compete.web.offers import offers
-from compete.web.orders import Order
+from compete.web.orders import Order, read_order
 from compete.web.seating import PERSON
 from compete.web.turns import Answer
+
+_MOST_ENDED = 16
+"""Kept so that their pages can be reloaded, or restarted."""
+_RELOAD = 3.0
+"""Seconds for which a match may go unwatched because its page is loading."""
+_WAIT_FOR_END = 10.0
 
 T = TypeVar("T")
 
 _BATCH = 0.03
 """Seconds between updates, so that fast bots' plies travel together."""
-_HEARTBEAT = 10.0
+_HEARTBEAT = 10
+_LAST_UPDATE = 3
+"""Seconds that a stream gets, once the server is stopping, to say that its match is abandoned."""
+
+
+class FullError(CompeteError):
+    """No more matches can be played at once."""
+
+
+class LiveMatches:
+    """The matches in progress, and how many there may be."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._lock = Lock()
+        self._matches: dict[str, LiveMatch] = {}
+        self.closed = False
+
+    def registry(self) -> Registry:
+        """A new one each time, so that a bot which was just dropped is found."""
+        return Registry(bots=self._config.venue.bots, plugins=self._config.plugins)
+
+    def get(self, key: str) -> LiveMatch | None:
+        return self._matches.get(key)
+
+    def start(self, order: Order) -> str:
+        """Begin a match and give its key, which is all that it takes to see and play it."""
+        registry, key = self.registry(), secrets.token_urlsafe(12)
+        lineup = read_order(order, registry=registry, config=self._config)
+        match = LiveMatch(lineup, config=self._config, registry=registry)
+        with self._lock:
+            self._make_room()
+            self._matches[key] = match
+            match.start()
+        try:
+            match.wait_for_start()
+        except InputError:
+            with self._lock:
+                self._matches.pop(key, None)
+            raise
+        return key
+
+    def close(self) -> None:
+        self.closed = True
+        with self._lock:
+            for match in self._running():
+                match.abandon("The server was stopped.")
+            for match in self._running():
+                match.wait_for_end(_WAIT_FOR_END)
+
+    def _running(self) -> list[LiveMatch]:
+        return [match for match in self._matches.values() if not match.ending]
+
+    def _make_room(self) -> None:
+        most = self._config.most_matches
+        for key in [key for key, match in self._matches.items() if match.ending][:-_MOST_ENDED]:
+            del self._matches[key]
+        for match in sorted(
+            self._running(), key=lambda each: (not each.abandoned, -each.unwatched)
+        ):
+            if len(self._running()) >= most and (match.abandoned or match.unwatched > _RELOAD):
+                match.abandon("No page was showing it, and its place was needed.")
+                match.wait_for_end(_WAIT_FOR_END)
+        if self.closed or len(self._running()) >= most:
+            raise FullError(f"The server is full: it plays {most} at once. Try again soon.")
 
 
 class Playing:
-    def __init__(self, lobby: Lobby, library: Library, config: Config) -> None:
-        self._lobby, self._library, self._config = lobby, library, config
+    def __init__(self, matches: LiveMatches, site: ServedSite, config: Config) -> None:
+        self._matches, self._site, self._config = matches, site, config
         self.routes = [
             Route("/play", self.form),
             Route("/play", self.start, methods=["POST"]),
@@ -44,9 +117,9 @@ class Playing:
         ]
 
     def form(self, request: Request) -> Response:
-        return self._library.page(
+        return self._site.page(
             "new.html",
-            offers=offers(self._lobby.registry()),
+            offers=offers(self._matches.registry()),
             person=PERSON,
             files=self._config.files,
             rated=self._config.rated,
@@ -69,13 +142,16 @@ class Playing:
             "people": lineup.people,
         }
         rated = self._config.rated
-        return self._library.page("live.html", live=clone(live), lineup=lineup, rated=rated)
+        return self._site.page("live.html", live=clone(live), lineup=lineup, rated=rated)
 
     async def updates(self, request: Request) -> Response:
         seen = request.headers.get("last-event-id", "")
         since = int(seen) if seen.isdecimal() and len(seen) < 10 else 0
-        return StreamingResponse(
-            _events(self._match(request), since), media_type="text/event-stream"
+        return EventSourceResponse(
+            _events(self._match(request), since),
+            ping=_HEARTBEAT,
+            sep="\n",
+            shutdown_grace_period=_LAST_UPDATE,
         )
 
     async def move(self, request: Request) -> Response:
@@ -87,11 +163,11 @@ class Playing:
         return JSONResponse({})
 
     async def _start(self, order: Order) -> Response:
-        key = await run_in_threadpool(self._lobby.start, order)
+        key = await run_in_threadpool(self._matches.start, order)
         return JSONResponse({"address": f"/play/{key}"})
 
     def _match(self, request: Request) -> LiveMatch:
-        if match := self._lobby.get(request.path_params["key"]):
+        if match := self._matches.get(request.path_params["key"]):
             return match
         raise HTTPException(404, "That match is over. If it was finished, it is under Matches.")
 
@@ -103,7 +179,7 @@ async def _read(request: Request, kind: type[T]) -> T:
         raise InputError(f"The request cannot be read: {error}.") from None
 
 
-async def _events(match: LiveMatch, since: int) -> AsyncIterator[bytes]:
+async def _events(match: LiveMatch, since: int) -> AsyncIterator[dict[str, str]]:
     """Server-sent events. The open connection is how the match knows that it is watched."""
     changed = asyncio.Event()
     with match.watching(partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)):
@@ -111,16 +187,8 @@ async def _events(match: LiveMatch, since: int) -> AsyncIterator[bytes]:
             changed.clear()
             update = await run_in_threadpool(match.update, since=since)
             since += len(update.frames)
-            yield b"id: %d\ndata: %b\n\n" % (since, encode(update))
+            yield {"id": str(since), "data": encode(update).decode()}
             if update.ending:
                 return
             await asyncio.sleep(_BATCH)
-            while not await _within(changed, _HEARTBEAT):
-                yield b":\n\n"
-
-
-async def _within(event: asyncio.Event, seconds: float) -> bool:
-    try:
-        return await asyncio.wait_for(event.wait(), seconds)
-    except TimeoutError:
-        return False
+            await changed.wait()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from played import random_match, round_robin, store_run
 
 from compete import CompeteError, InputError
-from compete.leaderboard.site import links, replay_page, selection, write_site
+from compete.leaderboard.site import links, publishing, replay_page, write_site
 from compete.platform.records import Fault, Match, Pool, Seat, Skipped
 from compete.platform.store import Store
 
@@ -124,7 +124,7 @@ def test_a_deleted_page_or_damaged_notes_are_made_again(store, gomoku, out, publ
 def test_the_stated_number_of_replays_covers_each_bots_latest_loss(store, gomoku, out, publish):
     matches = store_run(store, round_robin(gomoku, BOTS, times=8))
     publish()
-    assert len(replays(out)) == selection.REPLAYS == 30
+    assert len(replays(out)) == 30
     publish(replays=4)
     losses = {seat.bot: match.id for match in matches for seat in match.seats if seat.rank > 1}
     assert len(replays(out)) == 4
@@ -153,7 +153,7 @@ def test_long_matches_get_fewer_replays_by_default(store, gomoku, out, publish):
 def test_a_large_pool_lists_few_matches_but_some_for_every_cell(
     store, gomoku, out, publish, monkeypatch
 ):
-    monkeypatch.setattr(selection, "MOST_LISTED", 12)
+    monkeypatch.setattr(publishing, "MOST_LISTED", 12)
     store_run(store, [random_match(gomoku, ["cy", "ada"], fault=Fault.MEMORY)])
     store_run(store, round_robin(gomoku, BOTS, times=5))
     store_run(store, [random_match(gomoku, ["ada", "bob"])] * 400)

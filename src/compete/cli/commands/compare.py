@@ -9,8 +9,7 @@ import click
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
-from compete.leaderboard.comparison import Comparison
-from compete.leaderboard.sprt import Sprt
+from compete.leaderboard.comparison import Comparison, Sprt
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match
 from compete.tournament.schedule import Schedule, Table

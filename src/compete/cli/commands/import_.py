@@ -15,7 +15,7 @@ from compete.platform.registry import Registry
 from compete.platform.textfiles import read_text
 
 if TYPE_CHECKING:
-    from compete.leaderboard.results_file import Row
+    from compete.leaderboard.results_file import ResultRow
     from compete.platform.store import Store
 
 _LARGEST_FILE = 512 << 20
@@ -70,7 +70,7 @@ def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_j
             _print_standings(store, runs)
 
 
-def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[Row]":
+def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[ResultRow]":
     from compete.leaderboard.results_file import read_results
 
     for form in registry.formats.values():

@@ -8,7 +8,6 @@ import click
 
 from compete.cli.flags import db_flag, json_flag, out_flag, prior_flag
 from compete.cli.output import print_json, say
-from compete.leaderboard.pools import latest_pools
 from compete.platform.errors import InputError
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
@@ -40,9 +39,9 @@ def command(
 ) -> None:
     """Print the standings, and refresh the site."""
     from compete.cli.standings import show_standings
-    from compete.leaderboard.csv_export import write_standings
-    from compete.leaderboard.reports import describe_pool, standings_json
-    from compete.leaderboard.standings import check_prior, standings
+    from compete.leaderboard.reports import standings_json, write_standings
+    from compete.leaderboard.standings import check_prior, latest_pools, standings
+    from compete.leaderboard.wording import describe_pool
     from compete.platform.store import Reader, Store
 
     if as_csv and as_json:

@@ -40,7 +40,7 @@ def command(
     db: Path,
 ) -> None:
     """List stored matches, oldest first."""
-    from compete.leaderboard.csv_export import write_matches
+    from compete.leaderboard.reports import write_matches
     from compete.platform.store import MatchFilter, Reader, Store
 
     if as_csv and as_json:

@@ -23,7 +23,7 @@ _OUR_NAMES = re.compile(
     r"(pool-\d+|matches-\d+|replays/\d+|(game|bots/\d+)-(\w+|[\w-]+-[0-9a-f]{10}))\.html"
     r"|static/\w+\.(css|js)"
 )
-_NOTES = ".compete-site.json"
+_INDEX = ".compete-site.json"
 _DRAFT = ".compete-draft"
 
 
@@ -40,10 +40,10 @@ class Folder:
         self._wanted: set[str] = set()
         self._parts: dict[str, _Part] = {}
         self._known: dict[str, _Part] = {}
-        self._notes = b""
+        self._index = b""
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            self._notes = (path / _NOTES).read_bytes()
-            self._known = msgspec.json.decode(self._notes, type=dict[str, _Part])
+            self._index = (path / _INDEX).read_bytes()
+            self._known = msgspec.json.decode(self._index, type=dict[str, _Part])
 
     def keep(self, part: str, stamp: str) -> bool:
         """Keep a part, if it was written with this stamp and is all still there."""
@@ -81,9 +81,9 @@ class Folder:
                 name = path.relative_to(self.path).as_posix()
                 if name not in self._wanted and self._was_written(name):
                     path.unlink()
-        notes = msgspec.json.encode(self._parts, order="sorted")
-        if notes != self._notes:
-            self._replace(self.path / _NOTES, notes)
+        index = msgspec.json.encode(self._parts, order="sorted")
+        if index != self._index:
+            self._replace(self.path / _INDEX, index)
 
     def _put(self, name: str, content: bytes) -> None:
         path = self.path / name
@@ -92,9 +92,9 @@ class Folder:
             if path.read_bytes() == content:
                 return
         self.claim(name)
-        if self._notes:  # Were this refresh cut short, they would vouch for changed files.
-            (self.path / _NOTES).unlink(missing_ok=True)
-            self._notes = b""
+        if self._index:  # If this refresh were cut short, the old stamps would be wrong.
+            (self.path / _INDEX).unlink(missing_ok=True)
+            self._index = b""
         path.parent.mkdir(exist_ok=True)
         self._replace(path, content)
 
@@ -105,7 +105,7 @@ class Folder:
         draft.replace(path)
 
     def _was_written(self, name: str) -> bool:
-        """A copy that someone saved under a name of their own has the mark, yet is theirs."""
+        """Whether we wrote this file. A copy that someone renamed has our mark, but is theirs."""
         return bool(_OUR_NAMES.fullmatch(name)) and self._is_ours(name)
 
     def _is_ours(self, name: str) -> bool:

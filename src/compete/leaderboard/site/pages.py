@@ -1,21 +1,83 @@
-"""The pages of one pool, as both the static site and the server show them."""
+"""The templates, and the pages of one pool as both the static site and the server show them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import Any
+import math
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from jinja2 import Environment
+import jinja2
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache, FileSystemBytecodeCache
 
+from compete.leaderboard import wording
 from compete.leaderboard.records import Rating, Score
-from compete.leaderboard.site import links, wording
-from compete.leaderboard.site.ledger import Ledger
-from compete.leaderboard.site.listing import rows
-from compete.leaderboard.site.scale import Scale
-from compete.platform.records import Fault, Match, Pool
+from compete.leaderboard.site import links
+from compete.leaderboard.site.summary import PoolSummary
+from compete.platform.limits import show_bytes, show_seconds
+from compete.platform.records import Fault, Match, Pool, Seat
+
+_HERE = Path(__file__).parent
+TEMPLATES, STATIC = _HERE / "templates", _HERE / "static"
 
 MOST_LOSSES = 5
 MOST_OPPONENTS = 50
 MOST_FEATURED = 8
+
+_WIDEST_MARGIN = 500
+"""One bot of whom nothing is known must not squeeze all the others into a dot."""
+_MOST_TICKS = 6
+
+
+def environment(*folders: Path) -> Environment:
+    """Templates from `folders`, and then the site's own."""
+    found = Environment(
+        loader=FileSystemLoader([*folders, TEMPLATES]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=_compiled(),
+    )
+    found.globals.update(links=links, words=wording, assets=assets, code_digest=code_digest())
+    found.globals.update(
+        root="", needs=[], extras=[], games=[], pool=None, stamp="", alone=False, served=False
+    )
+    found.filters.update(bytes=show_bytes, limit=show_seconds)
+    return found
+
+
+class _Compiled(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _compiled() -> BytecodeCache | None:
+    """Compiling the templates costs as much as filling them, so they are kept as Python's are."""
+    folder = _HERE / "__pycache__"
+    pattern = f"jinja-{jinja2.__version__}-%s.{sys.implementation.cache_tag}"
+    return _Compiled(str(folder), pattern) if os.access(folder, os.W_OK) else None
+
+
+@cache
+def assets(folder: Path = STATIC) -> dict[str, str]:
+    return {path.name: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.*"))}
+
+
+@cache
+def code_digest() -> str:
+    """A digest of the code that makes pages, so that an upgrade writes them again."""
+    digest = blake2b(digest_size=4)
+    for pattern in ("*.py", "site/*.py", "site/templates/*.*", "site/static/*.*"):
+        for path in sorted(_HERE.parent.glob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 def game_names(pools: Sequence[Pool]) -> list[str]:
@@ -28,54 +90,54 @@ class PoolPages:
     def __init__(
         self,
         templates: Environment,
-        ledger: Ledger,
+        summary: PoolSummary,
         *,
         pools: Sequence[Pool],
         has_replay: Callable[[Match], bool],
         **context: Any,
     ) -> None:
-        self._templates, self._ledger = templates, ledger
-        self._siblings = [pool for pool in pools if pool.game == ledger.pool.game]
+        self._templates, self._ledger = templates, summary
+        self._siblings = [pool for pool in pools if pool.game == summary.pool.game]
         self._context = context | {
-            "ledger": ledger,
-            "pool": ledger.pool,
+            "summary": summary,
+            "pool": summary.pool,
             "games": game_names(pools),
-            "rows": partial(rows, label=ledger.label, has_replay=has_replay),
+            "rows": partial(match_rows, label=summary.label, has_replay=has_replay),
             "has_replay": has_replay,
             "Scale": Scale,
         }
 
     def standings(self, featured: Sequence[Match], *, problem: str = "") -> str:
-        ledger = self._ledger
-        faulty = {bot: found for bot in ledger.ratings if (found := ledger.conduct[bot].faults)}
+        summary = self._ledger
+        faulty = {bot: found for bot in summary.ratings if (found := summary.usage[bot].faults)}
         return self._render(
             "pool.html",
-            standings=ledger.standings,
+            standings=summary.standings,
             siblings=wording.distinguished(self._siblings),
             featured=featured[:MOST_FEATURED],
             crosstable=self._crosstable(),
             faulty=faulty,
             kinds=[kind for kind in Fault if any(kind in faults for faults in faulty.values())],
-            problems=[each for each in (ledger.problem, problem) if each],
+            problems=[each for each in (summary.problem, problem) if each],
         )
 
     def bot(self, rating: Rating) -> str:
-        ledger = self._ledger
-        scores = ledger.standings.head_to_head[rating.bot]
+        summary = self._ledger
+        scores = summary.standings.head_to_head[rating.bot]
         most_met = set(sorted(scores, key=lambda bot: -sum(scores[bot]))[:MOST_OPPONENTS])
-        rounds = next((row for row in ledger.standings.rounds if row.bot == rating.bot), None)
+        rounds = next((row for row in summary.standings.rounds if row.bot == rating.bot), None)
         return self._render(
             "bot.html",
             root="../",
             rating=rating,
-            conduct=ledger.conduct[rating.bot],
-            versions=ledger.versions(rating.name),
+            usage=summary.usage[rating.bot],
+            versions=summary.versions(rating.name),
             opponents=[
                 self._opponent(bot, score) for bot, score in scores.items() if bot in most_met
             ],
             met=len(scores),
             rounds=rounds,
-            losses=ledger.listings(ledger.losses(rating, MOST_LOSSES)),
+            losses=summary.listings(summary.stored.latest_losses(rating.ids, MOST_LOSSES)),
         )
 
     def matches(self, matches: Sequence[Match]) -> str:
@@ -89,7 +151,7 @@ class PoolPages:
 
     def _crosstable(self) -> Iterator[tuple[str, list[tuple[object, ...] | None]]]:
         """Each bot's row, with no cell for one that it never met."""
-        bots = [rating.bot for rating in self._ledger.crossed]
+        bots = [rating.bot for rating in self._ledger.in_crosstable]
         for bot in bots:
             scores = self._ledger.standings.head_to_head[bot]
             yield bot, [_cell(other, scores[other]) if other in scores else None for other in bots]
@@ -100,3 +162,57 @@ class PoolPages:
 
 def _cell(opponent: str, score: Score) -> tuple[object, ...]:
     return links.quoted(opponent), round(100 * score.share), "{}–{}–{}".format(*score)
+
+
+class MatchRow(NamedTuple):
+    """A match as one row of a list."""
+
+    match: Match
+    replay: str
+    """Its link, if it has one."""
+    seats: list[tuple[str, bool, str | None]]
+    """Each seat's name, whether it came first, and its fault."""
+    result: str
+    remark: str
+    plies: str
+    moment: str
+
+
+def match_rows(
+    matches: Iterable[Match], *, label: Callable[[Seat], str], has_replay: Callable[[Match], bool]
+) -> Iterator[MatchRow]:
+    for match in matches:
+        scored = all(seat.points is not None for seat in match.seats)
+        remarks = [each for each in map(wording.forfeit, match.seats) if each]
+        if scored and not remarks:
+            remarks.append("–".join(wording.number(seat.points or 0) for seat in match.seats))
+        if not match.rated:
+            remarks.append("unrated")
+        yield MatchRow(
+            match=match,
+            replay=links.replay_link(match.id) if has_replay(match) else "",
+            seats=[(label(seat), seat.rank == 1, seat.fault) for seat in match.seats],
+            result=wording.verdict(match),
+            remark=wording.first_line(match.reason) or ", ".join(remarks),
+            plies=f"{match.plies:,}" if match.pool.version else "",
+            moment=wording.moment(match.played_at),
+        )
+
+
+class Scale:
+    """The axis on which intervals are drawn."""
+
+    def __init__(self, ratings: Sequence[Rating]) -> None:
+        self._low = min(max(each.low, each.elo - _WIDEST_MARGIN) for each in ratings) - 1
+        self._high = max(min(each.high, each.elo + _WIDEST_MARGIN) for each in ratings) + 1
+        least = (self._high - self._low) / _MOST_TICKS
+        power = 10 ** max(0, math.floor(math.log10(least)))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+        self.ticks = range(math.ceil(self._low / step) * step, math.floor(self._high) + 1, step)
+        # A background's position in per cent would not be measured from the left edge.
+        self.start = self.at(self.ticks[0]).replace("%", "cqw")
+        self.step = f"{100 * step / (self._high - self._low):.2f}cqw"
+
+    def at(self, elo: float) -> str:
+        """A rating's place along the axis."""
+        return f"{min(100, max(0, 100 * (elo - self._low) / (self._high - self._low))):.1f}%"

@@ -1,24 +1,32 @@
-"""Writing the static site."""
+"""Writing the static site, and choosing which matches it lists and replays."""
 
 import logging
 import sys
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import chain
 from pathlib import Path
 
 from compete.leaderboard.records import DEFAULT_PRIOR
-from compete.leaderboard.site import links, selection
+from compete.leaderboard.site import links
 from compete.leaderboard.site.folder import Folder, refreshing
-from compete.leaderboard.site.ledger import Ledger, one_moment, played_pools
-from compete.leaderboard.site.pages import PoolPages, game_names
-from compete.leaderboard.site.rendering import assets, edition, environment
+from compete.leaderboard.site.pages import PoolPages, assets, code_digest, environment, game_names
 from compete.leaderboard.site.replays import replay_context, rules_of
+from compete.leaderboard.site.summary import PoolSummary
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader, Store
 
 log = logging.getLogger(__name__)
+
+MOST_LISTED = 2000
+"""A pool with more matches lists a selection of about this many."""
+REPLAYS, REPLAYED_PLIES, FEWEST_REPLAYS = 30, 1500, 3
+"""Unless a number is asked for, a pool gets so many replays, or fewer if its matches are long."""
+
+_LATEST_LISTED = 300
+_FAULTS_LISTED = 3
 
 
 def write_site(
@@ -36,7 +44,7 @@ def write_site(
     """
     if replays is not None and replays < 0:
         raise InputError(f"The number of replays must be 0 or more, not {replays}.")
-    with refreshing(out) as folder, one_moment(store):
+    with refreshing(out) as folder, store.read_transaction():
         site = _Site(store, registry, folder, prior=prior, replays=replays, output=with_output)
         site.write()
     return out / "index.html"
@@ -56,7 +64,7 @@ class _Site:
         self._store, self._registry, self._folder = store, registry, folder
         self._prior, self._replays, self._output = prior, replays, output
         self._templates = environment()
-        self._pools = played_pools(store)
+        self._pools = Reader(store).pools(rated_first=True)
 
     def write(self) -> None:
         folder = self._folder
@@ -75,14 +83,14 @@ class _Site:
             folder.write("index.html", self._templates.get_template("empty.html").render())
 
     def _write_pool(self, pool: Pool) -> list[str]:
-        ledger = Ledger(self._store, pool, prior=self._prior, registry=self._registry)
-        listed = selection.listed(ledger)
-        replayed, problem = self._write_replays(ledger, among=ledger.listings(listed))
+        summary = PoolSummary(self._store, pool, prior=self._prior, registry=self._registry)
+        listed = _listed(summary)
+        replayed, problem = self._write_replays(summary, among=summary.listings(listed))
         ids = {match.id for match in replayed}
-        matches = ledger.listings(sorted(listed | ids, reverse=True))
+        matches = summary.listings(sorted(listed | ids, reverse=True))
         pages = PoolPages(
             self._templates,
-            ledger,
+            summary,
             pools=self._pools,
             has_replay=lambda match: match.id in ids,
             with_output=self._output,
@@ -93,22 +101,22 @@ class _Site:
             self._folder.write(name, text)
             files.append(name)
 
-        for rating in ledger.ratings.values():
+        for rating in summary.ratings.values():
             write(links.bot_link(pool.id, rating.bot), pages.bot(rating))
         write(links.matches_link(pool.id), pages.matches(matches))
         write(links.pool_link(pool.id), pages.standings(replayed or matches, problem=problem))
         return files
 
     def _write_replays(
-        self, ledger: Ledger, *, among: Sequence[Match]
+        self, summary: PoolSummary, *, among: Sequence[Match]
     ) -> tuple[Sequence[Match], str]:
         """The matches that now have a replay, and what kept any other from having one."""
         written, problem = [], ""
-        most = self._replays if ledger.pool.version else 0  # Imported results have no moves.
-        for match in selection.replayed(ledger, most, among=among):
+        most = self._replays if summary.pool.version else 0  # Imported results have no moves.
+        for match in _replayed(summary, most, among=among):
             self._folder.claim(links.replay_link(match.id))
             try:
-                self._write_replay(match, ledger)
+                self._write_replay(match, summary)
                 written.append(match)
             except CompeteError as error:
                 problem = problem or f"Replays are missing. {error}"
@@ -116,10 +124,10 @@ class _Site:
             log.warning("%s", problem)
         return written, problem
 
-    def _write_replay(self, match: Match, ledger: Ledger) -> None:
+    def _write_replay(self, match: Match, summary: PoolSummary) -> None:
         name = links.replay_link(match.id)
-        rated = [seat.bot for seat in match.seats if seat.bot in ledger.ratings]
-        stamp = _digest(match, rated, self._output, self._code_of(match.game), edition())
+        rated = [seat.bot for seat in match.seats if seat.bot in summary.ratings]
+        stamp = _digest(match, rated, self._output, self._code_of(match.game), code_digest())
         if not self._folder.keep(name, stamp):
             game = rules_of(match.pool, self._registry)
             context = replay_context(Reader(self._store).match(match.id), game, linked=rated)
@@ -130,15 +138,14 @@ class _Site:
     def _stamp(self, pool: Pool) -> str:
         """Differs whenever the pool's pages would, even in another database with the same ids."""
         reader, where = Reader(self._store), MatchFilter(pool=pool.id)
-        runs = self._store.db.execute("SELECT * FROM runs WHERE pool_id = ?", [pool.id])
         return _digest(
             reader.count(where),
             list(reader.matches(where, newest_first=True, limit=1)),
-            runs.fetchall(),
+            reader.runs(pool.id),
             game_names(self._pools),
             sorted(repr(each) for each in self._pools if each.game == pool.game),
             (self._prior, self._replays, self._output),
-            (self._code_of(pool.game), edition()),
+            (self._code_of(pool.game), code_digest()),
         )
 
     def _code_of(self, game: str) -> object:
@@ -153,3 +160,52 @@ class _Site:
 
 def _digest(*parts: object) -> str:
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+
+
+def _listed(summary: PoolSummary) -> set[int]:
+    """The matches to list: all, or if there are too many, some for each cell of each table."""
+    if summary.counts.total() <= MOST_LISTED:
+        return set(summary.stored.latest(MOST_LISTED))
+    bots = [id_ for rating in summary.in_crosstable for id_ in rating.ids]
+    pairs = max(1, len(bots) * (len(bots) - 1) // 2)
+    return {
+        *summary.stored.latest(_LATEST_LISTED),
+        *summary.stored.latest_of_each_pair(bots, max(2, MOST_LISTED // pairs)),
+        *summary.stored.latest_of_each_fault(_FAULTS_LISTED),
+    }
+
+
+def _replayed(summary: PoolSummary, most: int | None, *, among: Sequence[Match]) -> list[Match]:
+    """The matches to replay: the latest, each bot's latest loss, each pairing's latest, others."""
+    count = REPLAYS if most is None else min(most, summary.counts.total())
+    losers = [rating for rating in summary.standings.ratings if rating.latest and rating.losses]
+    losses = (
+        id_ for rating in losers[:count] for id_ in summary.stored.latest_losses(rating.ids, 1)
+    )
+    ids = dict.fromkeys(
+        chain(
+            summary.stored.latest(1),
+            losses,
+            _by_table(summary, among),
+            summary.stored.latest(count),
+        )
+    )
+    matches = summary.listings(list(ids)[:count])
+    while most is None and len(matches) > FEWEST_REPLAYS and _plies(matches) > REPLAYED_PLIES:
+        matches.pop()
+    return matches
+
+
+def _by_table(summary: PoolSummary, matches: Sequence[Match]) -> list[int]:
+    """The latest match between each set of bots, from the top of the standings down."""
+    places = {bot: place for place, bot in enumerate(summary.ratings)}
+    latest: dict[tuple[int, ...], int] = {}
+    for match in matches:
+        table = sorted(places.get(summary.label(seat), len(places)) for seat in match.seats)
+        key = tuple(reversed(table))
+        latest[key] = max(latest.get(key, 0), match.id)
+    return [id_ for _, id_ in sorted(latest.items())]
+
+
+def _plies(matches: list[Match]) -> int:
+    return sum(match.plies for match in matches)

@@ -1,7 +1,17 @@
 """The SQLite store: one file in WAL mode, and a match with all its moves in one transaction."""
 
 from compete.platform.store.connection import Store
+from compete.platform.store.pools import PoolReader
 from compete.platform.store.reading import MatchFilter, Reader, Run, StoredResult, Version
 from compete.platform.store.writing import Writer
 
-__all__ = ["MatchFilter", "Reader", "Run", "Store", "StoredResult", "Version", "Writer"]
+__all__ = [
+    "MatchFilter",
+    "PoolReader",
+    "Reader",
+    "Run",
+    "Store",
+    "StoredResult",
+    "Version",
+    "Writer",
+]

@@ -10,7 +10,7 @@ from typing import Self
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.store.migrations import APPLICATION_ID, MIGRATIONS
 
-_PATIENCE = 60.0
+_LOCK_TIMEOUT = 60.0
 
 
 class Store:
@@ -26,10 +26,10 @@ class Store:
         self.path = path if path is not None and (create or path.exists()) else None
         try:
             if self.path is not None and self.path.exists():
-                _refuse_strangers(self.path)
+                _require_our_format(self.path)
             connection = sqlite3.connect(
                 self.path or ":memory:",
-                timeout=_PATIENCE,
+                timeout=_LOCK_TIMEOUT,
                 isolation_level=None,
                 check_same_thread=False,
             )
@@ -64,6 +64,15 @@ class Store:
             if connection.in_transaction:
                 connection.execute("ROLLBACK")
 
+    @contextmanager
+    def read_transaction(self) -> Iterator[None]:
+        """Queries inside agree with each other, although a run may be adding matches."""
+        self.db.conn.execute("SAVEPOINT reading")
+        try:
+            yield
+        finally:
+            self.db.conn.execute("RELEASE reading")
+
     def _migrate(self) -> None:
         self.db.execute("PRAGMA synchronous = NORMAL")
         if _format_of(self.db.conn) == len(MIGRATIONS):
@@ -80,7 +89,7 @@ class Store:
 
     def _enable_wal(self) -> None:
         # SQLite does not wait for the lock that this needs, so two new runs could collide.
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _LOCK_TIMEOUT
         while True:
             try:
                 self.db.execute("PRAGMA journal_mode = WAL")
@@ -96,11 +105,11 @@ def _format_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _refuse_strangers(path: Path) -> None:
-    stranger = InputError(f"{path} is not a compete database. Choose another file with --db.")
+def _require_our_format(path: Path) -> None:
+    not_ours = InputError(f"{path} is not a compete database. Choose another file with --db.")
     if not path.is_file():
-        raise stranger
-    with closing(sqlite3.connect(path, timeout=_PATIENCE)) as connection:
+        raise not_ours
+    with closing(sqlite3.connect(path, timeout=_LOCK_TIMEOUT)) as connection:
         try:
             owner, version, tables = connection.execute(
                 "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
@@ -108,11 +117,11 @@ def _refuse_strangers(path: Path) -> None:
             ).fetchone()
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorname == "SQLITE_NOTADB":
-                raise stranger from None
+                raise not_ours from None
             raise
     # SQLite reads a file of one byte as an empty database.
     if (owner != APPLICATION_ID and (owner or version or tables)) or path.stat().st_size == 1:
-        raise stranger
+        raise not_ours
     if version > len(MIGRATIONS):
         raise InputError(
             f"{path} was written by a newer compete: its format is {version}, and this one reads "

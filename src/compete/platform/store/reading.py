@@ -1,7 +1,7 @@
 """Reading records back from the store."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -24,7 +24,10 @@ from compete.platform.records import (
     Stage,
 )
 from compete.platform.store.connection import Store
-from compete.platform.values import Json, decode, freeze
+from compete.platform.values import Json, decode, encode, freeze
+
+RATED = "m.status = 'finished' AND m.rated"
+"""Whether the match `m` counts towards standings. Every query that asks uses this."""
 
 _LIMITS = msgspec.json.Decoder(Limits | None)
 _LARGEST_ID = 2**63 - 1
@@ -67,6 +70,7 @@ class MatchFilter:
     """Which matches to list. Every condition that is set must hold."""
 
     id: int | None = None
+    ids: Collection[int] | None = None
     game: str | None = None
     pool: int | None = None
     run: int | None = None
@@ -75,33 +79,52 @@ class MatchFilter:
     """Each of these names has a seat."""
     fault: str | None = None
     """Some seat has this fault, or `any`."""
+    versions: tuple[Collection[int], ...] = ()
+    """For each bot that must have a seat, its rows in the table `bots`."""
+    first_at_fault: bool = False
+    """Whether the first of `versions` must be the one with the `fault`."""
 
     def sql(self) -> tuple[str, list[Any]]:
-        seated = "EXISTS (SELECT 1 FROM seats s WHERE s.match_id = m.id AND {})".format
-        conditions = [
+        among = "IN (SELECT value FROM json_each(?))"
+        seated = "EXISTS (SELECT 1 FROM seats WHERE match_id = m.id AND {})".format
+        at_fault = "fault IS NOT NULL AND ? IN (fault, 'any')"
+        conditions: list[tuple[Any, ...]] = [
             ("m.id = ?", self.id),
+            (f"m.id {among}", json_list(self.ids)),
             ("m.pool_id IN (SELECT id FROM pools WHERE game = ?)", self.game),
             ("m.pool_id = ?", self.pool),
             ("m.run_id = ?", self.run),
             ("m.status = ?", self.status),
-            (seated("s.fault IS NOT NULL AND ? IN (s.fault, 'any')"), self.fault),
-            *[(seated("s.bot_id IN (SELECT id FROM bots WHERE name = ?)"), n) for n in self.bots],
+            (seated(at_fault), self.fault),
+            *[(seated("bot_id IN (SELECT id FROM bots WHERE name = ?)"), n) for n in self.bots],
         ]
-        chosen = [(condition, value) for condition, value in conditions if value is not None]
-        clause = " AND ".join(condition for condition, _ in chosen)
-        return clause or "1", [value for _, value in chosen]
+        for place, ids in enumerate(map(json_list, self.versions)):
+            its_matches = f"SELECT match_id FROM seats WHERE bot_id {among}"
+            conditions.append((f"m.id IN ({its_matches})", ids))
+            if place == 0 and self.first_at_fault:
+                conditions.append((seated(f"bot_id {among} AND {at_fault}"), ids, self.fault))
+        chosen = [each for each in conditions if None not in each]
+        clause = " AND ".join(condition for condition, *_ in chosen)
+        return clause or "1", [value for _, *values in chosen for value in values]
+
+
+def json_list(ids: Collection[int] | None) -> str | None:
+    """Ids as one parameter, for `json_each`."""
+    return None if ids is None else encode(list(ids)).decode()
 
 
 class Reader:
     def __init__(self, store: Store) -> None:
         self._db = store.db
 
-    def pools(self, game: str | None = None) -> list[Pool]:
-        """Pools, the one last played first."""
+    def pools(self, game: str | None = None, *, rated_first: bool = False) -> list[Pool]:
+        """Pools, the one last played first. `rated_first` puts last those with nothing to rate."""
+        its_matches = "FROM matches m WHERE pool_id = pools.id"
         rows = self._db.query(
             "SELECT * FROM pools WHERE :game IS NULL OR game = :game"
-            " ORDER BY (SELECT max(id) FROM matches WHERE pool_id = pools.id) DESC, id DESC",
-            {"game": game},
+            f" ORDER BY iif(:rated_first, EXISTS (SELECT 1 {its_matches} AND {RATED}), 0) DESC,"
+            f" (SELECT max(id) {its_matches}) DESC, id DESC",
+            {"game": game, "rated_first": rated_first},
         )
         return [Pool(**row | {"options": decode(row["options"])}) for row in rows]
 
@@ -110,13 +133,14 @@ class Reader:
         known = self.pools(pool.game)
         return next((each for each in known if replace(pool, id=each.id) == each), pool)
 
-    def runs(self) -> list[Run]:
+    def runs(self, pool: int | None = None) -> list[Run]:
         """Runs, the latest first."""
+        query = "SELECT * FROM runs WHERE pool_id = coalesce(?, pool_id) ORDER BY id DESC"
         return [
             msgspec.convert(
                 row | {key: decode(row[key]) for key in ("plan", "against")}, Run, strict=False
             )
-            for row in self._db.query("SELECT * FROM runs ORDER BY id DESC")
+            for row in self._db.query(query, [pool])
         ]
 
     def skipped(self, run: int) -> list[Skipped]:
@@ -136,6 +160,21 @@ class Reader:
             )
             for row in self._db.query("SELECT * FROM bots ORDER BY id")
         ]
+
+    def imported_names(self, label: str) -> set[str]:
+        """The bots of the results that were imported under a label."""
+        rows = self._db.execute(
+            "SELECT name FROM bots WHERE id IN ("
+            " SELECT bot_id FROM pools CROSS JOIN matches m ON pool_id = pools.id"
+            " CROSS JOIN seats ON match_id = m.id WHERE game = ? AND pools.version = 0)",
+            [label],
+        )
+        return {name for (name,) in rows}
+
+    def revision(self) -> str:
+        """Changes whenever the results do."""
+        query = "SELECT (SELECT max(id) FROM matches), id, started_at FROM runs ORDER BY id DESC"
+        return "-".join(map(str, self._db.execute(f"{query} LIMIT 1").fetchone() or ["empty"]))
 
     def snapshot(self, source: str) -> bytes:
         (found,) = self._db.execute("SELECT snapshot FROM sources WHERE hash = ?", [source])
@@ -201,18 +240,18 @@ class Reader:
 
     def results_of_run(self, run: int, *, numbers: range) -> Iterator[StoredResult]:
         """Its finished matches with these places in its schedule, in that order."""
-        clause = "run_id = ? AND number >= ? AND number < ?"
+        clause = "status = 'finished' AND run_id = ? AND number >= ? AND number < ?"
         return self._results(clause, [run, numbers.start, numbers.stop])
 
     def rated_results(self, pool: int, *, up_to: int) -> Iterator[StoredResult]:
         """A pool's rated matches, up to the one with this id."""
-        return self._results("pool_id = ? AND rated AND matches.id <= ?", [pool, up_to])
+        return self._results(f"pool_id = ? AND {RATED} AND m.id <= ?", [pool, up_to])
 
     def _results(self, clause: str, values: list[int]) -> Iterator[StoredResult]:
         rows = self._db.execute(
-            "SELECT matches.id, name, version, rank, fault IS NOT NULL"
-            " FROM matches JOIN seats ON match_id = matches.id JOIN bots ON bots.id = bot_id"
-            f" WHERE status = 'finished' AND {clause} ORDER BY run_id, number, seat",
+            "SELECT m.id, name, version, rank, fault IS NOT NULL"
+            " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
+            f" WHERE {clause} ORDER BY run_id, number, seat",
             values,
         )
         for _, seats in groupby(rows, itemgetter(0)):

@@ -9,11 +9,26 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from compete.platform.records import Entrant, Match, Played, Pool, Skipped
+from compete.platform.records import Entrant, Match, Played, Pool, Seat, Skipped
 from compete.platform.store.connection import Store
 from compete.platform.values import Json, encode
 
 _ROWS_AT_ONCE = 32
+_RANKS = {1.0: (1, 2), 0.5: (1, 1), 0.0: (2, 1)}
+
+_COPY_MATCH = """
+INSERT INTO matches (
+    id, run_id, number, rotation, pool_id, status, reason, rated, plies, setup_id, limits, played_at
+)
+WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMIT :count)
+SELECT id + n, run_id, n, n, pool_id, status, reason, rated, plies, setup_id, limits, played_at
+FROM matches CROSS JOIN numbers WHERE id = :first AND n > 0
+"""
+_ADD_SEAT = """
+INSERT INTO seats (
+    match_id, seat, bot_id, rank, points, detail, moves, seconds, slowest, peak_memory
+) VALUES (?, ?, ?, ?, ?, '', 0, 0, 0, 0)
+"""
 
 
 class Writer:
@@ -77,6 +92,33 @@ class Writer:
         now = _now()
         with self._store.transaction():
             return [self._add_match(run, match, match.played_at or now) for match in matches]
+
+    def add_results(self, run: int, pool: Pool, results: Sequence[tuple[str, str, float]]) -> None:
+        """Store matches of which only two names and the first one's score are known.
+
+        The first is stored as any match is. The rest are copied from it, many times faster.
+        """
+        first, second, score = results[0]
+        seats = [
+            Seat(bot=first, rank=_RANKS[score][0], points=score),
+            Seat(bot=second, rank=_RANKS[score][1], points=1 - score),
+        ]
+        with self._store.transaction():
+            names = sorted({each[0] for each in results} | {each[1] for each in results})
+            ids = {name: self._bot_id(Entrant(name=name, version="")) for name in names}
+            [model] = self.add_matches(run, [Match(pool=pool, seats=seats)])
+            # The index of seats by bot grows in many places at once, which thrashes a small cache.
+            self._sql.execute("PRAGMA cache_size = -65536")
+            self._sql.execute(_COPY_MATCH, {"first": model.id, "count": len(results)})
+            rows = (
+                seat
+                for match, (first, second, score) in enumerate(results[1:], start=model.id + 1)
+                for seat in (
+                    (match, 0, ids[first], _RANKS[score][0], score),
+                    (match, 1, ids[second], _RANKS[score][1], 1 - score),
+                )
+            )
+            self._sql.executemany(_ADD_SEAT, rows)
 
     def replace_risk_battles(self, rows: Iterable[tuple[int, int, int, int]]) -> None:
         """Store a simulation of Risk's dice, in place of any earlier one."""

@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from compete.leaderboard.forecast import Forecast
+from compete.leaderboard.forecast import RatingForecast
 from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes
 from compete.tournament.formats import round_robin
 from compete.tournament.formats.seating import Seating
@@ -43,7 +43,7 @@ def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[It
     round_size = max(2, field.size // field.seats, budget // field.seats // _MOST_ROUNDS)
     while budget:
         results = [*earlier, *field.results()]
-        forecast = Forecast(_outcomes(field, results))
+        forecast = RatingForecast(_outcomes(field, results))
         able = _able(field, results)
         tables: list[Table] = []
         while budget and len(tables) < round_size:

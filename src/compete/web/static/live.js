@@ -29,15 +29,15 @@ class LiveMatch {
 
   #receive(update) {
     const { viewer } = this;
-    const first = viewer.film.last < 0;
-    const following = first || viewer.playing || viewer.ply === viewer.film.last;
+    const first = viewer.timeline.last < 0;
+    const following = first || viewer.playing || viewer.ply === viewer.timeline.last;
     this.#update = update;
     if (update.ending) {
       this.updates.close();
       viewer.live = false;
     }
     if (!update.frames.length) {
-      if (update.ending && viewer.ply === viewer.film.last) viewer.play(false);
+      if (update.ending && viewer.ply === viewer.timeline.last) viewer.play(false);
       return this.#draw();
     }
     viewer.add(update.frames);
@@ -46,14 +46,14 @@ class LiveMatch {
     if (!following) return viewer.show(viewer.ply);
     // A person's own move shows at once. Bots' moves come at a pace that can be followed.
     const own = update.frames[0].moves?.some(([seat]) => this.people.includes(seat));
-    if (first) viewer.show(this.people.length ? viewer.film.last : 0);
+    if (first) viewer.show(this.people.length ? viewer.timeline.last : 0);
     else viewer.show(viewer.ply + (own ? 1 : 0));
-    if (viewer.ply < viewer.film.last || viewer.live) viewer.play(true);
+    if (viewer.ply < viewer.timeline.last || viewer.live) viewer.play(true);
   }
 
   #draw() {
     const { turn, ending } = this.#update;
-    const behind = this.viewer.ply < this.viewer.film.last;
+    const behind = this.viewer.ply < this.viewer.timeline.last;
     const open = turn && !behind && turn.id !== this.#answered ? turn : null;
     this.picker.offer(open);
     this.panel.classList.toggle("open", Boolean(open));
@@ -68,11 +68,11 @@ class LiveMatch {
   }
 
   #status(open, behind) {
-    const { film, ply } = this.viewer;
+    const { timeline, ply } = this.viewer;
     if (this.#update.ending && !behind) return this.#update.ending.verdict;
-    if (film.last < 0) return "Starting…";
+    if (timeline.last < 0) return "Starting…";
     if (open && this.people.length === 1) return "Your move";
-    const seats = open ? [open.seat] : (film.frames[ply].to_move ?? []);
+    const seats = open ? [open.seat] : (timeline.frames[ply].to_move ?? []);
     return seats.length ? `${seats.map((seat) => this.players[seat].name).join(", ")} to move` : "";
   }
 
@@ -101,7 +101,7 @@ class LiveMatch {
       event.preventDefault();
       this.#send({ text: this.find(".typed input").value });
     };
-    this.find("#latest").onclick = () => this.viewer.show(this.viewer.film.last);
+    this.find("#latest").onclick = () => this.viewer.show(this.viewer.timeline.last);
     this.find("#resign").onclick = () => {
       if (confirm("Resign this match?")) post(`${this.address}/resign`).catch(complain);
     };

@@ -8,33 +8,33 @@ class Chart {
   #title = null;
   #ply = 0;
 
-  constructor(root, film, seek) {
+  constructor(root, timeline, seek) {
     this.root = root;
-    this.film = film;
+    this.timeline = timeline;
     this.tabs = root.querySelector(".tabs");
     this.readout = root.querySelector(".readout");
     this.plot = root.querySelector(".plot");
     this.plot.onpointerdown = this.plot.onpointermove = (event) => {
       if (!event.buttons) return;
       const { left, width } = this.plot.getBoundingClientRect();
-      seek(Math.round(((event.clientX - left) / width) * film.last));
+      seek(Math.round(((event.clientX - left) / width) * timeline.last));
     };
   }
 
   /** Draw the lines again, after frames were added. */
   redraw() {
-    const titles = Object.keys(this.film.frames.at(-1).gauges ?? {});
-    if (this.film.slowest) titles.push(TIME_TITLE);
-    this.root.hidden = !titles.length || !this.film.last;
+    const titles = Object.keys(this.timeline.frames.at(-1).gauges ?? {});
+    if (this.timeline.slowest) titles.push(TIME_TITLE);
+    this.root.hidden = !titles.length || !this.timeline.last;
     if (this.root.hidden) return;
     this.title = titles.includes(this.#title) ? this.#title : titles[0];
     this.tabs.replaceChildren(...titles.map((title) => this.#tab(title)));
-    const lines = Array.from({ length: this.film.seats }, (_, seat) => this.#line(seat));
+    const lines = Array.from({ length: this.timeline.seats }, (_, seat) => this.#line(seat));
     const values = lines.flat().map(([, value]) => value);
     const low = Math.min(0, ...values);
     const high = Math.max(...values);
     const place = ([ply, value]) => [ply, 96 - (92 * (value - low)) / (high - low || 1)];
-    const svg = drawing("svg", { viewBox: `0 0 ${this.film.last} 100`, preserveAspectRatio: "none" });
+    const svg = drawing("svg", { viewBox: `0 0 ${this.timeline.last} 100`, preserveAspectRatio: "none" });
     lines.forEach((line, seat) => {
       const points = line.map(place);
       svg.append(drawing("polyline", { points, class: "casing" }));
@@ -49,8 +49,8 @@ class Chart {
   show(ply) {
     this.#ply = ply;
     if (this.root.hidden) return;
-    this.cursor.style.left = `${(100 * ply) / this.film.last}%`;
-    const readings = Array.from({ length: this.film.seats }, (_, seat) => {
+    this.cursor.style.left = `${(100 * ply) / this.timeline.last}%`;
+    const readings = Array.from({ length: this.timeline.seats }, (_, seat) => {
       const value = this.#value(ply, seat);
       return value == null ? "" : element("span", {}, swatch(seat), this.#format(value));
     });
@@ -70,16 +70,16 @@ class Chart {
   }
 
   #value(ply, seat) {
-    const frame = this.film.frames[ply];
+    const frame = this.timeline.frames[ply];
     if (this.title !== TIME_TITLE) return frame.gauges?.[this.title]?.[seat];
     return frame.moves?.find((move) => move[0] === seat)?.[2];
   }
 
   /** [ply, value] pairs. A long match keeps the peak of each stretch, so that spikes show. */
   #line(seat) {
-    const stretch = Math.ceil(this.film.frames.length / MOST_POINTS);
+    const stretch = Math.ceil(this.timeline.frames.length / MOST_POINTS);
     const peaks = new Map();
-    for (let ply = 0; ply <= this.film.last; ply++) {
+    for (let ply = 0; ply <= this.timeline.last; ply++) {
       const value = this.#value(ply, seat);
       const key = Math.floor(ply / stretch);
       if (value != null && !(peaks.get(key)?.[1] > value)) peaks.set(key, [ply, value]);

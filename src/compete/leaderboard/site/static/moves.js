@@ -7,9 +7,9 @@ const SPARE_ROWS = 3;
 class MoveList {
   #ply = 0;
 
-  constructor(root, film, seek) {
+  constructor(root, timeline, seek) {
     this.root = root;
-    this.film = film;
+    this.timeline = timeline;
     this.rows = element("ol");
     root.replaceChildren(this.rows);
     root.onscroll = () => this.#draw();
@@ -23,7 +23,7 @@ class MoveList {
 
   /** Make room for frames that were added. */
   grow() {
-    this.rows.style.height = `${this.film.last * ROW_HEIGHT}px`;
+    this.rows.style.height = `${this.timeline.last * ROW_HEIGHT}px`;
   }
 
   show(ply) {
@@ -39,7 +39,7 @@ class MoveList {
   #draw() {
     const { scrollTop, clientHeight } = this.root;
     const first = Math.max(1, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-    const last = Math.min(this.film.last, (scrollTop + clientHeight) / ROW_HEIGHT + SPARE_ROWS);
+    const last = Math.min(this.timeline.last, (scrollTop + clientHeight) / ROW_HEIGHT + SPARE_ROWS);
     for (const row of [...this.rows.children]) if (row.value < first || row.value > last) row.remove();
     let next = this.rows.firstChild;
     for (let ply = first; ply <= last; ply++) {
@@ -50,7 +50,7 @@ class MoveList {
   }
 
   #row(ply) {
-    const { moves = [], forfeits = [], caption = "" } = this.film.frames[ply];
+    const { moves = [], forfeits = [], caption = "" } = this.timeline.frames[ply];
     return element(
       "li",
       { value: ply, title: caption, style: `top: ${(ply - 1) * ROW_HEIGHT}px` },

@@ -19,9 +19,9 @@ async function startReplay() {
   viewer.add(match.frames);
   // A long match starts fast enough to be watched in about two minutes.
   const speeds = [...viewer.speed.options].map((option) => Number(option.value));
-  const enough = speeds.find((speed) => speed >= Math.max(1, viewer.film.last / 240));
+  const enough = speeds.find((speed) => speed >= Math.max(1, viewer.timeline.last / 240));
   viewer.speed.value = enough ?? speeds.at(-1);
-  viewer.show(linkedPly() ?? viewer.film.last);
+  viewer.show(linkedPly() ?? viewer.timeline.last);
   link.hash = viewer.ply;
 
   let settling;

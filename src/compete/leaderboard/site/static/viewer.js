@@ -17,10 +17,10 @@ class Viewer {
   constructor(root, { players, colours = [] }) {
     this.find = (selector) => root.querySelector(selector);
     this.root = root;
-    this.film = new Film(players.length);
+    this.timeline = new Timeline(players.length);
     this.board = new Board(this.find(".board"));
-    this.moves = new MoveList(this.find(".moves"), this.film, (ply) => this.seek(ply));
-    this.chart = new Chart(this.find(".chart"), this.film, (ply) => this.seek(ply));
+    this.moves = new MoveList(this.find(".moves"), this.timeline, (ply) => this.seek(ply));
+    this.chart = new Chart(this.find(".chart"), this.timeline, (ply) => this.seek(ply));
     this.slider = this.find(".scrubber");
     this.speed = this.find(".speed");
     root.classList.toggle("own-colours", colours.length > 0);
@@ -34,8 +34,8 @@ class Viewer {
   }
 
   add(frames) {
-    for (const frame of frames) this.film.add(frame);
-    this.slider.max = this.film.last;
+    for (const frame of frames) this.timeline.add(frame);
+    this.slider.max = this.timeline.last;
     this.moves.grow();
     this.chart.redraw();
     if (this.playing) this.#wake();
@@ -48,20 +48,20 @@ class Viewer {
   }
 
   show(wanted) {
-    const ply = Math.max(0, Math.min(this.film.last, wanted));
-    const frame = this.film.frames[ply];
+    const ply = Math.max(0, Math.min(this.timeline.last, wanted));
+    const frame = this.timeline.frames[ply];
     const calm = !this.playing || this.speed.value <= FASTEST_ANIMATED;
     const animate = calm && Math.abs(ply - this.ply) === 1;
     this.moves.show(ply); // First: it measures, which would lay out all that had changed.
     this.ply = this.slider.value = this.root.dataset.ply = ply;
-    this.board.draw(this.film.scene(ply), { text: frame.text, animate });
+    this.board.draw(this.timeline.scene(ply), { text: frame.text, animate });
     this.chart.show(ply);
-    this.slider.style.setProperty("--done", `${(100 * ply) / (this.film.last || 1)}%`);
-    this.find(".counter").textContent = `${ply} / ${this.film.last}`;
+    this.slider.style.setProperty("--done", `${(100 * ply) / (this.timeline.last || 1)}%`);
+    this.find(".counter").textContent = `${ply} / ${this.timeline.last}`;
     this.find(".caption").textContent = frame.caption ?? "";
     this.#players.forEach((row, seat) => {
       row.classList.toggle("to-move", frame.to_move?.includes(seat) ?? false);
-      row.querySelector("time").textContent = showSeconds(this.film.clocks[ply][seat]);
+      row.querySelector("time").textContent = showSeconds(this.timeline.clocks[ply][seat]);
       row.querySelector("b").textContent = frame.points ? showNumber(frame.points[seat]) : "";
     });
     this.onshow();
@@ -74,7 +74,7 @@ class Viewer {
     this.find("[data-do=play]").ariaLabel = on ? "Pause" : "Play";
     cancelAnimationFrame(this.timer);
     if (!on) return this.onshow();
-    if (this.ply === this.film.last && !this.live) this.show(0);
+    if (this.ply === this.timeline.last && !this.live) this.show(0);
     this.#due = performance.now();
     this.#tick();
   }
@@ -85,12 +85,12 @@ class Viewer {
     const now = performance.now();
     // Time in a hidden tab, or spent waiting for frames, is not caught up.
     if (now - this.#due > 250) this.#due = now;
-    if (now >= this.#due && this.ply < this.film.last) {
+    if (now >= this.#due && this.ply < this.timeline.last) {
       const plies = 1 + Math.floor((now - this.#due) / interval);
       this.#due += plies * interval;
       this.show(this.ply + plies);
     }
-    if (this.ply < this.film.last) this.#wake();
+    if (this.ply < this.timeline.last) this.#wake();
     else if (!this.live) this.play(false);
   }
 
@@ -118,7 +118,7 @@ class Viewer {
       back: () => this.seek(this.ply - 1),
       play: () => this.play(!this.playing),
       next: () => this.seek(this.ply + 1),
-      last: () => this.seek(this.film.last),
+      last: () => this.seek(this.timeline.last),
     };
     const keys = {
       Home: actions.first,

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from played import random_match
 
 from compete import Shape
-from compete.leaderboard.site.frames import Film, difference
+from compete.leaderboard.site.replays import FrameRecorder, difference
 from compete.platform.replay import plies
 
 scenes = st.lists(st.builds(Shape, st.sampled_from("abcdef"), st.just("rect"), st.integers(0, 1)))
@@ -22,8 +22,8 @@ def test_a_difference_rebuilds_any_scene_in_its_order(before, after):
 def test_a_frame_holds_only_the_shapes_that_changed(registry):
     game = registry.game("gomoku")
     match = random_match(game, ["ada", "bob"])
-    film = Film(game.start(match.setup))
+    recorder = FrameRecorder(game.start(match.setup))
     for ply in plies(match):
-        film.advance(ply)
-    assert len(film.frames) == match.plies + 1 > 50
-    assert max(len(frame.scene) for frame in film.frames[1:-1]) <= 5
+        recorder.advance(ply)
+    assert len(recorder.frames) == match.plies + 1 > 50
+    assert max(len(frame.scene) for frame in recorder.frames[1:-1]) <= 5

@@ -1,8 +1,9 @@
-"""How pages put results and quantities into words."""
+"""Results and quantities in words, for pages and the terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from compete.leaderboard.records import Cycle, Standings
 from compete.platform.options import show_value
 from compete.platform.records import Fault, Match, Pool, Seat
 
@@ -103,3 +104,36 @@ def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
         (id_, ", ".join(word for word in words if word not in shared) or f"pool {id_}")
         for id_, words in sorted(each.items())
     ]
+
+
+def describe_pool(pool: Pool) -> str:
+    """Such as `gomoku (size=15, rule=freestyle)`."""
+    details = settings(pool.options)
+    details += [f"{pool.seats} seats"] * (pool.seats != 2)
+    details += {0: ["imported"], 1: []}.get(pool.version, [f"rules version {pool.version}"])
+    return f"{pool.game} ({', '.join(details)})" if details else pool.game
+
+
+def _describe_cycle(cycle: Cycle) -> str:
+    """Such as `a beats b (9-0-1), which beats c (8-1-1), which beats a (10-0-0)`."""
+    beaten = zip([*cycle.bots[1:], cycle.bots[0]], cycle.scores, strict=True)
+    links = [f"beats {bot} ({wins}-{draws}-{losses})" for bot, (wins, draws, losses) in beaten]
+    return f"{cycle.bots[0]} {', which '.join(links)}"
+
+
+def remarks(standings: Standings) -> Iterator[str]:
+    """What a reader must know beside the table."""
+    if seat := standings.first_seat:
+        yield f"First seat's advantage: {seat.elo:+.0f} Elo ({seat.low:+.0f} to {seat.high:+.0f})."
+    elif standings.ratings:
+        yield "These matches cannot tell the first seat's advantage, so none is allowed for."
+    if any(rating.perfect for rating in standings.ratings):
+        yield "* Won or lost everything: its true rating may be any distance further out."
+    if standings.rounds:
+        yield "Rounds won are for one match, as a mean over the opponents that each bot met."
+    if len(standings.groups) > 1:
+        yield "The groups never met, so a rating in one says nothing about another."
+    if not all(rating.latest for rating in standings.ratings):
+        yield "name@hash is an earlier version. Enter it again with: --bot name@hash"
+    for cycle in standings.cycles:
+        yield f"Results go in a circle, which Elo cannot show: {_describe_cycle(cycle)}."

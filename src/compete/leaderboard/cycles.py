@@ -1,7 +1,7 @@
-"""Finding results that go in a circle, which no single rating can express.
+"""Finding cycles, such as A beats B beats C beats A, which no single rating can express.
 
-Two things must hold. Each bot beats the next by more than luck would give it, and the circle as a
-whole is less likely under the ratings than the number of circles searched can excuse.
+Two things must hold. Each bot beats the next by more than luck would give it, and the cycle as a
+whole is unlikely under the ratings, even allowing for the number of cycles searched.
 """
 
 import math
@@ -9,38 +9,39 @@ from statistics import NormalDist
 
 import numpy as np
 
-from compete.leaderboard.bradley_terry import logistic
-from compete.leaderboard.graph import distances
-from compete.leaderboard.outcomes import Bools, Floats, Outcomes, sparse_total
+from compete.leaderboard.elo import logistic
+from compete.leaderboard.outcomes import Bools, Floats, Outcomes, distances, sparse_total
 
 _SIGNIFICANCE = 0.05
-_MOST_CIRCLES = 5
+_MOST_CYCLES = 5
 _MOST_UPSETS = 50
 
 
-def find_circles(outcomes: Outcomes, strengths: Floats) -> list[list[int]]:
-    """The most surprising circles, each from its strongest bot. No two share an arrow."""
+def find_cycles(outcomes: Outcomes, strengths: Floats) -> list[list[int]]:
+    """The most surprising cycles, each from its strongest bot. No two share an arrow."""
     beats, surprise = _arrows(outcomes, strengths)
     bots = strengths[:-1].round(9)
-    # Every circle has an arrow that does not point down the standings.
+    # Every cycle has an arrow that does not point down the standings.
     upsets = np.argwhere(beats & (bots[:, None] <= bots))
     upsets = upsets[np.argsort(-surprise[tuple(upsets.T)].round(9), kind="stable")]
     meetings = np.count_nonzero(outcomes.meetings)
-    circles: list[list[int]] = []
+    cycles: list[list[int]] = []
     for winner, loser in upsets[:_MOST_UPSETS].tolist():
-        circle = _way_back(beats, surprise, start=loser, end=winner) if beats[winner, loser] else []
-        if not circle:
+        cycle = (
+            _chain_of_wins(beats, surprise, start=loser, end=winner) if beats[winner, loser] else []
+        )
+        if not cycle:
             continue
-        arrows = circle, circle[1:] + circle[:1]
-        searched = math.log(meetings / len(circle))
-        searched += (len(circle) - 2) * math.log(meetings / outcomes.size)
+        arrows = cycle, cycle[1:] + cycle[:1]
+        searched = math.log(meetings / len(cycle))
+        searched += (len(cycle) - 2) * math.log(meetings / outcomes.size)
         if surprise[arrows].sum() > searched - math.log(_SIGNIFICANCE):
             beats[arrows] = False
-            top = circle.index(min(circle, key=lambda bot: (-bots[bot], bot)))
-            circles.append(circle[top:] + circle[:top])
-            if len(circles) == _MOST_CIRCLES:
+            top = cycle.index(min(cycle, key=lambda bot: (-bots[bot], bot)))
+            cycles.append(cycle[top:] + cycle[:top])
+            if len(cycles) == _MOST_CYCLES:
                 break
-    return circles
+    return cycles
 
 
 def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
@@ -68,7 +69,7 @@ def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
     return beats, surprise
 
 
-def _way_back(beats: Bools, surprise: Floats, *, start: int, end: int) -> list[int]:
+def _chain_of_wins(beats: Bools, surprise: Floats, *, start: int, end: int) -> list[int]:
     """A shortest chain of wins from `start` to `end`, or nothing."""
     steps = distances(beats.T, end, until=start)
     if steps[start] < 0:

@@ -9,7 +9,7 @@ function applyDifference(before, difference) {
 }
 
 /** A match's frames. Whole scenes are kept at intervals, so any ply is a few steps from one. */
-class Film {
+class Timeline {
   frames = [];
   /** For each frame, the seconds that each seat has used so far. */
   clocks = [];

@@ -1,0 +1,109 @@
+"""What the pages say of one pool, beyond its ratings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from compete.leaderboard.records import Rating, Standings
+from compete.leaderboard.standings import standings
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.records import Match, Pool, Seat, Skipped
+from compete.platform.registry import Registry
+from compete.platform.store import MatchFilter, PoolReader, Reader, Store
+
+MOST_IN_CROSSTABLE = 40
+"""Bots in the head-to-head table."""
+
+
+@dataclass
+class Usage:
+    """How one version of a bot used its time, and how often it faulted."""
+
+    moves: int = 0
+    seconds: float = 0
+    slowest: float = 0
+    memory: int = 0
+    faults: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def per_move(self) -> float:
+        return self.seconds / self.moves if self.moves else 0
+
+
+class PoolSummary:
+    """A pool's standings, and all else that its pages say of it. Each part is read once."""
+
+    def __init__(self, store: Store, pool: Pool, *, prior: float, registry: Registry) -> None:
+        self.pool = pool
+        self.stored = PoolReader(store, pool.id)
+        self._reader = Reader(store)
+        self._listings: dict[int, Match] = {}
+        self.problem = ""
+        try:
+            self.standings = standings(store, pool, prior=prior, registry=registry)
+        except InputError:
+            raise
+        except CompeteError as error:  # One pool that cannot be rated must not hide the others.
+            self.standings, self.problem = Standings(pool=pool, prior=prior), str(error)
+        self.ratings = {rating.bot: rating for rating in self.standings.ratings}
+        self._by_id = {id_: rating.bot for rating in self.ratings.values() for id_ in rating.ids}
+        self._labels: dict[tuple[str, str], str] = {}
+        self.first_seen: dict[int, str] = {}
+        for row in self._reader.versions():
+            name = row.entrant.name
+            self._labels[name, row.entrant.version] = self._by_id.get(row.id, name)
+            self.first_seen[row.id] = row.first_seen
+        self.runs = self._reader.runs(pool.id)
+
+    def label(self, seat: Seat) -> str:
+        """The name under which a seat's version is rated."""
+        return self._labels.get((seat.bot, seat.version), seat.bot)
+
+    def versions(self, name: str) -> list[Rating]:
+        """The newest first."""
+        found = [rating for rating in self.ratings.values() if rating.name == name]
+        return sorted(found, key=lambda rating: (rating.latest, rating.ids), reverse=True)
+
+    @cached_property
+    def in_crosstable(self) -> list[Rating]:
+        """The bots of the head-to-head table. Where room is short, old versions give way."""
+        ratings = self.standings.ratings
+        kept = {
+            each.bot for each in sorted(ratings, key=lambda r: not r.latest)[:MOST_IN_CROSSTABLE]
+        }
+        return [rating for rating in ratings if rating.bot in kept]
+
+    @cached_property
+    def usage(self) -> dict[str, Usage]:
+        found: dict[str, Usage] = defaultdict(Usage)
+        for id_, fault, matches, moves, seconds, slowest, memory in self.stored.usage():
+            usage = found[self._by_id.get(id_, "")]
+            usage.moves += moves
+            usage.seconds += seconds
+            usage.slowest = max(usage.slowest, slowest)
+            usage.memory = max(usage.memory, memory)
+            if fault:
+                usage.faults[fault] += matches
+        return found
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """Matches that are `rated`, `unrated` and `void`."""
+        return Counter(self.stored.counts())
+
+    @cached_property
+    def skipped(self) -> list[Skipped]:
+        """The bots that the latest run left out."""
+        return self._reader.skipped(next((run.id for run in self.runs if run.kind == "run"), 0))
+
+    @property
+    def unconfined(self) -> bool:
+        return any(run.unconfined and run.kind != "play" for run in self.runs)
+
+    def listings(self, ids: Iterable[int]) -> list[Match]:
+        wanted = list(ids)
+        if missing := set(wanted) - self._listings.keys():
+            found = self._reader.matches(MatchFilter(ids=missing))
+            self._listings.update((match.id, match) for match in found)
+        return [self._listings[id_] for id_ in wanted]

@@ -1,0 +1,130 @@
+"""The queries behind one pool's standings and pages."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from compete.platform.store.connection import Store
+from compete.platform.store.reading import RATED, json_list
+
+RANKS = 1024
+"""A packed seat has room for ranks below this."""
+
+_RATED_HERE = f"m.pool_id = :pool AND {RATED}"
+_RATED_SEATS = f"FROM matches m CROSS JOIN seats ON match_id = m.id WHERE {_RATED_HERE}"
+
+# The ply of a forfeit is not a round, so a whole match is at least as long as any other.
+_ROUND_TOTALS = f"""
+SELECT own.bot_id, other.bot_id, count(*), max(m.id), count(own.forfeit_ply),
+    total(own.points + iif(own.forfeit_ply IS NULL, unplayed, 0)),
+    total(other.points + iif(own.forfeit_ply IS NULL, 0, unplayed)),
+    total(played - own.points - other.points)
+FROM (
+    SELECT id, coalesce(ended - 1, plies) played, iif(ended IS NULL, 0, whole - ended + 1) unplayed
+    FROM (SELECT max(plies) whole FROM matches m WHERE {_RATED_HERE}), (
+        SELECT id, plies, (SELECT min(forfeit_ply) FROM seats WHERE match_id = id) ended
+        FROM matches m WHERE {_RATED_HERE} AND (:run IS NULL OR run_id = :run)
+    )
+) m
+JOIN seats own ON own.match_id = m.id
+JOIN seats other ON other.match_id = m.id AND other.seat != own.seat
+GROUP BY 1, 2
+"""
+
+
+class RoundTotals(NamedTuple):
+    """The sums of one bot's matches against another, in a game that is scored by rounds."""
+
+    bot: int
+    opponent: int
+    matches: int
+    last_match: int
+    forfeits: int
+    wins: float
+    losses: float
+    draws: float
+
+
+class PoolReader:
+    """Reads one pool. A bot is the id of its row in the table `bots`."""
+
+    def __init__(self, store: Store, pool: int) -> None:
+        self._sql, self._pool = store.db.conn, pool
+
+    # Ratings read millions of seats. A tuple for each row would cost several times as much as
+    # numbers joined by commas, and one scan is far quicker than a look-up for each row.
+
+    def packed_matches(self) -> tuple[str | None, str | None]:
+        """The rated matches' ids, and a number for the rotation of each."""
+        [(ids, rotations)] = self._rows(
+            "SELECT group_concat(id), group_concat((run_id << 40) + rotation) FROM matches m"
+            " WHERE id >= (SELECT min(id) FROM matches WHERE pool_id = :pool)"
+            " AND id <= (SELECT max(id) FROM matches WHERE pool_id = :pool)"
+            f" AND +{_RATED_HERE}"  # The plus sign keeps SQLite off the index.
+        )
+        return ids, rotations
+
+    def packed_seats(self, first: int, last: int, *, seats: int, bots: int) -> str | None:
+        """A number for each ranked seat of the matches from `first` to `last`, of any pool.
+
+        Its digits are the match, the seat, the bot and the rank. `bots` is above every bot's id.
+        """
+        query = (
+            "SELECT group_concat((((match_id - :first) * :seats + seat) * :bots + bot_id)"
+            f" * {RANKS} + rank) FROM seats"
+            f" WHERE match_id BETWEEN :first AND :last AND seat < :seats AND rank < {RANKS}"
+        )
+        packed: str | None = self._rows(query, first=first, last=last, seats=seats, bots=bots)[0][0]
+        return packed
+
+    def round_totals(self, *, run: int | None) -> list[RoundTotals]:
+        """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""
+        return [RoundTotals(*row) for row in self._rows(_ROUND_TOTALS, run=run)]
+
+    def usage(self) -> list[tuple[int, str | None, int, int, float, float, int]]:
+        """For each bot and fault: matches, moves, seconds, the slowest move and peak memory."""
+        sums = "count(*), sum(moves), total(seconds), max(slowest), max(peak_memory)"
+        return self._rows(f"SELECT bot_id, fault, {sums} {_RATED_SEATS} GROUP BY 1, 2")
+
+    def counts(self) -> dict[str, int]:
+        """How many matches are `rated`, `unrated` and `void`."""
+        kind = f"iif(status = 'void', status, iif({RATED}, 'rated', 'unrated'))"
+        query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool GROUP BY 1"
+        return dict(self._rows(query))
+
+    def latest(self, most: int) -> list[int]:
+        query = "SELECT id FROM matches WHERE pool_id = :pool ORDER BY id DESC LIMIT :most"
+        return self._ids(query, most=most)
+
+    def latest_losses(self, bots: Collection[int], most: int) -> list[int]:
+        """The latest rated matches in which one of these bots did not come first."""
+        query = (
+            "SELECT match_id FROM seats CROSS JOIN matches m ON match_id = m.id WHERE bot_id = :bot"
+            f" AND rank > 1 AND {_RATED_HERE} ORDER BY match_id DESC LIMIT :most"
+        )
+        found = {id_ for bot in bots for id_ in self._ids(query, bot=bot, most=most)}
+        return sorted(found, reverse=True)[:most]
+
+    def latest_of_each_pair(self, bots: Collection[int], most: int) -> list[int]:
+        """The `most` latest rated matches between each two of these bots."""
+        among = "IN (SELECT value FROM json_each(:bots))"
+        pairs = (
+            "FROM matches m CROSS JOIN seats a ON a.match_id = m.id"
+            " CROSS JOIN seats b ON b.match_id = m.id AND a.bot_id < b.bot_id"
+            f" WHERE {_RATED_HERE} AND +a.bot_id {among} AND +b.bot_id {among}"
+        )
+        return self._latest_of_each("a.bot_id, b.bot_id", pairs, most=most, bots=json_list(bots))
+
+    def latest_of_each_fault(self, most: int) -> list[int]:
+        """The `most` latest rated matches with each bot's faults of each kind."""
+        faults = f"{_RATED_SEATS} AND fault IS NOT NULL"
+        return self._latest_of_each("bot_id, fault", faults, most=most)
+
+    def _latest_of_each(self, key: str, rows: str, **values: object) -> list[int]:
+        aged = f"SELECT m.id, row_number() OVER (PARTITION BY {key} ORDER BY m.id DESC) age {rows}"
+        return self._ids(f"SELECT id FROM ({aged}) WHERE age <= :most", **values)
+
+    def _ids(self, query: str, **values: object) -> list[int]:
+        return [id_ for (id_,) in self._rows(query, **values)]
+
+    def _rows(self, query: str, **values: object) -> list[Any]:
+        return self._sql.execute(query, {"pool": self._pool, **values}).fetchall()
