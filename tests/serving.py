@@ -59,6 +59,7 @@ class Client:
         with self._connect() as connection:
             connection.request("GET", f"{address}/updates", headers=headers)
             with connection.getresponse() as lines:
+                assert lines.headers["X-Accel-Buffering"] == "no"  # Or nginx holds them back.
                 yield (json.loads(line[5:]) for line in lines if line.startswith(b"data:"))
 
     def stored(self):

@@ -1,10 +1,13 @@
 """What a leaderboard shows of one pool. Every `bot` here is a label: `ada` or `ada@1f2e3d4c`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from compete.platform.records import Pool
+
+if TYPE_CHECKING:
+    from compete.platform.store import Version
 
 DEFAULT_PRIOR = 2.0
 """Virtual draws for each bot."""
@@ -34,8 +37,8 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rating:
-    """One version of one bot."""
+class BotVersion:
+    """One version of one bot, under its label in a pool."""
 
     bot: str
     name: str
@@ -44,6 +47,12 @@ class Rating:
     """Whether it is the version of this name that last played in the pool."""
     ids: tuple[int, ...]
     """Its rows in the table `bots`: two, if it was entered again as `name@hash`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rating(BotVersion):
+    """One version of one bot, with its rating."""
+
     group: int
     """From 1. Ratings compare only within a group: no chain of matches joins two groups."""
     rank: int
@@ -115,3 +124,31 @@ class Standings:
         for rating in self.ratings:
             groups.setdefault(rating.group, []).append(rating)
         return list(groups.values())
+
+
+def label_versions(stored: Iterable["Version"], last_match: Mapping[int, int]) -> list[BotVersion]:
+    """The versions behind some rows of `bots`, by name. `last_match` has each row's last match."""
+    ids: dict[tuple[str, str], list[int]] = {}
+    latest: dict[str, tuple[int, int, str]] = {}
+    for row in stored:
+        id_, entered, version = row.id, row.entrant.name, row.entrant.version
+        if id_ not in last_match:
+            continue
+        name = _name_of(entered, version)
+        ids.setdefault((name, version), []).append(id_)
+        if name == entered:  # Bringing an old version back does not make it the latest.
+            latest[name] = max(latest.get(name, (0, 0, "")), (last_match[id_], id_, version))
+    labelled = []
+    for (name, version), rows in sorted(ids.items()):
+        is_latest = name in latest and latest[name][-1] == version
+        label = name if is_latest else f"{name}@{version[:8]}"
+        labelled.append(
+            BotVersion(bot=label, name=name, version=version, latest=is_latest, ids=tuple(rows))
+        )
+    return labelled
+
+
+def _name_of(entered: str, version: str) -> str:
+    """`ada`, for a bot that was entered as `ada@1f2e`."""
+    name, _, digits = entered.rpartition("@")
+    return name if name and digits and version.startswith(digits.lower()) else entered

@@ -1,11 +1,10 @@
 """The ranking by rounds won, for games in which every ply is a round worth a point."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from statistics import fmean
 
-from compete.leaderboard.records import Rounds, RoundsRow
-from compete.leaderboard.versions import label_versions
+from compete.leaderboard.records import Rounds, RoundsRow, label_versions
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import PoolReader, Reader, Store
@@ -32,7 +31,7 @@ def rounds_table(
     in_order = sorted(meetings, key=lambda meeting: meeting.last_match)
     last_match = {meeting.bot: meeting.last_match for meeting in in_order}
     versions = label_versions(Reader(store).versions(), last_match)
-    labels = {id_: version.label for version in versions for id_ in version.ids}
+    labels = {id_: version.bot for version in versions for id_ in version.ids}
 
     by_bot: dict[str, dict[str, list[RoundTotals]]] = defaultdict(lambda: defaultdict(list))
     for meeting in meetings:
@@ -53,9 +52,8 @@ def _ranked(by_bot: Mapping[str, Mapping[str, list[RoundTotals]]]) -> tuple[Roun
     }
     rows: list[RoundsRow] = []
     for bot in sorted(means, key=lambda bot: (-means[bot].wins, means[bot].losses, bot)):
-        counts: Counter[str] = Counter()
-        for meeting in (each for met in by_bot[bot].values() for each in met):
-            counts.update(matches=meeting.matches, forfeits=meeting.forfeits)
+        met = [each for meetings in by_bot[bot].values() for each in meetings]
+        counts = {key: sum(getattr(each, key) for each in met) for key in ("matches", "forfeits")}
         tied = rows and rows[-1].mean.wins == means[bot].wins
         rank = rows[-1].rank if tied else len(rows) + 1
         rows.append(RoundsRow(bot=bot, rank=rank, mean=means[bot], against=against[bot], **counts))
@@ -64,8 +62,4 @@ def _ranked(by_bot: Mapping[str, Mapping[str, list[RoundTotals]]]) -> tuple[Roun
 
 def _per_match(meetings: list[RoundTotals]) -> Rounds:
     matches = sum(meeting.matches for meeting in meetings)
-    return Rounds(
-        wins=sum(meeting.wins for meeting in meetings) / matches,
-        draws=sum(meeting.draws for meeting in meetings) / matches,
-        losses=sum(meeting.losses for meeting in meetings) / matches,
-    )
+    return Rounds(*(sum(getattr(m, key) for m in meetings) / matches for key in Rounds._fields))

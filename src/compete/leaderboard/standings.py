@@ -12,14 +12,15 @@ from compete.leaderboard.outcomes import Floats, Ints, Outcomes
 from compete.leaderboard.records import (
     DEFAULT_PRIOR,
     MOST_BOTS,
+    BotVersion,
     Cycle,
     Estimate,
     Rating,
     Score,
     Standings,
+    label_versions,
 )
 from compete.leaderboard.rounds import rounds_table, scores_rounds
-from compete.leaderboard.versions import LabelledVersion, label_versions
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
@@ -42,7 +43,7 @@ def standings(
         raise CompeteError(f"{pool.game} has {len(versions):,} bots: {MOST_BOTS:,} can be rated.")
     fitted = fit(outcomes, prior=prior)
     order = _best_first(fitted)
-    labels = [version.label for version in versions]
+    labels = [version.bot for version in versions]
     head_to_head = HeadToHead(
         [labels[bot] for bot in order],
         wins=outcomes.wins[np.ix_(order, order)],
@@ -80,7 +81,7 @@ def _estimates(fitted: Fit, *, around: float) -> list[Estimate]:
 
 
 def _ratings(
-    versions: Sequence[LabelledVersion], *, outcomes: Outcomes, fitted: Fit, order: Ints
+    versions: Sequence[BotVersion], *, outcomes: Outcomes, fitted: Fit, order: Ints
 ) -> Iterator[Rating]:
     estimates = _estimates(fitted, around=MEAN_ELO)
     records = _match_records(outcomes).tolist()
@@ -92,11 +93,7 @@ def _ratings(
         last = place + 1 == len(order) or fitted.groups[order[place + 1]] != fitted.groups[bot]
         version, (wins, draws, losses) = versions[bot], records[bot]
         yield Rating(
-            bot=version.label,
-            name=version.name,
-            version=version.version,
-            latest=version.latest,
-            ids=version.ids,
+            **vars(version),
             group=group,
             rank=rank,
             **estimates[bot]._asdict(),
@@ -128,7 +125,7 @@ def _cycle(bots: Sequence[str], head_to_head: "HeadToHead") -> Cycle:
     return Cycle(tuple(bots), tuple(head_to_head[winner][loser] for winner, loser in arrows))
 
 
-def _load_outcomes(store: Store, pool: Pool) -> tuple[list[LabelledVersion], Outcomes]:
+def _load_outcomes(store: Store, pool: Pool) -> tuple[list[BotVersion], Outcomes]:
     """The bots of a stored pool, and its matches in terms of their places in that list."""
     reader = PoolReader(store, pool.id)
     matches, rotations = map(_numbers, reader.packed_matches())

@@ -36,7 +36,7 @@ _FILTERS = ("game", "bot", "against", "fault", "status", "id")
 
 
 class ServedSite:
-    """The database and templates, as the server uses them. Ratings are kept until it changes."""
+    """Pages from the database. Ratings are kept until it changes."""
 
     def __init__(self, config: Config) -> None:
         self.registry = Registry(plugins=config.plugins)
@@ -48,6 +48,91 @@ class ServedSite:
         self._store = Store(None)
         self._stamp = ""
         self._summaries: dict[int, PoolSummary] = {}
+        self.routes = [
+            Route("/", self.front),
+            Route("/index.html", self.front),
+            Route("/game-{slug}.html", self.game),
+            Route("/pool-{pool:int}.html", self.pool),
+            Route("/bots/{pool:int}-{slug}.html", self.bot),
+            Route("/replays/{match:int}.html", self.replay),
+            Route("/matches", self.matches),
+            Route("/matches-{pool:int}.html", self.matches),
+            Route("/stamp", lambda _: PlainTextResponse(self.stamp())),
+        ]
+
+    def front(self, request: Request) -> Response:
+        with self.reading():
+            if not self.pools:
+                return self.page("empty.html", **self.refreshing())
+            return self._standings(self.pools[0].id)
+
+    def game(self, request: Request) -> Response:
+        with self.reading():
+            for pool in self.pools:
+                if links.slug(pool.game) == request.path_params["slug"]:
+                    return self._standings(pool.id)
+        raise HTTPException(404, "That game has not been played here.")
+
+    def pool(self, request: Request) -> Response:
+        with self.reading():
+            return self._standings(request.path_params["pool"])
+
+    def bot(self, request: Request) -> Response:
+        with self.reading():
+            summary = self.summary(request.path_params["pool"])
+            for name, rating in summary.ratings.items():
+                if links.slug(name) == request.path_params["slug"]:
+                    return html(self.pages(summary).bot(rating))
+        raise HTTPException(404, "That bot has no rating in this pool.")
+
+    def replay(self, request: Request) -> Response:
+        try:
+            with self.reading() as store:
+                match = Reader(store).match(request.path_params["match"])
+                linked = self.summary(match.pool.id).ratings
+            context = replay_context(match, rules_of(match.pool, self.registry), linked=linked)
+        except CompeteError as error:
+            raise HTTPException(404, str(error)) from None
+        return self.page("replay.html", pool=match.pool, **context)
+
+    def matches(self, request: Request) -> Response:
+        wanted = {name: request.query_params.get(name, "") for name in _FILTERS}
+        with self.reading() as store:
+            pool = request.path_params.get("pool")
+            summary = None if pool is None else self.summary(pool)
+            reader = Reader(store)
+            stored = reader.versions()
+            search = _search(wanted, stored, summary)
+            found = reader.count(search)
+            pages = max(1, -(-found // PAGE))
+            page = min(pages, _number(request.query_params.get("page", "")) or 1)
+            matches = reader.matches(
+                search, newest_first=True, limit=PAGE, offset=(page - 1) * PAGE
+            )
+            names = summary.ratings if summary else {row.entrant.name for row in stored}
+            return self.page(
+                "search.html",
+                pool=summary and summary.pool,
+                wanted=wanted,
+                names=sorted(names)[:_MOST_SUGGESTED],
+                matches=list(matches),
+                found=found,
+                page=page,
+                pages=pages,
+                query=urlencode({name: value for name, value in wanted.items() if value}),
+                rows=partial(
+                    match_rows,
+                    label=summary.label if summary else attrgetter("bot"),
+                    has_replay=has_replay,
+                ),
+                **self.refreshing(),
+            )
+
+    def _standings(self, pool: int) -> Response:
+        summary = self.summary(pool)
+        return html(
+            self.pages(summary).standings(summary.listings(summary.stored.latest(MOST_FEATURED)))
+        )
 
     def stamp(self) -> str:
         """Changes when the results do. The file is opened afresh: it may be new, or replaced."""
@@ -101,101 +186,6 @@ def has_replay(match: Match) -> bool:
 
 def html(text: str, *, status: int = 200) -> HTMLResponse:
     return HTMLResponse(text.encode(errors="backslashreplace"), status_code=status)
-
-
-class Browsing:
-    def __init__(self, site: ServedSite) -> None:
-        self._site = site
-        self.routes = [
-            Route("/", self.front),
-            Route("/index.html", self.front),
-            Route("/game-{slug}.html", self.game),
-            Route("/pool-{pool:int}.html", self.pool),
-            Route("/bots/{pool:int}-{slug}.html", self.bot),
-            Route("/replays/{match:int}.html", self.replay),
-            Route("/matches", self.matches),
-            Route("/matches-{pool:int}.html", self.matches),
-            Route("/stamp", lambda _: PlainTextResponse(site.stamp())),
-        ]
-
-    def front(self, request: Request) -> Response:
-        site = self._site
-        with site.reading():
-            if not site.pools:
-                return site.page("empty.html", **site.refreshing())
-            return self._standings(site.pools[0].id)
-
-    def game(self, request: Request) -> Response:
-        with self._site.reading():
-            for pool in self._site.pools:
-                if links.slug(pool.game) == request.path_params["slug"]:
-                    return self._standings(pool.id)
-        raise HTTPException(404, "That game has not been played here.")
-
-    def pool(self, request: Request) -> Response:
-        with self._site.reading():
-            return self._standings(request.path_params["pool"])
-
-    def bot(self, request: Request) -> Response:
-        with self._site.reading():
-            summary = self._site.summary(request.path_params["pool"])
-            for name, rating in summary.ratings.items():
-                if links.slug(name) == request.path_params["slug"]:
-                    return html(self._site.pages(summary).bot(rating))
-        raise HTTPException(404, "That bot has no rating in this pool.")
-
-    def replay(self, request: Request) -> Response:
-        site = self._site
-        try:
-            with site.reading() as store:
-                match = Reader(store).match(request.path_params["match"])
-                linked = site.summary(match.pool.id).ratings
-            context = replay_context(match, rules_of(match.pool, site.registry), linked=linked)
-        except CompeteError as error:
-            raise HTTPException(404, str(error)) from None
-        return site.page("replay.html", pool=match.pool, **context)
-
-    def matches(self, request: Request) -> Response:
-        site = self._site
-        wanted = {name: request.query_params.get(name, "") for name in _FILTERS}
-        with site.reading() as store:
-            pool = request.path_params.get("pool")
-            summary = None if pool is None else site.summary(pool)
-            reader = Reader(store)
-            stored = reader.versions()
-            search = _search(wanted, stored, summary)
-            found = reader.count(search)
-            pages = max(1, -(-found // PAGE))
-            page = min(pages, _number(request.query_params.get("page", "")) or 1)
-            matches = reader.matches(
-                search, newest_first=True, limit=PAGE, offset=(page - 1) * PAGE
-            )
-            names = summary.ratings if summary else {row.entrant.name for row in stored}
-            return site.page(
-                "search.html",
-                pool=summary and summary.pool,
-                wanted=wanted,
-                names=sorted(names)[:_MOST_SUGGESTED],
-                matches=list(matches),
-                found=found,
-                page=page,
-                pages=pages,
-                query=urlencode({name: value for name, value in wanted.items() if value}),
-                rows=partial(
-                    match_rows,
-                    label=summary.label if summary else attrgetter("bot"),
-                    has_replay=has_replay,
-                ),
-                **site.refreshing(),
-            )
-
-    def _standings(self, pool: int) -> Response:
-        summary = self._site.summary(pool)
-        return html(
-            self._site.pages(summary).standings(
-                summary.listings(summary.stored.latest(MOST_FEATURED))
-            )
-        )
 
 
 def _search(

@@ -26,14 +26,13 @@ from compete.web.orders import Order, read_order
 from compete.web.seating import PERSON
 from compete.web.turns import Answer
 
+T = TypeVar("T")
+
 _MOST_ENDED = 16
 """Kept so that their pages can be reloaded, or restarted."""
 _RELOAD = 3.0
 """Seconds for which a match may go unwatched because its page is loading."""
 _WAIT_FOR_END = 10.0
-
-T = TypeVar("T")
-
 _BATCH = 0.03
 """Seconds between updates, so that fast bots' plies travel together."""
 _HEARTBEAT = 10

@@ -20,7 +20,7 @@ from compete.leaderboard.standings import check_prior
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import Game
 from compete.platform.limits import read_limits
-from compete.web.browsing import Browsing, ServedSite
+from compete.web.browsing import ServedSite
 from compete.web.config import Config
 from compete.web.guard import Guard
 from compete.web.playing import FullError, LiveMatches, Playing
@@ -86,7 +86,7 @@ def _make_app(config: Config, *, matches: LiveMatches, site: ServedSite) -> Star
 
     return Starlette(
         routes=[
-            *Browsing(site).routes,
+            *site.routes,
             *Playing(matches, site, config).routes,
             Route("/static/{name}", asset),
         ],

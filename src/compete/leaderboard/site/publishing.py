@@ -3,8 +3,9 @@
 import logging
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from hashlib import blake2b
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 from compete.leaderboard.records import DEFAULT_PRIOR
@@ -45,29 +46,25 @@ def write_site(
     if replays is not None and replays < 0:
         raise InputError(f"The number of replays must be 0 or more, not {replays}.")
     with refreshing(out) as folder, store.read_transaction():
-        site = _Site(store, registry, folder, prior=prior, replays=replays, output=with_output)
-        site.write()
+        _Site(store, registry, folder, prior=prior, replays=replays, output=with_output).write()
     return out / "index.html"
 
 
+@dataclass
 class _Site:
-    def __init__(
-        self,
-        store: Store,
-        registry: Registry,
-        folder: Folder,
-        *,
-        prior: float,
-        replays: int | None,
-        output: bool,
-    ) -> None:
-        self._store, self._registry, self._folder = store, registry, folder
-        self._prior, self._replays, self._output = prior, replays, output
+    store: Store
+    registry: Registry
+    folder: Folder
+    prior: float
+    replays: int | None
+    output: bool
+
+    def __post_init__(self) -> None:
         self._templates = environment()
-        self._pools = Reader(store).pools(rated_first=True)
+        self._pools = Reader(self.store).pools(rated_first=True)
 
     def write(self) -> None:
-        folder = self._folder
+        folder = self.folder
         folder.claim("index.html")
         for name, text in assets().items():
             folder.write(f"static/{name}", text)
@@ -83,7 +80,7 @@ class _Site:
             folder.write("index.html", self._templates.get_template("empty.html").render())
 
     def _write_pool(self, pool: Pool) -> list[str]:
-        summary = PoolSummary(self._store, pool, prior=self._prior, registry=self._registry)
+        summary = PoolSummary(self.store, pool, prior=self.prior, registry=self.registry)
         listed = _listed(summary)
         replayed, problem = self._write_replays(summary, among=summary.listings(listed))
         ids = {match.id for match in replayed}
@@ -93,12 +90,12 @@ class _Site:
             summary,
             pools=self._pools,
             has_replay=lambda match: match.id in ids,
-            with_output=self._output,
+            with_output=self.output,
         )
         files = [links.replay_link(id_) for id_ in sorted(ids)]
 
         def write(name: str, text: str) -> None:
-            self._folder.write(name, text)
+            self.folder.write(name, text)
             files.append(name)
 
         for rating in summary.ratings.values():
@@ -112,9 +109,9 @@ class _Site:
     ) -> tuple[Sequence[Match], str]:
         """The matches that now have a replay, and what kept any other from having one."""
         written, problem = [], ""
-        most = self._replays if summary.pool.version else 0  # Imported results have no moves.
+        most = self.replays if summary.pool.version else 0  # Imported results have no moves.
         for match in _replayed(summary, most, among=among):
-            self._folder.claim(links.replay_link(match.id))
+            self.folder.claim(links.replay_link(match.id))
             try:
                 self._write_replay(match, summary)
                 written.append(match)
@@ -127,30 +124,30 @@ class _Site:
     def _write_replay(self, match: Match, summary: PoolSummary) -> None:
         name = links.replay_link(match.id)
         rated = [seat.bot for seat in match.seats if seat.bot in summary.ratings]
-        stamp = _digest(match, rated, self._output, self._code_of(match.game), code_digest())
-        if not self._folder.keep(name, stamp):
-            game = rules_of(match.pool, self._registry)
-            context = replay_context(Reader(self._store).match(match.id), game, linked=rated)
+        stamp = _digest(match, rated, self.output, self._code_of(match.game), code_digest())
+        if not self.folder.keep(name, stamp):
+            game = rules_of(match.pool, self.registry)
+            context = replay_context(Reader(self.store).match(match.id), game, linked=rated)
             page = self._templates.get_template("replay.html")
-            self._folder.write(name, page.render(context, with_output=self._output))
-            self._folder.note(name, stamp, [name])
+            self.folder.write(name, page.render(context, with_output=self.output))
+            self.folder.note(name, stamp, [name])
 
     def _stamp(self, pool: Pool) -> str:
         """Differs whenever the pool's pages would, even in another database with the same ids."""
-        reader, where = Reader(self._store), MatchFilter(pool=pool.id)
+        reader, where = Reader(self.store), MatchFilter(pool=pool.id)
         return _digest(
             reader.count(where),
             list(reader.matches(where, newest_first=True, limit=1)),
             reader.runs(pool.id),
             game_names(self._pools),
             sorted(repr(each) for each in self._pools if each.game == pool.game),
-            (self._prior, self._replays, self._output),
+            (self.prior, self.replays, self.output),
             (self._code_of(pool.game), code_digest()),
         )
 
     def _code_of(self, game: str) -> object:
         """When a game's source last changed: its author wants to see the new picture."""
-        kind = self._registry.games.get(game)
+        kind = self.registry.games.get(game)
         if kind is None:
             return None
         file = getattr(sys.modules.get(kind.__module__), "__file__", None)
@@ -191,9 +188,8 @@ def _replayed(summary: PoolSummary, most: int | None, *, among: Sequence[Match])
         )
     )
     matches = summary.listings(list(ids)[:count])
-    while most is None and len(matches) > FEWEST_REPLAYS and _plies(matches) > REPLAYED_PLIES:
-        matches.pop()
-    return matches
+    fitting = sum(plies <= REPLAYED_PLIES for plies in accumulate(each.plies for each in matches))
+    return matches[: max(fitting, FEWEST_REPLAYS)] if most is None else matches
 
 
 def _by_table(summary: PoolSummary, matches: Sequence[Match]) -> list[int]:
@@ -205,7 +201,3 @@ def _by_table(summary: PoolSummary, matches: Sequence[Match]) -> list[int]:
         key = tuple(reversed(table))
         latest[key] = max(latest.get(key, 0), match.id)
     return [id_ for _, id_ in sorted(latest.items())]
-
-
-def _plies(matches: list[Match]) -> int:
-    return sum(match.plies for match in matches)

@@ -31,6 +31,9 @@ RATED = "m.status = 'finished' AND m.rated"
 
 _LIMITS = msgspec.json.Decoder(Limits | None)
 _LARGEST_ID = 2**63 - 1
+# The columns that are fields of `Match` and `Seat` just as they are.
+_OF_MATCH = ("number", "rotation", "status", "reason", "plies", "seed", "played_at")
+_OF_SEAT = [f for f in Seat.__struct_fields__ if f not in ("bot", "fault", "stage", "output")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,32 +205,25 @@ class Reader:
         clause, values = (where or MatchFilter()).sql()
         order = "m.id DESC" if newest_first else "m.id"
         rows = self._db.execute(
-            "SELECT m.id, run_id, number, rotation, pool_id, status, reason, rated, plies, seed,"
-            " limits, played_at, cause, name, version, rank, points, fault, stage, forfeit_ply,"
-            " detail, moves, seconds, slowest, peak_memory"
+            f"SELECT m.id, run_id, pool_id, rated, limits, cause, {', '.join(_OF_MATCH)},"
+            f" name, fault, stage, {', '.join(_OF_SEAT)}"
             " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
             f" WHERE m.id IN (SELECT id FROM matches m WHERE {clause} ORDER BY {order}"
             f" LIMIT ? OFFSET ?) ORDER BY {order}, seat",
             [*values, limit, offset],
         )
-        pools = {pool.id: pool for pool in self.pools()}
-        for (*head, cause), seats in groupby(rows, itemgetter(slice(13))):
-            id_, run, number, rotation, pool, status, reason, rated, plies, seed, limits, at = head
+        pools, width = {pool.id: pool for pool in self.pools()}, 6 + len(_OF_MATCH)
+        for head, seats in groupby(rows, itemgetter(slice(width))):
+            id_, run, pool, rated, limits, cause, *plain = head
             yield Match(
                 id=id_,
                 run=run,
-                number=number,
-                rotation=rotation,
                 pool=pools[pool],
-                status=status,
-                cause=cause and Cause(cause),
-                reason=reason,
                 rated=bool(rated),
-                plies=plies,
-                seed=seed,
                 limits=_LIMITS.decode(limits),
-                played_at=at,
-                seats=[_seat(row[13:]) for row in seats],
+                cause=cause and Cause(cause),
+                seats=[_seat(*row[width:]) for row in seats],
+                **dict(zip(_OF_MATCH, plain, strict=True)),
             )
 
     def last_match_id(self) -> int:
@@ -293,19 +289,6 @@ class Reader:
         )
 
 
-def _seat(row: tuple[Any, ...]) -> Seat:
-    bot, version, rank, points, fault, stage, ply, detail, moves, seconds, slowest, memory = row
-    return Seat(
-        bot=bot,
-        version=version,
-        rank=rank,
-        points=points,
-        fault=Fault(fault) if fault else None,
-        stage=Stage(stage) if stage else None,
-        forfeit_ply=ply,
-        detail=detail,
-        moves=moves,
-        seconds=seconds,
-        slowest=slowest,
-        peak_memory=memory,
-    )
+def _seat(bot: str, fault: Any, stage: Any, *plain: Any) -> Seat:
+    columns = dict(zip(_OF_SEAT, plain, strict=True))
+    return Seat(bot=bot, fault=fault and Fault(fault), stage=stage and Stage(stage), **columns)

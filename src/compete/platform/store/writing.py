@@ -67,16 +67,13 @@ class Writer:
 
     def set_owner(self, run: int, owner: str | None) -> None:
         """Note which process is playing a run, so that no other resumes it meanwhile."""
-        with self._store.transaction():
-            self._sql.execute("UPDATE runs SET owner = ? WHERE id = ?", [owner, run])
+        self._change("UPDATE runs SET owner = ? WHERE id = ?", [owner, run])
 
     def mark_unconfined(self, run: int) -> None:
-        with self._store.transaction():
-            self._sql.execute("UPDATE runs SET unconfined = 1 WHERE id = ?", [run])
+        self._change("UPDATE runs SET unconfined = 1 WHERE id = ?", [run])
 
     def finish_run(self, run: int) -> None:
-        with self._store.transaction():
-            self._sql.execute("UPDATE runs SET finished_at = ? WHERE id = ?", [_now(), run])
+        self._change("UPDATE runs SET finished_at = ? WHERE id = ?", [_now(), run])
 
     def add_entrants(self, entrants: Iterable[Entrant], snapshots: Mapping[str, bytes]) -> None:
         """Remember bots, and each dropped bot's snapshot by its hash, unless already known."""
@@ -99,10 +96,8 @@ class Writer:
         The first is stored as any match is. The rest are copied from it, many times faster.
         """
         first, second, score = results[0]
-        seats = [
-            Seat(bot=first, rank=_RANKS[score][0], points=score),
-            Seat(bot=second, rank=_RANKS[score][1], points=1 - score),
-        ]
+        sides = zip((first, second), _RANKS[score], (score, 1 - score), strict=True)
+        seats = [Seat(bot=bot, rank=rank, points=points) for bot, rank, points in sides]
         with self._store.transaction():
             names = sorted({each[0] for each in results} | {each[1] for each in results})
             ids = {name: self._bot_id(Entrant(name=name, version="")) for name in names}
@@ -186,6 +181,10 @@ class Writer:
             options=_text(entrant.options),
             first_seen=_now(),
         )
+
+    def _change(self, statement: str, values: list[object]) -> None:
+        with self._store.transaction():
+            self._sql.execute(statement, values)
 
     def _find_or_insert(self, table: str, key: dict[str, Any], **rest: Any) -> int:
         return self._find(table, key) or self._insert(table, **key, **rest)
