@@ -14,15 +14,17 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from measuring import COMPETE, Cost, compile_package, drop_random_bots, measure, ratio, typical
 
 import compete
+from compete.entrants.environment import Environment
 from compete.platform.store import Store, Writer
-from compete.tournament.opening import new_contest
-from compete.tournament.settings import Settings
-from compete.tournament.venue import Venue
+from compete.tournament.config import Settings
+from compete.tournament.plan import plan_run
+from compete.tournament.run import Tournament
 
 TORCH_BOT = """\
 import torch
@@ -40,14 +42,24 @@ def run(folder: Path, *flags: object) -> Cost:
     return measure([*COMPETE, "run", *flags], cwd=folder)
 
 
+@contextmanager
+def started_run(settings: Settings, folder: Path, **where: Any) -> Iterator[Tournament]:
+    with (
+        Environment(bots=folder / "bots", db=folder / "runs.db") as environment,
+        Tournament(plan_run(settings, environment), environment, **where) as tournament,
+    ):
+        yield tournament
+
+
 def torch(folder: Path) -> None:
     """A whole match of one round, opponent and storage included, against one bare import."""
-    (folder / "net.py").write_text(TORCH_BOT)
+    (folder / "bots").mkdir(exist_ok=True)
+    (folder / "bots/net.py").write_text(TORCH_BOT)
     settings = Settings(game="rpsls", bots=["net", "random"], options={"rounds": 1}, matches=200)
     matches: list[compete.Match] = []
-    with new_contest(settings, Venue(bots=folder, db=folder / "torch.db", jobs=1)) as contest:
+    with started_run(settings, folder, jobs=1) as tournament:
         started = time.perf_counter()
-        contest.play(matches.append)
+        tournament.play(matches.append)
         ours = (time.perf_counter() - started) / len(matches)
     assert all(match.moves == 2 for match in matches)
     fresh = typical([measure([sys.executable, "-c", "import torch"], cwd=folder) for _ in range(3)])
@@ -106,16 +118,15 @@ def cluster(folder: Path) -> None:
         settings = Settings(game=game, bots=["bot0", "bot1"], options=options, matches=count)
         with dask_on_loopback(Path(tempfile.mkdtemp(dir=folder)), threads=2) as address:
             for title, where in [("two jobs", {"jobs": 2}), ("Dask", {"scheduler": address})]:
-                venue = Venue(bots=folder / "bots", db=folder / "cluster.db", **where)
-                rate, cost = rate_and_cost(settings, venue)
+                with started_run(settings, folder, **where) as tournament:
+                    rate, cost = rate_and_cost(tournament)
                 print(f"{game} on {title}: {rate:.1f} matches a second,", end=" ")
                 print(f"{cost * 1000:.2f} CPU-ms of the coordinator for each")
 
 
-def rate_and_cost(settings: Settings, venue: Venue) -> tuple[float, float]:
+def rate_and_cost(tournament: Tournament) -> tuple[float, float]:
     marks: list[tuple[float, float]] = []
-    with new_contest(settings, venue) as contest:
-        contest.play(lambda _: marks.append((time.perf_counter(), time.process_time())))
+    tournament.play(lambda _: marks.append((time.perf_counter(), time.process_time())))
     wall, cpu = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
     return (len(marks) - 1) / wall, cpu / (len(marks) - 1)
 

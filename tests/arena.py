@@ -7,13 +7,17 @@ import sqlite3
 import subprocess
 import sys
 import textwrap
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from click.testing import CliRunner
 
 import compete
 from compete.cli import main
+from compete.entrants.environment import Environment
+from compete.tournament.config import Settings
+from compete.tournament.plan import plan_run
+from compete.tournament.run import Tournament
 
 TESTS = Path(__file__).parent
 
@@ -47,6 +51,14 @@ class Arena:
         return [
             compete.replay(match.id, db=self.db) for match in self.run(game, **settings).matches
         ]
+
+    @contextmanager
+    def tournament(self, game, *, jobs=1, plugins=(), **settings):
+        """A run that is stored and ready to `play`, for games that are not installed too."""
+        with Environment(bots=self.bots, db=self.db, plugins=plugins) as environment:
+            planned = plan_run(Settings(game=game, **settings), environment)
+            with Tournament(planned, environment, jobs=jobs) as tournament:
+                yield tournament
 
     def start(self, *arguments, **popen):
         """Start the command line, in a process of its own."""

@@ -82,7 +82,7 @@ def _run(line):
     # Forked from here, as starting Python and importing would be most of what a command costs.
     from compete.cli import main
 
-    for module in ("compete.tournament.opening", "compete.cli.run_report", "rich.table"):
+    for module in ("compete.cli.commands.run", "rich.table"):
         import_module(module)
     print(f"$ {line}", flush=True)
     _, *arguments = shlex.split(line, comments=True)

@@ -8,7 +8,6 @@ from threading import Thread
 from urllib.parse import urlsplit
 
 from compete.platform.store import Reader, Store
-from compete.tournament.venue import Venue
 from compete.web.config import Config
 from compete.web.server import Server
 
@@ -74,7 +73,7 @@ def next_with(updates, key):
 
 @contextmanager
 def serving(arena, **settings):
-    config = Config(venue=Venue(bots=arena.bots, db=arena.db), **settings)
+    config = Config(bots=arena.bots, db=arena.db, **settings)
     server = Server(config, host="127.0.0.1", port=0)
     thread = Thread(target=server.serve_forever)
     thread.start()

@@ -10,7 +10,7 @@ from compete.leaderboard.elo import ELO_PER_LOG_ODDS, fit
 from compete.leaderboard.outcomes import Outcomes
 from compete.leaderboard.records import DEFAULT_PRIOR
 from compete.tournament.formats import schedule_for
-from compete.tournament.schedule import Field
+from compete.tournament.formats.schedule import Field
 
 Result = namedtuple("Result", "bots ranks faulted rotation")
 

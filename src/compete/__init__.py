@@ -14,9 +14,7 @@ from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 
 if TYPE_CHECKING:
-    from compete.api.rating import ratings
-    from compete.api.reading import matches, replay
-    from compete.api.running import RunResult, run
+    from compete.api import RunResult, matches, ratings, replay, run
     from compete.leaderboard.records import Rating
     from compete.platform.hooks import BotEntry, hookimpl
 
@@ -50,11 +48,11 @@ _LATER = {
     "BotEntry": "compete.platform.hooks",
     "hookimpl": "compete.platform.hooks",
     "Rating": "compete.leaderboard.records",
-    "ratings": "compete.api.rating",
-    "RunResult": "compete.api.running",
-    "run": "compete.api.running",
-    "matches": "compete.api.reading",
-    "replay": "compete.api.reading",
+    "ratings": "compete.api",
+    "RunResult": "compete.api",
+    "run": "compete.api",
+    "matches": "compete.api",
+    "replay": "compete.api",
 }
 
 if not TYPE_CHECKING:  # Or a type checker would accept any name at all.

@@ -16,7 +16,7 @@ from small_games import TicTacToe, game_of
 from compete.platform.dialect import CHATTER, Briefing, ProtocolError
 from compete.platform.records import Fault, Limits
 from compete.platform.registry import Registry
-from compete.referee.jsonl import MOST_LISTED, JsonLines
+from compete.referee.protocols.jsonl import MOST_LISTED, JsonLines
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

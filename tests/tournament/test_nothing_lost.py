@@ -1,14 +1,11 @@
 import os
 import resource
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
 from processes import are_gone, children, descendants, eventually
-
-from compete.tournament.opening import new_contest
-from compete.tournament.settings import Settings
-from compete.tournament.venue import Venue
 
 DAWDLER = """
 import time
@@ -117,11 +114,12 @@ def test_two_runs_share_a_database_while_a_third_process_reads_it(arena):
 
 
 def test_a_live_run_cannot_be_resumed_and_ignores_edits_to_its_bots(arena):
-    settings = Settings(game="gomoku", bots=["dawdler", "random"], options=SMALL)
-    with new_contest(settings, Venue(bots=arena.bots, db=arena.db, jobs=2)) as contest:
+    with arena.tournament(
+        "gomoku", bots=["dawdler", "random"], options=SMALL, jobs=2
+    ) as tournament:
         arena.drop("dawdler.py", "raise SystemExit")
         assert "still being played" in arena.cli("run", "--resume", status=2).stderr
-        contest.play()
+        tournament.play()
 
     assert arena.sql("SELECT fault FROM seats") == [(None,)] * 4
 
@@ -131,23 +129,22 @@ def has_only_its_last_two_dead(template):
     return len(forks) <= 2 and are_gone(forks)
 
 
-def test_matches_leak_no_descriptors_processes_or_folders(arena):
+def test_matches_leak_no_descriptors_processes_or_folders(arena, tmp_path, monkeypatch):
     arena.drop_samples("crash/segfaults")
-    settings = Settings(
-        game="gomoku", bots=["segfaults", "random", "random"], options=SMALL, matches=20
-    )
+    bots, before = ["segfaults", "random", "random"], set(children(os.getpid()))
     counts = []
-    with new_contest(settings, Venue(bots=arena.bots, db=arena.db, jobs=1)) as contest:
-        launcher = contest.executor._player._environment.launcher
-        workspace = launcher.workspace
-        templates = [each._process.pid for each in launcher._templates.values()]
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with arena.tournament("gomoku", bots=bots, options=SMALL, matches=20) as tournament:
+        [workspace] = tmp_path.glob("compete-*")
+        templates = set(children(os.getpid())) - before
+        assert templates
 
         def count(match):
             eventually(lambda: all(map(has_only_its_last_two_dead, templates)))
             folders = [f"/proc/{pid}/fd" for pid in (os.getpid(), *templates)] + [workspace]
             counts.append([len(os.listdir(folder)) for folder in folders])
 
-        contest.play(count)
+        tournament.play(count)
 
     assert len(counts) == 60
     assert counts[0] == counts[-1]

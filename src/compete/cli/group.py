@@ -16,7 +16,7 @@ import click
 
 from compete import __version__
 from compete.cli import commands
-from compete.cli.contest_defaults import defaults_for
+from compete.cli.flags import defaults_for
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.registry import Registry
 from compete.platform.terminal import harmless

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from compete.platform.records import Pool
+from compete.platform.records import Pool, name_with_version, name_without_version
 
 if TYPE_CHECKING:
     from compete.platform.store import Version
@@ -134,21 +134,15 @@ def label_versions(stored: Iterable["Version"], last_match: Mapping[int, int]) -
         id_, entered, version = row.id, row.entrant.name, row.entrant.version
         if id_ not in last_match:
             continue
-        name = _name_of(entered, version)
+        name = name_without_version(entered, version)
         ids.setdefault((name, version), []).append(id_)
         if name == entered:  # Bringing an old version back does not make it the latest.
             latest[name] = max(latest.get(name, (0, 0, "")), (last_match[id_], id_, version))
     labelled = []
     for (name, version), rows in sorted(ids.items()):
         is_latest = name in latest and latest[name][-1] == version
-        label = name if is_latest else f"{name}@{version[:8]}"
+        label = name if is_latest else name_with_version(name, version)
         labelled.append(
             BotVersion(bot=label, name=name, version=version, latest=is_latest, ids=tuple(rows))
         )
     return labelled
-
-
-def _name_of(entered: str, version: str) -> str:
-    """`ada`, for a bot that was entered as `ada@1f2e`."""
-    name, _, digits = entered.rpartition("@")
-    return name if name and digits and version.startswith(digits.lower()) else entered

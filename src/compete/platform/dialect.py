@@ -1,9 +1,9 @@
 """The contract for a line protocol, spoken on stdin and stdout with a bot that is a program."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from compete.platform.game import Game, State
 from compete.platform.records import Limits
@@ -30,6 +30,22 @@ class Briefing:
     limits: Limits
     settings: Mapping[str, Any]
     """The `[info]` table of its `bot.toml`, with the options of its spec laid over it."""
+
+
+class ServedBot(Protocol):
+    """One of our bots, playing for another program. Its methods raise CompeteError if it fails."""
+
+    name: str
+    version: str
+
+    def start(self, game: Game, *, setup: Json, seat: int) -> None:
+        """Begin a match, in a fresh process."""
+
+    def observe(self, event: Event) -> None:
+        """Apply an event, including that of its own move."""
+
+    def choose(self, *, seconds: float) -> Move:
+        """A legal move. The bot is told that it has `seconds`."""
 
 
 class Dialect(ABC):
@@ -59,3 +75,11 @@ class Dialect(ABC):
     @abstractmethod
     def hear(self, line: bytes) -> Move:
         """The answer in one line, or CHATTER. Raises ProtocolError."""
+
+    @classmethod
+    def serve(cls, bot: ServedBot, lines: Iterable[str]) -> Iterator[str]:
+        """The program's half, for `compete brain`: a bot's replies to a manager's lines.
+
+        It is optional. A dialect that defines it also names its `game`.
+        """
+        raise NotImplementedError

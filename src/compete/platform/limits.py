@@ -18,7 +18,7 @@ _LEAST_MEMORY, _MOST_MEMORY = 16 << 20, 1 << 44
 
 
 def read_limits(
-    game: Game,
+    game: Game | type[Game],
     *,
     move_time: str | float | None = None,
     bank: str | float | None = None,

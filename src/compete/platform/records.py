@@ -1,5 +1,6 @@
 """What is remembered of a match. These are msgspec structs because they cross processes in bulk."""
 
+import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, Literal
@@ -170,3 +171,20 @@ class Entrant(Struct, frozen=True, kw_only=True):
     source: str = ""
     """The hash of a dropped bot's snapshot."""
     options: Mapping[str, Any] = {}
+
+
+def name_with_version(name: str, version: str) -> str:
+    """How an earlier version of a bot is shown and entered: `ada@1f2e3d4c`."""
+    return f"{name}@{version[:8]}"
+
+
+def split_version(text: str) -> tuple[str, str]:
+    """`ada@1f2e` as its name and its digits. Any other text is all name."""
+    found = re.fullmatch(r"(.+)@([0-9a-fA-F]{4,})", text)
+    return (found[1], found[2].lower()) if found else (text, "")
+
+
+def name_without_version(name: str, version: str) -> str:
+    """`ada`, for a bot of this version that played as `ada@1f2e`. Any other name is kept."""
+    plain, digits = split_version(name)
+    return plain if version.startswith(digits) else name

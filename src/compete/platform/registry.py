@@ -1,17 +1,15 @@
-"""Everything that the installed plugins and the drop folder offer."""
+"""Everything that the installed plugins offer."""
 
 import logging
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from importlib.metadata import entry_points
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 from compete.platform import hooks
 from compete.platform.dialect import Dialect
-from compete.platform.dropped import DropFolder
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry, MatchFormat
@@ -31,12 +29,12 @@ def _warn_once(problem: str) -> None:
 
 
 class Registry:
-    """The plugins in the entry-point group `compete`, any given `plugins`, and a drop folder.
+    """The plugins in the entry-point group `compete`, and any given `plugins`.
 
     A plugin that fails is named in `problems` and logged. It does not stop the others.
     """
 
-    def __init__(self, *, bots: Path | None = None, plugins: Iterable[object] = ()) -> None:
+    def __init__(self, *, plugins: Iterable[object] = ()) -> None:
         self.problems: list[str] = []
         self._manager = pluggy.PluginManager("compete")
         self._manager.add_hookspecs(hooks)
@@ -47,11 +45,11 @@ class Registry:
                 self._report(point.name, error)
         for plugin in plugins:
             self._manager.register(plugin)
-        self.drop_folder: DropFolder | None = None
-        if bots is not None:
-            globs = [each.executables for each in self.dialects.values() if each.executables]
-            self.drop_folder = DropFolder(bots, executables=globs)
-            self._manager.register(self.drop_folder)
+
+    def register(self, plugin: object) -> None:
+        """Add a plugin that offers bots."""
+        self._manager.register(plugin)
+        vars(self).pop("bots", None)
 
     def _report(self, plugin: str, error: BaseException) -> None:
         self.problems.append(f"Plugin {plugin!r} failed to load: {type(error).__name__}: {error}")
@@ -119,6 +117,11 @@ class Registry:
                 f"and version {installed} is installed."
             )
         return self.game(pool.game, pool.options)
+
+
+def target_of(kind: type) -> str:
+    """A class as `module:Class`, by which another process can import it."""
+    return f"{kind.__module__}:{kind.__qualname__}"
 
 
 def pool_of(game: Game, seats: int) -> Pool:

@@ -42,5 +42,8 @@ def _canonical(value: Json) -> bytes:
 
 def brief(value: Any, limit: int = 80) -> str:
     """A value as a message quotes it."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to write an integer of thousands of digits.
+        text = "a huge number"
     return text if len(text) <= limit else f"{text[: limit - 3]}..."

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import clock_gettime, monotonic
 
 from compete.platform.records import Limits
-from compete.referee import procfs
+from compete.referee.sandbox import procfs
 
 BACKSTOP_FACTOR, BACKSTOP_SECONDS = 20, 10.0
 
@@ -48,7 +48,7 @@ class WallClock:
         return True
 
     def charge_sleep(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> float:
-        """Look at a bot whose answer is late, and give the seconds newly charged for sleep."""
+        """Charge a bot that is on turn for any sleep since the last look, and give the seconds."""
         return 0.0
 
 
@@ -84,11 +84,11 @@ class FairClock(WallClock):
 
     def charge_sleep(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> float:
         now = monotonic()
-        if now - self._asked_at < period / 10:  # Not late yet, and a look costs more than a move.
+        if now - self._asked_at < period / 10:  # Looking costs more than a quick move does.
             return 0.0
         awake = clock_gettime(self._cpu_clock) + procfs.queued_seconds(self._pid)
         (then, was_awake), self._last_look = self._last_look, (now, awake)
-        # In this order: a bot that has answered, or filled its output pipe, is asleep too.
+        # A bot that has answered, or filled its output pipe, is asleep too, so ask that second.
         if not procfs.is_asleep(self._pid) or is_waiting_on_us():
             return 0.0
         # The cap keeps a referee that was itself held up from charging the gap to the bot.

@@ -20,7 +20,7 @@ class Failure(Struct, frozen=True):
 
 
 class Fixture(Struct, frozen=True, kw_only=True):
-    """All that decides a match, so that it plays the same on any worker."""
+    """A match to play. It holds all that decides the match, so any worker plays it the same."""
 
     pool: Pool
     entrants: Sequence[Entrant]

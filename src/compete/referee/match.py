@@ -12,10 +12,9 @@ from compete.platform.values import clone
 from compete.referee.clock import StarvedError
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.launcher import Launcher
-from compete.referee.people import Person, Watcher
 from compete.referee.sandbox.kernel import SandboxError
 from compete.referee.scoresheet import Scoresheet
-from compete.referee.table import Table
+from compete.referee.seats import Person, Seats, Watcher
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +22,8 @@ MOST_PLIES = 2_000_000
 ATTEMPTS = 3
 
 
-def play_until_judged(fixture: Fixture, *, game: Game, launcher: Launcher) -> list[Match]:
-    """Every attempt at a match. One that the machine spoils is void, and is played again."""
+def play_with_retries(fixture: Fixture, *, game: Game, launcher: Launcher) -> list[Match]:
+    """Play a match, and again if the machine spoils it. Gives every attempt, in order."""
     attempts = [play_match(fixture, game=game, launcher=launcher)]
     most = 1 if fixture.failure else ATTEMPTS
     while attempts[-1].cause is Cause.MACHINE and len(attempts) < most:
@@ -44,60 +43,60 @@ def play_match(
     sheet = Scoresheet(fixture)
     if fixture.failure:
         return sheet.void(fixture.failure, {})
-    with closing(Table(fixture, people or {})) as table:
+    with closing(Seats(fixture, people or {})) as seats:
         try:
             state = game.start(clone(fixture.setup))
             if watcher:
                 watcher.begin(clone(fixture.setup))
-            table.seat_bots(launcher, game)
-            _play(state, table, sheet, rng=Random(fixture.seed), watcher=watcher)
-            match = sheet.finished(state, table.players)
-            _clear_the_rules(game, match)
+            seats.seat_bots(launcher, game)
+            _play(state, seats, sheet, rng=Random(fixture.seed), watcher=watcher)
+            match = sheet.finished(state, seats.players)
+            _check_replicas(game, match)
         except StarvedError as error:
-            return sheet.void(Failure(Cause.MACHINE, f"a bot {error}."), table.players)
+            return sheet.void(Failure(Cause.MACHINE, f"a bot {error}."), seats.players)
         except (SandboxError, OSError) as error:
-            return sheet.void(Failure(Cause.MACHINE, f"{error}."), table.players)
+            return sheet.void(Failure(Cause.MACHINE, f"{error}."), seats.players)
         except (Exception, SystemExit) as error:
-            return sheet.void(rules_failed(error), table.players)
+            return sheet.void(rules_failed(error), seats.players)
         return match
 
 
 def rules_failed(error: BaseException) -> Failure:
-    """The reason for a void match. The traceback is logged, for the game's author."""
+    """Name an exception from the rules, and log its traceback for the game's author."""
     log.info("The rules failed.", exc_info=error)
     return Failure(Cause.RULES, f"{type(error).__name__}: {error}".partition("\n")[0])
 
 
 def _play(
-    state: State, table: Table, sheet: Scoresheet, *, rng: Random, watcher: Watcher | None
+    state: State, seats: Seats, sheet: Scoresheet, *, rng: Random, watcher: Watcher | None
 ) -> None:
-    forfeits = table.failed_to_load()
+    forfeits = seats.failed_to_load()
     for ply in range(1, MOST_PLIES):
-        if not (seats := state.to_move()):
+        if not (to_move := state.to_move()):
             return
         if not forfeits:
-            moves, played, forfeits = table.ask(state, seats, ply)
+            moves, played, forfeits = seats.ask(state, to_move, ply)
         if forfeits:
             step = Ply(ply, (), None, sorted(forfeits))
             if watcher:
                 watcher.see(state, step)
-            table.dismiss(forfeits)
+            seats.dismiss(forfeits)
             sheet.add_forfeits(forfeits)
             step.advance(state)
             forfeits = {}
-            if len(sheet.forfeits) >= table.size - 1:
+            if len(sheet.forfeits) >= seats.size - 1:
                 return
         else:
             event = state.resolve(moves, rng)
             if watcher:
                 watcher.see(state, Ply(ply, played, event, ()))
-            table.tell(state, event, sheet.add_ply(played, event))
+            seats.tell(state, event, sheet.add_ply(played, event))
             state.apply(event)
     raise RuntimeError(f"the match had not ended after {MOST_PLIES:,} plies")
 
 
-def _clear_the_rules(game: Game, match: Match) -> None:
-    """Raise if the rules fail on the replica of a seat that crashed: the bot is then blameless."""
+def _check_replicas(game: Game, match: Match) -> None:
+    """Replay what each crashed bot was sent. If the rules raise on it, the crash was theirs."""
     for index, seat in enumerate(match.seats):
         if seat.fault is Fault.CRASH:
             state, replica = (game.start(clone(match.setup)) for _ in range(2))

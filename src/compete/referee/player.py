@@ -1,7 +1,10 @@
-"""A bot in its seat: a process, a clock and a conversation, and the first fault in any of them."""
+"""A bot in its seat: its process, its clock and its first fault. And waiting for several."""
 
+import select
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
+from time import monotonic
 from typing import NamedTuple
 
 from msgspec import Raw
@@ -12,16 +15,15 @@ from compete.platform.game import State
 from compete.platform.limits import show_bytes, show_seconds
 from compete.platform.records import Fault, Limits, Stage
 from compete.platform.values import Move, freeze
-from compete.referee import procfs
-from compete.referee.answers import quote
 from compete.referee.clock import clock_for, is_fair
 from compete.referee.host import wire
-from compete.referee.process import Process
+from compete.referee.sandbox import procfs
 from compete.referee.sandbox.kernel import SandboxError
+from compete.referee.sandbox.process import Process
 
 MOST_THREADS = 256
 
-_LAST_WORDS_ON_MEMORY = ("bad_alloc", "out of memory", "outofmemory", "memory allocation")
+_OUT_OF_MEMORY_WORDS = ("bad_alloc", "out of memory", "outofmemory", "memory allocation")
 
 
 class Forfeit(NamedTuple):
@@ -37,7 +39,7 @@ class Forfeit(NamedTuple):
 
 
 class Player(ABC):
-    """It starts out waiting: loading is a turn, whose answer means that the bot is ready."""
+    """A bot's process, as the referee sees it. Its first answer means that it has loaded."""
 
     def __init__(self, process: Process, limits: Limits) -> None:
         self.process = process
@@ -113,13 +115,12 @@ class Player(ABC):
         self._greet()
 
     def _hear_bot(self, line: bytes) -> None:
-        if len(line) > wire.LONGEST_LINE:
-            raise ProtocolError(f"sent a line of more than {wire.LONGEST_LINE:,} bytes")
+        wire.check_length(line)
         answer = self._read(line)
         if answer is CHATTER:
             self.process.note(line)
         elif not self.is_waiting:
-            raise ProtocolError(f"answered {quote(line)} out of turn")
+            raise ProtocolError(f"answered {wire.quote(line)} out of turn")
         elif self._is_loaded:
             self._end_turn(freeze(answer))
         elif (seconds := self._clock.stop()) > self._clock.allowance:
@@ -138,7 +139,7 @@ class Player(ABC):
         self.is_waiting = False
         return True
 
-    def patrol(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> None:
+    def check_limits(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> None:
         """Check the limits that the kernel does not hold, on turn and off."""
         if self.is_waiting:
             slept = self._clock.charge_sleep(period=period, is_waiting_on_us=is_waiting_on_us)
@@ -174,7 +175,7 @@ class Player(ABC):
         if not self._is_confined:
             raise SandboxError(f"the bot's process {ending} before it was confined")
         printed = self.process.transcript().strip()
-        exhausted = any(sign in printed[-4000:].lower() for sign in _LAST_WORDS_ON_MEMORY)
+        exhausted = any(sign in printed[-4000:].lower() for sign in _OUT_OF_MEMORY_WORDS)
         self._fail(
             Fault.MEMORY if exhausted else Fault.CRASH, ending + self._explain_death(printed)
         )
@@ -188,3 +189,61 @@ class Player(ABC):
         if self.process.is_running:
             self.measure_memory()
             self.process.end()
+
+
+class Poller:
+    """Waits on the pipes of a match's players, and checks their limits every few milliseconds."""
+
+    def __init__(self, *, move_time: float) -> None:
+        self._period = min(max(move_time / 10, 0.001), 0.010)
+        self._milliseconds = round(self._period * 1000)
+        self._next_check = monotonic() + self._period
+        self._poll = select.poll()
+        self._quiet = select.poll()
+        """Output pipes with nothing in them yet. Each pipe in `_poll` adds to a move's cost."""
+        self._handlers: dict[int, Callable[[], bool]] = {}
+        """For each pipe. It is watched until its handler gives False."""
+        self.players: list[Player] = []
+
+    def add(self, player: Player) -> None:
+        process = player.process
+        self.players.append(player)
+        self._handlers |= {
+            process.answers: player.listen,
+            process.output: process.read_output,
+            process.requests: process.send_backlog,
+        }
+        self._poll.register(process.answers, select.POLLIN)
+        # A bot that fills the pipe may wait for the next check, which only the fair clock forgives.
+        (self._quiet if player.has_fair_clock else self._poll).register(
+            process.output, select.POLLIN
+        )
+        process.on_backlog(partial(self._poll.register, process.requests, select.POLLOUT))
+
+    def wait(self) -> None:
+        """Return when each bot that was asked has answered or faulted."""
+        for player in self.players:
+            while player.is_waiting:
+                for pipe, _ in self._poll.poll(self._milliseconds):
+                    if not self._handlers[pipe]():
+                        self._poll.unregister(pipe)
+                if monotonic() >= self._next_check:
+                    self._check_limits()
+
+    def _check_limits(self) -> None:
+        for pipe, _ in self._quiet.poll(0):
+            self._quiet.unregister(pipe)
+            self._poll.register(pipe, select.POLLIN)
+        for player in self.players:
+            if not player.forfeit:
+                player.check_limits(
+                    period=self._period, is_waiting_on_us=partial(self._is_due, player)
+                )
+        self._next_check = monotonic() + self._period
+
+    def _is_due(self, player: Player) -> bool:
+        return any(pipe in player.process.pipes for pipe, _ in self._poll.poll(0))
+
+    def close(self) -> None:
+        for player in self.players:
+            player.process.close()

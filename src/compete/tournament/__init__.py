@@ -1,1 +1,1 @@
-"""Many matches: entrants, schedules and the workers that play them."""
+"""Many matches: `plan.py` decides them, and `run.py` plays and stores them."""

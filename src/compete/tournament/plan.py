@@ -1,16 +1,25 @@
-"""A run's plan, which is stored with it, and the fixtures that follow from it."""
+"""Planning a run, from a user's settings or from the database, and the fixtures that follow."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
 
+import msgspec
 from msgspec import Struct
 
+from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, with_unique_names
+from compete.entrants.catalogue import BUILTIN, Candidate
+from compete.entrants.environment import Environment
+from compete.entrants.spec import Spec
+from compete.platform.errors import InputError
 from compete.platform.game import Game
-from compete.platform.records import Entrant, Limits, Pool
-from compete.platform.values import Json, clone
+from compete.platform.records import Entrant, Limits, Pool, Skipped
+from compete.platform.store import Reader, Run, Store
+from compete.platform.values import Json, clone, same
 from compete.referee.fixture import Failure, Fixture, derive_seed
 from compete.referee.match import rules_failed
-from compete.tournament.schedule import Table
+from compete.tournament.config import Conditions, Settings, read_conditions
+from compete.tournament.formats.schedule import Table, rotated
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -32,6 +41,131 @@ class Plan(Struct, frozen=True, kw_only=True):
     """The id of the last match stored before the run began. A format may see up to this one."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class PlannedRun:
+    """A run that is ready to play. Its entrants are installed, and nothing has been written."""
+
+    plan: Plan
+    game: Game
+    skipped: Sequence[Skipped] = ()
+    notes: Sequence[str] = ()
+    """What else an organiser should know about who is missing."""
+    id: int | None = None
+    """None unless it is being resumed."""
+
+
+def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
+    """Check the settings and admit the bots."""
+    conditions = read_conditions(settings, environment.registry)
+    with Store(environment.db) as store:
+        pool, last_match = Reader(store).with_id(conditions.pool), Reader(store).last_match_id()
+    roster = _Roster(environment, conditions)
+    against = roster.named(settings.against)
+    if settings.bots:
+        others = roster.named(settings.bots)
+    else:
+        opponents = {each.version for each in against}
+        others = [each for each in roster.everyone() if each.version not in opponents]
+    if settings.against and not (others and against):
+        raise roster.error(f"No bot is left to {'play them' if against else 'play against'}.")
+    if not settings.against and len(others) < pool.seats:
+        raise roster.error(
+            f"Too few bots: {settings.game} needs {pool.seats} here, and has {len(others)}."
+        )
+    plan = Plan(
+        pool=pool,
+        entrants=with_unique_names([*others, *against]),
+        against=tuple(range(len(others), len(others) + len(against))),
+        limits=conditions.limits,
+        seed=conditions.seed,
+        matches=settings.matches or pool.seats,
+        format=settings.format or "round-robin",
+        rounds=settings.rounds,
+        budget=settings.budget,
+        top_up=settings.top_up,
+        settings=vars(settings),
+        last_match=last_match,
+    )
+    skipped = list(roster.skipped.values())
+    return PlannedRun(plan=plan, game=conditions.game, skipped=skipped, notes=roster.notes)
+
+
+def plan_resume(run: Run, environment: Environment, *, repeated: Mapping[str, Json]) -> PlannedRun:
+    """Read a stored run's plan. Settings that the user has `repeated` must be the run's own."""
+    plan = msgspec.convert(run.plan, Plan)
+    for name, value in repeated.items():
+        if not same(value, plan.settings.get(name)):
+            raise InputError(
+                f"Run {run.id} began with another setting for {name.replace('_', ' ')}. "
+                "--resume needs no settings, and keeps the run's own."
+            )
+    game = environment.registry.game_of(plan.pool)
+    if game.fingerprint() != plan.pool.fingerprint:
+        raise InputError(f"A file that run {run.id}'s options name has changed since it began.")
+    sources = {entrant.source for entrant in plan.entrants if entrant.source}
+    if run.unconfined and sources and not environment.unconfined:
+        raise InputError(f"Run {run.id} is unconfined. Pass --unconfined again to resume it.")
+    with Store(environment.db) as store:
+        environment.snapshots |= {source: Reader(store).snapshot(source) for source in sources}
+        skipped = Reader(store).skipped(run.id)
+    environment.start_sandbox(game)
+    for entrant in plan.entrants:
+        environment.restore(entrant)
+    return PlannedRun(plan=plan, game=game, skipped=skipped, id=run.id)
+
+
+class _Roster:
+    """Admits the bots of one run, and remembers who was left out."""
+
+    def __init__(self, environment: Environment, conditions: Conditions) -> None:
+        self._environment = environment
+        self._conditions = conditions
+        self.skipped: dict[str, Skipped] = {}
+        self.notes: list[str] = []
+
+    def named(self, specs: Iterable[str]) -> list[Entrant]:
+        """These bots, less any that do not load."""
+        entrants = []
+        for verdict in map(self._admit, specs):
+            if isinstance(verdict, Admitted):
+                entrants.append(verdict.entrant)
+            elif verdict.kind is RefusalKind.OTHER_GAME:
+                raise verdict.as_error()
+        return entrants
+
+    def everyone(self) -> list[Entrant]:
+        """Every dropped bot for the game, and its default installed bots."""
+        catalogue = self._environment.catalogue
+        entrants, elsewhere = [], []
+        for name, entry in catalogue.dropped.items():
+            verdict = self._admit(Candidate(Spec(name), entry))
+            if isinstance(verdict, Admitted):
+                entrants.append(verdict.entrant)
+            elif verdict.kind is RefusalKind.OTHER_GAME:
+                elsewhere.append(name)
+        if elsewhere:
+            self.notes.append(f"Left out, as they play other games: {', '.join(elsewhere)}.")
+        if catalogue.strays:
+            strays = ", ".join(catalogue.strays)
+            self.notes.append(f"Left out, as a bot is a .py file or a folder: {strays}.")
+        installed = self._environment.registry.installed_bots(self._conditions.game.name)
+        # A game that brings no bots of its own gets every generic one.
+        is_bare = all(entry.game is None for entry in installed.values())
+        defaults = [name for name, entry in installed.items() if entry.default or is_bare]
+        taken = catalogue.dropped.keys() - set(elsewhere)
+        return entrants + self.named(BUILTIN * (name in taken) + name for name in defaults)
+
+    def error(self, problem: str) -> InputError:
+        return InputError("\n".join([problem, *(each.explain() for each in self.skipped.values())]))
+
+    def _admit(self, bot: str | Candidate) -> Admitted | Refusal:
+        game, pool, limits = self._conditions.game, self._conditions.pool, self._conditions.limits
+        verdict = admit(bot, self._environment, game=game, limits=limits, seats=pool.seats)
+        if isinstance(verdict, Refusal) and verdict.kind is RefusalKind.DOES_NOT_LOAD:
+            self.skipped.setdefault(verdict.bot, verdict.as_skipped())
+        return verdict
+
+
 class Fixtures:
     """Numbers a run's matches in schedule order. Seeds depend on nothing but those numbers."""
 
@@ -49,9 +183,7 @@ class Fixtures:
                 for turn in range(min(seats, table.matches - first)):
                     yield Fixture(
                         pool=plan.pool,
-                        entrants=[
-                            plan.entrants[bot] for bot in (*table.bots[turn:], *table.bots[:turn])
-                        ],
+                        entrants=[plan.entrants[bot] for bot in rotated(table.bots, turn)],
                         setup=setup,
                         seed=derive_seed(plan.seed, "match", self.count),
                         limits=plan.limits,

@@ -136,7 +136,7 @@ class ServedSite:
 
     def stamp(self) -> str:
         """Changes when the results do. The file is opened afresh: it may be new, or replaced."""
-        with Store(self._config.venue.db) as store:
+        with Store(self._config.db) as store:
             return Reader(store).revision()
 
     @contextmanager
@@ -145,7 +145,7 @@ class ServedSite:
         with self._lock:
             if (stamp := self.stamp()) != self._stamp:
                 self._store.close()
-                self._store, self._stamp, self._summaries = Store(self._config.venue.db), stamp, {}
+                self._store, self._stamp, self._summaries = Store(self._config.db), stamp, {}
                 self.pools = Reader(self._store).pools(rated_first=True)
             with self._store.read_transaction():
                 yield self._store

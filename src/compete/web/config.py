@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from compete.entrants.environment import Environment
 from compete.leaderboard.records import DEFAULT_PRIOR
-from compete.tournament.venue import Venue
 
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    venue: Venue
+    db: Path | None = None
+    bots: Path | None = None
+    unconfined: bool = False
     prior: float = DEFAULT_PRIOR
     with_output: bool = False
     limits: Mapping[str, Any] = field(default_factory=dict)
@@ -27,3 +30,9 @@ class Config:
     unanswered: float = 3600
     """Seconds that a person may take over a move."""
     plugins: Sequence[object] = ()
+
+    def environment(self) -> Environment:
+        """A new one each time, so that a bot which was just dropped is found."""
+        return Environment(
+            bots=self.bots, db=self.db, unconfined=self.unconfined, plugins=self.plugins
+        )

@@ -9,21 +9,20 @@ from threading import Condition, Thread
 
 from msgspec import Struct
 
+from compete.entrants.environment import Environment
 from compete.leaderboard import wording
 from compete.leaderboard.site import links
 from compete.leaderboard.site.replays import Frame, FrameRecorder
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import State
 from compete.platform.records import Match
-from compete.platform.registry import Registry
 from compete.platform.replay import Ply
 from compete.platform.values import Json, Move
-from compete.referee.people import Abandon, Resign
-from compete.tournament.exhibition import play_exhibition
+from compete.referee.seats import Abandon, Resign
+from compete.tournament.single_match import as_seen, play_single_match, viewpoint
 from compete.web.config import Config
 from compete.web.orders import Lineup
-from compete.web.turns import Answer, Turn, make_turn, read_move
-from compete.web.viewpoint import as_seen, viewpoint
+from compete.web.turns import PageAnswer, Turn, make_turn, read_answer
 
 log = logging.getLogger(__name__)
 
@@ -52,11 +51,11 @@ class _Person:
 class LiveMatch:
     """Pages see a replica that holds only what the person's seat may see."""
 
-    def __init__(self, lineup: Lineup, *, config: Config, registry: Registry) -> None:
+    def __init__(self, lineup: Lineup, *, config: Config, environment: Environment) -> None:
         self.lineup = lineup
         self.ending: Ending | None = None
         self.abandoned = ""
-        self._config, self._registry = config, registry
+        self._config, self._environment = config, environment
         self._changed = Condition()
         self._recorder: FrameRecorder | None = None
         self._seat: int | None = None
@@ -106,11 +105,11 @@ class LiveMatch:
                 self._recorder.frames[since:] if self._recorder else [], self._turn, self.ending
             )
 
-    def answer(self, answer: Answer) -> None:
+    def answer(self, answer: PageAnswer) -> None:
         with self._changed:
             if not (self._recorder and self._turn and self._turn.id == answer.turn):
                 raise InputError("That turn is over.")
-            self._move = read_move(self._recorder.state, answer, seat=self._turn.seat)
+            self._move = read_answer(self._recorder.state, answer, seat=self._turn.seat)
             self._turn = None
             self._announce()
 
@@ -172,7 +171,8 @@ class LiveMatch:
 
     def _run(self) -> None:
         try:
-            ending = _ending_of(self._play())
+            with self._environment:
+                ending = _ending_of(self._play())
         except Abandon:
             ending = Ending("Abandoned", [self.abandoned])
         except CompeteError as error:
@@ -188,12 +188,11 @@ class LiveMatch:
     def _play(self) -> Match:
         lineup = self.lineup
         seats = zip(lineup.specs, lineup.names, strict=True)
-        return play_exhibition(
+        return play_single_match(
             lineup.settings,
-            self._config.venue,
+            self._environment,
             players=[spec or _Person(name, self._choose) for spec, name in seats],
             watcher=self,
-            registry=self._registry,
             rated=self._config.rated,
         )
 

@@ -4,25 +4,18 @@ import re
 from contextlib import suppress
 from typing import Any, Literal, get_args, get_origin
 
+from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.game import usual_seats
 from compete.platform.hooks import BotEntry
 from compete.platform.options import REQUIRED, Option, options_of, show_value
-from compete.platform.registry import Registry
-from compete.tournament.roster import BUILTIN
 
 _DECLARED_GAME = re.compile(rb"""^\s+game\s*=\s*["']([^"'\n]+)["']""", re.MULTILINE)
 _MOST_READ = 1 << 18
 
 
-def bots_for(game: str, registry: Registry) -> dict[str, BotEntry]:
-    """Every dropped bot and the game's installed ones, by the name that enters each."""
-    dropped = {entry.name: entry for entry in registry.bots if entry.path}
-    installed = registry.installed_bots(game).items()
-    return dropped | {BUILTIN * (name in dropped) + name: entry for name, entry in installed}
-
-
-def offers(registry: Registry) -> list[dict[str, Any]]:
+def offers(environment: Environment) -> list[dict[str, Any]]:
+    registry = environment.registry
     declared = {entry.name: _declared_games(entry) for entry in registry.bots if entry.path}
     return [
         {
@@ -35,7 +28,7 @@ def offers(registry: Registry) -> list[dict[str, Any]]:
             "bots": [
                 {"name": bot, "about": entry.summary, "dropped": bool(entry.path)}
                 | {"usual": entry.default and entry.game == name}
-                for bot, entry in bots_for(name, registry).items()
+                for bot, entry in environment.catalogue.on_offer(name).items()
                 if (name in (declared[bot] or [name]) if entry.path else _can_run(entry))
             ],
         }

@@ -8,21 +8,19 @@ from random import Random
 
 from msgspec import Struct
 
+from compete.entrants.environment import Environment
+from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
 from compete.platform.options import options_of, show_value
-from compete.platform.registry import Registry
-from compete.tournament.settings import Settings, read_conditions
-from compete.tournament.specs import read_spec
+from compete.tournament.config import Settings, read_conditions
+from compete.tournament.single_match import read_name, seat_names, viewpoint
 from compete.web.config import Config
-from compete.web.offers import bots_for
-from compete.web.seating import read_name, seat_names
-from compete.web.viewpoint import viewpoint
 
 _NUMBER_OR_WORD = re.compile(r"[\w+-]*|-?\d*\.\d+")
 
 
-class Seating(Struct, frozen=True, forbid_unknown_fields=True):
+class SeatOrder(Struct, frozen=True, forbid_unknown_fields=True):
     """A bot with its options, as in `depth=4,threads=2`. With no bot, a person with a name."""
 
     bot: str = ""
@@ -32,7 +30,7 @@ class Seating(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Order(Struct, frozen=True, forbid_unknown_fields=True):
     game: str
-    seats: list[Seating]
+    seats: list[SeatOrder]
     options: dict[str, str] = {}
 
 
@@ -52,7 +50,8 @@ class Lineup:
         return [seat for seat, spec in enumerate(self.specs) if not spec]
 
 
-def read_order(order: Order, *, registry: Registry, config: Config) -> Lineup:
+def read_order(order: Order, *, environment: Environment, config: Config) -> Lineup:
+    registry = environment.registry
     if order.game not in registry.games:
         raise unknown("game", order.game, registry.games)
     known = options_of(registry.games[order.game]).values()
@@ -61,7 +60,7 @@ def read_order(order: Order, *, registry: Registry, config: Config) -> Lineup:
     _refuse_files(options, allowed=config.files)
     settings = Settings(game=order.game, options=options, seats=len(order.seats), **config.limits)
     game = read_conditions(settings, registry).game
-    bots = bots_for(order.game, registry)
+    bots = environment.catalogue.on_offer(order.game)
     specs = [_spec(each, bots=bots, files=config.files) for each in order.seats]
     people = [read_name(each.name, bots=bots) for each in order.seats if not each.bot]
     lineup = Lineup(
@@ -75,16 +74,16 @@ def read_order(order: Order, *, registry: Registry, config: Config) -> Lineup:
     return lineup
 
 
-def _spec(seating: Seating, *, bots: Collection[str], files: Collection[str]) -> str:
+def _spec(seat: SeatOrder, *, bots: Collection[str], files: Collection[str]) -> str:
     """Only a bot on offer: a spec could also be a path, or a version from the database."""
-    if not seating.bot:
+    if not seat.bot:
         return ""
-    if seating.bot not in bots:
-        raise unknown("bot", seating.bot, bots)
-    text = f"{seating.bot}:{seating.options}" if seating.options.strip() else seating.bot
+    if seat.bot not in bots:
+        raise unknown("bot", seat.bot, bots)
+    text = f"{seat.bot}:{seat.options}" if seat.options.strip() else seat.bot
     spec = read_spec(text, names=bots)
-    if spec.name != seating.bot:
-        raise InputError(f"{seating.options!r} cannot be read as options of {seating.bot}.")
+    if spec.name != seat.bot:
+        raise InputError(f"{seat.options!r} cannot be read as options of {seat.bot}.")
     _refuse_files(spec.options, allowed=files)
     return text
 

@@ -16,15 +16,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.registry import Registry
 from compete.platform.values import clone, encode
+from compete.tournament.single_match import PERSON
 from compete.web.browsing import ServedSite
 from compete.web.config import Config
 from compete.web.live import LiveMatch
 from compete.web.offers import offers
 from compete.web.orders import Order, read_order
-from compete.web.seating import PERSON
-from compete.web.turns import Answer
+from compete.web.turns import PageAnswer
 
 T = TypeVar("T")
 
@@ -53,18 +52,14 @@ class LiveMatches:
         self._matches: dict[str, LiveMatch] = {}
         self.closed = False
 
-    def registry(self) -> Registry:
-        """A new one each time, so that a bot which was just dropped is found."""
-        return Registry(bots=self._config.venue.bots, plugins=self._config.plugins)
-
     def get(self, key: str) -> LiveMatch | None:
         return self._matches.get(key)
 
     def start(self, order: Order) -> str:
         """Begin a match and give its key, which is all that it takes to see and play it."""
-        registry, key = self.registry(), secrets.token_urlsafe(12)
-        lineup = read_order(order, registry=registry, config=self._config)
-        match = LiveMatch(lineup, config=self._config, registry=registry)
+        environment, key = self._config.environment(), secrets.token_urlsafe(12)
+        lineup = read_order(order, environment=environment, config=self._config)
+        match = LiveMatch(lineup, config=self._config, environment=environment)
         with self._lock:
             self._make_room()
             self._matches[key] = match
@@ -118,7 +113,7 @@ class Playing:
     def form(self, request: Request) -> Response:
         return self._site.page(
             "new.html",
-            offers=offers(self._matches.registry()),
+            offers=offers(self._config.environment()),
             person=PERSON,
             files=self._config.files,
             rated=self._config.rated,
@@ -154,7 +149,7 @@ class Playing:
         )
 
     async def move(self, request: Request) -> Response:
-        await run_in_threadpool(self._match(request).answer, await _read(request, Answer))
+        await run_in_threadpool(self._match(request).answer, await _read(request, PageAnswer))
         return JSONResponse({})
 
     def resign(self, request: Request) -> Response:

@@ -11,6 +11,7 @@ from compete.platform.errors import InputError
 from compete.platform.game import State
 from compete.platform.scene import Shape
 from compete.platform.values import Json, Move, encode, freeze
+from compete.tournament.single_match import read_move, require_legal
 
 MOST_LISTED = 40
 """Up to this many legal moves, those that no shape names are offered as buttons."""
@@ -28,7 +29,7 @@ class Turn(Struct, frozen=True):
     example: str
 
 
-class Answer(Struct, frozen=True):
+class PageAnswer(Struct, frozen=True):
     """A move that was clicked, or else text that was typed."""
 
     turn: int
@@ -60,12 +61,11 @@ def make_turn(state: State, *, seat: int, id: int) -> Turn:
     )
 
 
-def read_move(state: State, answer: Answer, *, seat: int) -> Move:
+def read_answer(state: State, answer: PageAnswer, *, seat: int) -> Move:
     """The legal move that an answer stands for. Raises InputError with why it is none."""
+    if answer.move is UNSET:
+        return read_move(state, answer.text, seat=seat)
     try:
-        move = freeze(state.parse_move(answer.text) if answer.move is UNSET else answer.move)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"That is not a move: {str(error).removesuffix('.')}.") from None
-    if (reason := state.why_illegal(seat, move)) is not None:
-        raise InputError(f"That cannot be played: {reason.removesuffix('.')}.")
-    return move
+        return require_legal(state, freeze(answer.move), seat=seat)
+    except RecursionError:
+        raise InputError("That is not a move: it is nested too deeply.") from None

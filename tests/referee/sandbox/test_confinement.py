@@ -3,15 +3,15 @@
 import json
 import os
 import subprocess
+from contextlib import closing
 from importlib.util import find_spec
 
 import pytest
 from systems import as_nobody, without_syscalls
 
 from compete.platform.registry import Registry
-from compete.referee.errands import find_breaches
 from compete.referee.fixture import bot_seed, derive_seed
-from compete.referee.launcher import Guards, Launcher
+from compete.referee.launcher import Launcher
 
 ONE_MATCH = ["run", "--game", "gomoku", "--option", "size=3", "--option", "line=3", "--jobs", 1]
 ONE_MATCH += ["--matches", 1, "--move-time", "20s"]
@@ -105,8 +105,8 @@ def test_without_namespaces_the_guards_hold_and_scratch_is_still_capped(arena, t
 
 
 def test_the_proof_at_start_up_sees_every_missing_guard():
-    with Launcher(Registry(), Guards(confined=False), snapshots={}.get) as launcher:
-        assert len(find_breaches(launcher)) == 9
+    with closing(Launcher(Registry(), confined=False, tmpfs=False)) as launcher:
+        assert len(launcher.find_breaches()) == 9
 
 
 def test_with_no_sandbox_built_ins_play_and_dropped_bots_need_a_flag(arena):

@@ -3,7 +3,8 @@ from compete import Bot
 
 class RaisesInInit(Bot):
     def __init__(self):
-        raise RuntimeError("no weights")
+        if self.seat == 0:
+            raise RuntimeError("no weights for this seat")
 
     def choose(self, state):
-        return state.random_move(self.seat, self.rng)
+        raise RuntimeError("no weights")

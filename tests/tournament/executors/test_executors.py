@@ -4,13 +4,13 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from compete.entrants.environment import Environment
+from compete.entrants.snapshot import take_snapshot
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Entrant, Limits
 from compete.platform.registry import Registry, pool_of
 from compete.referee.fixture import Fixture
-from compete.referee.snapshot import take_snapshot
 from compete.tournament.dispatch import Dispatcher
-from compete.tournament.environment import Environment
 from compete.tournament.executors import make_executor
 
 GOMOKU = Registry().game("gomoku", {"size": 5})

@@ -10,7 +10,7 @@ from simulated import play, rating_error
 
 from compete.platform.errors import InputError
 from compete.tournament.formats import FORMATS, schedule_for
-from compete.tournament.schedule import Field
+from compete.tournament.formats.schedule import Field
 
 
 def played(name, size, *, seed=0, **settings):
@@ -71,7 +71,7 @@ def test_a_huge_schedule_takes_no_memory():
 
 
 def test_a_round_robin_needs_no_numpy():
-    code = "import sys, compete.tournament.formats.round_robin; sys.exit('numpy' in sys.modules)"
+    code = "import sys, compete.tournament.formats.fixed; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -3,19 +3,20 @@
 from pathlib import Path
 from pkgutil import resolve_name
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
+from compete.entrants.admit import Refusal, admit
+from compete.entrants.catalogue import Candidate
+from compete.entrants.environment import Environment
+from compete.entrants.spec import Spec
 from compete.platform.errors import CompeteError, unknown
 from compete.platform.hooks import BotEntry
 from compete.platform.records import Limits
-from compete.platform.registry import Registry
-
-if TYPE_CHECKING:
-    from compete.tournament.roster import Roster
+from compete.referee.host.main import describe_class
 
 
 @click.command("bots")
@@ -25,19 +26,15 @@ if TYPE_CHECKING:
 @flags.json_flag
 def command(*, game: str | None, unconfined: bool, bots_dir: Path, as_json: bool) -> None:
     """List the dropped and the installed bots, with their options and anything missing."""
-    from compete.tournament.roster import Roster
-    from compete.tournament.venue import Venue
-
     flags.require_named_folder(bots_dir)
-    registry = Registry(bots=bots_dir)
-    if game is not None and game not in registry.games:
-        raise unknown("game", game, registry.games)
-    installed = registry.installed_bots(game).values() if game else registry.bots
-    entries = [entry for entry in registry.bots if entry.path]
-    entries += sorted((e for e in installed if not e.path), key=lambda e: e.game or "")
-    venue = Venue(bots=bots_dir, unconfined=unconfined)
-    with Roster(registry, venue, game=None, limits=Limits(move_time=1, bank=0)) as roster:
-        bots = [_describe(entry, roster) for entry in entries]
+    with Environment(bots=bots_dir, unconfined=unconfined) as environment:
+        registry = environment.registry
+        if game is not None and game not in registry.games:
+            raise unknown("game", game, registry.games)
+        installed = registry.installed_bots(game).values() if game else registry.bots
+        entries = [entry for entry in registry.bots if entry.path]
+        entries += sorted((e for e in installed if not e.path), key=lambda e: e.game or "")
+        bots = [_describe(entry, environment) for entry in entries]
     bots = [bot for bot in bots if game is None or bot["game"] in (None, game)]
     if as_json:
         print_json({"bots": bots, "problems": registry.problems})
@@ -52,11 +49,7 @@ def command(*, game: str | None, unconfined: bool, bots_dir: Path, as_json: bool
                 say(fill(line, width=100, initial_indent="    ", subsequent_indent="    "))
 
 
-def _describe(entry: BotEntry, roster: "Roster") -> dict[str, Any]:
-    from compete.referee.host.tasks import describe_class
-    from compete.referee.snapshot import UnfitBotError
-    from compete.tournament.specs import Spec
-
+def _describe(entry: BotEntry, environment: Environment) -> dict[str, Any]:
     bot: dict[str, Any] = {
         "name": entry.name,
         "game": entry.game,
@@ -65,13 +58,14 @@ def _describe(entry: BotEntry, roster: "Roster") -> dict[str, Any]:
     bot |= {"default": entry.default, "summary": entry.summary, "options": {}, "problem": ""}
     try:
         if entry.path:
-            entrant, found = roster.describe(entry, Spec(entry.name))
-            roster.check(entrant, found)
+            candidate, limits = Candidate(Spec(entry.name), entry), Limits(move_time=1, bank=0)
+            verdict = admit(candidate, environment, game=None, limits=limits)
+            if isinstance(verdict, Refusal):
+                return bot | {"problem": f"Does not load: {verdict.reason}"}
+            found = verdict.description
         else:  # Installed code is trusted, and this way nothing is compiled just to be listed.
             entry.require_extra()
             found = describe_class(resolve_name(entry.target))
-    except UnfitBotError as error:
-        return bot | {"problem": f"Does not load: {error}"}
     except (CompeteError, ImportError) as error:
         return bot | {"problem": str(error)}
     return bot | {

@@ -3,7 +3,6 @@
 import io
 import secrets
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +10,11 @@ import click
 
 from compete.cli import flags
 from compete.cli.output import say
-from compete.platform.errors import InputError
+from compete.entrants.admit import admit, require
+from compete.entrants.environment import Environment
+from compete.platform.errors import unknown
+from compete.platform.limits import read_limits
+from compete.referee.served_bot import SandboxedBot
 
 _BANK = "60s"
 """The manager judges the time. This only ends a bot that hangs."""
@@ -19,34 +22,38 @@ _BANK = "60s"
 
 @click.command("brain")
 @click.argument("bot")
+@click.option("--protocol", help="What the manager speaks. [default: the first that can be served]")
 @click.option("--memory", metavar="512M", help="Memory for the bot. [default: 512M]")
 @flags.seed_flag
 @flags.unconfined_flag
 @flags.bots_flag
 @flags.db_flag
 def command(
-    *, bot: str, memory: str | None, seed: int | None, unconfined: bool, bots_dir: Path, db: Path
+    *,
+    bot: str,
+    protocol: str | None,
+    memory: str | None,
+    seed: int | None,
+    unconfined: bool,
+    bots_dir: Path,
+    db: Path,
 ) -> None:
-    """Play a Gomoku bot as a Piskvork (Gomocup) brain, on stdin and stdout."""
-    from compete.platform.limits import read_limits
-    from compete.platform.registry import Registry
-    from compete.plugins.gomoku.piskvork.brain import Brain
-    from compete.tournament.lone_bot import LoneBot
-    from compete.tournament.roster import Roster
-    from compete.tournament.venue import Venue
-
-    registry = Registry(bots=bots_dir)
-    game = registry.game("gomoku")
-    limits = read_limits(game, bank=_BANK, memory=memory, clock="wall")
-    venue = Venue(bots=bots_dir, db=db, unconfined=unconfined)
-    seed = secrets.randbits(63) if seed is None else seed
-    with Roster(registry, venue, game=game, limits=limits) as roster:
-        entrants = roster.named([bot])
-        if not entrants:
-            raise InputError(roster.skipped[0].explain())
-        name = entrants[0].name.replace('"', "'")
-        about = f'name="{name}", version="{entrants[0].version[:8]}"'
+    """Play a bot on stdin and stdout for a manager, such as Piskvork."""
+    with Environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
+        dialects = {
+            name: d for name, d in environment.registry.dialects.items() if "serve" in vars(d)
+        }
+        protocol = protocol or next(iter(dialects), "")
+        if protocol not in dialects:
+            raise unknown("protocol", protocol, dialects)
+        dialect = dialects[protocol]
+        assert dialect.game
+        game = environment.registry.game(dialect.game)
+        limits = read_limits(game, bank=_BANK, memory=memory, clock="wall")
+        entrant = require(admit(bot, environment, game=game, limits=limits))
+        seed = secrets.randbits(63) if seed is None else seed
+        served = SandboxedBot(environment.launcher, entrant, limits=limits, seed=seed)
         lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="replace")
-        with closing(LoneBot(roster.launcher, entrants[0], limits=limits, seed=seed)) as thinker:
-            for reply in Brain(thinker, about=about, clock=time.monotonic).converse(lines):
+        with closing(served):
+            for reply in dialect.serve(served, lines):
                 say(reply)

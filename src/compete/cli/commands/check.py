@@ -1,13 +1,29 @@
 """`compete check`"""
 
+import re
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from compete.authoring.check import CheckedMatch, check_bot
 from compete.cli import flags
+from compete.cli.output import print_json, print_table, say
+from compete.entrants.admit import Admitted, RefusalKind, admit
+from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
+from compete.platform.game import Game
+from compete.platform.hooks import BotEntry
+from compete.platform.limits import read_limits, show_bytes, show_seconds
+from compete.platform.records import Fault, Limits, Stage
+from compete.platform.values import Json
+from compete.tournament.config import Conditions, Settings, read_conditions
+
+_FAULTS_SHOWN = 3
 
 
 @click.command("check")
@@ -32,31 +48,36 @@ def command(
     FILE is a bot's file or folder, or a dropped bot's name, with any options: bots/ada.py:depth=3.
     Nothing is stored. The exit status is 0 for a sound bot, 1 if it faults or does not load.
     """
-    from compete.cli.check_report import report_check, report_unfit
-    from compete.platform.registry import Registry
-    from compete.referee.snapshot import UnfitBotError
-    from compete.tournament.authoring.checking import Check
-    from compete.tournament.authoring.finding import find_bot
-    from compete.tournament.settings import Settings, read_conditions
-    from compete.tournament.venue import Venue
+    context = click.get_current_context()
+    with Environment(bots=bots_dir, unconfined=unconfined) as environment:
+        candidate = environment.catalogue.find_file(file)
+        entry = candidate.entry
+        assert entry
 
-    registry, context = Registry(bots=bots_dir), click.get_current_context()
-    entry, spec = find_bot(file, registry, drop_folder=bots_dir)
-    check = Check(entry, spec, registry=registry, venue=Venue(bots=bots_dir, unconfined=unconfined))
-    try:
+        def admit_or_exit(game: Game | None, limits: Limits, seats: int | None = None) -> Admitted:
+            verdict = admit(candidate, environment, game=game, limits=limits, seats=seats)
+            if isinstance(verdict, Admitted):
+                return verdict
+            if verdict.kind is RefusalKind.OTHER_GAME:
+                raise verdict.as_error()
+            _report_refusal(entry, verdict.reason, game=settings["game"], as_json=as_json)
+            raise click.exceptions.Exit(1)
+
         if context.get_parameter_source("game") is not ParameterSource.COMMANDLINE:
-            settings |= _in_own_game(check.own_game(Settings(**settings)), settings)
+            loading = {key: settings[key] for key in ("memory", "load_time", "clock")}
+            own = admit_or_exit(None, read_limits(Game, **loading)).description.game
+            settings |= _in_own_game(own, settings)
         if settings["game"] is None:
-            games = ", ".join(registry.games)
+            games = ", ".join(environment.registry.games)
             raise InputError(f"{entry.name} names no game. Choose one with --game: {games}.")
-        conditions = read_conditions(Settings(**settings), registry)
-        outings = check.play(conditions, against=against, matches=settings["matches"])
-    except UnfitBotError as error:
-        report_unfit(entry, str(error), game=settings["game"], as_json=as_json)
-        context.exit(1)
+        conditions = read_conditions(Settings(**settings), environment.registry)
+        entrant = admit_or_exit(conditions.game, conditions.limits, conditions.pool.seats).entrant
+        checks = check_bot(
+            entrant, environment, conditions, against=against, matches=settings["matches"]
+        )
     rerun = ["--game", conditions.game.name, "--bot", file, "--against", against]
-    report_check(entry, outings, conditions, rerun=rerun, as_json=as_json)
-    context.exit(int(any(outing.result.fault for outing in outings)))
+    _report(entry, checks, conditions, rerun=rerun, as_json=as_json)
+    context.exit(int(any(check.result.fault for check in checks)))
 
 
 def _in_own_game(game: str | None, settings: dict[str, Any]) -> dict[str, Any]:
@@ -72,3 +93,127 @@ def _in_own_game(game: str | None, settings: dict[str, Any]) -> dict[str, Any]:
         "options": {key: value for key, value in options if f"{key}={value}" not in from_file},
         "seats": settings["seats"] if is_typed else None,
     }
+
+
+def _report_refusal(entry: BotEntry, reason: str, *, game: str | None, as_json: bool) -> None:
+    if as_json:
+        print_json(_document(entry, [], game=game, limits=None) | {"problem": reason})
+        return
+    first_line, _, printed = reason.partition("\n")
+    say(f"{entry.name} does not load: {first_line.removesuffix('.')}.")
+    _quote(printed)
+    missing = re.search(r"No module named '(\w+)'", first_line)
+    if missing and entry.path and entry.path.with_name(f"{missing[1]}.py").exists():
+        say("A file stands alone. For helpers, make a folder with a bot.py, and check the folder.")
+
+
+def _report(
+    entry: BotEntry,
+    checks: Sequence[CheckedMatch],
+    conditions: Conditions,
+    *,
+    rerun: Sequence[str],
+    as_json: bool,
+) -> None:
+    """`rerun` has the flags with which `compete run` seats the same bots."""
+    game, limits = conditions.game.name, conditions.limits
+    if as_json:
+        print_json(_document(entry, checks, game=game, limits=limits))
+        return
+    first = checks[0]
+    opponent = first.match.seats[first.seat - 1].bot
+    print_table(
+        [">Seat", "Result", ">Moves", ">Slowest", ">Memory"],
+        map(_row, checks),
+        title=f"{first.result.bot} at {game}, against {opponent}",
+    )
+    _print_usage(checks, limits)
+    faulted = [check for check in checks if check.result.fault]
+    if not faulted:
+        say(f"\n{first.result.bot} is sound: it made no fault.")
+        return
+    _print_faults(faulted)
+    say(f"\n{first.result.bot} forfeited {len(faulted)} of {len(checks)}.")
+    say("To store these matches for compete debug, add any other flags that you gave to:")
+    say(f"  compete run {shlex.join(rerun)} --seed {conditions.seed}")
+
+
+def _print_faults(faulted: Sequence[CheckedMatch]) -> None:
+    firsts: dict[str, CheckedMatch] = {}
+    for check in faulted:  # The same fault again would only repeat its traceback.
+        firsts.setdefault(check.result.detail, check)
+    for check in list(firsts.values())[:_FAULTS_SHOWN]:
+        result = check.result
+        say(f"\nIn seat {check.seat}, at ply {result.forfeit_ply}, it {result.detail}.")
+        _quote(result.output)
+
+
+def _row(check: CheckedMatch) -> Sequence[object]:
+    result, seats = check.result, check.match.seats
+    if result.fault:
+        words = f"forfeited ({result.fault})"
+    elif result.rank == 1:
+        words = "won" if check.match.winner else "drew"
+    else:
+        words = "lost" if len(seats) == 2 else f"ranked {result.rank} of {len(seats)}"
+    slowest = show_seconds(result.slowest) if result.moves else ""
+    slowest = "too slow" if _moved_too_slowly(check) else slowest
+    return check.seat, words, result.moves, slowest, _memory(result.peak_memory)
+
+
+def _moved_too_slowly(check: CheckedMatch) -> bool:
+    """Such a move was cut short, so it is not among those that were timed."""
+    result = check.result
+    return result.fault is Fault.TIMEOUT and result.stage is Stage.PLAYING
+
+
+def _print_usage(checks: Sequence[CheckedMatch], limits: Limits) -> None:
+    used = _usage(checks, limits)
+    move_time, bank = show_seconds(limits.move_time), show_seconds(limits.bank)
+    if any(map(_moved_too_slowly, checks)):
+        say(f"\nSlowest move: over the limit of {move_time}, and the bank of {bank}")
+    else:
+        say(f"\nSlowest move: {show_seconds(used['slowest'])} of {move_time}")
+        say(f"Bank used:    {show_seconds(used['bank_used'])} of {bank}")
+    if any(check.result.fault is Fault.MEMORY for check in checks):
+        say(f"Peak memory:  over the limit of {show_bytes(limits.memory)}")
+    else:
+        say(f"Peak memory:  {_memory(used['peak_memory'])} of {show_bytes(limits.memory)}")
+
+
+def _usage(checks: Sequence[CheckedMatch], limits: Limits | None) -> dict[str, float]:
+    """The most of each in any one match."""
+    return {
+        "slowest": max((each.result.slowest for each in checks), default=0.0),
+        "bank_used": max((each.bank_used(limits) for each in checks if limits), default=0.0),
+        "peak_memory": max((each.result.peak_memory for each in checks), default=0),
+    }
+
+
+def _document(
+    entry: BotEntry, checks: Sequence[CheckedMatch], *, game: str | None, limits: Limits | None
+) -> Json:
+    keys = ("rank", "fault", "forfeit_ply", "detail", "output", "moves", "slowest", "peak_memory")
+    return {
+        "bot": entry.name,
+        "game": game,
+        "sound": bool(checks) and not any(check.result.fault for check in checks),
+        "problem": "",
+        "limits": limits,
+        **_usage(checks, limits),
+        "matches": [
+            {"seat": check.seat, **{key: getattr(check.result, key) for key in keys}}
+            for check in checks
+        ],
+    }
+
+
+def _memory(size: float) -> str:
+    return show_bytes(size) if size >= 1 << 20 else "<1M"
+
+
+def _quote(printed: str) -> None:
+    if printed.strip():
+        say(indent(printed.rstrip(), "  | ", lambda _: True))
+    if "\nPermissionError" in printed:
+        say("The sandbox allows no processes and no network, and keeps a bot to its own files.")

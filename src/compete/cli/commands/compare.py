@@ -1,21 +1,26 @@
 """`compete compare`"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from time import monotonic
+from typing import Any
 
 import click
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
-from compete.leaderboard.comparison import Comparison, Sprt
-from compete.platform.errors import CompeteError, InputError
+from compete.entrants.environment import Environment
+from compete.leaderboard.comparison import Comparison, Sprt, estimate
+from compete.platform.errors import CompeteError
 from compete.platform.records import Match
-from compete.tournament.schedule import Schedule, Table
-
-if TYPE_CHECKING:
-    from compete.tournament.contest import Contest
+from compete.tournament.compare import plan_comparison
+from compete.tournament.config import Settings
+from compete.tournament.run import Tournament
 
 
 @click.command("compare", context_settings={"show_default": True})
@@ -53,51 +58,35 @@ def command(
 
     Each is a bot as `run --bot` takes it, such as ada, ada@1f2e3d4c or alphabeta:depth=4.
     """
-    from compete.cli import comparing
-    from compete.tournament.opening import new_contest
-    from compete.tournament.settings import Settings
-    from compete.tournament.venue import Venue
-
     test = Sprt(**{key: settings.pop(key) for key in ("elo0", "elo1", "alpha", "beta")})
-    if matches < 2:
-        raise InputError(f"--matches must be at least 2, for one pair, not {matches}.")
-
-    def rounds() -> Iterator[list[Table]]:
-        # The verdict comes from the pairs in order, so it does not depend on how many play at once.
-        left, workers = matches // 2, contest.executor.workers()
-        while left and not comparison.is_over:
-            pairs = min(left, 1 if workers == 1 else 2 * workers)
-            left -= pairs
-            yield [Table((0, 1), 2 * pairs)]
-
-    with new_contest(
-        Settings(bots=[new, old], seats=2, matches=matches, **settings),
-        Venue(bots=bots_dir, db=db, unconfined=unconfined, jobs=jobs, scheduler=scheduler),
-        kind="compare",
-        scheduler=lambda _field: Schedule(rounds(), total=matches),
-    ) as contest:
-        new, old = (entrant.name for entrant in contest.plan.entrants)
-        comparison = Comparison(new, test)
-        _play(contest, comparison)
+    with Environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
+        tournament, comparison = plan_comparison(
+            Settings(bots=[new, old], seats=2, matches=matches, **settings),
+            environment,
+            test=test,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+        with tournament:
+            _play(tournament, comparison)
+    new, old = (entrant.name for entrant in tournament.plan.entrants)
     if as_json:
-        print_json(comparing.as_json(comparison) | {"new": new, "old": old, "run": contest.run})
-    for line in comparing.in_words(comparison, new=new, old=old):
+        print_json(_as_json(comparison) | {"new": new, "old": old, "run": tournament.id})
+    for line in _in_words(comparison, new=new, old=old):
         say(line, err=as_json)
 
 
-def _play(contest: "Contest", comparison: Comparison) -> None:
-    from compete.cli.comparing import live_status
-
+def _play(tournament: Tournament, comparison: Comparison) -> None:
     faults: Counter[tuple[str, str]] = Counter()
     try:
-        with live_status(comparison) as redraw:
+        with _live_status(comparison) as redraw:
 
             def count(match: Match) -> None:
                 faults.update((seat.bot, seat.fault) for seat in match.seats if seat.fault)
                 comparison.add(match)
                 redraw()
 
-            contest.play(count)
+            tournament.play(count)
     except KeyboardInterrupt:
         raise CompeteError(
             "Interrupted before a verdict. Every finished match is stored."
@@ -105,4 +94,84 @@ def _play(contest: "Contest", comparison: Comparison) -> None:
     for (bot, fault), times in sorted(faults.items()):
         say(f"{bot} forfeited {times:,} of its matches ({fault}).", err=True)
     if faults:
-        say(f"List them with: compete matches --run {contest.run} --faults", err=True)
+        say(f"List them with: compete matches --run {tournament.id} --faults", err=True)
+
+
+@contextmanager
+def _live_status(comparison: Comparison) -> Iterator[Callable[[], None]]:
+    """Gives a function that redraws a line on stderr. Away from a terminal it adds one, seldom."""
+    console = Console(stderr=True)
+    interval, drawn = 0.1 if console.is_terminal else 10.0, monotonic()
+    live = Live(
+        Text(_status(comparison)), console=console, auto_refresh=False, redirect_stdout=False
+    )
+
+    def redraw() -> None:
+        nonlocal drawn
+        if monotonic() - drawn > interval:
+            drawn = monotonic()
+            live.update(Text(_status(comparison)), refresh=True)
+            if not console.is_terminal:
+                console.print(live.renderable)
+
+    with live:
+        try:
+            yield redraw
+        finally:
+            live.update(Text(_status(comparison)))
+    if not console.is_terminal:
+        console.line()
+
+
+def _status(comparison: Comparison) -> str:
+    low, high = comparison.test.bounds
+    gain = _gain(comparison) if comparison.pairs else "no estimate"
+    return (
+        f"{_pairs(comparison.pairs)}, {gain}, LLR {comparison.llr:.2f} of {low:.2f} to {high:.2f}"
+    )
+
+
+def _gain(comparison: Comparison) -> str:
+    elo, low, high = map(round, estimate(comparison.counts))
+    return f"{elo:+} Elo ({low:+} to {high:+})"
+
+
+def _pairs(count: int) -> str:
+    return f"{count:,} pair{'s' * (count != 1)}"
+
+
+def _in_words(comparison: Comparison, *, new: str, old: str) -> Iterator[str]:
+    test, pairs = comparison.test, _pairs(comparison.pairs)
+    if comparison.verdict == "better" and test.elo0 < 0:
+        yield f"{new} is not worse than {old} by as much as {-test.elo0:g} Elo."
+    elif comparison.verdict == "better":
+        yield f"{new} is better than {old}."
+    elif comparison.verdict == "not_better":
+        yield f"{new} is not better than {old}: any gain is less than {test.elo1:g} Elo."
+    elif comparison.is_stale:
+        yield f"Undecided: more play between {new} and {old} adds no evidence."
+    else:
+        yield f"Undecided: the evidence on {new} and {old} is not enough. Try more --matches."
+    if comparison.pairs:
+        yield f"It measured {_gain(comparison)} over {pairs} of matches."
+        yield f"Pairs in which it scored 0, ½, 1, 1½, 2: {', '.join(map(str, comparison.counts))}."
+    if comparison.repeats:
+        yield f"Not counted: {_pairs(comparison.repeats)} repeated an earlier one, move for move."
+    if comparison.is_stale and comparison.repeats > comparison.void:
+        yield "The bots keep repeating the same matches. Vary the setup, or let a bot use chance."
+    if comparison.void:
+        yield f"Not counted: {_pairs(comparison.void)} had a void match."
+
+
+def _as_json(comparison: Comparison) -> dict[str, Any]:
+    gain = estimate(comparison.counts)
+    return {
+        "verdict": comparison.verdict,
+        **{key: round(value, 2) + 0.0 for key, value in gain._asdict().items()},
+        "llr": round(comparison.llr, 4),
+        "pairs": comparison.pairs,
+        "bounds": [round(bound, 4) for bound in comparison.test.bounds],
+        "pentanomial": comparison.counts,
+        "repeats": comparison.repeats,
+        "void": comparison.void,
+    }

@@ -1,16 +1,27 @@
 """`compete debug`"""
 
 import os
+import pdb
 import sys
 from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
+from compete.authoring.debug import Attempt, Debugger, short_path
+from compete.authoring.in_process import diverted
+from compete.authoring.position import StoredPosition
 from compete.cli import flags
-from compete.cli.output import say
+from compete.cli.output import print_json, say
+from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
+from compete.platform.game import State
+from compete.platform.limits import show_seconds
+from compete.platform.records import Fault
 from compete.platform.terminal import harmless
+from compete.platform.values import Json, same
+
+_PLIES_LISTED = 5
 
 
 @click.command("debug")
@@ -43,27 +54,16 @@ def command(
     db: Path,
     as_json: bool,
 ) -> None:
-    """Put a bot, as it is now, at one moment of a stored match, and show what it chooses.
+    """Put a bot, as it is now, in one position of a stored match, and show what it chooses.
 
     The bot runs in this process and UNCONFINED, so that breakpoint() and an IDE work. FILE is a
     bot's file or folder. With no FILE, you are asked before the seat's own file is run.
     """
-    orders_sets_alike = _restart_as_bots_start()
-    import pdb
-
-    from compete.cli.debug_report import announce, report_attempt
-    from compete.platform.registry import Registry
-    from compete.platform.store import Reader, Store
-    from compete.tournament.authoring.casting import cast
-    from compete.tournament.authoring.finding import find_bot, short_path
-    from compete.tournament.authoring.reenactment import Reenactment
-    from compete.tournament.authoring.surroundings import diverted
-
-    registry = Registry(bots=bots_dir)
-    named = None if file is None else find_bot(file, registry, drop_folder=bots_dir)
-    with Store(db) as store:
-        casting = cast(Reader(store), registry, match_id=match_id, ply=ply, seat=seat, named=named)
-    reenactment, entry = Reenactment(casting, registry), casting.entry
+    orders_sets_alike = _restart_with_bots_hash_seed()
+    environment = Environment(bots=bots_dir, db=db)
+    named = None if file is None else environment.catalogue.find_file(file)
+    debugger = Debugger(environment, match_id=match_id, ply=ply, seat=seat, named=named)
+    entry = debugger.entry
     code = short_path(entry.path) if entry.path else f"the installed bot {entry.name}"
     say(f"This runs {code} UNCONFINED: with no sandbox, it can do all that you can.", err=True)
     if not orders_sets_alike:
@@ -73,12 +73,12 @@ def command(
     with diverted(sys.stdout, to=sys.stderr) if as_json else nullcontext():
         if named is None:
             _confirm(code, match_id=match_id)
-        announce(casting.moment, with_position=not as_json)
-        attempt = reenactment.run(replay_earlier=not skip_earlier)
+        _announce(debugger.position, with_position=not as_json)
+        attempt = debugger.run(replay_earlier=not skip_earlier)
         if post_mortem and attempt.error:
             say(f"It {attempt.detail}.")
             pdb.post_mortem(attempt.error.__traceback__)
-    report_attempt(casting, attempt, differed=reenactment.differed, as_json=as_json)
+    _report(debugger, attempt, as_json=as_json)
 
 
 def _confirm(code: str, *, match_id: int) -> None:
@@ -93,8 +93,8 @@ def _confirm(code: str, *, match_id: int) -> None:
         )
 
 
-def _restart_as_bots_start() -> bool:
-    """Whether strings hash as they do for bots. Only a new interpreter can change that."""
+def _restart_with_bots_hash_seed() -> bool:
+    """Restart Python so that strings hash as they do for bots. False if that cannot be done."""
     launcher = sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]
     # A debugger or another program that had started this would be lost.
     is_alone = [Path(word).name for word in launcher if not word.startswith("-")] == ["compete"]
@@ -102,3 +102,69 @@ def _restart_as_bots_start() -> bool:
         environment = {"OMP_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"}
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], environment)
     return not sys.flags.hash_randomization
+
+
+def _announce(position: StoredPosition, *, with_position: bool) -> None:
+    """Show the position before the bot runs, so that it is on the screen at a breakpoint."""
+    match, bot = position.match, position.result.bot
+    say(f"Match {match.id}, {match.game}, ply {position.ply}: {bot} in seat {position.seat}")
+    if with_position:
+        say(f"\n{position.replica().text(position.seat)}\n")
+    if position.is_forfeit and position.result.fault is Fault.TIMEOUT:
+        say("No clock stops it here. If it never answers, Ctrl-C shows where it is.")
+
+
+def _report(debugger: Debugger, now: Attempt, *, as_json: bool) -> None:
+    position, differed = debugger.position, debugger.differed
+    state, then = position.replica(), _stored_attempt(position)
+    is_same = same(then.move, now.move) if then.has_moved and now.has_moved else None
+    if as_json:
+        print_json(
+            {
+                "match": position.match.id,
+                "ply": position.ply,
+                "seat": position.seat,
+                "bot": position.result.bot,
+                "file": debugger.entry.path and str(debugger.entry.path),
+                "view": state.view(position.seat),
+                "then": _as_json(then),
+                "now": _as_json(now) | {"ply": now.ply, "traceback": now.traceback()},
+                "same": is_same,
+                "differed": differed,
+            }
+        )
+        return
+    if now.error:
+        say(now.traceback())
+    verdict = {True: ", the same move", False: ", another move", None: ""}[is_same]
+    if now.ply != position.ply:
+        verdict = f", on the way, at ply {now.ply}" if now.ply else ", as it loaded"
+    say(f"Then: {_in_words(then, state)}")
+    say(f"Now:  {_in_words(now, state)}{verdict}")
+    if now.seconds > position.limits.move_time:
+        say(f"That is over the move time of {show_seconds(position.limits.move_time)}.")
+    if differed:
+        listed = ", ".join(map(str, differed[:_PLIES_LISTED]))
+        say(
+            f"It now chose otherwise at {'ply' if len(differed) == 1 else 'plies'} {listed}"
+            f"{', ...' * (len(differed) > _PLIES_LISTED)}, and was shown the stored moves. "
+            "Its code has changed, or it depends on the clock."
+        )
+
+
+def _stored_attempt(position: StoredPosition) -> Attempt:
+    if position.is_forfeit:
+        return Attempt(ply=position.ply, fault=position.result.fault, detail=position.result.detail)
+    if played := position.requests()[-1].played:
+        return Attempt(ply=position.ply, has_moved=True, move=played.move, seconds=played.seconds)
+    return Attempt(ply=position.ply, detail="made no move that counted, as another seat forfeited")
+
+
+def _as_json(attempt: Attempt) -> Json:
+    return {key: getattr(attempt, key) for key in ("move", "seconds", "fault", "detail")}
+
+
+def _in_words(attempt: Attempt, state: State) -> str:
+    if attempt.detail:
+        return f"it {attempt.detail}" + (f" ({attempt.fault})" if attempt.fault else "")
+    return f"{state.format_move(attempt.move)} ({show_seconds(attempt.seconds)})"

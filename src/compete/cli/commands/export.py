@@ -24,7 +24,7 @@ from compete.platform.values import clone
 @flags.db_flag
 def command(*, match_id: int, form: str, output: str | None, db: Path) -> None:
     """Write one match as JSON, or in a game's own file format."""
-    from compete.cli.replays import replay_json
+    from compete.cli.matches import replay_json
     from compete.platform.store import Reader, Store
 
     formats = Registry().formats

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from compete.cli.flags import db_flag, json_flag
-from compete.cli.listings import print_matches_json
+from compete.cli.matches import print_matches_json
 from compete.cli.output import say
 from compete.platform.errors import InputError
 from compete.platform.records import Match

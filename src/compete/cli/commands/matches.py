@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from compete.cli import flags
-from compete.cli.listings import outcome, print_matches_json
+from compete.cli.matches import outcome, print_matches_json
 from compete.cli.output import print_table, say
 from compete.platform.errors import InputError, unknown
 from compete.platform.registry import Registry

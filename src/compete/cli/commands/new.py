@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from compete.authoring.new import write_bot, write_game
 from compete.cli import flags
 from compete.cli.output import say
-from compete.cli.scaffold import write_bot, write_game
 
 
 @click.group("new")

@@ -1,5 +1,7 @@
 """`compete run`"""
 
+import shlex
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +9,17 @@ import click
 from click.core import ParameterSource
 
 from compete.cli import flags
+from compete.cli.matches import print_matches_json
+from compete.cli.output import progress_bar, say
+from compete.cli.standings import print_contest, print_standings
+from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
+from compete.platform.records import Cause, Match
+from compete.platform.registry import Registry
+from compete.platform.store import MatchFilter, Reader
+from compete.tournament.config import Settings
+from compete.tournament.plan import plan_resume, plan_run
+from compete.tournament.run import Tournament, run_to_resume
 
 
 @click.command("run")
@@ -53,33 +65,19 @@ def command(
     **settings: Any,
 ) -> None:
     """Play a tournament, print the standings and refresh the site."""
-    from compete.platform.registry import Registry
-    from compete.tournament.opening import new_contest
-    from compete.tournament.resuming import resumed_contest
-    from compete.tournament.settings import Settings
-    from compete.tournament.venue import Venue
-
-    venue = Venue(bots=bots_dir, db=db, unconfined=unconfined, jobs=jobs, scheduler=scheduler)
     flags.require_named_folder(bots_dir)
-    registry = Registry(bots=bots_dir)
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, so the site cannot go there. Choose another --out.")
-    if resume:
-        opening = resumed_contest(venue, registry=registry, repeated=_typed(settings))
-    elif settings["game"] is None:
-        raise InputError(f"Name a game with --game: {', '.join(registry.games)}.")
-    else:
-        opening = new_contest(Settings(**settings), venue, registry=registry)
-    with opening as contest:
-        from compete.cli.run_report import play_with_progress, report_run
-
-        try:
-            play_with_progress(contest)
-        except KeyboardInterrupt:
-            raise CompeteError(
-                "Interrupted. Every finished match is stored. Go on with: compete run --resume"
-            ) from None
-        report_run(contest, registry, out=out, as_json=as_json)
+    with Environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
+        if resume:
+            planned = plan_resume(run_to_resume(db), environment, repeated=_typed(settings))
+        elif settings["game"] is None:
+            raise InputError(f"Name a game with --game: {', '.join(environment.registry.games)}.")
+        else:
+            planned = plan_run(Settings(**settings), environment)
+        with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
+            _play(tournament)
+            _report(tournament, environment.registry, out=out, as_json=as_json)
 
 
 def _typed(settings: dict[str, Any]) -> dict[str, Any]:
@@ -87,3 +85,69 @@ def _typed(settings: dict[str, Any]) -> dict[str, Any]:
     return {
         key: each for key, each in settings.items() if source(key) is ParameterSource.COMMANDLINE
     }
+
+
+def _play(tournament: Tournament) -> None:
+    for skipped in tournament.planned.skipped:
+        say(f"{skipped.explain()}\n", err=True)
+    for note in tournament.planned.notes:
+        say(note, err=True)
+    total, done = tournament.schedule.total, len(tournament.settled)
+    try:
+        with progress_bar(tournament.plan.pool.game, total=total, done=done) as advance:
+            tournament.play(lambda match: None if match.cause is Cause.MACHINE else advance())
+    except KeyboardInterrupt:
+        raise CompeteError(
+            "Interrupted. Every finished match is stored. Go on with: compete run --resume"
+        ) from None
+
+
+def _report(tournament: Tournament, registry: Registry, *, out: Path, as_json: bool) -> None:
+    from compete.leaderboard.reports import rounds_json
+    from compete.leaderboard.rounds import rounds_table, scores_rounds
+    from compete.leaderboard.site import write_site
+
+    store, pool, against = tournament.store, tournament.pool, tournament.against
+    reader = Reader(store)
+    _report_faults(reader, run=tournament.id, db=store.path)
+    has_rounds = scores_rounds(pool, registry)
+    rounds = rounds_table(store, pool, run=tournament.id, against=against) if has_rounds else ()
+    if as_json:
+        print_matches_json(
+            reader.matches(MatchFilter(run=tournament.id)),
+            {
+                "run": tournament.id,
+                "skipped": tournament.planned.skipped,
+                "rounds": rounds_json(rounds),
+            },
+        )
+    else:
+        print_standings(store, pool, registry=registry)
+        print_contest(rounds, against=against)
+    try:
+        say(f"\nLeaderboard: {write_site(store, registry, out)}", err=as_json)
+    except (CompeteError, OSError) as error:
+        raise CompeteError(
+            f"The matches are stored, but the site was not written. {error}"
+        ) from None
+
+
+def _report_faults(reader: Reader, *, run: int, db: Path | None) -> None:
+    """The first of each kind for each bot, with how often it happened."""
+    counts: Counter[tuple[str, str]] = Counter()
+    first: dict[tuple[str, str], Match] = {}
+    for match in reader.matches(MatchFilter(run=run, fault="any")):
+        for seat in match.seats:
+            if seat.fault:
+                counts[seat.bot, seat.fault] += 1
+                first.setdefault((seat.bot, seat.fault), match)
+    for (bot, fault), match in sorted(first.items(), key=lambda item: item[0]):
+        seat = next(each for each in match.seats if (each.bot, each.fault) == (bot, fault))
+        times = "once" if counts[bot, fault] == 1 else f"{counts[bot, fault]} times"
+        say(f"{bot} forfeited {times} ({fault}). It {seat.detail}.", err=True)
+        where = "" if db is None or db == Path("compete.db") else f" --db {shlex.quote(str(db))}"
+        moment = f"--ply {seat.forfeit_ply}"
+        if sum(each.forfeit_ply == seat.forfeit_ply for each in match.seats) > 1:
+            moment += f" --seat {match.seats.index(seat)}"
+        say(f"  See: compete replay {match.id}{where}", err=True)
+        say(f"  Step through it with: compete debug {match.id} {moment}{where}", err=True)

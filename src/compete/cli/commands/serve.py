@@ -49,12 +49,13 @@ def command(
     **limits: Any,
 ) -> None:
     """Show the standings and every replay in a browser, and let people play the bots."""
-    from compete.tournament.venue import Venue
     from compete.web.config import Config
     from compete.web.server import Server
 
     config = Config(
-        venue=Venue(bots=bots_dir, db=db, unconfined=unconfined),
+        db=db,
+        bots=bots_dir,
+        unconfined=unconfined,
         prior=prior,
         with_output=with_output,
         limits=limits,

@@ -1,1 +1,1 @@
-"""The far side of the pipes: the template process, and each bot's process forked from it."""
+"""What runs inside a Python bot's process, around the bot."""

@@ -1,8 +1,12 @@
 """Finding the bot in a file. This runs the file, so it belongs inside the sandbox."""
 
 import marshal
+import random
 import sys
 import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pkgutil import resolve_name
 from types import CodeType, ModuleType
@@ -19,7 +23,18 @@ class NotABotError(Exception):
     """The file ran, but does not hold exactly one bot."""
 
 
-def load_bot(code: Code) -> type[Bot]:
+def preload(modules: Iterable[str], *, prepare: str) -> None:
+    """Import libraries ahead of a bot, and call `prepare()` of an installed bot's module."""
+    for module in modules:
+        with suppress(ImportError):  # The bot that needs it will meet the same error itself.
+            import_module(module)
+    if prepare:
+        getattr(import_module(prepare), "prepare", lambda: None)()
+
+
+def load_bot(code: Code, *, seed: int) -> type[Bot]:
+    """Seed the global generators, run the bot's file and give its class."""
+    _seed_globals(seed + 1)  # Not the seed of the bot's own generator.
     if code.target:
         installed: type[Bot] = resolve_name(code.target)
         return installed
@@ -39,12 +54,21 @@ def load_bot(code: Code) -> type[Bot]:
 
 
 def precompile(script: str) -> bytes:
-    """Its bytecode, or nothing if the compiler complains, which each match should then show."""
+    """A script's bytecode. Empty after an error or a warning, so that each match shows it."""
     try:
         with warnings.catch_warnings(action="error"):
             return marshal.dumps(_compile(script))
     except Exception:
         return b""
+
+
+def _seed_globals(seed: int) -> None:
+    """Without this, every fork would repeat its template's numbers."""
+    random.seed(seed)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(seed % 2**32)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(seed)
 
 
 def _run(code: Code, *, folder: str) -> ModuleType:

@@ -7,19 +7,18 @@ the sandbox. A Python bot's process then reads a `Task`, and after that one requ
     request    [turn, deadline, events]      deadline is on the bot's own clock
     answer     [turn, value]                 turn 0 answers the task
     failure    [fault, detail]
-
-Asked to play a script whose `bytecode` is null, it first sends that bytecode as a JSON string. That
-too comes before any of the bot's code runs, so a bot cannot leave a note in it for a later match.
 """
 
 import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
+from compete.platform.dialect import ProtocolError
 from compete.platform.records import Fault
-from compete.platform.values import Json
+from compete.platform.values import Json, brief, decode
 
 REQUESTS, ANSWERS, NOTICES = 3, 4, 5
 LONGEST_LINE = 64 << 10
@@ -30,12 +29,11 @@ FORFEIT = "$forfeit"
 NOTICE = struct.Struct("qd")
 """A turn, and the sleep charged in it so far. On a pipe of its own, which any thread may read."""
 
-PIPES = struct.Struct("4i")
-"""With an order to fork come the new process's ends of requests, answers, notices and output."""
 
 ORDER = struct.Struct("ci")
+"""What the referee sends to a template: one of the letters below, and a process id."""
 FORK, REAP, STATUS = b"f", b"r", b"s"
-"""To a template: fork; kill and forget a fork; the same, and report how it ended."""
+"""Fork, on the pipes enclosed; kill a fork; kill a fork and report how it ended."""
 
 
 class ReportedFaultError(Exception):
@@ -46,7 +44,7 @@ class ReportedFaultError(Exception):
         self.fault = fault
 
 
-class Recipe(Struct, frozen=True, kw_only=True):
+class TemplateConfig(Struct, frozen=True, kw_only=True):
     """How a template starts. Every fork inherits this, so it holds nothing about any match."""
 
     modules: Sequence[str]
@@ -56,16 +54,16 @@ class Recipe(Struct, frozen=True, kw_only=True):
     """The module of an installed bot."""
     readable: Sequence[str] = ()
     workspace: str
-    scratch: str
-    """Where its forks mount their scratch folders, if they do."""
     cores: Sequence[int]
-    """Those that bots may use. The template itself keeps to its referee's, which may be fewer."""
+    """The cores that bots may use. The template itself stays on its referee's."""
     confined: bool
     tmpfs: bool
     for_programs: bool = False
 
 
 class Launch(Struct, frozen=True, kw_only=True):
+    """How one process is confined."""
+
     folder: str = ""
     """Where the bot's own files are."""
     files: Sequence[str] = ()
@@ -86,8 +84,8 @@ class Code(Struct, frozen=True, kw_only=True):
     is_package: bool = False
     adapters: Sequence[str] = ()
     """Games that can make a bot of a file with no `Bot`."""
-    bytecode: bytes | None = None
-    """The script, compiled by an earlier process. Empty if each must compile it for itself."""
+    bytecode: bytes = b""
+    """The script, as a `Compile` task gave it. If empty, each process compiles it."""
 
 
 class Play(Struct, frozen=True, kw_only=True, tag=True):
@@ -103,23 +101,67 @@ class Play(Struct, frozen=True, kw_only=True, tag=True):
 
 
 class Inspect(Struct, frozen=True, kw_only=True, tag=True):
+    """Load and construct a bot. The answer is its `Description`."""
+
     code: Code
     name: str
     options: Mapping[str, Any]
+    game: str | None
+    """A bot that names another game is not constructed."""
+    seats: int
+    move_time: float
+
+
+class Compile(Struct, frozen=True, tag=True):
+    """Give a script's bytecode. None of it is run, so a bot cannot leave a note in the answer."""
+
+    script: str
 
 
 class Prove(Struct, frozen=True, tag=True):
+    """Try what the sandbox forbids, on a file made for that. The answer lists what worked."""
+
     canary: str
 
 
-Task = Play | Inspect | Prove
+Task = Play | Inspect | Compile | Prove
 
 
 class Description(Struct, frozen=True, kw_only=True):
-    """The answer to `Inspect`."""
+    """What a bot says about itself."""
 
     game: str | None = None
     summary: str = ""
     options: Mapping[str, str] = {}
     """Each option's default, as one would type it."""
     bad_option: str = ""
+
+
+def check_length(line: bytes) -> None:
+    if len(line) > LONGEST_LINE:
+        raise ProtocolError(f"sent a line of more than {LONGEST_LINE:,} bytes")
+
+
+def read_json(line: bytes) -> Json:
+    """Decode a line from a process that cannot be trusted. Raises ProtocolError."""
+    try:
+        value = decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise ProtocolError(f"sent {quote(line)}, which is not a line of JSON") from None
+    except RecursionError:
+        pass
+    else:
+        if len(line) <= 2 * DEEPEST_ANSWER or not _is_deeper(value, DEEPEST_ANSWER):
+            return value
+    raise ProtocolError(f"sent an answer nested more than {DEEPEST_ANSWER} deep")
+
+
+def quote(line: bytes) -> str:
+    return brief(line[:200].decode(errors="replace"))
+
+
+def _is_deeper(value: Json, depth: int) -> bool:
+    if not isinstance(value, list | dict):
+        return False
+    parts = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_is_deeper(part, depth - 1) for part in parts)

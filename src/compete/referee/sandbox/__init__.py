@@ -1,1 +1,1 @@
-"""Confining a process on Linux: Landlock for files, seccomp for all else, and a tmpfs."""
+"""Starting, watching and confining a process: Landlock for files, and seccomp for all else."""

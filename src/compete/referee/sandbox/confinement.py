@@ -1,27 +1,74 @@
-"""All the guards together, in the order in which they must go up."""
+"""Confining a bot's process. None of the bot's code runs until this is done."""
 
 import os
-from collections.abc import Sequence
+import resource
+import sys
+from contextlib import suppress
 
-from compete.referee.sandbox import kernel
+from compete.referee.host import wire
+from compete.referee.sandbox import kernel, procfs
 from compete.referee.sandbox.landlock import Landlock
 from compete.referee.sandbox.seccomp import bot_filter, template_filter
 
+_MOST_DESCRIPTORS = 256
+_STACK = 8 << 20
+# The limit on data counts pages that are reserved and never used, such as most of a thread's
+# stack, so it is set above the allowance; the referee watches what is really resident. Runtimes
+# such as Java's reserve far more.
+_RESERVE, _RESERVE_FOR_PROGRAMS = 64 << 20, 2 << 30
+# Memory that is only read costs nothing but page tables, which no other limit sees.
+_ADDRESS_SPACE = 256 << 30
+
 
 class Confinement:
-    """Begun once in a template, and completed by each of its forks."""
+    """Made once in a template, which it restricts. Each fork then calls `enter`."""
 
-    def __init__(self, *, readable: Sequence[str], for_programs: bool) -> None:
-        # Landlock and seccomp bind only the calling thread and its future children.
-        if len(os.listdir("/proc/self/task")) != 1:
-            raise kernel.SandboxError("an import or a prepare() left a thread running")
-        kernel.look_up_calls()
-        kernel.forbid_new_privileges()
-        self._landlock = Landlock(readable)
-        self._filter = bot_filter()
-        template_filter(for_programs=for_programs).install()
+    def __init__(self, config: wire.TemplateConfig) -> None:
+        self._config = config
+        self._template = os.getpid()
+        reserve = _RESERVE_FOR_PROGRAMS if config.for_programs else _RESERVE
+        self._data = procfs.data_size(self._template) + reserve
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if config.confined:
+            # Landlock and seccomp bind only the calling thread and its future children.
+            if len(os.listdir("/proc/self/task")) != 1:
+                raise kernel.SandboxError("an import or a prepare() left a thread running")
+            kernel.forbid_new_privileges()
+            self._landlock = Landlock(config.readable)
+            self._bot_filter = bot_filter()
+            template_filter(for_programs=config.for_programs).install()
 
-    def enter(self, *, folder: str, runtime: Sequence[str], scratch: str) -> None:
-        self._landlock.restrict(folder=folder, runtime=runtime, scratch=scratch)
-        kernel.drop_capabilities()
-        self._filter.install()
+    def enter(self, launch: wire.Launch) -> None:
+        """Confine this process for good. The order of the steps matters."""
+        kernel.die_with_parent(self._template)
+        self._enter_scratch(launch)
+        _limit(resource.RLIMIT_DATA, self._data + launch.memory)
+        _limit(resource.RLIMIT_AS, _ADDRESS_SPACE + launch.memory)
+        _limit(resource.RLIMIT_STACK, _STACK)
+        _limit(resource.RLIMIT_FSIZE, launch.scratch_size)
+        kernel.keep_to_cores(self._config.cores)
+        if self._config.confined:
+            self._landlock.restrict(
+                folder=launch.folder, runtime=launch.runtime, scratch=launch.scratch
+            )
+            kernel.drop_capabilities()
+            self._bot_filter.install()
+        else:
+            os.setpgid(0, 0)  # So that its children can be ended with it.
+        os.closerange(wire.NOTICES + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+        _limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
+
+    def _enter_scratch(self, launch: wire.Launch) -> None:
+        if self._config.tmpfs:
+            kernel.mount_scratch(launch.scratch, size=launch.scratch_size)
+        os.chdir(launch.scratch)
+        os.environ["HOME"] = os.environ["TMPDIR"] = launch.scratch
+        if tempfile := sys.modules.get("tempfile"):  # A library may have chosen a folder already.
+            vars(tempfile)["tempdir"] = launch.scratch
+        for name in launch.files:
+            os.symlink(f"{launch.folder}/{name}", name)
+
+
+def _limit(kind: int, most: int) -> None:
+    with suppress(ValueError):  # It is lower already.
+        resource.setrlimit(kind, (most, most))

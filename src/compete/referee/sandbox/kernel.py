@@ -1,19 +1,24 @@
-"""The few C calls that the standard library does not wrap."""
+"""Small wrappers of system calls: privileges, mounts and cores."""
 
 import ctypes
 import os
 import signal
 import struct
 import sys
+from collections.abc import Collection
+from contextlib import suppress
 
 libc = ctypes.CDLL(None, use_errno=True)
-LIBC_CALLS = ["syscall", "prctl", "capset", "unshare", "mount"]
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_NO_NEW_PRIVS = 38
 _SIGKILL = int(signal.SIGKILL)
 _CAPABILITY_VERSION_3 = 0x20080522
 _THIS_PROCESS, _NO_CAPABILITIES = struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)
+MOST_FILES = 4096
+
+_NEW_MOUNTS, _NEW_USERS = 0x0002_0000, 0x1000_0000
+_NO_SUID, _NO_DEVICES, _RECURSIVE, _PRIVATE = 2, 4, 1 << 14, 1 << 18
 
 
 class SandboxError(Exception):
@@ -30,12 +35,6 @@ def checked(result: int, doing: str) -> int:
     return result
 
 
-def look_up_calls() -> None:
-    """Resolve the symbols once, so that each fork need not."""
-    for name in LIBC_CALLS:
-        getattr(libc, name)
-
-
 def die_with_parent(parent: int) -> None:
     """Have the kernel kill this process when the thread that forked it ends."""
     if sys.platform == "linux":
@@ -50,3 +49,33 @@ def forbid_new_privileges() -> None:
 
 def drop_capabilities() -> None:
     checked(libc.capset(_THIS_PROCESS, _NO_CAPABILITIES), "capset")
+
+
+def gain_right_to_mount() -> None:
+    """Move a template into namespaces of its own, in which its forks may mount."""
+    if libc.unshare(_NEW_MOUNTS) < 0:
+        user, group = os.getuid(), os.getgid()
+        checked(libc.unshare(_NEW_USERS | _NEW_MOUNTS), "making a user namespace")
+        maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
+        for name, text in maps.items():
+            with open(f"/proc/self/{name}", "w") as file:
+                file.write(text)
+    checked(libc.mount(b"none", b"/", None, _RECURSIVE | _PRIVATE, None), "mount")
+
+
+def mount_scratch(folder: str, *, size: int) -> None:
+    """Mount a tmpfs that only this process can see. It goes when the process does."""
+    checked(libc.unshare(_NEW_MOUNTS), "unshare")
+    options = b"size=%d,nr_inodes=%d,mode=0700" % (size, MOST_FILES)
+    flags = _NO_SUID | _NO_DEVICES
+    checked(libc.mount(b"scratch", folder.encode(), b"tmpfs", flags, options), "mount")
+
+
+def allowed_cores() -> list[int]:
+    """The cores that this process may run on."""
+    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else [0]
+
+
+def keep_to_cores(cores: Collection[int]) -> None:
+    with suppress(AttributeError, OSError):  # The system has no such call, or took the cores away.
+        os.sched_setaffinity(0, cores)

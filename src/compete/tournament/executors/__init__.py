@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Protocol
 
+from compete.entrants.environment import Environment
 from compete.platform.errors import require_extra
 from compete.platform.records import Entrant, Pool
 from compete.referee.fixture import Fixture
-from compete.tournament.environment import Environment
 from compete.tournament.executors.local import InlineExecutor, LocalExecutor
 from compete.tournament.executors.worker import BatchResult
 

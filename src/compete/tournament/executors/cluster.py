@@ -22,11 +22,11 @@ import msgspec
 from distributed.versions import VersionMismatchWarning, get_versions
 from msgspec.structs import replace
 
+from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Entrant, Pool
 from compete.platform.values import encode
 from compete.referee.fixture import Fixture
-from compete.tournament.environment import Environment
 from compete.tournament.executors.processes import WorkerProcesses, read_answer
 from compete.tournament.executors.worker import BatchResult, Request, WorkerConfig
 

@@ -6,10 +6,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from msgspec.structs import replace
 
+from compete.entrants.environment import Environment
 from compete.platform.records import Entrant, Pool
-from compete.referee.cores import allowed as allowed_cores
 from compete.referee.fixture import Fixture
-from compete.tournament.environment import Environment
+from compete.referee.sandbox.kernel import allowed_cores
 from compete.tournament.executors.processes import WorkerProcesses, read_answer
 from compete.tournament.executors.worker import BatchPlayer, BatchResult, Request, WorkerConfig
 

@@ -19,15 +19,15 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError
 from compete.platform.game import Game
 from compete.platform.records import Cause, Entrant, Match, Pool
 from compete.platform.values import encode
-from compete.referee.cores import keep_to as keep_to_cores
 from compete.referee.fixture import Failure, Fixture
-from compete.referee.match import play_until_judged as play_with_retries
+from compete.referee.match import play_with_retries
+from compete.referee.sandbox.kernel import keep_to_cores
 from compete.referee.scoresheet import Scoresheet
-from compete.tournament.environment import Environment
 
 log = logging.getLogger(__name__)
 
@@ -157,7 +157,7 @@ def _serve(inbox: SimpleQueue[bytes], answers: IO[bytes]) -> None:
     bots, db = (Path(path) if path else None for path in (config.bots, config.db))
     with Environment(bots=bots, db=db, unconfined=config.unconfined) as environment:
         if config.is_local:
-            environment.launcher  # noqa: B018 (it must see every core that its bots may use)
+            environment.start_sandbox()  # Now, so that it sees every core that its bots may use.
             logs.entries.clear()  # The coordinator has given these warnings about this machine.
         if config.core is not None:
             keep_to_cores([config.core])

@@ -1,13 +1,20 @@
 """Tournament formats: who meets whom, and how often."""
 
-from importlib import import_module
+from collections.abc import Callable
+from pkgutil import resolve_name
 
 from compete.platform.errors import InputError, unknown
-from compete.tournament.schedule import Field, Schedule
+from compete.tournament.formats.schedule import Field, Schedule
 
 __all__ = ["FORMATS", "schedule_for"]
 
-FORMATS = ("round-robin", "gauntlet", "swiss", "ladder")
+FORMATS = {
+    "round-robin": "fixed:round_robin",
+    "gauntlet": "fixed:gauntlet",
+    "swiss": "swiss:swiss",
+    "ladder": "ladder:ladder",
+}
+"""Each is imported when it is chosen, because the ladder brings numpy with it."""
 
 
 def schedule_for(name: str, field: Field) -> Schedule:
@@ -15,9 +22,8 @@ def schedule_for(name: str, field: Field) -> Schedule:
     if name not in FORMATS:
         raise unknown("format", name, FORMATS)
     _check(name, field)
-    # On demand, because the ladder brings numpy with it.
-    schedule: Schedule = import_module(f"{__name__}.{name.replace('-', '_')}").schedule(field)
-    return schedule
+    build: Callable[[Field], Schedule] = resolve_name(f"{__name__}.{FORMATS[name]}")
+    return build(field)
 
 
 def _check(name: str, field: Field) -> None:

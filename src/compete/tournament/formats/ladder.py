@@ -9,9 +9,8 @@ import numpy as np
 
 from compete.leaderboard.forecast import RatingForecast
 from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes
-from compete.tournament.formats import round_robin
-from compete.tournament.formats.seating import Seating
-from compete.tournament.schedule import Field, Result, Schedule, Table
+from compete.tournament.formats.fixed import round_robin
+from compete.tournament.formats.schedule import Field, Result, Schedule, SeatBalancer, Table
 
 _CHANCES = 4
 """A bot that has forfeited all of this many matches plays no more."""
@@ -20,7 +19,7 @@ _LARGEST_SHARE = 1.5
 _MOST_ROUNDS = 30
 
 
-def schedule(field: Field) -> Schedule:
+def ladder(field: Field) -> Schedule:
     earlier = field.earlier()
     budget = field.budget or _default_budget(field)
     if field.top_up:
@@ -33,11 +32,11 @@ def _default_budget(field: Field) -> int:
     everyone = Field(
         size=field.size, seats=field.seats, matches=field.matches, seed=0, against=field.against
     )
-    return max(round_robin.schedule(everyone).total // 2 // field.seats, field.size) * field.seats
+    return max(round_robin(everyone).total // 2 // field.seats, field.size) * field.seats
 
 
 def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[Iterable[Table]]:
-    rng, seating = Random(field.seed), Seating()
+    rng, seating = Random(field.seed), SeatBalancer()
     played = np.bincount([bot for each in earlier for bot in each.bots], minlength=field.size)
     # Each round refits every result so far, so a large budget gets longer rounds, not more.
     round_size = max(2, field.size // field.seats, budget // field.seats // _MOST_ROUNDS)

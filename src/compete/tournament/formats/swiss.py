@@ -7,13 +7,19 @@ from random import Random
 from typing import TypeAlias
 
 from compete.tournament.formats.designs import circle_round
-from compete.tournament.formats.seating import Seating, with_new_neighbours
-from compete.tournament.schedule import Field, Result, Schedule, Table
+from compete.tournament.formats.schedule import (
+    Field,
+    Result,
+    Schedule,
+    SeatBalancer,
+    Table,
+    shuffled_seats,
+)
 
 Meetings: TypeAlias = Counter[tuple[int, ...]]
 
 
-def schedule(field: Field) -> Schedule:
+def swiss(field: Field) -> Schedule:
     rounds = field.rounds or _default_rounds(field.size)
     total = rounds * (field.size // field.seats) * field.matches
     return Schedule(_rounds(field, rounds), total=total)
@@ -26,7 +32,7 @@ def _default_rounds(size: int) -> int:
 
 
 def _rounds(field: Field, rounds: int) -> Iterator[Iterable[Table]]:
-    rng, seating = Random(field.seed), Seating()
+    rng, seating = Random(field.seed), SeatBalancer()
     draw = rng.sample(range(field.size), field.size)
     met: Meetings = Counter()
     byes: Counter[int] = Counter()
@@ -43,7 +49,7 @@ def _rounds(field: Field, rounds: int) -> Iterator[Iterable[Table]]:
         groups = [group for group in groups if field.size not in group]
         byes.update(set(draw).difference(*groups))
         tables = [seating.table(group, field.matches) for group in groups]
-        yield list(with_new_neighbours(tables, rng))
+        yield list(shuffled_seats(tables, rng))
 
 
 def _scores(results: Iterable[Result]) -> dict[int, float]:
@@ -59,14 +65,14 @@ def _scores(results: Iterable[Result]) -> dict[int, float]:
 def _pairs(
     order: Sequence[int], met: Meetings, *, draw: Sequence[int], rounds: int
 ) -> list[tuple[int, ...]]:
-    """With an odd number of bots, a phantom is always last, and meeting it is a bye."""
-    phantom = [len(order)] * (len(order) % 2)
+    """With an odd number of bots a dummy is added in last place, and meeting it is a bye."""
+    dummy = [len(order)] * (len(order) % 2)
     if rounds <= (len(order) + 1) // 2:
-        return _neighbours([*phantom, *order], met, phantom=len(order))
-    return _closest_circle_round([*order, *phantom], met, draw=[*draw, *phantom])
+        return _neighbours([*dummy, *order], met, dummy=len(order))
+    return _closest_circle_round([*order, *dummy], met, draw=[*draw, *dummy])
 
 
-def _neighbours(waiting: list[int], met: Meetings, *, phantom: int) -> list[tuple[int, ...]]:
+def _neighbours(waiting: list[int], met: Meetings, *, dummy: int) -> list[tuple[int, ...]]:
     """Pair from the top down. Two bots left over that have met swap with the nearest pair.
 
     While each bot has met under half of the field, some pair always allows that swap.
@@ -74,7 +80,7 @@ def _neighbours(waiting: list[int], met: Meetings, *, phantom: int) -> list[tupl
     pairs: list[tuple[int, ...]] = []
     while waiting:
         bot = waiting.pop(0)
-        candidates = reversed(waiting) if bot == phantom else waiting
+        candidates = reversed(waiting) if bot == dummy else waiting
         other = next((each for each in candidates if not met[bot, each]), waiting[0])
         waiting.remove(other)
         if met[bot, other]:

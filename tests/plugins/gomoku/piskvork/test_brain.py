@@ -8,13 +8,13 @@ from compete.plugins.gomoku.piskvork.brain import Brain
 
 
 class FirstCell:
-    """A thinker that notes what it is told."""
+    """An engine that notes what it is told."""
 
     def __init__(self):
         self.sittings = []
         self.seconds = []
 
-    def sit(self, game, *, setup, seat):
+    def start(self, game, *, setup, seat):
         self.board = game.start(setup)
         self.sittings.append((seat, setup["opening"]))
         assert self.board.to_move() == (seat,)
@@ -27,29 +27,29 @@ class FirstCell:
         return self.board.legal_moves(self.board.turn)[0]
 
 
-def converse(script, thinker=None):
-    brain = Brain(thinker or FirstCell(), about='name="first"', clock=lambda: 0.0)
+def converse(script, engine=None):
+    brain = Brain(engine or FirstCell(), about='name="first"', clock=lambda: 0.0)
     return list(brain.converse(script.split(";")))
 
 
 def test_a_match_keeps_one_sitting_and_each_start_makes_another():
-    thinker = FirstCell()
+    engine = FirstCell()
     script = "ABOUT;START 15;BEGIN;turn 0,1;TURN 5,5;RESTART;TURN 0,0;START 9;BEGIN;END;ABOUT"
     replies = ['name="first"', "OK", "0,0", "0,2", "0,3", "OK", "0,1", "OK", "0,0"]
-    assert converse(script, thinker) == replies
-    assert thinker.sittings == [(0, []), (1, [[0, 0]]), (0, [])]
+    assert converse(script, engine) == replies
+    assert engine.sittings == [(0, []), (1, [[0, 0]]), (0, [])]
 
 
 def test_a_board_gives_the_colours_in_whatever_order_it_lists_them():
-    thinker = FirstCell()
-    converse("START 15;BOARD;3,3,1;4,4,2;5,5,2;DONE;BOARD;4,4,2;3,3,1;DONE", thinker)
-    assert thinker.sittings == [(1, [[4, 4], [3, 3], [5, 5]]), (0, [[3, 3], [4, 4]])]
+    engine = FirstCell()
+    converse("START 15;BOARD;3,3,1;4,4,2;5,5,2;DONE;BOARD;4,4,2;3,3,1;DONE", engine)
+    assert engine.sittings == [(1, [[4, 4], [3, 3], [5, 5]]), (0, [[3, 3], [4, 4]])]
 
 
 def test_a_manager_that_sends_the_whole_board_each_move_keeps_the_sitting():
-    thinker = FirstCell()
-    converse("START 15;BOARD;7,7,2;DONE;BOARD;7,7,2;0,0,1;8,8,2;DONE", thinker)
-    assert len(thinker.sittings) == 1
+    engine = FirstCell()
+    converse("START 15;BOARD;7,7,2;DONE;BOARD;7,7,2;0,0,1;8,8,2;DONE", engine)
+    assert len(engine.sittings) == 1
 
 
 def test_stones_can_be_taken_back_and_imposed():
@@ -58,9 +58,9 @@ def test_stones_can_be_taken_back_and_imposed():
 
 
 def test_the_rule_and_the_line_reach_the_bot_even_after_start():
-    thinker = FirstCell()
-    converse("RECTSTART 9,9;INFO rule 1;INFO line 4;INFO folder C:\\x;BEGIN", thinker)
-    assert (thinker.board.size, thinker.board.rule, thinker.board.line) == (9, "exact", 4)
+    engine = FirstCell()
+    converse("RECTSTART 9,9;INFO rule 1;INFO line 4;INFO folder C:\\x;BEGIN", engine)
+    assert (engine.board.size, engine.board.rule, engine.board.line) == (9, "exact", 4)
 
 
 @pytest.mark.parametrize(
@@ -74,9 +74,9 @@ def test_the_rule_and_the_line_reach_the_bot_even_after_start():
     ],
 )
 def test_the_bot_is_given_a_little_less_than_the_tighter_limit(info, seconds):
-    thinker = FirstCell()
-    converse(f"START 15;{info};BEGIN", thinker)
-    assert thinker.seconds == [pytest.approx(seconds)]
+    engine = FirstCell()
+    converse(f"START 15;{info};BEGIN", engine)
+    assert engine.seconds == [pytest.approx(seconds)]
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ class Feature(NamedTuple):
     weight: float = 1.0
 
 
-class Catalogue:
+class FeatureSet:
     """Features, each with a cell for each of its values. The cells are numbered straight through.
 
     Each family comes with its share of the prior, which its members divide by weight.
@@ -143,10 +143,10 @@ def _scores(moves: int) -> Iterator[Feature]:
 
 
 @cache
-def simple(moves: int) -> Catalogue:
+def simple(moves: int) -> FeatureSet:
     """Features that are cheap enough to be combined with one another."""
     near, clock = _lags(4, moves), _signal(s.ROUND, moves)
-    return Catalogue(
+    return FeatureSet(
         (1.0, [_signal(s.ZERO, 1)]),
         (3.0, _lags(24, moves)),
         (3.0, _periods(40)),
@@ -160,13 +160,13 @@ def simple(moves: int) -> Catalogue:
 
 
 @cache
-def broad(moves: int) -> Catalogue:
+def broad(moves: int) -> FeatureSet:
     """Every feature that is worth a table of its own."""
     near, clock = _lags(3, moves), _signal(s.ROUND, moves)
     my_sums, their_sums = _window_sums(s.MINE, moves), _window_sums(s.THEIRS, moves)
     pairs_and_clock = [(*pair, clock) for pair in combinations(near, 2)]
     tallies = [_signal(s.TALLY + outcome, moves) for outcome in range(3)]
-    return Catalogue(
+    return FeatureSet(
         (1.0, [_signal(s.ZERO, 1)]),
         (4.0, _lags(s.LAGS, moves)),
         (2.0, _periods(256)),
@@ -195,15 +195,15 @@ def broad(moves: int) -> Catalogue:
 
 
 @cache
-def gates(moves: int) -> Catalogue:
+def gates(moves: int) -> FeatureSet:
     """Features by whose value an opponent might choose between whole strategies."""
     mine, theirs = _lags(1, moves)
-    return Catalogue(
+    return FeatureSet(
         (1.0, _periods(5)),
         (1.0, [mine, theirs, _signal(s.OUTCOME, 3), mine._replace(size=2)]),
     )
 
 
 @cache
-def no_gate() -> Catalogue:
-    return Catalogue((1.0, [_signal(s.ZERO, 1)]))
+def no_gate() -> FeatureSet:
+    return FeatureSet((1.0, [_signal(s.ZERO, 1)]))

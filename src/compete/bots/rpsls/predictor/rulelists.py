@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from compete.bots.rpsls.predictor.compiled import Array, compiled
-from compete.bots.rpsls.predictor.features import Catalogue
+from compete.bots.rpsls.predictor.features import FeatureSet
 
 _ROUNDS_KEPT = 400
 _MOST_RULES = 7
@@ -27,7 +27,7 @@ class RuleLists:
     and never the first third of the match.
     """
 
-    def __init__(self, catalogue: Catalogue, *, moves: int, noise: float, recent: bool) -> None:
+    def __init__(self, catalogue: FeatureSet, *, moves: int, noise: float, recent: bool) -> None:
         self._catalogue, self._moves, self._noise, self._recent = catalogue, moves, noise, recent
         self._table_costs = -np.log(catalogue.prior)
         self._rule_costs = _rule_costs(catalogue)
@@ -109,7 +109,7 @@ def _log_rising(starts: Array, *, steps: int) -> Array:
     return logs
 
 
-def _rule_costs(catalogue: Catalogue) -> Array:
+def _rule_costs(catalogue: FeatureSet) -> Array:
     """For each cell, how unlikely a rule about it is. People test a remainder for 0 above all."""
     chances = np.repeat(catalogue.prior / catalogue.sizes, catalogue.sizes)
     chances[catalogue.starts[:-1][catalogue.periodic]] = catalogue.prior[catalogue.periodic]

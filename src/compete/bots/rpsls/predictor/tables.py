@@ -7,7 +7,7 @@ fared. A cell's level rises when its move is played, and falls when another is.
 import numpy as np
 
 from compete.bots.rpsls.predictor.compiled import Array, compiled
-from compete.bots.rpsls.predictor.features import Catalogue
+from compete.bots.rpsls.predictor.features import FeatureSet
 
 # For each level: the chance that the cell is right, and its level after a hit and after a miss.
 # A miss that leads to level 0 puts the move that was played in the cell, at level _REPLACED.
@@ -41,7 +41,7 @@ class Tables:
     between strategies. Each gate gives a forecast of its own.
     """
 
-    def __init__(self, catalogue: Catalogue, *, gates: Catalogue, moves: int) -> None:
+    def __init__(self, catalogue: FeatureSet, *, gates: FeatureSet, moves: int) -> None:
         self._catalogue, self._gates = catalogue, gates
         branches = gates.starts[-1]
         self._prior = catalogue.prior.astype(np.float32)

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, zip_longest
-from typing import Protocol
 
+from compete.platform.dialect import ServedBot
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.game import Game
 from compete.platform.options import read_options
-from compete.platform.values import Event, Json, Move, brief
+from compete.platform.values import Json, brief
 from compete.plugins.gomoku.board import Board, Cell
 from compete.plugins.gomoku.piskvork.lines import NO_LIMIT, read_numbers, split_command
 from compete.plugins.gomoku.rules import Gomoku
@@ -18,26 +17,16 @@ _MOST_MOVES_AHEAD = 25
 """What is left of the match's time is shared between this many moves."""
 
 
-class Thinker(Protocol):
-    """A bot that plays one match at a time. Its methods raise CompeteError if it fails."""
-
-    def sit(self, game: Game, *, setup: Json, seat: int) -> None: ...
-
-    def observe(self, event: Event) -> None: ...
-
-    def choose(self, *, seconds: float) -> Move: ...
-
-
 class Brain:
-    def __init__(self, thinker: Thinker, *, about: str, clock: Callable[[], float]) -> None:
-        self._thinker = thinker
+    def __init__(self, bot: ServedBot, *, about: str, clock: Callable[[], float]) -> None:
+        self._bot = bot
         self._about = about
         self._clock = clock
         self._info: dict[str, int] = {}
         self._size = 0
         self._stones: dict[Cell, int] = {}
-        self._thinkers_match: tuple[Json, list[Cell]] | None = None
-        """The options and stones that the thinker knows. While they hold, it plays on."""
+        self._bots_match: tuple[Json, list[Cell]] | None = None
+        """The options and stones that the bot knows. While they hold, it plays on."""
 
     def converse(self, lines: Iterable[str]) -> Iterator[str]:
         """The replies to a manager's lines, until END."""
@@ -51,7 +40,7 @@ class Brain:
             except EOFError:
                 return
             except CompeteError as error:
-                self._thinkers_match = None
+                self._bots_match = None
                 yield " ".join(["ERROR", *str(error).split()])
 
     def _obey(self, word: str, rest: str, *, following: Iterator[tuple[str, str]]) -> str | None:
@@ -88,7 +77,7 @@ class Brain:
         if not sides or len(set(sides)) > 1:
             raise InputError(f"The size must be that of a square, not {brief(text)}.")
         self._size = self._game(sides[0]).size
-        self._stones, self._thinkers_match = {}, None
+        self._stones, self._bots_match = {}, None
         return "OK"
 
     def _require_size(self) -> int:
@@ -120,16 +109,16 @@ class Brain:
         asked_at = self._clock()
         game, stones = self._game(self._require_size()), self._in_order()
         board = _board(game, stones)
-        options, known = self._thinkers_match or (None, [])
+        options, known = self._bots_match or (None, [])
         if options == game.options and stones[:-1] == known:
-            self._thinker.observe(stones[-1])
+            self._bot.observe(stones[-1])
         else:
-            self._thinker.sit(game, setup={"opening": [*map(list, stones)]}, seat=board.turn)
+            self._bot.start(game, setup={"opening": [*map(list, stones)]}, seat=board.turn)
         spent = self._clock() - asked_at
-        x, y = self._thinker.choose(seconds=max(0.001, self._seconds() - spent))
-        self._thinker.observe((x, y))
+        x, y = self._bot.choose(seconds=max(0.001, self._seconds() - spent))
+        self._bot.observe((x, y))
         self._stones[x, y] = _OWN
-        self._thinkers_match = (game.options, [*stones, (x, y)])
+        self._bots_match = (game.options, [*stones, (x, y)])
         if "time_left" in self._info:  # Not every manager says it again.
             self._info["time_left"] -= round(1000 * (self._clock() - asked_at))
         return f"{x},{y}"

@@ -1,14 +1,16 @@
 """The manager's half of the protocol: the referee, talking to a brain."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError
+from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError, ServedBot
 from compete.platform.game import State
 from compete.platform.values import Event, Move, brief
 from compete.plugins.gomoku.board import Board
+from compete.plugins.gomoku.piskvork.brain import Brain
 from compete.plugins.gomoku.piskvork.lines import NO_LIMIT, read_numbers, split_command
 
 log = logging.getLogger(__name__)
@@ -68,6 +70,12 @@ class Piskvork(Dialect):
         if cell := read_numbers(text, count=2):
             return cell
         raise _unexpected(text, due="a move such as 7,7")
+
+    @classmethod
+    def serve(cls, bot: ServedBot, lines: Iterable[str]) -> Iterator[str]:
+        name = bot.name.replace('"', "'")
+        about = f'name="{name}", version="{bot.version[:8]}"'
+        return Brain(bot, about=about, clock=time.monotonic).converse(lines)
 
     def _turn_time(self, time_left: float, *, bank: float) -> int:
         """Milliseconds that a brain can use to the last, and still answer in time.

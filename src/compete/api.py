@@ -1,0 +1,108 @@
+"""The Python interface, for notebooks and tests. `compete` re-exports it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from compete.entrants.environment import Environment
+from compete.leaderboard.records import DEFAULT_PRIOR, Rating
+from compete.leaderboard.standings import latest_pools, standings
+from compete.platform.records import Match, Skipped
+from compete.platform.registry import Registry
+from compete.platform.store import MatchFilter, Reader, Store
+from compete.tournament.config import Settings
+from compete.tournament.plan import plan_run
+from compete.tournament.run import Tournament
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult:
+    id: int
+    matches: Sequence[Match]
+    """Listings: `compete.replay` gives one match with its moves."""
+    skipped: Sequence[Skipped]
+
+
+def run(
+    game: str,
+    *,
+    bots: Sequence[str] = (),
+    against: Sequence[str] = (),
+    matches: int | None = None,
+    seats: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    move_time: str | float | None = None,
+    bank: str | float | None = None,
+    memory: str | int | None = None,
+    load_time: str | float | None = None,
+    clock: str | None = None,
+    seed: int | None = None,
+    format: str | None = None,
+    rounds: int | None = None,
+    budget: int | None = None,
+    top_up: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    unconfined: bool = False,
+    bots_dir: str | PathLike[str] | None = "bots",
+    db: str | PathLike[str] | None = "compete.db",
+) -> RunResult:
+    """Play a run, as `compete run` does, but print nothing and write no site.
+
+    Times are text such as `100ms`, or seconds; memory is text such as `512M`, or bytes. With
+    `db=None` nothing is stored. Bad input raises InputError.
+    """
+    settings = Settings(
+        game=game,
+        bots=[bots] if isinstance(bots, str) else bots,
+        against=[against] if isinstance(against, str) else against,
+        matches=matches,
+        seats=seats,
+        options=options or {},
+        move_time=move_time,
+        bank=bank,
+        memory=memory,
+        load_time=load_time,
+        clock=clock,
+        seed=seed,
+        format=format,
+        rounds=rounds,
+        budget=budget,
+        top_up=top_up,
+    )
+    with Environment(
+        bots=None if bots_dir is None else Path(bots_dir),
+        db=None if db is None else Path(db),
+        unconfined=unconfined,
+    ) as environment:
+        planned = plan_run(settings, environment)
+        with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
+            tournament.play()
+            played = list(Reader(tournament.store).matches(MatchFilter(run=tournament.id)))
+    return RunResult(id=tournament.id, matches=played, skipped=planned.skipped)
+
+
+def matches(game: str | None = None, *, db: str | PathLike[str] = "compete.db") -> list[Match]:
+    """Every stored match, oldest first, without its moves."""
+    with Store(Path(db)) as store:
+        return list(Reader(store).matches(MatchFilter(game=game)))
+
+
+def replay(match_id: int, *, db: str | PathLike[str] = "compete.db") -> Match:
+    """One match, whole: its setup, its `log` of moves, its events and the bots' output."""
+    with Store(Path(db)) as store:
+        return Reader(store).match(match_id)
+
+
+def ratings(
+    game: str, *, prior: float = DEFAULT_PRIOR, db: str | PathLike[str] = "compete.db"
+) -> list[Rating]:
+    """The ratings of a game's pool that was last played, best first."""
+    registry = Registry()
+    with Store(Path(db)) as store:
+        pools = latest_pools(Reader(store).pools(), game=game, registry=registry)
+        if not pools:
+            return []
+        return list(standings(store, pools[0], prior=prior, registry=registry).ratings)

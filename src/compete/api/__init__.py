@@ -1,1 +1,0 @@
-"""The Python interface, for notebooks and tests. `compete` re-exports it."""

@@ -1,0 +1,63 @@
+"""Trying one bot from each seat, in a short run. With an environment of no `db`, none is kept."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from compete.entrants.admit import Refusal, admit, with_unique_names
+from compete.entrants.environment import Environment
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.records import Entrant, Limits, Match, Seat
+from compete.tournament.config import Conditions
+from compete.tournament.plan import Plan, PlannedRun
+from compete.tournament.run import Tournament, UnplayedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckedMatch:
+    """One match of a check, and where the bot sat in it."""
+
+    match: Match
+    seat: int
+
+    @property
+    def result(self) -> Seat:
+        return self.match.seats[self.seat]
+
+    def bank_used(self, limits: Limits) -> float:
+        times = (played.seconds for played in self.match.log if played.seat == self.seat)
+        return sum(max(0.0, seconds - limits.move_time) for seconds in times)
+
+
+def check_bot(
+    entrant: Entrant,
+    environment: Environment,
+    conditions: Conditions,
+    *,
+    against: str,
+    matches: int | None = None,
+) -> list[CheckedMatch]:
+    """Play the matches that `compete run --against` would play with the same seed."""
+    game, limits, seats = conditions.game, conditions.limits, conditions.pool.seats
+    opponent = admit(against, environment, game=game, limits=limits, seats=seats)
+    if isinstance(opponent, Refusal):
+        raise InputError(f"The opponent {opponent.as_error()}")
+    plan = Plan(
+        pool=conditions.pool,
+        entrants=with_unique_names([entrant, opponent.entrant]),
+        against=(1,),
+        limits=limits,
+        seed=conditions.seed,
+        matches=matches or seats,
+        format="gauntlet",
+    )
+    last_attempts: dict[int, Match] = {}
+    planned = PlannedRun(plan=plan, game=game)
+    with Tournament(planned, environment, jobs=1) as run, suppress(UnplayedError):
+        run.play(lambda match: last_attempts.update({match.number: match}))
+    checked = []
+    for match in last_attempts.values():
+        if match.status == "void":
+            raise CompeteError(f"{entrant.name} could not be checked. {match.reason}")
+        seat = match.seats.index(match.seat_of(entrant.name))
+        checked.append(CheckedMatch(match=match, seat=seat))
+    return checked

@@ -1,0 +1,92 @@
+"""Making this process behave like a bot's, as far as it can while a debugger still works in it."""
+
+import os
+import pdb
+import resource
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from compete.referee.sandbox import procfs
+
+
+@contextmanager
+def scratch_folder(bot: Path | None) -> Iterator[None]:
+    """Work where a bot does: in a folder that holds nothing but links to its own files."""
+    with tempfile.TemporaryDirectory(prefix="compete-") as scratch, chdir(scratch):
+        for file in bot.iterdir() if bot and bot.is_dir() else ():
+            os.symlink(file, file.name)
+        with _replaced(sys, "dont_write_bytecode", True):
+            yield
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """No breakpoint stops, and nothing that is printed shows."""
+    with (
+        open(os.devnull, "w") as nowhere,
+        diverted(sys.stdout, to=nowhere),
+        diverted(sys.stderr, to=nowhere),
+        _replaced(sys, "breakpointhook", _go_on),
+        _replaced(pdb.Pdb, "set_trace", _go_on),
+        _untraced(),
+    ):
+        yield
+
+
+@contextmanager
+def _untraced() -> Iterator[None]:
+    """An IDE follows lines with a trace function or, from Python 3.12, with `sys.monitoring`."""
+    with ExitStack() as stack:
+        stack.callback(sys.settrace, sys.gettrace())
+        sys.settrace(None)
+        if monitoring := getattr(sys, "monitoring", None):
+            swap = partial(monitoring.register_callback, monitoring.DEBUGGER_ID)
+            for event in (monitoring.events.LINE, monitoring.events.JUMP):
+                stack.callback(swap, event, swap(event, None))
+        yield
+
+
+@contextmanager
+def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    before = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
+
+
+def _go_on(*_: object, **__: object) -> None:
+    pass
+
+
+@contextmanager
+def diverted(stream: TextIO, *, to: TextIO) -> Iterator[None]:
+    """Redirect a stream by its descriptor, which also catches compiled code and loggers."""
+    stream.flush()
+    saved = os.dup(stream.fileno())
+    os.dup2(to.fileno(), stream.fileno())
+    try:
+        yield
+    finally:
+        stream.flush()
+        os.dup2(saved, stream.fileno())
+        os.close(saved)
+
+
+@contextmanager
+def memory_capped(allowance: int) -> Iterator[None]:
+    """Raise MemoryError in a bot that would otherwise take all that the machine has."""
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    if procfs.AVAILABLE and before[0] == resource.RLIM_INFINITY:
+        most = procfs.data_size(os.getpid()) + allowance
+        resource.setrlimit(resource.RLIMIT_DATA, (most, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)

@@ -1,0 +1,104 @@
+"""The files that `compete new` writes."""
+
+import re
+from pathlib import Path
+from random import Random
+from typing import Any
+from unicodedata import normalize
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from compete.entrants.catalogue import dropped_entry
+from compete.platform.errors import InputError, unknown
+from compete.platform.game import usual_seats
+from compete.platform.options import REQUIRED, options_of
+from compete.platform.registry import Registry
+from compete.platform.values import brief
+
+
+def write_bot(name: str, *, game: str | None, folder: Path) -> Path:
+    name = normalize("NFC", name).removesuffix(".py")
+    if not re.fullmatch(r"[^\W_][\w-]{0,59}", name):
+        raise InputError(
+            f"A bot cannot be named {name!r}. Use up to 60 letters, digits, - and _, "
+            "starting with a letter or a digit."
+        )
+    registry = Registry()
+    if game is not None and game not in registry.games:
+        raise unknown("game", game, registry.games)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"Cannot put a bot in {folder}: it is not a folder.")
+    for path in folder.iterdir() if folder.exists() else ():
+        if dropped_entry(path).name == name:
+            raise _taken(path)
+    hints = _hints(registry, game) if game else None
+    path = folder / f"{name}.py"
+    _create(path, _render("bot.py", kind=_class_name(name, "Bot"), game=game, hints=hints))
+    return path
+
+
+def _hints(registry: Registry, name: str) -> dict[str, str] | None:
+    """The class of a game's states and one of its moves, if it can start with no options."""
+    if any(option.default is REQUIRED for option in options_of(registry.games[name]).values()):
+        return None
+    game, rng = registry.game(name), Random(0)
+    state = game.start(game.setup(usual_seats(game), rng))
+    move = state.random_move(state.to_move()[0], rng)
+    return {
+        "state": f"{type(state).__module__}.{type(state).__qualname__}",
+        "move": brief(move, 60),
+    }
+
+
+def write_game(name: str) -> Path:
+    """Write the package to the folder `name`, and give the path of its rules."""
+    if not re.fullmatch(r"(?=.{1,40}\Z)[a-z][a-z0-9]*([-_][a-z0-9]+)*", name):
+        raise InputError(
+            f"A game cannot be named {name!r}. Use up to 40 small letters and digits, "
+            "with - or _ between words, such as connect-four."
+        )
+    folder, stem = Path(name), name.replace("-", "_")
+    if folder.is_symlink() or folder.exists():
+        raise _taken(folder)
+    if name in Registry().games:
+        raise InputError(f"A game named {name} is already installed. Choose another name.")
+    module = f"compete_{stem}"
+    files = {
+        "pyproject.toml": "pyproject.toml",
+        "README.md": "README.md",
+        "rules.py": f"{module}/__init__.py",
+        "test.py": f"tests/test_{stem}.py",
+    }
+    for template, path in files.items():
+        text = _render(f"game/{template}", name=name, module=module, kind=_class_name(name, "Game"))
+        _create(folder / path, text)
+    return folder / files["rules.py"]
+
+
+def _class_name(name: str, suffix: str) -> str:
+    # The suffix keeps it clear of keywords, and of the names that the file imports.
+    kind = "".join(word.capitalize() for word in re.split("[-_]", name)) + suffix
+    return kind if kind.isidentifier() else f"My{suffix}"
+
+
+def _render(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
+    return environment.get_template(f"{template}.jinja").render(values)
+
+
+def _create(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise _taken(path) from None
+
+
+def _taken(path: Path) -> InputError:
+    return InputError(f"{path} already exists. Choose another name, or move it away.")

@@ -1,0 +1,127 @@
+"""One seat's side of a stored match: all that its bot was told and asked, up to one ply."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from compete.platform.errors import InputError
+from compete.platform.game import Game, State
+from compete.platform.limits import read_limits
+from compete.platform.records import Limits, Match, Played, Seat, Stage
+from compete.platform.replay import Ply, plies
+from compete.platform.values import clone
+from compete.referee.fixture import bot_seed
+
+
+class MoveRequest(NamedTuple):
+    """One call of `choose`."""
+
+    ply: int
+    news: Sequence[Ply]
+    """The plies since the last call, as the seat may see them."""
+    played: Played | None
+    """None in a ply of forfeits, whose moves do not count."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredPosition:
+    match: Match
+    game: Game
+    seat: int
+    ply: int
+
+    @property
+    def result(self) -> Seat:
+        return self.match.seats[self.seat]
+
+    @property
+    def is_forfeit(self) -> bool:
+        return self.result.forfeit_ply == self.ply
+
+    @property
+    def seed(self) -> int:
+        return bot_seed(self.match.seed or 0, self.seat)
+
+    @property
+    def limits(self) -> Limits:
+        return self.match.limits or read_limits(self.game)
+
+    def start(self) -> State:
+        return self.game.start(clone(self.match.setup))
+
+    def requests(self) -> list[MoveRequest]:
+        """Each time that the bot was asked to move. The last is at `ply`, even if it had died."""
+        turns: list[MoveRequest] = []
+        news: list[Ply] = []
+        for ply, state, asked in _walk(self.match, self.game):
+            if self.seat in asked or ply.number == self.ply:
+                played = next((each for each in ply.moves if each.seat == self.seat), None)
+                turns.append(MoveRequest(ply.number, news, played))
+                news = []
+            if ply.number == self.ply:
+                break
+            seen = ply.seen_by(state, self.seat)
+            news.append(seen._replace(event=clone(seen.event)))
+        return turns
+
+    def replica(self) -> State:
+        """The state as the seat knows it, so that nothing hidden from it can be shown."""
+        replica = self.start()
+        for turn in self.requests():
+            for ply in turn.news:
+                ply.advance(replica)
+        return replica
+
+
+def find_position(
+    match: Match, game: Game, *, ply: int | None, seats: Collection[int], preferred: Collection[int]
+) -> StoredPosition:
+    """The position that a user most likely means: a forfeit, else a preferred seat's last."""
+    if not match.plies:
+        raise InputError(f"Match {match.id} has no moves.")
+    if ply is not None and not 1 <= ply <= match.plies:
+        raise InputError(
+            f"Match {match.id} has plies 1 to {match.plies}, so there is no ply {ply}."
+        )
+    turns = [
+        (step.number, seat)
+        for step, _, asked in _walk(match, game)
+        for seat in {*asked, *step.forfeits}
+    ]
+    own = [(number, seat) for number, seat in turns if seat in seats]
+    fitting = [(number, seat) for number, seat in own if ply in (None, number)]
+    if not fitting:
+        raise _not_its_turn(match, ply, seats=seats, turns=turns)
+
+    def likelihood(turn: tuple[int, int]) -> tuple[int, ...]:
+        number, seat = turn
+        return match.seats[seat].forfeit_ply == number, seat in preferred, number, -seat
+
+    number, seat = max(fitting, key=likelihood)
+    return StoredPosition(match=match, game=game, seat=seat, ply=number)
+
+
+def _walk(match: Match, game: Game) -> Iterator[tuple[Ply, State, Sequence[int]]]:
+    """Each ply, with the true state before it and the seats that were asked to move."""
+    state = game.start(clone(match.setup))
+    for ply in plies(match):
+        # The referee asks nobody until it has dismissed the bots that did not load.
+        is_early = any(match.seats[seat].stage is Stage.LOADING for seat in ply.forfeits)
+        yield ply, state, () if is_early else state.to_move()
+        ply._replace(event=clone(ply.event)).advance(state)
+
+
+def _not_its_turn(
+    match: Match, ply: int | None, *, seats: Collection[int], turns: Sequence[tuple[int, int]]
+) -> InputError:
+    bot = match.seats[min(seats)].bot
+    own = {number for number, seat in turns if seat in seats}
+    if ply is None or not own:
+        return InputError(f"{bot} was never asked to move in match {match.id}.")
+    before, after = [n for n in own if n < ply], [n for n in own if n > ply]
+    nearest = [n for n in (max(before, default=0), min(after, default=0)) if n]
+    other = min(seat for number, seat in turns if number == ply)
+    return InputError(
+        f"At ply {ply}, {match.seats[other].bot} (--seat {other}) was to move, and {bot} was not. "
+        f"Try {' or '.join(f'--ply {number}' for number in nearest)}."
+    )

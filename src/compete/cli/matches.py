@@ -1,0 +1,98 @@
+"""Stored matches in the terminal and as JSON: listed, or one in full."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from textwrap import indent
+
+import msgspec
+
+from compete.cli.output import print_table, say
+from compete.platform.game import State
+from compete.platform.limits import show_seconds
+from compete.platform.options import show_value
+from compete.platform.records import Match
+from compete.platform.registry import Registry
+from compete.platform.replay import Ply, plies
+from compete.platform.values import Json, clone
+
+
+def print_matches_json(matches: Iterable[Match], others: Mapping[str, Json] = {}) -> None:
+    """One document, whose last key is `matches`."""
+    sys.stdout.write(json.dumps(clone({**others, "matches": []})).removesuffix("]}"))
+    for index, match in enumerate(matches):
+        sys.stdout.write(", " * bool(index) + json.dumps(match.summary()))
+    sys.stdout.write("]}\n")
+
+
+def outcome(match: Match) -> str:
+    if match.status == "void":
+        return "void"
+    if any(seat.rank is None for seat in match.seats):
+        return "no result"
+    best = [seat.bot for seat in match.seats if seat.rank == 1]
+    result = "draw" if len(best) == len(match.seats) else f"{' and '.join(best)} won"
+    forfeits = [
+        f"{seat.bot}: {seat.fault or 'resigned'}" for seat in match.seats if seat.forfeit_ply
+    ]
+    return f"{result} ({', '.join(forfeits)})" if forfeits else result
+
+
+def replay_json(match: Match) -> Json:
+    document = match.summary()
+    for shown, seat in zip(document["seats"], match.seats, strict=True):
+        shown |= {"forfeit_ply": seat.forfeit_ply, "output": seat.output}
+    return document | {
+        "options": match.pool.options,
+        "limits": match.limits,
+        "setup": match.setup,
+        "log": [msgspec.structs.asdict(played) for played in match.log],
+    }
+
+
+def print_replay(match: Match, registry: Registry, *, until: int | None, steps: bool) -> None:
+    options = " ".join(f"{key}={show_value(value)}" for key, value in match.pool.options.items())
+    say(f"Match {match.id}: {match.game} {options}\n")
+    if match.plies:
+        _print_plies(match, registry.game_of(match.pool).start(clone(match.setup)), until, steps)
+    if until is None or until == match.plies:
+        _print_result(match)
+
+
+def _print_plies(match: Match, state: State, until: int | None, steps: bool) -> None:
+    for ply in islice(plies(match), until):
+        if steps:
+            say(f"{state.text()}\n")
+        say(_line(match, state, ply))
+        ply.advance(state)
+    say(f"\n{state.text()}\n")
+
+
+def _line(match: Match, state: State, ply: Ply) -> str:
+    parts = [f"{match.seats[seat].bot} forfeits" for seat in ply.forfeits]
+    parts += [
+        f"{match.seats[each.seat].bot}: {state.format_move(each.move)}"
+        f" ({show_seconds(each.seconds)})"
+        for each in ply.moves
+    ]
+    caption = "" if ply.forfeits else state.describe(ply.event)
+    return f"{ply.number:>5}. {'   '.join([*parts, caption])}".rstrip()
+
+
+def _print_result(match: Match) -> None:
+    print_table(
+        [">Seat", "Bot", ">Rank", ">Points", ">Slowest", "Fault"],
+        (
+            (index, seat.bot, seat.rank, seat.points, show_seconds(seat.slowest), seat.fault)
+            for index, seat in enumerate(match.seats)
+        ),
+    )
+    say(f"\nResult: {outcome(match)}. {match.reason}".rstrip())
+    for seat in match.seats:
+        if seat.forfeit_ply:
+            say(f"At ply {seat.forfeit_ply}, {seat.bot} {seat.detail}.")
+    for seat in match.seats:
+        if seat.output:
+            # Marked line by line, so that a bot cannot print a result of its own.
+            say(f"\n{seat.bot} printed:\n{indent(seat.output.rstrip(), '  | ', lambda _: True)}")

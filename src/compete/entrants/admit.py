@@ -1,0 +1,204 @@
+"""Admitting a bot: the only way from a name or a file to an entrant.
+
+The bot is found, snapshotted, loaded and constructed in the sandbox, as a match would do it. What
+its author got wrong gives a `Refusal`. What the user typed wrong raises InputError.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from random import Random
+
+import msgspec
+from msgspec.structs import replace
+
+from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
+from compete.entrants.environment import Environment
+from compete.entrants.snapshot import take_snapshot
+from compete.entrants.spec import Spec
+from compete.entrants.versions import installed_version, with_options
+from compete.platform.dialect import Briefing
+from compete.platform.errors import InputError, unknown
+from compete.platform.game import Game, usual_seats
+from compete.platform.hooks import BotEntry
+from compete.platform.options import show_value
+from compete.platform.records import Entrant, Limits, Skipped, name_with_version
+from compete.platform.store import Reader, Store
+from compete.referee.host.wire import Description, Inspect
+from compete.referee.launcher import LoadError, first_answer
+from compete.referee.protocols.program import Program
+
+
+@dataclass(frozen=True)
+class Admitted:
+    entrant: Entrant
+    description: Description
+
+
+class RefusalKind(Enum):
+    DOES_NOT_LOAD = auto()
+    OTHER_GAME = auto()
+
+
+@dataclass(frozen=True)
+class Refusal:
+    bot: str
+    kind: RefusalKind
+    reason: str
+    """One line, then any traceback."""
+
+    def as_skipped(self) -> Skipped:
+        return Skipped(self.bot, self.reason)
+
+    def as_error(self) -> InputError:
+        if self.kind is RefusalKind.OTHER_GAME:
+            return InputError(f"{self.bot} {self.reason}.")
+        return InputError(self.as_skipped().explain())
+
+
+def admit(
+    bot: str | Path | Candidate,
+    environment: Environment,
+    *,
+    game: Game | None,
+    limits: Limits,
+    seats: int | None = None,
+) -> Admitted | Refusal:
+    """Admit the bot of a spec, or at a path. With no `game`, it may play any."""
+    if isinstance(bot, str):
+        candidates = environment.catalogue.find(bot, game=game.name if game else None)
+    elif isinstance(bot, Path):
+        entry = dropped_entry(bot.absolute())
+        candidates = [Candidate(Spec(entry.name), entry)]
+    else:
+        candidates = [bot]
+    environment.start_sandbox(game)
+    seats = seats or (usual_seats(game) if game else 2)
+    # A dropped bot for another game does not hide an installed one of its name.
+    for spec, found in candidates:
+        name = spec.label(spec.name)
+        try:
+            entrant = _current(spec, found, environment) if found else _stored(spec, environment)
+            description = _inspect(
+                entrant, environment, name=spec.name, game=game, limits=limits, seats=seats
+            )
+        except LoadError as error:
+            reason = str(error).encode(errors="replace").decode()
+            return Refusal(name, RefusalKind.DOES_NOT_LOAD, reason)
+        if game is None or description.game in (None, game.name):
+            return _check_options(name, entrant, description)
+    return Refusal(
+        name, RefusalKind.OTHER_GAME, f"plays {description.game}, not {game and game.name}"
+    )
+
+
+def require(verdict: Admitted | Refusal) -> Entrant:
+    """The entrant, for a command that cannot go on without it."""
+    if isinstance(verdict, Refusal):
+        raise verdict.as_error()
+    return verdict.entrant
+
+
+def with_unique_names(entrants: Sequence[Entrant]) -> list[Entrant]:
+    """A bot that is entered again becomes `name#2`, `name#3` and so on."""
+    seen: Counter[str] = Counter()
+    renamed = []
+    for entrant in entrants:
+        name = entrant.name
+        seen[name] += 1
+        renamed.append(replace(entrant, name=f"{name}#{seen[name]}") if seen[name] > 1 else entrant)
+    return renamed
+
+
+def _current(spec: Spec, entry: BotEntry, environment: Environment) -> Entrant:
+    entry.require_extra()
+    source = ""
+    if entry.path is not None:
+        if len(paths := environment.catalogue.namesakes(entry)) > 1:
+            names = " and ".join(path.name for path in paths)
+            raise LoadError(f"{names} have the same name. Keep one")
+        source, archive = take_snapshot(entry.path)
+        environment.snapshots[source] = archive
+    return Entrant(
+        name=spec.label(BUILTIN * spec.name.startswith(BUILTIN) + entry.name),
+        version=with_options(source or installed_version(entry), spec.options),
+        target=entry.target,
+        source=source,
+        options=spec.options,
+    )
+
+
+def _stored(spec: Spec, environment: Environment) -> Entrant:
+    with Store(environment.db) as store:
+        reader = Reader(store)
+        known = [each.entrant for each in reader.versions() if each.entrant.version]
+        known = [each for each in known if each.name == spec.name]
+        found = [each for each in known if each.version.startswith(spec.version)]
+        if len(found) != 1:
+            names = [name_with_version(each.name, each.version) for each in known]
+            raise unknown("stored version", f"{spec.name}@{spec.version}", names)
+        entrant = found[0]
+        if entrant.source:
+            environment.snapshots[entrant.source] = reader.snapshot(entrant.source)
+    return replace(entrant, name=spec.alias or name_with_version(entrant.name, entrant.version))
+
+
+def _inspect(
+    entrant: Entrant,
+    environment: Environment,
+    *,
+    name: str,
+    game: Game | None,
+    limits: Limits,
+    seats: int,
+) -> Description:
+    """Start the bot in the sandbox. Raises LoadError, with its traceback, if that fails."""
+    bot = environment.install(entrant)
+    if isinstance(code := bot.code, Program):
+        if game is not None and code.game in (None, game.name):
+            _greet(entrant, environment, game=game, limits=limits, seats=seats)
+        settings = {key: show_value(value) for key, value in code.settings.items()}
+        summary = f"A program that speaks {code.dialect.name}."
+        description = Description(game=code.game, summary=summary, options=settings)
+    else:
+        task = Inspect(
+            code=code,
+            name=name,
+            options=entrant.options,
+            game=game.name if game else None,
+            seats=seats,
+            move_time=limits.move_time,
+        )
+        answer = environment.launcher.run_task(task, bot=bot, game=game, limits=limits)
+        try:
+            description = msgspec.convert(answer, Description)
+        except msgspec.ValidationError:
+            raise LoadError("it wrote to the referee's pipe while loading") from None
+    games = environment.registry.games
+    if description.game is not None and description.game not in games:
+        raise LoadError(str(unknown("game", description.game, games)))
+    return description
+
+
+def _greet(
+    entrant: Entrant, environment: Environment, *, game: Game, limits: Limits, seats: int
+) -> None:
+    """Start a program, and wait until it says that it is ready."""
+    try:
+        setup = game.setup(seats, Random(0))
+    except Exception:  # That is the rules' failure, which their matches will report.
+        return
+    briefing = Briefing(
+        game=game, setup=setup, seat=0, seats=seats, seed=0, limits=limits, settings={}
+    )
+    first_answer(environment.launcher.seat(entrant, briefing))
+
+
+def _check_options(name: str, entrant: Entrant, description: Description) -> Admitted | Refusal:
+    if not description.bad_option:
+        return Admitted(entrant, description)
+    if entrant.options or entrant.target:  # The user typed them, or can.
+        raise InputError(description.bad_option[:300])
+    return Refusal(name, RefusalKind.DOES_NOT_LOAD, description.bad_option[:300])

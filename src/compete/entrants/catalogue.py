@@ -1,0 +1,122 @@
+"""Which bot a name or a path means. Nothing here runs a dropped bot's code."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from compete.entrants.spec import Spec, read_spec
+from compete.platform.errors import InputError, unknown
+from compete.platform.hooks import BotEntry, hookimpl
+from compete.platform.registry import Registry
+from compete.platform.terminal import harmless
+
+BUILTIN = "builtin/"
+"""Before a name, it means the installed bot even where a dropped one has that name."""
+
+
+class Candidate(NamedTuple):
+    """A bot that has been named, and not yet admitted."""
+
+    spec: Spec
+    entry: BotEntry | None
+    """None for a version that is stored in the database."""
+
+
+class Catalogue:
+    """The installed bots and the dropped ones. It is also the plugin that lists the drop folder."""
+
+    def __init__(self, registry: Registry, folder: Path | None) -> None:
+        self.folder = folder
+        self.strays: list[str] = []
+        """Files in the folder that are no bots, but may have been handed in as one."""
+        self._registry = registry
+        registry.register(self)
+
+    @hookimpl
+    def compete_bots(self) -> Iterator[BotEntry]:
+        try:
+            paths = sorted(self.folder.iterdir()) if self.folder else []
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            raise InputError(f"Cannot read bots from {self.folder}: {error.strerror}.") from None
+        for path in paths:
+            if path.name.startswith((".", "__")):
+                continue
+            if self._may_be_bot(path):
+                yield dropped_entry(path)
+            elif not path.name.lower().startswith(("readme", "license")):
+                self.strays.append(path.name)
+
+    @cached_property
+    def dropped(self) -> dict[str, BotEntry]:
+        return {entry.name: entry for entry in self._registry.bots if entry.path}
+
+    def namesakes(self, entry: BotEntry) -> list[Path]:
+        """The paths of all dropped bots with a dropped bot's name, such as `ada` and `ada.py`."""
+        entries = self._registry.bots if entry in self._registry.bots else ()
+        return [each.path for each in entries if each.path and each.name == entry.name]
+
+    def on_offer(self, game: str) -> dict[str, BotEntry]:
+        """Every dropped bot and the game's installed ones, by the name that enters each."""
+        installed = self._registry.installed_bots(game).items()
+        return self.dropped | {BUILTIN * (name in self.dropped) + name: e for name, e in installed}
+
+    def find(self, text: str, *, game: str | None) -> list[Candidate]:
+        """What a spec may mean, the likeliest first: a dropped bot, an installed one or a path."""
+        spec = read_spec(text, names=self.dropped)
+        if spec.version:
+            return [Candidate(spec, None)]
+        installed = self._registry.installed_bots(game) if game else {}
+        entries = [self.dropped.get(spec.name), installed.get(spec.name.removeprefix(BUILTIN))]
+        if found := [Candidate(spec, entry) for entry in entries if entry]:
+            return found
+        if ("/" in spec.name or spec.name.endswith(".py")) and os.path.exists(spec.name):
+            return [Candidate(spec, dropped_entry(Path(spec.name).absolute()))]
+        raise unknown("bot", spec.name, [*self.dropped, *installed])
+
+    def find_file(self, text: str) -> Candidate:
+        """The bot that an author means by a path, or else by a dropped bot's name."""
+        spec = Spec(text) if os.path.exists(text) else read_spec(text, names=self.dropped)
+        if os.path.exists(spec.name):
+            path = self._whole_bot(Path(os.path.abspath(spec.name)))
+        elif (entry := self.dropped.get(spec.name)) and entry.path:
+            path = entry.path.absolute()
+        else:
+            raise InputError(
+                f"There is no file or folder {spec.name}, and no such bot in {self.folder}."
+            )
+        if self._is_drop_folder(path):
+            raise InputError(
+                f"{spec.name} holds all the bots. Name one, or list them: compete bots"
+            )
+        if not self._may_be_bot(path):
+            raise InputError(
+                f"{spec.name} is not a bot. "
+                "Name a .py file, or a folder with a bot.py or a bot.toml."
+            )
+        return Candidate(spec, dropped_entry(path))
+
+    def _whole_bot(self, path: Path) -> Path:
+        """`ada/bot.py` stands for `ada`. A bot.py among the user's other files is just a file."""
+        folder, name = path.parent, path.name.lower()
+        is_shared = self._is_drop_folder(folder) or Path.cwd().is_relative_to(folder)
+        return folder if name == "bot.toml" or (name == "bot.py" and not is_shared) else path
+
+    def _is_drop_folder(self, path: Path) -> bool:
+        return self.folder is not None and path.resolve() == self.folder.resolve()
+
+    def _may_be_bot(self, path: Path) -> bool:
+        globs = [each.executables for each in self._registry.dialects.values() if each.executables]
+        return path.is_dir() or path.suffix.lower() == ".py" or any(map(path.match, globs))
+
+
+def dropped_entry(path: Path) -> BotEntry:
+    """The bot at a path, named for its file or its folder."""
+    is_script = path.suffix.lower() == ".py" and not path.is_dir()
+    # macOS stores accents decomposed, and keyboards type them composed.
+    name = normalize("NFC", path.stem if is_script else path.name)
+    return BotEntry(name=harmless(name).replace("\n", "\\n"), path=path)

@@ -1,0 +1,112 @@
+"""What this machine offers for playing: the plugins, the drop folder and the sandbox."""
+
+import logging
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from compete.entrants.catalogue import Catalogue
+from compete.entrants.manifest import read_bot
+from compete.entrants.snapshot import unpack
+from compete.entrants.versions import find_installed
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.game import Game
+from compete.platform.records import Entrant, name_with_version
+from compete.platform.registry import Registry
+from compete.referee.host import wire
+from compete.referee.launcher import Launcher, LoadError, Runnable, proven_launcher
+from compete.referee.sandbox.kernel import SandboxError
+
+log = logging.getLogger(__name__)
+
+
+class Environment:
+    """For one thread at a time. Closing it ends its bots and removes their unpacked files.
+
+    With no `db`, results are kept in memory. Bots can read neither `bots` nor the folder of `db`.
+    """
+
+    def __init__(
+        self,
+        *,
+        bots: Path | None = None,
+        db: Path | None = None,
+        unconfined: bool = False,
+        plugins: Iterable[object] = (),
+    ) -> None:
+        self.bots = bots
+        self.db = db
+        self.unconfined = unconfined
+        self.registry = Registry(plugins=plugins)
+        self.catalogue = Catalogue(self.registry, bots)
+        self.snapshots: dict[str, bytes] = {}
+        """The archive of each dropped bot that has been admitted, by its hash."""
+        self._launcher: Launcher | None = None
+        self._sandbox_problem = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._launcher:
+            self._launcher.close()
+            self._launcher = None
+
+    @property
+    def launcher(self) -> Launcher:
+        return self.start_sandbox()
+
+    @property
+    def sandbox_problem(self) -> str:
+        """Why this system has no sandbox. Empty if it has one, or none was asked for."""
+        self.start_sandbox()
+        return self._sandbox_problem
+
+    def start_sandbox(self, game: Game | None = None) -> Launcher:
+        """Prove the sandbox, once. With `game`, its matches reuse the proof's template."""
+        if self._launcher is None and not self.unconfined:
+            folders = (self.bots, self.db.absolute().parent if self.db else None)
+            private = [folder for folder in folders if folder is not None]
+            try:
+                self._launcher = proven_launcher(self.registry, private=private, game=game)
+            except SandboxError as error:
+                self._sandbox_problem = str(error)
+                log.warning("There is no sandbox on this system: %s.", error)
+        if self._launcher is None:
+            self._launcher = Launcher(self.registry, confined=False, tmpfs=False)
+        return self._launcher
+
+    def install(self, entrant: Entrant) -> Runnable:
+        """Give an entrant to the launcher. Raises LoadError if its files make no bot."""
+        bots = self.launcher.bots
+        if entrant.version not in bots:
+            find = self._unpack if entrant.source else self._find_installed
+            bots[entrant.version] = find(entrant)
+        return bots[entrant.version]
+
+    def restore(self, entrant: Entrant) -> None:
+        """Install an entrant that was admitted earlier or elsewhere. Raises CompeteError."""
+        try:
+            self.install(entrant)
+        except LoadError as error:
+            raise CompeteError(f"This machine cannot start {entrant.name}: {error}.") from None
+
+    def _unpack(self, entrant: Entrant) -> Runnable:
+        if self.sandbox_problem:  # Installed bots are trusted. Dropped ones need the user's word.
+            raise InputError(
+                "Dropped bots need a sandbox, and this system has none. Name only built-in bots "
+                "with --bot, or pass --unconfined if you trust every dropped file."
+            )
+        folder = Path(tempfile.mkdtemp(dir=self.launcher.sandbox.workspace))
+        return read_bot(unpack(self.snapshots[entrant.source], folder), self.registry)
+
+    def _find_installed(self, entrant: Entrant) -> Runnable:
+        if (entry := find_installed(entrant, self.registry)) is None:
+            stored = name_with_version(entrant.name, entrant.version)
+            raise InputError(f"{stored} is not the version of that bot now installed.")
+        entry.require_extra()
+        return Runnable(code=wire.Code(target=entry.target))

@@ -1,0 +1,150 @@
+"""How to start a dropped bot: as a Python file, or as a program that speaks a dialect."""
+
+import inspect
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from compete.entrants.command import command_for, has_shebang, resolve_command
+from compete.platform.dialect import Dialect
+from compete.platform.errors import InputError, unknown
+from compete.platform.game import Game
+from compete.platform.registry import Registry, target_of
+from compete.platform.textfiles import decode_text
+from compete.platform.tomlfiles import convert_table, read_toml
+from compete.referee.host import wire
+from compete.referee.launcher import LoadError, Runnable
+from compete.referee.protocols.program import Program
+
+# Libraries that are slow to import, and what to load in the template of a bot that names one.
+# Only these: a template is not confined while it imports.
+_WARMED = {
+    "numpy": ("numpy", "numpy.random"),
+    "numba": ("numpy.random", "numba"),
+    "pandas": ("numpy.random", "pandas"),
+    "scipy": ("numpy.random", "scipy"),
+    "sklearn": ("numpy.random", "sklearn"),
+    "torch": ("numpy.random", "torch", "torch._dynamo"),
+    "xgboost": ("numpy.random", "xgboost"),
+}
+_IMPORT = re.compile(r"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
+
+_Word = Annotated[str, Meta(pattern="^[^\0]*$")]
+_Setting = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float | bool | str
+
+
+class _Manifest(Struct):
+    """The keys of `bot.toml`."""
+
+    command: Annotated[list[_Word], 'a list of words, such as ["node", "bot.js"]'] = []
+    game: Annotated[str, "a name in quotes"] = ""
+    protocol: Annotated[str, "a name in quotes"] = "jsonl"
+    info: Annotated[dict[str, _Setting], "a table of numbers and text, after every other key"] = {}
+
+
+def read_bot(path: Path, registry: Registry) -> Runnable:
+    """How to start the bot at a path. None of its code is run. Raises LoadError."""
+    found = _find_start(path, registry.dialects)
+    if isinstance(found, Program):
+        return Runnable(code=found, path=path)
+    adapters = [target_of(game) for game in registry.games.values() if _adapts(game)]
+    code = wire.Code(script=str(found), is_package=path.is_dir(), adapters=adapters)
+    scripts = [file for file in path.rglob("*.py") if file.is_file()] if path.is_dir() else [path]
+    return Runnable(code=code, path=path, libraries=_libraries(scripts))
+
+
+def _adapts(game: type[Game]) -> bool:
+    return inspect.getattr_static(game, "adapt") is not inspect.getattr_static(Game, "adapt")
+
+
+def _find_start(path: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Program:
+    """The Python script to load, or the program to run."""
+    if path.is_file():
+        if path.suffix.lower() == ".py" and not (_dialect_of(path, dialects) and has_shebang(path)):
+            return path
+        if program := _bare_program([path], dialects):
+            return program
+        raise LoadError("it is not a Python file. Put it in a folder with a bot.toml")
+    files = {file.name.lower(): file for file in sorted(path.iterdir()) if file.is_file()}
+    if "bot.toml" in files:
+        try:
+            return _read_manifest(files["bot.toml"], dialects)
+        except InputError as error:
+            raise LoadError(f"bot.toml: {error}".removesuffix(".")) from None
+    if "bot.py" in files:
+        return files["bot.py"]
+    if program := _bare_program([*files.values()], dialects):
+        return program
+    raise LoadError(f"its folder has no bot.py and no bot.toml{_near_miss(path)}")
+
+
+def _near_miss(folder: Path) -> str:
+    """What its author probably meant, as a sentence to add."""
+    files = sorted((file for file in folder.rglob("*") if file.is_file()), key=_depth_then_name)
+    for file in files:
+        if file.name.lower() in ("bot.py", "bot.toml"):
+            return f". Move {file.relative_to(folder.parent)} up, with the files beside it"
+    top = [file.name for file in files if file.parent == folder]
+    for name in top:
+        if name.lower() in ("bot.py.txt", "bot.toml.txt", "bot.py.py"):  # Windows hides endings.
+            return f". Rename {name} to {name.rpartition('.')[0]}"
+    if scripts := [name for name in top if name.lower().endswith(".py")]:
+        return f". Rename {scripts[0] if len(scripts) == 1 else 'the file with the Bot'} to bot.py"
+    return ""
+
+
+def _depth_then_name(file: Path) -> tuple[int, Path]:
+    return len(file.parts), file
+
+
+def _dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Dialect] | None:
+    known = (
+        each for each in dialects.values() if each.executables and file.match(each.executables)
+    )
+    return next(known, None)
+
+
+def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) -> Program | None:
+    """The one file whose name says what it speaks."""
+    named = {file: dialect for file in files if (dialect := _dialect_of(file, dialects))}
+    # An engine's settings and weights are often named after it.
+    chosen = [file for file in named if file.stat().st_mode & 0o100] or [*named]
+    if not chosen:
+        return None
+    if len(chosen) > 1:
+        names = " and ".join(file.name for file in chosen[:3])
+        raise LoadError(f"it could start with {names}. Name the command in a bot.toml")
+    dialect = named[chosen[0]]
+    return Program(command=command_for(chosen[0]), dialect=dialect, game=dialect.game)
+
+
+def _libraries(files: Sequence[Path]) -> tuple[str, ...]:
+    named = {
+        word
+        for file in files
+        for words in _IMPORT.findall(decode_text(file.read_bytes()))
+        for word in re.findall(r"\w+", words)
+    }
+    return tuple(sorted({module for name in named for module in _WARMED.get(name, ())}))
+
+
+def _read_manifest(file: Path, dialects: Mapping[str, type[Dialect]]) -> Program:
+    manifest = convert_table(read_toml(file), _Manifest)
+    if misplaced := sorted(manifest.info.keys() & {"command", "game", "protocol"}):
+        raise InputError(f"{misplaced[0]} must come before the line [info]")
+    if not manifest.command:
+        raise InputError('command must be a list of words, such as ["node", "bot.js"]')
+    if (protocol := manifest.protocol.strip().lower()) not in dialects:
+        raise unknown("protocol", protocol, dialects)
+    dialect, game = dialects[protocol], manifest.game.strip()
+    if game and dialect.game and game != dialect.game:
+        raise InputError(f"the protocol {protocol} plays only {dialect.game!r}, not {game!r}")
+    return Program(
+        command=resolve_command(manifest.command, folder=file.parent),
+        dialect=dialect,
+        game=game or dialect.game,
+        settings=manifest.info,
+    )

@@ -1,0 +1,44 @@
+"""Reading a TOML file into a typed struct, with errors that name the key."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import msgspec
+
+from compete.platform.errors import InputError, unknown
+from compete.platform.textfiles import read_text
+from compete.platform.values import brief
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A file's table. The errors of this module leave naming the file to their caller."""
+    try:
+        return tomllib.loads(read_text(path))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{error}, so it is not valid TOML.") from None
+
+
+def convert_table(table: dict[str, Any], kind: type[S]) -> S:
+    """Check a table against a struct. A key may have `-` for `_`.
+
+    Each field's type is `Annotated[..., "what it must be, in words"]`.
+    """
+    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    values: dict[str, Any] = {}
+    for spelled, value in table.items():
+        key = spelled.replace("-", "_")
+        if key not in fields:
+            raise unknown("key", spelled, fields)
+        if key in values:
+            raise InputError(f"{key} is set twice.")
+        try:
+            values[key] = msgspec.convert(value, fields[key].type)
+        except msgspec.ValidationError:
+            wanted = get_args(fields[key].type)[-1]
+            raise InputError(f"{spelled} must be {wanted}, not {brief(value)}.") from None
+    return kind(**values)

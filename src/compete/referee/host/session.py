@@ -1,0 +1,96 @@
+"""Driving a Python bot through a match. Its host and `compete debug` both do it this way."""
+
+import errno
+import math
+import os
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from compete.platform.bot import Bot, seat_bot
+from compete.platform.game import State
+from compete.platform.options import read_options
+from compete.platform.records import Fault
+from compete.platform.values import Event, brief, encode
+from compete.referee.host import wire
+from compete.referee.host.loader import NotABotError
+
+_OUT_OF_MEMORY_WORDS = ("can't allocate memory", "bad_alloc", "not enough memory")
+
+
+class BotSession:
+    """One bot and its replica of the state. Whatever the bot raises passes through."""
+
+    def __init__(
+        self,
+        kind: type[Bot],
+        replica: State,
+        *,
+        seat: int,
+        seed: int,
+        options: Mapping[str, Any],
+        time_left: Callable[[], float],
+        name: str = "bot",
+    ) -> None:
+        self.replica = replica
+        typed = read_options(kind, options, label=name) if options else {}
+        self._bot = seat_bot(kind, seat=seat, seed=seed, time_left=time_left, options=typed)
+
+    def observe(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if type(event) is dict and wire.FORFEIT in event:
+                for seat in event[wire.FORFEIT]:
+                    self.replica.forfeit(seat)
+            else:
+                self.replica.apply(event)
+                self._bot.observe(event)
+
+    def answer(self, turn: int) -> bytes:
+        """Have the bot choose, and give the line for the referee."""
+        move = self._bot.choose(self.replica.copy())
+        try:
+            line = encode((turn, move))
+        except RecursionError:
+            detail = f"returned a move nested more than {wire.DEEPEST_ANSWER} deep"
+            raise wire.ReportedFaultError(Fault.PROTOCOL, detail) from None
+        except (TypeError, ValueError, OverflowError) as error:
+            detail = f"returned a {type(move).__name__} that cannot be a move: {error}"
+            raise wire.ReportedFaultError(Fault.ILLEGAL_MOVE, detail) from None
+        # JSON writes NaN as null, and the referee would then say that it played None.
+        if type(move) is not int and line.find(b"null") >= 0 and _has_nan(move):
+            detail = f"played {brief(move)}, which is not a number"
+            raise wire.ReportedFaultError(Fault.ILLEGAL_MOVE, detail)
+        return line
+
+
+def _has_nan(move: Any) -> bool:
+    if isinstance(move, list | tuple):
+        return any(map(_has_nan, move))
+    return isinstance(move, float) and not math.isfinite(move)
+
+
+def fault_of(error: BaseException) -> tuple[Fault, str]:
+    """The fault for an exception from loading or driving a bot, and what the bot did."""
+    if isinstance(error, wire.ReportedFaultError):
+        return error.fault, str(error)
+    if isinstance(error, NotABotError):
+        return Fault.CRASH, str(error)
+    words = f"{type(error).__name__}: {error}".removesuffix(": ").partition("\n")[0][:300]
+    words = words.encode(errors="replace").decode()
+    if (
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+        or any(sign in words for sign in _OUT_OF_MEMORY_WORDS)
+    ):
+        return Fault.MEMORY, f"ran out of memory: {words}"
+    return Fault.CRASH, f"raised {words}"
+
+
+def traceback_of(error: BaseException, *, hide: str = __file__) -> str:
+    """The bot's traceback, without the host's frames or those in the file `hide`."""
+    if isinstance(error, wire.ReportedFaultError | NotABotError):
+        return ""
+    report = traceback.TracebackException.from_exception(error)
+    ours = (os.path.dirname(__file__), "<frozen importlib", hide)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    return "".join(report.format())

@@ -1,0 +1,1 @@
+"""The referee's half of the conversation with each kind of bot."""

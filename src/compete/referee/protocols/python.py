@@ -1,0 +1,61 @@
+"""Talking to a Python bot, through the host that runs in its process."""
+
+import msgspec
+
+from compete.platform.dialect import ProtocolError
+from compete.platform.game import State
+from compete.platform.records import Fault, Limits
+from compete.platform.values import Json, Move, encode
+from compete.referee.host import wire
+from compete.referee.player import Player
+from compete.referee.sandbox.process import Process
+
+_read_plain_answer = msgspec.json.Decoder(tuple[int, int | str | tuple[int | str, ...]]).decode
+
+
+class PythonPlayer(Player):
+    def __init__(self, process: Process, limits: Limits, task: wire.Task) -> None:
+        super().__init__(process, limits)
+        self._turn = 0
+        self._slept = (0, 0.0)
+        process.send(encode(task) + b"\n")
+
+    def ask(self, state: State) -> None:
+        if not self.forfeit:
+            self.is_waiting = True
+            self._turn += 1
+            self.process.send(encode((self._turn, self._clock.start(), self.unseen)) + b"\n")
+            self.unseen = []
+
+    def listen(self) -> bool:
+        # Nearly always one whole line with a flat move, which needs no splitting or freezing.
+        data = self.process.read_answers()
+        try:
+            turn, move = _read_plain_answer(data)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return self._hear(data)
+        if turn != self._turn or not (turn and self.is_waiting) or self._unread:
+            return self._hear(data)
+        return self._end_turn(move)
+
+    def _greet(self) -> None:
+        """Do nothing: the task was sent as the process started."""
+
+    def _read(self, line: bytes) -> Move:
+        return read_answer(line, turn=self._turn)
+
+    def _tell_sleep(self, seconds: float) -> None:
+        """Send the sleep to the host, which cannot measure it, for `time_left()`."""
+        turn, before = self._slept
+        self._slept = (self._turn, seconds + (before if turn == self._turn else 0.0))
+        self.process.notify(wire.NOTICE.pack(*self._slept))
+
+
+def read_answer(line: bytes, *, turn: int) -> Json:
+    """The value in a host's line. Raises ProtocolError, or the fault that the host reported."""
+    match wire.read_json(line):
+        case [number, move] if number == turn:
+            return move
+        case [str(fault), str(detail)] if fault in list(Fault):
+            raise wire.ReportedFaultError(Fault(fault), detail[:400].partition("\n")[0])
+    raise ProtocolError(f"wrote {wire.quote(line)} to the referee's pipe")

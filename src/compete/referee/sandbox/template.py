@@ -1,0 +1,106 @@
+"""The referee's handle on a template: a process that has done the slow imports, and forks bots."""
+
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from compete.platform.values import decode, encode
+from compete.referee.host import wire
+from compete.referee.sandbox import procfs
+from compete.referee.sandbox.kernel import SandboxError
+
+_BOOT = (
+    "import sys; sys.path[:] = sys.argv[2:];"
+    " from compete.referee.sandbox.fork_server import main; main()"
+)
+_ENVIRONMENT = {
+    "PATH": os.defpath,
+    "LANG": "C.UTF-8",
+    "USER": "bot",
+    "PYTHONUTF8": "1",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONHASHSEED": "0",  # Or the order of a set would differ between workers.
+    "PYTHONBREAKPOINT": "0",  # One left in after `compete debug` does no harm.
+    "MALLOC_ARENA_MAX": "1",
+    # Importing numpy would start a thread, which the sandbox would not bind.
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
+}
+_TO_START_PYTHON = ("LD_LIBRARY_PATH", "PYTHONHOME")
+_TO_CACHE_COMPILED_CODE = ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR")
+
+
+class Template:
+    def __init__(self, config: wire.TemplateConfig, *, import_path: Sequence[str]) -> None:
+        passed = _TO_START_PYTHON + (_TO_CACHE_COMPILED_CODE if config.prepare else ())
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *import_path],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                cwd="/",
+                env=_ENVIRONMENT
+                | {name: os.environ[name] for name in passed if name in os.environ},
+                process_group=0,  # Ctrl-C is for the referee, which then ends the bots.
+            )
+        try:
+            self._start(config)
+        except BaseException:
+            self.kill()
+            raise
+        self.resident_size = 0 if config.for_programs else procfs.resident_size(self._process.pid)
+
+    def _start(self, config: wire.TemplateConfig) -> None:
+        assert self._process.stdin is not None
+        with suppress(BrokenPipeError), self._process.stdin as pipe:
+            pipe.write(encode(config))
+        with self._control.makefile("rb") as answers:
+            answer = answers.readline()
+        if problem := decode(answer) if answer else "the template process did not start":
+            raise SandboxError(problem.removeprefix("SandboxError: "))
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def fork(self, pipes: Sequence[int]) -> int:
+        """Start a process on its ends of the pipes for requests, answers, notices and output."""
+        return self._ask(wire.FORK, 0, pipes)
+
+    def reap(self, pid: int) -> None:
+        with suppress(OSError):  # A template that has died took its forks with it.
+            self._control.sendall(wire.ORDER.pack(wire.REAP, pid))
+
+    def exit_code(self, pid: int) -> int:
+        """Reap a fork, and give its exit status, or minus the signal that ended it."""
+        return self._ask(wire.STATUS, pid, [])
+
+    def _ask(self, order: bytes, pid: int, pipes: Sequence[int]) -> int:
+        answer = b""
+        with suppress(ConnectionError):
+            socket.send_fds(self._control, [wire.ORDER.pack(order, pid)], pipes)
+            answer = self._control.recv(wire.ORDER.size, socket.MSG_WAITALL)
+        if not answer:
+            self.kill()
+            raise SandboxError("the template process died")
+        return int(wire.ORDER.unpack(answer)[1])
+
+    def close(self) -> None:
+        """End it and its forks. It removes the workspace as it goes."""
+        with suppress(OSError):  # Not only `close`: a forked worker may hold a copy.
+            self._control.shutdown(socket.SHUT_WR)
+        with suppress(OSError):
+            self._control.settimeout(10)
+            while self._control.recv(64):
+                pass
+        self.kill()
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._control.close()

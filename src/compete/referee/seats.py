@@ -1,0 +1,144 @@
+"""The seats of one match. Pipes, clocks and processes stay behind `ask` and `tell`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Raw
+
+from compete.platform.dialect import Briefing
+from compete.platform.game import Game, State
+from compete.platform.records import Fault, Played
+from compete.platform.replay import Ply
+from compete.platform.values import Event, Json, Move, brief, encode, freeze
+from compete.referee.fixture import Fixture, bot_seed
+from compete.referee.host.wire import FORFEIT
+from compete.referee.launcher import Launcher
+from compete.referee.player import Forfeit, Player, Poller
+
+
+class Resign(BaseException):
+    """Raised by a person's `choose`: that seat gives up, with no fault."""
+
+
+class Abandon(BaseException):
+    """Raised by a person's `choose` or by a watcher: the bots are ended, and nothing is stored."""
+
+
+class Person(Protocol):
+    """A seat with no clock."""
+
+    name: str
+
+    def choose(self, seat: int) -> Move:
+        """Wait for a legal move. The state to choose from is the watcher's replica."""
+
+
+class Watcher(Protocol):
+    def begin(self, setup: Json) -> None:
+        """The match starts from this setup."""
+
+    def see(self, state: State, ply: Ply) -> None:
+        """A ply is about to be applied to the true `state`. A seat may see `ply.seen_by(...)`."""
+
+
+Replies = tuple[dict[int, Move], list[Played], dict[int, Forfeit]]
+"""The legal moves by seat, the same as they are logged, and the forfeits."""
+
+
+def judge_move(state: State, seat: int, move: Move) -> Forfeit | None:
+    """The forfeit for an illegal move, or None for a legal one."""
+    if (reason := state.why_illegal(seat, move)) is None:
+        return None
+    return Forfeit(Fault.ILLEGAL_MOVE, f"played {brief(move)}: {reason[:300]}".removesuffix("."))
+
+
+class _PersonSeat:
+    """A person's seat, which holds a reply as a `Player` does."""
+
+    answer: Move = None
+    seconds = 0.0
+    forfeit: Forfeit | None = None
+
+    def __init__(self, person: Person) -> None:
+        self._person = person
+
+    def ask(self, state: State) -> None:
+        """Do nothing. A person is asked after the bots, whose clocks are not watched meanwhile."""
+
+    def wait_for_move(self, seat: int) -> None:
+        try:
+            self.answer = freeze(self._person.choose(seat))
+        except Resign:
+            self.forfeit = Forfeit(None, "resigned")
+
+
+class Seats:
+    def __init__(self, fixture: Fixture, people: Mapping[int, Person]) -> None:
+        self._fixture = fixture
+        self._people = {seat: _PersonSeat(person) for seat, person in people.items()}
+        self._movers: dict[int, Player | _PersonSeat] = {**self._people}
+        self._poller = Poller(move_time=fixture.limits.move_time)
+        self.size = len(fixture.entrants)
+        self.players: dict[int, Player] = {}
+
+    def seat_bots(self, launcher: Launcher, game: Game, *, only: int | None = None) -> None:
+        """Start the bots, or `only` that of one seat, and wait until each has loaded or failed."""
+        fixture = self._fixture
+        seats = range(self.size) if only is None else [only]
+        bots = {seat: fixture.entrants[seat] for seat in seats if seat not in self._people}
+        for entrant in bots.values():  # First, or one bot's clock would run as another warms up.
+            launcher.warm(entrant, game)
+        for seat, entrant in bots.items():
+            briefing = Briefing(
+                game=game,
+                setup=fixture.setup,
+                seat=seat,
+                seats=self.size,
+                seed=bot_seed(fixture.seed, seat),
+                limits=fixture.limits,
+                settings=entrant.options,
+            )
+            self._movers[seat] = self.players[seat] = launcher.seat(entrant, briefing)
+            self._poller.add(self.players[seat])
+        self._poller.wait()
+
+    def failed_to_load(self) -> dict[int, Forfeit]:
+        return {seat: each.forfeit for seat, each in self.players.items() if each.forfeit}
+
+    def ask(self, state: State, seats: Sequence[int], ply: int) -> Replies:
+        """Each seat's move, or else its forfeit. All are asked at once: none sees another's."""
+        for seat in seats:
+            self._movers[seat].ask(state)
+        self._poller.wait()
+        if self._people:
+            for seat in filter(self._people.__contains__, seats):
+                self._people[seat].wait_for_move(seat)
+        moves, played, forfeits = {}, [], {}
+        for seat in seats:
+            mover = self._movers[seat]
+            if forfeit := mover.forfeit or judge_move(state, seat, mover.answer):
+                forfeits[seat] = forfeit
+            else:
+                moves[seat] = mover.answer
+                played.append(Played(ply, seat, mover.answer, mover.seconds))
+        return moves, played, forfeits
+
+    def tell(self, state: State, event: Event, encoded: Raw) -> None:
+        """Queue what each seat may see of an event. It travels with that seat's next request."""
+        if type(state).redact is State.redact:
+            for player in self._poller.players:
+                player.unseen.append(encoded)
+            return
+        for seat, player in self.players.items():
+            seen = state.redact(event, seat)
+            player.unseen.append(encoded if seen is event else Raw(encode(seen)))
+
+    def dismiss(self, forfeits: Mapping[int, Forfeit]) -> None:
+        notice = Raw(encode({FORFEIT: sorted(forfeits)}))
+        for seat, player in self.players.items():
+            player.unseen.append(notice)
+            if seat in forfeits:
+                player.dismiss(forfeits[seat])
+
+    def close(self) -> None:
+        self._poller.close()

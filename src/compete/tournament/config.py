@@ -1,0 +1,142 @@
+"""What a user asks of a run: its settings, from flags or `compete.toml`, and checking them."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from compete.platform.errors import InputError
+from compete.platform.game import Game, usual_seats
+from compete.platform.limits import read_limits
+from compete.platform.records import Limits, Pool
+from compete.platform.registry import Registry, pool_of
+from compete.platform.tomlfiles import convert_table, read_toml
+
+MOST_MATCHES = 10_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The flags of `compete run`. None means the default."""
+
+    game: str
+    bots: Sequence[str] = ()
+    against: Sequence[str] = ()
+    matches: int | None = None
+    seats: int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    move_time: str | float | None = None
+    bank: str | float | None = None
+    memory: str | int | None = None
+    load_time: str | float | None = None
+    clock: str | None = None
+    seed: int | None = None
+    format: str | None = None
+    rounds: int | None = None
+    budget: int | None = None
+    top_up: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conditions:
+    """The settings that every match of a run shares, checked and with defaults filled in."""
+
+    game: Game
+    pool: Pool
+    limits: Limits
+    seed: int
+
+
+def read_conditions(settings: Settings, registry: Registry) -> Conditions:
+    game = registry.game(settings.game, settings.options)
+    seats = usual_seats(game) if settings.seats is None else settings.seats
+    if seats not in game.seats:
+        allowed = ", ".join(map(str, game.seats))
+        raise InputError(f"{game.name} cannot be played with {seats} seats, only with {allowed}.")
+    if settings.matches is not None and not 1 <= settings.matches <= MOST_MATCHES:
+        raise InputError(f"--matches must be from 1 to {MOST_MATCHES:,}, not {settings.matches}.")
+    if settings.seed is not None and not -(2**63) <= settings.seed < 2**63:
+        raise InputError("--seed must fit in 64 bits.")
+    limits = read_limits(
+        game,
+        move_time=settings.move_time,
+        bank=settings.bank,
+        memory=settings.memory,
+        load_time=settings.load_time,
+        clock=settings.clock,
+    )
+    _try_setup(game, seats)
+    # A bot could search a small space of seeds for the one that made its own.
+    seed = secrets.randbits(63) if settings.seed is None else settings.seed
+    return Conditions(game=game, pool=pool_of(game, seats), limits=limits, seed=seed)
+
+
+def _try_setup(game: Game, seats: int) -> None:
+    """Refuse a bad map or book now. Any other failure of `setup` will void only its own match."""
+    try:
+        game.setup(seats, Random(0))
+    except InputError:
+        raise
+    except Exception:
+        return
+
+
+_Text = Annotated[str, Meta(pattern=r"^[^\0]*[^\0\s][^\0]*$")]
+_Name = Annotated[_Text | None, "text in quotes"]
+_Whole = Annotated[int | None, "a whole number"]
+_Duration = Annotated[str | int | float | None, 'a duration, such as "100ms"']
+_Specs = Annotated[
+    list[_Text] | _Text | None, 'a list of bots, such as ["greedy", "deep=alphabeta:depth=4"]'
+]
+_Value = str | int | float | bool
+
+
+class ConfigFile(Struct, frozen=True):
+    """The keys of `compete.toml`, named as their flags are. None means that a key is not set."""
+
+    game: _Name = None
+    bot: _Specs = None
+    against: _Specs = None
+    matches: _Whole = None
+    seats: _Whole = None
+    options: Annotated[
+        dict[str, _Value | list[_Value]] | None,
+        "a table of numbers, text or lists of them, such as { size = 15 }",
+    ] = None
+    move_time: _Duration = None
+    bank: _Duration = None
+    memory: Annotated[str | int | None, 'a size, such as "512M"'] = None
+    load_time: _Duration = None
+    clock: Annotated[Literal["fair", "wall"] | None, '"fair" or "wall"'] = None
+    seed: _Whole = None
+    jobs: _Whole = None
+    scheduler: _Name = None
+    format: _Name = None
+    rounds: _Whole = None
+    budget: _Whole = None
+    top_up: Annotated[bool | None, "true or false"] = None
+    bots: Annotated[_Text | None, "a folder's path (the list of who plays is `bot`)"] = None
+    db: _Name = None
+    out: _Name = None
+
+
+def read_config(path: Path = Path("compete.toml")) -> ConfigFile:
+    """The settings in a file, if there is one. Its paths start from its own folder."""
+    try:
+        table = read_toml(path) if path.exists() else {}
+        if "unconfined" in table:
+            # A file that came with a folder of bots must not be able to switch their sandbox off.
+            raise InputError("'unconfined' can be given only as a flag.")
+        config = convert_table(table, ConfigFile)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    lists = {key: [spec] for key in ("bot", "against") if isinstance(spec := table.get(key), str)}
+    places = table.keys() & {"bots", "db", "out"}
+    paths = {key: str(path.parent / os.path.expanduser(table[key])) for key in places}
+    return replace(config, **lists, **paths)

@@ -1,0 +1,96 @@
+"""The contract between a tournament format and a run, and sharing the seats out.
+
+A format must be a pure function of its `Field`: `--resume` asks it again from the first round,
+and plays whatever the database lacks.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+
+class Table(NamedTuple):
+    """Bots that meet, as indices into the field, one for each seat.
+
+    The bots move round by one seat for each match. A full rotation shares one setup.
+    """
+
+    bots: tuple[int, ...]
+    matches: int
+
+
+class Result(NamedTuple):
+    """A finished match, seat by seat."""
+
+    bots: tuple[int, ...]
+    ranks: tuple[int, ...]
+    faulted: tuple[bool, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field:
+    """All that a format may know."""
+
+    size: int
+    seats: int
+    matches: int
+    """For each pairing or table."""
+    seed: int
+    against: tuple[int, ...] = ()
+    """If any, the other bots meet only these."""
+    rounds: int | None = None
+    budget: int | None = None
+    top_up: bool = False
+    """Play only what `earlier` lacks."""
+    earlier: Callable[[], Sequence[Result]] = tuple
+    """Rated matches among these same versions, in this pool, from before this run."""
+    results: Callable[[], Sequence[Result]] = tuple
+    """This run's finished matches from the rounds so far, in schedule order."""
+
+
+class Schedule(NamedTuple):
+    """A run plays every table of a round before it asks for the next round."""
+
+    rounds: Iterator[Iterable[Table]]
+    total: int
+    """How many matches there will be, at most."""
+
+
+def rotated(bots: Sequence[int], turns: int) -> tuple[int, ...]:
+    """The seats of a table after some matches."""
+    turns %= len(bots)
+    return (*bots[turns:], *bots[:turns])
+
+
+class SeatBalancer:
+    """Shares the seats out evenly, where a table plays a part of a rotation.
+
+    It starts each such table so that its bots get the seats that they have had least.
+    """
+
+    def __init__(self, earlier: Iterable[Sequence[int]] = ()) -> None:
+        self._sat = Counter(place for bots in earlier for place in enumerate(bots))
+
+    def table(self, bots: Sequence[int], matches: int) -> Table:
+        def extra_seats(start: int) -> list[tuple[int, int]]:
+            turns = range(start, start + matches % len(bots))
+            return [place for turn in turns for place in enumerate(rotated(bots, turn))]
+
+        start = min(range(len(bots)), key=lambda n: sum(self._sat[each] for each in extra_seats(n)))
+        self._sat.update(extra_seats(start))
+        return Table(rotated(bots, start), matches)
+
+
+def shuffled_seats(tables: Iterable[Table], rng: Random) -> Iterator[Table]:
+    """Shuffle a table for each full rotation, since rotating never changes who follows whom."""
+    for bots, matches in tables:
+        if len(bots) <= 2:
+            yield Table(bots, matches)
+            continue
+        rotations, rest = divmod(matches, len(bots))
+        for _ in range(rotations):
+            yield Table(tuple(rng.sample(bots, len(bots))), len(bots))
+        if rest:
+            yield Table(bots, rest)

@@ -1,0 +1,211 @@
+"""Playing a planned run, round by round, until the database holds every match."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from compete.entrants.environment import Environment
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.records import Cause, Match, Pool, name_without_version
+from compete.platform.store import Reader, Run, Store, StoredResult, Writer
+from compete.referee.sandbox.kernel import allowed_cores
+from compete.tournament.dispatch import Dispatcher
+from compete.tournament.executors import Executor, make_executor
+from compete.tournament.formats import schedule_for
+from compete.tournament.formats.schedule import Field, Result, Schedule
+from compete.tournament.plan import Fixtures, PlannedRun
+
+log = logging.getLogger(__name__)
+
+
+class UnplayedError(CompeteError):
+    """The run has ended with matches that the machine spoiled at every attempt."""
+
+
+class Tournament:
+    """A run in progress, new or resumed.
+
+    Making one checks its format. Entering it starts the executor, and then stores the run.
+    `schedule` stands in for the plan's format. Only the `kind` "run" can be resumed.
+    """
+
+    id: int
+    store: Store
+    executor: Executor
+
+    def __init__(
+        self,
+        planned: PlannedRun,
+        environment: Environment,
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        kind: str = "run",
+        schedule: Schedule | None = None,
+    ) -> None:
+        if jobs is not None and not 1 <= jobs <= 1024:
+            raise InputError(f"--jobs must be from 1 to 1024, not {jobs}.")
+        self.planned, self.plan = planned, planned.plan
+        self._environment = environment
+        self._jobs, self._scheduler = jobs or len(allowed_cores()), scheduler
+        self._kind = kind
+        self._fixtures = Fixtures(self.plan, planned.game)
+        self._results: list[Result] = []
+        self._read_up_to = 0
+        self.schedule = schedule or schedule_for(self.plan.format, self._field())
+        self.settled: set[int] = set()
+        """The numbers of the matches that were played before the run was resumed."""
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            if self.planned.id is not None:
+                with Store(self._environment.db) as store:
+                    self.settled = Reader(store).settled_numbers(self.planned.id)
+            jobs = max(1, min(self._jobs, self.schedule.total - len(self.settled)))
+            self.executor = make_executor(self._environment, jobs=jobs, scheduler=self._scheduler)
+            stack.enter_context(closing(self.executor))
+            self.executor.prepare(self.plan.pool, self.plan.entrants)
+            self.store = stack.enter_context(Store(self._environment.db, create=True))
+            with self.store.transaction():
+                self.id = self.planned.id or self._store_run()
+                self._claim()
+            stack.callback(self._release)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def pool(self) -> Pool:
+        return Reader(self.store).with_id(self.plan.pool)
+
+    @property
+    def against(self) -> list[str]:
+        return [self.plan.entrants[index].name for index in self.plan.against]
+
+    def play(self, on_match: Callable[[Match], None] = lambda match: None) -> None:
+        """Play what is missing. `on_match` gets each match, whole, once it is stored."""
+        writer, dispatcher = Writer(self.store), Dispatcher(self.executor)
+        spoiled: set[int] = set()
+        try:
+            for tables in self.schedule.rounds:
+                due = (
+                    each for each in self._fixtures.of(tables) if each.number not in self.settled
+                )
+                for played in dispatcher.play(due):
+                    for match in writer.add_matches(self.id, played):
+                        spoiled.discard(match.number)
+                        if match.cause is Cause.MACHINE:
+                            spoiled.add(match.number)
+                        if match.status == "void":
+                            log.warning("Match %d is void. %s", match.id, match.reason)
+                        on_match(match)
+        except KeyboardInterrupt:
+            writer.add_matches(self.id, dispatcher.stranded())
+            raise
+        if spoiled:
+            raise UnplayedError(
+                f"This machine could not play {len(spoiled)} of the matches. "
+                "Try them again with: compete run --resume"
+            )
+        writer.finish_run(self.id)
+
+    def _store_run(self) -> int:
+        writer = Writer(self.store)
+        writer.add_entrants(self.plan.entrants, self._environment.snapshots)
+        return writer.start_run(
+            self.plan.pool,
+            kind=self._kind,
+            plan=self.plan,
+            against=self.against,
+            skipped=self.planned.skipped,
+        )
+
+    def _claim(self) -> None:
+        """Note that this process plays the run, so that no other resumes it meanwhile."""
+        if self.planned.id is not None:
+            _first_free([run for run in Reader(self.store).runs() if run.id == self.id])
+            self.settled = Reader(self.store).settled_numbers(self.id)
+        Writer(self.store).set_owner(self.id, _process_identity(os.getpid()))
+        if not self._environment.launcher.sandbox.confined:
+            Writer(self.store).mark_unconfined(self.id)
+
+    def _release(self) -> None:
+        with suppress(CompeteError):  # On a full disk, this process's exit frees the run.
+            Writer(self.store).set_owner(self.id, None)
+
+    def _field(self) -> Field:
+        plan = self.plan
+        return Field(
+            size=len(plan.entrants),
+            seats=plan.pool.seats,
+            matches=plan.matches,
+            seed=plan.seed,
+            against=plan.against,
+            rounds=plan.rounds,
+            budget=plan.budget,
+            top_up=plan.top_up,
+            earlier=self._earlier_results,
+            results=self._results_so_far,
+        )
+
+    def _earlier_results(self) -> Sequence[Result]:
+        with Store(self._environment.db) as store:
+            pool = Reader(store).with_id(self.plan.pool)
+            return self._as_results(
+                Reader(store).rated_results(pool.id, up_to=self.plan.last_match)
+            )
+
+    def _results_so_far(self) -> Sequence[Result]:
+        """Only those of the fixtures made so far: a resumed run has later ones stored too."""
+        numbers = range(self._read_up_to, self._fixtures.count)
+        self._results += self._as_results(
+            Reader(self.store).results_of_run(self.id, numbers=numbers)
+        )
+        self._read_up_to = numbers.stop
+        return self._results
+
+    def _as_results(self, stored: Iterable[StoredResult]) -> list[Result]:
+        """Those between this run's entrants, with each bot as its index."""
+        index = {
+            (name_without_version(each.name, each.version), each.version): number
+            for number, each in enumerate(self.plan.entrants)
+        }
+        results = []
+        for each in stored:
+            names = map(name_without_version, each.bots, each.versions)
+            bots = tuple(index.get(key, -1) for key in zip(names, each.versions, strict=True))
+            if -1 not in bots:
+                results.append(Result(bots, each.ranks, tuple(map(bool, each.faulted))))
+        return results
+
+
+def run_to_resume(db: Path | None) -> Run:
+    """The latest run that was cut short, or else the latest run, which has nothing left to play."""
+    with Store(db) as store:
+        runs = [run for run in Reader(store).runs() if run.kind == "run"]
+    if not runs:
+        raise InputError("There is no run to resume. Start one with: compete run --game NAME")
+    return _first_free([run for run in runs if run.finished_at is None] or runs[:1])
+
+
+def _first_free(runs: Sequence[Run]) -> Run:
+    for run in runs:
+        if run.owner is None or _process_identity(int(run.owner.split()[0])) != run.owner:
+            return run
+    raise InputError(f"Run {runs[0].id} is still being played by another process.")
+
+
+def _process_identity(pid: int) -> str:
+    """A process id with its start time, because ids are used again. Empty if it has ended."""
+    with suppress(psutil.Error):
+        if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
+            # Counted from the boot, so that setting the system's clock changes nothing.
+            return f"{pid} {round(100 * (process.create_time() - psutil.boot_time()))}"
+    return ""

@@ -1,0 +1,112 @@
+"""One match outside any schedule, between bots and people, followed as it is played."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from random import Random
+
+from msgspec.structs import replace
+
+from compete.entrants.admit import admit, require, with_unique_names
+from compete.entrants.environment import Environment
+from compete.entrants.spec import read_spec
+from compete.platform.errors import InputError
+from compete.platform.game import State
+from compete.platform.records import Entrant, Match
+from compete.platform.replay import Ply
+from compete.platform.store import Store, Writer
+from compete.platform.terminal import harmless
+from compete.platform.values import Move, clone, freeze
+from compete.referee.fixture import Fixture, derive_seed
+from compete.referee.match import play_match
+from compete.referee.seats import Person, Watcher
+from compete.tournament.config import Settings, read_conditions
+
+PERSON = "human"
+LONGEST_NAME = 40
+
+
+def play_single_match(
+    settings: Settings,
+    environment: Environment,
+    *,
+    players: Sequence[str | Person],
+    watcher: Watcher,
+    rated: bool = False,
+) -> Match:
+    """Play and store a match. `players` has a bot's spec or a person for each seat.
+
+    Of the settings, the game, its options, the limits and the seed count. Bad input raises
+    InputError before `watcher.begin`. `Abandon` passes through, with every bot ended.
+    """
+    settings = dataclasses.replace(settings, seats=len(players))
+    conditions = read_conditions(settings, environment.registry)
+    game, limits, seed = conditions.game, conditions.limits, conditions.seed
+    Store(environment.db).close()  # A file that is not ours is refused now, not after the match.
+    entrants = [
+        require(admit(player, environment, game=game, limits=limits, seats=len(players)))
+        if isinstance(player, str)
+        else Entrant(name=player.name, version="")
+        for player in players
+    ]
+    fixture = Fixture(
+        pool=conditions.pool,
+        entrants=with_unique_names(entrants),
+        setup=clone(game.setup(len(players), Random(derive_seed(seed, "setup", 0)))),
+        seed=derive_seed(seed, "match", 0),
+        limits=limits,
+    )
+    people = {seat: each for seat, each in enumerate(players) if not isinstance(each, str)}
+    launcher = environment.launcher
+    match = play_match(fixture, game=game, launcher=launcher, people=people, watcher=watcher)
+    with Store(environment.db, create=True) as store, store.transaction():
+        writer = Writer(store)
+        writer.add_entrants(fixture.entrants, environment.snapshots)
+        run = writer.start_run(fixture.pool, kind="play", unconfined=not launcher.sandbox.confined)
+        writer.finish_run(run)
+        return writer.add_matches(run, [replace(match, rated=rated)])[0]
+
+
+def read_name(given: str, *, bots: Collection[str]) -> str:
+    """A person's name. It must not pass for a bot's in the standings."""
+    name = " ".join(harmless(given).split()) or PERSON
+    if len(name) > LONGEST_NAME:
+        raise InputError(f"A name may have at most {LONGEST_NAME} characters.")
+    if name in bots:
+        raise InputError(f"{name!r} is the name of a bot. Play under another name.")
+    return name
+
+
+def seat_names(specs: Sequence[str], *, people: Sequence[str], bots: Collection[str]) -> list[str]:
+    """The names as the referee will give them. People take the seats whose spec is empty."""
+    waiting = iter(people)
+    read = [read_spec(spec, names=bots) if spec else None for spec in specs]
+    names = [spec.label(spec.name) if spec else next(waiting) for spec in read]
+    return [each.name for each in with_unique_names([Entrant(name=n, version="") for n in names])]
+
+
+def viewpoint(state: State, people: Sequence[int]) -> int | None:
+    """The seat whose view is shown, or None if all may be seen. `people` are seats."""
+    if len(people) > 1 and type(state).redact is not State.redact:
+        raise InputError("This game hides things between seats, so people cannot share a screen.")
+    return people[0] if len(people) == 1 else None
+
+
+def as_seen(ply: Ply, *, state: State, seat: int | None) -> Ply:
+    """A ply for the screen's replica, which shares nothing with the true `state`."""
+    seen = ply if seat is None else ply.seen_by(state, seat)
+    return seen._replace(event=clone(seen.event))
+
+
+def read_move(state: State, text: str, *, seat: int) -> Move:
+    """The legal move that a person typed. Raises InputError with why it is none."""
+    try:
+        move = freeze(state.parse_move(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"That is not a move: {str(error).removesuffix('.')}.") from None
+    return require_legal(state, move, seat=seat)
+
+
+def require_legal(state: State, move: Move, *, seat: int) -> Move:
+    if (reason := state.why_illegal(seat, move)) is not None:
+        raise InputError(f"That cannot be played: {reason.removesuffix('.')}.")
+    return move
