@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from random import Random
 from types import ModuleType
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from compete.platform.bot import Bot
 from compete.platform.options import options_of
@@ -134,6 +134,8 @@ class Game(ABC):
     """`#rrggbb` for each seat, where pieces have colours of their own, such as black and white."""
     scores_rounds: ClassVar[bool] = False
     """Every ply is a round worth a point to its winner, so bots are also ranked by rounds won."""
+    ranked_by: ClassVar[Literal["wins", "points"]] = "wins"
+    """With "points", bots are ranked by the mean of `State.points()`, and not by whom they beat."""
 
     _given: dict[str, Any]
 
