@@ -1,6 +1,7 @@
 """Write Gomoku's built-in openings: random stones near the centre that `threats` judges even.
 
 python benchmarks/gomoku_book.py src/compete/plugins/gomoku/openings.txt
+python benchmarks/gomoku_book.py src/compete/plugins/gomoku/openings-renju.txt --rule renju
 """
 
 import argparse
@@ -33,12 +34,20 @@ def main():
     parser.add_argument("out", type=Path)
     parser.add_argument("--weights", type=Path, default=WEIGHTS)
     parser.add_argument("--count", type=int, default=500)
+    parser.add_argument("--rule", default="freestyle")
     arguments = parser.parse_args()
     engine = Engine(memory_bits=16, weights=arguments.weights)
     rng, middle, book = Random(1), SIZE // 2, {}
     while len(book) < arguments.count:
         stones, spread = rng.choice([(3, 4), (3, 5), (4, 3), (4, 4), (5, 3), (5, 4), (6, 3)])
-        board = scattered(rng, size=SIZE, stones=stones, centre=(middle, middle), spread=spread)
+        board = scattered(
+            rng,
+            size=SIZE,
+            stones=stones,
+            centre=(middle, middle),
+            spread=spread,
+            rule=arguments.rule,
+        )
         if all(abs(engine.think(board, nodes=nodes).score) <= limit for nodes, limit in SIEVES):
             offsets = [(x - middle, y - middle) for x, y in board.stones]
             book[tuple(essence(offsets))] = ", ".join(f"{x},{y}" for x, y in offsets)

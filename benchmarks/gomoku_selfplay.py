@@ -26,8 +26,8 @@ HINDSIGHT = 0.6
 """The weight of what happened later, against a position's own search."""
 
 
-def scattered(rng, *, size, stones, centre, spread):
-    board = Board(size=size)
+def scattered(rng, *, size, stones, centre, spread, rule="freestyle"):
+    board = Board(size=size, rule=rule)
     near = [
         (x, y)
         for x, y in board.legal_moves(0)

@@ -29,7 +29,7 @@ def scattered(seed, stones, **rules):
 
 def score_from_scratch(board):
     """For the side to move: every window that touches a stone, looked up one by one."""
-    table = score_table(line=board.line, exact=board.rule == "exact", mover=board.turn)
+    table = score_table(line=board.line, exact=(board.rule == "exact",) * 2, mover=board.turn)
     cells = dict.fromkeys(board.legal_moves(0), EMPTY)
     cells |= {cell: (BLACK, WHITE)[index & 1] for index, cell in enumerate(board.stones)}
     windows = {

@@ -97,3 +97,31 @@ def test_the_reference_files_are_read_whole(reference_data):
         (45, 15),
         (43, 20),
     ]
+
+
+def test_the_header_says_which_name_is_black(psq):
+    assert psq(["Piskvorky 15x15, 11:11, 1", *WHOLE[1:]]).winner == "bob.exe"
+
+
+@pytest.mark.parametrize(
+    ("times", "trailer", "winner", "rule"),
+    [
+        ((9, 9, 9), "1,Renju", "ada", "renju"),
+        ((9, 9, 9), "2,Standard", "bob", "exact"),
+        ((0, 9, 9), "1,Freestyle", "bob", "freestyle"),
+        ((0, 0, 9), "1,Caro", "ada", "caro"),
+        ((0, 0, 9), "0,Caro", None, "caro"),
+    ],
+)
+def test_the_judges_line_gives_the_league_and_a_win_with_no_five(psq, times, trailer, winner, rule):
+    stones = [f"{x},8,{time}" for x, time in enumerate(times, start=1)]
+    match = psq(lines := [HEADER, *stones, "ada", "bob", "-1", trailer])
+    assert (match.winner, match.pool.options["rule"]) == (winner, rule)
+    assert disagreement(Gomoku(**match.pool.options), match) is None
+    assert write_psq(match).splitlines() == lines
+
+
+def test_caro_goes_on_after_a_five_that_is_blocked_at_both_ends(psq):
+    stones = ["4,8", "3,8", "5,8", "9,8", "6,8", "1,1", "7,8", "1,3", "8,8", "1,5"]
+    match = psq([HEADER, *stones, "ada", "bob", "-1", "0,Caro2024"])
+    assert (match.moves, match.winner) == (10, None)

@@ -11,12 +11,15 @@ from compete.platform.game import State
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move, brief
 from compete.plugins.gomoku import picture
+from compete.plugins.gomoku.renju import EMPTY, foul, run_through
 
 Cell: TypeAlias = tuple[int, int]
-Rule = Literal["freestyle", "exact"]
+Rule = Literal["freestyle", "exact", "renju", "caro"]
+RENJU_SPARE_CELLS = 25
+"""Gomocup's judge calls a Renju match a draw once only this many cells are empty."""
 
 # The grid is one row after another, with a wall around it, so that a walk needs no bounds check.
-_EMPTY, _WALL = 2, 3
+_WALL = 3
 _TO_MOVE = ((0,), (1,))
 
 
@@ -33,6 +36,7 @@ class Board(State):
         grid, cells = _blank(size)
         self._grid = bytearray(grid)
         self._empty = list(cells)
+        self._spare = RENJU_SPARE_CELLS if rule == "renju" else 0
         self._tally = _tally(size, line)
         self._counts = [self._tally.empty] * 2
 
@@ -46,37 +50,45 @@ class Board(State):
         if not (0 <= x < self.size and 0 <= y < self.size):
             return None
         seat = self._grid[(y + 1) * (self.size + 1) + x + 1]
-        return None if seat == _EMPTY else seat
+        return None if seat == EMPTY else seat
 
     def wins(self, seat: int, move: Cell) -> bool:
         """Whether a stone of this seat on this cell completes a line."""
-        grid, stride, line = self._grid, self.size + 1, self.line
-        here = (move[1] + 1) * stride + move[0] + 1
-        for step in (1, stride, stride + 1, stride - 1):
-            if grid[here + step] == seat or grid[here - step] == seat:
-                length = len(self._run(seat, here, step))
-                if length == line or (length > line and self.rule == "freestyle"):
-                    return True
-        return False
+        return bool(self._line_through(seat, move))
 
     def winning_line(self) -> list[Cell]:
         """The stones that won, from end to end. Empty unless a line has ended the match."""
         if self.winner is None:
             return []
-        (x, y), stride = self.stones[-1], self.size + 1
-        for step in (1, stride, stride + 1, stride - 1):
-            run = self._run(self.winner, (y + 1) * stride + x + 1, step)
-            if len(run) == self.line or (len(run) > self.line and self.rule == "freestyle"):
-                return [((index - 1) % stride, (index - 1) // stride - 1) for index in run]
-        return []
+        run, stride = self._line_through(self.winner, self.stones[-1]), self.size + 1
+        return [((index - 1) % stride, (index - 1) // stride - 1) for index in run]
 
-    def _run(self, seat: int, here: int, step: int) -> range:
-        grid, before, after = self._grid, here - step, here + step
-        while grid[before] == seat:
-            before -= step
-        while grid[after] == seat:
-            after += step
-        return range(before + step, after, step)
+    def must_be_exact(self, seat: int) -> bool:
+        """Whether a line of this seat that is longer than `line` fails to win."""
+        return self.rule == "exact" or (self.rule == "renju" and seat == 0)
+
+    def forbidden(self) -> dict[Cell, str]:
+        """Under Renju, each empty cell that black may not play, with what it would make."""
+        cells = self._empty if self.rule == "renju" else ()
+        return {cell: made for cell in cells if (made := self._foul(cell))}
+
+    def _foul(self, cell: Cell) -> str | None:
+        stride = self.size + 1
+        return foul(self._grid, (cell[1] + 1) * stride + cell[0] + 1, stride=stride)
+
+    def _line_through(self, seat: int, cell: Cell) -> Sequence[int]:
+        grid, stride, line = self._grid, self.size + 1, self.line
+        here = (cell[1] + 1) * stride + cell[0] + 1
+        for step in (1, stride, stride + 1, stride - 1):
+            if grid[here + step] == seat or grid[here - step] == seat:
+                run = run_through(grid, seat, here, step)
+                if len(run) > line and not self.must_be_exact(seat):
+                    return run
+                if len(run) == line and not (
+                    self.rule == "caro" and grid[run.start - step] == grid[run.stop] == 1 - seat
+                ):
+                    return run
+        return ()
 
     def play(self, move: Cell) -> None:
         """Place the next stone. Raises ValueError if that is illegal."""
@@ -88,21 +100,26 @@ class Board(State):
         """Take back the last stone."""
         x, y = cell = self.stones.pop()
         here, tally = (y + 1) * (self.size + 1) + x + 1, self._tally
-        self._grid[here] = _EMPTY
+        self._grid[here] = EMPTY
         self._counts[self.turn] -= tally.stone << here * tally.bits_per_cell
         insort(self._empty, cell)
         self.winner = None
 
     def to_move(self) -> Sequence[int]:
-        if self.winner is None and self._empty and not self._forfeited:
+        if self.winner is None and len(self._empty) > self._spare and not self._forfeited:
             return _TO_MOVE[len(self.stones) & 1]
         return ()
 
     def legal_moves(self, seat: int) -> list[Cell]:
+        if self.rule == "renju" and seat == 0:
+            return [cell for cell in self._empty if not self._foul(cell)]
         return self._empty.copy()
 
     def random_move(self, seat: int, rng: Random) -> Cell:
-        return rng.choice(self._empty)
+        move = rng.choice(self._empty)
+        if self.rule == "renju" and seat == 0 and self._foul(move):
+            return rng.choice(self.legal_moves(seat))
+        return move
 
     def why_illegal(self, seat: int, move: Move) -> str | None:
         if type(move) not in (tuple, list) or len(move) != 2:
@@ -115,10 +132,15 @@ class Board(State):
             return f"x must be 0 to {size - 1}"
         if not 0 <= y < size:
             return f"y must be 0 to {size - 1}"
-        if (owner := self._grid[(y + 1) * (size + 1) + x + 1]) != _EMPTY:
+        if (owner := self._grid[(y + 1) * (size + 1) + x + 1]) != EMPTY:
             return f"that cell already has a {picture.COLOURS[owner]} stone"
         if self.winner is not None:
             return f"{picture.COLOURS[self.winner]} has already won"
+        if self.rule == "renju":
+            if len(self._empty) <= self._spare:
+                return "the match is already drawn"
+            if seat == 0 and (made := self._foul((x, y))):
+                return f"in Renju, black may not make {made}"
         return None
 
     def resolve(self, moves: Mapping[int, Move], rng: Random) -> Event:
@@ -135,6 +157,8 @@ class Board(State):
         counts = self._counts[seat] = self._counts[seat] + (stone << here * bits_per_cell)
         if counts & full and self.wins(seat, cell):
             self.winner = seat
+        elif seat and self.rule == "renju" and self.to_move() and all(map(self._foul, self._empty)):
+            self.winner = seat  # Black may not pass, so its next move would lose.
 
     def forfeit(self, seat: int) -> None:
         self._forfeited += (seat,)
@@ -153,6 +177,7 @@ class Board(State):
         twin._forfeited = self._forfeited
         twin._grid = self._grid[:]
         twin._empty = self._empty.copy()
+        twin._spare = self._spare
         twin._tally = self._tally
         twin._counts = self._counts.copy()
         return twin
@@ -162,13 +187,14 @@ class Board(State):
 
     def view(self, seat: int) -> Json:
         span = range(self.size)
-        return {
+        view = {
             "size": self.size,
             "line": self.line,
             "rule": self.rule,
             "board": [[self.at(x, y) for x in span] for y in span],
             "stones": list(self.stones),
         }
+        return view | {"forbidden": list(self.forbidden())} if self.rule == "renju" else view
 
     def text(self, seat: int | None = None) -> str:
         return picture.text(self)
@@ -213,7 +239,7 @@ def _tally(size: int, line: int) -> _Tally:
 @cache
 def _blank(size: int) -> tuple[bytes, tuple[Cell, ...]]:
     wall = bytes([_WALL])
-    grid = wall * (size + 2) + (bytes([_EMPTY]) * size + wall) * size + wall * (size + 1)
+    grid = wall * (size + 2) + (bytes([EMPTY]) * size + wall) * size + wall * (size + 1)
     return grid, tuple((x, y) for x in range(size) for y in range(size))
 
 

@@ -14,24 +14,33 @@ STONES = ("#1b1b1f", "#f8f6f0")
 _MARKS = {0: "X", 1: "O", None: "."}
 _WOOD, _GRAIN, _HIGHLIGHT = "#e3bf7f", "#6b4f23", "#d92d20"
 _MARGIN = 1.3
+_CROSS = {"r": 0.28, "fill": _HIGHLIGHT, "text": "✕", "text_size": 0.36}
 
 
 def text(board: "Board") -> str:
     """Black is X and white is O. The last stone, or the winning line, is in brackets."""
     marked = board.winning_line() or board.stones[-1:]
-    span = range(board.size)
+    span, forbidden = range(board.size), _forbidden(board)
     rows = ["  " + "".join(f"{x:>3}" for x in span)]
     for y in span:
         cells = (
-            ("[{}]" if (x, y) in marked else " {} ").format(_MARKS[board.at(x, y)]) for x in span
+            " ! "
+            if (x, y) in forbidden
+            else ("[{}]" if (x, y) in marked else " {} ").format(_MARKS[board.at(x, y)])
+            for x in span
         )
         rows.append(f"{y:>2} {''.join(cells)}".rstrip())
     return "\n".join([*rows, _status(board)])
 
 
+def _forbidden(board: "Board") -> dict["Cell", str]:
+    return board.forbidden() if 0 in board.to_move() else {}
+
+
 def _status(board: "Board") -> str:
     if board.to_move():
-        return f"{COLOURS[board.turn].title()} ({_MARKS[board.turn]}) to move."
+        key = " Cells marked ! are forbidden." if _forbidden(board) else ""
+        return f"{COLOURS[board.turn].title()} ({_MARKS[board.turn]}) to move.{key}"
     ranks = board.ranks()
     if ranks[0] == ranks[1]:
         return "A draw."
@@ -44,6 +53,10 @@ def scene(board: "Board", *, clickable: bool) -> list[Shape]:
     stones = board.stones
     shapes = [*_grid(board.size), *map(_stone, range(len(stones)), stones)]
     shapes += map(_ring, board.winning_line() or stones[-1:])
+    shapes += [
+        _disc(f"forbidden-{x}-{y}", (x, y), title=f"{x},{y} is forbidden: {made}", **_CROSS)
+        for (x, y), made in _forbidden(board).items()
+    ]
     if clickable:
         style = {"r": 0.48, "fill": STONES[board.turn], "opacity": 0}
         shapes += [

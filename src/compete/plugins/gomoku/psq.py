@@ -1,7 +1,13 @@
-"""Piskvork's `.psq` files: a header, a one-based `x,y,ms` line for each stone, then the names."""
+"""Piskvork's `.psq` files: a header, a one-based `x,y,ms` line for each stone, then the names.
+
+The header's last number says which name is black. Gomocup's judge adds a line such as `1,Renju`,
+with the result and the league. The result is 0 for a draw, 1 if the side that moved first after the
+opening won, and 2 if the other did. An opening's stones are those at the start with a time of 0.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +18,20 @@ from compete.platform.textfiles import read_text
 from compete.platform.values import brief
 from compete.plugins.gomoku.board import Board, Cell, Rule
 from compete.plugins.gomoku.picture import COLOURS
-from compete.plugins.gomoku.rules import Gomoku
+from compete.plugins.gomoku.rules import SMALLEST_RENJU, Gomoku
 
 _LINE, _LARGEST = 5, 26
 _HEADER = re.compile(r"\w*?\s*([0-9]{1,4})\s*x\s*([0-9]{1,4})\b", re.IGNORECASE)
 _STONE = re.compile(r"(-?[0-9]{1,4})\s*,\s*(-?[0-9]{1,4})(?:\s*,\s*(-?[0-9]{1,12}))?\s*,?")
 _MEANT_AS_STONE = re.compile(r"-?[0-9]*\s*[,;]")
+_SECOND_OPENS = re.compile(r".*:\s*[0-9]+\s*,\s*1\s*,?")
+_RESULT = re.compile(r"([012])\s*,\s*(.*[^-0-9,\s].*)")
+_LEAGUES: dict[Rule, str] = {
+    "freestyle": "Freestyle",
+    "exact": "Standard",
+    "renju": "Renju",
+    "caro": "Caro",
+}
 _CODE = re.compile(r"-?[0-9]+")
 
 
@@ -30,6 +44,8 @@ class _Stone(NamedTuple):
     source: _Line
     cell: Cell
     seconds: float
+    in_book: bool
+    """Whether its time is written as 0, as an opening's is."""
 
 
 class _DamageError(Exception):
@@ -44,17 +60,28 @@ def write_psq(match: Match) -> str:
         raise InputError(f"A .psq file is always five in a row; match {match.id} has line={line}.")
     stones = [(cell, 0.0) for cell in (match.setup or {}).get("opening", ())]
     stones += [(played.move, played.seconds) for played in match.log]
+    stones = [(cell, round(seconds * 1000)) for cell, seconds in stones]
     lines = [
         f"Piskvorky {size}x{size}, 11:11, 0",
-        *(f"{x + 1},{y + 1},{round(seconds * 1000)}" for (x, y), seconds in stones),
+        *(f"{x + 1},{y + 1},{milliseconds}" for (x, y), milliseconds in stones),
         *(" ".join(seat.bot.replace(",", " ").split()) for seat in match.seats),
         "-1",
     ]
+    rule, ranks = match.pool.options["rule"], [seat.rank for seat in match.seats]
+    board = Gomoku(size=size, rule=rule).start({"opening": [cell for cell, _ in stones]})
+    if rule != "freestyle" or ranks != board.ranks():
+        opening = _count_leading(milliseconds == 0 for _, milliseconds in stones)
+        result = 0 if ranks[0] == ranks[1] else 1 + (ranks.index(1) - opening) % 2
+        lines.append(f"{result},{_LEAGUES[rule]}")
     return "\n".join(lines) + "\n"
 
 
+def _count_leading(flags: Iterable[bool]) -> int:
+    return sum(takewhile(bool, flags))
+
+
 def read_psq(path: Path) -> Match:
-    """An unrated match. The names are seated in the file's order, which may not be black first."""
+    """An unrated match, with black in seat 0."""
     numbered = enumerate(read_text(path).split("\n"), start=1)
     lines = [_Line(number, text.strip()) for number, text in numbered if text.strip()]
     if not lines:
@@ -63,15 +90,35 @@ def read_psq(path: Path) -> Match:
         size = _read_size(lines[0])
         stones = _read_stones(lines[1:])
         names = _read_names(lines[1 + len(stones) :])
+        if names is not COLOURS and _SECOND_OPENS.fullmatch(lines[0].text):
+            names = names[::-1]
+        result, rule = _read_result(lines[2 + len(stones) :])
+        if rule == "renju" and size < SMALLEST_RENJU:
+            raise _DamageError(lines[0], "is too small a board for Renju")
         try:
-            board = _play(stones, size=size, rule="freestyle")
-        except _DamageError:  # No rule is recorded, but play that goes on after six shows it.
-            board = _play(stones, size=size, rule="exact")
+            board = _play(stones, size=size, rule=rule or "freestyle")
+        except _DamageError:
+            if rule:
+                raise
+            board = _play(stones, size=size, rule="exact")  # Play that goes on after six shows it.
     except _DamageError as damage:
         raise InputError(f"{path}, {damage}.") from None
     if not stones:
         raise InputError(f"{path} has no moves after line {lines[0].number}.")
-    return _record(board, stones, names)
+    ranks = board.ranks()
+    if result and board.to_move():
+        winner = (_count_leading(stone.in_book for stone in stones) + result - 1) % 2
+        ranks = [1 + (seat != winner) for seat in (0, 1)]
+    return _record(board, stones, names=names, ranks=ranks)
+
+
+def _read_result(lines: Sequence[_Line]) -> tuple[int, Rule | None]:
+    """The judge's result, or else 0, and the rule if the league's name tells it."""
+    for line in lines:
+        if found := _RESULT.fullmatch(line.text):
+            rules = (rule for rule, name in _LEAGUES.items() if name.lower() in found[2].lower())
+            return int(found[1]), next(rules, None)
+    return 0, None
 
 
 def _read_size(header: _Line) -> int:
@@ -89,7 +136,7 @@ def _read_stones(lines: Sequence[_Line]) -> list[_Stone]:
         if not (found := _STONE.fullmatch(line.text)):
             break
         x, y, milliseconds = map(int, found.groups("0"))
-        stones.append(_Stone(line, (x - 1, y - 1), max(milliseconds, 0) / 1000))
+        stones.append(_Stone(line, (x - 1, y - 1), max(milliseconds, 0) / 1000, found[3] == "0"))
     return stones
 
 
@@ -109,7 +156,7 @@ def _read_names(lines: Sequence[_Line]) -> Sequence[str]:
 
 def _play(stones: Sequence[_Stone], *, size: int, rule: Rule) -> Board:
     board = Board(size=size, line=_LINE, rule=rule)
-    for source, cell, _ in stones:
+    for source, cell, *_ in stones:
         if min(cell) < 0 or max(cell) >= size:
             raise _DamageError(source, f"is off the board: x and y must be 1 to {size}")
         if reason := board.why_illegal(board.turn, cell):
@@ -118,14 +165,16 @@ def _play(stones: Sequence[_Stone], *, size: int, rule: Rule) -> Board:
     return board
 
 
-def _record(board: Board, stones: Sequence[_Stone], names: Sequence[str]) -> Match:
+def _record(
+    board: Board, stones: Sequence[_Stone], *, names: Sequence[str], ranks: Sequence[int]
+) -> Match:
     seats = []
     for seat, name in enumerate(names):
         times = [stone.seconds for stone in stones[seat::2]]
         seats.append(
             Seat(
                 bot=name,
-                rank=board.ranks()[seat],
+                rank=ranks[seat],
                 moves=len(times),
                 seconds=sum(times),
                 slowest=max(times, default=0.0),

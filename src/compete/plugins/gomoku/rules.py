@@ -19,7 +19,8 @@ from compete.plugins.gomoku.picture import STONES
 
 Opening = tuple[Cell, ...]
 
-_BUILTIN = Path(__file__).with_name("openings.txt")
+_BUILTIN = {"renju": "openings-renju.txt", "caro": "openings-caro.txt"}
+SMALLEST_RENJU = 7
 _SEPARATORS = r"[\s,;\"]+"
 
 
@@ -37,11 +38,12 @@ def read_book(path: Path, blank: Board) -> tuple[Opening, ...]:
 
 
 @cache
-def builtin_book(*, size: int, line: int) -> tuple[Opening, ...]:
+def builtin_book(*, size: int, line: int, rule: Rule = "freestyle") -> tuple[Opening, ...]:
     """Our own openings that fit. A tiny board or a short line has none: they would decide it."""
     if size < 7 or line < 4:
         return ()
-    openings = (tuple(cell for _, cell in _stones(text, size=size)) for _, text in _lines(_BUILTIN))
+    book = Path(__file__).with_name(_BUILTIN.get(rule, "openings.txt"))
+    openings = (tuple(cell for _, cell in _stones(text, size=size)) for _, text in _lines(book))
     return tuple(cells for cells in openings if all(_fits(cell, size) for cell in cells))
 
 
@@ -77,6 +79,8 @@ def _played(stones: list[tuple[str, Cell]], board: Board) -> Opening:
             raise ValueError(f"the stone at {written} is off a {board.size}x{board.size} board")
         if board.at(*cell) is not None:
             raise ValueError(f"{written} is played twice")
+        if reason := board.why_illegal(board.turn, cell):
+            raise ValueError(f"{written} cannot be played: {reason}")
         board.apply(cell)
         if not board.to_move():
             raise ValueError(f"the match is already over after {written}")
@@ -98,11 +102,13 @@ class Gomoku(Game):
         *,
         size: Annotated[int, range(3, 27), "Cells a side."] = 19,
         line: Annotated[int, range(2, 27), "Stones in a row that win."] = 5,
-        rule: Annotated[Rule, "Under exact, a longer line does not win."] = "freestyle",
+        rule: Annotated[Rule, "Which of Gomocup's leagues: exact is its Standard."] = "freestyle",
         openings: Annotated[str, "builtin, none, or the path of a book."] = "builtin",
     ) -> None:
         if line > size:
             raise ValueError(f"a line of {line} does not fit a board of size {size}")
+        if rule == "renju" and (line != 5 or size < SMALLEST_RENJU):
+            raise ValueError(f"renju needs line=5, and a size of {SMALLEST_RENJU} or more")
         self.size = size
         self.line = line
         self.rule = rule
@@ -130,5 +136,5 @@ class Gomoku(Game):
         if self.openings.lower() == "none":
             return ()
         if self.openings.lower() == "builtin":
-            return builtin_book(size=self.size, line=self.line)
+            return builtin_book(size=self.size, line=self.line, rule=self.rule)
         return read_book(Path(self.openings).expanduser(), self.start({"opening": []}))

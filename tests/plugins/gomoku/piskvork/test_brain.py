@@ -92,8 +92,8 @@ def test_the_bot_is_given_a_little_less_than_the_tighter_limit(info, seconds):
         ("START 9;TAKEBACK 1,1", "ERROR There is no stone at 1,1."),
         ("START 9;INFO line 2;TURN 5,5;TURN 5,6", "ERROR The match is over."),
         (
-            "INFO rule 4;START 9",
-            "ERROR Rule 4 is not played here, only 0 (freestyle) and 1 (exact).",
+            "INFO rule 2;START 9",
+            "ERROR Rule 2 is not played here, only 0 (freestyle), 1 (exact), 4 (renju), 8 (caro).",
         ),
         ("SWAP2BOARD", "UNKNOWN command 'SWAP2BOARD'"),
     ],

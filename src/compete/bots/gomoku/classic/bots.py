@@ -10,7 +10,7 @@ def prepare() -> None:
     from compete.bots.gomoku.classic.search import search
     from compete.bots.gomoku.native.clock import Deadline
 
-    for rule in ("freestyle", "exact"):
+    for rule in ("freestyle", "exact", "renju"):
         board = Board(rule=rule)
         board.play((9, 9))
         search(board, depth=2, reach=1, deadline=Deadline(lambda: 1.0))
@@ -22,10 +22,11 @@ class Greedy(Bot):
     game = "gomoku"
 
     def choose(self, state: Board) -> Cell:
-        from compete.bots.gomoku.classic.search import Grid, cell_of
+        from compete.bots.gomoku.classic.search import Grid, cell_of, legal_candidates
 
-        cells = Grid(state, reach=2, depth=1).candidates()
-        return cell_of(cells[0]) if cells else (state.size // 2, state.size // 2)
+        if not state.stones:
+            return state.size // 2, state.size // 2
+        return cell_of(legal_candidates(Grid(state, reach=2, depth=1), state)[0])
 
 
 class AlphaBeta(Bot):

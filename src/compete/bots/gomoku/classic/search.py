@@ -26,12 +26,13 @@ _WAITING = (0, 2_500, 400, 30, 2)
 
 
 @cache
-def score_table(*, line: int, exact: bool, mover: int) -> NDArray[np.int32]:
+def score_table(*, line: int, exact: tuple[bool, ...], mover: int) -> NDArray[np.int32]:
     """Black's score less white's for each window, when the seat `mover` is to move.
 
     A window stands for the stretch of `line` cells in its middle, which is worth something to a
     side if the other has no stone in it, and more if the cells at both ends are empty. A longer
-    line than five is judged by its stretches of five.
+    line than five is judged by its stretches of five. `exact` says for each seat whether a longer
+    line fails to win.
     """
     cells = np.arange(4**WINDOW)[:, None] >> 2 * np.arange(WINDOW) & 3
     span = min(line, WINDOW - 2)
@@ -41,7 +42,7 @@ def score_table(*, line: int, exact: bool, mover: int) -> NDArray[np.int32]:
     for seat, stone in enumerate((BLACK, WHITE)):
         stones = (stretch == stone).sum(axis=1)
         alive = (stones > 0) & (stones + (stretch == EMPTY).sum(axis=1) == span)
-        if exact and span == line:
+        if exact[seat] and span == line:
             alive &= (ends != stone).all(axis=1)
         worth = np.array([*(_TO_MOVE if seat == mover else _WAITING), 0])
         if span < line:
@@ -68,6 +69,8 @@ class Grid(Struct):
     size = number()
     line = number()
     exact = number()
+    """A bit for each seat whose line must be no longer than `line`."""
+    caro = number()
     reach = number()
     turn = number()
     score = number()
@@ -86,10 +89,12 @@ class Grid(Struct):
         self, board: Board, *, reach: int, depth: int, deadline: Deadline | None = None
     ) -> None:
         super().__init__()
-        self.size, self.line, self.exact = board.size, board.line, board.rule == "exact"
+        exact = board.must_be_exact(0), board.must_be_exact(1)
+        self.size, self.line, self.caro = board.size, board.line, board.rule == "caro"
+        self.exact = exact[0] | exact[1] << 1
         self.reach, self.budget = reach, Budget(interval=32)
         self.budget.open(deadline)
-        tables = [score_table(line=board.line, exact=self.exact, mover=seat) for seat in (0, 1)]
+        tables = [score_table(line=board.line, exact=exact, mover=seat) for seat in (0, 1)]
         self.table = tables[(board.turn + depth) & 1]
         self.hints = tables[0] + tables[1]
         _clear(self)
@@ -101,6 +106,13 @@ class Grid(Struct):
         count = _rank_moves(self, 0)
         moves: list[int] = (self.moves[:count] & (1 << _CELL_BITS) - 1).tolist()
         return moves
+
+
+def legal_candidates(grid: Grid, board: Board) -> list[int]:
+    """The grid's candidates that the rules allow, or else any legal cell."""
+    forbidden = board.forbidden() if board.turn == 0 else {}
+    cells = [cell for cell in grid.candidates() if cell_of(cell) not in forbidden]
+    return cells or [index_of(board.legal_moves(board.turn)[0])]
 
 
 def index_of(cell: Cell) -> int:
@@ -166,8 +178,10 @@ def _wins(grid: Grid, cell: int, stone: int) -> bool:
             before, length = before - step, length + 1
         while grid.stones[after] == stone:
             after, length = after + step, length + 1
-        if length == grid.line or (length > grid.line and not grid.exact):
-            return True
+        if length >= grid.line:
+            blocked = grid.caro != 0 and grid.stones[before] == grid.stones[after] == 3 - stone
+            if not (blocked if length == grid.line else grid.exact & stone != 0):
+                return True
     return False
 
 
@@ -252,13 +266,15 @@ def search(
         return BestMove((board.size // 2, board.size // 2), 0)
     grids = [Grid(board, reach=reach, depth=depth, deadline=deadline) for _ in range(threads)]
     with ThreadPoolExecutor(threads) as pool:
-        value, move = _split(grids, pool, depth)
+        value, move = _split(grids, pool, depth, moves=legal_candidates(grids[0], board))
     return BestMove(cell_of(move), value)
 
 
-def _split(grids: list[Grid], pool: ThreadPoolExecutor, depth: int) -> tuple[int, int]:
+def _split(
+    grids: list[Grid], pool: ThreadPoolExecutor, depth: int, *, moves: list[int]
+) -> tuple[int, int]:
     """SearchState the likeliest move first, for a bound, and then the others in parallel."""
-    first, *others = moves = grids[0].candidates()
+    first, *others = moves
     best = (_search_first(grids, pool, move=first, depth=depth), 0)
     queue, lock = enumerate(others, start=1), Lock()
 
@@ -287,7 +303,8 @@ def _search_first(grids: list[Grid], pool: ThreadPoolExecutor, *, move: int, dep
         return try_move(grids[0], move, depth, -_INFINITY, _INFINITY)
     for grid in grids:
         place(grid, move)
-    value = -_split(grids, pool, depth - 1)[0] if grids[0].candidates() else 0
+    replies = grids[0].candidates()
+    value = -_split(grids, pool, depth - 1, moves=replies)[0] if replies else 0
     for grid in grids:
         lift(grid, move)
     return value

@@ -64,6 +64,12 @@ class Engine:
     def think(
         self, board: Board, *, deadline: Deadline | None = None, nodes: int | None = None
     ) -> SearchResult:
+        result = self._think(board, deadline=deadline, nodes=nodes)
+        if board.why_illegal(board.turn, result.move):  # In Renju, the only defence is forbidden.
+            return SearchResult(_most_central(board), -PROVEN, 0)
+        return result
+
+    def _think(self, board: Board, *, deadline: Deadline | None, nodes: int | None) -> SearchResult:
         state = self.search
         state.position.load(board)
         state.table.age += 1
@@ -78,7 +84,8 @@ class Engine:
 
         state.budget.open(deadline, nodes=nodes, share=_SHARE_FOR_FOURS)
         for fours in _FOURS:
-            if (cell := any_win(state.position, state.table, state.budget, fours)) != NOWHERE:
+            cell = any_win(state.position, state.table, state.budget, fours)
+            if cell != NOWHERE and not board.why_illegal(board.turn, _cell(cell)):
                 return SearchResult(_cell(cell), WIN - 2 * fours - 1, 0)
 
         if not (count := list_moves(state.moves, state.position, int(theirs.max()))):

@@ -19,6 +19,7 @@ from compete.bots.gomoku.threats.position import (
     ShapeBoard,
     cells_with,
     direction_between,
+    is_forbidden,
     run_at,
     shape_at,
 )
@@ -95,6 +96,8 @@ def list_moves(moves: Moves, position: ShapeBoard, theirs: int) -> int:
             cells &= cells - 1
             shape = shape_at(position, cell, us)
             if pressed and not is_four(shape) and not _defends(position, cell):
+                continue
+            if is_forbidden(position, cell):
                 continue
             priority = (
                 by_shape[shapes + shape]

@@ -65,7 +65,7 @@ def update_sums(network: Network, position: ShapeBoard) -> None:
         black, white = 2 * shape_at(position, cell, 0), 2 * shape_at(position, cell, 1)
         for_black = for_black + rectify(load(table, black) + load(table, white + 1))
         for_white = for_white + rectify(load(table, white) + load(table, black + 1))
-        black = 2 * position.shape_of[runs & 0xFFFF]
+        black = 2 * position.black_shape_of[runs & 0xFFFF]
         white = 2 * position.shape_of[runs >> 16 & 0xFFFF]
         for_black = for_black - rectify(load(table, black) + load(table, white + 1))
         for_white = for_white - rectify(load(table, white) + load(table, black + 1))

@@ -39,13 +39,16 @@ from compete.plugins.gomoku import Board
 
 
 @internal
-def classify(own: int, blocked: int, at: int, line: int, exact: bool) -> int:
-    """The run that a stone at bit `at` would make, given a bit for each cell of its row."""
+def classify(own: int, blocked: int, ends: int, at: int, line: int, exact: bool) -> int:
+    """The run that a stone at bit `at` would make, given a bit for each cell of its row.
+
+    A line does not count if it has one of `ends` on both sides.
+    """
     own |= 1 << at
     fewest, ways, previous = line, 0, 0
     for start in range(max(1, at - line + 1), at + 1):
-        stretch = (1 << line) - 1 << start
-        if stretch & blocked or (exact and own & (1 << start - 1 | 1 << start + line)):
+        stretch, flanks = (1 << line) - 1 << start, 1 << start - 1 | 1 << start + line
+        if stretch & blocked or (exact and own & flanks) or ends & flanks == flanks:
             continue
         gaps = stretch & ~own
         lacking = count_bits(gaps)
@@ -85,6 +88,11 @@ def _urgency(runs: tuple[int, ...]) -> int:
     return max((step for step, reached in enumerate(ladder, start=1) if reached), default=0)
 
 
+def _is_double(runs: tuple[int, ...]) -> bool:
+    threes = sum(run in (OPEN_THREE, WIDE_THREE) for run in runs)
+    return runs[0] < FIVE and (runs[1] >= CLOSED_FOUR or threes > 1)
+
+
 def _number_shapes() -> NDArray[np.int16]:
     table = np.zeros(1 << 16, np.int16)
     for order in permutations(range(4)):
@@ -102,6 +110,10 @@ URGENCY = np.array([_urgency(runs) for runs in SHAPES], np.int8)
 URGENCIES = int(URGENCY[-1]) + 1
 SHAPE_OF = _number_shapes()
 """The shape of four runs, packed into sixteen bits in any order."""
+_RENJU_SHAPE_OF = np.where(np.array([*map(_is_double, SHAPES)])[SHAPE_OF], 0, SHAPE_OF).astype(
+    np.int16
+)
+"""The same for black in Renju, to whom two threes or two fours are worth nothing."""
 
 # The first shape of each urgency. UNSTOPPABLE is an open four or two fours at once.
 THREE, FOUR, FOUR_AND_MORE, TWO_THREES, FOUR_AND_THREE, UNSTOPPABLE, WINNING = (
@@ -125,12 +137,18 @@ class ShapeBoard(Struct):
     size = number()
     line = number()
     exact = number()
+    """A bit for each colour whose line must be no longer than `line`."""
+    caro = number()
+    renju = number()
     reach = number()
     """How far along a row a stone can change a run."""
     turn = number()
     ply = number()
     key = number()
     shape_of = pointer(np.int16)
+    black_shape_of = pointer(np.int16)
+    forbidden = array(np.int8, CELLS)
+    """The cells that black may not play before the first ply, by the rules themselves."""
     known_runs = pointer(np.int16)
     """Both colours' runs for each neighbourhood of a cell in a row, or 0 until it is first met."""
     keys = pointer(np.int64)
@@ -147,9 +165,14 @@ class ShapeBoard(Struct):
     """From `marks[ply]` on: each cell that a ply changed, below the runs that it had."""
 
     def load(self, board: Board) -> None:
-        self.size, self.line, self.exact = board.size, board.line, board.rule == "exact"
-        self.reach = board.line - 1 + self.exact
+        self.size, self.line = board.size, board.line
+        self.exact = board.must_be_exact(0) | board.must_be_exact(1) << 1
+        self.caro, self.renju = board.rule == "caro", board.rule == "renju"
+        self.reach = board.line - (board.rule == "freestyle")
         self.shape_of, self.keys = SHAPE_OF, _KEYS
+        self.black_shape_of = _RENJU_SHAPE_OF if self.renju else SHAPE_OF
+        self.forbidden = 0
+        self.forbidden[[y * ROW + x for x, y in board.forbidden()]] = 1
         self.known_runs = _known_runs(board.line, board.rule)
         cells = [y * ROW + x for x, y in board.stones]
         self.changes[: len(cells)] = cells
@@ -162,7 +185,7 @@ _KEYS = np.random.default_rng(0).integers(-(1 << 63), 1 << 63, 2 * CELLS)
 
 @cache
 def _known_runs(line: int, rule: str) -> Any:
-    return np.zeros(1 << 4 * min(line - (rule != "exact"), _WALL), np.int16)
+    return np.zeros(1 << 4 * min(line - (rule == "freestyle"), _WALL), np.int16)
 
 
 @inlined
@@ -179,10 +202,11 @@ def _bit_of(cell: int, direction: int) -> int:
 
 @internal
 def _classify_both(position: ShapeBoard, black: int, white: int, at: int) -> int:
-    line, exact = position.line, position.exact != 0
+    only_black, only_white = black & ~white, white & ~black  # A wall has the bits of both.
+    line, exact, caro = position.line, position.exact, position.caro
     return (
-        classify(black & ~white, white, at, line, exact)
-        | classify(white & ~black, black, at, line, exact) << 8
+        classify(only_black, white, only_white * caro, at, line, exact & 1 != 0)
+        | classify(only_white, black, only_black * caro, at, line, exact & 2 != 0) << 8
     )
 
 
@@ -205,7 +229,7 @@ def _runs_at(position: ShapeBoard, black: int, white: int, at: int, reach: int) 
 @inlined
 def _set_runs(position: ShapeBoard, cell: int, runs: int) -> None:
     position.runs[cell] = runs
-    position.shapes[cell] = position.shape_of[runs & 0xFFFF]
+    position.shapes[cell] = position.black_shape_of[runs & 0xFFFF]
     position.shapes[CELLS + cell] = position.shape_of[runs >> 16 & 0xFFFF]
 
 
@@ -293,6 +317,19 @@ def key_after(position: ShapeBoard, cell: int) -> int:
 @inlined
 def shape_at(position: ShapeBoard, cell: int, colour: int) -> int:
     return int(position.shapes[colour * CELLS + cell])
+
+
+@inlined
+def is_forbidden(position: ShapeBoard, cell: int) -> bool:
+    """Whether Renju keeps the side to move from a cell. After the first ply this is a guess.
+
+    The guess takes every open three for a true one, and misses two fours in one row and overlines.
+    """
+    if not position.renju or position.turn:
+        return False
+    if position.ply == 0:
+        return bool(position.forbidden[cell])
+    return bool(position.shapes[cell] != position.shape_of[position.runs[cell] & 0xFFFF])
 
 
 @inlined

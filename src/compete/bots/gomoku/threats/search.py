@@ -33,6 +33,7 @@ from compete.bots.gomoku.threats.position import (
     ShapeBoard,
     best_shape,
     find,
+    is_forbidden,
     key_after,
     lift,
     place,
@@ -181,8 +182,11 @@ def search(state: SearchState, alpha: int, beta: int, depth: int, cutting: bool)
         if ply > MAX_PLY - 4:
             return 0
         if theirs >= WINNING:
+            block = find(position, 1 - us, WINNING)
+            if is_forbidden(position, block):
+                return ply + 2 - WIN
             update_sums(state.network, position)
-            place(position, find(position, 1 - us, WINNING))
+            place(position, block)
             score = -search(state, -beta, -alpha, depth, not cutting)
             lift(position)
             return score

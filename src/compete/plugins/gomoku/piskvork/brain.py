@@ -8,11 +8,16 @@ from compete.platform.errors import CompeteError, InputError
 from compete.platform.options import read_options
 from compete.platform.values import Json, brief
 from compete.plugins.gomoku.board import Board, Cell
-from compete.plugins.gomoku.piskvork.lines import NO_LIMIT, read_numbers, split_command
+from compete.plugins.gomoku.piskvork.lines import (
+    NO_LIMIT,
+    RULE_NUMBERS,
+    read_numbers,
+    split_command,
+)
 from compete.plugins.gomoku.rules import Gomoku
 
 _OWN, _THEIRS = 1, 2
-_RULES = {0: "freestyle", 1: "exact"}
+_RULES = {number: rule for rule, number in RULE_NUMBERS.items()}
 _MOST_MOVES_AHEAD = 25
 """What is left of the match's time is shared between this many moves."""
 
@@ -126,7 +131,8 @@ class Brain:
     def _game(self, size: int) -> Gomoku:
         rule = self._info.get("rule", 0)
         if rule not in _RULES:
-            raise InputError(f"Rule {rule} is not played here, only 0 (freestyle) and 1 (exact).")
+            known = ", ".join(f"{number} ({name})" for number, name in _RULES.items())
+            raise InputError(f"Rule {rule} is not played here, only {known}.")
         line = self._info.get("line", min(5, size))
         given = {"size": size, "line": line, "rule": _RULES[rule], "openings": "none"}
         try:

@@ -11,7 +11,12 @@ from compete.platform.game import State
 from compete.platform.values import Event, Move, brief
 from compete.plugins.gomoku.board import Board
 from compete.plugins.gomoku.piskvork.brain import Brain
-from compete.plugins.gomoku.piskvork.lines import NO_LIMIT, read_numbers, split_command
+from compete.plugins.gomoku.piskvork.lines import (
+    NO_LIMIT,
+    RULE_NUMBERS,
+    read_numbers,
+    split_command,
+)
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +36,7 @@ class Piskvork(Dialect):
     def greet(self) -> None:
         options, limits = self.briefing.game.options, self.briefing.limits
         info = {
-            "rule": int(options["rule"] == "exact"),
+            "rule": RULE_NUMBERS[options["rule"]],
             "timeout_match": 0,
             "timeout_turn": self._turn_time(limits.move_time, bank=limits.bank),
             # Brains size their tables to this, and their code and stacks come on top.
