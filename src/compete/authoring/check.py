@@ -49,6 +49,7 @@ def check_bot(
         seed=conditions.seed,
         matches=matches or seats,
         format="gauntlet",
+        same_setups=True,
     )
     last_attempts: dict[int, Match] = {}
     planned = PlannedRun(plan=plan, game=game)

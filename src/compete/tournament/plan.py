@@ -1,8 +1,7 @@
-"""Planning a run, from a user's settings or from the database, and the fixtures that follow."""
+"""Planning a run, from a user's settings or from the database."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from random import Random
 
 import msgspec
 from msgspec import Struct
@@ -15,11 +14,8 @@ from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.records import Entrant, Limits, Pool, Skipped
 from compete.platform.store import Reader, Run, Store
-from compete.platform.values import Json, clone, same
-from compete.referee.fixture import Failure, Fixture, derive_seed
-from compete.referee.match import rules_failed
+from compete.platform.values import Json, same
 from compete.tournament.config import Conditions, Settings, read_conditions
-from compete.tournament.formats.schedule import Table, rotated
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -39,6 +35,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     """As the user gave them."""
     last_match: int = 0
     """The id of the last match stored before the run began. A format may see up to this one."""
+    same_setups: bool = False
+    """Whether every table goes through the same setups. If not, each rotation draws its own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +83,7 @@ def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
         top_up=settings.top_up,
         settings=vars(settings),
         last_match=last_match,
+        same_setups=True,
     )
     skipped = list(roster.skipped.values())
     return PlannedRun(plan=plan, game=conditions.game, skipped=skipped, notes=roster.notes)
@@ -164,39 +163,3 @@ class _Roster:
         if isinstance(verdict, Refusal) and verdict.kind is RefusalKind.DOES_NOT_LOAD:
             self.skipped.setdefault(verdict.bot, verdict.as_skipped())
         return verdict
-
-
-class Fixtures:
-    """Numbers a run's matches in schedule order. Seeds depend on nothing but those numbers."""
-
-    def __init__(self, plan: Plan, game: Game) -> None:
-        self._plan = plan
-        self._game = game
-        self._rotations = 0
-        self.count = 0
-
-    def of(self, tables: Iterable[Table]) -> Iterator[Fixture]:
-        plan, seats = self._plan, self._plan.pool.seats
-        for table in tables:
-            for first in range(0, table.matches, seats):
-                setup, failure = self._setup()
-                for turn in range(min(seats, table.matches - first)):
-                    yield Fixture(
-                        pool=plan.pool,
-                        entrants=[plan.entrants[bot] for bot in rotated(table.bots, turn)],
-                        setup=setup,
-                        seed=derive_seed(plan.seed, "match", self.count),
-                        limits=plan.limits,
-                        number=self.count,
-                        rotation=self._rotations,
-                        failure=failure,
-                    )
-                    self.count += 1
-                self._rotations += 1
-
-    def _setup(self) -> tuple[Json, Failure | None]:
-        rng = Random(derive_seed(self._plan.seed, "setup", self._rotations))
-        try:
-            return clone(self._game.setup(self._plan.pool.seats, rng)), None
-        except Exception as error:
-            return None, rules_failed(error)

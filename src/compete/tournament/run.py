@@ -16,9 +16,10 @@ from compete.platform.store import Reader, Run, Store, StoredResult, Writer
 from compete.referee.sandbox.kernel import allowed_cores
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor
+from compete.tournament.fixtures import Fixtures
 from compete.tournament.formats import schedule_for
 from compete.tournament.formats.schedule import Field, Result, Schedule
-from compete.tournament.plan import Fixtures, PlannedRun
+from compete.tournament.plan import PlannedRun
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,97 @@
+"""Turning a format's tables into numbered fixtures, each with its setup and seed."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+from random import Random
+
+import msgspec
+
+from compete.platform.game import Game
+from compete.platform.values import Json, clone
+from compete.referee.fixture import Failure, Fixture, derive_seed
+from compete.referee.match import rules_failed
+from compete.tournament.formats.schedule import Table, rotated
+from compete.tournament.plan import Plan
+
+TRIES_FOR_EACH_SETUP = 25
+"""With n equally likely setups, 25n draws miss the last one less than once in 10^10 times."""
+
+
+class Fixtures:
+    """Numbers a run's matches in schedule order. Seeds depend on nothing but those numbers."""
+
+    def __init__(self, plan: Plan, game: Game) -> None:
+        self._plan = plan
+        self._setups = _Setups(game, seats=plan.pool.seats, seed=plan.seed)
+        self._rotations = 0
+        self._rotations_of: Counter[tuple[int, ...]] = Counter()
+        self.count = 0
+
+    def of(self, tables: Iterable[Table]) -> Iterator[Fixture]:
+        plan, seats = self._plan, self._plan.pool.seats
+        for table in tables:
+            for first in range(0, table.matches, seats):
+                setup, failure = self._next_setup(tuple(sorted(table.bots)))
+                for turn in range(min(seats, table.matches - first)):
+                    yield Fixture(
+                        pool=plan.pool,
+                        entrants=[plan.entrants[bot] for bot in rotated(table.bots, turn)],
+                        setup=setup,
+                        seed=derive_seed(plan.seed, "match", self.count),
+                        limits=plan.limits,
+                        number=self.count,
+                        rotation=self._rotations,
+                        failure=failure,
+                    )
+                    self.count += 1
+                self._rotations += 1
+
+    def _next_setup(self, bots: tuple[int, ...]) -> tuple[Json, Failure | None]:
+        """Every set of bots goes through the same sequence of setups."""
+        played = self._rotations_of[bots]
+        self._rotations_of[bots] += 1
+        try:
+            if self._plan.same_setups:
+                return self._setups.nth(played), None
+            return self._setups.draw(self._rotations), None
+        except Exception as error:
+            return None, rules_failed(error)
+
+
+class _Setups:
+    """A game's setups in a seeded order, each once before any repeats.
+
+    A game can only draw a setup at random. So repeats are skipped, and once many draws in a row
+    have found nothing new, the sequence starts again.
+    """
+
+    def __init__(self, game: Game, *, seats: int, seed: int) -> None:
+        self._game = game
+        self._seats = seats
+        self._seed = seed
+        self._digests: set[bytes] = set()
+        self._new_draws: list[int] = []
+        """The numbers of the draws that gave a new setup."""
+        self._draws = 0
+        self._repeats_in_a_row = 0
+
+    def draw(self, number: int) -> Json:
+        rng = Random(derive_seed(self._seed, "setup", number))
+        return clone(self._game.setup(self._seats, rng))
+
+    def nth(self, index: int) -> Json:
+        found = self._new_draws
+        while index >= len(found) and not self._has_found_all():
+            number, self._draws = self._draws, self._draws + 1
+            digest = blake2b(msgspec.json.encode(self.draw(number)), digest_size=16).digest()
+            if digest in self._digests:
+                self._repeats_in_a_row += 1
+            else:
+                self._digests.add(digest)
+                found.append(number)
+                self._repeats_in_a_row = 0
+        return self.draw(found[index % len(found)])
+
+    def _has_found_all(self) -> bool:
+        return self._repeats_in_a_row >= TRIES_FOR_EACH_SETUP * (len(self._new_draws) + 1)
