@@ -53,3 +53,19 @@ def shape(page, id):
 
 def fits_the_window(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def serious_findings(page):
+    """What axe-core finds serious or critical on the page as it stands, in either theme."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    found = []
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme)
+        found += [
+            f"{theme}: {violation['id']}: {node['html'][:200]} {node['failureSummary']}"
+            for violation in Axe().run(page).response["violations"]
+            for node in violation["nodes"]
+            if node["impact"] in ("serious", "critical")
+        ]
+    return found
