@@ -141,9 +141,23 @@ def test_a_starved_bot_is_not_blamed_and_the_match_is_played_again(arena, monkey
         return used(self, on_turn=on_turn)
 
     monkeypatch.setattr(clock.FairClock, "used", starve_the_first_move)
+    monkeypatch.setattr(clock, "share_of_a_core", lambda: 0.001)
     void, again = duel(arena, "how=spin,seconds=0.1", "random", move_time="5s")
 
     assert (void.status, again.status) == ("void", "finished")
     assert "processor time" in void.reason
     assert [(seat.fault, seat.rank) for seat in void.seats] == [(None, None)] * 2
     assert (void.seed, void.number) == (again.seed, again.number)
+
+
+def test_a_bot_that_starves_itself_forfeits(arena, one_crowded_core, monkeypatch):
+    monkeypatch.setattr(clock, "BACKSTOP_SECONDS", 2.0)
+    source = "import os\ndef get_robot_move(A, B, i):\n    while True: os.sched_yield()"
+    arena.drop("yields.py", source)
+    (match,) = duel(arena, "yields", "random", move_time="20ms")
+
+    assert (match.status, match.seats[0].fault) == ("finished", Fault.TIMEOUT)
+
+
+def test_a_crowded_core_shows_in_the_share_that_the_referee_gets(one_crowded_core):
+    assert 0 < clock.share_of_a_core() < 0.5

@@ -16,6 +16,8 @@ EVIDENCE = {
     "asks_for_input": "EOFError",
     "closes_descriptors": "closed its connection",
     "one_huge_allocation": "ran out of memory",
+    "page_tables": "used more than its 64M",
+    "socket_pairs": "used more than its 64M",
     "swallows_the_error": "used more than its 64M",
     "returns_none": "played None",
     "returns_nan": "nan",

@@ -30,6 +30,8 @@ class Briefing:
     limits: Limits
     settings: Mapping[str, Any]
     """The `[info]` table of its `bot.toml`, with the options of its spec laid over it."""
+    line_ending: str = "\n"
+    """The one of its dialect's `line_endings` that this bot understands."""
 
 
 class ServedBot(Protocol):
@@ -56,6 +58,8 @@ class Dialect(ABC):
     """The only game that this protocol can play, if any."""
     executables: ClassVar[str | None] = None
     """A glob for dropped executables that speak this protocol with no `bot.toml`."""
+    line_endings: ClassVar[Sequence[str]] = ("\n",)
+    """If there are several, each bot gets the first with which it makes its trial moves."""
 
     def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
         self.briefing = briefing
@@ -75,6 +79,10 @@ class Dialect(ABC):
     @abstractmethod
     def hear(self, line: bytes) -> Move:
         """The answer in one line, or CHATTER. Raises ProtocolError."""
+
+    def finish(self) -> bool:
+        """Say that the match is over, if the protocol can. If so, the bot has a moment to exit."""
+        return False
 
     @classmethod
     def serve(cls, bot: ServedBot, lines: Iterable[str]) -> Iterator[str]:

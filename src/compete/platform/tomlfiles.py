@@ -1,5 +1,6 @@
 """Reading a TOML file into a typed struct, with errors that name the key."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -12,26 +13,31 @@ from compete.platform.values import brief
 
 S = TypeVar("S", bound=msgspec.Struct)
 
+# tomllib's memory grows with the square of the number of parts in a key such as a.a.a.a.
+_MOST_PARTS = 32
+_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_PART}\.){{{_MOST_PARTS}}}", re.MULTILINE)
 
-def read_toml(path: Path) -> dict[str, Any]:
+
+def read_toml(path: Path, *, limit: int = 4 << 20) -> dict[str, Any]:
     """A file's table. The errors of this module leave naming the file to their caller."""
+    if _LONG_KEY.search(text := read_text(path, limit=limit)):
+        raise InputError(f"a key has more than {_MOST_PARTS} parts.")
     try:
-        return tomllib.loads(read_text(path))
-    except InputError:
-        raise
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{error}, so it is not valid TOML.") from None
 
 
 def convert_table(table: dict[str, Any], kind: type[S]) -> S:
-    """Check a table against a struct. A key may have `-` for `_`.
+    """Check a table against a struct. A key may have `-` for `_`, and capitals.
 
     Each field's type is `Annotated[..., "what it must be, in words"]`.
     """
     fields = {field.name: field for field in msgspec.structs.fields(kind)}
     values: dict[str, Any] = {}
     for spelled, value in table.items():
-        key = spelled.replace("-", "_")
+        key = spelled.replace("-", "_").lower()
         if key not in fields:
             raise unknown("key", spelled, fields)
         if key in values:

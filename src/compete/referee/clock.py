@@ -1,7 +1,7 @@
 """A bot's time: an allowance for each move, and a bank for the match."""
 
 from collections.abc import Callable
-from time import clock_gettime, monotonic
+from time import clock_gettime, monotonic, thread_time
 
 from compete.platform.records import Limits
 from compete.referee.sandbox import procfs
@@ -72,10 +72,15 @@ class FairClock(WallClock):
 
     def used(self, *, on_turn: bool) -> float:
         used = clock_gettime(self._cpu_clock) - self._paid
+        waited = monotonic() - self._asked_at
         backstop = BACKSTOP_FACTOR * self.allowance + BACKSTOP_SECONDS
-        if on_turn and used <= self.allowance and monotonic() - self._asked_at > backstop:
+        if not on_turn or used > self.allowance or waited <= backstop:
+            return used
+        # A bot can starve itself, as by yielding its core in a loop. So the machine is to blame
+        # only if a process that wants to run is starved too.
+        if waited * share_of_a_core() < 2 * self.allowance:
             raise StarvedError(f"was given {used:.3f}s of processor time in {backstop:.0f}s")
-        return used
+        return waited
 
     def stop(self) -> float:
         paid = self._paid
@@ -95,6 +100,14 @@ class FairClock(WallClock):
         slept = min(now - max(then, self._asked_at) - (awake - was_awake), 2 * period)
         self._paid -= max(slept, 0.0)
         return max(slept, 0.0)
+
+
+def share_of_a_core() -> float:
+    """Keep busy for a second, and give the part of it in which this thread was let run."""
+    began, cpu = monotonic(), thread_time()
+    while monotonic() < began + 1:
+        pass
+    return (thread_time() - cpu) / (monotonic() - began)
 
 
 def is_fair(limits: Limits) -> bool:

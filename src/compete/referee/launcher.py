@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -17,7 +18,7 @@ from compete.platform.values import Json
 from compete.referee import clock
 from compete.referee.host import wire
 from compete.referee.player import Player, Poller
-from compete.referee.protocols.program import Program, ProgramPlayer
+from compete.referee.protocols.program import Program, ProgramPlayer, find_line_ending
 from compete.referee.protocols.python import PythonPlayer
 from compete.referee.sandbox.kernel import SandboxError
 from compete.referee.sandbox.linux import Preload, Sandbox
@@ -57,6 +58,7 @@ class Launcher:
         self.bots: dict[str, Runnable] = {}
         """By version."""
         self._bytecode: dict[str, bytes] = {}
+        self._line_endings: dict[str, str] = {}
 
     def close(self) -> None:
         self.sandbox.close()
@@ -72,14 +74,27 @@ class Launcher:
                 answer = self.run_task(wire.Compile(script), bot=bot, game=game)
                 self._bytecode[script] = msgspec.convert(answer, bytes)
 
+    def start_program(self, bot: Runnable, briefing: Briefing) -> Player:
+        """`briefing.settings` are the options of its spec."""
+        code, limits = bot.code, briefing.limits
+        assert isinstance(code, Program)
+        briefing = replace(briefing, settings=code.settings_with(briefing.settings))
+        process = self.sandbox.start(
+            _preload(bot, None), limits, bot=bot.path, command=code.command
+        )
+        return ProgramPlayer(process, limits, code.dialect(briefing, process.send))
+
     def seat(self, entrant: Entrant, briefing: Briefing) -> Player:
         """Start a fresh process, which loads this bot for a match."""
         bot, limits, game = self.bots[entrant.version], briefing.limits, briefing.game
         code, preload = bot.code, _preload(bot, game)
         if isinstance(code, Program):
-            briefing = replace(briefing, settings=code.settings_with(entrant.options))
-            process = self.sandbox.start(preload, limits, bot=bot.path, command=code.command)
-            return ProgramPlayer(process, limits, code.dialect(briefing, process.send))
+            briefing = replace(briefing, settings=entrant.options)
+            start = partial(self.start_program, bot)
+            if entrant.version not in self._line_endings:
+                ending = find_line_ending(code.dialect, briefing, start=start)
+                self._line_endings[entrant.version] = ending
+            return start(replace(briefing, line_ending=self._line_endings[entrant.version]))
         task = wire.Play(
             code=msgspec.structs.replace(code, bytecode=self._bytecode.get(code.script, b"")),
             options=entrant.options,

@@ -14,16 +14,15 @@ from compete.platform.dialect import CHATTER, ProtocolError
 from compete.platform.game import State
 from compete.platform.limits import show_bytes, show_seconds
 from compete.platform.records import Fault, Limits, Stage
-from compete.platform.values import Move, freeze
+from compete.platform.values import Move, brief, freeze
 from compete.referee.clock import clock_for, is_fair
 from compete.referee.host import wire
 from compete.referee.sandbox import procfs
 from compete.referee.sandbox.kernel import SandboxError
 from compete.referee.sandbox.process import Process
+from compete.referee.sandbox.runtimes import says_out_of_memory
 
 MOST_THREADS = 256
-
-_OUT_OF_MEMORY_WORDS = ("bad_alloc", "out of memory", "outofmemory", "memory allocation")
 
 
 class Forfeit(NamedTuple):
@@ -36,6 +35,19 @@ class Forfeit(NamedTuple):
     def sentence(self) -> str:
         """What it did, to follow the bot's name."""
         return f"failed to load: {self.detail}" if self.stage is Stage.LOADING else self.detail
+
+
+def judge_move(state: State, seat: int, move: Move) -> Forfeit | None:
+    """The forfeit for an illegal move, or None for a legal one."""
+    try:
+        reason = state.why_illegal(seat, move)
+    except Exception:
+        # Rules that trip over an odd answer must not let a losing bot void its match.
+        if (reason := State.why_illegal(state, seat, move)) is None:
+            raise
+    if reason is None:
+        return None
+    return Forfeit(Fault.ILLEGAL_MOVE, f"played {brief(move)}: {reason[:300]}".removesuffix("."))
 
 
 class Player(ABC):
@@ -73,6 +85,9 @@ class Player(ABC):
     def _tell_sleep(self, seconds: float) -> None:
         """Pass on that the bot has been charged for sleep in this turn."""
 
+    def finish(self) -> None:  # noqa: B027 (only programs are told)
+        """Say that the match is over. It `is_waiting` until its last words are in."""
+
     def _explain_silence(self) -> str:
         return ""
 
@@ -89,7 +104,7 @@ class Player(ABC):
         return self._hear(self.process.read_answers())
 
     def _hear(self, data: bytes) -> bool:
-        if self.forfeit:
+        if not self.process.is_running:
             return False
         if not data:
             self._diagnose_death()
@@ -153,7 +168,7 @@ class Player(ABC):
             self._fail(Fault.MEMORY, f"used more than its {show_bytes(self._limits.memory)}")
         elif self.process.has_overfilled_scratch():
             self._fail(Fault.MEMORY, "overfilled its scratch folder")
-        elif procfs.thread_count(self.process.pid) > MOST_THREADS:
+        elif procfs.thread_count(self.process.pid) - 1 > MOST_THREADS:
             self._fail(Fault.MEMORY, f"started more than {MOST_THREADS} threads")
         elif used > self._clock.allowance:
             self._time_out(used)
@@ -175,16 +190,17 @@ class Player(ABC):
         if not self._is_confined:
             raise SandboxError(f"the bot's process {ending} before it was confined")
         printed = self.process.transcript().strip()
-        exhausted = any(sign in printed[-4000:].lower() for sign in _OUT_OF_MEMORY_WORDS)
-        self._fail(
-            Fault.MEMORY if exhausted else Fault.CRASH, ending + self._explain_death(printed)
-        )
+        fault = Fault.MEMORY if says_out_of_memory(printed) else Fault.CRASH
+        self._fail(fault, ending + self._explain_death(printed))
 
     def _fail(self, fault: Fault, detail: str) -> None:
         self.dismiss(Forfeit(fault, detail, Stage.PLAYING if self._is_loaded else Stage.LOADING))
 
     def dismiss(self, forfeit: Forfeit) -> None:
         self.forfeit = forfeit
+        self._stop()
+
+    def _stop(self) -> None:
         self.is_waiting = False
         if self.process.is_running:
             self.measure_memory()
@@ -225,8 +241,11 @@ class Poller:
         for player in self.players:
             while player.is_waiting:
                 for pipe, _ in self._poll.poll(self._milliseconds):
-                    if not self._handlers[pipe]():
-                        self._poll.unregister(pipe)
+                    try:
+                        if not self._handlers[pipe]():
+                            self._poll.unregister(pipe)
+                    except BlockingIOError:  # The bot took its own answer back out of the pipe.
+                        pass
                 if monotonic() >= self._next_check:
                     self._check_limits()
 
@@ -235,7 +254,7 @@ class Poller:
             self._quiet.unregister(pipe)
             self._poll.register(pipe, select.POLLIN)
         for player in self.players:
-            if not player.forfeit:
+            if player.process.is_running:
                 player.check_limits(
                     period=self._period, is_waiting_on_us=partial(self._is_due, player)
                 )

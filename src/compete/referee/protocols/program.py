@@ -1,16 +1,24 @@
 """Talking to a bot that is a program of its own, in its dialect."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from random import Random
 from typing import Any
 
-from compete.platform.dialect import Dialect
+from msgspec import Raw, structs
+
+from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError
 from compete.platform.game import State
-from compete.platform.records import Limits
-from compete.platform.values import Move, brief, decode
-from compete.referee.player import Player
+from compete.platform.records import Fault, Limits
+from compete.platform.values import Move, brief, clone, decode, encode
+from compete.referee.host.wire import ReportedFaultError, quote
+from compete.referee.player import Player, Poller, judge_move
 from compete.referee.sandbox.process import Process
+from compete.referee.sandbox.runtimes import says_out_of_memory
+
+TIME_TO_EXIT = 0.25
+_TRIAL_MOVES, _TRIAL_MOVE_TIME = 2, 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +49,7 @@ class ProgramPlayer(Player):
     def __init__(self, process: Process, limits: Limits, dialect: Dialect) -> None:
         super().__init__(process, limits)
         self._dialect = dialect
+        self._is_finishing = False
 
     def ask(self, state: State) -> None:
         if self.forfeit:
@@ -52,11 +61,38 @@ class ProgramPlayer(Player):
         left = max(0.0, self._limits.move_time - self._clock.used(on_turn=False))
         self._dialect.ask(state, events=events, time_left=left, bank=self._clock.bank)
 
+    def finish(self) -> None:
+        if self.forfeit:
+            return
+        self.measure_memory()
+        self.process.wait_until_idle()
+        if self._dialect.finish():
+            self._is_finishing = self.is_waiting = True
+            self._clock.bank = 0.0
+            self._clock.allow(TIME_TO_EXIT)
+            self._clock.start()
+
+    def _fail(self, fault: Fault, detail: str) -> None:
+        if self._is_finishing:  # It has exited, or its moment is over. The result stands.
+            self._stop()
+        else:
+            super()._fail(fault, detail)
+
     def _greet(self) -> None:
         self._dialect.greet()
 
     def _read(self, line: bytes) -> Move:
-        return self._dialect.hear(line)
+        if self._is_finishing:
+            return CHATTER
+        try:
+            return self._dialect.hear(line)
+        except Exception as error:
+            if says_out_of_memory(line.decode(errors="replace")):
+                raise ReportedFaultError(Fault.MEMORY, "ran out of memory") from None
+            if isinstance(error, ProtocolError):
+                raise
+            # A dialect that trips over an odd line must not let a losing bot void its match.
+            raise ProtocolError(f"printed {quote(line)}, which cannot be read") from None
 
     def _tell_sleep(self, seconds: float) -> None:
         """Do nothing: no dialect has a message for it."""
@@ -67,3 +103,45 @@ class ProgramPlayer(Player):
     def _explain_death(self, printed: str) -> str:
         """Quote its last line, since a program has no traceback."""
         return f" after printing {brief(printed.splitlines()[-1], 200)}" if printed else ""
+
+
+def find_line_ending(
+    dialect: type[Dialect], briefing: Briefing, *, start: Callable[[Briefing], Player]
+) -> str:
+    """The first line ending with which a program passes a trial, or else gets furthest in it."""
+    if len(dialect.line_endings) == 1:
+        return dialect.line_endings[0]
+    # It is told to be quick, but may take as long as in a match.
+    limits = briefing.limits
+    move_time = min(limits.move_time, _TRIAL_MOVE_TIME)
+    limits = structs.replace(limits, move_time=move_time, bank=limits.bank + 2 * limits.move_time)
+    answers = {}
+    for ending in dialect.line_endings:
+        trial = replace(briefing, limits=limits, line_ending=ending)
+        answers[ending] = _trial(start(trial), trial)
+        if answers[ending] > _TRIAL_MOVES:
+            break
+    return max(answers, key=answers.__getitem__)
+
+
+def _trial(player: Player, briefing: Briefing) -> int:
+    """Play against random moves. It scores one for getting ready, and one for each legal move."""
+    with closing(Poller(move_time=1)) as poller:
+        poller.add(player)
+        poller.wait()
+        if player.forfeit:
+            return 0
+        state, rng, seat = briefing.game.start(clone(briefing.setup)), Random(0), briefing.seat
+        score = 1
+        while score <= _TRIAL_MOVES and (to_move := state.to_move()):
+            moves = {each: state.random_move(each, rng) for each in to_move}
+            if seat in to_move:
+                player.ask(state)
+                poller.wait()
+                if player.forfeit or judge_move(state, seat, player.answer):
+                    break
+                moves[seat], score = player.answer, score + 1
+            event = state.resolve(moves, rng)
+            player.unseen.append(Raw(encode(state.redact(event, seat))))
+            state.apply(event)
+        return score

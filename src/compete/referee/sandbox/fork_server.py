@@ -22,6 +22,7 @@ from compete.referee.host.loader import preload
 from compete.referee.host.main import Channel, perform_task, warm_up
 from compete.referee.sandbox import kernel
 from compete.referee.sandbox.confinement import Confinement
+from compete.referee.sandbox.runtimes import runtime_variables
 
 _read_launch = msgspec.json.Decoder(wire.Launch).decode
 _PIPES = struct.Struct("4i")
@@ -148,6 +149,7 @@ def _run_bot(confinement: Confinement, pipes: Sequence[int]) -> NoReturn:
             raise
         channel.write_line(b"")
         if launch.command:
+            os.environ.update(runtime_variables(launch.command[0], memory=launch.memory))
             _run_program(launch.command)
         else:
             perform_task(channel)

@@ -60,5 +60,7 @@ class Landlock:
             except OSError:
                 continue
             fitting = self._handled if stat.S_ISDIR(os.fstat(handle).st_mode) else _ON_A_FILE
+            if path.endswith("/"):
+                fitting = _READ_DIR
             rules.append(_RULE.pack(rights & fitting & self._handled, handle))
         return rules

@@ -4,11 +4,19 @@ This is read at every move or every few milliseconds, where psutil would cost mo
 Where there is no /proc, sizes and waits read as zero.
 """
 
-import mmap
 import os
+import re
 import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import chain
 
 AVAILABLE = sys.platform == "linux" and os.path.exists("/proc/self/statm")
+MOST_DESCRIPTORS = 256
+
+_SIZE = re.compile(rb"^(RssAnon|VmData|VmPTE):\s*(\d+) kB", re.MULTILINE)
 
 
 def _read(path: str) -> bytes:
@@ -17,26 +25,48 @@ def _read(path: str) -> bytes:
     except OSError:
         return b""
     try:
-        return os.read(handle, 1024)
+        return os.read(handle, 1 << 16)
     except OSError:
         return b""
     finally:
         os.close(handle)
 
 
-def _pages(pid: int) -> list[bytes]:
-    return _read(f"/proc/{pid}/statm").split() or [b"0"] * 7
+def _sizes(pid: int) -> Counter[bytes]:
+    found = _SIZE.findall(_read(f"/proc/{pid}/status"))
+    return Counter({name: int(kilobytes) << 10 for name, kilobytes in found})
 
 
 def data_size(pid: int) -> int:
     """Bytes of writable private memory reserved, as RLIMIT_DATA counts them."""
-    return int(_pages(pid)[5]) * mmap.PAGESIZE
+    return _sizes(pid)[b"VmData"]
 
 
 def resident_size(pid: int) -> int:
-    """Bytes in memory that no file backs."""
-    pages = _pages(pid)
-    return (int(pages[1]) - int(pages[2])) * mmap.PAGESIZE
+    """Bytes in memory that no file backs, with page tables, and sockets counted as full."""
+    # Once the main thread has exited, only the others tell of the process.
+    for thread in chain([pid], map(int, _threads(pid))):
+        if sizes := _sizes(thread):
+            return sizes[b"RssAnon"] + sizes[b"VmPTE"] + _sockets(thread) * _socket_size()
+    return 0
+
+
+def _sockets(pid: int) -> int:
+    count = 0
+    try:
+        for name in os.listdir(f"/proc/{pid}/fd"):
+            with suppress(FileNotFoundError):
+                count += os.readlink(f"/proc/{pid}/fd/{name}").startswith("socket:")
+    except PermissionError:  # It has hidden them, so it is taken to have as many as it may.
+        return MOST_DESCRIPTORS
+    except OSError:
+        return 0
+    return count
+
+
+@cache
+def _socket_size() -> int:
+    return int(_read("/proc/sys/net/core/wmem_default") or 208 << 10)
 
 
 def cpu_clock(pid: int) -> int:
@@ -57,11 +87,9 @@ def thread_count(pid: int) -> int:
         return 0
 
 
-def _threads(pid: int) -> list[str]:
-    try:
-        return os.listdir(f"/proc/{pid}/task")
-    except OSError:
-        return []
+def _threads(pid: int) -> Iterator[str]:
+    with suppress(OSError):
+        yield from os.listdir(f"/proc/{pid}/task")
 
 
 def is_asleep(pid: int) -> bool:

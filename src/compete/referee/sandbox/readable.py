@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from glob import glob
+from importlib.machinery import all_suffixes
 from pathlib import Path
 
 _SYSTEM = """
@@ -28,16 +29,42 @@ def package_of(module: str) -> Path:
     return Path(next(iter(getattr(top, "__path__", ())), None) or top.__file__ or os.devnull)
 
 
-def shared_paths(*, packages: Iterable[Path], private: Iterable[Path]) -> list[str]:
+def shared_paths(*, packages: Iterable[Path], private: Collection[Path]) -> list[str]:
+    """What every bot may read. A path that ends in `/` may only be listed."""
     system = [Path(found) for pattern in _SYSTEM.split() for found in glob(pattern)]
     python = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
-    return without([*system, *python, *map(Path, import_path()), *packages], private)
+    whole, listed = [*system, *python, *packages], []
+    for entry in map(Path, import_path()):
+        if _holds_only_libraries(entry):
+            whole.append(entry)
+        elif entry.resolve() not in {path.resolve() for path in private}:
+            # An editable install or PYTHONPATH can name a whole checkout, with its secrets.
+            whole += filter(_can_be_imported, entry.iterdir())
+            if without([entry], private) == [os.path.realpath(entry)]:
+                listed.append(f"{entry}/")
+    return without(whole, private) + listed
+
+
+def _holds_only_libraries(entry: Path) -> bool:
+    is_pythons = any(
+        entry.is_relative_to(Path(prefix, "lib")) for prefix in (sys.prefix, sys.base_prefix)
+    )
+    is_folder = os.path.isdir(entry) and os.access(entry, os.R_OK)
+    return is_pythons or entry.name.endswith("-packages") or not is_folder
+
+
+def _can_be_imported(path: Path) -> bool:
+    """Whether it is a module, a package, or what an installer puts beside one."""
+    suffixes = (*all_suffixes(), ".dist-info", ".egg-info", ".libs")
+    return path.name.endswith(suffixes) or os.path.exists(path / "__init__.py")
 
 
 def runtime_paths(executable: Path, *, private: Iterable[Path]) -> list[str]:
     """What an interpreter such as `node` needs, wherever it was installed."""
     paths = [executable]
     for place in (executable, executable.resolve()):
+        if place.name == "dotnet":
+            paths += [place.parent / "host", place.parent / "shared"]
         if place.parent.name == "bin":
             needs = ("lib", "lib64", "libexec", "conf", "pyvenv.cfg")
             paths += [place.parent.parent / name for name in needs]

@@ -24,18 +24,20 @@ def move():
     {before_move}
     say(cell)
 {banner}
-for line in sys.stdin:
-    word, *rest = line.split()
+for line in sys.stdin.buffer:
+    word, *rest = {words}
     if word == "INFO": info[rest[0]] = rest[1]
     elif word == "START": size = int(rest[0]); say(f"MESSAGE {{info}}"); say("OK")
     elif word == "TURN": taken.append(rest[0]); move()
     elif word in ("BEGIN", "DONE"): move()
+    elif word == "END": {at_end}
     elif word != "BOARD": taken.append(word.rpartition(",")[0])
 """
 
 
-def drop_brain(arena, name, *, banner="", before_move=""):
-    source = BRAIN.format(python=sys.executable, banner=banner, before_move=before_move)
+def drop_brain(arena, name, **parts):
+    usual = {"banner": "", "before_move": "", "words": "line.decode().split()", "at_end": "break"}
+    source = BRAIN.format(python=sys.executable, **usual | parts)
     arena.drop(name, source).chmod(0o755)
 
 
@@ -60,7 +62,7 @@ class Dialogue:
     def said(self):
         text = b"".join(self._sent).decode()
         self._sent.clear()
-        return text.split("\r\n")[:-1]
+        return text.split("\n")[:-1]
 
     def ready(self):
         assert self.dialect.hear(b"OK") is None
@@ -205,3 +207,14 @@ def test_a_brain_with_a_banner_is_reported_once_and_left_out(arena):
     (skipped,) = run.skipped
     assert "printed 'Loud 1.0 by Ada' where OK was due" in skipped.reason
     assert {seat.bot for match in run.matches for seat in match.seats} == {"random", "random#2"}
+
+
+def test_each_brain_gets_the_line_ending_that_it_understands(arena):
+    drop_brain(arena, "pbrain-lf", words="line[:-1].decode().split(' ')")
+    drop_brain(arena, "pbrain-crlf", words="line[:-2].decode().split(' ')")
+    drop_brain(arena, "pbrain-either", before_move="say(f'MESSAGE {line[-2:].isspace()}')")
+    matches = arena.play("gomoku", bots=["pbrain-lf", "pbrain-crlf", "pbrain-either"])
+
+    assert [seat.detail for match in matches for seat in match.seats] == [""] * 12
+    output = "".join(seat.output for match in matches for seat in match.seats)
+    assert "MESSAGE False" in output and "MESSAGE True" not in output

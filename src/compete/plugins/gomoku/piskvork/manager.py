@@ -25,6 +25,8 @@ class Piskvork(Dialect):
     name = "piskvork"
     game = "gomoku"
     executables = "pbrain-*"
+    # The protocol says CR LF, but most brains were written against managers that send LF.
+    line_endings = ("\n", "\r\n")
 
     def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
         super().__init__(briefing, send)
@@ -76,6 +78,10 @@ class Piskvork(Dialect):
             return cell
         raise _unexpected(text, due="a move such as 7,7")
 
+    def finish(self) -> bool:
+        self._say(["END"])
+        return True
+
     @classmethod
     def serve(cls, bot: ServedBot, lines: Iterable[str]) -> Iterator[str]:
         name = bot.name.replace('"', "'")
@@ -103,7 +109,9 @@ class Piskvork(Dialect):
         return ["BOARD", *stones, "DONE"]
 
     def _say(self, lines: Sequence[str]) -> None:
-        self.send("".join(f"{line}\r\n" for line in lines).encode(errors="replace"))
+        self.send(
+            "".join(line + self.briefing.line_ending for line in lines).encode(errors="replace")
+        )
 
 
 def _info(values: Mapping[str, Any]) -> list[str]:

@@ -1,0 +1,44 @@
+"""Telling a program's runtime its memory limit, and knowing its words for running out."""
+
+from pathlib import Path
+
+JAVA_BANNER = "Picked up JAVA_TOOL_OPTIONS:"
+"""How the line starts that Java prints when it reads the variable below."""
+
+_OUT_OF_MEMORY_WORDS = (
+    "bad_alloc",
+    "out of memory",
+    "outofmemory",
+    "memory allocation",
+    "insufficient memory",
+)
+_HEAP_SHARE = 0.75
+"""The rest is for the runtime's own code, stacks and tables."""
+
+
+def runtime_variables(program: str, *, memory: int) -> dict[str, str]:
+    """Environment variables for a program. Without them a runtime sizes its heap for the machine.
+
+    Each runtime ignores those of the others, and a flag in the bot's command overrides its own.
+    """
+    heap = int(memory * _HEAP_SHARE)
+    variables = {
+        "JAVA_TOOL_OPTIONS": (
+            f"-XX:MaxRAM={memory} -XX:MaxRAMPercentage={100 * _HEAP_SHARE} -XX:-UsePerfData "
+            "-XX:+NeverActAsServerClassMachine "  # It then collects garbage on one thread.
+            "-XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=warning:stderr"
+        ),
+        "NODE_OPTIONS": f"--max-old-space-size={heap >> 20}",
+        "GOMEMLIMIT": str(heap),
+        "DOTNET_GCHeapHardLimit": hex(heap),
+        "DOTNET_EnableDiagnostics": "0",  # It needs a socket.
+        "DOTNET_EnableWriteXorExecute": "0",  # It needs shared memory.
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    }
+    if (dotnet := Path(program).resolve()).stem == "dotnet":
+        variables["DOTNET_ROOT"] = str(dotnet.parent)
+    return variables
+
+
+def says_out_of_memory(printed: str) -> bool:
+    return any(words in printed[-4000:].lower() for words in _OUT_OF_MEMORY_WORDS)
