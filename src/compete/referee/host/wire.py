@@ -61,13 +61,20 @@ class TemplateConfig(Struct, frozen=True, kw_only=True):
     for_programs: bool = False
 
 
+class OwnFiles(Struct, frozen=True):
+    """How a bot's files appear in its scratch folder, which is where it works."""
+
+    folders: Sequence[str] = ()
+    links: Sequence[str] = ()
+    copies: Sequence[str] = ()
+
+
 class Launch(Struct, frozen=True, kw_only=True):
     """How one process is confined."""
 
     folder: str = ""
     """Where the bot's own files are."""
-    files: Sequence[str] = ()
-    """Those to link into its scratch folder, which is where it works."""
+    files: OwnFiles = OwnFiles()
     runtime: Sequence[str] = ()
     command: Sequence[str] = ()
     """If given, the process becomes this program."""
@@ -76,12 +83,31 @@ class Launch(Struct, frozen=True, kw_only=True):
     memory: int
 
 
+class BuildLimits(Struct, frozen=True, kw_only=True):
+    seconds: float = 60.0
+    memory: int = 2 << 30
+    disk: int = 512 << 20
+
+
+class BuildConfig(Struct, frozen=True, kw_only=True):
+    """How one build is confined."""
+
+    readable: Sequence[str]
+    workspace: str
+    confined: bool
+    tmpfs: bool
+    """Whether the system allows namespaces."""
+    limits: BuildLimits
+
+
 class Code(Struct, frozen=True, kw_only=True):
     """Where a Python bot's class is."""
 
     target: str = ""
     script: str = ""
     is_package: bool = False
+    above: Sequence[str] = ()
+    """The bot's own folders above the script's, which it may import from too."""
     adapters: Sequence[str] = ()
     """Games that can make a bot of a file with no `Bot`."""
     bytecode: bytes = b""

@@ -3,11 +3,11 @@
 import os
 import resource
 import sys
-from contextlib import suppress
 
 from compete.referee.host import wire
 from compete.referee.sandbox import kernel, procfs
 from compete.referee.sandbox.landlock import Landlock
+from compete.referee.sandbox.own_files import fill_scratch
 from compete.referee.sandbox.seccomp import bot_filter, template_filter
 
 _MOST_DESCRIPTORS = 256
@@ -42,10 +42,10 @@ class Confinement:
         """Confine this process for good. The order of the steps matters."""
         kernel.die_with_parent(self._template)
         self._enter_scratch(launch)
-        _limit(resource.RLIMIT_DATA, self._data + launch.memory)
-        _limit(resource.RLIMIT_AS, _ADDRESS_SPACE + launch.memory)
-        _limit(resource.RLIMIT_STACK, _STACK)
-        _limit(resource.RLIMIT_FSIZE, launch.scratch_size)
+        kernel.limit(resource.RLIMIT_DATA, self._data + launch.memory)
+        kernel.limit(resource.RLIMIT_AS, _ADDRESS_SPACE + launch.memory)
+        kernel.limit(resource.RLIMIT_STACK, _STACK)
+        kernel.limit(resource.RLIMIT_FSIZE, launch.scratch_size)
         kernel.keep_to_cores(self._config.cores)
         if self._config.confined:
             self._landlock.restrict(
@@ -56,7 +56,7 @@ class Confinement:
         else:
             os.setpgid(0, 0)  # So that its children can be ended with it.
         os.closerange(wire.NOTICES + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
-        _limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
+        kernel.limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
 
     def _enter_scratch(self, launch: wire.Launch) -> None:
         if self._config.tmpfs:
@@ -65,10 +65,4 @@ class Confinement:
         os.environ["HOME"] = os.environ["TMPDIR"] = launch.scratch
         if tempfile := sys.modules.get("tempfile"):  # A library may have chosen a folder already.
             vars(tempfile)["tempdir"] = launch.scratch
-        for name in launch.files:
-            os.symlink(f"{launch.folder}/{name}", name)
-
-
-def _limit(kind: int, most: int) -> None:
-    with suppress(ValueError):  # It is lower already.
-        resource.setrlimit(kind, (most, most))
+        fill_scratch(launch.folder, launch.files)

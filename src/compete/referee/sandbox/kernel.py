@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import resource
 import signal
 import struct
 import sys
@@ -11,13 +12,15 @@ from contextlib import suppress
 libc = ctypes.CDLL(None, use_errno=True)
 
 _PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
 _SIGKILL = int(signal.SIGKILL)
 _CAPABILITY_VERSION_3 = 0x20080522
 _THIS_PROCESS, _NO_CAPABILITIES = struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)
 MOST_FILES = 4096
 
-_NEW_MOUNTS, _NEW_USERS = 0x0002_0000, 0x1000_0000
+_NEW_MOUNTS, _NEW_USERS, _NEW_PIDS = 0x0002_0000, 0x1000_0000, 0x2000_0000
+_MOUNT_SETATTR, _READ_ONLY, _AT_CWD, _AT_RECURSIVE = 442, 1, -100, 0x8000
 _NO_SUID, _NO_DEVICES, _RECURSIVE, _PRIVATE = 2, 4, 1 << 14, 1 << 18
 
 
@@ -69,6 +72,30 @@ def mount_scratch(folder: str, *, size: int) -> None:
     options = b"size=%d,nr_inodes=%d,mode=0700" % (size, MOST_FILES)
     flags = _NO_SUID | _NO_DEVICES
     checked(libc.mount(b"scratch", folder.encode(), b"tmpfs", flags, options), "mount")
+
+
+def make_mounts_read_only(*, but: str) -> None:
+    """In a mount namespace of its own, leave this process one mount that it can change."""
+    checked(libc.unshare(_NEW_MOUNTS), "unshare")
+    for path, flags, on, off in (("/", _AT_RECURSIVE, _READ_ONLY, 0), (but, 0, 0, _READ_ONLY)):
+        change = struct.pack("QQQQ", on, off, 0, 0)
+        result = libc.syscall(_MOUNT_SETATTR, _AT_CWD, path.encode(), flags, change, len(change))
+        checked(result, "mount_setattr")
+
+
+def give_children_own_pids() -> None:
+    """The next child starts a PID namespace. When it ends, the kernel ends all that it started."""
+    checked(libc.unshare(_NEW_PIDS), "making a PID namespace")
+
+
+def adopt_orphans() -> None:
+    """Become the parent of any descendant whose own has ended, and so be able to wait for it."""
+    checked(libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "prctl")
+
+
+def limit(kind: int, most: int) -> None:
+    with suppress(ValueError):  # It is lower already.
+        resource.setrlimit(kind, (most, most))
 
 
 def allowed_cores() -> list[int]:

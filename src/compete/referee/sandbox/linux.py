@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from compete.platform.records import Limits
 from compete.referee.host import wire
 from compete.referee.sandbox import kernel, readable
+from compete.referee.sandbox.own_files import own_files
 from compete.referee.sandbox.process import Process
 from compete.referee.sandbox.scratch import MountedScratch, WatchedScratch
 from compete.referee.sandbox.template import Template
@@ -67,7 +68,7 @@ class Sandbox:
             runtime = readable.runtime_paths(Path(command[0]), private=self._private)
         launch = wire.Launch(
             folder=folder,
-            files=os.listdir(folder) if is_folder else [],
+            files=own_files(folder) if is_folder else wire.OwnFiles(),
             runtime=runtime,
             command=command,
             scratch=scratch.path,
@@ -75,6 +76,17 @@ class Sandbox:
             memory=limits.memory,
         )
         return Process(template, launch, scratch)
+
+    def build_config(self, tools: Sequence[Path], *, limits: wire.BuildLimits) -> wire.BuildConfig:
+        """How to confine a build, which may read what bots may, and what these programs need."""
+        needs = [readable.runtime_paths(tool, private=self._private) for tool in tools]
+        return wire.BuildConfig(
+            readable=sorted({*self._readable}.union(*needs)),
+            workspace=self.workspace,
+            confined=self.confined,
+            tmpfs=self._tmpfs,
+            limits=limits,
+        )
 
     def template(self, preload: Preload) -> Template:
         """The template for such processes. It is started if there is none, or if it has died."""

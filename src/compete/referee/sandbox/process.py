@@ -115,7 +115,7 @@ class Process:
         return max(0, procfs.resident_size(self.pid) - self._template.resident_size)
 
     def has_overfilled_scratch(self) -> bool:
-        return self._scratch.exceeds(self._launch.scratch_size, pid=self.pid)
+        return self._scratch.exceeds(self._launch.scratch_size, pids=[self.pid])
 
     def end(self) -> str:
         """End it now, and say how it went."""

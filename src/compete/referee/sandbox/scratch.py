@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 
 from compete.referee.sandbox.kernel import MOST_FILES
@@ -16,7 +17,7 @@ class MountedScratch:
     def __init__(self, workspace: str) -> None:
         self.path = os.path.join(workspace, "scratch")
 
-    def exceeds(self, size: int, *, pid: int) -> bool:
+    def exceeds(self, size: int, *, pids: Sequence[int]) -> bool:
         return False
 
     def remove(self) -> None:
@@ -31,8 +32,8 @@ class WatchedScratch(MountedScratch):
     def __init__(self, workspace: str) -> None:
         self.path = tempfile.mkdtemp(prefix="scratch-", dir=workspace)
 
-    def exceeds(self, size: int, *, pid: int) -> bool:
-        sizes, waiting = _unlinked_sizes(pid), [self.path]
+    def exceeds(self, size: int, *, pids: Sequence[int]) -> bool:
+        sizes, waiting = [size for pid in pids for size in _unlinked_sizes(pid)], [self.path]
         while waiting and len(sizes) <= MOST_FILES:
             try:
                 for entry in list(os.scandir(waiting.pop())):

@@ -59,6 +59,20 @@ def bot_filter() -> Filter:
     return Filter([*_rules(syscalls.NOT_FOR_BOTS, _DENY), *signals], otherwise=_ALLOW)
 
 
+def build_filter(*, in_namespaces: bool) -> Filter:
+    """A program's filter, with what compilers need besides."""
+    always = syscalls.ALWAYS + syscalls.FOR_PROGRAMS + syscalls.FOR_BUILDS
+    if in_namespaces:
+        always += syscalls.MODES_AND_DATES + syscalls.TO_ITSELF
+    rules: list[_Rule] = [(name, [], _ALLOW) for name in dict.fromkeys(always)]
+    if not in_namespaces:  # They could reach any file, so they do nothing, and report success.
+        rules += [(name, [], _ERRNO) for name in syscalls.MODES_AND_DATES]
+    rules += _rules(syscalls.WHEN + syscalls.WHEN_BUILDING, _ALLOW)
+    for name, conditions, error in syscalls.REFUSED + syscalls.REFUSED_TO_BUILDS:
+        rules += _rules([(name, conditions)], _ERRNO | error)
+    return Filter(rules, otherwise=_DENY)
+
+
 def _rules(calls: Iterable[tuple[str, Sequence[syscalls.Bits]]], action: int) -> Iterator[_Rule]:
     for name, conditions in calls:
         packed = [

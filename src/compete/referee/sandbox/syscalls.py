@@ -100,3 +100,27 @@ REFUSED: list[tuple[str, list[Bits], int]] = [
     *[(name, [], errno.ENOSYS) for name in ("clone3", "openat2", "io_uring_setup")],
     *[(name, [], errno.ENOSYS) for name in ("copy_file_range", "memfd_create")],
 ]
+
+# `make` resets the ids of its children, which changes nothing for a process with no capabilities.
+# There is no `setsid` or `setpgid`: a build is ended through its process group.
+_FOR_BUILDS = "fork vfork setresuid setresgid getpriority getpgid fallocate recvmsg"
+FOR_BUILDS = _FOR_BUILDS.split()
+
+_MODES_AND_DATES = "chmod fchmod fchmodat fchmodat2 utime utimes utimensat futimesat"
+MODES_AND_DATES = _MODES_AND_DATES.split()
+"""Allowed to a build for which every mount but its own is read-only."""
+
+_SOCK_SEQPACKET = 5
+
+WHEN_BUILDING: list[tuple[str, list[Bits]]] = [
+    ("clone", [Bits(0, 0, _CLONE_THREAD | _CLONE_NAMESPACES)]),
+    # Rust starts a process with such a pair. Like a stream pair, it cannot be pointed elsewhere.
+    ("socketpair", [Bits(0, _AF_UNIX), Bits(1, _SOCK_SEQPACKET, 0xF)]),
+]
+
+# `cp -p` and `install` then go on as they would on a file system with no such attributes.
+REFUSED_TO_BUILDS: list[tuple[str, list[Bits], int]] = [
+    (f"{prefix}{verb}xattr", [], errno.ENOTSUP)
+    for prefix in ("", "f", "l")
+    for verb in ("get", "set", "list", "remove")
+]
