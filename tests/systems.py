@@ -3,14 +3,23 @@
 import ctypes
 import errno
 import os
+import shutil
 import stat
 import sys
 from pathlib import Path
+
+import pytest
 
 NOBODY = 65534
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _NEW_MOUNTS, _BIND, _RECURSIVE, _PRIVATE = 0x20000, 1 << 12, 1 << 14, 1 << 18
+
+
+def needs(*programs):
+    for program in programs:
+        if shutil.which(program) is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program}")
 
 
 def without_syscalls(*names):

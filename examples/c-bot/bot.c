@@ -1,4 +1,4 @@
-// Plays the empty cell nearest the centre. Build it with: cc -O2 -o bot bot.c
+// Plays the empty cell nearest the centre.
 #define _POSIX_C_SOURCE 200809L
 #include <limits.h>
 #include <stdio.h>

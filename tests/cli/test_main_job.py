@@ -31,7 +31,7 @@ def first_run(tmp_path_factory):
     arena.drop("corner.py", CORNER)
     arena.drop("shouter.py", SHOUTER)
     arena.drop("broken.py", "import nothing_at_all")
-    arena.drop("handed_in.zip", "")
+    arena.drop("handed_in.c", "")
     return arena, arena.cli("run", "--game", "gomoku", "--json", "--seed", 1)
 
 
@@ -50,7 +50,7 @@ def test_a_dropped_bot_meets_the_built_ins_with_no_registration(first_run):
     assert (document["run"], len(document["matches"])) == (1, 20)
     assert [each["bot"] for each in document["skipped"]] == ["broken"]
     assert result.stderr.count("broken did not load") == 1
-    assert "handed_in.zip" in result.stderr
+    assert "handed_in.c" in result.stderr
     assert "site/index.html" in result.stderr
     assert "alphabeta" in (arena.folder / "site/index.html").read_text()
 

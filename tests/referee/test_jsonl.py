@@ -1,7 +1,5 @@
 import json
-import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from small_games import TicTacToe, game_of
+from systems import needs
 
 from compete.platform.dialect import CHATTER, Briefing, ProtocolError
 from compete.platform.records import Fault, Limits
@@ -37,11 +36,6 @@ SCRIPT = """
 def drop_script(arena, name, *, prelude="", before_answer="", info=""):
     arena.drop(f"{name}/main.py", SCRIPT.format(prelude=prelude, before_answer=before_answer))
     arena.drop(f"{name}/bot.toml", f"command = [{sys.executable!r}, '-S', 'main.py']\n{info}")
-
-
-def need(program):
-    if shutil.which(program) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program}")
 
 
 def greeted(sent):
@@ -134,9 +128,8 @@ def test_any_line_is_json_or_chatter_or_a_protocol_error(rest):
 
 
 def test_the_c_example_plays_in_the_sandbox(arena):
-    need("gcc")
-    folder = shutil.copytree(EXAMPLES / "c-bot", arena.bots / "c")
-    subprocess.run(["gcc", "-Wall", "-Werror", "-o", "bot", "bot.c"], cwd=folder, check=True)
+    needs("gcc")
+    shutil.copytree(EXAMPLES / "c-bot", arena.bots / "c")
     matches = arena.play("gomoku", bots=["c", "random"], options={"size": 15, "openings": "none"})
     assert [seat.fault for match in matches for seat in match.seats] == [None] * 4
     assert list(matches[0].log[0].move) == [7, 7]
@@ -152,7 +145,7 @@ def test_the_c_example_plays_in_the_sandbox(arena):
     ],
 )
 def test_the_javascript_example_plays_games_it_does_not_know_in_the_sandbox(arena, game, options):
-    need("node")
+    needs("node")
     shutil.copytree(EXAMPLES / "javascript-bot", arena.bots / "js")
     (match,) = arena.run(game, bots=["js", "random"], seats=2, matches=1, options=options).matches
     assert (match.status, match.seat_of("js").fault) == ("finished", None)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 from msgspec.structs import asdict
 
+from compete.entrants.environment import Environment
 from compete.leaderboard.records import DEFAULT_PRIOR
 from compete.platform.errors import InputError
 from compete.platform.options import show_value
@@ -53,6 +54,11 @@ unconfined_flag = click.option(
 )
 
 
+def environment(*, bots: Path, db: Path | None = None, unconfined: bool = False) -> Environment:
+    """One that builds bots as `compete.toml` says."""
+    return Environment(bots=bots, db=db, unconfined=unconfined, builds=read_config().builds)
+
+
 def require_named_folder(bots_dir: Path) -> None:
     """With no `bots/` the built-ins play, but a folder that the user named must be there."""
     if bots_dir != Path("bots") and not bots_dir.is_dir():
@@ -79,7 +85,7 @@ def limit_flags(command: F) -> F:
 
 _PATHS = {"bots", "db", "out"}
 _CONDITIONS = {"options", "seats", "move_time", "bank", "memory", "load_time", "clock"}
-_MATCH_COMMANDS = {"compare", "play", "debug", "check"}
+_MATCH_COMMANDS = {"compare", "play", "debug", "check", "collect"}
 """These try bots out, so they play under the contest's conditions."""
 _DEPENDENTS = {
     "game": {"options", "seats", "bot", "against"},

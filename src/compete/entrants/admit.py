@@ -1,7 +1,8 @@
 """Admitting a bot: the only way from a name or a file to an entrant.
 
-The bot is found, snapshotted, loaded and constructed in the sandbox, as a match would do it. What
-its author got wrong gives a `Refusal`. What the user typed wrong raises InputError.
+The bot is found, snapshotted and built, then loaded and constructed in the sandbox, as a match
+would do it. What its author got wrong gives a `Refusal`. What the user typed wrong raises
+InputError.
 """
 
 from collections import Counter
@@ -10,13 +11,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import msgspec
 from msgspec.structs import replace
 
 from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
+from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
-from compete.entrants.snapshot import take_snapshot
+from compete.entrants.handin import unpack_handin
 from compete.entrants.spec import Spec
 from compete.entrants.versions import installed_version, with_options
 from compete.platform.dialect import Briefing
@@ -94,6 +97,30 @@ def admit(
     )
 
 
+def admit_handin(
+    source: Path,
+    environment: Environment,
+    *,
+    name: str,
+    game: Game | None,
+    limits: Limits,
+    seats: int | None = None,
+) -> Admitted | Refusal:
+    """Admit the bot in whatever somebody sent, under `name`: a file, an archive or a folder.
+
+    A file must have the name that its author gave it, whose ending says what it is. The snapshot
+    is left in `environment.snapshots`, so `source` is not needed afterwards.
+    """
+    with TemporaryDirectory(prefix="compete-") as temporary:
+        folder = Path(temporary, "bot")
+        try:
+            unpack_handin(source, folder, programs=environment.programs)
+        except LoadError as error:
+            return Refusal(name, RefusalKind.DOES_NOT_LOAD, str(error))
+        candidate = Candidate(Spec(name), BotEntry(name=name, path=folder))
+        return admit(candidate, environment, game=game, limits=limits, seats=seats)
+
+
 def require(verdict: Admitted | Refusal) -> Entrant:
     """The entrant, for a command that cannot go on without it."""
     if isinstance(verdict, Refusal):
@@ -114,16 +141,17 @@ def with_unique_names(entrants: Sequence[Entrant]) -> list[Entrant]:
 
 def _current(spec: Spec, entry: BotEntry, environment: Environment) -> Entrant:
     entry.require_extra()
-    source = ""
+    version = source = ""
     if entry.path is not None:
         if len(paths := environment.catalogue.namesakes(entry)) > 1:
             names = " and ".join(path.name for path in paths)
             raise LoadError(f"{names} have the same name. Keep one")
-        source, archive = take_snapshot(entry.path)
+        snapshot = snapshot_source(entry.path, environment)
+        version, (source, archive) = snapshot.hash, snapshot_built(snapshot, environment)
         environment.snapshots[source] = archive
     return Entrant(
         name=spec.label(BUILTIN * spec.name.startswith(BUILTIN) + entry.name),
-        version=with_options(source or installed_version(entry), spec.options),
+        version=with_options(version or installed_version(entry), spec.options),
         target=entry.target,
         source=source,
         options=spec.options,

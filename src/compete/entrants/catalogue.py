@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from compete.entrants.handin import handin_stem, is_packed
 from compete.entrants.spec import Spec, read_spec
 from compete.platform.errors import InputError, unknown
 from compete.platform.hooks import BotEntry, hookimpl
@@ -96,7 +97,7 @@ class Catalogue:
         if not self._may_be_bot(path):
             raise InputError(
                 f"{spec.name} is not a bot. "
-                "Name a .py file, or a folder with a bot.py or a bot.toml."
+                "Name a .py file, a zip, or a folder with a bot.py or a bot.toml."
             )
         return Candidate(spec, dropped_entry(path))
 
@@ -111,12 +112,13 @@ class Catalogue:
 
     def _may_be_bot(self, path: Path) -> bool:
         globs = [each.executables for each in self._registry.dialects.values() if each.executables]
-        return path.is_dir() or path.suffix.lower() == ".py" or any(map(path.match, globs))
+        is_python = path.suffix.lower() == ".py"
+        return path.is_dir() or is_python or is_packed(path) or any(map(path.match, globs))
 
 
 def dropped_entry(path: Path) -> BotEntry:
     """The bot at a path, named for its file or its folder."""
     is_script = path.suffix.lower() == ".py" and not path.is_dir()
     # macOS stores accents decomposed, and keyboards type them composed.
-    name = normalize("NFC", path.stem if is_script else path.name)
+    name = normalize("NFC", handin_stem(path.name) if is_script or is_packed(path) else path.name)
     return BotEntry(name=harmless(name).replace("\n", "\\n"), path=path)

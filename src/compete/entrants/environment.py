@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+from compete.entrants.build import Builder, BuildSettings
 from compete.entrants.catalogue import Catalogue
+from compete.entrants.handin import Programs
 from compete.entrants.manifest import read_bot
 from compete.entrants.snapshot import unpack
 from compete.entrants.versions import find_installed
@@ -34,12 +36,15 @@ class Environment:
         db: Path | None = None,
         unconfined: bool = False,
         plugins: Iterable[object] = (),
+        builds: BuildSettings = BuildSettings(),  # noqa: B008 (it is frozen)
     ) -> None:
         self.bots = bots
         self.db = db
         self.unconfined = unconfined
         self.registry = Registry(plugins=plugins)
         self.catalogue = Catalogue(self.registry, bots)
+        self.builds = builds
+        self.builder = Builder(builds, db=db)
         self.snapshots: dict[str, bytes] = {}
         """The archive of each dropped bot that has been admitted, by its hash."""
         self._launcher: Launcher | None = None
@@ -65,6 +70,16 @@ class Environment:
         """Why this system has no sandbox. Empty if it has one, or none was asked for."""
         self.start_sandbox()
         return self._sandbox_problem
+
+    @property
+    def programs(self) -> Programs:
+        """How to recognise a hand-in that is a program."""
+        patterns = [
+            each.executables for each in self.registry.dialects.values() if each.executables
+        ]
+        submission = self.builds.submission
+        words = [*submission.build, *submission.command] if submission else []
+        return Programs(executables=patterns, words=words)
 
     def start_sandbox(self, game: Game | None = None) -> Launcher:
         """Prove the sandbox, once. With `game`, its matches reuse the proof's template."""
@@ -95,12 +110,15 @@ class Environment:
         except LoadError as error:
             raise CompeteError(f"This machine cannot start {entrant.name}: {error}.") from None
 
-    def _unpack(self, entrant: Entrant) -> Runnable:
+    def require_sandbox(self) -> None:
         if self.sandbox_problem:  # Installed bots are trusted. Dropped ones need the user's word.
             raise InputError(
                 "Dropped bots need a sandbox, and this system has none. Name only built-in bots "
                 "with --bot, or pass --unconfined if you trust every dropped file."
             )
+
+    def _unpack(self, entrant: Entrant) -> Runnable:
+        self.require_sandbox()
         folder = Path(tempfile.mkdtemp(dir=self.launcher.sandbox.workspace))
         return read_bot(unpack(self.snapshots[entrant.source], folder), self.registry)
 

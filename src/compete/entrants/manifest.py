@@ -1,11 +1,13 @@
 """How to start a dropped bot: as a Python file, or as a program that speaks a dialect."""
 
 import inspect
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct
 
 from compete.entrants.command import command_for, has_shebang, resolve_command
@@ -15,6 +17,7 @@ from compete.platform.game import Game
 from compete.platform.registry import Registry, target_of
 from compete.platform.textfiles import decode_text
 from compete.platform.tomlfiles import convert_table, read_toml
+from compete.platform.values import encode
 from compete.referee.host import wire
 from compete.referee.launcher import LoadError, Runnable
 from compete.referee.protocols.program import Program
@@ -36,13 +39,42 @@ _Word = Annotated[str, Meta(pattern="^[^\0]*$")]
 _Setting = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float | bool | str
 
 
-class _Manifest(Struct):
+class Manifest(Struct, frozen=True, omit_defaults=True):
     """The keys of `bot.toml`."""
 
     command: Annotated[list[_Word], 'a list of words, such as ["node", "bot.js"]'] = []
+    build: Annotated[list[_Word], 'a list of words, such as ["make"]'] = []
+    script: Annotated[_Word, 'the path of a Python bot, such as "src/agent.py"'] = ""
     game: Annotated[str, "a name in quotes"] = ""
     protocol: Annotated[str, "a name in quotes"] = "jsonl"
     info: Annotated[dict[str, _Setting], "a table of numbers and text, after every other key"] = {}
+
+    def as_toml(self) -> bytes:
+        """Its text, lists and numbers are written as JSON, which TOML reads alike."""
+        table = msgspec.to_builtins(self)
+        pairs = [*table.items()][: -1 if self.info else None]
+        lines = [b"%s = %s" % (key.encode(), encode(value)) for key, value in pairs]
+        lines += [b"info.%s = %s" % (encode(key), encode(each)) for key, each in self.info.items()]
+        return b"\n".join(lines) + b"\n"
+
+
+def read_manifest(file: Path) -> Manifest:
+    try:
+        return check_manifest(read_toml(file))
+    except InputError as error:
+        raise LoadError(f"bot.toml: {error}".removesuffix(".")) from None
+
+
+def check_manifest(table: dict[str, Any]) -> Manifest:
+    """The keys of a `bot.toml`, or of the organiser's `[submission]`. Raises InputError."""
+    manifest = convert_table(table, Manifest)
+    if misplaced := sorted(manifest.info.keys() & {"command", "build", "game", "protocol"}):
+        raise InputError(f"{misplaced[0]} must come before the line [info]")
+    if manifest.script and manifest.command:
+        raise InputError("it has both a command and a script. Keep one")
+    if not (manifest.command or manifest.script):
+        raise InputError('command must be a list of words, such as ["node", "bot.js"]')
+    return manifest
 
 
 def read_bot(path: Path, registry: Registry) -> Runnable:
@@ -51,7 +83,8 @@ def read_bot(path: Path, registry: Registry) -> Runnable:
     if isinstance(found, Program):
         return Runnable(code=found, path=path)
     adapters = [target_of(game) for game in registry.games.values() if _adapts(game)]
-    code = wire.Code(script=str(found), is_package=path.is_dir(), adapters=adapters)
+    above = [str(folder) for folder in found.parents[1:] if folder.is_relative_to(path)]
+    code = wire.Code(script=str(found), is_package=path.is_dir(), above=above, adapters=adapters)
     scripts = [file for file in path.rglob("*.py") if file.is_file()] if path.is_dir() else [path]
     return Runnable(code=code, path=path, libraries=_libraries(scripts))
 
@@ -71,7 +104,7 @@ def _find_start(path: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Pro
     files = {file.name.lower(): file for file in sorted(path.iterdir()) if file.is_file()}
     if "bot.toml" in files:
         try:
-            return _read_manifest(files["bot.toml"], dialects)
+            return _start_in(files["bot.toml"], dialects)
         except InputError as error:
             raise LoadError(f"bot.toml: {error}".removesuffix(".")) from None
     if "bot.py" in files:
@@ -131,12 +164,13 @@ def _libraries(files: Sequence[Path]) -> tuple[str, ...]:
     return tuple(sorted({module for name in named for module in _WARMED.get(name, ())}))
 
 
-def _read_manifest(file: Path, dialects: Mapping[str, type[Dialect]]) -> Program:
-    manifest = convert_table(read_toml(file), _Manifest)
-    if misplaced := sorted(manifest.info.keys() & {"command", "game", "protocol"}):
-        raise InputError(f"{misplaced[0]} must come before the line [info]")
-    if not manifest.command:
-        raise InputError('command must be a list of words, such as ["node", "bot.js"]')
+def _start_in(file: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Program:
+    manifest = read_manifest(file)
+    if manifest.script:
+        script = Path(os.path.normpath(file.parent / manifest.script))
+        if file.parent not in script.parents or not os.path.isfile(script):
+            raise InputError(f"its script {manifest.script!r:.100} is not in the bot's folder")
+        return script
     if (protocol := manifest.protocol.strip().lower()) not in dialects:
         raise unknown("protocol", protocol, dialects)
     dialect, game = dialects[protocol], manifest.game.strip()

@@ -21,16 +21,29 @@ class Snapshot(NamedTuple):
     archive: bytes
 
 
-def take_snapshot(path: Path) -> Snapshot:
-    """The archive holds one entry at its top: the bot's file, or its folder."""
+def is_document(name: str) -> bool:
+    return name.lower().endswith((".pdf", ".docx"))
+
+
+def take_snapshot(path: Path, *, manifest: bytes = b"") -> Snapshot:
+    """The archive holds one entry at its top: the bot's file, or its folder.
+
+    A folder with no bot.toml gets `manifest` as one, if that is given.
+    """
     digest, archive = hashlib.sha256(), io.BytesIO()
     try:
         files = _files(path)
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
-            for file in files:
+            tops = [file.name.lower() for file in files if file.parent == path]
+            added = [path / "bot.toml"] if manifest and "bot.toml" not in tops else []
+            for file in [*files, *added]:
                 name = os.fsencode(file.relative_to(path.parent)).decode(errors="replace")
-                runs = file.suffix != ".py" and file.stat().st_mode & stat.S_IXUSR
-                data = file.read_bytes()
+                runs = (
+                    file.suffix != ".py"
+                    and file not in added
+                    and file.stat().st_mode & stat.S_IXUSR
+                )
+                data = manifest if file in added else file.read_bytes()
                 digest.update(f"{name}\0{bool(runs)}\0{len(data)}\0".encode() + data)
                 entry = zipfile.ZipInfo(name)
                 entry.external_attr = (stat.S_IFREG | (0o755 if runs else 0o644)) << 16

@@ -31,15 +31,15 @@ def read_limits(
     if clock not in (None, "fair", "wall"):
         raise InputError(f"The clock must be fair or wall, not {clock!r}.")
     return Limits(
-        move_time=_duration("move time", default.move_time if move_time is None else move_time),
-        bank=_duration("bank", default.bank if bank is None else bank, least=0),
-        load_time=_duration("load time", default.load_time if load_time is None else load_time),
-        memory=_size(default.memory if memory is None else memory),
+        move_time=read_duration("move time", default.move_time if move_time is None else move_time),
+        bank=read_duration("bank", default.bank if bank is None else bank, least=0),
+        load_time=read_duration("load time", default.load_time if load_time is None else load_time),
+        memory=read_size("memory", default.memory if memory is None else memory),
         clock="wall" if clock == "wall" else "fair",
     )
 
 
-def _duration(name: str, given: str | float, *, least: float = 0.001) -> float:
+def read_duration(name: str, given: str | float, *, least: float = 0.001) -> float:
     seconds = _quantity(given, _SECONDS)
     if seconds is None:
         raise InputError(f"The {name} must be a duration such as 100ms or 1.5s, not {given!r}.")
@@ -48,12 +48,12 @@ def _duration(name: str, given: str | float, *, least: float = 0.001) -> float:
     return seconds
 
 
-def _size(given: str | int) -> int:
+def read_size(name: str, given: str | int) -> int:
     size = _quantity(given, _BYTES)
     if size is None:
-        raise InputError(f"The memory must be a size such as 512M or 2G, not {given!r}.")
+        raise InputError(f"The {name} must be a size such as 512M or 2G, not {given!r}.")
     if not _LEAST_MEMORY <= size <= _MOST_MEMORY:
-        raise InputError(f"The memory must be from 16M to 16384G, not {given!r}.")
+        raise InputError(f"The {name} must be from 16M to 16384G, not {given!r}.")
     return int(size)
 
 

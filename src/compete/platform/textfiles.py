@@ -21,6 +21,10 @@ _SAMPLE = 1 << 16
 
 def read_text(path: Path, *, limit: int = 4 << 20) -> str:
     """A file's text, whatever its encoding and line endings. `limit` is in bytes."""
+    return decode_text(read_bytes(path, limit=limit))
+
+
+def read_bytes(path: Path, *, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -28,22 +32,25 @@ def read_text(path: Path, *, limit: int = 4 << 20) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > limit:
         raise InputError(f"{path} is too large: the limit is {limit / (1 << 20):g} MB.")
-    return decode_text(data)
+    return data
 
 
 def decode_text(data: bytes) -> str:
     """Text in UTF-8, or else in the encoding that chardet finds. Lines end in LF."""
-    try:
-        # UTF-16 with no byte-order mark can pass for UTF-8, but for its zero bytes.
-        text = _decode_detected(data, start=0) if 0 in data[:200] else data.decode()
-    except UnicodeDecodeError as error:
-        # In a long file, the first line that tells anything may come late.
-        text = _decode_detected(data, start=data.rfind(b"\n", 0, error.start) + 1)
+    text = data.decode(encoding_of(data), errors="replace")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decode_detected(data: bytes, *, start: int) -> str:
+def encoding_of(data: bytes) -> str:
+    start = 0
+    try:
+        if 0 not in data[:200]:  # UTF-16 with no byte-order mark can otherwise pass for UTF-8.
+            data.decode()
+            return "utf-8"
+    except UnicodeDecodeError as error:
+        # In a long file, the first line that tells anything may come late.
+        start = data.rfind(b"\n", 0, error.start) + 1
     import chardet  # Every bot's process imports this module, and few need the library.
 
     found = chardet.detect(data[start : start + _SAMPLE], include_encodings=_ENCODINGS)
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    return found["encoding"] or "utf-8"

@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -11,12 +12,15 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from compete.entrants.build import BuildSettings
+from compete.entrants.manifest import check_manifest
 from compete.platform.errors import InputError
 from compete.platform.game import Game, usual_seats
-from compete.platform.limits import read_limits
+from compete.platform.limits import read_duration, read_limits, read_size
 from compete.platform.records import Limits, Pool
 from compete.platform.registry import Registry, pool_of
 from compete.platform.tomlfiles import convert_table, read_toml
+from compete.referee.host.wire import BuildLimits
 
 MOST_MATCHES = 10_000_000
 
@@ -91,10 +95,26 @@ _Text = Annotated[str, Meta(pattern=r"^[^\0]*[^\0\s][^\0]*$")]
 _Name = Annotated[_Text | None, "text in quotes"]
 _Whole = Annotated[int | None, "a whole number"]
 _Duration = Annotated[str | int | float | None, 'a duration, such as "100ms"']
+_Size = Annotated[str | int | None, 'a size, such as "512M"']
 _Specs = Annotated[
     list[_Text] | _Text | None, 'a list of bots, such as ["greedy", "deep=alphabeta:depth=4"]'
 ]
 _Value = str | int | float | bool
+
+
+_Points = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class Scheme(Struct, frozen=True):
+    """The keys of `[marks]`: the most that each part of a mark is worth."""
+
+    sound: Annotated[_Points, "a number of marks, 0 or more"] = 0
+    beats: Annotated[dict[_Text, _Points], "marks by bot, such as { random = 20 }"] = {}
+    rank: Annotated[_Points, "a number of marks, 0 or more"] = 0
+
+    @property
+    def total(self) -> float:
+        return self.sound + sum(self.beats.values()) + self.rank
 
 
 class ConfigFile(Struct, frozen=True):
@@ -111,7 +131,7 @@ class ConfigFile(Struct, frozen=True):
     ] = None
     move_time: _Duration = None
     bank: _Duration = None
-    memory: Annotated[str | int | None, 'a size, such as "512M"'] = None
+    memory: _Size = None
     load_time: _Duration = None
     clock: Annotated[Literal["fair", "wall"] | None, '"fair" or "wall"'] = None
     seed: _Whole = None
@@ -124,6 +144,36 @@ class ConfigFile(Struct, frozen=True):
     bots: Annotated[_Text | None, "a folder's path (the list of who plays is `bot`)"] = None
     db: _Name = None
     out: _Name = None
+    build_time: _Duration = None
+    build_memory: _Size = None
+    build_disk: _Size = None
+    submission: Annotated[dict[str, Any] | None, "a table with the keys of a bot.toml"] = None
+    marks: Annotated[dict[str, Any] | None, "a table with sound, beats and rank"] = None
+
+    @property
+    def builds(self) -> BuildSettings:
+        with _in_table("submission"):
+            submission = None if self.submission is None else check_manifest(self.submission)
+        usual = BuildLimits()
+        limits = BuildLimits(
+            seconds=read_duration("build time", self.build_time or usual.seconds),
+            memory=read_size("build memory", self.build_memory or usual.memory),
+            disk=read_size("build disk", self.build_disk or usual.disk),
+        )
+        return BuildSettings(submission=submission, limits=limits, db=Path(self.db or "compete.db"))
+
+    @property
+    def scheme(self) -> Scheme | None:
+        with _in_table("marks"):
+            return None if self.marks is None else convert_table(self.marks, Scheme)
+
+
+@contextmanager
+def _in_table(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"under [{name}], {str(error).removesuffix('.')}.") from None
 
 
 def read_config(path: Path = Path("compete.toml")) -> ConfigFile:
@@ -134,6 +184,7 @@ def read_config(path: Path = Path("compete.toml")) -> ConfigFile:
             # A file that came with a folder of bots must not be able to switch their sandbox off.
             raise InputError("'unconfined' can be given only as a flag.")
         config = convert_table(table, ConfigFile)
+        _ = config.builds, config.scheme  # So that a mistake in them is found by any command.
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     lists = {key: [spec] for key in ("bot", "against") if isinstance(spec := table.get(key), str)}

@@ -146,7 +146,7 @@ class _Roster:
             self.notes.append(f"Left out, as they play other games: {', '.join(elsewhere)}.")
         if catalogue.strays:
             strays = ", ".join(catalogue.strays)
-            self.notes.append(f"Left out, as a bot is a .py file or a folder: {strays}.")
+            self.notes.append(f"Left out, as a bot is a .py file, a zip or a folder: {strays}.")
         installed = self._environment.registry.installed_bots(self._conditions.game.name)
         # A game that brings no bots of its own gets every generic one.
         is_bare = all(entry.game is None for entry in installed.values())

@@ -27,7 +27,7 @@ from compete.referee.host.main import describe_class
 def command(*, game: str | None, unconfined: bool, bots_dir: Path, as_json: bool) -> None:
     """List the dropped and the installed bots, with their options and anything missing."""
     flags.require_named_folder(bots_dir)
-    with Environment(bots=bots_dir, unconfined=unconfined) as environment:
+    with flags.environment(bots=bots_dir, unconfined=unconfined) as environment:
         registry = environment.registry
         if game is not None and game not in registry.games:
             raise unknown("game", game, registry.games)

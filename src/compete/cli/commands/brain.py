@@ -11,7 +11,6 @@ import click
 from compete.cli import flags
 from compete.cli.output import say
 from compete.entrants.admit import admit, require
-from compete.entrants.environment import Environment
 from compete.platform.errors import unknown
 from compete.platform.limits import read_limits
 from compete.referee.served_bot import SandboxedBot
@@ -39,7 +38,7 @@ def command(
     db: Path,
 ) -> None:
     """Play a bot on stdin and stdout for a manager, such as Piskvork."""
-    with Environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
+    with flags.environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
         dialects = {
             name: d for name, d in environment.registry.dialects.items() if "serve" in vars(d)
         }

@@ -14,7 +14,6 @@ from compete.authoring.check import CheckedMatch, check_bot
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, say
 from compete.entrants.admit import Admitted, RefusalKind, admit
-from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry
@@ -49,7 +48,7 @@ def command(
     Nothing is stored. The exit status is 0 for a sound bot, 1 if it faults or does not load.
     """
     context = click.get_current_context()
-    with Environment(bots=bots_dir, unconfined=unconfined) as environment:
+    with flags.environment(bots=bots_dir, unconfined=unconfined) as environment:
         candidate = environment.catalogue.find_file(file)
         entry = candidate.entry
         assert entry

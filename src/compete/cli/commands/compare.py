@@ -14,7 +14,6 @@ from rich.text import Text
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
-from compete.entrants.environment import Environment
 from compete.leaderboard.comparison import Comparison, Sprt, estimate
 from compete.platform.errors import CompeteError
 from compete.platform.records import Match
@@ -59,7 +58,7 @@ def command(
     Each is a bot as `run --bot` takes it, such as ada, ada@1f2e3d4c or alphabeta:depth=4.
     """
     test = Sprt(**{key: settings.pop(key) for key in ("elo0", "elo1", "alpha", "beta")})
-    with Environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
+    with flags.environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
         tournament, comparison = plan_comparison(
             Settings(bots=[new, old], seats=2, matches=matches, **settings),
             environment,

@@ -13,7 +13,6 @@ from compete.authoring.in_process import diverted
 from compete.authoring.position import StoredPosition
 from compete.cli import flags
 from compete.cli.output import print_json, say
-from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.game import State
 from compete.platform.limits import show_seconds
@@ -60,7 +59,7 @@ def command(
     bot's file or folder. With no FILE, you are asked before the seat's own file is run.
     """
     orders_sets_alike = _restart_with_bots_hash_seed()
-    environment = Environment(bots=bots_dir, db=db)
+    environment = flags.environment(bots=bots_dir, db=db)
     named = None if file is None else environment.catalogue.find_file(file)
     debugger = Debugger(environment, match_id=match_id, ply=ply, seat=seat, named=named)
     entry = debugger.entry

@@ -12,7 +12,6 @@ from compete.cli import flags
 from compete.cli.matches import print_matches_json
 from compete.cli.output import progress_bar, say
 from compete.cli.standings import print_contest, print_standings
-from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match
 from compete.platform.registry import Registry
@@ -68,7 +67,7 @@ def command(
     flags.require_named_folder(bots_dir)
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, so the site cannot go there. Choose another --out.")
-    with Environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
+    with flags.environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
         if resume:
             planned = plan_resume(run_to_resume(db), environment, repeated=_typed(settings))
         elif settings["game"] is None:

@@ -130,4 +130,12 @@ def risk_battles(db: "Database") -> None:
     )
 
 
-MIGRATIONS: list[Callable[["Database"], None]] = [first_tables, causes, risk_battles]
+def builds(db: "Database") -> None:
+    """What each source was built into. Both are snapshots' hashes. Only the result is kept."""
+    db.execute(
+        "CREATE TABLE builds"
+        " (source TEXT PRIMARY KEY, built TEXT NOT NULL REFERENCES sources (hash))"
+    )
+
+
+MIGRATIONS: list[Callable[["Database"], None]] = [first_tables, causes, risk_battles, builds]

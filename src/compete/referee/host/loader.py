@@ -1,6 +1,7 @@
 """Finding the bot in a file. This runs the file, so it belongs inside the sandbox."""
 
 import marshal
+import os
 import random
 import sys
 import warnings
@@ -81,7 +82,10 @@ def _run(code: Code, *, folder: str) -> ModuleType:
     if code.is_package:
         module.__package__ = MODULE
         module.__path__ = spec.submodule_search_locations = [folder]
-        sys.path.insert(0, folder)
+        sys.path[:0] = [folder, *code.above]
+        # A log that it writes beside `__file__` then lands in its scratch folder.
+        if os.path.realpath(link := os.path.abspath(os.path.basename(code.script))) == code.script:
+            module.__file__ = link
     exec(marshal.loads(code.bytecode) if code.bytecode else _compile(code.script), vars(module))
     return module
 

@@ -1,0 +1,116 @@
+"""`compete collect`"""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import print_json, print_table, progress_bar, say
+from compete.contest.collect import Change, Collected, Collector, open_downloads
+from compete.contest.downloads import System
+from compete.contest.register import register_path, sentence
+from compete.platform.game import Game
+from compete.platform.limits import read_limits
+
+
+@click.command("collect")
+@click.argument(
+    "files",
+    nargs=-1,
+    required=True,
+    metavar="FILE...",
+    type=click.Path(exists=True, path_type=Path),
+)
+@click.option("--anonymous", is_flag=True, help="Give the bots pseudonyms, now and from now on.")
+@click.option("--game", help="The game that the bots must play. [default: any]")
+@flags.option_flag
+@flags.limit_flags
+@flags.bots_flag
+@flags.db_flag
+@flags.json_flag
+def command(
+    *,
+    files: tuple[Path, ...],
+    anonymous: bool,
+    game: str | None,
+    options: dict[str, str],
+    bots_dir: Path,
+    db: Path,
+    as_json: bool,
+    **limits: Any,
+) -> None:
+    """Unpack a class's hand-ins into bots/, build them, and try each in the sandbox.
+
+    FILE is a download from Moodle, Canvas or Gradescope, or a folder or an archive with an entry
+    for each student. The exit status is 0 even if some hand-ins fail.
+    """
+    with (
+        flags.environment(bots=bots_dir, db=db) as environment,
+        open_downloads(files, bots=bots_dir) as download,
+    ):
+        rules = environment.registry.game(game, options) if game else None
+        collector = Collector(
+            environment,
+            game=rules,
+            limits=read_limits(rules or Game, **limits),
+            anonymous=anonymous,
+        )
+        with progress_bar("hand-ins", total=len(download.handins)) as advance:
+            results = collector.collect(download.handins, advance=advance)
+    anonymous = collector.register.anonymous
+    if collector.renamed and db.exists():
+        say(f"Matches already in {db} keep the real names. Publish from a new --db.", err=True)
+    if download.strays:
+        strays = len(download.strays) if anonymous else ", ".join(download.strays[:20])
+        say(f"Files left out, as they are nobody's hand-in: {strays}.", err=True)
+    rows = [_row(result, anonymous=anonymous) for result in results]
+    missing = Counter(filter(None, (result.missing_library for result in results)))
+    if as_json:
+        print_json({"submissions": rows, "missing_libraries": dict(missing.most_common())})
+        return
+    _print(results, rows)
+    if missing:
+        libraries = ", ".join(f"{name} ({count})" for name, count in missing.most_common())
+        say(f"Libraries that are not installed, with how many bots stopped at each: {libraries}.")
+        say("Install those that you trust and collect again. A name may be a forgotten helper.")
+    if anonymous:
+        say(f"The real names are in {register_path(bots_dir).name}. Keep it, and keep it private.")
+
+
+def _row(result: Collected, *, anonymous: bool) -> dict[str, Any]:
+    record = result.record
+    is_name = record.student.system is System.PLAIN
+    return {
+        "bot": record.bot,
+        "id": record.bot if anonymous and is_name else record.student.id,
+        "status": "failed" if record.problem else "ready",
+        "problem": record.problem,
+        "late": record.late,
+        "change": result.change,
+        "notes": result.notes,
+    }
+
+
+def _print(results: Sequence[Collected], rows: Sequence[dict[str, Any]]) -> None:
+    for row in rows:
+        if details := row["problem"].partition("\n")[2].rstrip():
+            say(f"{row['bot']}:\n{indent(details, '  | ', lambda _: True)}\n")
+    print_table(
+        ["Bot", "Id", "Status", "Late", "Change", "To tell the student"],
+        (
+            [
+                *(row["bot"], row["id"], row["status"], "late" * row["late"], row["change"]),
+                " ".join(map(sentence, filter(None, [row["problem"], *row["notes"]]))),
+            ]
+            for row in rows
+        ),
+    )
+    failed = sum(bool(result.record.problem) for result in results)
+    late = sum(result.record.late for result in results)
+    kept = sum(result.change is Change.KEPT for result in results)
+    counts = f"{len(results) - failed} ready, {failed} failed, {late} late"
+    say(f"\n{counts}{f', {kept} left as you edited them' if kept else ''}.")

@@ -1,0 +1,1 @@
+"""The people in a contest: their hand-ins, marks and feedback."""
