@@ -31,6 +31,9 @@ def test_settings_come_with_underscores_lists_and_paths_from_the_files_folder(tm
         ("options = { a = { b = 1 } }", "options must be a table"),
         ('clock = "cpu"', '"fair" or "wall"'),
         ("top-up = true\ntop_up = false", "set twice"),
+        ("[contest]\ndeadline = 2027-03-01T12:00:00", "deadline must be .* with its zone"),
+        ('[contest]\nupload_size = "big"', "upload size must be a size"),
+        ("[contest]\nsubmissions_per_day = -1", "0 or more"),
         ("game = gomoku", "line 1.*not valid TOML"),
     ],
 )

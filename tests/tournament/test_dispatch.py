@@ -37,13 +37,16 @@ class UnrulyExecutor:
         return BatchResult(matches, 0.01)
 
 
-def play(executor, count):
+def fixtures(count):
     limits = Limits(move_time=1, bank=0)
-    fixtures = (
+    return (
         Fixture(pool=POOL, entrants=[], setup=None, seed=0, limits=limits, number=number)
         for number in range(count)
     )
-    return [match for ready in Dispatcher(executor).play(fixtures) for match in ready]
+
+
+def play(executor, count):
+    return [match for ready in Dispatcher(executor).play(fixtures(count)) for match in ready]
 
 
 def test_every_match_comes_back_once_and_in_order_and_only_a_deadly_one_is_void():
@@ -53,6 +56,16 @@ def test_every_match_comes_back_once_and_in_order_and_only_a_deadly_one_is_void(
 
     assert [match.number for match in matches] == list(range(1000))
     assert [match.number for match in matches if match.reason] == [70]
+
+
+def test_matches_that_are_chosen_step_by_step_each_come_back_once():
+    dispatcher, upcoming = Dispatcher(UnrulyExecutor(lambda fixture: False)), fixtures(300)
+    matches = dispatcher.step(upcoming)
+    while not dispatcher.is_idle or len(matches) < 300:
+        matches += dispatcher.step(upcoming)
+
+    assert sorted(match.number for match in matches) == list(range(300))
+    assert dispatcher.step([]) == []
 
 
 def test_workers_that_always_die_end_the_run():

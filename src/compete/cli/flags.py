@@ -65,6 +65,15 @@ def require_named_folder(bots_dir: Path) -> None:
         raise InputError(f"There is no folder of bots at {bots_dir}.")
 
 
+def address_flags(command: F) -> F:
+    ports = click.IntRange(0, 65535)
+    port = click.option("--port", type=ports, default=8000, show_default=True, help="0 picks one.")
+    host = click.option(
+        "--host", default="127.0.0.1", show_default=True, help="The address to listen on."
+    )
+    return port(host(command))
+
+
 def limit_flags(command: F) -> F:
     """The keyword arguments of `compete.platform.limits.read_limits`."""
     flags = [

@@ -26,7 +26,8 @@ log = logging.getLogger(__name__)
 class Environment:
     """For one thread at a time. Closing it ends its bots and removes their unpacked files.
 
-    With no `db`, results are kept in memory. Bots can read neither `bots` nor the folder of `db`.
+    With no `db`, results are kept in memory. Bots cannot read `bots`, the folder of `db`, or the
+    folders in `private`.
     """
 
     def __init__(
@@ -37,6 +38,7 @@ class Environment:
         unconfined: bool = False,
         plugins: Iterable[object] = (),
         builds: BuildSettings = BuildSettings(),  # noqa: B008 (it is frozen)
+        private: Iterable[Path] = (),
     ) -> None:
         self.bots = bots
         self.db = db
@@ -47,6 +49,7 @@ class Environment:
         self.builder = Builder(builds, db=db)
         self.snapshots: dict[str, bytes] = {}
         """The archive of each dropped bot that has been admitted, by its hash."""
+        self._private = list(private)
         self._launcher: Launcher | None = None
         self._sandbox_problem = ""
 
@@ -84,7 +87,7 @@ class Environment:
     def start_sandbox(self, game: Game | None = None) -> Launcher:
         """Prove the sandbox, once. With `game`, its matches reuse the proof's template."""
         if self._launcher is None and not self.unconfined:
-            folders = (self.bots, self.db.absolute().parent if self.db else None)
+            folders = (self.bots, self.db.absolute().parent if self.db else None, *self._private)
             private = [folder for folder in folders if folder is not None]
             try:
                 self._launcher = proven_launcher(self.registry, private=private, game=game)

@@ -104,7 +104,7 @@ class _Handin:
         self.sources: dict[str, Source] = {}
 
     def add(self, members: Iterable[Member], *, origin: str = "") -> None:
-        for member in _without_clutter(list(members)):
+        for member in without_clutter(list(members)):
             member.check()
             if is_document(member.name) or member.name.lower().endswith((".html", ".htm")):
                 self._documents.append(member.name)
@@ -148,7 +148,7 @@ class _Handin:
         archives = [m for m in self._files.values() if m.is_archive and m.name not in named]
         for archive in archives:
             del self._files[archive.path]
-            members = _without_clutter(self._reader.open(archive))
+            members = without_clutter(self._reader.open(archive))
             for member in members:
                 member.check()
             folder = archive.folder
@@ -331,7 +331,7 @@ class _Handin:
             yield in_memory(path, b"") if is_old_log else member.at(path)
 
 
-def _without_clutter(members: Sequence[Member]) -> list[Member]:
+def without_clutter(members: Sequence[Member]) -> list[Member]:
     """A path that leaves the folder is never clutter, so that it is reported."""
     caches = {m.path[: found.start()] for m in members if (found := _MARKER.search(m.path))}
 

@@ -48,12 +48,12 @@ def read_duration(name: str, given: str | float, *, least: float = 0.001) -> flo
     return seconds
 
 
-def read_size(name: str, given: str | int) -> int:
+def read_size(name: str, given: str | int, *, least: int = _LEAST_MEMORY) -> int:
     size = _quantity(given, _BYTES)
     if size is None:
         raise InputError(f"The {name} must be a size such as 512M or 2G, not {given!r}.")
-    if not _LEAST_MEMORY <= size <= _MOST_MEMORY:
-        raise InputError(f"The {name} must be from 16M to 16384G, not {given!r}.")
+    if not least <= size <= _MOST_MEMORY:
+        raise InputError(f"The {name} must be from {show_bytes(least)} to 16384G, not {given!r}.")
     return int(size)
 
 

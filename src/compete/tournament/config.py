@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from random import Random
 from typing import Annotated, Any, Literal
@@ -117,6 +118,37 @@ class Scheme(Struct, frozen=True):
         return self.sound + sum(self.beats.values()) + self.rank
 
 
+_Count = Annotated[int, Meta(ge=0, le=MOST_MATCHES), "a whole number, 0 or more"]
+
+
+class ContestSettings(Struct, frozen=True):
+    """The keys of `[contest]`, for `compete host`."""
+
+    title: _Name = None
+    rules: Annotated[str, "text in quotes"] = ""
+    deadline: Annotated[
+        Annotated[datetime, Meta(tz=True)] | None,
+        "a date and time with its zone, such as 2027-03-01T12:00:00Z",
+    ] = None
+    join_key: _Name = None
+    submissions_per_day: _Count = 10
+    challenges_per_day: _Count = 20
+    plays_per_day: _Count = 30
+    joins_per_hour: _Count = 60
+    most_participants: _Count = 1000
+    ladder_matches: _Count = 200
+    upload_size: _Size = None
+    storage: _Size = None
+
+    @property
+    def upload_bytes(self) -> int:
+        return read_size("upload size", self.upload_size or "16M", least=1 << 20)
+
+    @property
+    def storage_bytes(self) -> int:
+        return read_size("storage", self.storage or "256M", least=1 << 20)
+
+
 class ConfigFile(Struct, frozen=True):
     """The keys of `compete.toml`, named as their flags are. None means that a key is not set."""
 
@@ -149,6 +181,7 @@ class ConfigFile(Struct, frozen=True):
     build_disk: _Size = None
     submission: Annotated[dict[str, Any] | None, "a table with the keys of a bot.toml"] = None
     marks: Annotated[dict[str, Any] | None, "a table with sound, beats and rank"] = None
+    contest: Annotated[dict[str, Any] | None, "a table with a title and a deadline"] = None
 
     @property
     def builds(self) -> BuildSettings:
@@ -167,6 +200,13 @@ class ConfigFile(Struct, frozen=True):
         with _in_table("marks"):
             return None if self.marks is None else convert_table(self.marks, Scheme)
 
+    @property
+    def contest_settings(self) -> ContestSettings:
+        with _in_table("contest"):
+            settings = convert_table(self.contest or {}, ContestSettings)
+            _ = settings.upload_bytes, settings.storage_bytes
+        return settings
+
 
 @contextmanager
 def _in_table(name: str) -> Iterator[None]:
@@ -184,7 +224,8 @@ def read_config(path: Path = Path("compete.toml")) -> ConfigFile:
             # A file that came with a folder of bots must not be able to switch their sandbox off.
             raise InputError("'unconfined' can be given only as a flag.")
         config = convert_table(table, ConfigFile)
-        _ = config.builds, config.scheme  # So that a mistake in them is found by any command.
+        # So that a mistake in them is found by any command.
+        _ = config.builds, config.scheme, config.contest_settings
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     lists = {key: [spec] for key in ("bot", "against") if isinstance(spec := table.get(key), str)}

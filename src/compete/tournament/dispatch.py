@@ -37,9 +37,7 @@ class Dispatcher:
         upcoming = iter(fixtures)
         self._feed(upcoming)
         while self._due:
-            done, _ = wait(self._in_flight, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
-            for future in done:
-                self._take(self._in_flight.pop(future), future.result())
+            self._wait()
             ready = []
             while self._due and self._due[0] in self._played:
                 ready += self._played.pop(self._due.popleft())
@@ -47,9 +45,30 @@ class Dispatcher:
                 yield ready
             self._feed(upcoming)
 
+    def step(self, fixtures: Iterable[Fixture]) -> list[Match]:
+        """Take as many fixtures as there is room for, wait a moment, and give what has ended.
+
+        This is for matches that are chosen as they are needed. They come back in any order.
+        """
+        self._feed(iter(fixtures))
+        self._wait()
+        ended = self.stranded()
+        self._due = deque(number for number in self._due if number not in self._played)
+        self._played.clear()
+        return ended
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._due
+
     def stranded(self) -> list[Match]:
         """Matches that were played, but still wait for an earlier one when a run is cut short."""
         return [match for _, attempts in sorted(self._played.items()) for match in attempts]
+
+    def _wait(self) -> None:
+        done, _ = wait(self._in_flight, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+        for future in done:
+            self._take(self._in_flight.pop(future), future.result())
 
     def _feed(self, upcoming: Iterator[Fixture]) -> None:
         capacity = self._executor.capacity()

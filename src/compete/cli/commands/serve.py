@@ -11,10 +11,7 @@ from compete.cli.output import say
 
 
 @click.command("serve")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks one."
-)
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@flags.address_flags
 @click.option("--allow-host", "hosts", multiple=True, metavar="NAME", help="Answer to this name.")
 @click.option(
     "--allow-file",

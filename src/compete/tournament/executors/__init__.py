@@ -44,11 +44,16 @@ class Executor(Protocol):
         """Stop at once, leaving no bot alive. It may be called twice."""
 
 
-def make_executor(environment: Environment, *, jobs: int, scheduler: str | None) -> Executor:
-    """The executor for `--jobs` and `--scheduler`. It never closes `environment`."""
+def make_executor(
+    environment: Environment, *, jobs: int, scheduler: str | None, inline: bool = True
+) -> Executor:
+    """The executor for `--jobs` and `--scheduler`. It never closes `environment`.
+
+    With `inline`, a single job plays in the caller's thread.
+    """
     if scheduler is not None:
         require_extra("dask", module="distributed", needed_by="--scheduler")
         from compete.tournament.executors.cluster import DaskExecutor
 
         return DaskExecutor(environment, scheduler)
-    return LocalExecutor(environment, jobs) if jobs > 1 else InlineExecutor(environment)
+    return InlineExecutor(environment) if inline and jobs == 1 else LocalExecutor(environment, jobs)
