@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+import compete
 from compete import InputError
 from compete.entrants import snapshot
 
@@ -130,8 +131,85 @@ def test_a_version_depends_on_contents_alone(arena):
     before = snapshot.take_snapshot(path)
     arena.drop("ada/__pycache__/bot.pyc", "litter")
     arena.drop("ada/.DS_Store", "litter")
+    for document in ("report.pdf", "doc/Slides.PPTX", "README.md", "LICENSE"):
+        arena.drop(f"ada/{document}", "words")
     os.utime(path / "bot.py", (0, 0))
     assert snapshot.take_snapshot(path) == before
 
     arena.drop("ada/weights", "1")
     assert snapshot.take_snapshot(path).hash != before.hash
+
+
+CLASSES = """
+from compete import Bot
+class {first}(Bot):
+    def __init__(self): {uses}
+    def choose(self, state): return 1
+class {second}({base}):
+    def __init__(self): pass
+    def choose(self, state): return 2
+"""
+
+
+def test_a_helper_class_never_plays_in_place_of_the_bot(arena):
+    files = {
+        "private_subclass": ("Entry", "pass", "_Model", "Entry", 1),
+        "private_sibling": ("Entry", "pass", "_Model", "Bot", 1),
+        "used_subclass": ("Entry", "self.models = [Model() for _ in 'ab']", "Model", "Entry", 1),
+        "used_sibling": ("Entry", "self.model = Model()", "Model", "Bot", 1),
+        "base_class": ("Base", "pass", "Entry", "Base", 2),
+        "unclear": ("Ash", "pass", "Birch", "Bot", None),
+    }
+    for name, (first, uses, second, base, _) in files.items():
+        arena.drop(f"{name}.py", CLASSES.format(first=first, uses=uses, second=second, base=base))
+    run = arena.run("rpsls", bots=[*files], against=["random"], options={"rounds": 1}, matches=1)
+
+    played = {
+        match.seats[0].bot: compete.replay(match.id, db=arena.db).log[0].move
+        for match in run.matches
+    }
+    assert played == {name: move for name, (*_, move) in files.items() if move}
+    assert "Ash and Birch. Start each helper's name with _" in run.skipped[0].reason
+
+
+def test_a_link_at_the_top_is_followed_only_to_a_bot_outside_the_folder(arena):
+    arena.drop("rival.py", BOT)
+    (work := arena.folder / "work").mkdir()
+    for file in (work / "mine.py", work / "bot.py", arena.folder / "bot.py"):
+        file.write_text(BOT)
+    for file in (arena.folder / ".env", work / "passwords.txt"):
+        file.write_text("hunter2 is the password")
+    (arena.folder / "papers").mkdir()
+    (arena.folder / "papers/exam.txt").write_text("hunter2")
+    links = {"file.py": "../work/mine.py", "folder": "../work"}
+    refused = {
+        "copy.py": "rival.py",
+        "env.py": "../.env",
+        "text.py": "../work/passwords.txt",
+        "all": "..",
+        "papers": "../papers",
+        "nothing.py": "../missing.py",
+        "loop.py": "loop.py",
+    }
+    for name, target in (links | refused).items():
+        (arena.bots / name).symlink_to(target)
+
+    flags = ["--game", "rpsls", "--option", "rounds=1", "--against", "random", "--matches", 1]
+    done = arena.cli(
+        "run", *flags, *(f"--bot={name.removesuffix('.py')}" for name in links | refused)
+    )
+
+    skipped = dict(arena.sql("SELECT bot, reason FROM skipped"))
+    assert sorted(skipped) == sorted(name.removesuffix(".py") for name in refused)
+    assert all("is a link" in reason for reason in skipped.values())
+    assert "hunter2" not in done.stdout + done.stderr
+    assert "file.py is a link to" in done.stdout + done.stderr
+
+
+def test_a_folder_of_countless_empty_folders_is_refused(arena, monkeypatch):
+    monkeypatch.setattr(snapshot, "MOST_FILES", 10)
+    arena.drop("ada/bot.py", BOT)
+    (arena.bots / "ada" / ("a/" * 50)).mkdir(parents=True)
+
+    with pytest.raises(InputError, match="too many"):
+        seats_against_random(arena, "ada")

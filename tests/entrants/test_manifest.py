@@ -71,6 +71,13 @@ def test_a_bad_manifest_is_refused_with_its_cause(arena, manifest, cause):
     assert cause in str(error.value)
 
 
+@pytest.mark.parametrize("form", ["{} = 1", "[{}]", "x = {{ {} = 1 }}", "[[ {} ]]"])
+@pytest.mark.parametrize("part", ["a", " 'a.b' ", '"\\""'])
+def test_a_key_of_many_parts_is_refused_unread(arena, form, part):
+    with pytest.raises(LoadError, match="more than 32 parts"):
+        read(arena, {"ada/bot.toml": form.format(".".join([part] * 5000))})
+
+
 def test_a_bot_cannot_name_any_file_as_its_program_and_so_read_it(arena):
     rival = arena.bots / "rival/sh"
     for manifest in (f"command = ['{rival}']", "command = ['./script']"):

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
+from compete.entrants.snapshot import is_part_of_bot
 from compete.referee.sandbox import procfs
 
 
@@ -18,7 +19,7 @@ from compete.referee.sandbox import procfs
 def scratch_folder(bot: Path | None) -> Iterator[None]:
     """Work where a bot does: in a folder that holds nothing but links to its own files."""
     with tempfile.TemporaryDirectory(prefix="compete-") as scratch, chdir(scratch):
-        for file in bot.iterdir() if bot and bot.is_dir() else ():
+        for file in filter(is_part_of_bot, bot.iterdir()) if bot and bot.is_dir() else ():
             os.symlink(file, file.name)
         with _replaced(sys, "dont_write_bytecode", True):
             yield

@@ -5,8 +5,10 @@ would do it. What its author got wrong gives a `Refusal`. What the user typed wr
 InputError.
 """
 
+import dataclasses
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -146,6 +148,7 @@ def _current(spec: Spec, entry: BotEntry, environment: Environment) -> Entrant:
         if len(paths := environment.catalogue.namesakes(entry)) > 1:
             names = " and ".join(path.name for path in paths)
             raise LoadError(f"{names} have the same name. Keep one")
+        environment.catalogue.check_link(entry.path, db=environment.db)
         snapshot = snapshot_source(entry.path, environment)
         version, (source, archive) = snapshot.hash, snapshot_built(snapshot, environment)
         environment.snapshots[source] = archive
@@ -185,7 +188,12 @@ def _inspect(
     """Start the bot in the sandbox. Raises LoadError, with its traceback, if that fails."""
     bot = environment.install(entrant)
     if isinstance(code := bot.code, Program):
-        if game is not None and code.game in (None, game.name):
+        own_game = _game_name(code.game, environment)
+        if game is None and own_game:
+            with suppress(InputError):  # The game needs options, and none are known here.
+                game = environment.registry.game(own_game)
+                seats = usual_seats(game)
+        if game is not None and own_game in (None, game.name):
             _greet(entrant, environment, game=game, limits=limits, seats=seats)
         settings = {key: show_value(value) for key, value in code.settings.items()}
         summary = f"A program that speaks {code.dialect.name}."
@@ -204,10 +212,14 @@ def _inspect(
             description = msgspec.convert(answer, Description)
         except msgspec.ValidationError:
             raise LoadError("it wrote to the referee's pipe while loading") from None
-    games = environment.registry.games
-    if description.game is not None and description.game not in games:
-        raise LoadError(str(unknown("game", description.game, games)))
-    return description
+    return replace(description, game=_game_name(description.game, environment))
+
+
+def _game_name(typed: str | None, environment: Environment) -> str | None:
+    games = {name.lower(): name for name in environment.registry.games}
+    if typed is not None and typed.lower() not in games:
+        raise LoadError(str(unknown("game", typed, games.values())))
+    return typed and games[typed.lower()]
 
 
 def _greet(
@@ -221,7 +233,25 @@ def _greet(
     briefing = Briefing(
         game=game, setup=setup, seat=0, seats=seats, seed=0, limits=limits, settings={}
     )
-    first_answer(environment.launcher.seat(entrant, briefing))
+    launcher = environment.launcher
+    try:
+        first_answer(launcher.seat(entrant, briefing))
+    except LoadError as error:
+        bot = launcher.bots[entrant.version]
+        program = bot.code
+        assert isinstance(program, Program)
+        for dialect in environment.registry.dialects.values():
+            if dialect is not program.dialect and dialect.game in (None, game.name):
+                other = dataclasses.replace(bot, code=dataclasses.replace(program, dialect=dialect))
+                with suppress(LoadError):
+                    first_answer(launcher.start_program(other, briefing))
+                    break
+        else:
+            raise
+        raise LoadError(
+            f"it speaks {dialect.name}, not {program.dialect.name}. "
+            f'Add protocol = "{dialect.name}" to its bot.toml'
+        ) from error
 
 
 def _check_options(name: str, entrant: Entrant, description: Description) -> Admitted | Refusal:

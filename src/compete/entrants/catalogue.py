@@ -13,9 +13,11 @@ from compete.platform.errors import InputError, unknown
 from compete.platform.hooks import BotEntry, hookimpl
 from compete.platform.registry import Registry
 from compete.platform.terminal import harmless
+from compete.referee.launcher import LoadError
 
 BUILTIN = "builtin/"
 """Before a name, it means the installed bot even where a dropped one has that name."""
+_STARTS = ("bot.py", "bot.toml", "makefile")
 
 
 class Candidate(NamedTuple):
@@ -33,6 +35,8 @@ class Catalogue:
         self.folder = folder
         self.strays: list[str] = []
         """Files in the folder that are no bots, but may have been handed in as one."""
+        self.links: dict[str, Path] = {}
+        """Where each link in the folder that has been followed leads."""
         self._registry = registry
         registry.register(self)
 
@@ -101,6 +105,28 @@ class Catalogue:
             )
         return Candidate(spec, dropped_entry(path))
 
+    def check_link(self, path: Path, *, db: Path | None) -> None:
+        """Refuse a link in the drop folder, unless it leads to a bot outside. Raises LoadError."""
+        if not (self.folder and path.is_symlink() and self._is_drop_folder(path.parent)):
+            return
+        target, folder = Path(os.path.realpath(path)), self.folder.resolve()
+        if target.is_relative_to(folder):
+            raise LoadError(f"{path.name} is a link to something else in {self.folder}")
+        holds = (each.resolve().is_relative_to(target) for each in (folder, db) if each)
+        if any(holds) or not self._is_bot(target):
+            raise LoadError(f"{path.name} is a link, and not to a bot's own file or folder")
+        self.links[path.name] = target
+
+    def _is_bot(self, path: Path) -> bool:
+        if not os.path.isdir(path):
+            return os.path.isfile(path) and self._may_be_bot(path)
+        files = filter(os.path.isfile, path.glob("*"))
+        return any(file.name.lower() in _STARTS or self._is_brain(file) for file in files)
+
+    def _is_brain(self, path: Path) -> bool:
+        dialects = self._registry.dialects.values()
+        return any(path.match(each.executables) for each in dialects if each.executables)
+
     def _whole_bot(self, path: Path) -> Path:
         """`ada/bot.py` stands for `ada`. A bot.py among the user's other files is just a file."""
         folder, name = path.parent, path.name.lower()
@@ -111,9 +137,8 @@ class Catalogue:
         return self.folder is not None and path.resolve() == self.folder.resolve()
 
     def _may_be_bot(self, path: Path) -> bool:
-        globs = [each.executables for each in self._registry.dialects.values() if each.executables]
         is_python = path.suffix.lower() == ".py"
-        return path.is_dir() or is_python or is_packed(path) or any(map(path.match, globs))
+        return path.is_dir() or is_python or is_packed(path) or self._is_brain(path)
 
 
 def dropped_entry(path: Path) -> BotEntry:

@@ -1,6 +1,8 @@
 """What this machine offers for playing: the plugins, the drop folder and the sandbox."""
 
+import errno
 import logging
+import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,6 +20,7 @@ from compete.platform.records import Entrant, name_with_version
 from compete.platform.registry import Registry
 from compete.referee.host import wire
 from compete.referee.launcher import Launcher, LoadError, Runnable, proven_launcher
+from compete.referee.protocols.program import Program
 from compete.referee.sandbox.kernel import SandboxError
 
 log = logging.getLogger(__name__)
@@ -87,8 +90,8 @@ class Environment:
     def start_sandbox(self, game: Game | None = None) -> Launcher:
         """Prove the sandbox, once. With `game`, its matches reuse the proof's template."""
         if self._launcher is None and not self.unconfined:
-            folders = (self.bots, self.db.absolute().parent if self.db else None, *self._private)
-            private = [folder for folder in folders if folder is not None]
+            private = [self.db.absolute().parent, self.db.resolve().parent] if self.db else []
+            private += filter(None, [self.bots, *self._private])
             try:
                 self._launcher = proven_launcher(self.registry, private=private, game=game)
             except SandboxError as error:
@@ -122,8 +125,23 @@ class Environment:
 
     def _unpack(self, entrant: Entrant) -> Runnable:
         self.require_sandbox()
-        folder = Path(tempfile.mkdtemp(dir=self.launcher.sandbox.workspace))
-        return read_bot(unpack(self.snapshots[entrant.source], folder), self.registry)
+        workspace = Path(self.launcher.sandbox.workspace)
+        try:
+            path = unpack(self.snapshots[entrant.source], Path(tempfile.mkdtemp(dir=workspace)))
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise CompeteError(
+                    f"The disk of the temporary folder {workspace.parent} is full. "
+                    "Make room, or set TMPDIR to another folder."
+                ) from None
+            raise LoadError(f"its files cannot be unpacked: {error.strerror}") from None
+        bot = read_bot(path, self.registry)
+        if isinstance(bot.code, Program) and not os.access(bot.code.command[0], os.X_OK):
+            raise LoadError(
+                f"the temporary folder {workspace.parent} is mounted noexec, so no program can run "
+                "from it. Set TMPDIR to another folder"
+            )
+        return bot
 
     def _find_installed(self, entrant: Entrant) -> Runnable:
         if (entry := find_installed(entrant, self.registry)) is None:

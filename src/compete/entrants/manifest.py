@@ -15,7 +15,6 @@ from compete.platform.dialect import Dialect
 from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
 from compete.platform.registry import Registry, target_of
-from compete.platform.textfiles import decode_text
 from compete.platform.tomlfiles import convert_table, read_toml
 from compete.platform.values import encode
 from compete.referee.host import wire
@@ -33,7 +32,8 @@ _WARMED = {
     "torch": ("numpy.random", "torch", "torch._dynamo"),
     "xgboost": ("numpy.random", "xgboost"),
 }
-_IMPORT = re.compile(r"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
+_IMPORT = re.compile(rb"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
+_SEARCHED_FOR_IMPORTS, _LARGEST_MANIFEST = 4 << 20, 64 << 10
 
 _Word = Annotated[str, Meta(pattern="^[^\0]*$")]
 _Setting = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float | bool | str
@@ -60,7 +60,7 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
 
 def read_manifest(file: Path) -> Manifest:
     try:
-        return check_manifest(read_toml(file))
+        return check_manifest(read_toml(file, limit=_LARGEST_MANIFEST))
     except InputError as error:
         raise LoadError(f"bot.toml: {error}".removesuffix(".")) from None
 
@@ -155,12 +155,13 @@ def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) 
 
 
 def _libraries(files: Sequence[Path]) -> tuple[str, ...]:
-    named = {
-        word
-        for file in files
-        for words in _IMPORT.findall(decode_text(file.read_bytes()))
-        for word in re.findall(r"\w+", words)
-    }
+    """The slow libraries that these files seem to import. One that is missed only loads later."""
+    source = bytearray()
+    for file in files:
+        with file.open("rb") as opened:
+            source += opened.read(_SEARCHED_FOR_IMPORTS - len(source))
+    # Without its zero bytes, UTF-16 can be searched like the other encodings.
+    named = re.findall(r"\w+", b" ".join(_IMPORT.findall(source.replace(b"\0", b""))).decode())
     return tuple(sorted({module for name in named for module in _WARMED.get(name, ())}))
 
 
@@ -174,7 +175,7 @@ def _start_in(file: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Progr
     if (protocol := manifest.protocol.strip().lower()) not in dialects:
         raise unknown("protocol", protocol, dialects)
     dialect, game = dialects[protocol], manifest.game.strip()
-    if game and dialect.game and game != dialect.game:
+    if game and dialect.game and game.lower() != dialect.game.lower():
         raise InputError(f"the protocol {protocol} plays only {dialect.game!r}, not {game!r}")
     return Program(
         command=resolve_command(manifest.command, folder=file.parent),

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import stat
 import zipfile
 from collections.abc import Iterator
@@ -14,6 +15,11 @@ from compete.referee.launcher import LoadError
 
 MOST_BYTES = 128 << 20
 MOST_FILES = 2000
+_LONGEST_PATH = 1000
+_DOCUMENT = re.compile(
+    r"(?i)\.(pdf|docx?|odt|rtf|pages|pptx?|odp)$"
+    r"|(^|/)(readme|licen[cs]e|report)(\.(md|txt|rst|tex|html))?$"
+)
 
 
 class Snapshot(NamedTuple):
@@ -22,7 +28,20 @@ class Snapshot(NamedTuple):
 
 
 def is_document(name: str) -> bool:
-    return name.lower().endswith((".pdf", ".docx"))
+    """Whether a file is for people. It is left out, so editing it makes no new version."""
+    return bool(_DOCUMENT.search(name))
+
+
+def is_part_of_bot(path: Path) -> bool:
+    """Whether something in a bot's folder goes into its snapshot."""
+    if path.name.startswith(".") or path.name in ("__pycache__", "__MACOSX"):
+        return False
+    # A `report` with no ending may be a folder or a program.
+    return (
+        not is_document(path.name)
+        or path.is_dir()
+        or (not path.suffix and os.access(path, os.X_OK))
+    )
 
 
 def take_snapshot(path: Path, *, manifest: bytes = b"") -> Snapshot:
@@ -85,14 +104,18 @@ def _files(path: Path) -> list[Path]:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    root, waiting = folder.resolve(), [folder]
+    root, waiting, seen = folder.resolve(), [folder], 0
     while waiting:
         for path in waiting.pop().iterdir():
-            if path.name.startswith(".") or path.name in ("__pycache__", "__MACOSX"):
+            if (seen := seen + 1) > 2 * MOST_FILES:
+                raise LoadError(f"it has too many files and folders: the limit is {MOST_FILES}")
+            if len(os.fsencode(name := path.relative_to(folder))) > _LONGEST_PATH:
+                raise LoadError(f"the path {name!s:.60}... is longer than {_LONGEST_PATH} bytes")
+            if not is_part_of_bot(path):
                 continue
             # A link would bring a rival's source, or the database, into the sandbox.
             if path.is_symlink() and root not in Path(os.path.realpath(path)).parents:
-                raise LoadError(f"{path.relative_to(folder)} is a link that leaves its folder")
+                raise LoadError(f"{name} is a link that leaves its folder")
             if path.is_dir() and not path.is_symlink():
                 waiting.append(path)
             else:

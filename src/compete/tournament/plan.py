@@ -47,7 +47,7 @@ class PlannedRun:
     game: Game
     skipped: Sequence[Skipped] = ()
     notes: Sequence[str] = ()
-    """What else an organiser should know about who is missing."""
+    """What else an organiser should know about who plays."""
     id: int | None = None
     """None unless it is being resumed."""
 
@@ -86,7 +86,8 @@ def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
         same_setups=True,
     )
     skipped = list(roster.skipped.values())
-    return PlannedRun(plan=plan, game=conditions.game, skipped=skipped, notes=roster.notes)
+    links = [f"{name} is a link to {to}." for name, to in environment.catalogue.links.items()]
+    return PlannedRun(plan=plan, game=conditions.game, skipped=skipped, notes=roster.notes + links)
 
 
 def plan_resume(run: Run, environment: Environment, *, repeated: Mapping[str, Json]) -> PlannedRun:

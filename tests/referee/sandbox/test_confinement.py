@@ -3,11 +3,12 @@
 import json
 import os
 import subprocess
+import sys
 from contextlib import closing
 from importlib.util import find_spec
 
 import pytest
-from systems import as_nobody, without_syscalls
+from systems import as_nobody, needs, without_syscalls
 
 from compete.platform.registry import Registry
 from compete.referee.fixture import bot_seed, derive_seed
@@ -214,3 +215,47 @@ def test_a_bot_can_train_with_what_is_installed(arena, library, training):
     (match,) = arena.play("rpsls", bots=["learner", "random"], **settings)
 
     assert match.seats[0].fault is None, match.seats[0].output
+
+
+def test_a_libseccomp_that_does_not_know_landlock_is_named(arena, tmp_path):
+    needs("gcc")
+    old = tmp_path / "libseccomp.so.2"
+    source = b"int seccomp_syscall_resolve_name(const char *name) { return -1; }"
+    subprocess.run(["gcc", "-shared", "-xc", "-", "-o", old], input=source, check=True)
+    arena.environment["LD_LIBRARY_PATH"] = f"{tmp_path}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+
+    played = arena.cli(*ONE_MATCH, "--bot", "random", "--bot", "random")
+    assert f"{old} is too old" in played.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "cause"), [("noexec", 2, "is mounted noexec"), ("size=64k", 1, "is full")]
+)
+def test_a_temporary_folder_that_will_not_do_is_named(arena, tmp_path, options, status, cause):
+    (temporary := tmp_path / "temporary").mkdir()
+    arena.environment["TMPDIR"] = str(temporary)
+    arena.drop("pbrain-ada", b"\x7fELF" + bytes(1 << 20)).chmod(0o755)
+    mount = f'mount -t tmpfs -o {options} none "$TMPDIR" && exec "$@"'
+    command = [sys.executable, "-m", "compete", *map(str, ONE_MATCH), "--against", "random"]
+    done = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", mount, "-", *command, "--bot", "pbrain-ada"],
+        cwd=arena.folder,
+        env=arena.environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+    assert done.returncode == status
+    assert f"{temporary} {cause}" in done.stderr
+
+
+def test_a_library_that_cannot_be_loaded_ahead_stops_no_run(arena, tmp_path):
+    (broken := tmp_path / "broken").mkdir()
+    (broken / "sklearn.py").write_text("raise OSError('a broken install')")
+    arena.environment["PYTHONPATH"] = str(broken)
+    arena.drop("ada.py", "# import sklearn\ndef get_robot_move(A, B, i):\n    return 1")
+    bots = ["--bot", "ada", "--bot", "random", "--option", "rounds=1"]
+    arena.cli("run", "--game", "rpsls", *bots, "--jobs", 1)
+
+    assert arena.sql("SELECT status FROM matches") == [("finished",)] * 2

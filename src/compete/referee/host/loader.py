@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pkgutil import resolve_name
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 
 from compete.platform.bot import Bot
 from compete.platform.textfiles import decode_text
@@ -44,7 +44,7 @@ def load_bot(code: Code, *, seed: int) -> type[Bot]:
     candidates = _candidates(module, folder=folder)
     if len(candidates) > 1:
         names = " and ".join(sorted(each.__name__ for each in candidates))
-        raise NotABotError(f"it has more than one bot, {names}. Keep one in each file")
+        raise NotABotError(f"it has more than one bot, {names}. Start each helper's name with _")
     if candidates:
         return candidates[0]
     for game in code.adapters:
@@ -102,7 +102,7 @@ def _compile(script: str) -> CodeType:
 
 
 def _candidates(module: ModuleType, *, folder: str) -> list[type[Bot]]:
-    """The file's own bots, else those it imports from its folder; never their base classes."""
+    """The file's own bots, else those it imports from its folder, less their helpers."""
     bots = {
         each
         for each in vars(module).values()
@@ -116,4 +116,22 @@ def _candidates(module: ModuleType, *, folder: str) -> list[type[Bot]]:
         for each in bots
         if str(getattr(sys.modules.get(each.__module__), "__file__", "")).startswith(folder)
     ]
-    return [each for each in own if not any(each in other.__mro__[1:] for other in own)]
+    return _without_helpers(own)
+
+
+def _without_helpers(bots: list[type[Bot]]) -> list[type[Bot]]:
+    """Leave out names that start with `_`, then classes that another uses, then base classes."""
+    bots = [each for each in bots if not each.__name__.startswith("_")] or bots
+    bots = [each for each in bots if not any(_uses(other, each) for other in bots)] or bots
+    return [each for each in bots if not any(each in other.__mro__[1:] for other in bots)]
+
+
+def _uses(user: type[Bot], helper: type[Bot]) -> bool:
+    """Whether the methods of one class name another, which is not a base of its own."""
+    waiting = [each.__code__ for each in vars(user).values() if isinstance(each, FunctionType)]
+    while waiting and not issubclass(user, helper):
+        code = waiting.pop()
+        if helper.__name__ in code.co_names:
+            return True
+        waiting += [each for each in code.co_consts if isinstance(each, CodeType)]
+    return False

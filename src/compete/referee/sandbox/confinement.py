@@ -10,13 +10,12 @@ from compete.referee.sandbox.landlock import Landlock
 from compete.referee.sandbox.own_files import fill_scratch
 from compete.referee.sandbox.seccomp import bot_filter, template_filter
 
-_MOST_DESCRIPTORS = 256
 _STACK = 8 << 20
 # The limit on data counts pages that are reserved and never used, such as most of a thread's
-# stack, so it is set above the allowance; the referee watches what is really resident. Runtimes
-# such as Java's reserve far more.
-_RESERVE, _RESERVE_FOR_PROGRAMS = 64 << 20, 2 << 30
-# Memory that is only read costs nothing but page tables, which no other limit sees.
+# stack, so it is set above the allowance; the referee watches what is really resident. This has
+# room for more stacks than a bot may have threads. Runtimes such as Java's reserve more still.
+_RESERVE, _RESERVE_FOR_PROGRAMS = 272 * _STACK, 512 * _STACK
+# Memory that is only read costs nothing but page tables, which no other limit of the kernel sees.
 _ADDRESS_SPACE = 256 << 30
 
 
@@ -35,7 +34,7 @@ class Confinement:
                 raise kernel.SandboxError("an import or a prepare() left a thread running")
             kernel.forbid_new_privileges()
             self._landlock = Landlock(config.readable)
-            self._bot_filter = bot_filter()
+            self._bot_filter = bot_filter(landlock_holds_signals=self._landlock.holds_signals)
             template_filter(for_programs=config.for_programs).install()
 
     def enter(self, launch: wire.Launch) -> None:
@@ -56,7 +55,7 @@ class Confinement:
         else:
             os.setpgid(0, 0)  # So that its children can be ended with it.
         os.closerange(wire.NOTICES + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
-        kernel.limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
+        kernel.limit(resource.RLIMIT_NOFILE, procfs.MOST_DESCRIPTORS)
 
     def _enter_scratch(self, launch: wire.Launch) -> None:
         if self._config.tmpfs:

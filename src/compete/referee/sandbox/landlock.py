@@ -31,11 +31,12 @@ class Landlock:
     def __init__(self, readable: Iterable[str]) -> None:
         abi = checked(libc.syscall(_CREATE_RULESET, None, 0, _ASK_VERSION), "Landlock")
         self._handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
+        self.holds_signals = abi >= 6
         self._ruleset = struct.pack(
             "QQQ",
             self._handled,
             _TCP if abi >= 4 else 0,
-            _SIGNALS_AND_ABSTRACT_SOCKETS if abi >= 6 else 0,
+            _SIGNALS_AND_ABSTRACT_SOCKETS if self.holds_signals else 0,
         )
         self._rules = self._rules_for(readable, _READ)
         self._rules += self._rules_for([os.devnull], _READ_FILE | _WRITE_FILE | _TRUNCATE)

@@ -8,9 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from compete.platform.records import Limits
 from compete.referee.host import wire
 from compete.referee.sandbox import kernel, readable
+from compete.referee.sandbox.kernel import SandboxError
 from compete.referee.sandbox.own_files import own_files
 from compete.referee.sandbox.process import Process
 from compete.referee.sandbox.scratch import MountedScratch, WatchedScratch
@@ -104,7 +107,14 @@ class Sandbox:
             )
             homes = sorted(str(package.parent) for package in self._packages)
             import_path = list(dict.fromkeys(readable.import_path() + homes))
-            self._templates[key] = Template(config, import_path=import_path)
+            try:
+                self._templates[key] = Template(config, import_path=import_path)
+            except SandboxError:
+                # A library that cannot be loaded ahead is left to the bot that asked for it.
+                if len(preload.modules) <= bool(preload.game):
+                    raise
+                config = replace(config, modules=preload.modules[: bool(preload.game)])
+                self._templates[key] = Template(config, import_path=import_path)
         return self._templates[key]
 
     @cached_property

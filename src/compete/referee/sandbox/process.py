@@ -10,6 +10,7 @@ from compete.platform.values import encode
 from compete.referee.host import wire
 from compete.referee.sandbox import procfs
 from compete.referee.sandbox.kernel import SandboxError
+from compete.referee.sandbox.runtimes import JAVA_BANNER
 from compete.referee.sandbox.scratch import MountedScratch
 from compete.referee.sandbox.template import Template
 
@@ -90,7 +91,8 @@ class Process:
 
     def transcript(self) -> str:
         self.read_output()
-        return self.tidy(self._transcript.text())
+        text = self._transcript.text()
+        return self.tidy(text.partition("\n")[2] if text.startswith(JAVA_BANNER) else text)
 
     def tidy(self, text: str) -> str:
         """Name the bot's files as its author does, not by where they were unpacked."""

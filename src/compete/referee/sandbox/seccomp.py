@@ -11,13 +11,14 @@ import os
 import struct
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from compete.referee.sandbox import syscalls
 from compete.referee.sandbox.kernel import SandboxError, checked, libc
 
 _ALLOW, _ERRNO = 0x7FFF_0000, 0x0005_0000
 _DENY = _ERRNO | errno.EPERM
-_NOT_EQUAL, _MASKED_EQUAL = 1, 7
+_NOT_EQUAL, _EQUAL, _MASKED_EQUAL = 1, 4, 7
 _OPTIMISE, _BINARY_TREE = 8, 2
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
 _COMPARISON = struct.Struct("IIQQ")
@@ -44,7 +45,8 @@ class Filter:
 
 
 def template_filter(*, for_programs: bool) -> Filter:
-    always = syscalls.ALWAYS + syscalls.TO_ITSELF + (syscalls.FOR_PROGRAMS if for_programs else [])
+    always = syscalls.ALWAYS + syscalls.TO_ITSELF + syscalls.TO_A_THREAD + syscalls.IGNORED
+    always += syscalls.FOR_PROGRAMS if for_programs else []
     rules: list[_Rule] = [(name, [], _ALLOW) for name in always]
     rules += _rules(syscalls.WHEN + syscalls.NOT_FOR_BOTS, _ALLOW)
     for name, conditions, error in syscalls.REFUSED:
@@ -52,11 +54,15 @@ def template_filter(*, for_programs: bool) -> Filter:
     return Filter(rules, otherwise=_DENY)
 
 
-def bot_filter() -> Filter:
+def bot_filter(*, landlock_holds_signals: bool) -> Filter:
     """It confines only on top of `template_filter`."""
     to_another = _COMPARISON.pack(0, _NOT_EQUAL, _OWN_PID, 0)
-    signals = [(name, [to_another], _DENY) for name in syscalls.TO_ITSELF]
-    return Filter([*_rules(syscalls.NOT_FOR_BOTS, _DENY), *signals], otherwise=_ALLOW)
+    signals = syscalls.TO_ITSELF + ([] if landlock_holds_signals else syscalls.TO_A_THREAD)
+    rules: list[_Rule] = [(name, [to_another], _DENY) for name in signals]
+    for name in syscalls.IGNORED:  # A process id of 0 means the caller.
+        rules.append((name, [_COMPARISON.pack(0, _EQUAL, 0, 0)], _ERRNO))
+        rules.append((name, [_COMPARISON.pack(0, _NOT_EQUAL, 0, 0)], _DENY))
+    return Filter([*_rules(syscalls.NOT_FOR_BOTS, _DENY), *rules], otherwise=_ALLOW)
 
 
 def build_filter(*, in_namespaces: bool) -> Filter:
@@ -86,6 +92,11 @@ def _compile(rules: Iterable[_Rule], *, otherwise: int) -> bytes:
         library = ctypes.CDLL("libseccomp.so.2")
     except OSError:
         raise SandboxError("libseccomp is not installed") from None
+    if library.seccomp_syscall_resolve_name(b"landlock_restrict_self") < 0:
+        path = next(
+            word for word in Path("/proc/self/maps").read_text().split() if "/libseccomp" in word
+        )
+        raise SandboxError(f"{path} is too old to know Landlock. Install libseccomp 2.5.2 or later")
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(otherwise))
     library.seccomp_attr_set(context, _OPTIMISE, _BINARY_TREE)

@@ -14,7 +14,7 @@ class Bits(NamedTuple):
 
 
 _FILES = """
-    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range
+    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close
     dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate flock fadvise64 sendfile umask
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir creat mkdir mkdirat rmdir unlink unlinkat
@@ -40,7 +40,8 @@ ALWAYS = f"{_FILES} {_MEMORY} {_WAITING} {_SIGNALS} {_ITSELF}".split()
 
 FOR_PROGRAMS = ["execve"]
 
-_CLONE_THREAD, _CLONE_NAMESPACES = 0x0001_0000, 0x7E02_0000
+_CLONE_THREAD, _CLONE_FILES, _CLONE_NAMESPACES = 0x0001_0000, 0x400, 0x7E02_0000
+_A_THREAD, _CLOSE_RANGE_UNSHARE = _CLONE_THREAD | _CLONE_FILES, 2
 _MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN = 0x01, 0x20, 0x100
 _AF_UNIX = _SOCK_STREAM = 1
 # Duplicating, flags and locks. Not F_SETOWN or F_SETLEASE, which send signals.
@@ -59,7 +60,9 @@ def _opening(name: str, flags: int) -> list[tuple[str, list[Bits]]]:
 WHEN: list[tuple[str, list[Bits]]] = [
     *_opening("open", flags=1),
     *_opening("openat", flags=2),
-    ("clone", [Bits(0, _CLONE_THREAD, _CLONE_THREAD | _CLONE_NAMESPACES)]),
+    # Threads must share one table of open files, or each could open as many as the limit allows.
+    ("clone", [Bits(0, _A_THREAD, _A_THREAD | _CLONE_NAMESPACES)]),
+    ("close_range", [Bits(2, 0, _CLOSE_RANGE_UNSHARE)]),
     ("mmap", [Bits(3, 0, _MAP_SHARED | _MAP_GROWSDOWN)]),
     ("mmap", [Bits(3, 0, _MAP_ANONYMOUS | _MAP_GROWSDOWN)]),
     # asyncio wakes itself through a pair. A stream pair cannot be pointed at anything else.
@@ -78,9 +81,16 @@ WHEN: list[tuple[str, list[Bits]]] = [
 TO_ITSELF = ["kill", "tgkill"]
 """Allowed when the first argument is the bot's own process id."""
 
+TO_A_THREAD = ["tkill"]
+"""musl signals with this. It names no process, so where Landlock cannot keep a signal within the
+bot, it is allowed only for the main thread."""
+
+IGNORED = ["sched_setaffinity"]
+"""When a bot makes these for itself, they do nothing and report success. .NET insists on it."""
+
 _SET_DEATH_SIGNAL, _SET_SECCOMP = 1, 22
 _TO_CONFINE = """
-    unshare mount sched_setaffinity capset
+    unshare mount capset
     landlock_create_ruleset landlock_add_rule landlock_restrict_self
 """
 

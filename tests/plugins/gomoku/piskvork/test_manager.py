@@ -218,3 +218,12 @@ def test_each_brain_gets_the_line_ending_that_it_understands(arena):
     assert [seat.detail for match in matches for seat in match.seats] == [""] * 12
     output = "".join(seat.output for match in matches for seat in match.seats)
     assert "MESSAGE False" in output and "MESSAGE True" not in output
+
+
+def test_a_brain_whose_manifest_names_no_protocol_is_told_to(arena):
+    drop_brain(arena, "ada/engine")
+    arena.drop("ada/bot.toml", 'command = ["./engine"]')
+    limits = {"load_time": "1s", "options": {"size": 9}}
+    (skipped,) = arena.run("gomoku", bots=["ada", "random", "random"], **limits).skipped
+
+    assert 'Add protocol = "piskvork" to its bot.toml' in skipped.reason
