@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from results import POOL, duel, rated, table
 
+from compete.leaderboard.pgn import read_pgn
 from compete.leaderboard.reports import write_matches, write_standings
 from compete.leaderboard.results_file import read_results
 from compete.platform.errors import InputError
@@ -42,6 +43,98 @@ def test_a_file_reads_the_same_however_it_was_saved(text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "Round,White,White Elo,Black,Result\n1,ada,9,Zoë,1-0\n1,Zoë,9,ada,½-½\n2,ada,9,Zoë,0-1",
+        "White,Result,Black\nada,1,Zoë\nZoë,draw,ada\nZoë,*,ada\nada,0-0,Zoë\nada,Black,Zoë",
+        "Home,Away,Home score,Away score\nada,Zoë,10,9\nZoë,ada,2,2.0\nada,Zoë,-3,0",
+        "Team A;Score;Score;Team B\nada;1,5;0,5;Zoë\nZoë;0;0;ada\nada;0;4;Zoë",
+        "HomeTeam,x,Home team,Away team,Score\n,,ada,Zoë,3:1\n,,Zoë,ada,0-0\n,,ada,Zoë,2 - 11",
+        "Player 1,Player 2,Winner\nada,Zoë,ADA\nZoë,ada,Draw\nada,Zoë,Zoë",
+        "p1,p2,score1,score2,winner\nada,Zoë,2,2,1\nZoë,ada,1,1,tie\nada,Zoë,0,1,P2",
+        "Player,Opponent,Result\nada,Zoë,W\nZoë,ada,D\nada,Zoë,loss",
+        "first,second,first_score,winner\nada,Zoë,1,?\nZoë,ada,.5,?\nada,Zoë,0,?",
+    ],
+)
+def test_a_sheet_reads_the_same_however_it_is_headed(text):
+    assert read(text) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("Player 1,Player 2,Winner\na,b,c", "the winner must be one of the two, or draw, not 'c'"),
+        ("Player 1,Player 2,Winner\na,b,", "the winner must be"),
+        ("Home,Away,Home score,Away score\na,b,3,", "a score must be a number"),
+        ('Home,Away,Home score,Away score\na,b,"1,200",900', "thousands or a decimal"),
+        ("White,Black,Result\na,b,2", "result must be"),
+    ],
+)
+def test_a_result_is_never_guessed(text, complaint):
+    with pytest.raises(InputError, match=f"line 2: .*{complaint}"):
+        read(text)
+
+
+def test_with_black_on_the_left_a_note_says_whose_score_comes_first(caplog):
+    assert read("Black,White,Result\na,b,1-0") == [("b", "a", 1)]
+    assert "1-0 is taken to mean that white won" in caplog.text
+
+
+PGN = r"""[Event "Club [open]"]
+[White "ada"]
+[Black "Zoë"]
+[Result "1-0"]
+
+1. e4 { a comment, with
+[White "nobody"] in it } e5 ; 0-1 {
+2. Qh5 (2. f4 $1) 1-0
+
+[Black "ada"] [White "Zoë"]
+1. e4 1/2-1/2
+[White "ada"]
+[Black "Zoë"]
+[Result "*"]
+[White "ada"]
+[Black "\"Z\" O'Hara, Zoë"]
+[Result "0-1"]
+"""
+
+
+def test_pgn_gives_its_finished_games_and_notes_the_rest(caplog):
+    assert read_pgn(PGN, source="x.pgn") == [*ROWS[:2], ("ada", '"Z" O\'Hara, Zoë', 0)]
+    assert "left out 1 game of x.pgn: unfinished" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("game", "complaint"),
+    [
+        ('[White "a"]\n[Result "1-0"]', "no Black tag"),
+        ('[White "a"]\n[Black "b"]\n[Result "2-0"]', "Result must be"),
+        ("[White a]", "a tag must read like"),
+        ('{ oops\n[White "a"]', "never closed"),
+    ],
+)
+def test_a_bad_game_is_named_by_its_line(game, complaint):
+    with pytest.raises(InputError, match=rf"x\.pgn, line 2: .*{complaint}"):
+        read_pgn(f'[White "a"] [Black "b"] [Result "1-0"] 1-0\n{game}', source="x.pgn")
+
+
+PIECES = ['[White "a"]', '[Black "b"]', '[Result "1-0"]', "White,Black,Result\n", "a,b,", "1-0"]
+PIECES += ["Home,Away,Score,Score\n", "p1,p2,Winner\n", *'[]{};%"\\\n\x1c\xa0,*ab1 ']
+
+
+@pytest.mark.parametrize("reader", [read_pgn, read_results])
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_any_mix_of_tags_and_headings_is_read_or_refused_clearly(reader, text):
+    try:
+        rows = reader(text, source="file")
+    except InputError as error:
+        assert str(error).startswith("file")
+    else:
+        assert all(first != second and score in (0, 0.5, 1) for first, second, score in rows)
+
+
+@pytest.mark.parametrize(
     ("row", "complaint"),
     [
         *(
@@ -66,7 +159,7 @@ def test_a_bad_row_is_named_by_its_line(row, complaint):
     ("text", "complaint"),
     [
         ("", "needs a header"),
-        ("first,second,result\na,b,1", "lacks first_score"),
+        ("first,second,date\na,b,1", "lacks first_score"),
         (HEADER, "no results"),
         ("first,first,second,first_score\n", "two columns are named first"),
         ("PK\x03\x04...", "Save its sheet as CSV"),

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from hashlib import sha256
+from operator import itemgetter
 
 from compete.leaderboard.records import MOST_BOTS
 from compete.leaderboard.results_file import ResultRow
@@ -73,13 +74,17 @@ def _named_as_before(store: Store, rows: Sequence[ResultRow], *, label: str) -> 
     """The rows with the spellings that the label already has, if it has room for their bots."""
     earlier = Reader(store).imported_names(label)
     rows = _with_one_spelling(rows, known=earlier) if earlier else rows
-    bots = len(earlier | {row.first for row in rows} | {row.second for row in rows})
+    bots = len(earlier | _names(rows).keys())
     if bots > MOST_BOTS:
         raise InputError(
             f"{label} would have {bots:,} bots, and {MOST_BOTS:,} can be rated together. "
             "Nothing was imported."
         )
     return rows
+
+
+def _names(rows: Sequence[ResultRow]) -> Counter[str]:
+    return Counter(map(itemgetter(0), rows)) + Counter(map(itemgetter(1), rows))
 
 
 def _with_one_spelling(
@@ -89,7 +94,7 @@ def _with_one_spelling(
 
     A `known` spelling is preferred, then the commonest. Two that played each other stay apart.
     """
-    counts = Counter(row.first for row in rows) + Counter(row.second for row in rows)
+    counts = _names(rows)
     alike = defaultdict(list)
     for name in sorted(
         {*counts, *known}, key=lambda name: (name not in known, -counts[name], name)
@@ -106,4 +111,4 @@ def _with_one_spelling(
     }
     for name, spelling in renamed.items():
         log.warning("Note: %r is taken to be %r.", name, spelling)
-    return [ResultRow(renamed.get(a, a), renamed.get(b, b), score) for a, b, score in rows]
+    return [(renamed.get(a, a), renamed.get(b, b), score) for a, b, score in rows]

@@ -1,18 +1,29 @@
-"""Reading results from a CSV file, as spreadsheets save it."""
+"""Reading results from a sheet, as people head it and as spreadsheets save it."""
 
 import csv
 import io
+import logging
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Literal, NamedTuple, TypeAlias
 
 from compete.leaderboard.reports import from_cell
+from compete.leaderboard.wording import counted
 from compete.platform.errors import InputError
 from compete.platform.values import brief
+
+log = logging.getLogger(__name__)
+
+ResultRow: TypeAlias = tuple[str, str, float]
+"""Two names, and the first one's score: 1, 0.5 or 0."""
+
+_Kind: TypeAlias = Literal["first_score", "result", "winner", "scores"]
 
 COLUMNS = ("first", "second", "first_score")
 LONGEST_NAME = 200
@@ -20,12 +31,25 @@ LONGEST_NAME = 200
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 100
 _BLANK = re.compile(r"[\s\u200b\ufeff]*")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_DASH = re.compile("(?<![eE])[-:‐–—−]")
+
+# A heading is made of these words, such as "Home team" or "Score 2". Any other is passed over.
+_SIDES = dict.fromkeys(["first", "white", "home", "1", "one", "a"], 0)
+_SIDES |= dict.fromkeys(["second", "black", "away", "2", "two", "b", "opponent"], 1)
+_KINDS = dict.fromkeys(["player", "p", "bot", "team", "engine", "agent", "name"], "name")
+_KINDS |= dict.fromkeys(["score", "points", "pts", "goals"], "score")
+_KINDS |= {"result": "result", "outcome": "result", "winner": "winner", "s": "name"}
+
+_DRAWS = dict.fromkeys(["draw", "drawn", "tie", "tied", "d", "=", "1/2", "1/2-1/2"], 0.5)
+_VERDICTS = dict.fromkeys(["win", "won", "w"], 1.0) | dict.fromkeys(["loss", "lost", "l"], 0.0)
 
 
-class ResultRow(NamedTuple):
-    first: str
-    second: str
-    first_score: float
+class _Layout(NamedTuple):
+    """The columns that count: the two names, and then one or two that give the result."""
+
+    kind: _Kind
+    columns: tuple[int, ...]
 
 
 class _Header(NamedTuple):
@@ -36,39 +60,86 @@ class _Header(NamedTuple):
 
 def read_results(text: str, *, source: str) -> list[ResultRow]:
     """Every result in a file's text. The first bad row is an error that names its line."""
-    header = _find_header(text, source)
-    parser = _RowParser(header.names)
+    header, layout = _find_header(text, source)
+    parser = _RowParser(header.names, layout)
     lines = islice(io.StringIO(text), header.line, None)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
-    rows, line = [], header.line + 1
+    rows, read = [], 0
     try:
         for cells in reader:
             if row := parser.parse(cells):
                 rows.append(row)
-            line = header.line + reader.line_num + 1
+            read = reader.line_num
     except (ValueError, csv.Error) as error:
+        line = header.line + read + 1
         raise InputError(f"{source}, line {line}: {error}. Nothing was imported.") from None
+    if parser.unfinished:
+        log.warning(
+            "Note: left out %s of %s: unfinished.", counted(parser.unfinished, "row"), source
+        )
+    if layout.kind == "result" and layout.columns[0] > layout.columns[1]:
+        first = header.names[layout.columns[0]].replace("_", " ")
+        log.warning("Note: in %s, 1-0 is taken to mean that %s won.", source, first)
     if not rows:
         raise InputError(f"{source} has no results under its header.")
     return rows
 
 
-def _find_header(text: str, source: str) -> _Header:
+def _find_header(text: str, source: str) -> tuple[_Header, _Layout]:
     if text.startswith(("PK\x03\x04", "ÐÏ\x11")):
         raise InputError(f"{source} is a workbook or an archive. Save its sheet as CSV first.")
-    header = max(
-        _possible_headers(text),
-        key=lambda each: sum(column in each.names for column in COLUMNS),
-        default=_Header(0, "", []),
+    lacking = list(COLUMNS)
+    for header in _possible_headers(text):
+        try:
+            if layout := _layout(header.names):
+                return header, layout
+        except ValueError as error:
+            raise InputError(f"{source}, line {header.line}: {error}.") from None
+        lacking = min(lacking, [each for each in COLUMNS if each not in header.names], key=len)
+    raise InputError(
+        f"{source} needs a header with the columns {', '.join(COLUMNS)}: "
+        f"it lacks {', '.join(lacking)}. These serve too: White, Black, Result; "
+        "Home, Away, Home score, Away score; Player 1, Player 2, Winner."
     )
-    if missing := [column for column in COLUMNS if column not in header.names]:
-        raise InputError(
-            f"{source} needs a header with the columns {', '.join(COLUMNS)}: "
-            f"it lacks {', '.join(missing)}."
-        )
-    if twice := [column for column in COLUMNS if header.names.count(column) > 1]:
-        raise InputError(f"{source}, line {header.line}: two columns are named {twice[0]}.")
-    return header
+
+
+def _layout(names: Sequence[str]) -> _Layout | None:
+    """What a row of headings means, if it is one. Raises ValueError if it is ambiguous."""
+    is_own = set(COLUMNS) <= set(names)
+    found: dict[tuple[str, int | None], list[int]] = defaultdict(list)
+    for column, name in enumerate(names):
+        if (role := _role(name)) and (not is_own or name in (*COLUMNS, "second_score")):
+            found[role].append(column)
+    if ("name", 0) not in found:  # Such as Player and Opponent.
+        found["name", 0] = found["name", None]
+    if len(found["score", None]) == 2 and not found["score", 0]:  # One beside each name.
+        found["score", 0], found["score", 1] = ([each] for each in found.pop(("score", None)))
+    choices: list[tuple[_Kind, list[tuple[str, int | None]]]] = [
+        ("winner", [("winner", None)]),
+        ("result", [("result", None)]),
+        ("scores", [("score", 0), ("score", 1)]),
+        ("first_score", [("score", 0)]),
+        ("result", [("result", 0)]),
+        ("result", [("score", None)]),
+    ]
+    for kind, roles in choices:
+        columns = [found[role] for role in [("name", 0), ("name", 1), *roles]]
+        if all(columns):
+            for one, other, *_ in (each for each in columns if len(each) > 1):
+                both = " and ".join(dict.fromkeys([names[one], names[other]]))
+                raise ValueError(f"two columns are named {both}")
+            return _Layout(kind, tuple(each[0] for each in columns))
+    return None
+
+
+def _role(heading: str) -> tuple[str, int | None] | None:
+    """What a column holds, and for which side."""
+    words = _WORD.findall(heading)
+    sides = {_SIDES[word] for word in words if word in _SIDES}
+    kinds = {_KINDS.get(word, "") for word in words if word not in _SIDES} - {"name"}
+    if not words or "" in kinds or len(sides) > 1 or len(kinds) > 1:
+        return None
+    return next(iter(kinds), "name"), next(iter(sides), None)
 
 
 def _possible_headers(text: str) -> Iterator[_Header]:
@@ -87,37 +158,74 @@ def _headings(cells: Sequence[str]) -> list[str]:
 class _RowParser:
     """Raises ValueError, with what is wrong, for a row that is neither a result nor blank."""
 
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
-        self._first, self._second, self._score = map(names.index, COLUMNS)
+    def __init__(self, names: list[str], layout: _Layout) -> None:
+        self.unfinished = 0
+        self._names, self._layout = names, layout
+        self._pick = itemgetter(*layout.columns)
         self._is_our_export = {"seat_0_bot", "rated", "status", "pool"} <= set(names)
+        self._is_plain = all(names) and not self._is_our_export
         self._pool: str | None = None
         # A large file holds the same few names and scores over and over.
-        self._read_name, self._read_score = cache(_name), cache(_score)
+        self._read_name, self._read_result = cache(read_name), cache(self._result)
 
     def parse(self, cells: list[str]) -> ResultRow | None:
         try:
-            return self._result(cells)
+            if not (self._is_plain and len(cells) == len(self._names)) and not self._fit(cells):
+                return None
+            picked = self._pick(cells)
+            first, second = self._read_name(picked[0]), self._read_name(picked[1])
+            if first == second:
+                raise ValueError(f"{brief(first)} is on both sides")
+            if self._layout.kind == "winner" or (
+                self._layout.kind == "result" and picked[2][:1] > "9"
+            ):
+                winner = _plain(from_cell(picked[2].strip()))
+                named = [winner == _plain(first), winner == _plain(second)]
+                if named[0] != named[1]:
+                    return first, second, float(named[0])
+            if (score := self._read_result(picked[2:])) is not None:
+                return first, second, score
+            self.unfinished += 1
         except ValueError:
-            if _BLANK.fullmatch("".join(cells)) or set(COLUMNS) <= set(_headings(cells)):
-                return None  # Files that were joined together have a header each.
-            raise
+            # Files that were joined together have a header each.
+            if not _BLANK.fullmatch("".join(cells)) and _layout(_headings(cells)) != self._layout:
+                raise
+        return None
 
-    def _result(self, cells: list[str]) -> ResultRow | None:
-        width = len(self._names)
-        beside = self._score + 1
+    def _fit(self, cells: list[str]) -> bool:
+        """Give a row the header's width, and say whether it counts."""
+        width, beside = len(self._names), self._layout.columns[-1] + 1
         unnamed = len(cells) > width or (beside < width and not self._names[beside])
         if unnamed and [cell.strip().rstrip("0") for cell in cells[beside - 1 :][:2]] == ["", "5"]:
             raise ValueError('a decimal comma has split the score: write 0.5 or "0,5"')
         if len(cells) > width and not _BLANK.fullmatch("".join(cells[width:])):
             raise ValueError(f"it has {len(cells)} cells, and the header has {width}")
         cells += [""] * (width - len(cells))
-        if self._is_our_export and not self._counts(dict(zip(self._names, cells, strict=False))):
+        return not self._is_our_export or self._counts(dict(zip(self._names, cells, strict=False)))
+
+    def _result(self, cells: tuple[str, ...]) -> float | None:
+        """The first side's score, or None for an unfinished match."""
+        kind, columns = self._layout
+        text, heading = _plain(cells[0]), self._names[columns[2]]
+        if kind == "first_score":
+            return read_score(cells[0], heading)
+        if kind == "scores":
+            return _higher(*cells)
+        if text == "*" or (text == "0-0" and "white" in self._names):  # Neither player came.
             return None
-        first, second = self._read_name(cells[self._first]), self._read_name(cells[self._second])
-        if first == second:
-            raise ValueError(f"{brief(first)} is on both sides")
-        return ResultRow(first, second, self._read_score(cells[self._score]))
+        words = _DRAWS | (_VERDICTS if kind == "result" else {})
+        for column, score in zip(columns, (1.0, 0.0), strict=False):  # Such as "Home", or "H".
+            name = _WORD.findall(self._names[column])
+            side = next((word for word in name if word in _SIDES), name[0])
+            short = [side, side[0]] if kind == "winner" or not side.isdecimal() else []
+            words = dict.fromkeys(["".join(name), f"{side}wins", *short], score) | words
+        if text in words:
+            return words[text]
+        if kind == "winner":
+            raise ValueError(f"the winner must be one of the two, or draw, not {brief(cells[0])}")
+        return (
+            _higher(*parts) if len(parts := _DASH.split(text)) == 2 else read_score(text, heading)
+        )
 
     def _counts(self, row: dict[str, str]) -> bool:
         if row["status"] == "void" or row["rated"].lower() == "false":
@@ -128,7 +236,7 @@ class _RowParser:
         return True
 
 
-def _name(cell: str) -> str:
+def read_name(cell: str) -> str:
     name = from_cell(unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff"))
     if not name:
         raise ValueError("a bot's name is missing")
@@ -137,13 +245,31 @@ def _name(cell: str) -> str:
     return name
 
 
-def _score(cell: str) -> float:
+def _plain(cell: str) -> str:
+    """A cell in lower case, with no spaces and one way to write a number."""
     text = unicodedata.normalize("NFKC", cell).replace("⁄", "/").replace(",", ".")
-    text = "".join(text.split()).lstrip("'=").strip('"')
-    parts = [_points(part) for part in re.split("(?<![eE])[-:‐–—−]", text)]
+    return "".join(text.casefold().split())
+
+
+def read_score(cell: str, heading: str) -> float:
+    """The first side's share of one point."""
+    parts = [_points(part) for part in _DASH.split(_plain(cell).lstrip("'=").strip('"'))]
     if parts[0] in (0, 0.5, 1) and parts[1:] in ([], [1 - parts[0]]):
         return parts[0]
-    raise ValueError(f"first_score must be 1, 0.5, 0, 1-0, 1/2-1/2 or 0-1, not {brief(cell)}")
+    raise ValueError(f"{heading} must be 1, 0.5, 0, 1-0, 1/2-1/2 or 0-1, not {brief(cell)}")
+
+
+def _higher(*scores: str) -> float:
+    """The first side's share of one point, given what each side scored."""
+    numbers = []
+    for cell in scores:
+        text = _plain(cell).lstrip("'=").strip('"').replace("−", "-")
+        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell.strip()):
+            raise ValueError(f"{brief(cell)} may be thousands or a decimal. Write it with no comma")
+        if (size := _points(text.removeprefix("-"))) < 0:
+            raise ValueError(f"a score must be a number, not {brief(cell)}")
+        numbers.append(-size if text.startswith("-") else size)
+    return 0.5 if numbers[0] == numbers[1] else float(numbers[0] > numbers[1])
 
 
 def _points(text: str) -> float:

@@ -34,8 +34,9 @@ _LARGEST_FILE = 512 << 20
 def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_json: bool) -> None:
     """Rate results from elsewhere.
 
-    FILE is CSV with the columns first, second and first_score (1, 0.5 or 0), or a match in a
-    game's own format. If any file is bad, nothing is imported.
+    FILE is PGN, a match in a game's own format, or CSV with two names and a result: first, second
+    and first_score (1, 0.5 or 0); White, Black and Result; two scores; or a winner's column.
+    If any file is bad, nothing is imported.
     """
     from compete.leaderboard.importing import import_match, import_results
     from compete.platform.store import MatchFilter, Reader, Store
@@ -71,6 +72,7 @@ def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_j
 
 
 def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[ResultRow]":
+    from compete.leaderboard.pgn import is_pgn, read_pgn
     from compete.leaderboard.results_file import read_results
 
     for form in registry.formats.values():
@@ -78,7 +80,9 @@ def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[
             if game not in (None, form.game):
                 raise InputError(f"{path} is a match of {form.game}, not of {game}.")
             return form.read(path)
-    return read_results(read_text(path, limit=_LARGEST_FILE), source=str(path))
+    text = read_text(path, limit=_LARGEST_FILE)
+    read = read_pgn if path.suffix.lower() == ".pgn" or is_pgn(text) else read_results
+    return read(text, source=str(path))
 
 
 def _print_standings(store: "Store", runs: Sequence[int | None]) -> None:
