@@ -84,7 +84,9 @@ class Arena:
     def json_here(self, *arguments):
         """The same in this process, which is quicker for a command that is run many times."""
         words = [*map(str, arguments), "--json", "--db", str(self.db)]
-        result = CliRunner().invoke(main.get_command(None, words[0]), words[1:])
+        result = CliRunner().invoke(
+            main.get_command(None, words[0]), words[1:], catch_exceptions=False
+        )
         assert result.exit_code == 0, result.output
         return json.loads(result.stdout)
 

@@ -12,7 +12,7 @@ from compete.platform.store import Writer
 from compete.platform.values import clone
 
 
-def random_match(game, bots, *, seed=0, fault=None, detail="", output=""):
+def random_match(game, bots, *, seed=0, fault=None, detail="", public="", output=""):
     """`bots` are names, or `name/version`. Given a `fault`, the last seat commits it at ply 4."""
     rng, last = Random(seed), len(bots) - 1
     setup = clone(game.setup(len(bots), rng))
@@ -47,7 +47,9 @@ def random_match(game, bots, *, seed=0, fault=None, detail="", output=""):
             )
         )
     if forfeits:
-        seats[last] = replace(seats[last], fault=fault, forfeit_ply=4, detail=detail)
+        seats[last] = replace(
+            seats[last], fault=fault, forfeit_ply=4, detail=detail, public_detail=public
+        )
     return Match(
         pool=pool_of(game, len(bots)),
         seats=seats,

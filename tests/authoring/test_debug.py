@@ -86,7 +86,9 @@ def test_cards_that_the_seat_could_not_see_are_not_there(arena):
 
 def test_the_command_that_a_run_prints_leads_to_the_fault(arena):
     rewrite(arena, "return move if state.round < 2 else {}['key']")
-    printed = arena.cli("run", "--game", "rpsls", "--bot", "random", "--bot", "ada", "--jobs", 1)
+    printed = arena.cli(
+        "run", "--game=rpsls", "--bot=random", "--bot=ada", "--jobs=1", "--unconfined"
+    )
     command = printed.stderr.partition("Step through it with: compete ")[2].splitlines()[0]
     shown = arena.cli(*command.split(), "--pdb", input="y\np state.round * 1000\nq\n")
     assert "UNCONFINED" in shown.stderr

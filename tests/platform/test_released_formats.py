@@ -2,9 +2,11 @@
 
 import gzip
 import json
+import os
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import compete
 
@@ -60,3 +62,57 @@ def test_simulated_risk_battles_are_kept(arena):
     then = unpack("format-1-mixed", arena)
     arena.cli("matches")
     assert [list(row) for row in arena.sql("SELECT * FROM risk_battles")] == then["risk_battles"]
+
+
+def test_a_released_database_is_read_where_it_cannot_be_migrated(arena):
+    then = unpack("format-1", arena)["replays"]
+    before = arena.db.read_bytes()
+    arena.db.chmod(0o444)
+    if os.access(arena.db, os.W_OK):
+        pytest.skip("this user may write any file")
+    assert len(compete.matches(db=arena.db)) == len(then)
+    assert arena.db.read_bytes() == before
+
+
+def test_a_pool_that_mixes_clocks_is_split_and_keeps_every_match_and_id(arena):
+    unpack("format-1", arena)
+    # Its first run again, as the release would have stored it with a longer move time.
+    [(pool, played)] = arena.sql("SELECT pool_id, count(*) FROM matches WHERE run_id = 1")
+    [(run,)] = arena.sql(
+        "INSERT INTO runs SELECT NULL, pool_id, kind, json_set(plan, '$.limits.move_time', 10.0),"
+        " unconfined, against, NULL, NULL, started_at, finished_at FROM runs WHERE id = 1"
+        " RETURNING id"
+    )
+    arena.sql(
+        "UPDATE matches SET run_id = ?, limits = json_set(limits, '$.move_time', 10.0)"
+        " WHERE id = 1",
+        run,
+    )
+    before = arena.sql("SELECT id, pool_id FROM matches ORDER BY id")
+
+    slow, *others = matches = compete.matches(db=arena.db)
+    assert [(match.id, match.pool.id) for match in others] == before[1:]
+    assert played > 1 and slow.id == 1 and slow.pool.id not in {id_ for _, id_ in before}
+    assert slow.pool == replace(others[0].pool, move_time=10, id=slow.pool.id)
+    assert others[0].pool.id == pool
+    for match in (each for each in matches if each.limits):
+        assert (match.pool.move_time, match.pool.bank) == (
+            match.limits.move_time,
+            match.limits.bank,
+        )
+    assert arena.json_here("verify")["problems"] == []
+
+
+def test_old_double_forfeits_lose_their_draw_and_old_exceptions_are_private(arena):
+    unpack("format-1", arena)
+    arena.sql("UPDATE seats SET rank = 1, fault = 'crash', forfeit_ply = 1 WHERE match_id = 1")
+    details = ["raised KeyError: 'secret'", "played (19, 3): x must be 0 to 18"]
+    for seat, detail in enumerate(details):
+        arena.sql("UPDATE seats SET detail = ? WHERE match_id = 1 AND seat = ?", detail, seat)
+
+    match = compete.replay(1, db=arena.db)
+    assert not match.rated
+    assert [(seat.rank, seat.detail, seat.public_detail) for seat in match.seats] == [
+        (None, details[0], ""),
+        (None, details[1], details[1]),
+    ]

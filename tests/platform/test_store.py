@@ -1,10 +1,11 @@
+import os
 import sqlite3
 from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
 
-from compete import Fault, InputError, Match, Seat
+from compete import CompeteError, Fault, InputError, Match, Seat
 from compete.platform.records import Limits, Played, Pool
 from compete.platform.store import MatchFilter, Reader, Store, Writer, connection
 
@@ -97,3 +98,27 @@ def test_a_new_migration_runs_once_and_a_failed_one_changes_nothing(tmp_path, mo
         with Store(path) as store:
             assert [row["name"] for row in store.db["migrations"].rows][-1] == "add_notes"
             assert Reader(store).match(stored.id) == stored
+
+
+@pytest.mark.skipif(os.name != "posix" or os.getuid() == 0, reason="needs modes that hold")
+@pytest.mark.parametrize("locked", ["c.db", "."])
+def test_a_read_only_database_opens_for_reading_alone(tmp_path, locked):
+    stored = store_one(path := tmp_path / "c.db")
+    (tmp_path / locked).chmod(0o555)
+    try:
+        with Store(path) as store:
+            assert Reader(store).match(stored.id) == stored
+        with pytest.raises(InputError, match=r"Cannot write to .*c\.db: .* is read-only"):
+            store_one(path)
+        assert list(tmp_path.iterdir()) == [path]
+    finally:
+        tmp_path.chmod(0o755)
+
+
+def test_a_full_database_names_its_path_and_loses_nothing(tmp_path):
+    stored = store_one(path := tmp_path / "c.db")
+    with Store(path) as store:
+        store.db.execute("PRAGMA max_page_count = 1")
+        with pytest.raises(CompeteError, match=r"Cannot write to .*c\.db: .*disk is full"):
+            Writer(store).add_matches(1, [replace(MATCH, number=n) for n in range(1, 500)])
+        assert list(Reader(store).ids(MatchFilter())) == [stored.id]

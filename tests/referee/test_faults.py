@@ -81,12 +81,12 @@ def test_output_keeps_its_head_and_its_tail(arena):
     assert len(output) < 17_000
 
 
-def test_seats_that_fault_in_one_ply_tie(arena):
+def test_a_match_that_both_seats_forfeit_has_no_ranks(arena):
     arena.drop_samples("crash/raises", "timeout/sleeper")
     matches = arena.play("rpsls", bots=["raises", "sleeper"], move_time="50ms", bank=0)
 
     for match in matches:
-        assert [seat.rank for seat in match.seats] == [1, 1]
+        assert [seat.rank for seat in match.seats] == [None, None]
         assert {seat.fault for seat in match.seats} == {Fault.CRASH, Fault.TIMEOUT}
 
 

@@ -1,10 +1,12 @@
 """Standings in the terminal."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from compete.cli.output import print_table, say
 from compete.leaderboard.records import Rating, RoundsRow, Standings
 from compete.leaderboard.wording import describe_pool, remarks
+from compete.platform.errors import CompeteError
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import Store
@@ -19,11 +21,22 @@ def print_standings(store: Store, pool: Pool, *, registry: Registry | None = Non
     show_standings(standings(store, pool, registry=registry))
 
 
+def refresh_site(store: Store, registry: Registry, out: Path, *, err: bool) -> None:
+    """Bring the site up to date after the results have changed, and say where it is."""
+    from compete.leaderboard.site import write_site
+
+    try:
+        say(f"\nLeaderboard: {write_site(store, registry, out)}", err=err)
+    except CompeteError as error:
+        raise CompeteError(
+            f"The results are stored, but the site was not written. {error}"
+        ) from None
+
+
 def show_standings(standings: Standings) -> None:
     title = describe_pool(standings.pool)
     if not standings.ratings:
         say(f"{title}: no rated matches.")
-        return
     title += f": {standings.matches:,} match{'es' * (standings.matches != 1)}"
     rounds = {row.bot: f"{_count(row.mean.wins)} (#{row.rank})" for row in standings.rounds}
     headings = [">#", "Bot", ">Elo", ">95% range", ">Matches", ">W-D-L", ">Over next"]

@@ -124,6 +124,7 @@ class Comparison:
         """Distinct pairs in which the new bot scored 0, ½, 1, 1½ and 2."""
         self.repeats = 0
         self.void = 0
+        """Pairs with a match that was void, or that both bots forfeited."""
         self.llr = 0.0
         self.verdict: Verdict = "undecided"
         self._new = new
@@ -151,7 +152,7 @@ class Comparison:
             self._halves[match.rotation] = match
             return
         self._stale += 1
-        if "void" in (other.status, match.status):
+        if other.seats[0].rank is None or match.seats[0].rank is None:
             self.void += 1
             return
         result = self._half_points(other) + self._half_points(match)

@@ -1,6 +1,6 @@
 """What a leaderboard shows of one pool. Every `bot` here is a label: `ada` or `ada@1f2e3d4c`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -56,7 +56,7 @@ class Rating(BotVersion):
     group: int
     """From 1. Ratings compare only within a group: no chain of matches joins two groups."""
     rank: int
-    """From 1, within its group."""
+    """From 1, within its group. Bots with equal ratings share a rank."""
     elo: float
     low: float
     high: float
@@ -117,6 +117,10 @@ class Standings:
     """For each bot, its results against those that it met, in the order of `ratings`."""
     rounds: tuple[RoundsRow, ...] = ()
     """The ranking by rounds won. Empty unless the game `scores_rounds`."""
+    unlisted: tuple[BotVersion, ...] = ()
+    """Earlier versions, if only current ones are listed. Their matches still count."""
+    withdrawn: Mapping[str, str] = field(default_factory=dict)
+    """The withdrawn bots that played in the pool, each with the reason."""
 
     @property
     def groups(self) -> list[list[Rating]]:
@@ -146,3 +150,13 @@ def label_versions(stored: Iterable["Version"], last_match: Mapping[int, int]) -
             BotVersion(bot=label, name=name, version=version, latest=is_latest, ids=tuple(rows))
         )
     return labelled
+
+
+def shared_ranks(values: Iterable[float]) -> Iterator[int]:
+    """The ranks of values that come best first. Equal ones share a rank, as in 1, 1, 3."""
+    rank, above = 0, None
+    for place, value in enumerate(values, start=1):
+        if above is None or abs(value - above) > 1e-6:  # A smaller gap is an error of rounding.
+            rank = place
+        above = value
+        yield rank

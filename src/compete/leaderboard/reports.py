@@ -35,10 +35,13 @@ def standings_json(standings: Standings) -> dict[str, Any]:
         "pool": pool.id,
         "seats": pool.seats,
         "options": pool.options,
+        "move_time": pool.move_time,
+        "bank": pool.bank,
         "prior": standings.prior,
         "matches": standings.matches,
         "circles": [list(cycle.bots) for cycle in standings.cycles],
         "rounds": rounds_json(standings.rounds),
+        "withdrawn": [{"bot": bot, "reason": why} for bot, why in standings.withdrawn.items()],
     }
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from statistics import fmean
 
-from compete.leaderboard.records import Rounds, RoundsRow, label_versions
+from compete.leaderboard.records import Rounds, RoundsRow, label_versions, shared_ranks
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import PoolReader, Reader, Store
@@ -20,10 +20,16 @@ def scores_rounds(pool: Pool, registry: Registry | None = None) -> bool:
 
 
 def rounds_table(
-    store: Store, pool: Pool, *, run: int | None = None, against: Collection[str] = ()
+    store: Store,
+    pool: Pool,
+    *,
+    run: int | None = None,
+    against: Collection[str] = (),
+    current: bool = False,
 ) -> tuple[RoundsRow, ...]:
-    """Bots by rounds won, in a pool or in one of its runs. Those named in `against` get no row.
+    """Bots by rounds won, in a pool or in one of its runs.
 
+    Those named in `against` get no row, and with `current` nor do earlier versions.
     The rounds that a forfeit leaves unplayed are lost by the bot that forfeits, and won by its
     opponent: leaving early must neither protect a lead nor cost the other bot its points.
     """
@@ -33,10 +39,11 @@ def rounds_table(
     versions = label_versions(Reader(store).versions(), last_match)
     labels = {id_: version.bot for version in versions for id_ in version.ids}
 
+    unlisted = {*against, *(version.bot for version in versions if current and not version.latest)}
     by_bot: dict[str, dict[str, list[RoundTotals]]] = defaultdict(lambda: defaultdict(list))
     for meeting in meetings:
         bot, opponent = labels[meeting.bot], labels[meeting.opponent]
-        if bot != opponent and bot not in against:
+        if bot != opponent and bot not in unlisted:
             by_bot[bot][opponent].append(meeting)
     return _ranked(by_bot)
 
@@ -51,11 +58,10 @@ def _ranked(by_bot: Mapping[str, Mapping[str, list[RoundTotals]]]) -> tuple[Roun
         for bot, rounds in against.items()
     }
     rows: list[RoundsRow] = []
-    for bot in sorted(means, key=lambda bot: (-means[bot].wins, means[bot].losses, bot)):
+    order = sorted(means, key=lambda bot: (-round(means[bot].wins, 6), means[bot].losses, bot))
+    for bot, rank in zip(order, shared_ranks(means[bot].wins for bot in order), strict=True):
         met = [each for meetings in by_bot[bot].values() for each in meetings]
         counts = {key: sum(getattr(each, key) for each in met) for key in ("matches", "forfeits")}
-        tied = rows and rows[-1].mean.wins == means[bot].wins
-        rank = rows[-1].rank if tied else len(rows) + 1
         rows.append(RoundsRow(bot=bot, rank=rank, mean=means[bot], against=against[bot], **counts))
     return tuple(rows)
 

@@ -1,7 +1,7 @@
 """From a pool's stored matches to its standings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress
+from itertools import compress, groupby
 from statistics import NormalDist
 
 import numpy as np
@@ -19,6 +19,7 @@ from compete.leaderboard.records import (
     Score,
     Standings,
     label_versions,
+    shared_ranks,
 )
 from compete.leaderboard.rounds import rounds_table, scores_rounds
 from compete.platform.errors import CompeteError, InputError, unknown
@@ -32,33 +33,49 @@ _Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def standings(
-    store: Store, pool: Pool, *, prior: float = DEFAULT_PRIOR, registry: Registry | None = None
+    store: Store,
+    pool: Pool,
+    *,
+    prior: float = DEFAULT_PRIOR,
+    registry: Registry | None = None,
+    current: bool = False,
 ) -> Standings:
-    """The standings of a stored pool: one from `Reader.pools`, or of a stored match."""
+    """The standings of a stored pool: one from `Reader.pools`, or of a stored match.
+
+    With `current`, each bot's latest version alone is listed and ranked. No rating changes.
+    """
     check_prior(prior)
-    versions, outcomes = _load_outcomes(store, pool)
+    with store.read_transaction():
+        versions, outcomes = _load_outcomes(store, pool)
+        withdrawn = PoolReader(store, pool.id).withdrawn()
+        has_rounds = versions and scores_rounds(pool, registry)
+        rounds = rounds_table(store, pool, current=current) if has_rounds else ()
     if not versions:
-        return Standings(pool=pool, prior=prior)
+        return Standings(pool=pool, prior=prior, withdrawn=withdrawn)
     if len(versions) > MOST_BOTS:
         raise CompeteError(f"{pool.game} has {len(versions):,} bots: {MOST_BOTS:,} can be rated.")
     fitted = fit(outcomes, prior=prior)
+    listed = np.array([version.latest or not current for version in versions])
     order = _best_first(fitted)
+    order = order[listed[order]]
     labels = [version.bot for version in versions]
     head_to_head = HeadToHead(
         [labels[bot] for bot in order],
         wins=outcomes.wins[np.ix_(order, order)],
         draws=outcomes.draws[np.ix_(order, order)],
     )
-    cycles = [[labels[bot] for bot in each] for each in find_cycles(outcomes, fitted.strengths)]
+    cycles = [each for each in find_cycles(outcomes, fitted.strengths) if listed[each].all()]
     return Standings(
         pool=pool,
         prior=prior,
         matches=len(outcomes.bots),
         ratings=tuple(_ratings(versions, outcomes=outcomes, fitted=fitted, order=order)),
         first_seat=_estimates(fitted, around=0)[-1] if fitted.knows_first_seat else None,
-        cycles=tuple(_cycle(bots, head_to_head) for bots in cycles),
+        cycles=tuple(_cycle([labels[bot] for bot in each], head_to_head) for each in cycles),
         head_to_head=head_to_head,
-        rounds=rounds_table(store, pool) if scores_rounds(pool, registry) else (),
+        rounds=rounds,
+        unlisted=tuple(compress(versions, ~listed)),
+        withdrawn=withdrawn,
     )
 
 
@@ -86,26 +103,27 @@ def _ratings(
     estimates = _estimates(fitted, around=MEAN_ELO)
     records = _match_records(outcomes).tolist()
     scores = (outcomes.wins + outcomes.draws / 2).sum(axis=1) / outcomes.meetings.sum(axis=1)
-    gaps = fitted.strengths[order[:-1]] - fitted.strengths[order[1:]]
-    leads = gaps / np.maximum(fitted.uncertainty.gap_errors(order[:-1], order[1:]), 1e-9)
-    group, rank = 1, 1
-    for place, bot in enumerate(order.tolist()):
-        last = place + 1 == len(order) or fitted.groups[order[place + 1]] != fitted.groups[bot]
-        version, (wins, draws, losses) = versions[bot], records[bot]
-        yield Rating(
-            **vars(version),
-            group=group,
-            rank=rank,
-            **estimates[bot]._asdict(),
-            matches=wins + draws + losses,
-            wins=wins,
-            draws=draws,
-            losses=losses,
-            score=round(float(scores[bot]), 4),
-            better_than_next=None if last else round(NormalDist().cdf(leads[place]), 4),
-            perfect="won" if scores[bot] == 1 else "lost" if scores[bot] == 0 else None,
-        )
-        group, rank = (group + 1, 1) if last else (group, rank + 1)
+    for group, (_, members) in enumerate(groupby(order.tolist(), fitted.groups.item), start=1):
+        bots = np.array(list(members))
+        gaps = fitted.strengths[bots[:-1]] - fitted.strengths[bots[1:]]
+        leads = gaps / np.maximum(fitted.uncertainty.gap_errors(bots[:-1], bots[1:]), 1e-9)
+        chances = [*(round(NormalDist().cdf(lead), 4) for lead in leads), None]
+        ranks = shared_ranks(fitted.strengths[bots])
+        for bot, rank, chance in zip(bots.tolist(), ranks, chances, strict=True):
+            wins, draws, losses = records[bot]
+            yield Rating(
+                **vars(versions[bot]),
+                group=group,
+                rank=rank,
+                **estimates[bot]._asdict(),
+                matches=wins + draws + losses,
+                wins=wins,
+                draws=draws,
+                losses=losses,
+                score=round(float(scores[bot]), 4),
+                better_than_next=chance,
+                perfect="won" if scores[bot] == 1 else "lost" if scores[bot] == 0 else None,
+            )
 
 
 def _match_records(outcomes: Outcomes) -> Ints:

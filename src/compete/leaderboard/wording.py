@@ -6,6 +6,7 @@ from typing import Any
 from compete.leaderboard.records import Cycle, Standings
 from compete.platform.options import show_value
 from compete.platform.records import Fault, Match, Pool, Seat
+from compete.platform.replay import redacted
 
 FAULTS = {
     Fault.TIMEOUT: "ran out of time",
@@ -23,6 +24,8 @@ def verdict(match: Match) -> str:
     if match.status == "void":
         return "Void"
     best = [seat.bot for seat in match.seats if seat.rank == 1]
+    if not best:
+        return "No result"
     if len(best) == len(match.seats):
         return "Draw"
     return f"{best[0]} wins" if len(best) == 1 else f"{' and '.join(best)} share first place"
@@ -35,8 +38,9 @@ def forfeit(seat: Seat) -> str:
     return "" if seat.forfeit_ply is None else f"{seat.bot} resigned"
 
 
-def reasons(match: Match) -> list[str]:
-    """Why a match is void, and why each seat that forfeited did."""
+def reasons(match: Match, *, private: bool = False) -> list[str]:
+    """Why a match is void, and why each seat that forfeited did. `private` may quote the bots."""
+    match = match if private else redacted(match)
     whys = [
         f"{forfeit(each)}: {each.detail}" if each.fault else forfeit(each) for each in match.seats
     ]
@@ -89,11 +93,23 @@ def settings(options: Mapping[str, Any]) -> list[str]:
     return [f"{name}={show_value(value)}" for name, value in options.items()]
 
 
+def clock(pool: Pool) -> list[str]:
+    """Such as `100ms a move` and `5s bank`. Imported matches have none."""
+    if pool.move_time is None or pool.bank is None:
+        return []
+    return [f"{_exactly(pool.move_time)} a move", f"{_exactly(pool.bank)} bank"]
+
+
+def _exactly(seconds: float) -> str:
+    """Not rounded, so that two pools' clocks never read the same."""
+    return f"{seconds * 1000:.9g}ms" if 0 < seconds < 1 else f"{seconds:.12g}s"
+
+
 def conditions(pool: Pool) -> list[str]:
     """All that sets a pool apart from others of its game."""
     rules = f"rules v{pool.version}" if pool.version else "imported"
     files = [f"files {pool.fingerprint[:6]}"] if pool.fingerprint else []
-    return [counted(pool.seats, "seat"), *settings(pool.options), rules, *files]
+    return [counted(pool.seats, "seat"), *settings(pool.options), *clock(pool), rules, *files]
 
 
 def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
@@ -107,9 +123,10 @@ def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
 
 
 def describe_pool(pool: Pool) -> str:
-    """Such as `gomoku (size=15, rule=freestyle)`."""
+    """Such as `gomoku (size=15, rule=freestyle, 1s a move, 5s bank)`."""
     details = settings(pool.options)
-    details += [f"{pool.seats} seats"] * (pool.seats != 2)
+    details += [counted(pool.seats, "seat")] * (pool.seats != 2)
+    details += clock(pool)
     details += {0: ["imported"], 1: []}.get(pool.version, [f"rules version {pool.version}"])
     return f"{pool.game} ({', '.join(details)})" if details else pool.game
 
@@ -119,6 +136,11 @@ def _describe_cycle(cycle: Cycle) -> str:
     beaten = zip([*cycle.bots[1:], cycle.bots[0]], cycle.scores, strict=True)
     links = [f"beats {bot} ({wins}-{draws}-{losses})" for bot, (wins, draws, losses) in beaten]
     return f"{cycle.bots[0]} {', which '.join(links)}"
+
+
+def unlisted(standings: Standings) -> str:
+    earlier = counted(len(standings.unlisted), "earlier version")
+    return f"Only current versions are listed. Matches against {earlier} still count."
 
 
 def remarks(standings: Standings) -> Iterator[str]:
@@ -135,5 +157,9 @@ def remarks(standings: Standings) -> Iterator[str]:
         yield "The groups never met, so a rating in one says nothing about another."
     if not all(rating.latest for rating in standings.ratings):
         yield "name@hash is an earlier version. Enter it again with: --bot name@hash"
+    if standings.unlisted:
+        yield unlisted(standings)
+    for bot, reason in standings.withdrawn.items():
+        yield f"{bot} is withdrawn, and its matches count for nobody. {reason}".strip()
     for cycle in standings.cycles:
         yield f"Results go in a circle, which Elo cannot show: {_describe_cycle(cycle)}."

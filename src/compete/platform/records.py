@@ -32,6 +32,7 @@ class Cause(StrEnum):
 
     MACHINE = "machine"
     RULES = "rules"
+    ORGANISER = "organiser"
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -56,6 +57,10 @@ class Pool(Struct, frozen=True, kw_only=True):
     seats: int
     options: Mapping[str, Any] = {}
     fingerprint: str = ""
+    move_time: float | None = None
+    bank: float | None = None
+    """In seconds. None for matches that were played elsewhere."""
+    ranked_by: Literal["wins", "points"] = "wins"
     id: int = 0
 
 
@@ -75,7 +80,7 @@ class Seat(Struct, frozen=True, kw_only=True):
     version: str = ""
     """The hash of the bot's source and options. Empty for people and imported names."""
     rank: int | None = None
-    """None in a void match."""
+    """None in a void match, and in one that every seat forfeited."""
     points: float | None = None
     fault: Fault | None = None
     stage: Stage | None = None
@@ -84,9 +89,12 @@ class Seat(Struct, frozen=True, kw_only=True):
     """The ply in which it faulted or, with no `fault`, resigned."""
     detail: str = ""
     """Why it forfeited, in one line. It may quote the bot; a traceback goes in `output`."""
+    public_detail: str = ""
+    """As much of `detail` as is the referee's own, with nothing that the bot wrote."""
     output: str = ""
     moves: int = 0
     seconds: float = 0.0
+    """With the turn on which it faulted, which is not one of its `moves`."""
     slowest: float = 0.0
     peak_memory: int = 0
 
@@ -188,3 +196,11 @@ def name_without_version(name: str, version: str) -> str:
     """`ada`, for a bot of this version that played as `ada@1f2e`. Any other name is kept."""
     plain, digits = split_version(name)
     return plain if version.startswith(digits) else name
+
+
+def base_name(name: str, version: str) -> str:
+    """`ada`, for any of `ada@1f2e`, `ada#2` and `ada:depth=3`. A name with no version is kept."""
+    if not version:
+        return name
+    plain = name_without_version(re.sub(r"#\d+$", "", name), version)
+    return re.sub(r":\w+=.*", "", plain)

@@ -14,7 +14,7 @@ from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry, MatchFormat
 from compete.platform.options import read_options
-from compete.platform.records import Pool
+from compete.platform.records import Limits, Pool
 from compete.platform.values import clone
 
 if TYPE_CHECKING:
@@ -124,12 +124,16 @@ def target_of(kind: type) -> str:
     return f"{kind.__module__}:{kind.__qualname__}"
 
 
-def pool_of(game: Game, seats: int) -> Pool:
-    """The pool in which matches of this game, as configured, are rated."""
+def pool_of(game: Game, seats: int, limits: Limits | None = None) -> Pool:
+    """The pool in which matches of this game, as configured and on this clock, are rated."""
     return Pool(
         game=game.name,
         version=game.version,
         seats=seats,
         options=clone(game.options),
         fingerprint=game.fingerprint(),
+        # Rounded, because 700ms and 0.7s are not read as quite the same number.
+        move_time=None if limits is None else round(limits.move_time, 6),
+        bank=None if limits is None else round(limits.bank, 6),
+        ranked_by="points" if seats == 1 else game.ranked_by,  # A lone bot has nobody to beat.
     )

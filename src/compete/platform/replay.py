@@ -1,10 +1,13 @@
-"""Folding a stored match back into states. It needs neither bots nor chance."""
+"""Folding a stored match back into states, and who may see what of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from compete.platform.errors import InputError
 from compete.platform.game import State
-from compete.platform.records import Match, Played
+from compete.platform.records import Cause, Match, Played, base_name
 from compete.platform.values import Event, same
 
 
@@ -43,8 +46,13 @@ def plies(match: Match) -> Iterator[Ply]:
         yield Ply(number, moves.get(number, ()), event, forfeits)
 
 
-def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> list[int]:
-    """The rules' ranks, with seats that forfeited (seat: ply) below all others, earliest last."""
+def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> Sequence[int | None]:
+    """The rules' ranks, with seats that forfeited (seat: ply) below all others, earliest last.
+
+    If every seat forfeited, none has a rank.
+    """
+    if len(forfeits) == seats:
+        return [None] * seats
     by_rules = state.ranks() if len(forfeits) < seats - 1 or not forfeits else [1] * seats
     if len(by_rules) != seats:
         raise ValueError(f"ranks() gave {len(by_rules)} ranks for {seats} seats")
@@ -52,3 +60,27 @@ def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> lis
         (1, -forfeits[seat]) if seat in forfeits else (0, by_rules[seat]) for seat in range(seats)
     ]
     return [1 + sum(other < key for other in keys) for key in keys]
+
+
+def redacted(match: Match, *, owner: str | None = None) -> Match:
+    """A match as the public may see it or, given a bot's name, as that bot's author may.
+
+    What any other bot wrote is taken out: its output, and its words in the reason for a forfeit.
+    """
+    seats = [
+        seat
+        if owner in (seat.bot, base_name(seat.bot, seat.version))
+        else replace(seat, detail=seat.public_detail, output="")
+        for seat in match.seats
+    ]
+    # An exception from the rules may quote the move that caused it.
+    reason = "The rules failed." if match.cause is Cause.RULES else match.reason
+    return replace(match, seats=seats, reason=reason)
+
+
+def for_author(match: Match, bot: str) -> Match:
+    """A match as one of its bots' authors may see it. Raises InputError if it had no seat."""
+    if not any(bot in (seat.bot, base_name(seat.bot, seat.version)) for seat in match.seats):
+        seated = ", ".join(seat.bot for seat in match.seats)
+        raise InputError(f"{bot} did not play in match {match.id}. These did: {seated}.")
+    return redacted(match, owner=bot)

@@ -3,6 +3,7 @@
 import select
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from time import monotonic
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from compete.platform.dialect import CHATTER, ProtocolError
 from compete.platform.game import State
 from compete.platform.limits import show_bytes, show_seconds
 from compete.platform.records import Fault, Limits, Stage
-from compete.platform.values import Move, brief, freeze
+from compete.platform.values import Move, brief, encode, freeze
 from compete.referee.clock import clock_for, is_fair
 from compete.referee.host import wire
 from compete.referee.sandbox import procfs
@@ -31,10 +32,15 @@ class Forfeit(NamedTuple):
     fault: Fault | None
     detail: str
     stage: Stage = Stage.PLAYING
+    public: str = ""
+    """As much of `detail` as is the referee's own, with nothing that the bot wrote."""
 
     def sentence(self) -> str:
         """What it did, to follow the bot's name."""
         return f"failed to load: {self.detail}" if self.stage is Stage.LOADING else self.detail
+
+    def public_sentence(self) -> str:
+        return self._replace(detail=self.public).sentence().removesuffix(": ")
 
 
 def judge_move(state: State, seat: int, move: Move) -> Forfeit | None:
@@ -47,7 +53,9 @@ def judge_move(state: State, seat: int, move: Move) -> Forfeit | None:
             raise
     if reason is None:
         return None
-    return Forfeit(Fault.ILLEGAL_MOVE, f"played {brief(move)}: {reason[:300]}".removesuffix("."))
+    detail = f"played {brief(move)}: {reason[:300]}".removesuffix(".")
+    # Text in a move is the bot's own, and the rules' reason may quote it.
+    return Forfeit(Fault.ILLEGAL_MOVE, detail, public="" if b'"' in encode(move) else detail)
 
 
 class Player(ABC):
@@ -67,6 +75,8 @@ class Player(ABC):
         """With tuples for arrays, as the rules take it."""
         self.seconds = 0.0
         self.forfeit: Forfeit | None = None
+        self.failed_seconds = 0.0
+        """The time of the turn on which it forfeited."""
         self.peak_memory = 0
 
     @abstractmethod
@@ -118,9 +128,9 @@ class Player(ABC):
                 elif line and not self.forfeit:
                     self._hear_bot(line)
         except ProtocolError as error:
-            self._fail(Fault.PROTOCOL, str(error))
+            self._fail(Fault.PROTOCOL, private=str(error))
         except wire.ReportedFaultError as error:
-            self._fail(error.fault, self.process.tidy(str(error)))
+            self._fail(error.fault, private=self.process.tidy(str(error)))
         return True
 
     def _hear_sandbox(self, line: bytes) -> None:
@@ -183,20 +193,36 @@ class Player(ABC):
         detail = (
             f"took {show_seconds(seconds)}{when}, and had {show_seconds(self._clock.allowance)}"
         )
-        self._fail(Fault.TIMEOUT, detail + self._explain_silence())
+        self._fail(Fault.TIMEOUT, detail, private=self._explain_silence(), seconds=seconds)
 
     def _diagnose_death(self) -> None:
-        ending = self.process.end()
+        seconds, ending = self._seconds_on_turn(), self.process.end()
         if not self._is_confined:
             raise SandboxError(f"the bot's process {ending} before it was confined")
         printed = self.process.transcript().strip()
         fault = Fault.MEMORY if says_out_of_memory(printed) else Fault.CRASH
-        self._fail(fault, ending + self._explain_death(printed))
+        self._fail(fault, ending, private=self._explain_death(printed), seconds=seconds)
 
-    def _fail(self, fault: Fault, detail: str) -> None:
-        self.dismiss(Forfeit(fault, detail, Stage.PLAYING if self._is_loaded else Stage.LOADING))
+    def _seconds_on_turn(self) -> float:
+        with suppress(OSError):  # Its process may be gone, and its clock with it.
+            return self._clock.stop() if self.is_waiting else 0.0
+        return 0.0
+
+    def _fail(
+        self, fault: Fault, public: str = "", *, private: str = "", seconds: float | None = None
+    ) -> None:
+        """Forfeit. The reason is `public` and then `private`, which alone may quote the bot."""
+        if self._is_loaded:
+            self.failed_seconds = self._seconds_on_turn() if seconds is None else seconds
+        if fault is Fault.MEMORY and private:  # It says that it ran out, so it wanted this much.
+            self.peak_memory = max(self.peak_memory, self._limits.memory)
+        stage = Stage.PLAYING if self._is_loaded else Stage.LOADING
+        self.forfeit = Forfeit(fault, public + private, stage, public)
+        self._stop()
 
     def dismiss(self, forfeit: Forfeit) -> None:
+        if self.forfeit is None:  # It answered in time, with an illegal move.
+            self.failed_seconds = self.seconds
         self.forfeit = forfeit
         self._stop()
 

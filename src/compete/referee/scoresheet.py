@@ -49,12 +49,15 @@ class Scoresheet:
 
     def _match(self, seats: Sequence[Seat], *, failure: Failure | None = None) -> Match:
         fixture = self._fixture
+        # Where points count, leaving it out would let a bot drop its bad matches by forfeiting.
+        is_nobodys = len(self.forfeits) == len(seats) and fixture.pool.ranked_by == "wins"
         return Match(
             pool=fixture.pool,
             seats=seats,
             status="void" if failure else "finished",
             cause=failure.cause if failure else None,
             reason=failure.sentence() if failure else "",
+            rated=not is_nobodys,
             plies=len(self.events),
             setup=fixture.setup,
             events=clone(self.events),
@@ -76,6 +79,7 @@ class Scoresheet:
         entrant = self._fixture.entrants[seat]
         times = [played.seconds for played in self.log if played.seat == seat]
         ply, forfeit = self.forfeits.get(seat, (None, Forfeit(None, "")))
+        failed = player.failed_seconds if player and ply else 0.0
         return Seat(
             bot=entrant.name,
             version=entrant.version,
@@ -85,10 +89,11 @@ class Scoresheet:
             stage=forfeit.stage if forfeit.fault else None,
             forfeit_ply=ply,
             detail=forfeit.sentence(),
+            public_detail=forfeit.public_sentence(),
             output=player.process.transcript() if player else "",
             moves=len(times),
-            seconds=sum(times),
-            slowest=max(times, default=0.0),
+            seconds=sum(times) + failed,
+            slowest=max([failed, *times]),
             peak_memory=player.measure_memory() if player else 0,
         )
 

@@ -79,7 +79,7 @@ def read_conditions(settings: Settings, registry: Registry) -> Conditions:
     _try_setup(game, seats)
     # A bot could search a small space of seeds for the one that made its own.
     seed = secrets.randbits(63) if settings.seed is None else settings.seed
-    return Conditions(game=game, pool=pool_of(game, seats), limits=limits, seed=seed)
+    return Conditions(game=game, pool=pool_of(game, seats, limits), limits=limits, seed=seed)
 
 
 def _try_setup(game: Game, seats: int) -> None:

@@ -1,6 +1,7 @@
 """Planning a run, from a user's settings or from the database."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -9,7 +10,7 @@ from msgspec import Struct
 from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, with_unique_names
 from compete.entrants.catalogue import BUILTIN, Candidate
 from compete.entrants.environment import Environment
-from compete.entrants.spec import Spec
+from compete.entrants.spec import Spec, read_spec
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.records import Entrant, Limits, Pool, Skipped
@@ -35,6 +36,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     """As the user gave them."""
     last_match: int = 0
     """The id of the last match stored before the run began. A format may see up to this one."""
+    last_ruling: int = 0
+    """The same for the organiser's rulings."""
     same_setups: bool = False
     """Whether every table goes through the same setups. If not, each rotation draws its own."""
 
@@ -57,7 +60,8 @@ def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
     conditions = read_conditions(settings, environment.registry)
     with Store(environment.db) as store:
         pool, last_match = Reader(store).with_id(conditions.pool), Reader(store).last_match_id()
-    roster = _Roster(environment, conditions)
+        last_ruling, withdrawn = Reader(store).last_ruling_id(), Reader(store).withdrawn()
+    roster = _Roster(environment, conditions, withdrawn=withdrawn)
     against = roster.named(settings.against)
     if settings.bots:
         others = roster.named(settings.bots)
@@ -83,6 +87,7 @@ def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
         top_up=settings.top_up,
         settings=vars(settings),
         last_match=last_match,
+        last_ruling=last_ruling,
         same_setups=True,
     )
     skipped = list(roster.skipped.values())
@@ -117,14 +122,20 @@ def plan_resume(run: Run, environment: Environment, *, repeated: Mapping[str, Js
 class _Roster:
     """Admits the bots of one run, and remembers who was left out."""
 
-    def __init__(self, environment: Environment, conditions: Conditions) -> None:
+    def __init__(
+        self, environment: Environment, conditions: Conditions, *, withdrawn: Container[str]
+    ) -> None:
         self._environment = environment
         self._conditions = conditions
+        self._withdrawn = withdrawn
+        self._kept_out: list[str] = []
         self.skipped: dict[str, Skipped] = {}
         self.notes: list[str] = []
 
     def named(self, specs: Iterable[str]) -> list[Entrant]:
-        """These bots, less any that do not load."""
+        """These bots, less any that do not load or are withdrawn."""
+        dropped = self._environment.catalogue.dropped
+        specs = [each for each in specs if not self._is_withdrawn(read_spec(each, names=dropped))]
         entrants = []
         for verdict in map(self._admit, specs):
             if isinstance(verdict, Admitted):
@@ -138,6 +149,8 @@ class _Roster:
         catalogue = self._environment.catalogue
         entrants, elsewhere = [], []
         for name, entry in catalogue.dropped.items():
+            if self._is_withdrawn(Spec(name)):
+                continue
             verdict = self._admit(Candidate(Spec(name), entry))
             if isinstance(verdict, Admitted):
                 entrants.append(verdict.entrant)
@@ -156,7 +169,17 @@ class _Roster:
         return entrants + self.named(BUILTIN * (name in taken) + name for name in defaults)
 
     def error(self, problem: str) -> InputError:
-        return InputError("\n".join([problem, *(each.explain() for each in self.skipped.values())]))
+        skipped = [each.explain() for each in self.skipped.values()]
+        return InputError("\n".join([problem, *self._kept_out, *skipped]))
+
+    def _is_withdrawn(self, spec: Spec) -> bool:
+        for name in (spec.name, spec.name.partition(":")[0], spec.label(spec.name)):
+            if name in self._withdrawn:
+                undo = f"compete withdraw {shlex.quote(name)} --undo"
+                self._kept_out.append(f"Left out, as it is withdrawn: {name}. To undo that: {undo}")
+                self.notes.append(self._kept_out[-1])
+                return True
+        return False
 
     def _admit(self, bot: str | Candidate) -> Admitted | Refusal:
         game, pool, limits = self._conditions.game, self._conditions.pool, self._conditions.limits

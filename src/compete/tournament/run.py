@@ -159,9 +159,10 @@ class Tournament:
     def _earlier_results(self) -> Sequence[Result]:
         with Store(self._environment.db) as store:
             pool = Reader(store).with_id(self.plan.pool)
-            return self._as_results(
-                Reader(store).rated_results(pool.id, up_to=self.plan.last_match)
+            stored = Reader(store).earlier_results(
+                pool.id, match=self.plan.last_match, ruling=self.plan.last_ruling
             )
+            return self._as_results(stored)
 
     def _results_so_far(self) -> Sequence[Result]:
         """Only those of the fixtures made so far: a resumed run has later ones stored too."""

@@ -23,7 +23,7 @@ from compete.leaderboard.site.pages import (
     match_rows,
 )
 from compete.leaderboard.site.replays import replay_context, rules_of
-from compete.leaderboard.site.summary import PoolSummary
+from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
@@ -44,6 +44,9 @@ class ServedSite:
         self.templates.globals.update(served=True, root="/", with_output=config.with_output)
         self.pools: list[Pool] = []
         self._config = config
+        self._options = SiteOptions(
+            prior=config.prior, current=config.current, with_output=config.with_output
+        )
         self._lock = RLock()
         self._store = Store(None)
         self._stamp = ""
@@ -88,7 +91,7 @@ class ServedSite:
     def replay(self, request: Request) -> Response:
         try:
             with self.reading() as store:
-                match = Reader(store).match(request.path_params["match"])
+                match = self._options.published(Reader(store).match(request.path_params["match"]))
                 linked = self.summary(match.pool.id).ratings
             context = replay_context(match, rules_of(match.pool, self.registry), linked=linked)
         except CompeteError as error:
@@ -115,7 +118,7 @@ class ServedSite:
                 pool=summary and summary.pool,
                 wanted=wanted,
                 names=sorted(names)[:_MOST_SUGGESTED],
-                matches=list(matches),
+                matches=list(map(self._options.published, matches)),
                 found=found,
                 page=page,
                 pages=pages,
@@ -160,10 +163,7 @@ class ServedSite:
             pool = next((pool for pool in self.pools if pool.id == pool_id), None)
             if pool is None:
                 raise HTTPException(404, f"There is no pool {pool_id}.")
-            prior = self._config.prior
-            self._summaries[pool_id] = PoolSummary(
-                self._store, pool, prior=prior, registry=self.registry
-            )
+            self._summaries[pool_id] = PoolSummary(self._store, pool, self._options, self.registry)
         return self._summaries[pool_id]
 
     def pages(self, summary: PoolSummary) -> PoolPages:

@@ -15,6 +15,7 @@ class Config:
     bots: Path | None = None
     unconfined: bool = False
     prior: float = DEFAULT_PRIOR
+    current: bool = False
     with_output: bool = False
     limits: Mapping[str, Any] = field(default_factory=dict)
     """For the bots, as `Settings` takes them."""

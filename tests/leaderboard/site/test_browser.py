@@ -89,7 +89,7 @@ def test_keys_the_move_list_and_the_address_all_move_through_a_replay(page, regi
 
 
 def test_a_replay_says_why_a_seat_forfeited(page, gomoku, open_replay):
-    open_replay(random_match(gomoku, ["ada", "bob"], fault=Fault.TIMEOUT, detail="took 9s"), gomoku)
+    open_replay(random_match(gomoku, ["ada", "bob"], fault=Fault.TIMEOUT, public="took 9s"), gomoku)
     expect(page.locator(".result")).to_contain_text("bob ran out of time at ply 4: took 9s")
     expect(page.locator(".moves [aria-current]")).to_contain_text("forfeits")
 

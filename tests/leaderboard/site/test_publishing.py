@@ -1,6 +1,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from html import unescape
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -170,9 +171,10 @@ def test_output_and_tracebacks_are_published_only_when_asked_for(store, gomoku, 
     for asked in (False, True, False):
         publish(with_output=asked)
         text = everything(out)
-        assert "KeyError" in text
-        assert "SyntaxError: no" in text
-        assert ("PRINTED" in text, "SOURCE" in text) == (asked, asked)
+        assert "bob crashed" in text and "typo" in text
+        assert {word in text for word in ("KeyError", "SyntaxError", "PRINTED", "SOURCE")} == {
+            asked
+        }
     assert "PRINTED" not in replay_page(match, gomoku)
     assert "PRINTED" in replay_page(match, gomoku, with_output=True)
 
@@ -267,3 +269,11 @@ def test_a_game_that_scores_rounds_is_also_ranked_by_them(store, registry, publi
     [match] = store_run(store, [random_match(registry.game("rpsls", {"rounds": 50}), BOTS[:2])])
     table = publish().read_text().partition("Rounds won")[2].partition("</table>")[0]
     assert all(f">{seat.points:.1f}" in table for seat in match.seats)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_named_with_the_sites_path(publish, out):
+    out.mkdir()
+    (out / ".compete-draft").symlink_to("/dev/full")
+    with pytest.raises(CompeteError, match=f"{out}: No space left on device"):
+        publish()

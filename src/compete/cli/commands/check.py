@@ -133,7 +133,7 @@ def _report(
         return
     _print_faults(faulted)
     say(f"\n{first.result.bot} forfeited {len(faulted)} of {len(checks)}.")
-    say("To store these matches for compete debug, add any other flags that you gave to:")
+    say("To store these matches and look into them, add any other flags that you gave to:")
     say(f"  compete run {shlex.join(rerun)} --seed {conditions.seed}")
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ from compete.platform.registry import Registry
 @click.option("--game", help="Only this game. [default: each; with --json or --csv, the last]")
 @click.option("--pool", "pool_id", type=int, metavar="ID", help="[default: the pool last played]")
 @prior_flag
+@click.option("--current", is_flag=True, help="List each bot's latest version alone.")
 @click.option("--replays", type=click.IntRange(min=0), help="Replays on the site, for each pool.")
 @click.option("--with-output", is_flag=True, help="Publish what the bots printed, on the site.")
 @click.option("--no-site", is_flag=True, help="Leave the site as it is.")
@@ -29,6 +31,7 @@ def command(
     game: str | None,
     pool_id: int | None,
     prior: float,
+    current: bool,
     replays: int | None,
     with_output: bool,
     no_site: bool,
@@ -50,13 +53,14 @@ def command(
     registry = Registry()
     with Store(db) as store:
         pools = Reader(store).pools()
+        rate = partial(standings, store, prior=prior, registry=registry, current=current)
         if pool_id is None:
             chosen = latest_pools(pools, game=game, registry=registry)
         else:
             chosen = _with_id(pools, pool_id)
         if as_json or as_csv:
             pool = chosen[0] if chosen else Pool(game=game or "", version=0, seats=2)
-            table = standings(store, pool, prior=prior, registry=registry)
+            table = rate(pool)
             if as_json:
                 print_json(standings_json(table))
             else:
@@ -65,7 +69,7 @@ def command(
             say(f"No matches yet. Play some with: compete run --game {game or 'GAME'}")
         else:
             for pool in chosen:
-                show_standings(standings(store, pool, prior=prior, registry=registry))
+                show_standings(rate(pool))
                 for other in pools:
                     if other.game == pool.game and other is not pool:
                         say(f"Rated apart: {describe_pool(other)}. See it with --pool {other.id}.")
@@ -74,7 +78,13 @@ def command(
             from compete.leaderboard.site import write_site
 
             page = write_site(
-                store, registry, out, prior=prior, replays=replays, with_output=with_output
+                store,
+                registry,
+                out,
+                prior=prior,
+                current=current,
+                replays=replays,
+                with_output=with_output,
             )
             say(f"Leaderboard: {page}", err=as_json or as_csv)
 

@@ -8,6 +8,7 @@ from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
 from compete.platform.registry import Registry
+from compete.platform.replay import for_author
 
 
 @click.command("replay")
@@ -22,6 +23,7 @@ from compete.platform.registry import Registry
     help="Write the match as one HTML file. [default: match-ID.html]",
 )
 @click.option("--with-output", is_flag=True, help="Put the bots' output in the HTML file.")
+@click.option("--for", "owner", metavar="BOT", help="Leave out what every other bot wrote.")
 @flags.json_flag
 @flags.db_flag
 def command(
@@ -31,6 +33,7 @@ def command(
     steps: bool,
     html: str | None,
     with_output: bool,
+    owner: str | None,
     as_json: bool,
     db: Path,
 ) -> None:
@@ -40,6 +43,8 @@ def command(
 
     with Store(db) as store:
         match = Reader(store).match(match_id)
+    if owner is not None:
+        match, with_output = for_author(match, owner), True
     if ply is not None and ply > match.plies:
         raise InputError(f"Match {match_id} has {match.plies} plies, so there is no ply {ply}.")
     if html is not None:

@@ -11,10 +11,10 @@ from click.core import ParameterSource
 from compete.cli import flags
 from compete.cli.matches import print_matches_json
 from compete.cli.output import progress_bar, say
-from compete.cli.standings import print_contest, print_standings
+from compete.cli.standings import print_contest, print_standings, refresh_site
+from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match
-from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader
 from compete.tournament.config import Settings
 from compete.tournament.plan import plan_resume, plan_run
@@ -76,7 +76,7 @@ def command(
             planned = plan_run(Settings(**settings), environment)
         with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
             _play(tournament)
-            _report(tournament, environment.registry, out=out, as_json=as_json)
+            _report(tournament, environment, out=out, as_json=as_json)
 
 
 def _typed(settings: dict[str, Any]) -> dict[str, Any]:
@@ -101,14 +101,13 @@ def _play(tournament: Tournament) -> None:
         ) from None
 
 
-def _report(tournament: Tournament, registry: Registry, *, out: Path, as_json: bool) -> None:
+def _report(tournament: Tournament, environment: Environment, *, out: Path, as_json: bool) -> None:
     from compete.leaderboard.reports import rounds_json
     from compete.leaderboard.rounds import rounds_table, scores_rounds
-    from compete.leaderboard.site import write_site
 
     store, pool, against = tournament.store, tournament.pool, tournament.against
-    reader = Reader(store)
-    _report_faults(reader, run=tournament.id, db=store.path)
+    reader, registry = Reader(store), environment.registry
+    _report_faults(reader, run=tournament.id, db=store.path, trusted=environment.unconfined)
     has_rounds = scores_rounds(pool, registry)
     rounds = rounds_table(store, pool, run=tournament.id, against=against) if has_rounds else ()
     if as_json:
@@ -123,16 +122,14 @@ def _report(tournament: Tournament, registry: Registry, *, out: Path, as_json: b
     else:
         print_standings(store, pool, registry=registry)
         print_contest(rounds, against=against)
-    try:
-        say(f"\nLeaderboard: {write_site(store, registry, out)}", err=as_json)
-    except (CompeteError, OSError) as error:
-        raise CompeteError(
-            f"The matches are stored, but the site was not written. {error}"
-        ) from None
+    refresh_site(store, registry, out, err=as_json)
 
 
-def _report_faults(reader: Reader, *, run: int, db: Path | None) -> None:
-    """The first of each kind for each bot, with how often it happened."""
+def _report_faults(reader: Reader, *, run: int, db: Path | None, trusted: bool) -> None:
+    """The first of each kind for each bot, with how often it happened.
+
+    `debug` has no sandbox, so it is suggested only to a user who has said to trust the bots.
+    """
     counts: Counter[tuple[str, str]] = Counter()
     first: dict[tuple[str, str], Match] = {}
     for match in reader.matches(MatchFilter(run=run, fault="any")):
@@ -149,4 +146,5 @@ def _report_faults(reader: Reader, *, run: int, db: Path | None) -> None:
         if sum(each.forfeit_ply == seat.forfeit_ply for each in match.seats) > 1:
             moment += f" --seat {match.seats.index(seat)}"
         say(f"  See: compete replay {match.id}{where}", err=True)
-        say(f"  Step through it with: compete debug {match.id} {moment}{where}", err=True)
+        if trusted:
+            say(f"  Step through it with: compete debug {match.id} {moment}{where}", err=True)

@@ -25,6 +25,7 @@ from compete.cli.output import say
 )
 @click.option("--rated", is_flag=True, help="Count matches played here in the ratings.")
 @click.option("--with-output", is_flag=True, help="Show what the bots printed.")
+@click.option("--current", is_flag=True, help="List each bot's latest version alone.")
 @flags.prior_flag
 @flags.limit_flags
 @flags.unconfined_flag
@@ -39,6 +40,7 @@ def command(
     max_matches: int,
     rated: bool,
     with_output: bool,
+    current: bool,
     prior: float,
     unconfined: bool,
     bots_dir: Path,
@@ -54,6 +56,7 @@ def command(
         bots=bots_dir,
         unconfined=unconfined,
         prior=prior,
+        current=current,
         with_output=with_output,
         limits=limits,
         rated=rated,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from compete.platform.errors import InputError
+from compete.platform.errors import CompeteError, InputError
 
 # Each file says in its first line that it is ours. A list kept elsewhere could be lost, or
 # outlive a file that someone has since replaced.
@@ -133,5 +133,9 @@ def refreshing(path: Path) -> Iterator[Folder]:
         folder = Folder(path)
         yield folder
         folder.finish()
+    except OSError as error:
+        with suppress(OSError):
+            (path / _DRAFT).unlink()
+        raise CompeteError(f"Cannot write the site to {path}: {error.strerror}.") from None
     finally:
         os.close(lock)

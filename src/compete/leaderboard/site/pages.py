@@ -183,7 +183,7 @@ def match_rows(
 ) -> Iterator[MatchRow]:
     for match in matches:
         scored = all(seat.points is not None for seat in match.seats)
-        remarks = [each for each in map(wording.forfeit, match.seats) if each]
+        remarks = wording.reasons(match, private=True)  # What is private has been taken out.
         if scored and not remarks:
             remarks.append("–".join(wording.number(seat.points or 0) for seat in match.seats))
         if not match.rated:
@@ -193,7 +193,7 @@ def match_rows(
             replay=links.replay_link(match.id) if has_replay(match) else "",
             seats=[(label(seat), seat.rank == 1, seat.fault) for seat in match.seats],
             result=wording.verdict(match),
-            remark=wording.first_line(match.reason) or ", ".join(remarks),
+            remark="; ".join(remarks),
             plies=f"{match.plies:,}" if match.pool.version else "",
             moment=wording.moment(match.played_at),
         )

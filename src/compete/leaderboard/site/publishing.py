@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import Any
 
-from compete.leaderboard.records import DEFAULT_PRIOR
 from compete.leaderboard.site import links
 from compete.leaderboard.site.folder import Folder, refreshing
 from compete.leaderboard.site.pages import PoolPages, assets, code_digest, environment, game_names
 from compete.leaderboard.site.replays import replay_context, rules_of
-from compete.leaderboard.site.summary import PoolSummary
+from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
@@ -30,23 +30,16 @@ _LATEST_LISTED = 300
 _FAULTS_LISTED = 3
 
 
-def write_site(
-    store: Store,
-    registry: Registry,
-    out: Path,
-    *,
-    prior: float = DEFAULT_PRIOR,
-    replays: int | None = None,
-    with_output: bool = False,
-) -> Path:
+def write_site(store: Store, registry: Registry, out: Path, **options: Any) -> Path:
     """Bring the site in `out` up to date, and give the path of its front page.
 
-    Each pool gets `replays` replays: by default 30, or fewer where its matches are long.
+    `options` are those of `SiteOptions`.
     """
-    if replays is not None and replays < 0:
-        raise InputError(f"The number of replays must be 0 or more, not {replays}.")
+    chosen = SiteOptions(**options)
+    if chosen.replays is not None and chosen.replays < 0:
+        raise InputError(f"The number of replays must be 0 or more, not {chosen.replays}.")
     with refreshing(out) as folder, store.read_transaction():
-        _Site(store, registry, folder, prior=prior, replays=replays, output=with_output).write()
+        _Site(store, registry, folder, chosen).write()
     return out / "index.html"
 
 
@@ -55,9 +48,7 @@ class _Site:
     store: Store
     registry: Registry
     folder: Folder
-    prior: float
-    replays: int | None
-    output: bool
+    options: SiteOptions
 
     def __post_init__(self) -> None:
         self._templates = environment()
@@ -80,7 +71,7 @@ class _Site:
             folder.write("index.html", self._templates.get_template("empty.html").render())
 
     def _write_pool(self, pool: Pool) -> list[str]:
-        summary = PoolSummary(self.store, pool, prior=self.prior, registry=self.registry)
+        summary = PoolSummary(self.store, pool, self.options, self.registry)
         listed = _listed(summary)
         replayed, problem = self._write_replays(summary, among=summary.listings(listed))
         ids = {match.id for match in replayed}
@@ -90,7 +81,7 @@ class _Site:
             summary,
             pools=self._pools,
             has_replay=lambda match: match.id in ids,
-            with_output=self.output,
+            with_output=self.options.with_output,
         )
         files = [links.replay_link(id_) for id_ in sorted(ids)]
 
@@ -109,7 +100,8 @@ class _Site:
     ) -> tuple[Sequence[Match], str]:
         """The matches that now have a replay, and what kept any other from having one."""
         written, problem = [], ""
-        most = self.replays if summary.pool.version else 0  # Imported results have no moves.
+        has_moves = summary.pool.version > 0
+        most = self.options.replays if has_moves else 0
         for match in _replayed(summary, most, among=among):
             self.folder.claim(links.replay_link(match.id))
             try:
@@ -124,12 +116,15 @@ class _Site:
     def _write_replay(self, match: Match, summary: PoolSummary) -> None:
         name = links.replay_link(match.id)
         rated = [seat.bot for seat in match.seats if seat.bot in summary.ratings]
-        stamp = _digest(match, rated, self.output, self._code_of(match.game), code_digest())
+        stamp = _digest(
+            match, rated, self.options.with_output, self._code_of(match.game), code_digest()
+        )
         if not self.folder.keep(name, stamp):
             game = rules_of(match.pool, self.registry)
-            context = replay_context(Reader(self.store).match(match.id), game, linked=rated)
+            whole = self.options.published(Reader(self.store).match(match.id))
+            context = replay_context(whole, game, linked=rated)
             page = self._templates.get_template("replay.html")
-            self.folder.write(name, page.render(context, with_output=self.output))
+            self.folder.write(name, page.render(context))
             self.folder.note(name, stamp, [name])
 
     def _stamp(self, pool: Pool) -> str:
@@ -141,7 +136,7 @@ class _Site:
             reader.runs(pool.id),
             game_names(self._pools),
             sorted(repr(each) for each in self._pools if each.game == pool.game),
-            (self.prior, self.replays, self.output),
+            (self.options, reader.last_ruling_id(), reader.withdrawn()),
             (self._code_of(pool.game), code_digest()),
         )
 

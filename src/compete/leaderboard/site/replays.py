@@ -17,7 +17,7 @@ from compete.platform.errors import CompeteError
 from compete.platform.game import Game, State
 from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
-from compete.platform.replay import Ply, plies
+from compete.platform.replay import Ply, plies, redacted
 from compete.platform.scene import Shape
 from compete.platform.values import encode
 
@@ -99,8 +99,9 @@ def _shared_length(one: Sequence[Shape], other: Sequence[Shape]) -> int:
 
 def replay_page(match: Match, game: Game, *, with_output: bool = False) -> str:
     """A whole match as one HTML file that needs nothing else."""
+    match = match if with_output else redacted(match)
     page = environment().get_template("replay.html")
-    return page.render(replay_context(match, game), alone=True, with_output=with_output)
+    return page.render(replay_context(match, game), alone=True)
 
 
 def rules_of(pool: Pool, registry: Registry) -> Game:

@@ -5,15 +5,33 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from compete.leaderboard.records import Rating, Standings
+from compete.leaderboard.records import DEFAULT_PRIOR, Rating, Standings
 from compete.leaderboard.standings import standings
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool, Seat, Skipped
 from compete.platform.registry import Registry
+from compete.platform.replay import redacted
 from compete.platform.store import MatchFilter, PoolReader, Reader, Store
 
 MOST_IN_CROSSTABLE = 40
 """Bots in the head-to-head table."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiteOptions:
+    """What the organiser chooses of a site, static or served."""
+
+    prior: float = DEFAULT_PRIOR
+    current: bool = False
+    """List each bot's latest version alone."""
+    with_output: bool = False
+    """Publish what the bots wrote."""
+    replays: int | None = None
+    """For each pool of a static site: by default 30, or fewer where its matches are long."""
+
+    def published(self, match: Match) -> Match:
+        """A match as this site may show it."""
+        return match if self.with_output else redacted(match)
 
 
 @dataclass
@@ -34,20 +52,23 @@ class Usage:
 class PoolSummary:
     """A pool's standings, and all else that its pages say of it. Each part is read once."""
 
-    def __init__(self, store: Store, pool: Pool, *, prior: float, registry: Registry) -> None:
+    def __init__(self, store: Store, pool: Pool, options: SiteOptions, registry: Registry) -> None:
         self.pool = pool
         self.stored = PoolReader(store, pool.id)
-        self._reader = Reader(store)
+        self._reader, self._options = Reader(store), options
         self._listings: dict[int, Match] = {}
-        self.problem = ""
+        self.problem, prior = "", options.prior
         try:
-            self.standings = standings(store, pool, prior=prior, registry=registry)
+            self.standings = standings(
+                store, pool, prior=prior, registry=registry, current=options.current
+            )
         except InputError:
             raise
         except CompeteError as error:  # One pool that cannot be rated must not hide the others.
             self.standings, self.problem = Standings(pool=pool, prior=prior), str(error)
         self.ratings = {rating.bot: rating for rating in self.standings.ratings}
-        self._by_id = {id_: rating.bot for rating in self.ratings.values() for id_ in rating.ids}
+        versions = [*self.ratings.values(), *self.standings.unlisted]
+        self._by_id = {id_: version.bot for version in versions for id_ in version.ids}
         self._labels: dict[tuple[str, str], str] = {}
         self.first_seen: dict[int, str] = {}
         for row in self._reader.versions():
@@ -105,5 +126,5 @@ class PoolSummary:
         wanted = list(ids)
         if missing := set(wanted) - self._listings.keys():
             found = self._reader.matches(MatchFilter(ids=missing))
-            self._listings.update((match.id, match) for match in found)
+            self._listings.update((match.id, self._options.published(match)) for match in found)
         return [self._listings[id_] for id_ in wanted]

@@ -1,10 +1,13 @@
 """Opening the database: refusing what is not ours, migrating what is, and transactions."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
+from shutil import disk_usage
 from typing import Self
 
 from compete.platform.errors import CompeteError, InputError
@@ -17,26 +20,22 @@ class Store:
     """An open database, for use by one thread at a time. `Reader` and `Writer` work on it.
 
     With no path it lives in memory. So does a missing file unless `create` is set, which lets a
-    reader see an empty store and leave nothing behind.
+    reader see an empty store and leave nothing behind. A file that cannot be written opens for
+    reading, and is refused if `create` is set.
     """
 
     def __init__(self, path: Path | None, *, create: bool = False) -> None:
         from sqlite_utils import Database  # It brings numpy, and a run has other work meanwhile.
 
         self.path = path if path is not None and (create or path.exists()) else None
+        self._read_only = _read_only_part(self.path) if self.path else None
+        if create:
+            self._require_writable()
         try:
-            if self.path is not None and self.path.exists():
-                _require_our_format(self.path)
-            connection = sqlite3.connect(
-                self.path or ":memory:",
-                timeout=_LOCK_TIMEOUT,
-                isolation_level=None,
-                check_same_thread=False,
-            )
-            self.db = Database(connection, execute_plugins=False)
+            self.db = Database(self._connect(), execute_plugins=False)
             self._migrate()
         except sqlite3.Error as error:
-            raise InputError(f"Cannot open the database {path}: {error}.") from None
+            raise InputError(f"Cannot open the database {path}: {self._cause(error)}.") from None
 
     def __enter__(self) -> Self:
         return self
@@ -50,19 +49,12 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing. One inside another is part of the outer one."""
-        connection = self.db.conn
-        if connection.in_transaction:
+        if self.db.conn.in_transaction:
             yield
             return
-        try:
-            connection.execute("BEGIN IMMEDIATE")
+        self._require_writable()
+        with self._begun():
             yield
-            connection.execute("COMMIT")
-        except sqlite3.OperationalError as error:
-            raise CompeteError(f"Cannot write to {self.path}: {error}.") from None
-        finally:
-            if connection.in_transaction:
-                connection.execute("ROLLBACK")
 
     @contextmanager
     def read_transaction(self) -> Iterator[None]:
@@ -73,12 +65,63 @@ class Store:
         finally:
             self.db.conn.execute("RELEASE reading")
 
+    @contextmanager
+    def _begun(self) -> Iterator[None]:
+        connection = self.db.conn
+        try:
+            connection.execute("BEGIN IMMEDIATE")
+            yield
+            connection.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            raise CompeteError(f"Cannot write to {self.path}: {self._cause(error)}.") from None
+        finally:
+            if connection.in_transaction:
+                connection.execute("ROLLBACK")
+
+    def _require_writable(self) -> None:
+        if self._read_only:
+            raise InputError(f"Cannot write to {self.path}: {self._read_only} is read-only.")
+
+    def _cause(self, error: sqlite3.Error) -> str:
+        """SQLite reports some writes to a full disk as an I/O error, or as a failure to open."""
+        if self.path and self.path.parent.is_dir() and disk_usage(self.path.parent).free < 1 << 16:
+            return "its disk is full"
+        return str(error)
+
+    def _connect(self) -> sqlite3.Connection:
+        connect = partial(
+            sqlite3.connect,
+            timeout=_LOCK_TIMEOUT,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
+        )
+        if self.path is None:
+            return connect(":memory:")
+        path = self.path.resolve()
+        if path.exists() and not path.is_file():
+            raise _not_ours(self.path)
+        address = path.as_uri()
+        if self._read_only:
+            # Reading in WAL mode needs two files beside the database, which we cannot make.
+            # If they are not there, nobody is writing and the file is whole.
+            address += "?mode=ro" if Path(f"{path}-wal").exists() else "?immutable=1"
+        with ExitStack() as stack:
+            connection = stack.enter_context(closing(connect(address)))
+            _require_our_format(connection, self.path)
+            if self._read_only and _format_of(connection) < len(MIGRATIONS):
+                copy = connect("")  # A temporary file, which can be migrated.
+                connection.backup(copy)
+                return copy
+            stack.pop_all()
+        return connection
+
     def _migrate(self) -> None:
         self.db.execute("PRAGMA synchronous = NORMAL")
         if _format_of(self.db.conn) == len(MIGRATIONS):
             return
         self._enable_wal()
-        with self.transaction():
+        with self._begun():
             done = _format_of(self.db.conn)  # Again: another process may have been first.
             for position, migration in enumerate(MIGRATIONS[done:], start=done + 1):
                 migration(self.db)
@@ -105,23 +148,32 @@ def _format_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _require_our_format(path: Path) -> None:
-    not_ours = InputError(f"{path} is not a compete database. Choose another file with --db.")
-    if not path.is_file():
-        raise not_ours
-    with closing(sqlite3.connect(path, timeout=_LOCK_TIMEOUT)) as connection:
-        try:
-            owner, version, tables = connection.execute(
-                "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
-                " FROM pragma_application_id, pragma_user_version"
-            ).fetchone()
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname == "SQLITE_NOTADB":
-                raise not_ours from None
-            raise
+def _read_only_part(path: Path) -> str | None:
+    """What keeps an existing database from being written, if anything does."""
+    if not path.exists():
+        return None
+    if not os.access(path, os.W_OK):
+        return "the file"
+    return None if os.access(path.resolve().parent, os.W_OK) else "its folder"
+
+
+def _not_ours(path: Path) -> InputError:
+    return InputError(f"{path} is not a compete database. Choose another file with --db.")
+
+
+def _require_our_format(connection: sqlite3.Connection, path: Path) -> None:
+    try:
+        owner, version, tables = connection.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname == "SQLITE_NOTADB":
+            raise _not_ours(path) from None
+        raise
     # SQLite reads a file of one byte as an empty database.
     if (owner != APPLICATION_ID and (owner or version or tables)) or path.stat().st_size == 1:
-        raise not_ours
+        raise _not_ours(path)
     if version > len(MIGRATIONS):
         raise InputError(
             f"{path} was written by a newer compete: its format is {version}, and this one reads "

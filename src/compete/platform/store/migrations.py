@@ -1,7 +1,11 @@
 """The database's format, as a named and ordered list. A released migration is never edited."""
 
+import json
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from compete.platform.records import base_name
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -138,4 +142,105 @@ def builds(db: "Database") -> None:
     )
 
 
-MIGRATIONS: list[Callable[["Database"], None]] = [first_tables, causes, risk_battles, builds]
+def clocks_in_pools(db: "Database") -> None:
+    """Split each pool by move time and bank. Its first run's clock keeps the pool's id.
+
+    A pool also says how it is ranked: by points if it has one seat, and so far by wins otherwise.
+    """
+    db.execute(
+        "CREATE TABLE new_pools (id INTEGER PRIMARY KEY, game TEXT NOT NULL,"
+        " version INTEGER NOT NULL, seats INTEGER NOT NULL, options TEXT NOT NULL,"
+        " fingerprint TEXT NOT NULL, move_time REAL, bank REAL, ranked_by TEXT NOT NULL,"
+        " UNIQUE (game, version, seats, options, fingerprint, move_time, bank, ranked_by))"
+    )
+    db.execute(
+        "INSERT INTO new_pools SELECT *, NULL, NULL, iif(seats = 1, 'points', 'wins') FROM pools"
+    )
+    db.execute("DROP TABLE pools")
+    db.execute("ALTER TABLE new_pools RENAME TO pools")
+    # A run has one clock. It is in its plan, or in its match if a person played.
+    runs = db.execute(
+        "SELECT id, pool_id, plan, (SELECT limits FROM matches WHERE run_id = runs.id LIMIT 1)"
+        " FROM runs ORDER BY id"
+    )
+    splits: dict[int, dict[tuple[float | None, ...], int]] = {}
+    for run, old, stored_plan, stored_limits in runs.fetchall():
+        plan = json.loads(stored_plan) or {}
+        limits = plan.get("limits") or json.loads(stored_limits or "null")
+        clock = tuple(round(limits[key], 6) if limits else None for key in ("move_time", "bank"))
+        if old not in splits:
+            splits[old] = {clock: old}
+            db.execute("UPDATE pools SET move_time = ?, bank = ? WHERE id = ?", [*clock, old])
+        if clock not in splits[old]:
+            added = db.execute(
+                "INSERT INTO pools SELECT NULL, game, version, seats, options, fingerprint, ?, ?,"
+                " ranked_by FROM pools WHERE id = ?",
+                [*clock, old],
+            )
+            splits[old][clock] = added.lastrowid or 0
+        if (new := splits[old][clock]) != old:
+            db.execute("UPDATE runs SET pool_id = ? WHERE id = ?", [new, run])
+            db.execute("UPDATE matches SET pool_id = ? WHERE run_id = ?", [new, run])
+        if "pool" in plan:
+            plan["pool"] |= {"move_time": clock[0], "bank": clock[1], "id": new}
+            plan["pool"]["ranked_by"] = "points" if plan["pool"]["seats"] == 1 else "wins"
+            db.execute("UPDATE runs SET plan = ? WHERE id = ?", [json.dumps(plan), run])
+
+
+def no_ranks_if_all_forfeit(db: "Database") -> None:
+    """Format 1 rated a match that every seat forfeited, usually as a draw."""
+    forfeited = (
+        "SELECT match_id FROM seats JOIN matches ON matches.id = match_id"
+        " JOIN pools ON pools.id = pool_id WHERE forfeit_ply IS NOT NULL"
+        " GROUP BY match_id HAVING count(*) = max(pools.seats)"
+    )
+    db.execute(f"UPDATE matches SET rated = 0 WHERE id IN ({forfeited} AND max(pools.seats) > 1)")
+    db.execute(f"UPDATE seats SET rank = NULL WHERE match_id IN ({forfeited})")
+
+
+def public_details(db: "Database") -> None:
+    """Format 1 mixed a bot's words with the referee's. Keep the sentences that hold none."""
+    referees_own = re.compile(
+        r"(failed to load: )?("
+        r"took [\d.e+]+m?s( while it was not its turn)?, and had [\d.e+]+m?s"
+        r"|used more than its [\d.]+[MG]|overfilled its scratch folder"
+        r"|started more than \d+ threads|played [-\d(), ]+: .*|resigned|)"
+    )
+    db.execute("ALTER TABLE seats ADD COLUMN public_detail TEXT NOT NULL DEFAULT ''")
+    rows = db.execute("SELECT detail, match_id, seat FROM seats WHERE detail != ''").fetchall()
+    for detail, *seat in rows:
+        public = found[0] if (found := referees_own.match(detail)) else ""
+        db.execute(
+            "UPDATE seats SET public_detail = ? WHERE match_id = ? AND seat = ?",
+            [public.removesuffix(": "), *seat],
+        )
+
+
+def rulings(db: "Database") -> None:
+    """What the organiser withdrew or voided, kept so that it can be undone."""
+    db.execute(
+        "CREATE TABLE rulings (id INTEGER PRIMARY KEY, action TEXT NOT NULL, bot TEXT,"
+        " run_id INTEGER REFERENCES runs (id), match_id INTEGER REFERENCES matches (id),"
+        " reason TEXT NOT NULL, made_at TEXT NOT NULL)"
+    )
+    db.execute(
+        "CREATE TABLE voids (ruling_id INTEGER NOT NULL REFERENCES rulings (id),"
+        " match_id INTEGER NOT NULL REFERENCES matches (id),"
+        " undone_by INTEGER REFERENCES rulings (id), PRIMARY KEY (ruling_id, match_id))"
+    )
+    db.execute("ALTER TABLE seats ADD COLUMN voided_rank INTEGER")
+    db.execute("ALTER TABLE bots ADD COLUMN base_name TEXT NOT NULL DEFAULT ''")
+    for id_, name, version in db.execute("SELECT id, name, version FROM bots").fetchall():
+        db.execute("UPDATE bots SET base_name = ? WHERE id = ?", [base_name(name, version), id_])
+
+
+MIGRATIONS: list[Callable[["Database"], None]] = [
+    first_tables,
+    causes,
+    risk_battles,
+    builds,
+    clocks_in_pools,
+    no_ranks_if_all_forfeit,
+    public_details,
+    rulings,
+]

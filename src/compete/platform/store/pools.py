@@ -4,13 +4,17 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from compete.platform.store.connection import Store
-from compete.platform.store.reading import RATED, json_list
+from compete.platform.store.reading import NONE_WITHDRAWN, RATED, WITHDRAWALS, json_list
 
 RANKS = 1024
 """A packed seat has room for ranks below this."""
 
 _RATED_HERE = f"m.pool_id = :pool AND {RATED}"
-_RATED_SEATS = f"FROM matches m CROSS JOIN seats ON match_id = m.id WHERE {_RATED_HERE}"
+# The seats of rated matches, and of those that every seat forfeited: their faults are still shown.
+_SEATS = f"""
+FROM matches m CROSS JOIN seats ON match_id = m.id
+WHERE pool_id = :pool AND status = 'finished' AND (rated OR rank IS NULL) AND {NONE_WITHDRAWN}
+"""
 
 # The ply of a forfeit is not a round, so a whole match is at least as long as any other.
 _ROUND_TOTALS = f"""
@@ -81,15 +85,33 @@ class PoolReader:
         return [RoundTotals(*row) for row in self._rows(_ROUND_TOTALS, run=run)]
 
     def usage(self) -> list[tuple[int, str | None, int, int, float, float, int]]:
-        """For each bot and fault: matches, moves, seconds, the slowest move and peak memory."""
-        sums = "count(*), sum(moves), total(seconds), max(slowest), max(peak_memory)"
-        return self._rows(f"SELECT bot_id, fault, {sums} {_RATED_SEATS} GROUP BY 1, 2")
+        """For each bot and fault: matches, turns, seconds, the slowest turn and peak memory."""
+        turns = "sum(moves + (stage IS 'playing'))"
+        sums = f"count(*), {turns}, total(seconds), max(slowest), max(peak_memory)"
+        return self._rows(f"SELECT bot_id, fault, {sums} {_SEATS} GROUP BY 1, 2")
 
     def counts(self) -> dict[str, int]:
         """How many matches are `rated`, `unrated` and `void`."""
         kind = f"iif(status = 'void', status, iif({RATED}, 'rated', 'unrated'))"
         query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool GROUP BY 1"
         return dict(self._rows(query))
+
+    def withdrawn(self) -> dict[str, str]:
+        """The withdrawn bots that have played here, each with the reason."""
+        query = (
+            f"SELECT * FROM ({WITHDRAWALS}) WHERE EXISTS (SELECT 1 FROM bots"
+            " CROSS JOIN seats ON bot_id = bots.id CROSS JOIN matches m ON m.id = match_id"
+            " WHERE bot IN (name, base_name) AND +pool_id = :pool) ORDER BY bot"
+        )
+        return dict(self._rows(query))
+
+    def voided(self) -> list[tuple[str, int, int, int]]:
+        """For each ruling that voids matches here: the reason, how many, the first and the last."""
+        return self._rows(
+            "SELECT reason, count(*), min(id), max(id)"
+            " FROM voids CROSS JOIN matches ON id = match_id"
+            " WHERE undone_by IS NULL AND pool_id = :pool GROUP BY ruling_id ORDER BY ruling_id"
+        )
 
     def latest(self, most: int) -> list[int]:
         query = "SELECT id FROM matches WHERE pool_id = :pool ORDER BY id DESC LIMIT :most"
@@ -115,8 +137,8 @@ class PoolReader:
         return self._latest_of_each("a.bot_id, b.bot_id", pairs, most=most, bots=json_list(bots))
 
     def latest_of_each_fault(self, most: int) -> list[int]:
-        """The `most` latest rated matches with each bot's faults of each kind."""
-        faults = f"{_RATED_SEATS} AND fault IS NOT NULL"
+        """The `most` latest matches with each bot's faults of each kind."""
+        faults = f"{_SEATS} AND fault IS NOT NULL"
         return self._latest_of_each("bot_id, fault", faults, most=most)
 
     def _latest_of_each(self, key: str, rows: str, **values: object) -> list[int]:

@@ -26,7 +26,17 @@ from compete.platform.records import (
 from compete.platform.store.connection import Store
 from compete.platform.values import Json, decode, encode, freeze
 
-RATED = "m.status = 'finished' AND m.rated"
+WITHDRAWALS = """
+SELECT bot, reason FROM rulings
+WHERE action = 'withdraw' AND id IN (SELECT max(id) FROM rulings GROUP BY bot)
+"""
+"""The withdrawals that have not been undone."""
+NONE_WITHDRAWN = f"""
+m.id NOT IN (
+    SELECT match_id FROM ({WITHDRAWALS})
+    CROSS JOIN bots ON bot IN (name, base_name) CROSS JOIN seats ON bot_id = bots.id
+)"""
+RATED = f"m.status = 'finished' AND m.rated AND {NONE_WITHDRAWN}"
 """Whether the match `m` counts towards standings. Every query that asks uses this."""
 
 _LIMITS = msgspec.json.Decoder(Limits | None)
@@ -65,6 +75,7 @@ class StoredResult(NamedTuple):
     bots: tuple[str, ...]
     versions: tuple[str, ...]
     ranks: tuple[int, ...]
+    """All 0 if every seat forfeited."""
     faulted: tuple[bool, ...]
 
 
@@ -176,8 +187,18 @@ class Reader:
 
     def revision(self) -> str:
         """Changes whenever the results do."""
-        query = "SELECT (SELECT max(id) FROM matches), id, started_at FROM runs ORDER BY id DESC"
-        return "-".join(map(str, self._db.execute(f"{query} LIMIT 1").fetchone() or ["empty"]))
+        query = (
+            "SELECT (SELECT max(id) FROM matches), (SELECT max(id) FROM rulings), id, started_at"
+            " FROM runs ORDER BY id DESC LIMIT 1"
+        )
+        return "-".join(map(str, self._db.execute(query).fetchone() or ["empty"]))
+
+    def withdrawn(self) -> dict[str, str]:
+        """The bots that are withdrawn, each with the reason."""
+        return dict(self._db.execute(WITHDRAWALS).fetchall())
+
+    def last_ruling_id(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM rulings").fetchone()[0])
 
     def snapshot(self, source: str) -> bytes:
         (found,) = self._db.execute("SELECT snapshot FROM sources WHERE hash = ?", [source])
@@ -205,7 +226,8 @@ class Reader:
         clause, values = (where or MatchFilter()).sql()
         order = "m.id DESC" if newest_first else "m.id"
         rows = self._db.execute(
-            f"SELECT m.id, run_id, pool_id, rated, limits, cause, {', '.join(_OF_MATCH)},"
+            f"SELECT m.id, run_id, pool_id, rated AND {NONE_WITHDRAWN}, limits, cause,"
+            f" {', '.join(_OF_MATCH)},"
             f" name, fault, stage, {', '.join(_OF_SEAT)}"
             " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
             f" WHERE m.id IN (SELECT id FROM matches m WHERE {clause} ORDER BY {order}"
@@ -234,20 +256,30 @@ class Reader:
         query = "SELECT number FROM matches WHERE run_id = ? AND cause IS NOT ?"
         return {number for (number,) in self._db.execute(query, [run, Cause.MACHINE])}
 
+    # A resumed run makes its schedule again from these two, and must get the same one. So
+    # neither changes when the organiser voids a match later.
+
     def results_of_run(self, run: int, *, numbers: range) -> Iterator[StoredResult]:
-        """Its finished matches with these places in its schedule, in that order."""
-        clause = "status = 'finished' AND run_id = ? AND number >= ? AND number < ?"
+        """The matches that were played out at these places in its schedule, in that order."""
+        clause = "run_id = ? AND number >= ? AND number < ?"
         return self._results(clause, [run, numbers.start, numbers.stop])
 
-    def rated_results(self, pool: int, *, up_to: int) -> Iterator[StoredResult]:
-        """A pool's rated matches, up to the one with this id."""
-        return self._results(f"pool_id = ? AND {RATED} AND m.id <= ?", [pool, up_to])
+    def earlier_results(self, pool: int, *, match: int, ruling: int) -> Iterator[StoredResult]:
+        """A pool's results as they stood at this match and this ruling, but for friendly ones."""
+        clause = (
+            "pool_id = ? AND m.id <= ?"
+            " AND (rated OR run_id IN (SELECT id FROM runs WHERE kind = 'run'))"
+            " AND m.id NOT IN (SELECT match_id FROM voids WHERE ruling_id <= ?"
+            " AND (undone_by IS NULL OR undone_by > ?))"
+        )
+        return self._results(clause, [pool, match, ruling, ruling])
 
     def _results(self, clause: str, values: list[int]) -> Iterator[StoredResult]:
         rows = self._db.execute(
-            "SELECT m.id, name, version, rank, fault IS NOT NULL"
+            "SELECT m.id, name, version, coalesce(rank, voided_rank, 0), fault IS NOT NULL"
             " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
-            f" WHERE {clause} ORDER BY run_id, number, seat",
+            f" WHERE (status = 'finished' OR cause = '{Cause.ORGANISER}') AND {clause}"
+            " ORDER BY run_id, number, seat",
             values,
         )
         for _, seats in groupby(rows, itemgetter(0)):

@@ -1,4 +1,4 @@
-"""Everything that is written to the store."""
+"""Writing runs, bots and matches to the store."""
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from compete.platform.records import Entrant, Match, Played, Pool, Seat, Skipped
+from compete.platform.records import Entrant, Match, Played, Pool, Seat, Skipped, base_name
 from compete.platform.store.connection import Store
 from compete.platform.values import Json, encode
 
@@ -59,7 +59,7 @@ class Writer:
                 unconfined=unconfined,
                 against=_text(against),
                 digest=digest,
-                started_at=_now(),
+                started_at=now(),
             )
             for each in skipped:
                 self._insert("skipped", run_id=run, bot=each.bot, reason=each.reason)
@@ -73,7 +73,7 @@ class Writer:
         self._change("UPDATE runs SET unconfined = 1 WHERE id = ?", [run])
 
     def finish_run(self, run: int) -> None:
-        self._change("UPDATE runs SET finished_at = ? WHERE id = ?", [_now(), run])
+        self._change("UPDATE runs SET finished_at = ? WHERE id = ?", [now(), run])
 
     def add_entrants(self, entrants: Iterable[Entrant], snapshots: Mapping[str, bytes]) -> None:
         """Remember bots, and each dropped bot's snapshot by its hash, unless already known."""
@@ -86,9 +86,9 @@ class Writer:
 
     def add_matches(self, run: int, matches: Sequence[Match]) -> list[Match]:
         """Store whole matches, and give them back with their ids."""
-        now = _now()
+        stored_at = now()
         with self._store.transaction():
-            return [self._add_match(run, match, match.played_at or now) for match in matches]
+            return [self._add_match(run, match, match.played_at or stored_at) for match in matches]
 
     def add_results(self, run: int, pool: Pool, results: Sequence[tuple[str, str, float]]) -> None:
         """Store matches of which only two names and the first one's score are known.
@@ -176,10 +176,11 @@ class Writer:
         return self._find("bots", key) or self._insert(
             "bots",
             **key,
+            base_name=base_name(entrant.name, entrant.version),
             target=entrant.target,
             source=entrant.source or None,
             options=_text(entrant.options),
-            first_seen=_now(),
+            first_seen=now(),
         )
 
     def _change(self, statement: str, values: list[object]) -> None:
@@ -190,7 +191,7 @@ class Writer:
         return self._find(table, key) or self._insert(table, **key, **rest)
 
     def _find(self, table: str, key: dict[str, Any]) -> int | None:
-        statement = f"SELECT id FROM {table} WHERE {' = ? AND '.join(key)} = ?"
+        statement = f"SELECT id FROM {table} WHERE {' IS ? AND '.join(key)} IS ?"
         found = self._sql.execute(statement, tuple(key.values())).fetchone()
         return found[0] if found else None
 
@@ -205,5 +206,6 @@ def _text(value: Json) -> str:
     return encode(value).decode()
 
 
-def _now() -> str:
+def now() -> str:
+    """The time, as the database keeps it."""
     return datetime.now(UTC).isoformat(timespec="seconds")

@@ -72,11 +72,11 @@ class ProgramPlayer(Player):
             self._clock.allow(TIME_TO_EXIT)
             self._clock.start()
 
-    def _fail(self, fault: Fault, detail: str) -> None:
+    def _fail(self, fault: Fault, public: str = "", **more: Any) -> None:
         if self._is_finishing:  # It has exited, or its moment is over. The result stands.
             self._stop()
         else:
-            super()._fail(fault, detail)
+            super()._fail(fault, public, **more)
 
     def _greet(self) -> None:
         self._dialect.greet()

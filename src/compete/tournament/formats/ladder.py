@@ -59,6 +59,7 @@ def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[It
 
 
 def _outcomes(field: Field, results: Sequence[Result]) -> Outcomes:
+    results = [each for each in results if any(each.ranks)]
     return Outcomes(
         size=field.size,
         bots=np.array([each.bots for each in results], dtype=np.int64).reshape(-1, field.seats),

@@ -26,6 +26,7 @@ class Result(NamedTuple):
 
     bots: tuple[int, ...]
     ranks: tuple[int, ...]
+    """All 0 if every seat forfeited. Nobody earns anything from such a match."""
     faulted: tuple[bool, ...]
 
 

@@ -55,7 +55,7 @@ def _rounds(field: Field, rounds: int) -> Iterator[Iterable[Table]]:
 def _scores(results: Iterable[Result]) -> dict[int, float]:
     """A match is worth a point, in shares for each opponent beaten and half shares for ties."""
     scores: dict[int, float] = {}
-    for result in results:
+    for result in (each for each in results if any(each.ranks)):
         for (bot, rank), (_, other) in permutations(zip(result.bots, result.ranks, strict=True), 2):
             share = ((rank < other) + (rank <= other)) / 2 / (len(result.bots) - 1)
             scores[bot] = scores.get(bot, 0) + share

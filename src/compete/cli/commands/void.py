@@ -1,0 +1,47 @@
+"""`compete void`"""
+
+from pathlib import Path
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import print_json, say
+from compete.cli.standings import refresh_site
+from compete.leaderboard.wording import counted
+from compete.platform.errors import InputError
+from compete.platform.registry import Registry
+from compete.platform.store import Store, rulings
+
+_ID = click.IntRange(1, 2**62)
+
+
+@click.command("void")
+@click.option("--match", type=_ID, metavar="ID", help="One match.")
+@click.option("--run", type=_ID, metavar="ID", help="Every finished match of a run.")
+@click.option("--reason", default="", metavar="TEXT", help="Why. It is shown on the site.")
+@click.option("--undo", is_flag=True, help="Give the matches their results back.")
+@flags.db_flag
+@flags.out_flag
+@flags.json_flag
+def command(
+    *,
+    match: int | None,
+    run: int | None,
+    reason: str,
+    undo: bool,
+    db: Path,
+    out: Path,
+    as_json: bool,
+) -> None:
+    """Make a match, or a whole run, count for nobody. Nothing is deleted."""
+    if not db.exists():
+        raise InputError(f"There is no database at {db}.")
+    with Store(db) as store:
+        if undo:
+            ids = rulings.restore(store, match=match, run=run)
+        else:
+            ids = rulings.void(store, match=match, run=run, reason=reason)
+        say(f"{'Restored' if undo else 'Voided'} {counted(len(ids), 'match')}.", err=as_json)
+        if as_json:
+            print_json({"restored" if undo else "voided": ids})
+        refresh_site(store, Registry(), out, err=as_json)
