@@ -35,8 +35,14 @@ def test_settings_come_with_underscores_lists_and_paths_from_the_files_folder(tm
         ('[contest]\nupload_size = "big"', "upload size must be a size"),
         ("[contest]\nsubmissions_per_day = -1", "0 or more"),
         ("game = gomoku", "line 1.*not valid TOML"),
+        ("seed = 1\ngame = “gomoku”\n", "The line is: game = “gomoku”.*straight quotes"),
     ],
 )
 def test_a_mistake_is_refused_by_name(tmp_path, text, complaint):
     with pytest.raises(InputError, match=rf"compete\.toml.*{complaint}"):
         read(tmp_path, text)
+
+
+def test_capitals_and_no_break_spaces_change_nothing(tmp_path):
+    text = 'clock\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"Wall"\nformat = "Swiss"'
+    assert read(tmp_path, text) == ConfigFile(clock="wall", format="swiss")

@@ -31,7 +31,8 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > limit:
-        raise InputError(f"{path} is too large: the limit is {limit / (1 << 20):g} MB.")
+        most = f"{limit / (1 << 20):g} MB" if limit >> 20 else f"{limit >> 10} KB"
+        raise InputError(f"{path} is too large: the limit is {most}.")
     return data
 
 

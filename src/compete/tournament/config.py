@@ -223,6 +223,9 @@ def read_config(path: Path = Path("compete.toml")) -> ConfigFile:
         if "unconfined" in table:
             # A file that came with a folder of bots must not be able to switch their sandbox off.
             raise InputError("'unconfined' can be given only as a flag.")
+        for key in ("clock", "format"):
+            if isinstance(word := table.get(key), str):
+                table[key] = word.strip().lower()
         config = convert_table(table, ConfigFile)
         # So that a mistake in them is found by any command.
         _ = config.builds, config.scheme, config.contest_settings
