@@ -18,11 +18,11 @@ from compete.entrants.catalogue import dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
 from compete.entrants.handin import unpack_handin
-from compete.platform.errors import CompeteError, InputError
+from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.records import Limits
 from compete.referee.launcher import LoadError
-from compete.referee.sandbox.kernel import allowed_cores
+from compete.referee.sandbox.cores import allowed_cores
 
 _LARGEST_DOWNLOAD, _MOST_DOWNLOADED_FILES = 64 << 30, 5_000_000
 _MISSING = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
@@ -74,11 +74,7 @@ class Collector:
         self, environment: Environment, *, game: Game | None, limits: Limits, anonymous: bool
     ) -> None:
         assert environment.bots is not None
-        environment.start_sandbox(game)
-        if problem := environment.sandbox_problem:
-            raise CompeteError(
-                f"Collecting needs the sandbox, and this system has none: {problem}."
-            )
+        environment.require_confinement(needed_by="Collecting", game=game)
         self._environment, self._bots = environment, environment.bots
         self._game, self._limits = game, limits
         self.register = read_register(self._bots)

@@ -149,9 +149,11 @@ def _current(spec: Spec, entry: BotEntry, environment: Environment) -> Entrant:
             names = " and ".join(path.name for path in paths)
             raise LoadError(f"{names} have the same name. Keep one")
         environment.catalogue.check_link(entry.path, db=environment.db)
+        environment.require_trust(entry.path.parent)
         snapshot = snapshot_source(entry.path, environment)
         version, (source, archive) = snapshot.hash, snapshot_built(snapshot, environment)
         environment.snapshots[source] = archive
+        environment.from_files.add(source)
     return Entrant(
         name=spec.label(BUILTIN * spec.name.startswith(BUILTIN) + entry.name),
         version=with_options(version or installed_version(entry), spec.options),

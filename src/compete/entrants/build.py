@@ -26,7 +26,8 @@ from compete.platform.store import Store
 from compete.platform.store.builds import add_build, find_build
 from compete.referee.host.wire import BuildConfig, BuildLimits
 from compete.referee.launcher import LoadError
-from compete.referee.sandbox.linux import Sandbox
+from compete.referee.sandbox.interface import Sandbox
+from compete.referee.sandbox.system import build_sandbox
 
 _TOOLS = ("make", "cmake", "ninja", "cc", "c++", "gcc", "g++", "clang", "javac", "rustc", "cargo")
 _OBJECTS = re.compile(r".*\.(o|obj|gch|pch|rlib|rmeta)|CMakeCache\.txt|CMakeFiles")
@@ -121,9 +122,7 @@ def _tools() -> list[Path]:
 
 
 def _build(job: _Job) -> Snapshot:
-    from compete.referee.sandbox.build import BuildSandbox  # It imports only on Linux.
-
-    with closing(BuildSandbox(job.config)) as sandbox:
+    with closing(build_sandbox(job.config)) as sandbox:
         home, work = Path(sandbox.folder, "home"), Path(sandbox.folder, "bot")
         home.mkdir()
         folder = unpack(job.source, work)

@@ -39,5 +39,4 @@ def snapshot_built(source: Snapshot, environment: Environment) -> Snapshot:
             manifest = read_manifest(Path(zipped.extract(names[-1], temporary)))
     if not manifest.build:
         return source
-    environment.require_sandbox()
     return environment.builder.build(source, manifest, environment.launcher.sandbox)

@@ -13,15 +13,23 @@ from compete.entrants.catalogue import Catalogue
 from compete.entrants.handin import Programs
 from compete.entrants.manifest import read_bot
 from compete.entrants.snapshot import unpack
+from compete.entrants.trust import is_trusted, project_of
 from compete.entrants.versions import find_installed
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import Game
 from compete.platform.records import Entrant, name_with_version
 from compete.platform.registry import Registry
 from compete.referee.host import wire
-from compete.referee.launcher import Launcher, LoadError, Runnable, proven_launcher
+from compete.referee.launcher import (
+    Launcher,
+    LoadError,
+    Runnable,
+    proven_launcher,
+    unconfined_launcher,
+)
 from compete.referee.protocols.program import Program
-from compete.referee.sandbox.kernel import SandboxError
+from compete.referee.sandbox.interface import SandboxError
+from compete.referee.sandbox.system import as_typed
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +61,8 @@ class Environment:
         self.snapshots: dict[str, bytes] = {}
         """The archive of each dropped bot that has been admitted, by its hash."""
         self._private = list(private)
+        self.from_files: set[str] = set()
+        """Those that were just read from a folder which passed `require_trust`."""
         self._launcher: Launcher | None = None
         self._sandbox_problem = ""
 
@@ -96,10 +106,17 @@ class Environment:
                 self._launcher = proven_launcher(self.registry, private=private, game=game)
             except SandboxError as error:
                 self._sandbox_problem = str(error)
-                log.warning("There is no sandbox on this system: %s.", error)
+                level = logging.INFO if is_trusted(self.bots or Path.cwd()) else logging.WARNING
+                log.log(level, "There is no sandbox on this system: %s.", error)
         if self._launcher is None:
-            self._launcher = Launcher(self.registry, confined=False, tmpfs=False)
+            self._launcher = unconfined_launcher(self.registry)
         return self._launcher
+
+    def require_confinement(self, *, needed_by: str, game: Game | None = None) -> None:
+        """For work on strangers' code: raise CompeteError unless bots are really confined."""
+        if not self.start_sandbox(game).sandbox.confined:
+            cause = self._sandbox_problem or "it was turned off"
+            raise CompeteError(f"{needed_by} needs the sandbox, and this system has none: {cause}.")
 
     def install(self, entrant: Entrant) -> Runnable:
         """Give an entrant to the launcher. Raises LoadError if its files make no bot."""
@@ -116,15 +133,18 @@ class Environment:
         except LoadError as error:
             raise CompeteError(f"This machine cannot start {entrant.name}: {error}.") from None
 
-    def require_sandbox(self) -> None:
-        if self.sandbox_problem:  # Installed bots are trusted. Dropped ones need the user's word.
+    def require_trust(self, folder: Path) -> None:
+        """Raise InputError unless bots from this folder are confined, or have the user's word."""
+        if self.sandbox_problem and not is_trusted(folder):
             raise InputError(
                 "Dropped bots need a sandbox, and this system has none. Name only built-in bots "
-                "with --bot, or pass --unconfined if you trust every dropped file."
+                "with --bot, or pass --unconfined if you trust every dropped file. "
+                f"To say so once and for all: compete trust {as_typed(project_of(folder))}"
             )
 
     def _unpack(self, entrant: Entrant) -> Runnable:
-        self.require_sandbox()
+        if entrant.source not in self.from_files:
+            self.require_trust(self.db.absolute().parent if self.db else Path.cwd())
         workspace = Path(self.launcher.sandbox.workspace)
         try:
             path = unpack(self.snapshots[entrant.source], Path(tempfile.mkdtemp(dir=workspace)))

@@ -1,6 +1,5 @@
 """Starting bots in the sandbox: a fresh process for each match, and for each short task."""
 
-import logging
 import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -15,16 +14,13 @@ from compete.platform.game import Game
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry, target_of
 from compete.platform.values import Json
-from compete.referee import clock
 from compete.referee.host import wire
 from compete.referee.player import Player, Poller
 from compete.referee.protocols.program import Program, ProgramPlayer, find_line_ending
 from compete.referee.protocols.python import PythonPlayer
-from compete.referee.sandbox.kernel import SandboxError
-from compete.referee.sandbox.linux import Preload, Sandbox
+from compete.referee.sandbox.interface import Preload, Sandbox, SandboxError
 from compete.referee.sandbox.readable import package_of
-
-log = logging.getLogger(__name__)
+from compete.referee.sandbox.system import confined_sandbox, unconfined_sandbox
 
 _TASK_LIMITS = Limits(move_time=1, bank=0)
 
@@ -47,14 +43,8 @@ class Runnable:
 class Launcher:
     """For one thread at a time. It starts the bots that have been put in `bots`."""
 
-    def __init__(
-        self, registry: Registry, *, confined: bool, tmpfs: bool, private: Sequence[Path] = ()
-    ) -> None:
-        modules = [__name__, *(game.__module__ for game in registry.games.values())]
-        modules += [entry.target.partition(":")[0] for entry in registry.bots if entry.target]
-        tops = {module.partition(".")[0] for module in modules}
-        packages = {package_of(top) for top in tops if top in sys.modules}
-        self.sandbox = Sandbox(confined=confined, tmpfs=tmpfs, packages=packages, private=private)
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
         self.bots: dict[str, Runnable] = {}
         """By version."""
         self._bytecode: dict[str, bytes] = {}
@@ -66,9 +56,9 @@ class Launcher:
     def warm(self, entrant: Entrant, game: Game) -> None:
         """Do the slow part of starting a bot, once: start its template and compile its script."""
         bot = self.bots[entrant.version]
-        self.sandbox.template(_preload(bot, game))
+        self.sandbox.warm(_preload(bot, game))
         script = "" if isinstance(bot.code, Program) else bot.code.script
-        if script and script not in self._bytecode:
+        if script and script not in self._bytecode and self.sandbox.starts_quickly:
             self._bytecode[script] = b""
             with suppress(LoadError):  # It is too large to send, so each match compiles it.
                 answer = self.run_task(wire.Compile(script), bot=bot, game=game)
@@ -104,7 +94,7 @@ class Launcher:
             seat=briefing.seat,
             seed=briefing.seed,
             move_time=limits.move_time,
-            fair_clock=clock.is_fair(limits),
+            fair_clock=limits.clock == "fair",
         )
         return PythonPlayer(self.sandbox.start(preload, limits, bot=bot.path), limits, task)
 
@@ -144,25 +134,24 @@ def proven_launcher(
     registry: Registry, *, private: Sequence[Path] = (), game: Game | None = None
 ) -> Launcher:
     """A launcher whose guards have just been seen to hold. Raises SandboxError, with the cause."""
-    if sys.platform != "linux":
-        raise SandboxError(f"it needs Linux, and this is {sys.platform}")
 
-    def attempt(*, tmpfs: bool) -> Launcher:
-        launcher = Launcher(registry, confined=True, tmpfs=tmpfs, private=private)
-        try:
-            if breaches := launcher.find_breaches(game=game):
-                raise SandboxError(f"a confined process could {', '.join(breaches)}")
-        except BaseException:
-            launcher.close()
-            raise
-        return launcher
+    def prove(sandbox: Sandbox) -> None:
+        if breaches := Launcher(sandbox).find_breaches(game=game):
+            raise SandboxError(f"a confined process could {', '.join(breaches)}")
 
-    try:
-        return attempt(tmpfs=True)
-    except SandboxError as error:
-        launcher = attempt(tmpfs=False)
-        log.warning("Scratch folders are on disk, and capped by measuring them: %s.", error)
-        return launcher
+    return Launcher(confined_sandbox(packages=_packages(registry), private=private, prove=prove))
+
+
+def unconfined_launcher(registry: Registry) -> Launcher:
+    return Launcher(unconfined_sandbox(packages=_packages(registry)))
+
+
+def _packages(registry: Registry) -> set[Path]:
+    """The top-level packages of the games and the installed bots."""
+    modules = [__name__, *(game.__module__ for game in registry.games.values())]
+    modules += [entry.target.partition(":")[0] for entry in registry.bots if entry.target]
+    tops = {module.partition(".")[0] for module in modules}
+    return {package_of(top) for top in tops if top in sys.modules}
 
 
 def _preload(bot: Runnable, game: Game | None) -> Preload:

@@ -1,6 +1,5 @@
 """A bot in its seat: its process, its clock and its first fault. And waiting for several."""
 
-import select
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,11 +15,9 @@ from compete.platform.game import State
 from compete.platform.limits import show_bytes, show_seconds
 from compete.platform.records import Fault, Limits, Stage
 from compete.platform.values import Move, brief, encode, freeze
-from compete.referee.clock import clock_for, is_fair
+from compete.referee.clock import clock_for
 from compete.referee.host import wire
-from compete.referee.sandbox import procfs
-from compete.referee.sandbox.kernel import SandboxError
-from compete.referee.sandbox.process import Process
+from compete.referee.sandbox.interface import Pipes, Process, SandboxError
 from compete.referee.sandbox.runtimes import says_out_of_memory
 
 MOST_THREADS = 256
@@ -64,11 +61,11 @@ class Player(ABC):
     def __init__(self, process: Process, limits: Limits) -> None:
         self.process = process
         self._limits = limits
-        self._clock = clock_for(limits, process.pid)
+        self._clock = clock_for(limits, process)
         self._unread = b""
         self._is_confined = False
         self._is_loaded = False
-        self.has_fair_clock = is_fair(limits)
+        self.has_fair_clock = limits.clock == "fair"
         self.unseen: list[Raw] = []
         self.is_waiting = True
         self.answer: Move = None
@@ -137,6 +134,8 @@ class Player(ABC):
         if line:
             raise SandboxError(line.decode(errors="replace").removesuffix("."))
         self._is_confined = True
+        self._clock.stop()  # What the process did to get this far is not its bot's time.
+        self._clock.start()
         self._greet()
 
     def _hear_bot(self, line: bytes) -> None:
@@ -172,13 +171,13 @@ class Player(ABC):
                 self._tell_sleep(slept)
         used = self._clock.used(on_turn=self.is_waiting)
         if not self._is_confined:
-            if used > max(self._clock.allowance, 10):
+            if used > max(self._clock.allowance, self.process.seconds_to_start):
                 raise SandboxError("the bot's process did not start")
         elif self.measure_memory() > self._limits.memory:
             self._fail(Fault.MEMORY, f"used more than its {show_bytes(self._limits.memory)}")
         elif self.process.has_overfilled_scratch():
             self._fail(Fault.MEMORY, "overfilled its scratch folder")
-        elif procfs.thread_count(self.process.pid) - 1 > MOST_THREADS:
+        elif self.process.thread_count() - 1 > MOST_THREADS:
             self._fail(Fault.MEMORY, f"started more than {MOST_THREADS} threads")
         elif used > self._clock.allowance:
             self._time_out(used)
@@ -240,54 +239,33 @@ class Poller:
         self._period = min(max(move_time / 10, 0.001), 0.010)
         self._milliseconds = round(self._period * 1000)
         self._next_check = monotonic() + self._period
-        self._poll = select.poll()
-        self._quiet = select.poll()
-        """Output pipes with nothing in them yet. Each pipe in `_poll` adds to a move's cost."""
-        self._handlers: dict[int, Callable[[], bool]] = {}
-        """For each pipe. It is watched until its handler gives False."""
+        self._pipes: Pipes
         self.players: list[Player] = []
 
     def add(self, player: Player) -> None:
-        process = player.process
+        if not self.players:
+            self._pipes = player.process.new_pipes()
         self.players.append(player)
-        self._handlers |= {
-            process.answers: player.listen,
-            process.output: process.read_output,
-            process.requests: process.send_backlog,
-        }
-        self._poll.register(process.answers, select.POLLIN)
         # A bot that fills the pipe may wait for the next check, which only the fair clock forgives.
-        (self._quiet if player.has_fair_clock else self._poll).register(
-            process.output, select.POLLIN
-        )
-        process.on_backlog(partial(self._poll.register, process.requests, select.POLLOUT))
+        self._pipes.add(player.process, player.listen, can_wait=player.has_fair_clock)
 
     def wait(self) -> None:
         """Return when each bot that was asked has answered or faulted."""
         for player in self.players:
             while player.is_waiting:
-                for pipe, _ in self._poll.poll(self._milliseconds):
-                    try:
-                        if not self._handlers[pipe]():
-                            self._poll.unregister(pipe)
-                    except BlockingIOError:  # The bot took its own answer back out of the pipe.
-                        pass
+                self._pipes.wait(self._milliseconds)
                 if monotonic() >= self._next_check:
                     self._check_limits()
 
     def _check_limits(self) -> None:
-        for pipe, _ in self._quiet.poll(0):
-            self._quiet.unregister(pipe)
-            self._poll.register(pipe, select.POLLIN)
+        self._pipes.sweep()
         for player in self.players:
             if player.process.is_running:
                 player.check_limits(
-                    period=self._period, is_waiting_on_us=partial(self._is_due, player)
+                    period=self._period,
+                    is_waiting_on_us=partial(self._pipes.is_waiting_on_us, player.process),
                 )
         self._next_check = monotonic() + self._period
-
-    def _is_due(self, player: Player) -> bool:
-        return any(pipe in player.process.pipes for pipe, _ in self._poll.poll(0))
 
     def close(self) -> None:
         for player in self.players:

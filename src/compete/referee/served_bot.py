@@ -13,7 +13,7 @@ from compete.platform.values import Event, Json, Move, encode
 from compete.referee.fixture import Fixture, derive_seed
 from compete.referee.launcher import Launcher
 from compete.referee.player import Forfeit
-from compete.referee.sandbox.kernel import SandboxError
+from compete.referee.sandbox.interface import SandboxError
 from compete.referee.seats import Seats
 
 log = logging.getLogger(__name__)

@@ -108,12 +108,11 @@ def plan_resume(run: Run, environment: Environment, *, repeated: Mapping[str, Js
     if game.fingerprint() != plan.pool.fingerprint:
         raise InputError(f"A file that run {run.id}'s options name has changed since it began.")
     sources = {entrant.source for entrant in plan.entrants if entrant.source}
-    if run.unconfined and sources and not environment.unconfined:
+    if environment.start_sandbox(game).sandbox.confined and run.unconfined and sources:
         raise InputError(f"Run {run.id} is unconfined. Pass --unconfined again to resume it.")
     with Store(environment.db) as store:
         environment.snapshots |= {source: Reader(store).snapshot(source) for source in sources}
         skipped = Reader(store).skipped(run.id)
-    environment.start_sandbox(game)
     for entrant in plan.entrants:
         environment.restore(entrant)
     return PlannedRun(plan=plan, game=game, skipped=skipped, id=run.id)

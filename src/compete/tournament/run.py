@@ -13,7 +13,7 @@ from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match, Pool, name_without_version
 from compete.platform.store import Reader, Run, Store, StoredResult, Writer
-from compete.referee.sandbox.kernel import allowed_cores
+from compete.referee.sandbox.cores import allowed_cores
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor
 from compete.tournament.fixtures import Fixtures

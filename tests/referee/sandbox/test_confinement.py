@@ -12,7 +12,7 @@ from systems import as_nobody, needs, without_syscalls
 
 from compete.platform.registry import Registry
 from compete.referee.fixture import bot_seed, derive_seed
-from compete.referee.launcher import Launcher
+from compete.referee.launcher import unconfined_launcher
 
 ONE_MATCH = ["run", "--game", "gomoku", "--option", "size=3", "--option", "line=3", "--jobs", 1]
 ONE_MATCH += ["--matches", 1, "--move-time", "20s"]
@@ -106,7 +106,7 @@ def test_without_namespaces_the_guards_hold_and_scratch_is_still_capped(arena, t
 
 
 def test_the_proof_at_start_up_sees_every_missing_guard():
-    with closing(Launcher(Registry(), confined=False, tmpfs=False)) as launcher:
+    with closing(unconfined_launcher(Registry())) as launcher:
         assert len(launcher.find_breaches()) == 9
 
 

@@ -39,7 +39,7 @@ def load_bot(code: Code, *, seed: int) -> type[Bot]:
     if code.target:
         installed: type[Bot] = resolve_name(code.target)
         return installed
-    folder = code.script.rpartition("/")[0]
+    folder = os.path.dirname(code.script)
     module = _run(code, folder=folder)
     candidates = _candidates(module, folder=folder)
     if len(candidates) > 1:

@@ -14,7 +14,7 @@ from compete.platform.records import Fault, Limits
 from compete.platform.values import Move, brief, clone, decode, encode
 from compete.referee.host.wire import ReportedFaultError, quote
 from compete.referee.player import Player, Poller, judge_move
-from compete.referee.sandbox.process import Process
+from compete.referee.sandbox.interface import Process
 from compete.referee.sandbox.runtimes import says_out_of_memory
 
 TIME_TO_EXIT = 0.25

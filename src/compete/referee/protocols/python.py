@@ -8,7 +8,7 @@ from compete.platform.records import Fault, Limits
 from compete.platform.values import Json, Move, encode
 from compete.referee.host import wire
 from compete.referee.player import Player
-from compete.referee.sandbox.process import Process
+from compete.referee.sandbox.interface import Process
 
 _read_plain_answer = msgspec.json.Decoder(tuple[int, int | str | tuple[int | str, ...]]).decode
 

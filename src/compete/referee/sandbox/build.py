@@ -21,6 +21,7 @@ import psutil
 from compete.platform.limits import show_bytes, show_seconds
 from compete.referee.host.wire import BuildConfig
 from compete.referee.sandbox import kernel, procfs
+from compete.referee.sandbox.cores import allowed_cores, keep_to_cores
 from compete.referee.sandbox.landlock import Landlock
 from compete.referee.sandbox.scratch import WatchedScratch
 from compete.referee.sandbox.seccomp import build_filter
@@ -128,8 +129,8 @@ class BuildSandbox:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these.
             signal.signal(number, signal.SIG_DFL)
-        cores = kernel.allowed_cores()
-        kernel.keep_to_cores(random.sample(cores, min(_CORES, len(cores))))
+        cores = allowed_cores()
+        keep_to_cores(random.sample(cores, min(_CORES, len(cores))))
         kernel.limit(resource.RLIMIT_CORE, 0)
         kernel.limit(resource.RLIMIT_DATA, self._limits.memory + _RESERVED)
         kernel.limit(resource.RLIMIT_FSIZE, self._limits.disk)

@@ -2,12 +2,14 @@
 
 import os
 import resource
-import sys
 
 from compete.referee.host import wire
 from compete.referee.sandbox import kernel, procfs
+from compete.referee.sandbox.cores import keep_to_cores
+from compete.referee.sandbox.interface import SandboxError
 from compete.referee.sandbox.landlock import Landlock
 from compete.referee.sandbox.own_files import fill_scratch
+from compete.referee.sandbox.runtimes import enter_scratch
 from compete.referee.sandbox.seccomp import bot_filter, template_filter
 
 _STACK = 8 << 20
@@ -31,7 +33,7 @@ class Confinement:
         if config.confined:
             # Landlock and seccomp bind only the calling thread and its future children.
             if len(os.listdir("/proc/self/task")) != 1:
-                raise kernel.SandboxError("an import or a prepare() left a thread running")
+                raise SandboxError("an import or a prepare() left a thread running")
             kernel.forbid_new_privileges()
             self._landlock = Landlock(config.readable)
             self._bot_filter = bot_filter(landlock_holds_signals=self._landlock.holds_signals)
@@ -45,7 +47,7 @@ class Confinement:
         kernel.limit(resource.RLIMIT_AS, _ADDRESS_SPACE + launch.memory)
         kernel.limit(resource.RLIMIT_STACK, _STACK)
         kernel.limit(resource.RLIMIT_FSIZE, launch.scratch_size)
-        kernel.keep_to_cores(self._config.cores)
+        keep_to_cores(self._config.cores)
         if self._config.confined:
             self._landlock.restrict(
                 folder=launch.folder, runtime=launch.runtime, scratch=launch.scratch
@@ -54,14 +56,11 @@ class Confinement:
             self._bot_filter.install()
         else:
             os.setpgid(0, 0)  # So that its children can be ended with it.
-        os.closerange(wire.NOTICES + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+        kernel.close_from(wire.NOTICES + 1)
         kernel.limit(resource.RLIMIT_NOFILE, procfs.MOST_DESCRIPTORS)
 
     def _enter_scratch(self, launch: wire.Launch) -> None:
         if self._config.tmpfs:
             kernel.mount_scratch(launch.scratch, size=launch.scratch_size)
-        os.chdir(launch.scratch)
-        os.environ["HOME"] = os.environ["TMPDIR"] = launch.scratch
-        if tempfile := sys.modules.get("tempfile"):  # A library may have chosen a folder already.
-            vars(tempfile)["tempdir"] = launch.scratch
+        enter_scratch(launch.scratch)
         fill_scratch(launch.folder, launch.files)

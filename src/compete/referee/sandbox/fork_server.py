@@ -22,6 +22,7 @@ from compete.referee.host.loader import preload
 from compete.referee.host.main import Channel, perform_task, warm_up
 from compete.referee.sandbox import kernel
 from compete.referee.sandbox.confinement import Confinement
+from compete.referee.sandbox.cores import allowed_cores, keep_to_cores
 from compete.referee.sandbox.runtimes import runtime_variables
 
 _read_launch = msgspec.json.Decoder(wire.Launch).decode
@@ -59,13 +60,13 @@ def _prepare(config: wire.TemplateConfig) -> Confinement:
         os.dup2(nothing, number)
     if config.tmpfs:
         kernel.gain_right_to_mount()
-    own_cores = kernel.allowed_cores()
-    kernel.keep_to_cores(config.cores)  # Libraries size their thread pools as they load.
+    own_cores = allowed_cores()
+    keep_to_cores(config.cores)  # Libraries size their thread pools as they load.
     preload(config.modules, prepare=config.prepare)
     if config.game:
         with suppress(Exception):  # A real match will report it.
             warm_up(config)
-    kernel.keep_to_cores(own_cores)
+    keep_to_cores(own_cores)
     sys.stdout.flush()
     confinement = Confinement(config)
     gc.collect()

@@ -1,13 +1,13 @@
-"""Small wrappers of system calls: privileges, mounts and cores."""
+"""Small wrappers of system calls: privileges and mounts."""
 
 import ctypes
 import os
 import resource
 import signal
 import struct
-import sys
-from collections.abc import Collection
 from contextlib import suppress
+
+from compete.referee.sandbox.interface import SandboxError as SandboxError
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -20,12 +20,9 @@ _THIS_PROCESS, _NO_CAPABILITIES = struct.pack("Ii", _CAPABILITY_VERSION_3, 0), b
 MOST_FILES = 4096
 
 _NEW_MOUNTS, _NEW_USERS, _NEW_PIDS = 0x0002_0000, 0x1000_0000, 0x2000_0000
+_CLOSE_RANGE = 436
 _MOUNT_SETATTR, _READ_ONLY, _AT_CWD, _AT_RECURSIVE = 442, 1, -100, 0x8000
 _NO_SUID, _NO_DEVICES, _RECURSIVE, _PRIVATE = 2, 4, 1 << 14, 1 << 18
-
-
-class SandboxError(Exception):
-    """The sandbox failed or cannot be had. It is never a bot's fault."""
 
 
 def checked(result: int, doing: str) -> int:
@@ -40,8 +37,7 @@ def checked(result: int, doing: str) -> int:
 
 def die_with_parent(parent: int) -> None:
     """Have the kernel kill this process when the thread that forked it ends."""
-    if sys.platform == "linux":
-        checked(libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0), "prctl")
+    checked(libc.prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0), "prctl")
     if os.getppid() != parent:
         os._exit(1)
 
@@ -93,16 +89,13 @@ def adopt_orphans() -> None:
     checked(libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "prctl")
 
 
+def close_from(first: int) -> None:
+    """Close this descriptor and all above it. Some Pythons' `os.closerange` tries each number."""
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if libc.syscall(_CLOSE_RANGE, first, most, 0) < 0:  # It came with Linux 5.9.
+        os.closerange(first, most)
+
+
 def limit(kind: int, most: int) -> None:
     with suppress(ValueError):  # It is lower already.
         resource.setrlimit(kind, (most, most))
-
-
-def allowed_cores() -> list[int]:
-    """The cores that this process may run on."""
-    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else [0]
-
-
-def keep_to_cores(cores: Collection[int]) -> None:
-    with suppress(AttributeError, OSError):  # The system has no such call, or took the cores away.
-        os.sched_setaffinity(0, cores)

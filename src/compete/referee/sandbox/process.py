@@ -1,32 +1,33 @@
-"""One confined process and its pipes. Nothing here ever waits for the bot."""
+"""One forked process and its pipes, and waiting on those of several."""
 
 import os
-import signal
+import select
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from compete.platform.values import encode
 from compete.referee.host import wire
 from compete.referee.sandbox import procfs
-from compete.referee.sandbox.kernel import SandboxError
-from compete.referee.sandbox.runtimes import JAVA_BANNER
+from compete.referee.sandbox.interface import Pipes, Process, SandboxError
 from compete.referee.sandbox.scratch import MountedScratch
 from compete.referee.sandbox.template import Template
 
 _CHUNK = 64 << 10
-KEPT_AT_EACH_END = 8 << 10
 
 
-class Process:
+class ForkedProcess(Process):
+    seconds_to_start = 10.0
+    clock_step = 0.0
+
     def __init__(self, template: Template, launch: wire.Launch, scratch: MountedScratch) -> None:
+        super().__init__(launch.folder)
         self._template = template
         self._launch = launch
         self._scratch = scratch
-        self._transcript = Transcript()
         self._backlog = b""
         self._report_backlog: Callable[[], None] = lambda: None
-        self.is_running = True
         their_requests, self.requests = os.pipe()
         self.answers, their_answers = os.pipe()
         their_notices, self._notices = os.pipe()
@@ -44,6 +45,11 @@ class Process:
         finally:
             for pipe in theirs:
                 os.close(pipe)
+        self.cpu_time = partial(time.clock_gettime, procfs.cpu_clock(self.pid))
+
+    @staticmethod
+    def new_pipes() -> Pipes:
+        return _PolledPipes()
 
     def send(self, data: bytes) -> None:
         """Write what the pipe will take. The rest waits for `send_backlog`."""
@@ -74,7 +80,6 @@ class Process:
             os.write(self._notices, notice)
 
     def read_answers(self) -> bytes:
-        """What has arrived, or nothing at the end."""
         return os.read(self.answers, _CHUNK)
 
     def read_output(self) -> bool:
@@ -86,48 +91,35 @@ class Process:
         self._transcript.add(data)
         return bool(data) and self.is_running
 
-    def note(self, line: bytes) -> None:
-        self._transcript.add(line + b"\n")
-
-    def transcript(self) -> str:
+    def _collect_output(self) -> None:
         self.read_output()
-        text = self._transcript.text()
-        return self.tidy(text.partition("\n")[2] if text.startswith(JAVA_BANNER) else text)
 
-    def tidy(self, text: str) -> str:
-        """Name the bot's files as its author does, not by where they were unpacked."""
-        return text.replace(f"{self._launch.folder}/", "") if self._launch.folder else text
+    def is_asleep(self) -> bool:
+        return procfs.is_asleep(self.pid)
+
+    def queued_seconds(self) -> float:
+        return procfs.queued_seconds(self.pid)
+
+    def thread_count(self) -> int:
+        return procfs.thread_count(self.pid)
 
     def wait_until_idle(self) -> None:
-        """Give a program's threads a millisecond of CPU time to finish after an answer.
-
-        Engines such as Rapfi drop a request that arrives while their search thread is ending.
-        """
         if procfs.thread_count(self.pid) < 2:
             return
-        clock, give_up = procfs.cpu_clock(self.pid), time.monotonic() + 1
-        enough = time.clock_gettime(clock) + 0.001
-        while time.clock_gettime(clock) < enough and time.monotonic() < give_up:
+        enough, give_up = self.cpu_time() + 0.001, time.monotonic() + 1
+        while self.cpu_time() < enough and time.monotonic() < give_up:
             if procfs.is_asleep(self.pid):
                 return
             time.sleep(0.0002)
 
     def memory(self) -> int:
-        """Bytes in use beyond those that it shares with its template."""
         return max(0, procfs.resident_size(self.pid) - self._template.resident_size)
 
     def has_overfilled_scratch(self) -> bool:
         return self._scratch.exceeds(self._launch.scratch_size, pids=[self.pid])
 
-    def end(self) -> str:
-        """End it now, and say how it went."""
-        self.is_running = False
-        code = self._template.exit_code(self.pid)
-        if code == -signal.SIGKILL:
-            return "closed its connection to the referee, or was killed"
-        if code < 0:
-            return f"died of signal {-code} ({signal.strsignal(-code)})"
-        return f"exited with status {code}"
+    def _kill(self) -> int:
+        return self._template.exit_code(self.pid)
 
     def close(self) -> None:
         if self.is_running and self._scratch.outlives_process:
@@ -144,21 +136,36 @@ class Process:
         self._scratch.remove()
 
 
-class Transcript:
-    """What a bot prints, capped: the start, and the end, where the traceback is."""
-
+class _PolledPipes(Pipes):
     def __init__(self) -> None:
-        self._head = b""
-        self._tail = b""
-        self._size = 0
+        self._poll = select.poll()
+        self._quiet = select.poll()
+        """Output pipes with nothing in them yet. Each pipe in `_poll` adds to a move's cost."""
+        self._handlers: dict[int, Callable[[], bool]] = {}
+        """For each pipe. It is watched until its handler gives False."""
 
-    def add(self, data: bytes) -> None:
-        self._size += len(data)
-        room = KEPT_AT_EACH_END - len(self._head)
-        self._head += data[:room]
-        self._tail = (self._tail + data[room:])[-KEPT_AT_EACH_END:]
+    def add(self, process: ForkedProcess, listen: Callable[[], bool], *, can_wait: bool) -> None:
+        self._handlers |= {
+            process.answers: listen,
+            process.output: process.read_output,
+            process.requests: process.send_backlog,
+        }
+        self._poll.register(process.answers, select.POLLIN)
+        (self._quiet if can_wait else self._poll).register(process.output, select.POLLIN)
+        process.on_backlog(partial(self._poll.register, process.requests, select.POLLOUT))
 
-    def text(self) -> str:
-        cut = self._size - len(self._head) - len(self._tail)
-        gap = f"\n[... {cut:,} bytes left out ...]\n".encode() if cut else b""
-        return (self._head + gap + self._tail).decode(errors="replace").replace("\0", "\\x00")
+    def wait(self, milliseconds: int) -> None:
+        for pipe, _ in self._poll.poll(milliseconds):
+            try:
+                if not self._handlers[pipe]():
+                    self._poll.unregister(pipe)
+            except BlockingIOError:  # The bot took its own answer back out of the pipe.
+                pass
+
+    def sweep(self) -> None:
+        for pipe, _ in self._quiet.poll(0):
+            self._quiet.unregister(pipe)
+            self._poll.register(pipe, select.POLLIN)
+
+    def is_waiting_on_us(self, process: ForkedProcess) -> bool:
+        return any(pipe in process.pipes for pipe, _ in self._poll.poll(0))

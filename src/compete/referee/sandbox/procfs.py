@@ -1,7 +1,6 @@
 """What Linux tells about a process.
 
 This is read at every move or every few milliseconds, where psutil would cost more than the move.
-Where there is no /proc, sizes and waits read as zero.
 """
 
 import os

@@ -1,6 +1,19 @@
-"""Telling a program's runtime its memory limit, and knowing its words for running out."""
+"""What a bot's runtime is told through its environment, and its words for lack of memory."""
 
+import os
+import sys
 from pathlib import Path
+
+ENVIRONMENT = {
+    "PYTHONUTF8": "1",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONHASHSEED": "0",  # Or the order of a set would differ between workers.
+    "PYTHONBREAKPOINT": "0",  # One left in after `compete debug` does no harm.
+    "MALLOC_ARENA_MAX": "1",
+    # Importing numpy would start a thread, which the sandbox would not bind.
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
+}
+"""For every bot, on every system."""
 
 JAVA_BANNER = "Picked up JAVA_TOOL_OPTIONS:"
 """How the line starts that Java prints when it reads the variable below."""
@@ -14,6 +27,18 @@ _OUT_OF_MEMORY_WORDS = (
 )
 _HEAP_SHARE = 0.75
 """The rest is for the runtime's own code, stacks and tables."""
+
+
+def scratch_variables(scratch: str) -> dict[str, str]:
+    return dict.fromkeys(("HOME", "TMPDIR"), scratch)
+
+
+def enter_scratch(scratch: str) -> None:
+    """Make a folder this process's working folder, its home and its temporary folder."""
+    os.chdir(scratch)
+    os.environ.update(scratch_variables(scratch))
+    if tempfile := sys.modules.get("tempfile"):  # A library may have chosen a folder already.
+        vars(tempfile)["tempdir"] = scratch
 
 
 def runtime_variables(program: str, *, memory: int) -> dict[str, str]:

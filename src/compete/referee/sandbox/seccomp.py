@@ -14,7 +14,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from compete.referee.sandbox import syscalls
-from compete.referee.sandbox.kernel import SandboxError, checked, libc
+from compete.referee.sandbox.interface import SandboxError
+from compete.referee.sandbox.kernel import checked, libc
 
 _ALLOW, _ERRNO = 0x7FFF_0000, 0x0005_0000
 _DENY = _ERRNO | errno.EPERM
@@ -108,7 +109,9 @@ def _compile(rules: Iterable[_Rule], *, otherwise: int) -> bytes:
         if library.seccomp_rule_add_array(context, action, number, len(comparisons), packed):
             raise SandboxError(f"libseccomp refused the rule for {name}")
 
-    with open(os.memfd_create("filter"), "rb") as exported:
+    # Not `os.memfd_create`, which a Python that was built against an old libc lacks.
+    memory = libc.syscall(library.seccomp_syscall_resolve_name(b"memfd_create"), b"filter", 0)
+    with open(checked(memory, "memfd_create"), "rb") as exported:
         failed = library.seccomp_export_bpf(context, exported.fileno())
         library.seccomp_release(context)
         if failed:

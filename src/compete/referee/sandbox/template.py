@@ -10,7 +10,8 @@ from contextlib import suppress
 from compete.platform.values import decode, encode
 from compete.referee.host import wire
 from compete.referee.sandbox import procfs
-from compete.referee.sandbox.kernel import SandboxError
+from compete.referee.sandbox.interface import SandboxError
+from compete.referee.sandbox.runtimes import ENVIRONMENT
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[2:];"
@@ -20,13 +21,7 @@ _ENVIRONMENT = {
     "PATH": os.defpath,
     "LANG": "C.UTF-8",
     "USER": "bot",
-    "PYTHONUTF8": "1",
-    "PYTHONUNBUFFERED": "1",
-    "PYTHONHASHSEED": "0",  # Or the order of a set would differ between workers.
-    "PYTHONBREAKPOINT": "0",  # One left in after `compete debug` does no harm.
-    "MALLOC_ARENA_MAX": "1",
-    # Importing numpy would start a thread, which the sandbox would not bind.
-    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
+    **ENVIRONMENT,
 }
 _TO_START_PYTHON = ("LD_LIBRARY_PATH", "PYTHONHOME")
 _TO_CACHE_COMPILED_CODE = ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR")

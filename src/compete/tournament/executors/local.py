@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from compete.entrants.environment import Environment
 from compete.platform.records import Entrant, Pool
 from compete.referee.fixture import Fixture
-from compete.referee.sandbox.kernel import allowed_cores
+from compete.referee.sandbox.cores import allowed_cores
 from compete.tournament.executors.processes import WorkerProcesses, read_answer
 from compete.tournament.executors.worker import BatchPlayer, BatchResult, Request, WorkerConfig
 
@@ -50,9 +50,11 @@ class LocalExecutor:
     def __init__(self, environment: Environment, jobs: int) -> None:
         self._environment = environment
         self._jobs = jobs
+        # Only what this environment has accepted reaches the workers.
+        is_confined = environment.launcher.sandbox.confined
         config = WorkerConfig(
-            unconfined=environment.unconfined,
-            needs_sandbox=not (environment.unconfined or environment.sandbox_problem),
+            unconfined=not is_confined,
+            needs_sandbox=is_confined,
             batch_seconds=self.batch_seconds,
             log_level=logging.getLogger("compete").getEffectiveLevel(),
             bots=str(environment.bots.absolute()) if environment.bots else None,

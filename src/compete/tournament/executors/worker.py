@@ -26,7 +26,7 @@ from compete.platform.records import Cause, Entrant, Match, Pool
 from compete.platform.values import encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.match import play_with_retries
-from compete.referee.sandbox.kernel import keep_to_cores
+from compete.referee.sandbox.cores import keep_to_cores
 from compete.referee.scoresheet import Scoresheet
 
 log = logging.getLogger(__name__)

@@ -1,0 +1,212 @@
+"""How a bot's process is started, watched and confined. `linux` and `portable` implement this."""
+
+import os
+import shutil
+import signal
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from compete.platform.records import Limits
+from compete.referee.host.wire import BuildConfig, BuildLimits
+from compete.referee.sandbox import readable
+from compete.referee.sandbox.runtimes import JAVA_BANNER
+
+KEPT_AT_EACH_END = 8 << 10
+
+
+class SandboxError(Exception):
+    """The sandbox failed or cannot be had. It is never a bot's fault."""
+
+
+class Preload(NamedTuple):
+    """What a process should have loaded before its bot's clock starts."""
+
+    modules: tuple[str, ...] = ()
+    prepare: str = ""
+    """The module of an installed bot."""
+    for_programs: bool = False
+    game: str = ""
+    """The rules, as `module:Class`."""
+    game_options: Mapping[str, Any] = {}
+
+
+class Sandbox(ABC):
+    """For one thread at a time. `packages` are those of the games and the installed bots."""
+
+    starts_quickly: ClassVar[bool]
+    """Whether a process costs so little that one is worth starting to save others some work."""
+
+    def __init__(self, *, confined: bool, packages: Collection[Path]) -> None:
+        self.confined = confined
+        self.workspace = os.path.realpath(tempfile.mkdtemp(prefix="compete-"))
+        """A temporary folder for the bots' files, which goes when the sandbox is closed."""
+        self._packages = packages
+
+    def close(self) -> None:
+        shutil.rmtree(self.workspace, ignore_errors=True)
+
+    @abstractmethod
+    def warm(self, preload: Preload) -> None:
+        """Do now whatever can be done once for all such processes."""
+
+    @abstractmethod
+    def start(
+        self, preload: Preload, limits: Limits, *, bot: Path | None, command: Sequence[str] = ()
+    ) -> "Process":
+        """Start a Python host, or else `command`. `bot` is the file or folder that it may read."""
+
+    @abstractmethod
+    def build_config(self, tools: Sequence[Path], *, limits: BuildLimits) -> BuildConfig:
+        """How to confine a build, which may read what bots may, and what these programs need."""
+
+    def _import_path(self) -> list[str]:
+        homes = sorted(str(package.parent) for package in self._packages)
+        return list(dict.fromkeys(readable.import_path() + homes))
+
+
+class Process(ABC):
+    """One bot's process. Nothing here ever waits for the bot.
+
+    Its first line of answers is empty, or else says why it could not be started.
+    """
+
+    seconds_to_start: ClassVar[float]
+    """How long that line may take."""
+    clock_step: ClassVar[float]
+    """The most by which two readings of `cpu_time` can overstate the time between them."""
+    cpu_time: Callable[[], float]
+    """The seconds that all its threads have run, as `time.process_time` gives them inside it."""
+
+    def __init__(self, folder: str) -> None:
+        self.is_running = True
+        self._folder = folder
+        self._transcript = Transcript()
+
+    @staticmethod
+    @abstractmethod
+    def new_pipes() -> "Pipes":
+        """Something to wait on processes of this kind with."""
+
+    @abstractmethod
+    def send(self, data: bytes) -> None:
+        """Write to its requests, now or as soon as it reads."""
+
+    @abstractmethod
+    def notify(self, notice: bytes) -> None:
+        """Give a Python host a `wire.NOTICE`."""
+
+    @abstractmethod
+    def read_answers(self) -> bytes:
+        """What has arrived, or nothing at the end. Call it only when `Pipes` says to."""
+
+    @abstractmethod
+    def is_asleep(self) -> bool:
+        """Whether none of its threads wants to run."""
+
+    @abstractmethod
+    def queued_seconds(self) -> float:
+        """How long it has been ready to run with no core to run on, as far as is known."""
+
+    @abstractmethod
+    def wait_until_idle(self) -> None:
+        """Give a program's threads a millisecond to finish after an answer.
+
+        Engines such as Rapfi drop a request that arrives while their search thread is ending.
+        """
+
+    @abstractmethod
+    def memory(self) -> int:
+        """Bytes in use beyond those of what was preloaded."""
+
+    @abstractmethod
+    def thread_count(self) -> int: ...
+
+    @abstractmethod
+    def has_overfilled_scratch(self) -> bool: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """End it if it still runs, and free all that it had."""
+
+    @abstractmethod
+    def _kill(self) -> int:
+        """End it now. Gives its exit status, or minus the signal that ended it."""
+
+    @abstractmethod
+    def _collect_output(self) -> object:
+        """Bring the transcript up to date."""
+
+    def end(self) -> str:
+        """End it now, and say how it went."""
+        self.is_running = False
+        code = self._kill()
+        if code == -KILLED:
+            return "closed its connection to the referee, or was killed"
+        if code < 0:
+            return f"died of signal {-code} ({signal.strsignal(-code)})"
+        if code >= _WINDOWS_EXCEPTIONS:
+            return f"died of exception {code:#X}".replace("0X", "0x")
+        return f"exited with status {code}"
+
+    def note(self, line: bytes) -> None:
+        self._transcript.add(line + b"\n")
+
+    def transcript(self) -> str:
+        """What it printed. Ask only when it has no more to do."""
+        self._collect_output()
+        text = self._transcript.text()
+        return self.tidy(text.partition("\n")[2] if text.startswith(JAVA_BANNER) else text)
+
+    def tidy(self, text: str) -> str:
+        """Name the bot's files as its author does, not by where they were unpacked."""
+        return text.replace(self._folder + os.sep, "") if self._folder else text
+
+
+KILLED = 9
+_WINDOWS_EXCEPTIONS = 0xC000_0000
+
+
+class Pipes(ABC):
+    """Waits on the pipes of one match's processes."""
+
+    @abstractmethod
+    def add(self, process: Any, listen: Callable[[], bool], *, can_wait: bool) -> None:
+        """Call `listen` whenever the process has answered, until that gives False.
+
+        With `can_wait`, the first that it prints may be left unread until the next `sweep`.
+        """
+
+    @abstractmethod
+    def wait(self, milliseconds: int) -> None:
+        """Wait at most so long for anything to arrive, and deal with it."""
+
+    @abstractmethod
+    def sweep(self) -> None:
+        """Attend to what `wait` leaves out for the sake of speed."""
+
+    @abstractmethod
+    def is_waiting_on_us(self, process: Any) -> bool:
+        """Whether it has answered or printed something that has not been read yet."""
+
+
+class Transcript:
+    """What a bot prints, capped: the start, and the end, where the traceback is."""
+
+    def __init__(self) -> None:
+        self._head = b""
+        self._tail = b""
+        self._size = 0
+
+    def add(self, data: bytes) -> None:
+        self._size += len(data)
+        room = KEPT_AT_EACH_END - len(self._head)
+        self._head += data[:room]
+        self._tail = (self._tail + data[room:])[-KEPT_AT_EACH_END:]
+
+    def text(self) -> str:
+        cut = self._size - len(self._head) - len(self._tail)
+        gap = f"\n[... {cut:,} bytes left out ...]\n".encode() if cut else b""
+        return (self._head + gap + self._tail).decode(errors="replace").replace("\0", "\\x00")

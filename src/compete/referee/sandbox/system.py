@@ -1,0 +1,125 @@
+"""Choosing a back end, and the few other things that differ between systems.
+
+Code outside this package calls these, and never asks which system it is on.
+"""
+
+import logging
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from compete.platform.errors import InputError
+from compete.referee.host.wire import BuildConfig
+from compete.referee.sandbox import procfs
+from compete.referee.sandbox.interface import Sandbox, SandboxError
+
+if TYPE_CHECKING:
+    from compete.referee.sandbox.build import BuildSandbox
+    from compete.referee.sandbox.portable import PortableBuild
+
+log = logging.getLogger(__name__)
+
+NAME = {"linux": "Linux", "win32": "Windows", "darwin": "macOS"}.get(sys.platform, sys.platform)
+PROGRAM_SUFFIX = ".exe" if NAME == "Windows" else ""
+
+
+def why_portable() -> str:
+    """Why bots start in the portable back end. Empty if they start in Linux's."""
+    chosen = os.environ.get("COMPETE_BACKEND", "")
+    if chosen not in ("", "linux", "portable"):
+        raise InputError(f"COMPETE_BACKEND must be linux or portable, not {chosen!r}.")
+    if NAME != "Linux":
+        return f"it needs Linux, and this is {NAME}"
+    if not procfs.AVAILABLE:
+        return "/proc is not mounted"
+    return "COMPETE_BACKEND is portable" if chosen == "portable" else ""
+
+
+def unconfined_sandbox(*, packages: Collection[Path]) -> Sandbox:
+    if why_portable():
+        from compete.referee.sandbox.portable import PortableSandbox
+
+        return PortableSandbox(packages=packages)
+    from compete.referee.sandbox.linux import LinuxSandbox
+
+    return LinuxSandbox(confined=False, tmpfs=False, packages=packages, private=())
+
+
+def confined_sandbox(
+    *, packages: Collection[Path], private: Sequence[Path], prove: Callable[[Sandbox], None]
+) -> Sandbox:
+    """A sandbox that has passed `prove`. Raises SandboxError, with the cause."""
+    if reason := why_portable():
+        raise SandboxError(reason)
+    from compete.referee.sandbox.linux import LinuxSandbox
+
+    def attempt(*, tmpfs: bool) -> Sandbox:
+        sandbox = LinuxSandbox(confined=True, tmpfs=tmpfs, packages=packages, private=private)
+        try:
+            prove(sandbox)
+        except BaseException:
+            sandbox.close()
+            raise
+        return sandbox
+
+    try:
+        return attempt(tmpfs=True)
+    except SandboxError as error:
+        sandbox = attempt(tmpfs=False)
+        log.warning("Scratch folders are on disk, and capped by measuring them: %s.", error)
+        return sandbox
+
+
+def build_sandbox(config: BuildConfig) -> "BuildSandbox | PortableBuild":
+    if why_portable() and not config.confined:
+        from compete.referee.sandbox.portable import PortableBuild
+
+        return PortableBuild(config)
+    from compete.referee.sandbox.build import BuildSandbox
+
+    return BuildSandbox(config)
+
+
+def out_of_reach_of_ctrl_c() -> dict[str, Any]:
+    """Arguments of `Popen` for a child that outlives a signal to its parent's group."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def signal_main_thread(number: int) -> None:
+    """Have a signal's handler run. On Windows that does not cut a wait short."""
+    if sys.platform == "win32":
+        signal.raise_signal(number)  # There `os.kill` would end the process at once.
+    else:
+        os.kill(os.getpid(), number)
+
+
+def as_typed(*words: object) -> str:
+    """Words as they are typed into this system's shell."""
+    join = subprocess.list2cmdline if NAME == "Windows" else shlex.join
+    return join([*map(str, words)])
+
+
+@contextmanager
+def memory_capped(allowance: int) -> Iterator[None]:
+    """On Linux, raise MemoryError in code that would otherwise take all that the machine has."""
+    if not procfs.AVAILABLE:
+        yield
+        return
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    if before[0] == resource.RLIM_INFINITY:
+        most = procfs.data_size(os.getpid()) + allowance
+        resource.setrlimit(resource.RLIMIT_DATA, (most, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
