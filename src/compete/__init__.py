@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from compete.platform.bot import Bot
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.game import Game, State
+from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Fault, Match, Seat
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
@@ -27,6 +27,7 @@ __all__ = [
     "Event",
     "Fault",
     "Game",
+    "HiddenState",
     "InputError",
     "Json",
     "Match",

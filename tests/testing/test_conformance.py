@@ -5,7 +5,7 @@ import random
 import pytest
 from small_games import Draws, TicTacToe, game_of
 
-from compete import Shape
+from compete import HiddenState, Shape
 from compete.testing import ContractError, check_game
 from compete.testing.contracts import Contract
 
@@ -15,6 +15,14 @@ TICKS = itertools.count()
 
 def draws(**methods):
     return game_of(type("Broken", (Draws,), methods), seats=(3,))
+
+
+class ShowsTheDeal(Draws, HiddenState):
+    def resolve_deal(self, rng):
+        return (0, rng.randint(1, 20))
+
+    def text(self, seat=None):
+        return str(self.hands)
 
 
 def resolve_and_deal(self, moves, rng):
@@ -107,6 +115,7 @@ BROKEN = [
     (Contract.NUMBERS, draws(points=lambda self: [float("nan")] * 3)),
     (Contract.NUMBERS, draws(gauges=lambda self: {"Cards": [1]})),
     (Contract.PICTURES, draws(text=lambda *_: None)),
+    (Contract.VIEWS, game_of(ShowsTheDeal)),
     (Contract.PICTURES, draws(describe=lambda _, event: f"drew {event[1]:d}")),
     (Contract.PICTURES, draws(scene=lambda *_: [Shape("a", "circle", r=1)])),
     (Contract.PICTURES, draws(scene=lambda *_: [TABLE, TABLE])),

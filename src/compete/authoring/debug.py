@@ -20,9 +20,9 @@ from compete.platform.hooks import BotEntry
 from compete.platform.options import options_of
 from compete.platform.records import Entrant, Fault, Match
 from compete.platform.store import Reader, Store
-from compete.platform.values import Move, freeze, same
+from compete.platform.values import Move, clone, freeze, same
 from compete.referee.host import loader, wire
-from compete.referee.host.session import BotSession, fault_of, traceback_of
+from compete.referee.host.session import BotSession, fault_of, traceback_of, view_event
 from compete.referee.launcher import LoadError
 from compete.referee.protocols.python import read_answer
 from compete.referee.seats import judge_move
@@ -104,9 +104,9 @@ class Debugger:
                     for request in earlier:
                         self._tell(session, request)
                         if replay_earlier:
-                            self._compare(self._ask(session), request)
+                            self._compare(self._ask(session, request), request)
                 self._tell(session, last)
-                return self._ask(session)
+                return self._ask(session, last)
             except InputError:
                 raise
             except BaseException as error:
@@ -140,11 +140,14 @@ class Debugger:
         session.observe(
             {wire.FORFEIT: ply.forfeits} if ply.forfeits else ply.event for ply in request.news
         )
+        if request.hidden and self.position.seat in request.hidden.to_move():
+            session.observe([clone(view_event(request.hidden, self.position.seat))])
 
-    def _ask(self, session: BotSession) -> Attempt:
+    def _ask(self, session: BotSession, request: MoveRequest) -> Attempt:
         """Have the bot choose, and judge its answer as the referee does."""
         seat, ply = self.position.seat, self._ply
-        if seat not in session.replica.to_move():
+        state = request.hidden or session.replica
+        if seat not in state.to_move():
             return Attempt(ply=ply, detail="loaded, and is not to move in this ply")
         try:
             wire.check_length(line := session.answer(ply))
@@ -152,7 +155,7 @@ class Debugger:
         except (ProtocolError, wire.ReportedFaultError) as error:
             fault = getattr(error, "fault", Fault.PROTOCOL)
             return Attempt(ply=ply, seconds=self._seconds(), fault=fault, detail=str(error))
-        seconds, forfeit = self._seconds(), judge_move(session.replica, seat, move)
+        seconds, forfeit = self._seconds(), judge_move(state, seat, move)
         fault, detail = (forfeit.fault, forfeit.detail) if forfeit else (None, "")
         return Attempt(
             ply=ply, has_moved=True, move=move, seconds=seconds, fault=fault, detail=detail

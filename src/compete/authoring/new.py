@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from compete.entrants.catalogue import dropped_entry
 from compete.platform.errors import InputError, unknown
-from compete.platform.game import usual_seats
+from compete.platform.game import HiddenState, start_at_random, usual_seats
 from compete.platform.options import REQUIRED, options_of
 from compete.platform.registry import Registry
 from compete.platform.values import brief
@@ -42,11 +42,12 @@ def _hints(registry: Registry, name: str) -> dict[str, str] | None:
     if any(option.default is REQUIRED for option in options_of(registry.games[name]).values()):
         return None
     game, rng = registry.game(name), Random(0)
-    state = game.start(game.setup(usual_seats(game), rng))
-    move = state.random_move(state.to_move()[0], rng)
+    state = start_at_random(game, seats=usual_seats(game), rng=rng)
+    seat = state.to_move()[0]
     return {
         "state": f"{type(state).__module__}.{type(state).__qualname__}",
-        "move": brief(move, 60),
+        "view": brief(state.view(seat), 90) if isinstance(state, HiddenState) else "",
+        "move": brief(state.random_move(seat, rng), 60),
     }
 
 

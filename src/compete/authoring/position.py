@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from compete.platform.errors import InputError
-from compete.platform.game import Game, State
+from compete.platform.game import Game, HiddenState, State
 from compete.platform.limits import read_limits
 from compete.platform.records import Limits, Match, Played, Seat, Stage
 from compete.platform.replay import Ply, plies
@@ -21,6 +21,8 @@ class MoveRequest(NamedTuple):
     """The plies since the last call, as the seat may see them."""
     played: Played | None
     """None in a ply of forfeits, whose moves do not count."""
+    hidden: HiddenState | None
+    """The true state, in a game that has no replicas."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +58,8 @@ class StoredPosition:
         for ply, state, asked in _walk(self.match, self.game):
             if self.seat in asked or ply.number == self.ply:
                 played = next((each for each in ply.moves if each.seat == self.seat), None)
-                turns.append(MoveRequest(ply.number, news, played))
+                hidden = state.copy() if isinstance(state, HiddenState) else None
+                turns.append(MoveRequest(ply.number, news, played, hidden))
                 news = []
             if ply.number == self.ply:
                 break
@@ -65,9 +68,11 @@ class StoredPosition:
         return turns
 
     def replica(self) -> State:
-        """The state as the seat knows it, so that nothing hidden from it can be shown."""
-        replica = self.start()
-        for turn in self.requests():
+        """The state from which to draw the seat's pictures: its replica, if the game has them."""
+        replica, requests = self.start(), self.requests()
+        if hidden := requests[-1].hidden:
+            return hidden
+        for turn in requests:
             for ply in turn.news:
                 ply.advance(replica)
         return replica
@@ -107,7 +112,7 @@ def _walk(match: Match, game: Game) -> Iterator[tuple[Ply, State, Sequence[int]]
     for ply in plies(match):
         # The referee asks nobody until it has dismissed the bots that did not load.
         is_early = any(match.seats[seat].stage is Stage.LOADING for seat in ply.forfeits)
-        yield ply, state, () if is_early else state.to_move()
+        yield ply, state, () if is_early or ply.is_deal else state.to_move()
         ply._replace(event=clone(ply.event)).advance(state)
 
 
@@ -120,7 +125,10 @@ def _not_its_turn(
         return InputError(f"{bot} was never asked to move in match {match.id}.")
     before, after = [n for n in own if n < ply], [n for n in own if n > ply]
     nearest = [n for n in (max(before, default=0), min(after, default=0)) if n]
-    other = min(seat for number, seat in turns if number == ply)
+    others = [seat for number, seat in turns if number == ply]
+    if not others:
+        return InputError(f"Ply {ply} is the deal, in which nobody moves. Try --ply {min(after)}.")
+    other = min(others)
     return InputError(
         f"At ply {ply}, {match.seats[other].bot} (--seat {other}) was to move, and {bot} was not. "
         f"Try {' or '.join(f'--ply {number}' for number in nearest)}."

@@ -76,8 +76,7 @@ def _line(match: Match, state: State, ply: Ply) -> str:
         f" ({show_seconds(each.seconds)})"
         for each in ply.moves
     ]
-    caption = "" if ply.forfeits else state.describe(ply.event)
-    return f"{ply.number:>5}. {'   '.join([*parts, caption])}".rstrip()
+    return f"{ply.number:>5}. {'   '.join([*parts, ply.caption(state)])}".rstrip()
 
 
 def _print_result(match: Match) -> None:

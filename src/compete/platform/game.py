@@ -50,6 +50,14 @@ class State(ABC):
     def ranks(self) -> Sequence[int]:
         """Each seat's place once the match is over: 1 is best, and ties share a rank."""
 
+    def resolve_deal(self, rng: Random) -> Event:
+        """Chance before the first move, such as a deal of cards, or None for a game with none.
+
+        It is called once, on the state that `start` gave, and changes nothing. Its event is ply 1,
+        which has no moves.
+        """
+        return None
+
     def copy(self) -> Self:
         """An independent state. It is called for every move, so a fast one pays."""
         return copy.deepcopy(self)
@@ -114,6 +122,22 @@ class State(ABC):
         return text.strip()
 
 
+class HiddenState(State):
+    """A match that stays with the referee. There are no replicas, so nothing needs to be redacted.
+
+    When a seat is to move, its bot is sent `view(seat)` and `legal_moves(seat)`. A person also
+    sees `text(seat)`, `scene(seat)`, `points()` and `gauges()`.
+    """
+
+    @abstractmethod
+    def view(self, seat: int) -> Json:
+        """All that a seat may know."""
+
+    def redact(self, event: Event, seat: int) -> Event:
+        """What a seat is told of an event as it happens. With None, it is told nothing."""
+        return None
+
+
 class Game(ABC):
     """A set of rules. The keyword parameters of `__init__` are its options.
 
@@ -166,6 +190,14 @@ class Game(ABC):
     def adapt(cls, module: ModuleType) -> type[Bot] | None:
         """A bot made from a dropped file that has no `Bot`, if it follows this game's own form."""
         return None
+
+
+def start_at_random(game: Game, *, seats: int, rng: Random) -> State:
+    """A new match, set up and dealt, in which somebody is to move."""
+    state = game.start(game.setup(seats, rng))
+    if (deal := state.resolve_deal(rng)) is not None:
+        state.apply(deal)
+    return state
 
 
 def usual_seats(game: Game | type[Game]) -> int:

@@ -12,16 +12,27 @@ from compete.platform.values import Event, same
 
 
 class Ply(NamedTuple):
-    """What happened in one ply: moves and their event, or else forfeits."""
+    """What happened in one ply: moves and their event, or else forfeits. A deal has no moves."""
 
     number: int
     moves: Sequence[Played]
     event: Event
     forfeits: Sequence[int]
+    true_event: Event = None
+    """For a person's screen that follows a `HiddenState`: what is applied in place of `event`."""
+
+    @property
+    def is_deal(self) -> bool:
+        return not (self.moves or self.forfeits)
+
+    def caption(self, state: State) -> str:
+        """The rules' words for this ply, given the state before it."""
+        is_untold = self.event is None and self.true_event is not None
+        return "" if self.forfeits or is_untold else state.describe(self.event)
 
     def advance(self, state: State) -> None:
         if not self.forfeits:
-            state.apply(self.event)
+            state.apply(self.event if self.true_event is None else self.true_event)
         for seat in self.forfeits:
             state.forfeit(seat)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from random import Random
 
-from compete.platform.game import Game, State
+from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Cause, Fault, Match
 from compete.platform.replay import Ply, plies
 from compete.platform.values import clone
@@ -51,7 +51,8 @@ def play_match(
             seats.seat_bots(launcher, game)
             _play(state, seats, sheet, rng=Random(fixture.seed), watcher=watcher)
             match = sheet.finished(state, seats.players)
-            _check_replicas(game, match)
+            if not isinstance(state, HiddenState):
+                _check_replicas(game, match)
         except StarvedError as error:
             return sheet.void(Failure(Cause.MACHINE, f"a bot {error}."), seats.players)
         except (SandboxError, OSError) as error:
@@ -70,8 +71,13 @@ def rules_failed(error: BaseException) -> Failure:
 def _play(
     state: State, seats: Seats, sheet: Scoresheet, *, rng: Random, watcher: Watcher | None
 ) -> None:
+    if (deal := state.resolve_deal(rng)) is not None:
+        if watcher:
+            watcher.see(state, Ply(1, (), deal, ()))
+        seats.tell(state, deal, sheet.add_ply((), deal))
+        state.apply(deal)
     forfeits = seats.failed_to_load()
-    for ply in range(1, MOST_PLIES):
+    for ply in range(len(sheet.events) + 1, MOST_PLIES):
         if not (to_move := state.to_move()):
             return
         if not forfeits:

@@ -6,14 +6,16 @@ from typing import Protocol
 from msgspec import Raw
 
 from compete.platform.dialect import Briefing
-from compete.platform.game import Game, State
+from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Fault, Played
 from compete.platform.replay import Ply
 from compete.platform.values import Event, Json, Move, brief, encode, freeze
 from compete.referee.fixture import Fixture, bot_seed
+from compete.referee.host.session import view_event
 from compete.referee.host.wire import FORFEIT
 from compete.referee.launcher import Launcher
 from compete.referee.player import Forfeit, Player, Poller
+from compete.referee.protocols.python import PythonPlayer
 
 
 class Resign(BaseException):
@@ -107,6 +109,10 @@ class Seats:
 
     def ask(self, state: State, seats: Sequence[int], ply: int) -> Replies:
         """Each seat's move, or else its forfeit. All are asked at once: none sees another's."""
+        if isinstance(state, HiddenState):
+            for seat in seats:  # A program's dialect sends the view itself.
+                if isinstance(player := self._movers[seat], PythonPlayer):
+                    player.unseen.append(Raw(encode(view_event(state, seat))))
         for seat in seats:
             self._movers[seat].ask(state)
         self._poller.wait()
@@ -131,7 +137,8 @@ class Seats:
             return
         for seat, player in self.players.items():
             seen = state.redact(event, seat)
-            player.unseen.append(encoded if seen is event else Raw(encode(seen)))
+            if seen is not None or not isinstance(state, HiddenState):
+                player.unseen.append(encoded if seen is event else Raw(encode(seen)))
 
     def dismiss(self, forfeits: Mapping[int, Forfeit]) -> None:
         notice = Raw(encode({FORFEIT: sorted(forfeits)}))

@@ -25,7 +25,13 @@ def _replay(game: Game, match: Match) -> str | None:
     if stray := [played.ply for played in match.log if not 1 <= played.ply <= match.plies]:
         return f"a move is stored at ply {stray[0]}, which was never played"
     state, rng = game.start(clone(match.setup)), Random(match.seed)
-    for ply in plies(match):
+    steps = plies(match)
+    if (deal := state.resolve_deal(rng)) is not None:
+        first = next(steps, None)
+        if not (first and first.is_deal and same(deal, first.event)):
+            return "at ply 1, the stored event is not the deal that its seed gives"
+        first.advance(state)
+    for ply in steps:
         moves = {played.seat: played.move for played in ply.moves}
         due = [] if ply.forfeits else list(state.to_move())
         if not state.to_move() or sorted(moves) != sorted(due):

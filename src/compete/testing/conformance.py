@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
 
-from compete.platform.game import Game, State
+from compete.platform.game import Game, HiddenState, State
 from compete.platform.options import read_options
 from compete.platform.values import Event, Move, brief, clone, decode, encode, same
 from compete.testing.checks import (
@@ -90,6 +90,7 @@ def _check_declaration(game: Game) -> None:
 
 _FULL_CHECKS = 4
 """Ply n is checked in full with chance this / n, so that a long match costs little more."""
+_DEALS_COMPARED = 20
 
 
 class _CheckedMatch:
@@ -103,6 +104,7 @@ class _CheckedMatch:
     def play(self, *, forfeits: Mapping[int, Sequence[int] | None], max_plies: int) -> None:
         """`forfeits` gives the seats that drop out at a ply: None for all that are to move."""
         self._start()
+        self._deal()
         while movers := self._movers():
             self.ply += 1
             with checking(Contract.ENDING):
@@ -133,13 +135,45 @@ class _CheckedMatch:
             self._replay, *self._replicas = (
                 self._game.start(decode(self._written_setup)) for _ in range(self._seats + 1)
             )
-        for seat in self._movers():
+        if isinstance(self._state, HiddenState):
+            self._replicas = []
+        with checking(Contract.CHANCE):
+            self._has_deal = self._state.copy().resolve_deal(Random(0)) is not None
+        for seat in () if self._has_deal else self._movers():
             check_legal_moves(self._state, seat)
         check_numbers(self._state, self._seats)
         check_pictures(self._state, self._seats)
         with checking(Contract.START):
             self._opening = self._answers(self._state)
             require_alike(self._opening, self._answers(self._replay), "Two starts differ")
+
+    def _deal(self) -> None:
+        if not self._has_deal:
+            return
+        state, seed = self._state, self._rng.getrandbits(64)
+        with checking(Contract.CHANCE):
+            deal, again = (state.resolve_deal(Random(seed)) for _ in range(2))
+            require(same(deal, again), "resolve_deal gave different events from equal generators")
+        with checking(Contract.RESOLVE):
+            require_alike(self._opening, self._answers(state), "Before and after resolve_deal")
+        if isinstance(state, HiddenState):
+            self._compare_deals()
+        self._apply(deal)
+
+    def _compare_deals(self) -> None:
+        """Two deals that give a seat the same view must give it the same moves and pictures."""
+        shown: dict[bytes, dict[str, Any]] = {}
+        for _ in range(_DEALS_COMPARED):
+            with checking(Contract.APPLY):
+                dealt = self._state.copy()
+                dealt.apply(dealt.resolve_deal(self._rng))
+            with checking(Contract.VIEWS):
+                for seat in range(self._seats):
+                    outlook = choices(dealt, seat) | pictures(dealt, seat)
+                    del outlook["to_move()"]
+                    known = encode((seat, seat in dealt.to_move(), dealt.view(seat)))
+                    complaint = f"Two deals look alike in seat {seat}'s view, and yet differ"
+                    require_alike(shown.setdefault(known, outlook), outlook, complaint)
 
     def _answers(self, state: State) -> dict[str, Any]:
         return all_answers(state, self._seats)
@@ -172,6 +206,10 @@ class _CheckedMatch:
         self._played += moves.values()
         with checking(Contract.LEGAL_MOVES):
             event = state.resolve(moves, Random(seed))
+        self._apply(event)
+
+    def _apply(self, event: Event) -> None:
+        state = self._state
         with checking(Contract.EVENTS):
             written = encode(event)
             self._events.append((event, written))
@@ -179,7 +217,8 @@ class _CheckedMatch:
             seen = [clone(state.redact(event, seat)) for seat in range(self._seats)]
             require(encode(event) == written, "The event was changed")
         with checking(Contract.PICTURES):
-            for each in (event, decode(written), *seen):
+            told = seen if self._replicas else [each for each in seen if each is not None]
+            for each in (event, decode(written), *told):
                 require(isinstance(state.describe(each), str), "describe did not give a str")
         with checking(Contract.APPLY):
             state.apply(event)
@@ -249,7 +288,8 @@ class _CheckedMatch:
         for seat in moves:
             earlier = self._played[-4:] + self._played[:2]
             check_illegal_moves(state, seat, moves=moves, earlier=earlier)
-            self._check_sample(seat)
+            if self._replicas:
+                self._check_sample(seat)
 
     def _check_sample(self, seat: int) -> None:
         def outlook(state: State) -> dict[str, Any]:

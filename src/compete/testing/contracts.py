@@ -23,6 +23,7 @@ class Contract(StrEnum):
     REDACT = "redact changes neither the state nor the event"
     REPLICAS = "replicas keep step"
     SECRETS = "a seat is shown only what its replica knows"
+    VIEWS = "a seat is shown no more of a deal than its view holds"
     SAMPLE = "a sample agrees with its replica, and can be played on"
     REPLAYS = "replays agree"
     FORFEITS = "forfeits work"

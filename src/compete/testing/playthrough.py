@@ -1,6 +1,7 @@
 """`check_playthrough`: one recorded match, which notices a change of rules.
 
-The file is JSON Lines: the version and options, the setup, a line for each ply, and the ranks.
+The file is JSON Lines: the version and options, the setup and any deal, a line for each ply
+of moves, and the ranks.
 """
 
 import hashlib
@@ -11,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from compete.platform.errors import InputError
-from compete.platform.game import Game, State, usual_seats
+from compete.platform.game import Game, HiddenState, State, usual_seats
 from compete.platform.options import read_options
 from compete.platform.textfiles import read_text
 from compete.platform.values import Event, Json, Move, clone, decode, encode, freeze
@@ -103,8 +104,12 @@ def _play(
     game: Game, *, seats: int, choose: Callable[[State, int], Mapping[int, Move]]
 ) -> Iterator[Json]:
     setup = clone(game.setup(seats, Random("setup")))
-    yield {"setup": setup}
     state, rng = game.start(clone(setup)), Random("chance")
+    if (deal := state.resolve_deal(rng)) is None:
+        yield {"setup": setup}
+    else:
+        yield {"setup": setup, "deal": deal}
+        state.apply(deal)
     for ply in count(1):
         if not state.to_move():
             break
@@ -121,6 +126,8 @@ def _play(
 def _digest(state: State, event: Event, *, seats: int) -> str:
     """What else the seats could have played, and what each is told of the event."""
     facts: list[Json] = [state.redact(event, seat) for seat in range(seats)]
+    if isinstance(state, HiddenState):
+        facts += [state.view(seat) for seat in range(seats)]
     for seat in sorted(state.to_move()):
         moves = state.legal_moves(seat)
         facts.append(len(moves) if len(moves) > MOVES_LISTED else sorted(map(encode, moves)))

@@ -10,7 +10,7 @@ from compete.entrants.admit import admit, require, with_unique_names
 from compete.entrants.environment import Environment
 from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError
-from compete.platform.game import State
+from compete.platform.game import HiddenState, State
 from compete.platform.records import Entrant, Match
 from compete.platform.replay import Ply
 from compete.platform.store import Store, Writer
@@ -92,9 +92,13 @@ def viewpoint(state: State, people: Sequence[int]) -> int | None:
 
 
 def as_seen(ply: Ply, *, state: State, seat: int | None) -> Ply:
-    """A ply for the screen's replica, which shares nothing with the true `state`."""
+    """A ply for the screen's replica, which shares nothing with the true `state`.
+
+    A `HiddenState` has no replica. The screen then keeps a whole copy, and shows a seat's pictures.
+    """
     seen = ply if seat is None else ply.seen_by(state, seat)
-    return seen._replace(event=clone(seen.event))
+    true_event = clone(ply.event) if isinstance(state, HiddenState) else None
+    return seen._replace(event=clone(seen.event), true_event=true_event)
 
 
 def read_move(state: State, text: str, *, seat: int) -> Move:

@@ -123,8 +123,8 @@ class Keyboard:
         parts += [
             f"{self._names[each.seat]}: {replica.format_move(each.move)}" for each in seen.moves
         ]
-        parts.append("" if seen.forfeits else replica.describe(seen.event))
-        if not self._resigned:
+        parts.append(seen.caption(replica))
+        if any(parts) and not self._resigned:
             say(f"{seen.number:>4}. {'   '.join(filter(None, parts))}")
         seen.advance(replica)
 

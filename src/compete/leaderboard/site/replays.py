@@ -55,7 +55,7 @@ class FrameRecorder:
         moves = [
             (each.seat, state.format_move(each.move), round(each.seconds, 6)) for each in ply.moves
         ]
-        caption = "" if ply.forfeits else state.describe(ply.event)
+        caption = ply.caption(state)
         ply.advance(state)
         frame = self._picture()
         frame.moves, frame.caption, frame.forfeits = moves, caption, ply.forfeits

@@ -15,7 +15,7 @@ import msgspec
 
 from compete.platform.bot import Bot, seat_bot
 from compete.platform.errors import InputError
-from compete.platform.game import Game
+from compete.platform.game import Game, start_at_random
 from compete.platform.options import REQUIRED, options_of, read_options, show_value
 from compete.platform.records import Fault
 from compete.platform.values import decode, encode
@@ -116,7 +116,7 @@ def _game(target: str, options: bytes) -> Game:
 def warm_up(config: wire.TemplateConfig) -> None:
     """Play a few random plies in a template, so that its forks find the game's caches filled."""
     game, rng = _game(config.game, encode(config.game_options)), Random(0)
-    state = game.start(game.setup(min(game.seats), rng))
+    state = start_at_random(game, seats=min(game.seats), rng=rng)
     for _ in range(_WARM_UP_PLIES):
         if seats := state.to_move():
             moves = {seat: state.copy().random_move(seat, rng) for seat in seats}

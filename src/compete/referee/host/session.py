@@ -4,18 +4,66 @@ import errno
 import math
 import os
 import traceback
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from random import Random
+from typing import Any, NoReturn, Self
 
 from compete.platform.bot import Bot, seat_bot
-from compete.platform.game import State
+from compete.platform.game import HiddenState, State
 from compete.platform.options import read_options
 from compete.platform.records import Fault
-from compete.platform.values import Event, brief, encode
+from compete.platform.values import Event, Json, Move, brief, clone, encode, freeze
 from compete.referee.host import wire
 from compete.referee.host.loader import NotABotError
 
 _OUT_OF_MEMORY_WORDS = ("can't allocate memory", "bad_alloc", "not enough memory")
+
+_VIEW = "$view"
+
+
+def view_event(state: HiddenState, seat: int) -> Event:
+    """What a Python bot is sent before each move, where it has no replica."""
+    return {_VIEW: (state.view(seat), list(state.legal_moves(seat)))}
+
+
+class SeatView(State):
+    """What `choose` gets in place of a `HiddenState`: one seat's view and its legal moves."""
+
+    def __init__(self, seat: int, view: Json = None, moves: Sequence[Move] = ()) -> None:
+        self._seat, self._view, self._moves = seat, view, [freeze(move) for move in moves]
+
+    def to_move(self) -> Sequence[int]:
+        return (self._seat,) if self._moves else ()
+
+    def legal_moves(self, seat: int) -> Sequence[Move]:
+        return self._moves if seat == self._seat else self._refuse()
+
+    def view(self, seat: int) -> Json:
+        return self._view if seat == self._seat else self._refuse()
+
+    def text(self, seat: int | None = None) -> str:
+        return super().text(self._seat)
+
+    def copy(self) -> Self:
+        return type(self)(self._seat, clone(self._view), self._moves)
+
+    def resolve(self, moves: Mapping[int, Move], rng: Random) -> Event:
+        self._refuse()
+
+    def apply(self, event: Event) -> None:
+        self._refuse()
+
+    def forfeit(self, seat: int) -> None:
+        """Do nothing: the next view shows it."""
+
+    def ranks(self) -> Sequence[int]:
+        self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        raise NotImplementedError(
+            "this game hides its state, so a bot has only view(self.seat) and "
+            "legal_moves(self.seat), and cannot search"
+        )
 
 
 class BotSession:
@@ -32,7 +80,8 @@ class BotSession:
         time_left: Callable[[], float],
         name: str = "bot",
     ) -> None:
-        self.replica = replica
+        self._seat, self._has_views = seat, isinstance(replica, HiddenState)
+        self.replica = SeatView(seat) if self._has_views else replica
         typed = read_options(kind, options, label=name) if options else {}
         self._bot = seat_bot(kind, seat=seat, seed=seed, time_left=time_left, options=typed)
 
@@ -41,8 +90,12 @@ class BotSession:
             if type(event) is dict and wire.FORFEIT in event:
                 for seat in event[wire.FORFEIT]:
                     self.replica.forfeit(seat)
-            else:
+            elif not self._has_views:
                 self.replica.apply(event)
+                self._bot.observe(event)
+            elif type(event) is dict and _VIEW in event:
+                self.replica = SeatView(self._seat, *event[_VIEW])
+            elif event is not None:
                 self._bot.observe(event)
 
     def answer(self, turn: int) -> bytes:
