@@ -30,8 +30,8 @@ class Briefing:
     limits: Limits
     settings: Mapping[str, Any]
     """The `[info]` table of its `bot.toml`, with the options of its spec laid over it."""
-    line_ending: str = "\n"
-    """The one of its dialect's `line_endings` that this bot understands."""
+    variant: str = ""
+    """The one of its dialect's `variants` that this bot understands."""
 
 
 class ServedBot(Protocol):
@@ -58,8 +58,8 @@ class Dialect(ABC):
     """The only game that this protocol can play, if any."""
     executables: ClassVar[str | None] = None
     """A glob for dropped executables that speak this protocol with no `bot.toml`."""
-    line_endings: ClassVar[Sequence[str]] = ("\n",)
-    """If there are several, each bot gets the first with which it makes its trial moves."""
+    variants: ClassVar[Sequence[str]] = ("",)
+    """Ways to speak it. Each bot gets the first with which it makes its trial moves."""
 
     def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
         self.briefing = briefing

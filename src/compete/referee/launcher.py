@@ -16,7 +16,7 @@ from compete.platform.registry import Registry, target_of
 from compete.platform.values import Json
 from compete.referee.host import wire
 from compete.referee.player import Player, Poller
-from compete.referee.protocols.program import Program, ProgramPlayer, find_line_ending
+from compete.referee.protocols.program import Program, ProgramPlayer, find_variant
 from compete.referee.protocols.python import PythonPlayer
 from compete.referee.sandbox.interface import Preload, Sandbox, SandboxError
 from compete.referee.sandbox.readable import package_of
@@ -48,7 +48,7 @@ class Launcher:
         self.bots: dict[str, Runnable] = {}
         """By version."""
         self._bytecode: dict[str, bytes] = {}
-        self._line_endings: dict[str, str] = {}
+        self._variants: dict[str, str] = {}
 
     def close(self) -> None:
         self.sandbox.close()
@@ -81,10 +81,9 @@ class Launcher:
         if isinstance(code, Program):
             briefing = replace(briefing, settings=entrant.options)
             start = partial(self.start_program, bot)
-            if entrant.version not in self._line_endings:
-                ending = find_line_ending(code.dialect, briefing, start=start)
-                self._line_endings[entrant.version] = ending
-            return start(replace(briefing, line_ending=self._line_endings[entrant.version]))
+            if entrant.version not in self._variants:
+                self._variants[entrant.version] = find_variant(code.dialect, briefing, start=start)
+            return start(replace(briefing, variant=self._variants[entrant.version]))
         task = wire.Play(
             code=msgspec.structs.replace(code, bytecode=self._bytecode.get(code.script, b"")),
             options=entrant.options,

@@ -105,21 +105,21 @@ class ProgramPlayer(Player):
         return f" after printing {brief(printed.splitlines()[-1], 200)}" if printed else ""
 
 
-def find_line_ending(
+def find_variant(
     dialect: type[Dialect], briefing: Briefing, *, start: Callable[[Briefing], Player]
 ) -> str:
-    """The first line ending with which a program passes a trial, or else gets furthest in it."""
-    if len(dialect.line_endings) == 1:
-        return dialect.line_endings[0]
+    """The first variant with which a program passes a trial, or else gets furthest in it."""
+    if len(dialect.variants) == 1:
+        return dialect.variants[0]
     # It is told to be quick, but may take as long as in a match.
     limits = briefing.limits
     move_time = min(limits.move_time, _TRIAL_MOVE_TIME)
     limits = structs.replace(limits, move_time=move_time, bank=limits.bank + 2 * limits.move_time)
     answers = {}
-    for ending in dialect.line_endings:
-        trial = replace(briefing, limits=limits, line_ending=ending)
-        answers[ending] = _trial(start(trial), trial)
-        if answers[ending] > _TRIAL_MOVES:
+    for variant in dialect.variants:
+        trial = replace(briefing, limits=limits, variant=variant)
+        answers[variant] = _trial(start(trial), trial)
+        if answers[variant] > _TRIAL_MOVES:
             break
     return max(answers, key=answers.__getitem__)
 

@@ -220,6 +220,15 @@ def test_each_brain_gets_the_line_ending_that_it_understands(arena):
     assert "MESSAGE False" in output and "MESSAGE True" not in output
 
 
+def test_only_a_brain_that_fails_on_info_is_sent_none(arena):
+    drop_brain(arena, "pbrain-bare", words="line.decode().replace('INFO', 'END').split()")
+    drop_brain(arena, "pbrain-whole")
+    match = arena.play("gomoku", bots=["pbrain-bare", "pbrain-whole"])[0]
+
+    assert [seat.fault for seat in match.seats] == [None, None]
+    assert "timeout_turn" in match.seat_of("pbrain-whole").output
+
+
 def test_a_brain_whose_manifest_names_no_protocol_is_told_to(arena):
     drop_brain(arena, "ada/engine")
     arena.drop("ada/bot.toml", 'command = ["./engine"]')

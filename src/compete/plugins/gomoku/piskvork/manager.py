@@ -26,7 +26,8 @@ class Piskvork(Dialect):
     game = "gomoku"
     executables = "pbrain-*"
     # The protocol says CR LF, but most brains were written against managers that send LF.
-    line_endings = ("\n", "\r\n")
+    # Many students' brains have never been sent INFO, and fail on it.
+    variants = ("LF", "CR LF", "no INFO")
 
     def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
         super().__init__(briefing, send)
@@ -109,9 +110,10 @@ class Piskvork(Dialect):
         return ["BOARD", *stones, "DONE"]
 
     def _say(self, lines: Sequence[str]) -> None:
-        self.send(
-            "".join(line + self.briefing.line_ending for line in lines).encode(errors="replace")
-        )
+        if self.briefing.variant == "no INFO":
+            lines = [line for line in lines if not line.startswith("INFO ")]
+        ending = "\r\n" if self.briefing.variant == "CR LF" else "\n"
+        self.send("".join(line + ending for line in lines).encode(errors="replace"))
 
 
 def _info(values: Mapping[str, Any]) -> list[str]:
