@@ -110,7 +110,9 @@ def test_a_version_is_built_once_and_is_named_for_its_source(arena):
 def test_the_organisers_submission_builds_a_folder_that_says_nothing_itself(arena):
     needs("make", "cc")
     (arena.folder / "compete.toml").write_text(f"[submission]\n{MAKE}[submission.info]\ndepth = 3")
-    write(arena.bots / "plain", {"Makefile": MAKEFILE, "bot.c": C, "plot.py": "import pylab"})
+    write(
+        arena.bots / "plain", {"Makefile": MAKEFILE, "bot.c": C, "ai.py": "class Mine(Bot): pass"}
+    )
     write(arena.bots / "python", {"bot.py": BOT})
     broken = "int unused;\n" + C.replace("puts(", "puts(nothing + ")
     write(arena.bots / "broken", {"Makefile": MAKEFILE, "bot.c": broken})

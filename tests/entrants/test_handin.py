@@ -224,7 +224,7 @@ def test_a_repository_is_found_by_the_makefile_that_makes_the_organisers_program
         "g-main/report/Makefile": "all:\n\tlatex report",
         "g-main/code/Makefile": "NAME = pbrain-gomoku-ai",
         "g-main/code/lib/Makefile": "all:",
-        "g-main/code/tools/plot.py": "import pylab",
+        "g-main/code/tools/plot.py": "class Bot: pass\nclass Mine(Bot): pass",
         "g-main/code/configure": "#!/bin/sh",
     }
     unpack_handin(write(tmp_path / "in", {"g.zip": zipped(files)}), tmp_path / "b", programs=MAKE)

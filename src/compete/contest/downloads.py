@@ -17,7 +17,7 @@ from compete.referee.launcher import LoadError
 # the file's path within the hand-in after its end.
 _MOODLE = re.compile(r"(?P<name>[^/]*?)(_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z]+)(_?/|_)")
 _CANVAS = re.compile(
-    r"((?P<name>[^/]*?)_)??(?P<late>LATE_)?(?P<id>\d+|(?<=anon_)[^\W_]+)_"
+    r"(?P<name>[^/]*?)_(?P<late>LATE_)?(?P<id>\d+|(?<=anon_)[^\W_]+)_"
     r"((?P<attachment>\d+)_|(?=(text|link)\.html$))"
 )
 _GRADESCOPE = re.compile(r"submission_(?P<id>\d+)/")
@@ -104,7 +104,7 @@ def _split(members: list[Member], reader: Reader, *, name: str) -> Download:
             return _moodle(members)
         if _GRADESCOPE_INDEX in tops or _most(tops, _GRADESCOPE, ending="/"):
             return _gradescope(members, reader)
-        if _most(tops, _CANVAS):
+        if _most(tops, _CANVAS) and _attachments_differ(tops):
             return _canvas(members)
         if {"bot.py", "bot.toml", "makefile"} & {top.lower() for top in tops}:
             return _plain([member.at(f"{name}/{member.path}") for member in members])
@@ -121,6 +121,12 @@ def _split(members: list[Member], reader: Reader, *, name: str) -> Download:
 def _most(tops: set[str], pattern: re.Pattern[str], *, ending: str = "") -> bool:
     entries = [top for top in tops if pattern.match(top + ending) or not _ORGANISERS.fullmatch(top)]
     return 2 * sum(bool(pattern.match(top + ending)) for top in entries) > len(entries)
+
+
+def _attachments_differ(tops: set[str]) -> bool:
+    """Canvas numbers each file. Names such as hw_2027_03_ada.py only look like its own."""
+    found = [match for match in map(_CANVAS.match, tops) if match and match["attachment"]]
+    return len({match["attachment"] for match in found}) == len(found)
 
 
 def _matching(
@@ -150,7 +156,7 @@ def _canvas(members: Sequence[Member]) -> Download:
     fitting, strays = _matching(members, _CANVAS)
     handins: dict[str, Handin] = {}
     for found, member in sorted(fitting, key=lambda each: int(each[0]["attachment"] or 0)):
-        name = found["name"] or ""
+        name = found["name"]
         student = Student(system=System.CANVAS, id=found["id"], name=name.removeprefix("LATE_"))
         handin = handins.setdefault(student.id, Handin(student=student))
         handin.late |= bool(found["late"]) or name == "LATE_anon"

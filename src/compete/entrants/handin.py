@@ -88,7 +88,7 @@ def holds_python_bot(folder: Path, programs: Programs) -> bool:
         handin = _Handin(reader, programs)
         members = reader.members(folder)
         handin.add(each for each in members if each.name.endswith(".py") and not each.problem)
-        return bool(files_with_bots(handin.sources))
+        return bool(handin.python_bots(has_build_file=not tops.isdisjoint(_BUILD_FILES)))
 
 
 class _Handin:
@@ -170,7 +170,14 @@ class _Handin:
     def _python_bot(self) -> _Found | None:
         for notebook in [file for file in self._files.values() if file.name.endswith(".ipynb")]:
             self._convert(notebook)
-        return self._script_among(files_with_bots(self.sources))
+        return self._script_among(self.python_bots(has_build_file=bool(self._named(_BUILD_FILES))))
+
+    def python_bots(self, *, has_build_file: bool) -> list[str]:
+        """A program that is written in Python may have a class `Bot` of its own."""
+        is_program = has_build_file and self._programs.words
+        if is_program and not any("compete" in each.modules for each in self.sources.values()):
+            return []
+        return files_with_bots(self.sources)
 
     def _convert(self, notebook: Member) -> None:
         del self._files[notebook.path]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from compete.entrants.build import BuildSettings
 from compete.entrants.environment import Environment
 from compete.leaderboard.records import DEFAULT_PRIOR
 
@@ -31,9 +32,14 @@ class Config:
     unanswered: float = 3600
     """Seconds that a person may take over a move."""
     plugins: Sequence[object] = ()
+    builds: BuildSettings = field(default_factory=BuildSettings)
 
     def environment(self) -> Environment:
         """A new one each time, so that a bot which was just dropped is found."""
         return Environment(
-            bots=self.bots, db=self.db, unconfined=self.unconfined, plugins=self.plugins
+            bots=self.bots,
+            db=self.db,
+            unconfined=self.unconfined,
+            plugins=self.plugins,
+            builds=self.builds,
         )

@@ -8,6 +8,7 @@ import click
 
 from compete.cli import flags
 from compete.cli.output import say
+from compete.tournament.config import read_config
 
 
 @click.command("serve")
@@ -55,6 +56,7 @@ def command(
         db=db,
         bots=bots_dir,
         unconfined=unconfined,
+        builds=read_config().builds,
         prior=prior,
         current=current,
         with_output=with_output,
