@@ -1,6 +1,6 @@
 """The routes that show results: the static site's pages, and a search of every match."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from operator import attrgetter
@@ -36,11 +36,11 @@ _FILTERS = ("game", "bot", "against", "fault", "status", "id")
 
 
 class ServedSite:
-    """Pages from the database. Ratings are kept until it changes."""
+    """Pages from the database. Ratings are kept until it changes. `folders` add templates."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *folders: Path) -> None:
         self.registry = Registry(plugins=config.plugins)
-        self.templates = environment(Path(__file__).with_name("templates"))
+        self.templates = environment(*folders, Path(__file__).with_name("templates"))
         self.templates.globals.update(served=True, root="/", with_output=config.with_output)
         self.pools: list[Pool] = []
         self._config = config
@@ -88,10 +88,14 @@ class ServedSite:
                     return html(self.pages(summary).bot(rating))
         raise HTTPException(404, "That bot has no rating in this pool.")
 
-    def replay(self, request: Request) -> Response:
+    def replay(
+        self, request: Request, *, shown: Callable[[Match], Match] | None = None
+    ) -> Response:
+        """`shown` takes out what this reader may not see, if that is not what the site says."""
+        shown = shown or self._options.published
         try:
             with self.reading() as store:
-                match = self._options.published(Reader(store).match(request.path_params["match"]))
+                match = shown(Reader(store).match(request.path_params["match"]))
                 linked = self.summary(match.pool.id).ratings
             context = replay_context(match, rules_of(match.pool, self.registry), linked=linked)
         except CompeteError as error:
@@ -108,7 +112,7 @@ class ServedSite:
             search = _search(wanted, stored, summary)
             found = reader.count(search)
             pages = max(1, -(-found // PAGE))
-            page = min(pages, _number(request.query_params.get("page", "")) or 1)
+            page = min(pages, read_number(request.query_params.get("page", "")) or 1)
             matches = reader.matches(
                 search, newest_first=True, limit=PAGE, offset=(page - 1) * PAGE
             )
@@ -197,7 +201,7 @@ def _search(
         return tuple(row.id for row in stored if row.entrant.name == name)
 
     return MatchFilter(
-        id=_number(wanted["id"]),
+        id=read_number(wanted["id"]),
         game=wanted["game"] or None,
         pool=summary.pool.id if summary else None,
         status=wanted["status"] or None,
@@ -207,7 +211,7 @@ def _search(
     )
 
 
-def _number(text: str) -> int | None:
+def read_number(text: str) -> int | None:
     digits = text.strip()
     if digits and not (digits.isdecimal() and len(digits) < 18):
         raise InputError(f"{text!r} is not the number of a match or a page.")

@@ -22,8 +22,17 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, *, hosts: Sequence[str]) -> None:
-        self._app = app
+    """`origin` is the address at a proxy in front. `upload_path` bounds its posts by itself."""
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        *,
+        hosts: Sequence[str],
+        origin: str | None = None,
+        upload_path: str = "",
+    ) -> None:
+        self._app, self._origin, self._upload_path = app, origin, upload_path
         self._hosts = {"localhost", *(host.lower() for host in hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -41,12 +50,16 @@ class Guard:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         if not self._answers_to(host):
-            return 403, "This server does not answer to that name. Start it with --allow-host NAME."
+            flag = "--url ADDRESS" if self._upload_path else "--allow-host NAME"
+            return 403, f"This server does not answer to that name. Start it with {flag}."
         if scope["method"] in ("GET", "HEAD"):
             return None
         # A browser always names the origin of a POST. A request without one is a script's.
-        if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
+        own = (f"http://{host}", f"https://{host}", self._origin)
+        if headers.get("origin", own[0]) not in own:
             return 403, "Only this server's own pages may change anything."
+        if scope["path"] == self._upload_path:
+            return None
         if headers.get("content-type", "").partition(";")[0].strip() != "application/json":
             return 415, "Send application/json."
         length = headers.get("content-length", "")
