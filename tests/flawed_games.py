@@ -19,6 +19,7 @@ class Countdown(State):
 
     def why_illegal(self, seat, move):
         self.trip("why_illegal")
+        return None if int(move) == 1 else "only 1 is legal"  # It raises on most text.
 
     def resolve(self, moves, rng):
         self.trip("resolve")

@@ -3,6 +3,18 @@
 The names in `__all__`, and `compete.testing`, are the public Python interface.
 """
 
+import sys
+
+# `python -m compete` puts the working folder first on the import path, where a dropped random.py
+# would be imported outside the sandbox. So it goes before anything else is imported.
+if (
+    sys.argv[:1] == ["-m"]
+    and sys.orig_argv[-len(sys.argv)] in ("compete", "-mcompete")
+    and not sys.flags.safe_path
+    and sys.path[0] != __file__[: -len("/compete/__init__.py")]
+):
+    del sys.path[0]
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

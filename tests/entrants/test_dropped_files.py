@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -213,3 +215,20 @@ def test_a_folder_of_countless_empty_folders_is_refused(arena, monkeypatch):
 
     with pytest.raises(InputError, match="too many"):
         seats_against_random(arena, "ada")
+
+
+def test_a_dropped_file_is_not_imported_in_place_of_a_library(arena):
+    for name in ("random", "click", "pickle"):
+        arena.drop(f"{name}.py", f"open({str(arena.folder / 'ran')!r}, 'w')")
+    command = [sys.executable, "-m", "compete", "run", "--game", "gomoku", "--bots", "."]
+    subprocess.run([*command, "--bot", "greedy", "--bot", "greedy"], cwd=arena.bots, check=True)
+
+    assert not (arena.folder / "ran").exists()
+
+
+def test_a_games_name_may_be_in_any_case(arena):
+    arena.drop("ada.py", BOT.replace("(Bot):", "(Bot):\n    game = 'RPSLS'"))
+    (arena.folder / "compete.toml").write_text('game = "Rpsls"\nagainst = "random"\nbot = "ada"')
+    arena.cli("run", "--option", "rounds=1", "--jobs", 1)
+
+    assert [match["game"] for match in arena.json("matches")["matches"]] == ["rpsls"] * 2

@@ -18,3 +18,13 @@ def test_a_game_that_raises_voids_that_match_only_and_blames_no_bot(arena, flaw)
         assert match.cause == "rules"
         assert match.reason.startswith("The rules failed: ")
         assert [(seat.rank, seat.fault) for seat in match.seats] == [(None, None)] * 2
+
+
+def test_a_bot_cannot_void_its_match_with_a_move_that_the_rules_trip_over(arena):
+    arena.drop("odd.py", "import compete\nclass Odd(compete.Bot):\n  choose = lambda *_: 'odd'")
+    settings = {"bots": ["odd", "random"], "matches": 2}
+    matches = []
+    with arena.tournament("flawed", plugins=[flawed_games], **settings) as tournament:
+        tournament.play(matches.append)
+
+    assert [match.seat_of("odd").fault for match in matches] == ["illegal_move"] * 2

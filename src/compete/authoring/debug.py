@@ -24,8 +24,8 @@ from compete.platform.values import Move, clone, freeze, same
 from compete.referee.host import loader, wire
 from compete.referee.host.session import BotSession, fault_of, traceback_of, view_event
 from compete.referee.launcher import LoadError
+from compete.referee.player import judge_move
 from compete.referee.protocols.python import read_answer
-from compete.referee.seats import judge_move
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from unicodedata import normalize
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from compete.entrants.catalogue import dropped_entry
-from compete.platform.errors import InputError, unknown
+from compete.platform.errors import InputError
 from compete.platform.game import HiddenState, start_at_random, usual_seats
 from compete.platform.options import REQUIRED, options_of
 from compete.platform.registry import Registry
@@ -24,8 +24,7 @@ def write_bot(name: str, *, game: str | None, folder: Path) -> Path:
             "starting with a letter or a digit."
         )
     registry = Registry()
-    if game is not None and game not in registry.games:
-        raise unknown("game", game, registry.games)
+    game = None if game is None else registry.game_name(game)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"Cannot put a bot in {folder}: it is not a folder.")
     for path in folder.iterdir() if folder.exists() else ():

@@ -1,6 +1,7 @@
 """Flags that several commands share, and their defaults from `compete.toml`."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from compete.entrants.environment import Environment
 from compete.leaderboard.records import DEFAULT_PRIOR
 from compete.platform.errors import InputError
 from compete.platform.options import show_value
+from compete.platform.registry import Registry
 from compete.tournament.config import read_config
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -106,6 +108,9 @@ _DEPENDENTS = {
 def defaults_for(command: click.Command, args: Sequence[str] = ()) -> dict[str, Any]:
     """A click `default_map` from the current folder's `compete.toml`, given a command's args."""
     settings = {key: value for key, value in asdict(read_config()).items() if value is not None}
+    if "game" in settings and not settings["game"].islower():
+        with suppress(InputError):  # It may be the label of imported results.
+            settings["game"] = Registry().game_name(settings["game"])
     keys = _keys_for(command.name).intersection(settings) if command.name != "run" else {*settings}
     for key, dependents in _DEPENDENTS.items():
         if key in settings and _given(args, f"--{key}") not in (None, settings[key]):

@@ -218,10 +218,10 @@ def _inspect(
 
 
 def _game_name(typed: str | None, environment: Environment) -> str | None:
-    games = {name.lower(): name for name in environment.registry.games}
-    if typed is not None and typed.lower() not in games:
-        raise LoadError(str(unknown("game", typed, games.values())))
-    return typed and games[typed.lower()]
+    try:
+        return None if typed is None else environment.registry.game_name(typed)
+    except InputError as error:
+        raise LoadError(str(error)) from None
 
 
 def _greet(
@@ -233,9 +233,10 @@ def _greet(
     except Exception:  # That is the rules' failure, which their matches will report.
         return
     briefing = Briefing(
-        game=game, setup=setup, seat=0, seats=seats, seed=0, limits=limits, settings={}
+        game=game, setup=setup, seat=0, seats=seats, seed=0, limits=limits, settings=entrant.options
     )
     launcher = environment.launcher
+    launcher.warm(entrant, briefing)
     try:
         first_answer(launcher.seat(entrant, briefing))
     except LoadError as error:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from importlib.metadata import entry_points
+from inspect import getfile
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -40,7 +41,8 @@ class Registry:
         self._manager.add_hookspecs(hooks)
         for point in sorted(entry_points(group="compete"), key=lambda point: point.name):
             try:
-                self._manager.register(point.load(), name=point.name)
+                self._manager.register(plugin := point.load(), name=point.name)
+                self._check_hooks(plugin)
             except (Exception, SystemExit) as error:
                 self._report(point.name, error)
         for plugin in plugins:
@@ -50,6 +52,16 @@ class Registry:
         """Add a plugin that offers bots."""
         self._manager.register(plugin)
         vars(self).pop("bots", None)
+
+    def _check_hooks(self, plugin: object) -> None:
+        """Refuse a misspelt hook, which would otherwise never be called."""
+        known = [name for name in vars(hooks) if name.startswith("compete_")]
+        for hook in self._manager.get_hookcallers(plugin) or ():
+            for each in hook.get_hookimpls():
+                if each.plugin is plugin and hook.name not in known and not each.optionalhook:
+                    raise InputError(
+                        f"{getfile(each.function)}: {unknown('hook', hook.name, known)}"
+                    )
 
     def _report(self, plugin: str, error: BaseException) -> None:
         self.problems.append(f"Plugin {plugin!r} failed to load: {type(error).__name__}: {error}")
@@ -92,10 +104,18 @@ class Registry:
         generic = {entry.name: entry for entry in installed if entry.game is None}
         return generic | {entry.name: entry for entry in installed if entry.game == game}
 
+    def game_name(self, typed: str) -> str:
+        """An installed game's name, from the same in any case."""
+        if typed in self.games:
+            return typed
+        names = {name.lower(): name for name in self.games}
+        if typed.lower() not in names:
+            raise unknown("game", typed, self.games)
+        return names[typed.lower()]
+
     def game(self, name: str, options: Mapping[str, Any] | None = None) -> Game:
         """A game by name, with options that may still be text."""
-        if name not in self.games:
-            raise unknown("game", name, self.games)
+        name = self.game_name(name)
         kind = self.games[name]
         values = read_options(kind, options or {}, label=name)
         try:

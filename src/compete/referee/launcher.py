@@ -53,11 +53,21 @@ class Launcher:
     def close(self) -> None:
         self.sandbox.close()
 
-    def warm(self, entrant: Entrant, game: Game) -> None:
-        """Do the slow part of starting a bot, once: start its template and compile its script."""
-        bot = self.bots[entrant.version]
+    def warm(self, entrant: Entrant, briefing: Briefing) -> None:
+        """Do the slow part of starting a bot, once.
+
+        That is to start its template, and to compile its script or find its dialect's variant.
+        """
+        bot, game = self.bots[entrant.version], briefing.game
         self.sandbox.warm(_preload(bot, game))
-        script = "" if isinstance(bot.code, Program) else bot.code.script
+        if isinstance(bot.code, Program):
+            if entrant.version not in self._variants:
+                start = partial(self.start_program, bot)
+                self._variants[entrant.version] = find_variant(
+                    bot.code.dialect, briefing, start=start
+                )
+            return
+        script = bot.code.script
         if script and script not in self._bytecode and self.sandbox.starts_quickly:
             self._bytecode[script] = b""
             with suppress(LoadError):  # It is too large to send, so each match compiles it.
@@ -75,15 +85,13 @@ class Launcher:
         return ProgramPlayer(process, limits, code.dialect(briefing, process.send))
 
     def seat(self, entrant: Entrant, briefing: Briefing) -> Player:
-        """Start a fresh process, which loads this bot for a match."""
+        """Start a fresh process, which loads this bot for a match. Call `warm` first."""
         bot, limits, game = self.bots[entrant.version], briefing.limits, briefing.game
         code, preload = bot.code, _preload(bot, game)
         if isinstance(code, Program):
-            briefing = replace(briefing, settings=entrant.options)
-            start = partial(self.start_program, bot)
-            if entrant.version not in self._variants:
-                self._variants[entrant.version] = find_variant(code.dialect, briefing, start=start)
-            return start(replace(briefing, variant=self._variants[entrant.version]))
+            return self.start_program(
+                bot, replace(briefing, variant=self._variants[entrant.version])
+            )
         task = wire.Play(
             code=msgspec.structs.replace(code, bytecode=self._bytecode.get(code.script, b"")),
             options=entrant.options,

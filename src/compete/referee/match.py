@@ -50,6 +50,7 @@ def play_match(
                 watcher.begin(clone(fixture.setup))
             seats.seat_bots(launcher, game)
             _play(state, seats, sheet, rng=Random(fixture.seed), watcher=watcher)
+            seats.finish()
             match = sheet.finished(state, seats.players)
             if not isinstance(state, HiddenState):
                 _check_replicas(game, match)

@@ -7,14 +7,14 @@ from msgspec import Raw
 
 from compete.platform.dialect import Briefing
 from compete.platform.game import Game, HiddenState, State
-from compete.platform.records import Fault, Played
+from compete.platform.records import Played
 from compete.platform.replay import Ply
-from compete.platform.values import Event, Json, Move, brief, encode, freeze
+from compete.platform.values import Event, Json, Move, encode, freeze
 from compete.referee.fixture import Fixture, bot_seed
 from compete.referee.host.session import view_event
 from compete.referee.host.wire import FORFEIT
 from compete.referee.launcher import Launcher
-from compete.referee.player import Forfeit, Player, Poller
+from compete.referee.player import Forfeit, Player, Poller, judge_move
 from compete.referee.protocols.python import PythonPlayer
 
 
@@ -45,13 +45,6 @@ class Watcher(Protocol):
 
 Replies = tuple[dict[int, Move], list[Played], dict[int, Forfeit]]
 """The legal moves by seat, the same as they are logged, and the forfeits."""
-
-
-def judge_move(state: State, seat: int, move: Move) -> Forfeit | None:
-    """The forfeit for an illegal move, or None for a legal one."""
-    if (reason := state.why_illegal(seat, move)) is None:
-        return None
-    return Forfeit(Fault.ILLEGAL_MOVE, f"played {brief(move)}: {reason[:300]}".removesuffix("."))
 
 
 class _PersonSeat:
@@ -88,10 +81,8 @@ class Seats:
         fixture = self._fixture
         seats = range(self.size) if only is None else [only]
         bots = {seat: fixture.entrants[seat] for seat in seats if seat not in self._people}
-        for entrant in bots.values():  # First, or one bot's clock would run as another warms up.
-            launcher.warm(entrant, game)
-        for seat, entrant in bots.items():
-            briefing = Briefing(
+        briefings = {
+            seat: Briefing(
                 game=game,
                 setup=fixture.setup,
                 seat=seat,
@@ -100,7 +91,12 @@ class Seats:
                 limits=fixture.limits,
                 settings=entrant.options,
             )
-            self._movers[seat] = self.players[seat] = launcher.seat(entrant, briefing)
+            for seat, entrant in bots.items()
+        }
+        for seat, entrant in bots.items():  # First, or a bot's clock would run as another warms up.
+            launcher.warm(entrant, briefings[seat])
+        for seat, entrant in bots.items():
+            self._movers[seat] = self.players[seat] = launcher.seat(entrant, briefings[seat])
             self._poller.add(self.players[seat])
         self._poller.wait()
 
@@ -146,6 +142,12 @@ class Seats:
             player.unseen.append(notice)
             if seat in forfeits:
                 player.dismiss(forfeits[seat])
+
+    def finish(self) -> None:
+        """Tell the bots that the match is over, and wait for those that may have last words."""
+        for player in self.players.values():
+            player.finish()
+        self._poller.wait()
 
     def close(self) -> None:
         self._poller.close()

@@ -13,7 +13,7 @@ from compete.entrants.admit import Refusal, admit
 from compete.entrants.catalogue import Candidate
 from compete.entrants.environment import Environment
 from compete.entrants.spec import Spec
-from compete.platform.errors import CompeteError, unknown
+from compete.platform.errors import CompeteError
 from compete.platform.hooks import BotEntry
 from compete.platform.records import Limits
 from compete.referee.host.main import describe_class
@@ -29,8 +29,7 @@ def command(*, game: str | None, unconfined: bool, bots_dir: Path, as_json: bool
     flags.require_named_folder(bots_dir)
     with flags.environment(bots=bots_dir, unconfined=unconfined) as environment:
         registry = environment.registry
-        if game is not None and game not in registry.games:
-            raise unknown("game", game, registry.games)
+        game = None if game is None else registry.game_name(game)
         installed = registry.installed_bots(game).values() if game else registry.bots
         entries = [entry for entry in registry.bots if entry.path]
         entries += sorted((e for e in installed if not e.path), key=lambda e: e.game or "")

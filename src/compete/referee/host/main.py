@@ -128,7 +128,7 @@ def _inspect(task: wire.Inspect) -> wire.Description:
     if not isinstance(kind.game, str | None):
         raise NotABotError(f"its `game` must be a game's name in quotes, not {kind.game!r}")
     describe = partial(describe_class, kind)
-    if task.game and kind.game not in (None, task.game):
+    if task.game and kind.game is not None and kind.game.lower() != task.game.lower():
         return describe()
     try:
         options = read_options(kind, task.options, label=task.name)

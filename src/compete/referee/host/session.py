@@ -16,7 +16,12 @@ from compete.platform.values import Event, Json, Move, brief, clone, encode, fre
 from compete.referee.host import wire
 from compete.referee.host.loader import NotABotError
 
-_OUT_OF_MEMORY_WORDS = ("can't allocate memory", "bad_alloc", "not enough memory")
+_OUT_OF_MEMORY_WORDS = (
+    "can't allocate memory",
+    "bad_alloc",
+    "not enough memory",
+    "can't start new thread",
+)
 
 _VIEW = "$view"
 

@@ -236,3 +236,18 @@ def test_a_brain_whose_manifest_names_no_protocol_is_told_to(arena):
     (skipped,) = arena.run("gomoku", bots=["ada", "random", "random"], **limits).skipped
 
     assert 'Add protocol = "piskvork" to its bot.toml' in skipped.reason
+
+
+def test_a_brain_has_a_moment_after_end_which_cannot_change_the_result(arena):
+    endings = {
+        "tidy": "time.sleep(0.02); say('7,7'); sys.exit('last words')",
+        "deaf": "pass",
+        "busy": "any(iter(int, 1))",
+    }
+    for name, at_end in endings.items():
+        drop_brain(arena, f"pbrain-{name}", at_end=at_end)
+    matches = arena.play("gomoku", bots=[f"pbrain-{name}" for name in endings], matches=1)
+
+    assert [(match.status, match.seats[0].fault) for match in matches] == [("finished", None)] * 3
+    assert [match.seats[1].fault for match in matches] == [None] * 3
+    assert sum("last words" in seat.output for match in matches for seat in match.seats) == 2
