@@ -10,7 +10,7 @@ from pathlib import Path
 from compete.leaderboard.comparison import Sprt
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from simulated import coverage, rating_error, sequential_tests
+from simulated import better_by_points, coverage, points_coverage, rating_error, sequential_tests
 
 FIELDS = {
     "12 bots, 10 matches a pairing": {"bots": 12, "matches": 10},
@@ -32,6 +32,19 @@ FIELDS = {
 def intervals() -> None:
     for label, field in FIELDS.items():
         print(f"{coverage(**{'trials': 3000 // field['bots']} | field):.1%} covered: {label}")
+
+
+def points() -> None:
+    for label, field in {
+        "6 lone bots, 10 deals": {"deals": 10},
+        "6 lone bots, 100 deals": {"deals": 100},
+        "the same, with skewed luck": {"deals": 100, "skewed": True},
+        "6 bots in teams of two, 10 deals": {"deals": 10, "seats": 2},
+    }.items():
+        print(f"{points_coverage(trials=1000, bots=6, **field):.1%} covered: {label}")
+    for effect in (0, 0.122):
+        better = better_by_points(Sprt(), effect=effect, trials=500)
+        print(f"A gain of {effect} standard deviations, 500 tests: 'better' in {better:.1%}")
 
 
 def ladder() -> None:
@@ -58,7 +71,7 @@ def sprt() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (intervals, ladder, sprt)}
+    parts = {part.__name__: part for part in (intervals, points, ladder, sprt)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

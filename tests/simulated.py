@@ -2,13 +2,15 @@
 
 from collections import Counter, namedtuple
 from dataclasses import replace
+from itertools import permutations
 from random import Random
 
 import numpy as np
 
 from compete.leaderboard.elo import ELO_PER_LOG_ODDS, fit
 from compete.leaderboard.outcomes import Outcomes
-from compete.leaderboard.records import DEFAULT_PRIOR
+from compete.leaderboard.points import Means
+from compete.leaderboard.records import DEFAULT_PRIOR, BotVersion
 from compete.tournament.formats import schedule_for
 from compete.tournament.formats.schedule import Field
 
@@ -80,6 +82,40 @@ def coverage(*, trials, bots, deviation=200, name="round-robin", seed=1, **setti
         off, errors = rating_misses(play(name, elos, rng=rng, advantage=35, **settings), elos)
         covered.append(np.abs(off) < 1.96 * errors)
     return float(np.mean(covered))
+
+
+def points_coverage(*, trials, bots, deals, seats=1, skewed=False, seed=1):
+    """The share of 95% intervals that hold the true mean, when all tables share their deals.
+
+    A table scores its bots' skills, the deal's luck and as much luck of its own.
+    """
+    rng, covered = np.random.default_rng(seed), []
+    tables = np.array(list(permutations(range(bots), seats)))
+    seated, deal = tables.repeat(deals, axis=0), np.tile(np.arange(deals), len(tables))
+    versions = [BotVersion(bot=n, name=n, version="", latest=True, ids=()) for n in range(bots)]
+    noise = (lambda n: rng.exponential(size=n) - 1) if skewed else rng.standard_normal
+    for _ in range(trials):
+        expected = rng.normal(size=bots)[seated].sum(axis=1)
+        points = (expected + noise(deals)[deal] + noise(len(deal)))[:, None].repeat(seats, axis=1)
+        never = np.zeros(seated.shape, dtype=bool)
+        means = Means(size=bots, bots=seated, points=points, forfeited=never, luck=deal)
+        covered += [
+            row.low < expected[(seated == row.bot).any(axis=1)].mean() < row.high
+            for row in means.ranking(versions, listed=np.ones(bots, dtype=bool))
+        ]
+    return float(np.mean(covered))
+
+
+def better_by_points(test, *, effect, trials, seed=1):
+    """The share of `better`, for normal gains whose mean is `effect` standard deviations."""
+    rng, better = Random(seed), 0
+    for _ in range(trials):
+        gains, verdict = [], "undecided"
+        while verdict == "undecided":
+            gains.append(rng.gauss(effect))
+            verdict = test.verdict(test.llr_of_gains(gains))
+        better += verdict == "better"
+    return better / trials
 
 
 def rating_error(name, *, trials, bots=50, deviation=400, seed=1, **settings):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from results import duel, table
 from simulated import sequential_tests
 
-from compete.leaderboard.comparison import STALE_PAIRS, Comparison, Sprt, estimate
+from compete.leaderboard.comparison import STALE_PAIRS, ByWins, Sprt, estimate
 from compete.platform.errors import InputError
 
 
@@ -52,10 +52,10 @@ def test_senseless_hypotheses_are_refused(settings):
 
 def compared(pairs):
     """Each pair is the new bot's score in both matches, and the setup."""
-    comparison = Comparison("new", Sprt())
+    comparison = ByWins("new", Sprt())
     for rotation, (score, setup) in enumerate(pairs):
-        comparison.add(duel("new", "old", score, rotation=rotation, setup=setup))
-        comparison.add(duel("old", "new", 1 - score, rotation=rotation, setup=setup))
+        comparison.add(duel("new", "old", score, number=2 * rotation, setup=setup))
+        comparison.add(duel("old", "new", 1 - score, number=2 * rotation + 1, setup=setup))
     return comparison
 
 
@@ -76,7 +76,15 @@ def test_a_bot_that_mostly_wins_in_one_way_is_not_condemned_for_its_varied_losse
 
 
 def test_a_pair_with_a_void_match_counts_for_nothing():
-    comparison = Comparison("new", Sprt())
+    comparison = ByWins("new", Sprt())
     comparison.add(duel("new", "old", 1))
     comparison.add(table(["old", "new"], [None, None], status="void"))
     assert (comparison.pairs, comparison.void, comparison.llr) == (0, 1, 0)
+
+
+def test_with_more_seats_a_sample_is_a_rotation_and_each_seat_beaten_counts():
+    comparison = ByWins("new", Sprt(), seats=3)
+    tables = [(["new", "old", "old"], [1, 2, 3]), (["old", "old", "new"], [1, 2, 2])]
+    for number, (bots, ranks) in enumerate([*tables, (["old", "new", "old"], [1, 2, 3])]):
+        comparison.add(table(bots, ranks, number=number))
+    assert (comparison.pairs, comparison.counts.index(1), len(comparison.counts)) == (1, 7, 13)

@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+from functools import partial
 from random import Random
 
 import pytest
@@ -9,13 +10,15 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from results import POOL, by_bot, duel, rated, series, stored, table
 
+from compete.leaderboard.importing import import_results
 from compete.leaderboard.records import Score
 from compete.leaderboard.reports import standings_json
 from compete.leaderboard.standings import standings
 from compete.leaderboard.wording import remarks
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.registry import Registry
-from compete.platform.store import Reader
+from compete.platform.store import Reader, Store, rulings, writing
+from compete.platform.store import results as results_module
 
 FIELD = [
     *series("ash", "birch", wins=7, losses=3, draws=2),
@@ -177,3 +180,34 @@ def test_any_results_give_finite_ratings_around_1500(duels, prior):
         assert elos == sorted(elos, reverse=True)
         assert sum(elos) / len(elos) == pytest.approx(1500, abs=0.01)
         assert all(rating.low < rating.elo < rating.high for rating in group)
+
+
+def test_packed_results_follow_every_change_to_the_matches(monkeypatch):
+    def tables(store):
+        withdrawal = partial(rulings.withdraw, store, "c")
+        edit = partial(store.db.execute, "UPDATE matches SET rated = 0 WHERE id = 20")
+        imported = partial(import_results, store, [("a", "b", 1), ("b", "c", 0.5)] * 9)
+        for change in (
+            partial(stored, series("a", "b", wins=9, losses=4), store=store, rotation=2),
+            partial(imported, label="club", source="x"),
+            partial(stored, series("b", "c", wins=7, draws=3), store=store),
+            partial(rulings.void, store, match=3, reason="x"),
+            partial(stored, series("a", "c", wins=1), store=store),
+            partial(rulings.restore, store, match=3),
+            edit,
+            partial(stored, series("a", "c", wins=4), store=store),
+            withdrawal,
+        ):
+            change()
+            found = [standings(store, pool) for pool in Reader(store).pools()]
+            yield [(each.matches, each.ratings) for each in found]
+
+    with Store(None) as plain, Store(None) as packed:
+        expected = list(tables(plain))
+        for module in (writing, results_module):
+            monkeypatch.setattr(module, "PACK_AFTER", 4)
+        assert list(tables(packed)) == expected
+        assert (plain.db["packed_results"].count, packed.db["packed_results"].count > 0) == (
+            0,
+            True,
+        )

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from compete.cli.output import print_table, say
-from compete.leaderboard.records import Rating, RoundsRow, Standings
-from compete.leaderboard.wording import describe_pool, remarks
+from compete.leaderboard.records import MeanScore, Rating, RoundsRow, Standing, Standings
+from compete.leaderboard.wording import chance, describe_pool, estimate, remarks
 from compete.platform.errors import CompeteError
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
@@ -35,11 +36,20 @@ def refresh_site(store: Store, registry: Registry, out: Path, *, err: bool) -> N
 
 def show_standings(standings: Standings) -> None:
     title = describe_pool(standings.pool)
-    if not standings.ratings:
+    if not standings.rows:
         say(f"{title}: no rated matches.")
     title += f": {standings.matches:,} match{'es' * (standings.matches != 1)}"
     rounds = {row.bot: f"{_count(row.mean.wins)} (#{row.rank})" for row in standings.rounds}
-    headings = [">#", "Bot", ">Elo", ">95% range", ">Matches", ">W-D-L", ">Over next"]
+    record = ">Forfeits" if standings.scores else ">W-D-L"
+    headings = [
+        ">#",
+        "Bot",
+        f">{standings.measure}",
+        ">95% range",
+        ">Matches",
+        record,
+        ">Over next",
+    ]
     headings += [">Rounds won"] * bool(rounds)
     groups = standings.groups
     for number, group in enumerate(groups, start=1):
@@ -53,17 +63,14 @@ def show_standings(standings: Standings) -> None:
         say(remark)
 
 
-def _cells(rating: Rating) -> list[object]:
-    chance = rating.better_than_next
-    return [
-        rating.rank,
-        rating.bot,
-        f"{'*' * bool(rating.perfect)}{rating.elo:.0f}",
-        f"{rating.low:.0f} to {rating.high:.0f}",
-        f"{rating.matches:,}",
-        f"{rating.wins}-{rating.draws}-{rating.losses}",
-        "" if chance is None else ">99%" if chance > 0.99 else f"{chance:.0%}",
-    ]
+def _cells(row: Standing) -> list[object]:
+    value, low, high = estimate(row)
+    if isinstance(row, Rating):
+        value, record = "*" * bool(row.perfect) + value, f"{row.wins}-{row.draws}-{row.losses}"
+    else:
+        record = f"{cast(MeanScore, row).forfeits:,}"
+    interval, matches = f"{low} to {high}", f"{row.matches:,}"
+    return [row.rank, row.bot, value, interval, matches, record, chance(row.better_than_next)]
 
 
 def print_contest(rows: Sequence[RoundsRow], *, against: Sequence[str]) -> None:

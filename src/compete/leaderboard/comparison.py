@@ -1,19 +1,21 @@
 """Whether a new bot beats an old one: a sequential probability ratio test on logistic Elo.
 
 `counts` say how often each result came up, from the worst to the best: five for pairs of matches
-(0, ½, 1, 1½ and 2 points), or three for single ones.
+(0, ½, 1, 1½ and 2 points), three for single ones, and more for a rotation of more seats.
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
-from statistics import NormalDist
+from statistics import fmean
 from typing import Literal, TypeAlias
 
+from compete.leaderboard.intervals import Z_95, mean_interval
 from compete.leaderboard.records import Estimate
 from compete.platform.errors import InputError
-from compete.platform.records import Match
+from compete.platform.records import Cause, Match
 from compete.platform.values import encode
 
 Verdict: TypeAlias = Literal["better", "not_better", "undecided"]
@@ -58,6 +60,17 @@ class Sprt:
         seen = [count or _UNSEEN for count in counts]
         return _log_likelihood(seen, _score(self.elo1)) - _log_likelihood(seen, _score(self.elo0))
 
+    def llr_of_gains(self, gains: Sequence[float]) -> float:
+        """The same for gains in points, by a sequential t-test for small effects.
+
+        Points have no scale of their own. So a number of Elo stands for the same mean, in standard
+        deviations, as it has over a pair of even matches with no draws: 30 Elo is 0.12.
+        """
+        low, high = (_standardised(elo) for elo in (self.elo0, self.elo1))
+        size = math.sqrt(fmean(gain * gain for gain in gains))
+        seen = fmean(gains) / size if size else 0.0
+        return len(gains) * (high - low) * (seen - (high + low) / 2)
+
     def verdict(self, llr: float) -> Verdict:
         low, high = self.bounds
         return "better" if llr >= high else "not_better" if llr <= low else "undecided"
@@ -71,7 +84,7 @@ def estimate(counts: Sequence[float]) -> Estimate:
     results = list(zip(counts, _results(counts), strict=True))
     mean = sum(count * result for count, result in results) / samples
     variance = sum(count * (result - mean) ** 2 for count, result in results) / samples
-    margin = NormalDist().inv_cdf(0.975) * math.sqrt(variance / samples)
+    margin = Z_95 * math.sqrt(variance / samples)
     # Samples that all agree show no spread, yet this share of the opposite could have been missed.
     missed = 1 - 0.05 ** (1 / samples)
     low = min(mean - margin, mean * (1 - missed))
@@ -87,6 +100,12 @@ def _results(counts: Sequence[float]) -> list[float]:
 
 def _score(elo: float) -> float:
     return 1 / (1 + math.pow(10, -elo / 400))
+
+
+def _standardised(elo: float) -> float:
+    """A pair's mean lead over its root mean square, if each match is won or lost at these odds."""
+    lead = 2 * _score(elo) - 1
+    return lead * math.sqrt(2 / (1 + lead**2))
 
 
 def _elo(score: float) -> float:
@@ -115,27 +134,23 @@ def _log_likelihood(counts: Sequence[float], mean: float) -> float:
     return -sum(count * math.log1p(slope * gap) for count, gap in gaps)
 
 
-class Comparison:
-    """Takes seat-swapped pairs of whole matches, in order, and stops counting at a verdict."""
+class Comparison(ABC):
+    """Takes whole matches, in order, and stops counting at a verdict.
 
-    def __init__(self, new: str, test: Sprt) -> None:
-        self.test = test
-        self.counts = [0] * 5
-        """Distinct pairs in which the new bot scored 0, ½, 1, 1½ and 2."""
+    Each `size` matches make one sample, which is called a pair even if it holds more than two.
+    """
+
+    def __init__(self, new: str, test: Sprt, *, size: int) -> None:
+        self.test, self.size = test, size
+        self.pairs = 0
         self.repeats = 0
         self.void = 0
-        """Pairs with a match that was void, or that both bots forfeited."""
+        """Pairs with a match that was void, or that gave nobody anything."""
         self.llr = 0.0
         self.verdict: Verdict = "undecided"
         self._new = new
-        self._with_repeats = [0] * 5
-        self._seen: set[bytes] = set()
         self._stale = 0
-        self._halves: dict[int, Match] = {}
-
-    @property
-    def pairs(self) -> int:
-        return sum(self.counts)
+        self._unfinished: dict[int, list[Match]] = {}
 
     @property
     def is_stale(self) -> bool:
@@ -146,23 +161,51 @@ class Comparison:
         return self.verdict != "undecided" or self.is_stale
 
     def add(self, match: Match) -> None:
-        if self.is_over:
+        if self.is_over or match.cause is Cause.MACHINE:  # That one is played again.
             return
-        if (other := self._halves.pop(match.rotation, None)) is None:
-            self._halves[match.rotation] = match
+        matches = self._unfinished.setdefault(match.number // self.size, [])
+        matches.append(match)
+        if len(matches) < self.size:
             return
+        del self._unfinished[match.number // self.size]
         self._stale += 1
-        if other.seats[0].rank is None or match.seats[0].rank is None:
+        if any(each.status == "void" or not each.rated for each in matches):
             self.void += 1
-            return
-        result = self._half_points(other) + self._half_points(match)
-        self._with_repeats[result] += 1
-        digest = blake2b(encode([_transcript(other), _transcript(match)]), digest_size=16).digest()
-        if digest in self._seen:
+        elif self._count(matches):
+            self._stale = 0
+            self.pairs += 1
+        else:
             self.repeats += 1
-            return
+
+    @abstractmethod
+    def gain(self) -> tuple[float, float, float]:
+        """The new bot's gain, in Elo or in points, and the ends of its 95% interval."""
+
+    @abstractmethod
+    def _count(self, matches: Sequence[Match]) -> bool:
+        """Take one sample into `llr` and `verdict`. False if it only repeats an earlier one."""
+
+
+class ByWins(Comparison):
+    """A sample is a rotation, in which the new bot has each seat once and the old one the rest."""
+
+    def __init__(self, new: str, test: Sprt, *, seats: int = 2) -> None:
+        super().__init__(new, test, size=seats)
+        self.counts = [0] * (2 * seats * (seats - 1) + 1)
+        """Distinct samples in which the new bot scored 0, ½, 1 and so on: 1 a seat beaten."""
+        self._with_repeats = self.counts.copy()
+        self._seen: set[bytes] = set()
+
+    def gain(self) -> Estimate:
+        return estimate(self.counts)
+
+    def _count(self, matches: Sequence[Match]) -> bool:
+        result = sum(map(self._half_points, matches))
+        self._with_repeats[result] += 1
+        digest = blake2b(encode(list(map(_transcript, matches))), digest_size=16).digest()
+        if digest in self._seen:
+            return False
         self._seen.add(digest)
-        self._stale = 0
         self.counts[result] += 1
         self.llr = self.test.llr(self.counts)
         verdict = self.test.verdict(self.llr)
@@ -172,9 +215,50 @@ class Comparison:
             self.test.llr(self._with_repeats)
         ):
             self.verdict = verdict
+        return True
 
     def _half_points(self, match: Match) -> int:
-        return 1 if match.winner is None else 2 * (match.winner == self._new)
+        own = match.seat_of(self._new).rank or 0
+        others = [seat.rank or 0 for seat in match.seats if seat.bot != self._new]
+        return sum((own < rank) + (own <= rank) for rank in others)
+
+
+class ByPoints(Comparison):
+    """A sample is such a rotation, and then a match with the old bot in every seat.
+
+    The gain is the new bot's points less those of that match's seats. So it means the same for a
+    lone bot, for partners and for rivals. As in the standings, a forfeit gets the fewest points.
+    """
+
+    def __init__(self, new: str, test: Sprt, *, seats: int) -> None:
+        super().__init__(new, test, size=seats + 1)
+        self._samples: list[tuple[float, float]] = []
+        """The gain if forfeits got 0 points, and how much it rises for each point that they get."""
+        self._fewest, self._most = math.inf, -math.inf
+
+    def gain(self) -> tuple[float, float, float]:
+        if not (gains := self._gains()):
+            return 0.0, 0.0, 0.0
+        mean, count, widest = fmean(gains), len(gains), self._most - self._fewest
+        variance = sum((each - mean) ** 2 for each in gains) / max(count - 1, 1) / count
+        within = -widest, widest
+        return mean, *mean_interval(mean, error=math.sqrt(variance), samples=count, within=within)
+
+    def _gains(self) -> list[float]:
+        return [round(gain + rise * self._fewest, 10) for gain, rise in self._samples]
+
+    def _count(self, matches: Sequence[Match]) -> bool:
+        seats = [seat for match in matches for seat in match.seats]
+        points = [seat.points or 0 for seat in seats]
+        self._fewest, self._most = min(self._fewest, *points), max(self._most, *points)
+        new = [(seat, 1) for seat in seats if seat.bot == self._new]
+        old = [(seat, -1) for seat in matches[-1].seats]
+        gain = sum(sign * (seat.points or 0) for seat, sign in new + old if not seat.forfeit_ply)
+        rise = sum(sign for seat, sign in new + old if seat.forfeit_ply)
+        self._samples.append((gain / len(new), rise / len(new)))
+        self.llr = self.test.llr_of_gains(self._gains())
+        self.verdict = self.test.verdict(self.llr)
+        return True
 
 
 def _transcript(match: Match) -> list[object]:

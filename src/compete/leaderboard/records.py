@@ -1,5 +1,6 @@
 """What a leaderboard shows of one pool. Every `bot` here is a label: `ada` or `ada@1f2e3d4c`."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -23,9 +24,13 @@ class Score(NamedTuple):
     losses: int
 
     @property
+    def matches(self) -> int:
+        return sum(self)
+
+    @property
     def share(self) -> float:
         """From 0 to 1, with a draw as half."""
-        return (self.wins + self.draws / 2) / sum(self)
+        return (self.wins + self.draws / 2) / self.matches
 
 
 class Estimate(NamedTuple):
@@ -50,27 +55,66 @@ class BotVersion:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rating(BotVersion):
-    """One version of one bot, with its rating."""
+class Standing(BotVersion, ABC):
+    """One row of the standings, whether the pool is ranked by wins or by points."""
 
     group: int
-    """From 1. Ratings compare only within a group: no chain of matches joins two groups."""
+    """From 1. Rows compare only within a group: no chain of matches joins two groups."""
     rank: int
-    """From 1, within its group. Bots with equal ratings share a rank."""
-    elo: float
+    """From 1, within its group. Bots with equal results share a rank."""
     low: float
     high: float
+    """The 95% interval of its `value`."""
     matches: int
+    better_than_next: float | None
+    """The chance that it is stronger than the next bot. None for the last of a group."""
+
+    @property
+    @abstractmethod
+    def value(self) -> float:
+        """What it is ranked by. More is better."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rating(Standing):
+    """One version of one bot, with its rating."""
+
+    elo: float
     wins: int
     """Matches in which it came first alone. A shared first place is a draw, any other a loss."""
     draws: int
     losses: int
     score: float
     """Its share of the points against every opponent at its tables, from 0 to 1."""
-    better_than_next: float | None
-    """The chance that it is stronger than the next bot. None for the last of a group."""
     perfect: Literal["won", "lost"] | None
     """It won, or lost, everything: the prior is all that keeps its rating finite."""
+
+    @property
+    def value(self) -> float:
+        return self.elo
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanScore(Standing):
+    """One version of one bot, with its points in an average match."""
+
+    mean: float
+    forfeits: int
+
+    @property
+    def value(self) -> float:
+        return self.mean
+
+
+class Points(NamedTuple):
+    """One bot's points at the tables that it shared with another."""
+
+    matches: int
+    total: float
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.matches
 
 
 @dataclass(frozen=True)
@@ -109,12 +153,16 @@ class Standings:
     matches: int = 0
     """How many were rated."""
     ratings: tuple[Rating, ...] = ()
-    """Group by group, the largest first, and best first within each."""
+    """Group by group, the largest first, and best first within each. Empty if by points."""
+    scores: tuple[MeanScore, ...] = ()
+    """Best first. Empty if by wins."""
     first_seat: Estimate | None = None
     """The first seat's advantage. None if the matches cannot tell it from the bots' strength."""
     cycles: tuple[Cycle, ...] = ()
     head_to_head: Mapping[str, Mapping[str, Score]] = field(default_factory=dict)
     """For each bot, its results against those that it met, in the order of `ratings`."""
+    points_beside: Mapping[str, Mapping[str, Points]] = field(default_factory=dict)
+    """The same for a pool that is ranked by points, in the order of `scores`."""
     rounds: tuple[RoundsRow, ...] = ()
     """The ranking by rounds won. Empty unless the game `scores_rounds`."""
     unlisted: tuple[BotVersion, ...] = ()
@@ -123,11 +171,32 @@ class Standings:
     """The withdrawn bots that played in the pool, each with the reason."""
 
     @property
-    def groups(self) -> list[list[Rating]]:
-        groups: dict[int, list[Rating]] = {}
-        for rating in self.ratings:
-            groups.setdefault(rating.group, []).append(rating)
+    def rows(self) -> tuple[Standing, ...]:
+        """The ratings or the scores, for a reader that need not know which."""
+        return self.ratings or self.scores
+
+    @property
+    def measure(self) -> str:
+        """The heading over each row's `value`."""
+        return "Points" if self.pool.ranked_by == "points" else "Elo"
+
+    @property
+    def groups(self) -> list[list[Standing]]:
+        groups: dict[int, list[Standing]] = {}
+        for row in self.rows:
+            groups.setdefault(row.group, []).append(row)
         return list(groups.values())
+
+    def beats(self, bot: str, other: str) -> bool | None:
+        """Whether a bot scored more than half against another or, by points, has the better place.
+
+        None if the two cannot be compared.
+        """
+        if self.scores:
+            ranks = {row.bot: row.rank for row in self.scores}
+            return ranks[bot] < ranks[other] if bot in ranks and other in ranks else None
+        score = self.head_to_head.get(bot, {}).get(other)
+        return None if score is None else score.share > 0.5
 
 
 def label_versions(stored: Iterable["Version"], last_match: Mapping[int, int]) -> list[BotVersion]:
@@ -152,11 +221,10 @@ def label_versions(stored: Iterable["Version"], last_match: Mapping[int, int]) -
     return labelled
 
 
-def shared_ranks(values: Iterable[float]) -> Iterator[int]:
-    """The ranks of values that come best first. Equal ones share a rank, as in 1, 1, 3."""
+def shared_ranks(keys: Iterable[object]) -> Iterator[int]:
+    """The ranks of keys that come best first. Equal ones share a rank, as in 1, 1, 3."""
     rank, above = 0, None
-    for place, value in enumerate(values, start=1):
-        if above is None or abs(value - above) > 1e-6:  # A smaller gap is an error of rounding.
-            rank = place
-        above = value
+    for place, key in enumerate(keys, start=1):
+        if key != above:
+            rank, above = place, key
         yield rank

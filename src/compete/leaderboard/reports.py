@@ -3,11 +3,10 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from tempfile import SpooledTemporaryFile
 from typing import Any, TextIO
 
-from compete.leaderboard.records import Rounds, RoundsRow, Standings
+from compete.leaderboard.records import Rounds, RoundsRow, Standing, Standings
 from compete.platform.records import Match
 from compete.platform.terminal import harmless
 from compete.platform.values import decode, encode
@@ -18,16 +17,17 @@ _NOT_TEXT = re.compile(r"\s*[=+\-@'＝＋－＠]|\s|[\d.,:/%$ eE+\-]*\d[.%]?$|(?
 
 _RATING = ["rank", "bot", "elo", "low", "high", "matches", "wins", "draws", "losses", "score"]
 _RATING += ["better_than_next", "perfect", "group", "version", "latest"]
+_SCORE = ["rank", "bot", "mean", "low", "high", "matches", "forfeits", "better_than_next"]
+_SCORE += ["version", "latest"]
 _SEAT = ["bot", "version", "rank", "points", "fault"]
 
 
 def standings_json(standings: Standings) -> dict[str, Any]:
     seat, pool = standings.first_seat, standings.pool
     return {
-        "ratings": [
-            {key: value for key, value in asdict(rating).items() if key != "ids"}
-            for rating in standings.ratings
-        ],
+        "ranked_by": pool.ranked_by,
+        "ratings": _rows_json(standings.ratings),
+        "scores": _rows_json(standings.scores),
         "first_seat_advantage": seat.elo if seat else 0.0,
         "first_seat_low": seat.low if seat else None,
         "first_seat_high": seat.high if seat else None,
@@ -43,6 +43,10 @@ def standings_json(standings: Standings) -> dict[str, Any]:
         "rounds": rounds_json(standings.rounds),
         "withdrawn": [{"bot": bot, "reason": why} for bot, why in standings.withdrawn.items()],
     }
+
+
+def _rows_json(rows: Sequence[Standing]) -> list[dict[str, Any]]:
+    return [{key: value for key, value in vars(row).items() if key != "ids"} for row in rows]
 
 
 def rounds_json(rows: Sequence[RoundsRow]) -> list[dict[str, Any]]:
@@ -76,10 +80,11 @@ def from_cell(cell: str) -> str:
 def write_standings(standings: Standings, file: TextIO) -> None:
     """A row for each version of each bot."""
     rounds = {row.bot: [round(each, 2) for each in row.mean] for row in standings.rounds}
-    header = [*_RATING, *(["rounds_won", "rounds_drawn", "rounds_lost"] if rounds else [])]
+    columns = _SCORE if standings.pool.ranked_by == "points" else _RATING
+    header = [*columns, *(["rounds_won", "rounds_drawn", "rounds_lost"] if rounds else [])]
     rows = (
-        [*(getattr(rating, column) for column in _RATING), *rounds.get(rating.bot, ())]
-        for rating in standings.ratings
+        [*(getattr(row, column) for column in columns), *rounds.get(row.bot, ())]
+        for row in standings.rows
     )
     _write(file, header, rows)
 

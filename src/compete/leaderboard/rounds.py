@@ -13,7 +13,7 @@ from compete.platform.store.pools import RoundTotals
 
 def scores_rounds(pool: Pool, registry: Registry | None = None) -> bool:
     """Whether a pool has a ranking by rounds."""
-    if pool.version == 0 or pool.seats != 2:
+    if pool.version == 0 or pool.seats != 2 or pool.ranked_by != "wins":
         return False
     game = (registry or Registry()).games.get(pool.game)
     return game is not None and game.scores_rounds
@@ -59,7 +59,8 @@ def _ranked(by_bot: Mapping[str, Mapping[str, list[RoundTotals]]]) -> tuple[Roun
     }
     rows: list[RoundsRow] = []
     order = sorted(means, key=lambda bot: (-round(means[bot].wins, 6), means[bot].losses, bot))
-    for bot, rank in zip(order, shared_ranks(means[bot].wins for bot in order), strict=True):
+    ranks = shared_ranks(round(means[bot].wins, 6) for bot in order)
+    for bot, rank in zip(order, ranks, strict=True):
         met = [each for meetings in by_bot[bot].values() for each in meetings]
         counts = {key: sum(getattr(each, key) for each in met) for key in ("matches", "forfeits")}
         rows.append(RoundsRow(bot=bot, rank=rank, mean=means[bot], against=against[bot], **counts))

@@ -1,20 +1,26 @@
 """From a pool's stored matches to its standings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress, groupby
 from statistics import NormalDist
+from typing import TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from compete.leaderboard.cycles import find_cycles
 from compete.leaderboard.elo import ELO_PER_LOG_ODDS, MEAN_ELO, Fit, fit
-from compete.leaderboard.outcomes import Floats, Ints, Outcomes
+from compete.leaderboard.intervals import Z_95
+from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes
+from compete.leaderboard.points import Means
 from compete.leaderboard.records import (
     DEFAULT_PRIOR,
     MOST_BOTS,
     BotVersion,
     Cycle,
     Estimate,
+    Points,
     Rating,
     Score,
     Standings,
@@ -25,11 +31,13 @@ from compete.leaderboard.rounds import rounds_table, scores_rounds
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
-from compete.platform.store import PoolReader, Reader, Store
-from compete.platform.store.pools import RANKS
+from compete.platform.store import PoolReader, Reader, Store, Version
+
+Results: TypeAlias = NDArray[np.void]
+"""As `PoolReader.results` gives them."""
+_Record = TypeVar("_Record")
 
 _MOST_PRIOR = 1000
-_Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def standings(
@@ -46,37 +54,73 @@ def standings(
     """
     check_prior(prior)
     with store.read_transaction():
-        versions, outcomes = _load_outcomes(store, pool)
-        withdrawn = PoolReader(store, pool.id).withdrawn()
+        reader = PoolReader(store, pool.id)
+        versions, bots, results = _load(reader.results(), Reader(store).versions())
         has_rounds = versions and scores_rounds(pool, registry)
-        rounds = rounds_table(store, pool, current=current) if has_rounds else ()
-    if not versions:
-        return Standings(pool=pool, prior=prior, withdrawn=withdrawn)
+        listed = np.array([version.latest or not current for version in versions], dtype=bool)
+        table = Standings(
+            pool=pool,
+            prior=prior,
+            matches=len(results),
+            rounds=rounds_table(store, pool, current=current) if has_rounds else (),
+            unlisted=tuple(compress(versions, ~listed)),
+            withdrawn=reader.withdrawn(),
+        )
     if len(versions) > MOST_BOTS:
         raise CompeteError(f"{pool.game} has {len(versions):,} bots: {MOST_BOTS:,} can be rated.")
-    fitted = fit(outcomes, prior=prior)
-    listed = np.array([version.latest or not current for version in versions])
+    if results["forfeited"].all():  # There is no match, or nobody has finished one.
+        return table
+    rank = _by_points if pool.ranked_by == "points" else _by_wins
+    return rank(table, versions, bots=bots, results=results, listed=listed)
+
+
+def _by_wins(
+    table: Standings, versions: Sequence[BotVersion], *, bots: Ints, results: Results, listed: Bools
+) -> Standings:
+    ranks = results["rank"].copy()
+    if not ranks.all():
+        damaged = results["id"][ranks.argmin() // ranks.shape[1]]
+        raise CompeteError(f"Match {damaged} is damaged: a seat has no rank.")
+    rotation = results["rotation"].copy()
+    outcomes = Outcomes(size=len(versions), bots=bots, ranks=ranks, rotation=rotation)
+    fitted = fit(outcomes, prior=table.prior)
     order = _best_first(fitted)
     order = order[listed[order]]
     labels = [version.bot for version in versions]
-    head_to_head = HeadToHead(
-        [labels[bot] for bot in order],
-        wins=outcomes.wins[np.ix_(order, order)],
-        draws=outcomes.draws[np.ix_(order, order)],
+    head_to_head = _ByOpponent(
+        {labels[bot]: bot for bot in order.tolist()},
+        tables=[outcomes.wins, outcomes.draws, outcomes.wins.T],
+        record=lambda *counts: Score(*map(int, counts)),
     )
     cycles = [each for each in find_cycles(outcomes, fitted.strengths) if listed[each].all()]
-    return Standings(
-        pool=pool,
-        prior=prior,
-        matches=len(outcomes.bots),
+    return replace(
+        table,
         ratings=tuple(_ratings(versions, outcomes=outcomes, fitted=fitted, order=order)),
         first_seat=_estimates(fitted, around=0)[-1] if fitted.knows_first_seat else None,
         cycles=tuple(_cycle([labels[bot] for bot in each], head_to_head) for each in cycles),
         head_to_head=head_to_head,
-        rounds=rounds,
-        unlisted=tuple(compress(versions, ~listed)),
-        withdrawn=withdrawn,
     )
+
+
+def _by_points(
+    table: Standings, versions: Sequence[BotVersion], *, bots: Ints, results: Results, listed: Bools
+) -> Standings:
+    _, first, rotation = np.unique(results["rotation"], return_index=True, return_inverse=True)
+    means = Means(
+        size=len(versions),
+        bots=bots,
+        points=results["points"],
+        forfeited=results["forfeited"],
+        luck=results["seed"][first][rotation],
+    )
+    scores = means.ranking(versions, listed=listed)
+    places = {version.bot: place for place, version in enumerate(versions)}
+    beside = _ByOpponent(
+        {score.bot: places[score.bot] for score in scores},
+        tables=means.beside(),
+        record=lambda matches, points: Points(int(matches), points),
+    )
+    return replace(table, scores=tuple(scores), points_beside=beside)
 
 
 def check_prior(prior: float) -> None:
@@ -92,7 +136,7 @@ def _best_first(fitted: Fit) -> Ints:
 
 def _estimates(fitted: Fit, *, around: float) -> list[Estimate]:
     elos = around + fitted.strengths * ELO_PER_LOG_ODDS
-    margins = _Z_95 * fitted.uncertainty.errors() * ELO_PER_LOG_ODDS
+    margins = Z_95 * fitted.uncertainty.errors() * ELO_PER_LOG_ODDS
     rows = np.column_stack([elos, elos - margins, elos + margins]).round(2) + 0.0  # Never -0.0.
     return [Estimate(*row) for row in rows.tolist()]
 
@@ -108,7 +152,7 @@ def _ratings(
         gaps = fitted.strengths[bots[:-1]] - fitted.strengths[bots[1:]]
         leads = gaps / np.maximum(fitted.uncertainty.gap_errors(bots[:-1], bots[1:]), 1e-9)
         chances = [*(round(NormalDist().cdf(lead), 4) for lead in leads), None]
-        ranks = shared_ranks(fitted.strengths[bots])
+        ranks = shared_ranks(fitted.strengths[bots].round(7))
         for bot, rank, chance in zip(bots.tolist(), ranks, chances, strict=True):
             wins, draws, losses = records[bot]
             yield Rating(
@@ -138,19 +182,17 @@ def _match_records(outcomes: Outcomes) -> Ints:
     return counts.reshape(-1, 3)
 
 
-def _cycle(bots: Sequence[str], head_to_head: "HeadToHead") -> Cycle:
+def _cycle(bots: Sequence[str], head_to_head: Mapping[str, Mapping[str, Score]]) -> Cycle:
     arrows = zip(bots, [*bots[1:], bots[0]], strict=True)
     return Cycle(tuple(bots), tuple(head_to_head[winner][loser] for winner, loser in arrows))
 
 
-def _load_outcomes(store: Store, pool: Pool) -> tuple[list[BotVersion], Outcomes]:
-    """The bots of a stored pool, and its matches in terms of their places in that list."""
-    reader = PoolReader(store, pool.id)
-    matches, rotations = map(_numbers, reader.packed_matches())
-    stored = Reader(store).versions()
-    ids, ranks = _seats(reader, matches, seats=pool.seats, bots=stored[-1].id + 1 if stored else 1)
+def _load(results: Results, stored: Sequence[Version]) -> tuple[list[BotVersion], Ints, Results]:
+    """The bots of some results, each seat's bot as its place in that list, and those that count."""
+    ids = results["bot"].astype(np.int64)
     last_match = np.zeros(ids.max(initial=0) + 1, dtype=np.int64)
-    np.maximum.at(last_match, ids.ravel(), matches.repeat(pool.seats))
+    for seated in ids.T:
+        np.maximum.at(last_match, seated, results["id"])
     versions = label_versions(
         stored, {n: last for n, last in enumerate(last_match.tolist()) if last}
     )
@@ -159,51 +201,34 @@ def _load_outcomes(store: Store, pool: Pool) -> tuple[list[BotVersion], Outcomes
         index[list(version.ids)] = place
     bots = index[ids]
 
-    # A version that has met only itself has no rating.
-    contested = np.any([bots[:, seat] != bots[:, 0] for seat in range(pool.seats)], axis=0)
-    bots, ranks, rotations = (each.compress(contested, axis=0) for each in (bots, ranks, rotations))
-    rated = np.bincount(bots.ravel(), minlength=len(versions)) > 0
-    return list(compress(versions, rated)), Outcomes(
-        size=int(rated.sum()), bots=(rated.cumsum() - 1)[bots], ranks=ranks, rotation=rotations
-    )
+    # A match in which one version held several seats, and all of them, ranks nobody.
+    contested = np.any([seated != bots[:, 0] for seated in bots.T], axis=0) | (bots.shape[1] == 1)
+    if contested.all():
+        return versions, bots, results
+    bots, results = bots[contested], results[contested]
+    ranked = np.bincount(bots.ravel(), minlength=len(versions)) > 0
+    return list(compress(versions, ranked)), (ranked.cumsum() - 1)[bots], results
 
 
-def _seats(reader: PoolReader, matches: Ints, *, seats: int, bots: int) -> tuple[Ints, Ints]:
-    """The bots' ids and ranks in these matches."""
-    first, last = (int(matches.min()), int(matches.max())) if len(matches) else (1, 0)
-    packed = _numbers(reader.packed_seats(first, last, seats=seats, bots=bots))
-    table = np.full((last - first + 1) * seats, -1)
-    places, contents = np.divmod(packed, bots * RANKS)
-    table[places] = contents
-    table = table.reshape(-1, seats).take(matches - first, axis=0)
-    if table.min(initial=0) < 0:
-        damaged = matches[table.argmin() // seats]
-        raise CompeteError(f"Match {damaged} is damaged: a seat has no rank.")
-    return table // RANKS, table % RANKS
+class _ByOpponent(Mapping[str, Mapping[str, _Record]]):
+    """A record for each two bots that met, made on demand: 1,000 bots have a million of them."""
 
+    def __init__(
+        self, places: Mapping[str, int], *, tables: Sequence[Floats], record: Callable[..., _Record]
+    ) -> None:
+        self._places, self._tables, self._record = places, tables, record
+        self._order = np.array(list(places.values()), dtype=np.int64)
 
-def _numbers(text: str | None) -> Ints:
-    return np.fromstring(text or "", dtype=np.int64, sep=",")
-
-
-class HeadToHead(Mapping[str, Mapping[str, Score]]):
-    """Results between each two bots. A row is made on demand: 1,000 bots have a million scores."""
-
-    def __init__(self, bots: Sequence[str], *, wins: Floats, draws: Floats) -> None:
-        self._bots, self._wins, self._draws = bots, wins, draws
-        self._places = {bot: place for place, bot in enumerate(bots)}
-
-    def __getitem__(self, bot: str) -> Mapping[str, Score]:
-        place = self._places[bot]
-        scores = np.column_stack([self._wins[place], self._draws[place], self._wins[:, place]])
-        rows = zip(self._bots, scores.astype(int).tolist(), strict=True)
-        return {opponent: Score(*score) for opponent, score in rows if any(score)}
+    def __getitem__(self, bot: str) -> Mapping[str, _Record]:
+        cells = np.column_stack([table[self._places[bot], self._order] for table in self._tables])
+        rows = zip(self._places, cells.tolist(), strict=True)
+        return {opponent: self._record(*cell) for opponent, cell in rows if any(cell)}
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._bots)
+        return iter(self._places)
 
     def __len__(self) -> int:
-        return len(self._bots)
+        return len(self._places)
 
 
 def latest_pools(pools: Sequence[Pool], *, game: str | None, registry: Registry) -> list[Pool]:

@@ -1,9 +1,10 @@
 """Results and quantities in words, for pages and the terminal."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from compete.leaderboard.records import Cycle, Standings
+from compete.leaderboard.records import Cycle, Rating, Standing, Standings
 from compete.platform.options import show_value
 from compete.platform.records import Fault, Match, Pool, Seat
 from compete.platform.replay import redacted
@@ -26,9 +27,17 @@ def verdict(match: Match) -> str:
     best = [seat.bot for seat in match.seats if seat.rank == 1]
     if not best:
         return "No result"
+    if match.pool.ranked_by == "points" and (points := shared_points(match)) is not None:
+        return f"{number(points)} point{'s' * (points != 1)}"
     if len(best) == len(match.seats):
         return "Draw"
     return f"{best[0]} wins" if len(best) == 1 else f"{' and '.join(best)} share first place"
+
+
+def shared_points(match: Match) -> float | None:
+    """The points of a lone bot or a team: of every seat, if all finished with the same."""
+    points = {None if seat.forfeit_ply else seat.points for seat in match.seats}
+    return points.pop() if len(points) == 1 else None
 
 
 def forfeit(seat: Seat) -> str:
@@ -71,6 +80,18 @@ def number(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
+def estimate(row: Standing) -> tuple[str, str, str]:
+    """A row's value and the ends of its interval, with no more digits than they deserve."""
+    if isinstance(row, Rating):
+        return f"{row.elo:.0f}", f"{row.low:.0f}", f"{row.high:.0f}"
+    return within_interval(row.value, row.low, row.high)
+
+
+def within_interval(value: float, low: float, high: float) -> tuple[str, str, str]:
+    digits = min(6, max(0, 1 - math.floor(math.log10(high - low)))) if high > low else 2
+    return f"{value:z,.{digits}f}", f"{low:z,.{digits}f}", f"{high:z,.{digits}f}"
+
+
 def percent(share: float) -> str:
     """Rounding never makes a score look perfect."""
     return f"{share:.0%}" if share in (0, 1) else f"{min(0.999, max(0.001, share)):.1%}"
@@ -109,7 +130,9 @@ def conditions(pool: Pool) -> list[str]:
     """All that sets a pool apart from others of its game."""
     rules = f"rules v{pool.version}" if pool.version else "imported"
     files = [f"files {pool.fingerprint[:6]}"] if pool.fingerprint else []
-    return [counted(pool.seats, "seat"), *settings(pool.options), *clock(pool), rules, *files]
+    points = ["ranked by points"] * (pool.ranked_by == "points")
+    seats = counted(pool.seats, "seat")
+    return [seats, *settings(pool.options), *clock(pool), *points, rules, *files]
 
 
 def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
@@ -143,19 +166,28 @@ def unlisted(standings: Standings) -> str:
     return f"Only current versions are listed. Matches against {earlier} still count."
 
 
+def about_points(standings: Standings) -> Iterator[str]:
+    if standings.pool.seats > 1:
+        yield "In a bot's mean, each set of bots that it sat with weighs the same."
+    if any(score.forfeits for score in standings.scores):
+        yield "A forfeit counts as the fewest points that any bot has had here."
+
+
 def remarks(standings: Standings) -> Iterator[str]:
     """What a reader must know beside the table."""
     if seat := standings.first_seat:
         yield f"First seat's advantage: {seat.elo:+.0f} Elo ({seat.low:+.0f} to {seat.high:+.0f})."
     elif standings.ratings:
         yield "These matches cannot tell the first seat's advantage, so none is allowed for."
+    if standings.scores:
+        yield from about_points(standings)
     if any(rating.perfect for rating in standings.ratings):
         yield "* Won or lost everything: its true rating may be any distance further out."
     if standings.rounds:
         yield "Rounds won are for one match, as a mean over the opponents that each bot met."
     if len(standings.groups) > 1:
         yield "The groups never met, so a rating in one says nothing about another."
-    if not all(rating.latest for rating in standings.ratings):
+    if not all(row.latest for row in standings.rows):
         yield "name@hash is an earlier version. Enter it again with: --bot name@hash"
     if standings.unlisted:
         yield unlisted(standings)

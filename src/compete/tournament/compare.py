@@ -1,10 +1,12 @@
 """Playing two bots against each other until a sequential test has its verdict."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from compete.entrants.environment import Environment
-from compete.leaderboard.comparison import Comparison, Sprt
+from compete.leaderboard.comparison import ByPoints, ByWins, Comparison, Sprt
 from compete.platform.errors import InputError
+from compete.platform.game import usual_seats
 from compete.tournament.config import Settings
 from compete.tournament.formats.schedule import Schedule, Table
 from compete.tournament.plan import plan_run
@@ -23,19 +25,29 @@ def plan_comparison(
 
     The caller plays it, and adds each match to the comparison.
     """
-    if (matches := settings.matches or 0) < 2:
-        raise InputError(f"--matches must be at least 2, for one pair, not {matches}.")
+    kind = type(environment.registry.game(settings.game, settings.options))
+    seats = settings.seats
+    if seats is None:
+        seats = 2 if 2 in kind.seats else usual_seats(kind)
+    new, old = settings.bots
+    if seats != 2:  # The old bot fills the other seats.
+        settings = replace(settings, bots=[new], against=[old])
+    planned = plan_run(replace(settings, seats=seats), environment)
+    by_points = planned.plan.pool.ranked_by == "points"
+    name, matches = planned.plan.entrants[0].name, settings.matches or 0
+    comparison = (ByPoints if by_points else ByWins)(name, test, seats=seats)
+    if matches < comparison.size:
+        raise InputError(f"--matches must be at least {comparison.size} here, not {matches}.")
+    sample = [Table((0, *[1] * (seats - 1)), seats), *[Table((1,) * seats, 1)] * by_points]
 
     def rounds() -> Iterator[list[Table]]:
         # The verdict comes from the pairs in order, so it does not depend on how many play at once.
-        left, workers = matches // 2, tournament.executor.workers()
+        left, workers = matches // comparison.size, tournament.executor.workers()
         while left and not comparison.is_over:
             pairs = min(left, 1 if workers == 1 else 2 * workers)
             left -= pairs
-            yield [Table((0, 1), 2 * pairs)]
+            yield sample * pairs
 
-    planned = plan_run(settings, environment)
-    comparison = Comparison(planned.plan.entrants[0].name, test)
     schedule = Schedule(rounds(), total=matches)
     tournament = Tournament(
         planned, environment, jobs=jobs, scheduler=scheduler, kind="compare", schedule=schedule

@@ -19,7 +19,7 @@ TRIES_FOR_EACH_SETUP = 25
 
 
 class Fixtures:
-    """Numbers a run's matches in schedule order. Seeds depend on nothing but those numbers."""
+    """Numbers a run's matches in schedule order. Seeds depend on nothing but that order."""
 
     def __init__(self, plan: Plan, game: Game) -> None:
         self._plan = plan
@@ -32,13 +32,15 @@ class Fixtures:
         plan, seats = self._plan, self._plan.pool.seats
         for table in tables:
             for first in range(0, table.matches, seats):
-                setup, failure = self._next_setup(tuple(sorted(table.bots)))
+                played = self._rotations_of[bots := tuple(sorted(table.bots))]
+                self._rotations_of[bots] += 1
+                setup, failure = self._setup(played)
                 for turn in range(min(seats, table.matches - first)):
                     yield Fixture(
                         pool=plan.pool,
                         entrants=[plan.entrants[bot] for bot in rotated(table.bots, turn)],
                         setup=setup,
-                        seed=derive_seed(plan.seed, "match", self.count),
+                        seed=self._seed(played),
                         limits=plan.limits,
                         number=self.count,
                         rotation=self._rotations,
@@ -47,10 +49,15 @@ class Fixtures:
                     self.count += 1
                 self._rotations += 1
 
-    def _next_setup(self, bots: tuple[int, ...]) -> tuple[Json, Failure | None]:
+    def _seed(self, played: int) -> int:
+        """Where points count, each table's nth rotation has one luck, so differences are paired."""
+        plan = self._plan
+        if plan.pool.ranked_by == "points" and plan.same_setups:
+            return derive_seed(plan.seed, "luck", played)
+        return derive_seed(plan.seed, "match", self.count)
+
+    def _setup(self, played: int) -> tuple[Json, Failure | None]:
         """Every set of bots goes through the same sequence of setups."""
-        played = self._rotations_of[bots]
-        self._rotations_of[bots] += 1
         try:
             if self._plan.same_setups:
                 return self._setups.nth(played), None

@@ -18,6 +18,9 @@ from compete.platform.store import Reader, Run, Store
 from compete.platform.values import Json, same
 from compete.tournament.config import Conditions, Settings, read_conditions
 
+ROTATIONS_BY_POINTS = 10
+"""For each table, unless a run says otherwise. One would say nothing of the luck."""
+
 
 class Plan(Struct, frozen=True, kw_only=True):
     """All that `--resume` needs. A field that is added later must have a default."""
@@ -74,13 +77,14 @@ def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
         raise roster.error(
             f"Too few bots: {settings.game} needs {pool.seats} here, and has {len(others)}."
         )
+    by_points = pool.ranked_by == "points"
     plan = Plan(
         pool=pool,
         entrants=with_unique_names([*others, *against]),
         against=tuple(range(len(others), len(others) + len(against))),
         limits=conditions.limits,
         seed=conditions.seed,
-        matches=settings.matches or pool.seats,
+        matches=settings.matches or pool.seats * (ROTATIONS_BY_POINTS if by_points else 1),
         format=settings.format or "round-robin",
         rounds=settings.rounds,
         budget=settings.budget,

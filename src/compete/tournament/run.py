@@ -148,6 +148,7 @@ class Tournament:
             seats=plan.pool.seats,
             matches=plan.matches,
             seed=plan.seed,
+            by_points=plan.pool.ranked_by == "points",
             against=plan.against,
             rounds=plan.rounds,
             budget=plan.budget,

@@ -174,10 +174,19 @@ def test_a_format_repeats_itself_and_knows_its_length(name, seats):
         ("swiss", {"against": (0,)}, "takes no --against"),
         ("swiss", {"top_up": True}, "takes no --top-up"),
         ("gauntlet", {"against": (0, 1, 2)}, "none is left"),
-        ("ladder", {"seats": 1}, "two seats or more"),
         ("round-robin", {"seats": 4}, "Too few bots"),
     ],
 )
 def test_senseless_settings_are_refused_at_once(name, settings, complaint):
     with pytest.raises(InputError, match=complaint):
         schedule_for(name, Field(**{"size": 3, "seats": 2, "matches": 2, "seed": 1} | settings))
+
+
+@pytest.mark.parametrize("name", ["round-robin", "gauntlet", "swiss", "ladder"])
+def test_with_one_seat_every_format_gives_each_bot_the_same_matches(name):
+    field = Field(size=3, seats=1, matches=4, seed=1, by_points=True)
+    played = Counter()
+    for tables in schedule_for(name, field).rounds:
+        for table in tables:
+            played[table.bots] += table.matches
+    assert played[0,] == played[1,] == played[2,] > 0

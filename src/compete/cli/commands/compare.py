@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -14,7 +15,8 @@ from rich.text import Text
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
-from compete.leaderboard.comparison import Comparison, Sprt, estimate
+from compete.leaderboard.comparison import ByWins, Comparison, Sprt
+from compete.leaderboard.wording import counted, within_interval
 from compete.platform.errors import CompeteError
 from compete.platform.records import Match
 from compete.tournament.compare import plan_comparison
@@ -31,6 +33,7 @@ from compete.tournament.run import Tournament
 @click.option("--elo1", type=float, default=Sprt.elo1, help="A gain that must not be missed.")
 @click.option("--alpha", type=float, default=Sprt.alpha, help="The chance of 'better' at --elo0.")
 @click.option("--beta", type=float, default=Sprt.beta, help="The chance of 'not better' at --elo1.")
+@click.option("--seats", type=int, help="OLD fills all but one. [default: 2, if the game allows]")
 @flags.option_flag
 @flags.limit_flags
 @flags.seed_flag
@@ -60,7 +63,7 @@ def command(
     test = Sprt(**{key: settings.pop(key) for key in ("elo0", "elo1", "alpha", "beta")})
     with flags.environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
         tournament, comparison = plan_comparison(
-            Settings(bots=[new, old], seats=2, matches=matches, **settings),
+            Settings(bots=[new, old], matches=matches, **settings),
             environment,
             test=test,
             jobs=jobs,
@@ -125,52 +128,67 @@ def _live_status(comparison: Comparison) -> Iterator[Callable[[], None]]:
 def _status(comparison: Comparison) -> str:
     low, high = comparison.test.bounds
     gain = _gain(comparison) if comparison.pairs else "no estimate"
-    return (
-        f"{_pairs(comparison.pairs)}, {gain}, LLR {comparison.llr:.2f} of {low:.2f} to {high:.2f}"
-    )
+    pairs = _pairs(comparison, comparison.pairs)
+    return f"{pairs}, {gain}, LLR {comparison.llr:.2f} of {low:.2f} to {high:.2f}"
 
 
 def _gain(comparison: Comparison) -> str:
-    elo, low, high = map(round, estimate(comparison.counts))
-    return f"{elo:+} Elo ({low:+} to {high:+})"
+    if isinstance(comparison, ByWins):
+        return "{:+} Elo ({:+} to {:+})".format(*map(round, comparison.gain()))
+    numbers = within_interval(*comparison.gain())
+    return "{} points ({} to {})".format(*(each if "-" in each else f"+{each}" for each in numbers))
 
 
-def _pairs(count: int) -> str:
-    return f"{count:,} pair{'s' * (count != 1)}"
+def _pairs(comparison: Comparison, count: int) -> str:
+    return counted(count, "pair" if comparison.size == 2 else "set")
 
 
 def _in_words(comparison: Comparison, *, new: str, old: str) -> Iterator[str]:
-    test, pairs = comparison.test, _pairs(comparison.pairs)
+    test, pairs, by_wins = (
+        comparison.test,
+        partial(_pairs, comparison),
+        isinstance(comparison, ByWins),
+    )
+    elo = "{:g} Elo".format if by_wins else "the equal of {:g} Elo".format
     if comparison.verdict == "better" and test.elo0 < 0:
-        yield f"{new} is not worse than {old} by as much as {-test.elo0:g} Elo."
+        yield f"{new} is not worse than {old} by as much as {elo(-test.elo0)}."
     elif comparison.verdict == "better":
         yield f"{new} is better than {old}."
     elif comparison.verdict == "not_better":
-        yield f"{new} is not better than {old}: any gain is less than {test.elo1:g} Elo."
+        yield f"{new} is not better than {old}: any gain is less than {elo(test.elo1)}."
     elif comparison.is_stale:
         yield f"Undecided: more play between {new} and {old} adds no evidence."
     else:
         yield f"Undecided: the evidence on {new} and {old} is not enough. Try more --matches."
     if comparison.pairs:
-        yield f"It measured {_gain(comparison)} over {pairs} of matches."
-        yield f"Pairs in which it scored 0, ½, 1, 1½, 2: {', '.join(map(str, comparison.counts))}."
+        size = "" if comparison.size == 2 else f"{comparison.size} "
+        yield f"It measured {_gain(comparison)} over {pairs(comparison.pairs)} of {size}matches."
+    if comparison.pairs and (counts := _pentanomial(comparison)):
+        yield f"Pairs in which it scored 0, ½, 1, 1½, 2: {', '.join(map(str, counts))}."
     if comparison.repeats:
-        yield f"Not counted: {_pairs(comparison.repeats)} repeated an earlier one, move for move."
+        yield f"Not counted: {pairs(comparison.repeats)} repeated an earlier one, move for move."
     if comparison.is_stale and comparison.repeats > comparison.void:
         yield "The bots keep repeating the same matches. Vary the setup, or let a bot use chance."
     if comparison.void:
-        yield f"Not counted: {_pairs(comparison.void)} had a void match."
+        yield f"Not counted: {pairs(comparison.void)} had a match with no result."
+
+
+def _pentanomial(comparison: Comparison) -> list[int] | None:
+    return comparison.counts if isinstance(comparison, ByWins) and comparison.size == 2 else None
 
 
 def _as_json(comparison: Comparison) -> dict[str, Any]:
-    gain = estimate(comparison.counts)
+    key, digits = ("elo", 2) if isinstance(comparison, ByWins) else ("mean", 6)
+    gain, low, high = (round(value, digits) + 0.0 for value in comparison.gain())
     return {
         "verdict": comparison.verdict,
-        **{key: round(value, 2) + 0.0 for key, value in gain._asdict().items()},
+        key: gain,
+        "low": low,
+        "high": high,
         "llr": round(comparison.llr, 4),
         "pairs": comparison.pairs,
         "bounds": [round(bound, 4) for bound in comparison.test.bounds],
-        "pentanomial": comparison.counts,
+        "pentanomial": _pentanomial(comparison),
         "repeats": comparison.repeats,
         "void": comparison.void,
     }

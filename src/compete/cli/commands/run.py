@@ -32,7 +32,9 @@ from compete.tournament.run import Tournament, run_to_resume
     "[default: every dropped bot, and the game's default built-ins]",
 )
 @click.option("--against", multiple=True, metavar="SPEC", help="The others meet only these bots.")
-@click.option("--matches", type=int, help="For each pairing or table. [default: one a seat]")
+@click.option(
+    "--matches", type=int, help="For each pairing or table. [default: one a seat; ten if by points]"
+)
 @click.option("--seats", type=int, help="Seats at a table. [default: the game's]")
 @flags.option_flag
 @flags.limit_flags

@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from hashlib import blake2b
@@ -15,7 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache, FileSystemBytecodeCache
 
 from compete.leaderboard import wording
-from compete.leaderboard.records import Rating, Score
+from compete.leaderboard.records import Points, Rating, Score, Standing
 from compete.leaderboard.site import links
 from compete.leaderboard.site.summary import PoolSummary
 from compete.platform.limits import show_bytes, show_seconds
@@ -96,11 +96,12 @@ class PoolPages:
         has_replay: Callable[[Match], bool],
         **context: Any,
     ) -> None:
-        self._templates, self._ledger = templates, summary
+        self._templates, self._summary = templates, summary
         self._siblings = [pool for pool in pools if pool.game == summary.pool.game]
         self._context = context | {
             "summary": summary,
             "pool": summary.pool,
+            "by_points": summary.pool.ranked_by == "points",
             "games": game_names(pools),
             "rows": partial(match_rows, label=summary.label, has_replay=has_replay),
             "has_replay": has_replay,
@@ -108,7 +109,7 @@ class PoolPages:
         }
 
     def standings(self, featured: Sequence[Match], *, problem: str = "") -> str:
-        summary = self._ledger
+        summary = self._summary
         faulty = {bot: found for bot in summary.ratings if (found := summary.usage[bot].faults)}
         return self._render(
             "pool.html",
@@ -121,10 +122,10 @@ class PoolPages:
             problems=[each for each in (summary.problem, problem) if each],
         )
 
-    def bot(self, rating: Rating) -> str:
-        summary = self._ledger
-        scores = summary.standings.head_to_head[rating.bot]
-        most_met = set(sorted(scores, key=lambda bot: -sum(scores[bot]))[:MOST_OPPONENTS])
+    def bot(self, rating: Standing) -> str:
+        summary = self._summary
+        scores = self._against(rating.bot)
+        most_met = set(sorted(scores, key=lambda bot: -scores[bot].matches)[:MOST_OPPONENTS])
         rounds = next((row for row in summary.standings.rounds if row.bot == rating.bot), None)
         return self._render(
             "bot.html",
@@ -137,31 +138,47 @@ class PoolPages:
             ],
             met=len(scores),
             rounds=rounds,
-            losses=summary.listings(summary.stored.latest_losses(rating.ids, MOST_LOSSES)),
+            losses=summary.listings(summary.losses(rating, MOST_LOSSES)),
         )
 
     def matches(self, matches: Sequence[Match]) -> str:
         return self._render("matches.html", matches=matches)
 
-    def _opponent(self, bot: str, score: Score) -> tuple[object, ...]:
-        """A row's cells. A class has a thousand rows, and calls from a template are slow."""
-        page, elo = links.bot_link(self._ledger.pool.id, bot), round(self._ledger.ratings[bot].elo)
-        share = round(score.share, 4)
-        return bot, page, links.quoted(bot), elo, share, wording.percent(score.share), *score
+    def _against(self, bot: str) -> Mapping[str, Score | Points]:
+        standings = self._summary.standings
+        return standings.points_beside[bot] if standings.scores else standings.head_to_head[bot]
 
-    def _crosstable(self) -> Iterator[tuple[str, list[tuple[object, ...] | None]]]:
+    def _opponent(self, bot: str, score: Score | Points) -> tuple[object, ...]:
+        """A row's cells. A class has a thousand rows, and calls from a template are slow."""
+        row, page = self._summary.ratings[bot], links.bot_link(self._summary.pool.id, bot)
+        start = bot, page, links.quoted(bot), row.value, wording.estimate(row)[0]
+        if isinstance(score, Points):
+            return *start, score.mean, wording.number(score.mean), score
+        return *start, round(score.share, 4), wording.percent(score.share), score
+
+    def _crosstable(self) -> list[tuple[str, list[tuple[object, ...] | None]]]:
         """Each bot's row, with no cell for one that it never met."""
-        bots = [rating.bot for rating in self._ledger.in_crosstable]
-        for bot in bots:
-            scores = self._ledger.standings.head_to_head[bot]
-            yield bot, [_cell(other, scores[other]) if other in scores else None for other in bots]
+        bots = [rating.bot for rating in self._summary.in_crosstable]
+        rows = [list(map(self._against(bot).get, bots)) for bot in bots]
+        means = [each.mean for row in rows for each in row if isinstance(each, Points)] or [0]
+        cell = partial(_cell, low=min(means), high=max(means))
+        return [
+            (bot, [score and cell(other, score) for other, score in zip(bots, row, strict=True)])
+            for bot, row in zip(bots, rows, strict=True)
+        ]
 
     def _render(self, template: str, **context: Any) -> str:
         return self._templates.get_template(template).render(self._context, **context)
 
 
-def _cell(opponent: str, score: Score) -> tuple[object, ...]:
-    return links.quoted(opponent), round(100 * score.share), "{}–{}–{}".format(*score)
+def _cell(opponent: str, score: Score | Points, *, low: float, high: float) -> tuple[object, ...]:
+    """Its query, shade from 0 to 100, text and title. Means lie from `low` to `high`."""
+    if isinstance(score, Score):
+        percent = round(100 * score.share)
+        return links.quoted(opponent), percent, percent, "{}–{}–{}".format(*score)
+    shade = round(100 * (score.mean - low) / (high - low)) if high > low else 50
+    text = wording.within_interval(score.mean, low, high)[0]
+    return links.quoted(opponent), shade, text, wording.counted(score.matches, "match")
 
 
 class MatchRow(NamedTuple):
@@ -182,10 +199,12 @@ def match_rows(
     matches: Iterable[Match], *, label: Callable[[Seat], str], has_replay: Callable[[Match], bool]
 ) -> Iterator[MatchRow]:
     for match in matches:
+        by_points = match.pool.ranked_by == "points"
         scored = all(seat.points is not None for seat in match.seats)
         remarks = wording.reasons(match, private=True)  # What is private has been taken out.
-        if scored and not remarks:
-            remarks.append("–".join(wording.number(seat.points or 0) for seat in match.seats))
+        if scored and not remarks and not (by_points and wording.shared_points(match) is not None):
+            points = [wording.number(seat.points or 0) for seat in match.seats]
+            remarks.append((", " if by_points else "–").join(points))
         if not match.rated:
             remarks.append("unrated")
         yield MatchRow(
@@ -202,17 +221,21 @@ def match_rows(
 class Scale:
     """The axis on which intervals are drawn."""
 
-    def __init__(self, ratings: Sequence[Rating]) -> None:
-        self._low = min(max(each.low, each.elo - _WIDEST_MARGIN) for each in ratings) - 1
-        self._high = max(min(each.high, each.elo + _WIDEST_MARGIN) for each in ratings) + 1
+    def __init__(self, rows: Sequence[Standing]) -> None:
+        widest = _WIDEST_MARGIN if isinstance(rows[0], Rating) else math.inf
+        low = min(max(each.low, each.value - widest) for each in rows)
+        high = max(min(each.high, each.value + widest) for each in rows)
+        room = (high - low) / 200 or 1
+        self._low, self._high = low - room, high + room
         least = (self._high - self._low) / _MOST_TICKS
-        power = 10 ** max(0, math.floor(math.log10(least)))
+        power = 10.0 ** math.floor(math.log10(least))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-        self.ticks = range(math.ceil(self._low / step) * step, math.floor(self._high) + 1, step)
+        steps = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
+        self.ticks = [each * step for each in steps]
         # A background's position in per cent would not be measured from the left edge.
         self.start = self.at(self.ticks[0]).replace("%", "cqw")
         self.step = f"{100 * step / (self._high - self._low):.2f}cqw"
 
-    def at(self, elo: float) -> str:
-        """A rating's place along the axis."""
-        return f"{min(100, max(0, 100 * (elo - self._low) / (self._high - self._low))):.1f}%"
+    def at(self, value: float) -> str:
+        """A value's place along the axis."""
+        return f"{min(100, max(0, 100 * (value - self._low) / (self._high - self._low))):.1f}%"

@@ -170,10 +170,7 @@ def _listed(summary: PoolSummary) -> set[int]:
 def _replayed(summary: PoolSummary, most: int | None, *, among: Sequence[Match]) -> list[Match]:
     """The matches to replay: the latest, each bot's latest loss, each pairing's latest, others."""
     count = REPLAYS if most is None else min(most, summary.counts.total())
-    losers = [rating for rating in summary.standings.ratings if rating.latest and rating.losses]
-    losses = (
-        id_ for rating in losers[:count] for id_ in summary.stored.latest_losses(rating.ids, 1)
-    )
+    losses = (id_ for row in summary.standings.rows if row.latest for id_ in summary.losses(row, 1))
     ids = dict.fromkeys(
         chain(
             summary.stored.latest(1),

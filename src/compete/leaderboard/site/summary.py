@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from compete.leaderboard.records import DEFAULT_PRIOR, Rating, Standings
+from compete.leaderboard.records import DEFAULT_PRIOR, Standing, Standings
 from compete.leaderboard.standings import standings
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool, Seat, Skipped
@@ -66,7 +66,7 @@ class PoolSummary:
             raise
         except CompeteError as error:  # One pool that cannot be rated must not hide the others.
             self.standings, self.problem = Standings(pool=pool, prior=prior), str(error)
-        self.ratings = {rating.bot: rating for rating in self.standings.ratings}
+        self.ratings = {rating.bot: rating for rating in self.standings.rows}
         versions = [*self.ratings.values(), *self.standings.unlisted]
         self._by_id = {id_: version.bot for version in versions for id_ in version.ids}
         self._labels: dict[tuple[str, str], str] = {}
@@ -81,15 +81,15 @@ class PoolSummary:
         """The name under which a seat's version is rated."""
         return self._labels.get((seat.bot, seat.version), seat.bot)
 
-    def versions(self, name: str) -> list[Rating]:
+    def versions(self, name: str) -> list[Standing]:
         """The newest first."""
         found = [rating for rating in self.ratings.values() if rating.name == name]
         return sorted(found, key=lambda rating: (rating.latest, rating.ids), reverse=True)
 
     @cached_property
-    def in_crosstable(self) -> list[Rating]:
+    def in_crosstable(self) -> list[Standing]:
         """The bots of the head-to-head table. Where room is short, old versions give way."""
-        ratings = self.standings.ratings
+        ratings = self.standings.rows
         kept = {
             each.bot for each in sorted(ratings, key=lambda r: not r.latest)[:MOST_IN_CROSSTABLE]
         }
@@ -121,6 +121,11 @@ class PoolSummary:
     @property
     def unconfined(self) -> bool:
         return any(run.unconfined and run.kind != "play" for run in self.runs)
+
+    def losses(self, row: Standing, most: int) -> list[int]:
+        """A bot's latest losses or, by points, its worst matches."""
+        find = self.stored.lowest_scoring if self.standings.scores else self.stored.latest_losses
+        return find(row.ids, most)
 
     def listings(self, ids: Iterable[int]) -> list[Match]:
         wanted = list(ids)

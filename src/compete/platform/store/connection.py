@@ -12,6 +12,7 @@ from typing import Self
 
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.store.migrations import APPLICATION_ID, MIGRATIONS
+from compete.platform.store.results import pack_all
 
 _LOCK_TIMEOUT = 60.0
 
@@ -129,6 +130,7 @@ class Store:
                     "INSERT INTO migrations VALUES (?, ?)", [position, migration.__name__]
                 )
                 self.db.execute(f"PRAGMA user_version = {position}")
+            pack_all(self.db.conn)
 
     def _enable_wal(self) -> None:
         # SQLite does not wait for the lock that this needs, so two new runs could collide.

@@ -234,6 +234,20 @@ def rulings(db: "Database") -> None:
         db.execute("UPDATE bots SET base_name = ? WHERE id = ?", [base_name(name, version), id_])
 
 
+def packed_results(db: "Database") -> None:
+    """See results.py. A pool's rows cover its matches from the first on, with no gap."""
+    db.execute(
+        "CREATE TABLE packed_results (pool_id INTEGER NOT NULL REFERENCES pools (id),"
+        " last_match INTEGER NOT NULL, results BLOB NOT NULL, PRIMARY KEY (last_match, pool_id))"
+    )
+    for table, match in (("matches", "id"), ("seats", "match_id")):
+        for change in ("update", "delete"):
+            db.execute(
+                f"CREATE TRIGGER unpack_after_{change}_of_{table} AFTER {change} ON {table}"
+                f" BEGIN DELETE FROM packed_results WHERE last_match >= OLD.{match}; END"
+            )
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -243,4 +257,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     no_ranks_if_all_forfeit,
     public_details,
     rulings,
+    packed_results,
 ]

@@ -1,13 +1,15 @@
 """The queries behind one pool's standings and pages."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from compete.platform.store.connection import Store
 from compete.platform.store.reading import NONE_WITHDRAWN, RATED, WITHDRAWALS, json_list
+from compete.platform.store.results import read_results
 
-RANKS = 1024
-"""A packed seat has room for ranks below this."""
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _RATED_HERE = f"m.pool_id = :pool AND {RATED}"
 # The seats of rated matches, and of those that every seat forfeited: their faults are still shown.
@@ -54,31 +56,15 @@ class PoolReader:
     def __init__(self, store: Store, pool: int) -> None:
         self._sql, self._pool = store.db.conn, pool
 
-    # Ratings read millions of seats. A tuple for each row would cost several times as much as
-    # numbers joined by commas, and one scan is far quicker than a look-up for each row.
+    def results(self) -> "NDArray[np.void]":
+        """The matches that count, oldest first, in the form of `empty_results`."""
+        import numpy as np
 
-    def packed_matches(self) -> tuple[str | None, str | None]:
-        """The rated matches' ids, and a number for the rotation of each."""
-        [(ids, rotations)] = self._rows(
-            "SELECT group_concat(id), group_concat((run_id << 40) + rotation) FROM matches m"
-            " WHERE id >= (SELECT min(id) FROM matches WHERE pool_id = :pool)"
-            " AND id <= (SELECT max(id) FROM matches WHERE pool_id = :pool)"
-            f" AND +{_RATED_HERE}"  # The plus sign keeps SQLite off the index.
-        )
-        return ids, rotations
-
-    def packed_seats(self, first: int, last: int, *, seats: int, bots: int) -> str | None:
-        """A number for each ranked seat of the matches from `first` to `last`, of any pool.
-
-        Its digits are the match, the seat, the bot and the rank. `bots` is above every bot's id.
-        """
-        query = (
-            "SELECT group_concat((((match_id - :first) * :seats + seat) * :bots + bot_id)"
-            f" * {RANKS} + rank) FROM seats"
-            f" WHERE match_id BETWEEN :first AND :last AND seat < :seats AND rank < {RANKS}"
-        )
-        packed: str | None = self._rows(query, first=first, last=last, seats=seats, bots=bots)[0][0]
-        return packed
+        results = read_results(self._sql, self._pool)
+        query = f"SELECT id FROM ({WITHDRAWALS}) CROSS JOIN bots ON bot IN (name, base_name)"
+        if withdrawn := self._ids(query):
+            return results.compress(~np.isin(results["bot"], withdrawn).any(axis=1))
+        return results
 
     def round_totals(self, *, run: int | None) -> list[RoundTotals]:
         """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""
@@ -125,6 +111,15 @@ class PoolReader:
         )
         found = {id_ for bot in bots for id_ in self._ids(query, bot=bot, most=most)}
         return sorted(found, reverse=True)[:most]
+
+    def lowest_scoring(self, bots: Collection[int], most: int) -> list[int]:
+        """The rated matches in which one of these bots forfeited, and then scored least."""
+        query = (
+            "SELECT match_id FROM seats CROSS JOIN matches m ON match_id = m.id"
+            f" WHERE bot_id IN (SELECT value FROM json_each(:bots)) AND {_RATED_HERE}"
+            " ORDER BY forfeit_ply IS NULL, points, match_id DESC LIMIT :most"
+        )
+        return list(dict.fromkeys(self._ids(query, bots=json_list(bots), most=most)))
 
     def latest_of_each_pair(self, bots: Collection[int], most: int) -> list[int]:
         """The `most` latest rated matches between each two of these bots."""

@@ -10,6 +10,7 @@ from compete.platform.errors import InputError, unknown
 from compete.platform.records import Cause, base_name
 from compete.platform.store.connection import Store
 from compete.platform.store.reading import MatchFilter, Reader, json_list
+from compete.platform.store.results import pack_all
 from compete.platform.store.writing import now
 from compete.platform.terminal import harmless
 
@@ -62,6 +63,7 @@ def void(
             f" WHERE id {_LISTED}",
         ):
             store.db.execute(statement, values)
+        pack_all(store.db.conn)
     return matches
 
 
@@ -91,6 +93,7 @@ def restore(store: Store, *, match: int | None = None, run: int | None = None) -
             f"UPDATE matches SET status = 'finished', cause = NULL, reason = '' WHERE id {_LISTED}",
         ):
             store.db.execute(statement, {"matches": json_list(matches), "ruling": ruling})
+        pack_all(store.db.conn)
     return matches
 
 

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from compete.platform.records import Entrant, Match, Played, Pool, Seat, Skipped, base_name
 from compete.platform.store.connection import Store
+from compete.platform.store.results import PACK_AFTER, empty_results, pack, pack_all
 from compete.platform.values import Json, encode
 
 _ROWS_AT_ONCE = 32
@@ -24,10 +26,13 @@ WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMI
 SELECT id + n, run_id, n, n, pool_id, status, reason, rated, plies, setup_id, limits, played_at
 FROM matches CROSS JOIN numbers WHERE id = :first AND n > 0
 """
-_ADD_SEAT = """
+# Each value stands for a seat. It is four times the bot's id, plus its points in halves.
+_ADD_SEATS = """
 INSERT INTO seats (
     match_id, seat, bot_id, rank, points, detail, moves, seconds, slowest, peak_memory
-) VALUES (?, ?, ?, ?, ?, '', 0, 0, 0, 0)
+)
+SELECT :first + key / 2, key % 2, value / 4, 1 + (value % 4 = 0), value % 4 / 2.0, '', 0, 0, 0, 0
+FROM json_each(:seats)
 """
 
 
@@ -88,32 +93,39 @@ class Writer:
         """Store whole matches, and give them back with their ids."""
         stored_at = now()
         with self._store.transaction():
-            return [self._add_match(run, match, match.played_at or stored_at) for match in matches]
+            stored = [self._add_match(run, each, each.played_at or stored_at) for each in matches]
+            if any(match.id % PACK_AFTER == 0 for match in stored):
+                pack_all(self._sql)
+        return stored
 
     def add_results(self, run: int, pool: Pool, results: Sequence[tuple[str, str, float]]) -> None:
         """Store matches of which only two names and the first one's score are known.
 
         The first is stored as any match is. The rest are copied from it, many times faster.
         """
+        import numpy as np
+
         first, second, score = results[0]
         sides = zip((first, second), _RANKS[score], (score, 1 - score), strict=True)
         seats = [Seat(bot=bot, rank=rank, points=points) for bot, rank, points in sides]
+        firsts, seconds, scores = (list(map(itemgetter(n), results)) for n in range(3))
         with self._store.transaction():
-            names = sorted({each[0] for each in results} | {each[1] for each in results})
+            names = sorted({*firsts, *seconds})
             ids = {name: self._bot_id(Entrant(name=name, version="")) for name in names}
             [model] = self.add_matches(run, [Match(pool=pool, seats=seats)])
+            copies, numbers = empty_results(len(results), seats=2), np.arange(len(results))
+            copies["id"], copies["rotation"] = model.id + numbers, (run << 40) + numbers
+            copies["bot"].T[:] = [list(map(ids.__getitem__, side)) for side in (firsts, seconds)]
+            copies["points"].T[:] = scores, 1 - np.array(scores)
+            copies["rank"] = 1 + (copies["points"] == 0)
+            if len(copies) > PACK_AFTER:
+                pack(self._sql, model.pool.id, newest=copies[1:])
             # The index of seats by bot grows in many places at once, which thrashes a small cache.
             self._sql.execute("PRAGMA cache_size = -65536")
             self._sql.execute(_COPY_MATCH, {"first": model.id, "count": len(results)})
-            rows = (
-                seat
-                for match, (first, second, score) in enumerate(results[1:], start=model.id + 1)
-                for seat in (
-                    (match, 0, ids[first], _RANKS[score][0], score),
-                    (match, 1, ids[second], _RANKS[score][1], 1 - score),
-                )
-            )
-            self._sql.executemany(_ADD_SEAT, rows)
+            coded = (copies["bot"] * 4 + copies["points"] * 2)[1:].astype(int).ravel().tolist()
+            self._sql.execute(_ADD_SEATS, {"first": model.id + 1, "seats": _text(coded)})
+            pack_all(self._sql)
 
     def replace_risk_battles(self, rows: Iterable[tuple[int, int, int, int]]) -> None:
         """Store a simulation of Risk's dice, in place of any earlier one."""

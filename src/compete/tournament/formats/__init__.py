@@ -40,8 +40,6 @@ def _check(name: str, field: Field) -> None:
     if name == "swiss" and (field.against or field.top_up):
         flag = "--against" if field.against else "--top-up"
         raise InputError(f"A Swiss pairs bots by their scores in this run, so it takes no {flag}.")
-    if name == "ladder" and field.seats < 2:
-        raise InputError("A ladder chooses opponents, so it needs a game of two seats or more.")
     if field.against and len(set(field.against)) >= field.size:
         raise InputError("Every bot is named in --against, so none is left to meet them.")
     # Where some bots are the opposition, they may fill several seats each.

@@ -18,7 +18,7 @@ from compete.tournament.formats.schedule import (
 
 def round_robin(field: Field) -> Schedule:
     """Every bot meets every other."""
-    if field.against:
+    if field.against and field.seats > 1:
         return gauntlet(field)
     return _single_round(field, lambda: _tables(field))
 
@@ -35,6 +35,8 @@ def _tables(field: Field) -> Iterator[Table]:
 
 def gauntlet(field: Field) -> Schedule:
     """Each entrant meets the same opposition, and no other entrant."""
+    if field.seats == 1:  # Nobody meets anybody, so all play alike.
+        return round_robin(field)
     against = field.against or range(1, field.size)
     entrants = sorted(set(range(field.size)) - set(against))
 
@@ -74,5 +76,6 @@ def _lacking(tables: Iterable[Table], earlier: list[tuple[int, ...]]) -> Iterato
             yield seating.table(bots, lacking)
 
 
-def _pairs(bots: Iterable[int]) -> Iterator[tuple[int, int]]:
-    return combinations(sorted(set(bots)), 2)
+def _pairs(bots: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """A lone bot is its own pair."""
+    return combinations(sorted(set(bots)), min(2, len(bots)))

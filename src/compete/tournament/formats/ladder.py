@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from dataclasses import replace
+from itertools import chain, combinations, count
 from random import Random
 
 import numpy as np
@@ -24,7 +25,20 @@ def ladder(field: Field) -> Schedule:
     budget = field.budget or _default_budget(field)
     if field.top_up:
         budget = max(0, budget - len(earlier))
+    if field.by_points or field.seats == 1:
+        return Schedule(iter([_even_tables(field, budget)]), total=budget)
     return Schedule(_rounds(field, earlier, budget), total=budget)
+
+
+def _even_tables(field: Field, budget: int) -> Iterator[Table]:
+    """Means compare only if bots have like company and luck, so the round robin is gone through."""
+    for turn in count():
+        once = replace(field, matches=field.seats, seed=field.seed + turn, top_up=False)
+        for bots, matches in chain.from_iterable(round_robin(once).rounds):
+            if not budget:
+                return
+            yield Table(bots, min(matches, budget))
+            budget -= min(matches, budget)
 
 
 def _default_budget(field: Field) -> int:

@@ -39,6 +39,7 @@ class Field:
     matches: int
     """For each pairing or table."""
     seed: int
+    by_points: bool = False
     against: tuple[int, ...] = ()
     """If any, the other bots meet only these."""
     rounds: int | None = None

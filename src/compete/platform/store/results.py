@@ -1,0 +1,87 @@
+"""A pool's rated matches as one array, which is all that its standings are made from.
+
+A million rows take seconds to read. So the table `packed_results` holds the same results again,
+many to a row, and only the matches since the last such row are read one by one. Triggers delete
+the rows that a change to a stored match has put out of date.
+"""
+
+import sqlite3
+from typing import TYPE_CHECKING, Any
+
+from compete.platform.errors import CompeteError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+PACK_AFTER = 1000
+"""Matches that may be stored before they are packed."""
+_MOST_IN_A_ROW = 50_000
+
+_UNPACKED = """
+SELECT m.id, (run_id << 40) + rotation, coalesce(seed, 0),
+    bot_id, coalesce(rank, 0), coalesce(points, 0), forfeit_ply IS NOT NULL
+FROM matches m CROSS JOIN seats ON match_id = m.id
+WHERE pool_id = :pool AND m.id > :after AND status = 'finished' AND rated
+ORDER BY m.id, seat
+"""
+
+
+def empty_results(count: int, *, seats: int) -> "NDArray[np.void]":
+    """A record for each match. `bot` is a row of the table `bots`, and `rank` is 0 if it has none.
+
+    This is the format of `packed_results`. To change it, empty that table in a migration.
+    """
+    import numpy as np  # Not at the top: a run has other work to do meanwhile.
+
+    of_match = [("id", "<i8"), ("rotation", "<i8"), ("seed", "<i8")]
+    of_seat = [("bot", "<i4"), ("rank", "<i2"), ("points", "<f8"), ("forfeited", "?")]
+    return np.zeros(count, dtype=[*of_match, *((*field, (seats,)) for field in of_seat)])
+
+
+def read_results(sql: sqlite3.Connection, pool: int) -> "NDArray[np.void]":
+    """The finished, rated matches in the order of their ids, with those of withdrawn bots."""
+    import numpy as np
+
+    query = "SELECT results FROM packed_results WHERE pool_id = ? ORDER BY last_match"
+    rest = _read_unpacked(sql, pool)
+    packed = b"".join([*(data for (data,) in sql.execute(query, [pool])), rest.tobytes()])
+    return np.frombuffer(packed, rest.dtype)
+
+
+def pack(sql: sqlite3.Connection, pool: int, *, newest: "NDArray[np.void] | None" = None) -> None:
+    """Pack what is not yet packed, inside a transaction. `newest` are about to be stored."""
+    for results in (_read_unpacked(sql, pool), *([] if newest is None else [newest])):
+        for start in range(0, len(results), _MOST_IN_A_ROW):
+            some = results[start : start + _MOST_IN_A_ROW]
+            row = pool, int(some["id"][-1]), some.tobytes()
+            sql.execute("INSERT INTO packed_results VALUES (?, ?, ?)", row)
+
+
+def pack_all(sql: sqlite3.Connection) -> None:
+    """Pack each pool that has many unpacked matches."""
+    for (pool,) in sql.execute("SELECT id FROM pools").fetchall():
+        query = "SELECT 1 FROM matches WHERE pool_id = ? AND id > ? LIMIT 1 OFFSET ?"
+        if sql.execute(query, [pool, _last_packed(sql, pool), PACK_AFTER // 2]).fetchone():
+            pack(sql, pool)
+
+
+def _last_packed(sql: sqlite3.Connection, pool: int) -> int:
+    query = "SELECT coalesce(max(last_match), 0) FROM packed_results WHERE pool_id = ?"
+    return int(sql.execute(query, [pool]).fetchone()[0])
+
+
+def _read_unpacked(sql: sqlite3.Connection, pool: int) -> "NDArray[np.void]":
+    import numpy as np
+
+    [(seats,)] = sql.execute("SELECT coalesce(max(seats), 1) FROM pools WHERE id = ?", [pool])
+    kind: Any = empty_results(0, seats=seats).dtype
+    cursor = sql.execute(_UNPACKED, {"pool": pool, "after": _last_packed(sql, pool)})
+    rows = np.fromiter(cursor, [(name, kind[name].base) for name in kind.names])
+    ids, counts = np.unique(rows["id"], return_counts=True)
+    if (counts != seats).any():
+        raise CompeteError(f"Match {ids[counts != seats][0]} is damaged: a seat is missing.")
+    results = empty_results(len(ids), seats=seats)
+    for name in kind.names:
+        results[name] = rows[name].reshape(-1, seats) if kind[name].shape else rows[name][::seats]
+    return results
