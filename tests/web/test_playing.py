@@ -1,8 +1,13 @@
 import os
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
-import pytest
 from serving import SMALL, eventually, next_with, order, serving
+
+from compete.web import live
+from compete.web.config import Config
+from compete.web.offers import offers
 
 RISK = {"setup": "random", "max_rounds": "4"}
 
@@ -120,14 +125,46 @@ def test_matches_are_capped_and_a_restart_takes_its_own_place(arena):
         assert server.stored() == []
 
 
-@pytest.mark.parametrize("patience", [{"unwatched": 1}, {"unanswered": 1}])
-def test_the_bots_of_an_abandoned_match_are_ended(arena, patience):
-    before = children()
-    with serving(arena, **patience) as server:
-        with server.follow(server.start(order("", "random"))) as updates:
-            next_with(updates, "turn")
-            assert children() - before
-            if "unanswered" in patience:
-                assert next_with(updates, "ending")["verdict"] == "Abandoned"
-        eventually(lambda: not children() - before)
+def test_a_match_that_no_page_shows_is_kept_until_its_place_is_needed(arena, monkeypatch):
+    before, now = children(), time.monotonic
+    with serving(arena, most_matches=2) as server:
+        address = server.start(order("", "random"))
+        with server.follow(address) as updates:
+            turn = next_with(updates, "turn")["id"]
+        bots = children() - before
+        monkeypatch.setattr(live, "time", SimpleNamespace(monotonic=lambda: now() + 86_400))
+        with server.follow(server.start(order("", ""))) as other:
+            next_with(other, "turn")
+            assert server.post(f"{address}/move", {"turn": turn, "text": "3,3"})[0] == 200
+            assert bots & children()
+            eventually(lambda: server.post("/play", order("", ""))[0] == 200)
+        with server.follow(address) as updates:
+            assert next_with(updates, "ending")["verdict"] == "Abandoned"
+        eventually(lambda: not bots & children())
         assert server.stored() == []
+
+
+def test_a_program_is_offered_only_for_its_game(arena):
+    arena.drop("pbrain-tiny", "#!/bin/sh\n").chmod(0o755)
+    arena.drop("engine/bot.toml", 'command = ["sh"]\nprotocol = "piskvork"')
+    arena.drop("any/bot.toml", 'command = ["sh"]')
+    offered = {
+        game["name"]: [bot["name"] for bot in game["bots"] if bot["dropped"]]
+        for game in offers(Config(bots=arena.bots).environment())
+    }
+    assert (offered["gomoku"], offered["risk"]) == (["any", "engine", "pbrain-tiny"], ["any"])
+
+
+def test_a_refusal_names_the_field_that_is_wrong(server, arena):
+    arena.drop("typo.py", "(")
+    seated = lambda *seats: order() | {"seats": seats}  # noqa: E731
+    for field, cause, bad in [
+        ("option size", "a whole number", order("", "", options={"size": "1 5"})),
+        ("options", "does not fit", order("", "", options={"size": "3"})),
+        ("seats", "share a screen", order("", "", game="risk", options={})),
+        ("seat 0", "name of a bot", seated({"name": "random"}, {})),
+        ("seat 1", "option 'depth'", seated({}, {"bot": "random", "options": "depth=3"})),
+        ("seat 0", "did not load", order("typo", "")),
+    ]:
+        reply = server.post("/play", bad)[1]
+        assert (reply["field"], cause in reply["error"]) == (field, True), reply

@@ -1,6 +1,7 @@
 """The two kinds of failure that a user is shown, and the wording they share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class CompeteError(Exception):
@@ -9,6 +10,22 @@ class CompeteError(Exception):
 
 class InputError(CompeteError, ValueError):
     """The user's input is wrong. The command line prints the message and exits with 2."""
+
+
+class FieldError(InputError):
+    """An error in one part of a match's order: `option size`, `options`, `seat 1` or `seats`."""
+
+    def __init__(self, message: str, *, field: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+@contextmanager
+def checking_field(field: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise FieldError(str(error), field=field) from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -71,21 +71,23 @@ def _describe(parameter: inspect.Parameter, scope: dict[str, Any]) -> Option:
 
 def read_options(owner: type, given: Mapping[str, Any], *, label: str) -> dict[str, Any]:
     """Check `given` against the options of `owner`, turning text into each option's type."""
-    known = options_of(owner)
-    values = {}
-    for name, value in given.items():
-        if name not in known:
-            raise unknown(f"{label} option", name, known)
-        option = known[name]
-        try:
-            values[name] = _convert(value, option.type, option.bounds)
-        except (ValueError, KeyError, TypeError, OverflowError):
-            wanted = expectation(option.type, option.bounds)
-            raise InputError(f"{label} option {name} must be {wanted}, not {value!r}.") from None
-    for option in known.values():
+    values = {name: read_option(owner, name, value, label=label) for name, value in given.items()}
+    for option in options_of(owner).values():
         if option.default is REQUIRED and option.name not in values:
             raise InputError(f"{label} needs a value for its option {option.name}.")
     return values
+
+
+def read_option(owner: type, name: str, value: Any, *, label: str) -> Any:
+    known = options_of(owner)
+    if name not in known:
+        raise unknown(f"{label} option", name, known)
+    option = known[name]
+    try:
+        return _convert(value, option.type, option.bounds)
+    except (ValueError, KeyError, TypeError, OverflowError):
+        wanted = expectation(option.type, option.bounds)
+        raise InputError(f"{label} option {name} must be {wanted}, not {value!r}.") from None
 
 
 def _convert(value: Any, kind: Any, bounds: range | None) -> Any:

@@ -22,14 +22,16 @@ class Shape(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     | `arrow`   | `points`, with the head at the last        |
     | `polygon` | `points`                                   |
     | `text`    | `x, y`, centred vertically; `anchor`       |
+    | `button`  | the page, beside the board                 |
 
     A `rect` or `circle` shows its `text` in its middle, in a colour that contrasts with `fill`.
+    A `button` shows its `text`, and plays the one move that it names.
     A colour is `#rrggbb`, or one that follows the page's theme: `seat0` to `seat5`, `neutral`,
     `paper`, `panel`, `ink`, `muted`, `accent`.
     """
 
     id: str
-    kind: Literal["rect", "circle", "line", "arrow", "polygon", "text"]
+    kind: Literal["rect", "circle", "line", "arrow", "polygon", "text", "button"]
     x: float = 0
     y: float = 0
     w: float = 0
@@ -50,3 +52,8 @@ class Shape(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     so far names. When one is left it is played; when no click can narrow them, a list is shown."""
     part: tuple[int, Json] | None = None
     """For a move that is a list of choices: a click sets element `part[0]` to `part[1]`."""
+    popup: bool = False
+    """It appears only when it is needed: once a click has kept one of its `moves`, as a piece's
+    destinations do, or once the elements before its `part` are set."""
+    hint: str = ""
+    """What a person should do, shown while this shape is among those to click next."""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from compete.entrants.admit import admit, require, with_unique_names
 from compete.entrants.environment import Environment
 from compete.entrants.spec import read_spec
-from compete.platform.errors import InputError
+from compete.platform.errors import InputError, checking_field
 from compete.platform.game import HiddenState, State
 from compete.platform.records import Entrant, Match
 from compete.platform.replay import Ply
@@ -42,12 +42,14 @@ def play_single_match(
     conditions = read_conditions(settings, environment.registry)
     game, limits, seed = conditions.game, conditions.limits, conditions.seed
     Store(environment.db).close()  # A file that is not ours is refused now, not after the match.
-    entrants = [
-        require(admit(player, environment, game=game, limits=limits, seats=len(players)))
-        if isinstance(player, str)
-        else Entrant(name=player.name, version="")
-        for player in players
-    ]
+    entrants = []
+    for seat, player in enumerate(players):
+        with checking_field(f"seat {seat}"):
+            entrants.append(
+                require(admit(player, environment, game=game, limits=limits, seats=len(players)))
+                if isinstance(player, str)
+                else Entrant(name=player.name, version="")
+            )
     fixture = Fixture(
         pool=conditions.pool,
         entrants=with_unique_names(entrants),

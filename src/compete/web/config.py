@@ -27,10 +27,6 @@ class Config:
     """Names that the server answers to, besides `localhost` and addresses."""
     files: Sequence[str] = ()
     """Files that a page may name in an option."""
-    unwatched: float = 30
-    """Seconds after which a match that no page shows is abandoned."""
-    unanswered: float = 3600
-    """Seconds that a person may take over a move."""
     plugins: Sequence[object] = ()
     builds: BuildSettings = field(default_factory=BuildSettings)
 

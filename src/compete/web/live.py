@@ -13,7 +13,7 @@ from compete.entrants.environment import Environment
 from compete.leaderboard import wording
 from compete.leaderboard.site import links
 from compete.leaderboard.site.replays import Frame, FrameRecorder
-from compete.platform.errors import CompeteError, InputError
+from compete.platform.errors import CompeteError, FieldError, InputError
 from compete.platform.game import State
 from compete.platform.records import Match
 from compete.platform.replay import Ply
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 MOST_PLIES = 50_000
 """Every frame is kept in memory, and a page chooses how long its match is."""
+IDLE = 3600.0
+"""Seconds without a move after which a match gives up its place, even if a page shows it."""
 
 
 class Ending(Struct, frozen=True):
@@ -63,8 +65,9 @@ class LiveMatch:
         self._turns = 0
         self._move: Move = None
         self._resigning = False
+        self._field = ""
         self._pages: set[Callable[[], object]] = set()
-        self._last_watched = time.monotonic()
+        self._last_watched = self._last_moved = time.monotonic()
 
     def start(self) -> None:
         Thread(target=self._run, daemon=True).start()
@@ -74,7 +77,7 @@ class LiveMatch:
         with self._changed:
             self._changed.wait_for(lambda: self._recorder or self.ending)
             if self._recorder is None and self.ending:
-                raise InputError(" ".join(self.ending.reasons))
+                raise FieldError(" ".join(self.ending.reasons), field=self._field)
 
     def wait_for_end(self, seconds: float) -> None:
         with self._changed:
@@ -96,8 +99,9 @@ class LiveMatch:
 
     @property
     def unwatched(self) -> float:
-        """Seconds since a page last showed this match."""
-        return 0 if self._pages else time.monotonic() - self._last_watched
+        """Seconds since a page last showed this match, or since it became idle."""
+        now = time.monotonic()
+        return max(0 if self._pages else now - self._last_watched, now - self._last_moved - IDLE)
 
     def update(self, *, since: int) -> Update:
         with self._changed:
@@ -141,22 +145,18 @@ class LiveMatch:
                 self.abandon(f"It passed {MOST_PLIES:,} plies. Play it with: compete run")
             self._stop_if_abandoned()
             assert self._recorder
+            self._last_moved = time.monotonic()
             self._recorder.advance(as_seen(ply, state=state, seat=self._seat))
             self._announce()
 
     def _choose(self, seat: int) -> Move:
-        deadline = time.monotonic() + self._config.unanswered
         with self._changed:
             assert self._recorder
             if not self._resigning:
                 self._turns += 1
                 self._turn = make_turn(self._recorder.state, seat=seat, id=self._turns)
                 self._announce()
-            while self._turn:
-                if time.monotonic() > deadline:
-                    self.abandon("Nobody moved for too long.")
-                self._stop_if_abandoned()
-                self._changed.wait(min(1, self._config.unwatched))
+            self._changed.wait_for(lambda: not self._turn or self.abandoned)
             self._stop_if_abandoned()
             if self._resigning:
                 self._resigning = False
@@ -164,19 +164,18 @@ class LiveMatch:
             return self._move
 
     def _stop_if_abandoned(self) -> None:
-        if self.unwatched > self._config.unwatched:
-            self.abandon("No page was showing it.")
         if self.abandoned:
             raise Abandon
 
     def _run(self) -> None:
         try:
             with self._environment:
-                ending = _ending_of(self._play())
+                ending = _ending_of(self._play(), self.lineup)
         except Abandon:
             ending = Ending("Abandoned", [self.abandoned])
         except CompeteError as error:
             whole = self._config.with_output
+            self._field = error.field if isinstance(error, FieldError) else ""
             ending = Ending("Not played", [str(error) if whole else wording.first_line(str(error))])
         except Exception:
             log.exception("A match failed.")
@@ -202,5 +201,20 @@ class LiveMatch:
             wake()
 
 
-def _ending_of(match: Match) -> Ending:
-    return Ending(wording.verdict(match), wording.reasons(match), f"/{links.replay_link(match.id)}")
+def _ending_of(match: Match, lineup: Lineup) -> Ending:
+    return Ending(
+        _verdict(match, lineup), wording.reasons(match), f"/{links.replay_link(match.id)}"
+    )
+
+
+def _verdict(match: Match, lineup: Lineup) -> str:
+    """A person who plays alone against bots is told how they did."""
+    if len(lineup.people) != 1 or (own := match.seats[lineup.people[0]]).rank is None:
+        return wording.verdict(match)
+    if lineup.game.ranked_by == "points" and own.points is not None and own.forfeit_ply is None:
+        return f"You scored {wording.number(own.points)}"
+    if own.rank == 1:
+        return "You won" if match.winner else wording.verdict(match)
+    if len(match.seats) == 2:
+        return "You lost"
+    return f"You came {wording.place(own.rank)}. {wording.verdict(match)}"

@@ -1,14 +1,20 @@
-"""What the form for a new match offers."""
+"""What the form for a new match offers, and the page of a game's rules."""
 
+import inspect
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from compete.entrants.environment import Environment
+from compete.entrants.manifest import read_bot
 from compete.platform.errors import InputError
-from compete.platform.game import usual_seats
+from compete.platform.game import Game, usual_seats
 from compete.platform.hooks import BotEntry
-from compete.platform.options import REQUIRED, Option, options_of, show_value
+from compete.platform.options import REQUIRED, Option, expectation, options_of, show_value
+from compete.platform.registry import Registry
+from compete.referee.launcher import LoadError
+from compete.referee.protocols.program import Program
 
 _DECLARED_GAME = re.compile(rb"""^\s+game\s*=\s*["']([^"'\n]+)["']""", re.MULTILINE)
 _MOST_READ = 1 << 18
@@ -16,7 +22,9 @@ _MOST_READ = 1 << 18
 
 def offers(environment: Environment) -> list[dict[str, Any]]:
     registry = environment.registry
-    declared = {entry.name: _declared_games(entry) for entry in registry.bots if entry.path}
+    declared = {
+        entry.name: _declared_games(entry, registry) for entry in registry.bots if entry.path
+    }
     return [
         {
             "name": name,
@@ -24,7 +32,12 @@ def offers(environment: Environment) -> list[dict[str, Any]]:
             "seats": list(game.seats),
             "usual": usual_seats(game),
             "colours": game.seat_colours,
-            "options": [_field(option) for option in options_of(game).values()],
+            "options": [
+                _field(
+                    option, getattr(game, "options_for_people", {}).get(option.name, option.default)
+                )
+                for option in options_of(game).values()
+            ],
             "bots": [
                 {"name": bot, "about": entry.summary, "dropped": bool(entry.path)}
                 | {"usual": entry.default and entry.game == name}
@@ -36,12 +49,24 @@ def offers(environment: Environment) -> list[dict[str, Any]]:
     ]
 
 
-def _field(option: Option) -> dict[str, Any]:
+def rules_of_game(game: type[Game]) -> dict[str, Any]:
+    """For `rules.html`. The rules are the game's docstring."""
+    return {
+        "name": game.name,
+        "paragraphs": inspect.cleandoc(game.__doc__ or "").split("\n\n"),
+        "options": [
+            (option.name, option.help, expectation(option.type, option.bounds))
+            for option in options_of(game).values()
+        ],
+    }
+
+
+def _field(option: Option, value: Any) -> dict[str, Any]:
     choices = get_args(option.type) if get_origin(option.type) is Literal else ()
     return {
         "name": option.name,
         "about": option.help,
-        "value": "" if option.default is REQUIRED else show_value(option.default),
+        "value": "" if value is REQUIRED else show_value(value),
         "choices": [
             show_value(each) for each in ((True, False) if option.type is bool else choices)
         ],
@@ -52,15 +77,16 @@ def _field(option: Option) -> dict[str, Any]:
     }
 
 
-def _declared_games(entry: BotEntry) -> list[str]:
-    """Read from the text, only to shorten a menu: loading every bot to ask would take seconds."""
+def _declared_games(entry: BotEntry, registry: Registry) -> list[str]:
+    """Read from its files, only to shorten a menu: loading every bot to ask would take seconds."""
     assert entry.path
-    source = entry.path / "bot.py" if entry.path.is_dir() else entry.path
-    with suppress(OSError):
-        if source.is_file():
-            with source.open("rb") as file:
-                found = _DECLARED_GAME.findall(file.read(_MOST_READ))
-                return [name.decode(errors="replace") for name in found]
+    with suppress(OSError, LoadError):
+        code = read_bot(entry.path, registry).code
+        if isinstance(code, Program):
+            return [code.game] if code.game else []
+        with Path(code.script).open("rb") as file:
+            found = _DECLARED_GAME.findall(file.read(_MOST_READ))
+            return [name.decode(errors="replace") for name in found]
     return []
 
 

@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from compete.entrants.environment import Environment
 from compete.entrants.spec import read_spec
-from compete.platform.errors import InputError, unknown
+from compete.platform.errors import InputError, checking_field, unknown
 from compete.platform.game import Game
-from compete.platform.options import options_of, show_value
+from compete.platform.options import options_of, read_option, show_value
 from compete.tournament.config import Settings, read_conditions
 from compete.tournament.single_match import read_name, seat_names, viewpoint
 from compete.web.config import Config
@@ -54,15 +54,22 @@ def read_order(order: Order, *, environment: Environment, config: Config) -> Lin
     registry = environment.registry
     if order.game not in registry.games:
         raise unknown("game", order.game, registry.games)
-    known = options_of(registry.games[order.game]).values()
-    defaults = {option.name: show_value(option.default) for option in known}
+    kind = registry.games[order.game]
+    defaults = {name: show_value(option.default) for name, option in options_of(kind).items()}
     options = {name: value for name, value in order.options.items() if value != defaults.get(name)}
-    _refuse_files(options, allowed=config.files)
+    for name, value in options.items():
+        with checking_field(f"option {name}"):
+            read_option(kind, name, value, label=order.game)
+            _refuse_files({name: value}, allowed=config.files)
     settings = Settings(game=order.game, options=options, seats=len(order.seats), **config.limits)
-    game = read_conditions(settings, registry).game
+    with checking_field("options" if len(order.seats) in kind.seats else "seats"):
+        game = read_conditions(settings, registry).game
     bots = environment.catalogue.on_offer(order.game)
-    specs = [_spec(each, bots=bots, files=config.files) for each in order.seats]
-    people = [read_name(each.name, bots=bots) for each in order.seats if not each.bot]
+    specs, people = [], []
+    for seat, each in enumerate(order.seats):
+        with checking_field(f"seat {seat}"):
+            specs.append(_spec(each, bots=bots, files=config.files))
+            people += [] if each.bot else [read_name(each.name, bots=bots)]
     lineup = Lineup(
         order=order,
         game=game,
@@ -70,7 +77,8 @@ def read_order(order: Order, *, environment: Environment, config: Config) -> Lin
         specs=specs,
         names=seat_names(specs, people=people, bots=bots),
     )
-    viewpoint(game.start(game.setup(len(specs), Random(0))), lineup.people)
+    with checking_field("seats"):
+        viewpoint(game.start(game.setup(len(specs), Random(0))), lineup.people)
     return lineup
 
 

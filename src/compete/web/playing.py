@@ -5,7 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from functools import partial
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from sse_starlette import EventSourceResponse
@@ -21,7 +21,7 @@ from compete.tournament.single_match import PERSON
 from compete.web.browsing import ServedSite
 from compete.web.config import Config
 from compete.web.live import LiveMatch
-from compete.web.offers import offers
+from compete.web.offers import offers, rules_of_game
 from compete.web.orders import Order, read_order
 from compete.web.turns import PageAnswer
 
@@ -30,7 +30,7 @@ T = TypeVar("T")
 _MOST_ENDED = 16
 """Kept so that their pages can be reloaded, or restarted."""
 _RELOAD = 3.0
-"""Seconds for which a match may go unwatched because its page is loading."""
+"""Seconds for which a match keeps its place unwatched, because its page may be loading."""
 _WAIT_FOR_END = 10.0
 _BATCH = 0.03
 """Seconds between updates, so that fast bots' plies travel together."""
@@ -91,7 +91,7 @@ class LiveMatches:
             self._running(), key=lambda each: (not each.abandoned, -each.unwatched)
         ):
             if len(self._running()) >= most and (match.abandoned or match.unwatched > _RELOAD):
-                match.abandon("No page was showing it, and its place was needed.")
+                match.abandon("Nobody was following it, and its place was needed.")
                 match.wait_for_end(_WAIT_FOR_END)
         if self.closed or len(self._running()) >= most:
             raise FullError(f"The server is full: it plays {most} at once. Try again soon.")
@@ -100,32 +100,44 @@ class LiveMatches:
 class Playing:
     def __init__(self, matches: LiveMatches, site: ServedSite, config: Config) -> None:
         self._matches, self._site, self._config = matches, site, config
+        self.starting_routes = [
+            Route("/play", self.start, methods=["POST"]),
+            Route("/play/{key}/restart", self.restart, methods=["POST"]),
+        ]
+        """The only ones that start bots."""
         self.routes = [
             Route("/play", self.form),
-            Route("/play", self.start, methods=["POST"]),
+            Route("/rules/{game:path}", self.rules),
             Route("/play/{key}", self.page),
             Route("/play/{key}/updates", self.updates),
             Route("/play/{key}/move", self.move, methods=["POST"]),
             Route("/play/{key}/resign", self.resign, methods=["POST"]),
-            Route("/play/{key}/restart", self.restart, methods=["POST"]),
         ]
 
     def form(self, request: Request) -> Response:
         return self._site.page(
             "new.html",
-            offers=offers(self._config.environment()),
+            offers=self.offered(),
             person=PERSON,
             files=self._config.files,
             rated=self._config.rated,
         )
 
+    def offered(self) -> list[dict[str, Any]]:
+        return offers(self._config.environment())
+
+    def rules(self, request: Request) -> Response:
+        if (game := self._site.registry.games.get(request.path_params["game"])) is None:
+            raise HTTPException(404, "That game is not installed here.")
+        return self._site.page("rules.html", **rules_of_game(game))
+
     async def start(self, request: Request) -> Response:
-        return await self._start(await _read(request, Order))
+        return await self.begin(request, await _read(request, Order))
 
     async def restart(self, request: Request) -> Response:
         match = self._match(request)
         match.abandon("It was started again.")
-        return await self._start(match.lineup.order)
+        return await self.begin(request, match.lineup.order)
 
     def page(self, request: Request) -> Response:
         lineup = self._match(request).lineup
@@ -156,7 +168,8 @@ class Playing:
         self._match(request).resign()
         return JSONResponse({})
 
-    async def _start(self, order: Order) -> Response:
+    async def begin(self, request: Request, order: Order) -> Response:
+        """Every match starts here, so a subclass can check or change its order."""
         key = await run_in_threadpool(self._matches.start, order)
         return JSONResponse({"address": f"/play/{key}"})
 

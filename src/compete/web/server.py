@@ -17,7 +17,7 @@ from starlette.routing import Route
 
 from compete.leaderboard.site.pages import assets
 from compete.leaderboard.standings import check_prior
-from compete.platform.errors import CompeteError, InputError
+from compete.platform.errors import CompeteError, FieldError, InputError
 from compete.platform.game import Game
 from compete.platform.limits import read_limits
 from compete.web.browsing import ServedSite
@@ -81,13 +81,16 @@ def _make_app(config: Config, *, matches: LiveMatches, site: ServedSite) -> Star
         status = _status(error)
         message = error.detail if isinstance(error, HTTPException) else str(error)
         if request.method == "POST":
-            return JSONResponse({"error": message}, status_code=status)
+            field = {"field": error.field} if isinstance(error, FieldError) else {}
+            return JSONResponse({"error": message} | field, status_code=status)
         return site.page("problem.html", status=status, message=message)
 
+    playing = Playing(matches, site, config)
     return Starlette(
         routes=[
             *site.routes,
-            *Playing(matches, site, config).routes,
+            *playing.routes,
+            *playing.starting_routes,
             Route("/static/{name}", asset),
         ],
         middleware=[Middleware(Guard, hosts=config.hosts)],

@@ -14,7 +14,7 @@ from compete.platform.values import Json, Move, encode, freeze
 from compete.tournament.single_match import read_move, require_legal
 
 MOST_LISTED = 40
-"""Up to this many legal moves, those that no shape names are offered as buttons."""
+"""Up to this many legal moves, those that no shape names get buttons, if the scene has none."""
 
 
 class Turn(Struct, frozen=True):
@@ -25,7 +25,10 @@ class Turn(Struct, frozen=True):
     text: str
     moves: list[tuple[Move, str]]
     """With the label of each."""
-    unnamed: list[int]
+    buttons: list[int]
+    """The moves that have a button before any click."""
+    hint: str
+    """That of those buttons."""
     example: str
 
 
@@ -44,19 +47,23 @@ def make_turn(state: State, *, seat: int, id: int) -> Turn:
         return places.setdefault(encode(move), len(places))
 
     scene = [replace(shape, moves=list(map(place, shape.moves))) for shape in state.scene(seat)]
+    own = [shape for shape in scene if shape.kind == "button" and shape.moves]
+    labels = {shape.moves[0]: shape.text for shape in own}
+    shown = [shape for shape in own if not shape.popup]
     named = len(places)
     legal = list(islice(state.legal_moves(seat), MOST_LISTED + 1))
-    if len(legal) <= MOST_LISTED and not any(shape.part for shape in scene):
+    if len(legal) <= MOST_LISTED and not own and not any(shape.part for shape in scene):
         for move in legal:
             place(move)
     moves = [freeze(msgspec.json.decode(move)) for move in places]
     return Turn(
         id=id,
         seat=seat,
-        scene=scene,
+        scene=[shape for shape in scene if shape.kind != "button"],
         text="" if scene else state.text(seat),
-        moves=[(move, state.format_move(move)) for move in moves],
-        unnamed=list(range(named, len(places))),
+        moves=[(move, labels.get(at) or state.format_move(move)) for at, move in enumerate(moves)],
+        buttons=[*(shape.moves[0] for shape in shown), *range(named, len(places))],
+        hint=next((shape.hint for shape in shown if shape.hint), ""),
         example=state.format_move(state.random_move(seat, Random(id))),
     )
 

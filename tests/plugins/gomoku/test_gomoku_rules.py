@@ -121,3 +121,9 @@ def test_the_value_favours_the_side_with_an_open_three():
 def test_a_line_longer_than_the_board_is_refused():
     with pytest.raises(ValueError, match="a line of 5 does not fit a board of size 3"):
         Gomoku(size=3)
+
+
+def test_a_stone_shows_the_number_of_its_ply_and_an_opening_has_none():
+    board = Gomoku(size=9).start({"opening": [[0, 0], [1, 1], [2, 2]]}).copy()
+    board.play((4, 4))
+    assert [each.text for each in board.scene() if each.id.startswith("stone")] == ["", "", "", "1"]

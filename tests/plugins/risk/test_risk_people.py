@@ -11,6 +11,7 @@ from plugins.risk.tables import at, play, random_events, ring_map, start, table
 
 from compete.plugins.risk import Phase, moves
 from compete.plugins.risk.picture.world import GRID
+from compete.web.turns import make_turn
 
 
 def click(state, *ids):
@@ -61,25 +62,50 @@ def test_a_map_with_no_coordinates_is_laid_out_with_neighbours_near(tmp_path, co
     assert max(dist(spots[a], spots[b]) for a, b in state.board.borders) < backdrop.w / 3
 
 
-def test_a_whole_turn_can_be_clicked():
+def buttons(state):
+    scene = state.scene(state.turn)
+    return {each.text: each.moves[0] for each in scene if each.kind == "button" and not each.popup}
+
+
+def test_a_whole_turn_can_be_clicked_and_each_phase_says_what_to_do():
     state = table({"Peru": 30}, phase=Phase.REINFORCE, reserve=3, hands=[(0, 1, 2, 3)])
+    hints = []
 
-    def choose(*ids, among):
-        offered = click(state, *ids)
+    def choose(offered, *, among):
         assert len(offered) == among
-        play(state, state.format_move(offered[0]))
+        hints.append(next(shape.hint for shape in state.scene(0) if shape.hint))
+        play(state, state.format_move(next(iter(offered))))
 
-    choose("card3", "card1", among=1)
-    choose(land("Peru"), among=5)
-    choose(land("Peru"), land("Brazil"), among=4)
-    choose(land("Brazil"), among=6)
-    choose("button", among=1)
-    choose(land("Brazil"), land("Peru"), among=6)
-    assert (state.turn, state.sets_traded, state.territories(0)) == (
-        1,
-        1,
-        [at("Peru"), at("Brazil")],
+    choose(click(state, "card3", "card1"), among=1)
+    choose(click(state, land("Peru")), among=5)
+    choose(click(state, land("Peru"), f"to-{land('Brazil')}"), among=1)
+    least, most = state.conquest.least, state.conquest.most
+    assert {moves.occupy(least), moves.occupy(most)} <= set(buttons(state).values())
+    choose(buttons(state).values(), among=6)
+    choose([buttons(state)["End attacks"]], among=1)
+    choose(click(state, land("Brazil"), f"to-{land('Peru')}"), among=6)
+    assert (state.turn, state.sets_traded) == (1, 1)
+    assert state.territories(0) == [at("Peru"), at("Brazil")]
+    words = ["3 armies to", "7 armies to", "attack from", "How many", "attack from", "move armies"]
+    assert all(word in hint for word, hint in zip(words, hints, strict=True)), hints
+
+
+def test_a_target_shows_the_odds_of_an_attack_until_the_end():
+    shapes = {shape.id: shape for shape in table({"Peru": 11}, {"Brazil": 10}).scene(0)}
+    odds = shapes[f"odds{at('Peru')}-{at('Brazil')}"]
+    assert (odds.text, odds.popup) == ("57%", True)  # 0.568 in Osborne's table of 2003.
+    assert odds.moves == [moves.attack(at("Peru"), at("Brazil"))]
+
+
+def test_a_full_hand_is_offered_no_set_twice():
+    state = table({"Peru": 3}, phase=Phase.TRADE, hands=[(0, 1, 2, 3, 42)])
+    turn = make_turn(state, seat=0, id=1)
+    assert sorted(sorted(move[1:]) for move, _ in turn.moves) == sorted(
+        [card.number for card in cards] for cards in state.sets()
     )
+    assert [turn.moves[place][1] for place in turn.buttons] == [
+        "Trade Alaska, Northwest Territory, Alberta for 4"
+    ]
 
 
 def test_every_position_offers_clicks_that_are_legal_and_moves_that_can_be_typed():

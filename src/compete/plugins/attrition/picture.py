@@ -75,7 +75,7 @@ def army_discs(armies: Sequence[Sequence[Army]], *, largest: int) -> Iterator[Sh
                 stroke_width=0.03,
                 text=str(army.troops),
                 text_size=round(radius * min(1, 2.7 / len(str(army.troops))), 2),
-                title=f"Army {_label(seat, army)}",
+                title=f"Army {army.id + 1} of seat {seat}: {army.troops} troops",
             )
 
 
@@ -99,24 +99,33 @@ def fight_marks(fights: Sequence[Fight]) -> Iterator[Shape]:
 
 
 def order_buttons(terrain: Terrain, armies: Sequence[Army]) -> Iterator[Shape]:
-    """A button beside each army for each way that it can go."""
+    """A button for each way that an army can go. They appear for one army at a time.
+
+    Each is an eighth of the map wide, which is a fingertip on a phone.
+    """
+    radius = max(0.45, terrain.size / 16)
+    reach = max(1, 1.6 * radius)
     for index, army in enumerate(armies):
-        shift, room = _share_of_cell(army, armies)
+        hint = f"Click where your army of {army.troops} marches ({index + 1} of {len(armies)})."
         for direction, (_, cost) in terrain.exits[army.cell].items():
-            down, across = DIRECTIONS[direction]
+            row, column = (
+                min(max(at + 0.5 + reach * step, 0.5 * reach), terrain.size - 0.5 * reach)
+                for at, step in zip(army.cell, DIRECTIONS[direction], strict=True)
+            )
             yield Shape(
                 f"order {army.id} {direction}",
                 "circle",
-                x=army.cell[1] + 0.5 + (0.7 * across or shift),
-                y=army.cell[0] + 0.5 + (0.7 * down or shift),
-                r=min(0.19, 0.3 * room),
-                fill="paper",
-                stroke="ink",
-                stroke_width=0.02,
+                x=column,
+                y=row,
+                r=radius,
+                fill="#ffffff",
+                opacity=0.7,
                 text=_ARROWS[direction],
-                text_size=min(0.26, 0.4 * room),
+                text_size=radius,
                 title=f"Army {army.id + 1} goes {direction}, at a cost of {cost}",
                 part=(index, direction),
+                popup=True,
+                hint=hint,
             )
 
 

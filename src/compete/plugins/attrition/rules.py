@@ -163,8 +163,8 @@ class Campaign(State):
         return [
             *picture.ground(self.terrain),
             *picture.fight_marks(self.fights),
-            *picture.army_discs(self.armies, largest=self._largest),
             *picture.order_buttons(self.terrain, to_order),
+            *picture.army_discs(self.armies, largest=self._largest),
         ]
 
     def gauges(self) -> Mapping[str, Sequence[float]]:
@@ -191,7 +191,17 @@ MOST_ARMIES = 30
 
 
 class Attrition(Game):
-    """Armies that must march every ply wear away on a random map. The last seat standing wins."""
+    """Armies that must march every ply wear away on a random map. The last seat standing wins.
+
+    Both seats move at once. Every army steps one cell north, east, south or west, and none may
+    stand still.
+
+    Marching costs troops. The costs of the cell that an army leaves and the cell that it enters
+    are added, and it loses that many in every 250. The key under the map gives each cost.
+
+    Enemies on one cell fight. Each wins with a chance equal to its share of the troops there. The
+    loser is destroyed, and the winner loses nothing. Armies that swap cells do not fight.
+    """
 
     name = "attrition"
     move_time = 0.1

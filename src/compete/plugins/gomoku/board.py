@@ -31,6 +31,8 @@ class Board(State):
         self.line = line
         self.rule = rule
         self.stones: list[Cell] = []
+        self.opening_stones = 0
+        """How many of the stones were there before the first ply."""
         self.winner: int | None = None
         self._forfeited: tuple[int, ...] = ()
         grid, cells = _blank(size)
@@ -173,6 +175,7 @@ class Board(State):
         twin.line = self.line
         twin.rule = self.rule
         twin.stones = self.stones.copy()
+        twin.opening_stones = self.opening_stones
         twin.winner = self.winner
         twin._forfeited = self._forfeited
         twin._grid = self._grid[:]

@@ -1,6 +1,7 @@
 """A board for the terminal and for the browser."""
 
 from functools import cache, lru_cache
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from compete.platform.scene import Shape
@@ -51,14 +52,15 @@ def _status(board: "Board") -> str:
 def scene(board: "Board", *, clickable: bool) -> list[Shape]:
     """One unit is one cell, and stones sit on the crossings. Rings mark what `text` brackets."""
     stones = board.stones
-    shapes = [*_grid(board.size), *map(_stone, range(len(stones)), stones)]
+    shapes = [*_grid(board.size), *map(_stone, count(), stones, count(1 - board.opening_stones))]
     shapes += map(_ring, board.winning_line() or stones[-1:])
     shapes += [
         _disc(f"forbidden-{x}-{y}", (x, y), title=f"{x},{y} is forbidden: {made}", **_CROSS)
         for (x, y), made in _forbidden(board).items()
     ]
     if clickable:
-        style = {"r": 0.48, "fill": STONES[board.turn], "opacity": 0}
+        hint = f"Click a crossing to place a {COLOURS[board.turn]} stone."
+        style = {"r": 0.5, "fill": STONES[board.turn], "opacity": 0, "hint": hint}
         shapes += [
             _disc(f"cell-{x}-{y}", (x, y), title=f"{x},{y}", moves=[(x, y)], **style)
             for x, y in board.legal_moves(board.turn)
@@ -88,10 +90,13 @@ def _disc(name: str, cell: "Cell", **style: Any) -> Shape:
 
 
 @lru_cache(maxsize=4096)
-def _stone(index: int, cell: "Cell") -> Shape:
+def _stone(index: int, cell: "Cell", ply: int) -> Shape:
+    """A stone shows the ply that placed it. Those of the opening show nothing."""
     style = {"r": 0.45, "fill": STONES[index & 1], "stroke": STONES[0], "stroke_width": 0.03}
     title = f"{COLOURS[index & 1]} {cell[0]},{cell[1]}"
-    return _disc(f"stone-{index}", cell, text=str(index + 1), text_size=0.36, title=title, **style)
+    return _disc(
+        f"stone-{index}", cell, text=str(ply) * (ply > 0), text_size=0.36, title=title, **style
+    )
 
 
 @cache

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from random import Random
+from types import MappingProxyType
 from typing import Annotated
 
 from compete.platform.errors import InputError
@@ -92,10 +93,21 @@ def _fits(cell: Cell, size: int) -> bool:
 
 
 class Gomoku(Game):
-    """Five in a row: black and white place stones in turn, and the first to make a line wins."""
+    """Five in a row: black and white place stones in turn, and the first to make a line wins.
+
+    Black moves first. A line runs across, down or diagonally, and a full board is a draw. A match
+    may start from an opening: a few stones that are already placed.
+
+    In freestyle, five or more in a row win. In exact, only five do. In caro, a five that the
+    opponent has blocked at both ends does not win.
+
+    In renju, black may not make two threes, two fours or more than five, unless the move makes
+    five. The board marks those cells.
+    """
 
     name = "gomoku"
     seat_colours = STONES
+    options_for_people = MappingProxyType({"size": 15, "openings": "none"})
 
     def __init__(
         self,
@@ -122,6 +134,7 @@ class Gomoku(Game):
         board = Board(size=self.size, line=self.line, rule=self.rule)
         for cell in setup["opening"]:
             board.play(cell)
+        board.opening_stones = len(board.stones)
         return board
 
     def fingerprint(self) -> str:

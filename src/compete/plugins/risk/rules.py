@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
+from types import MappingProxyType
 from typing import Annotated, Literal, Self
 
 from compete.platform.errors import InputError
@@ -79,6 +80,9 @@ class RiskState(Position, State):
             return event
         return event | {"cards": [None] * len(event["cards"])}
 
+    def is_public(self, move: Move) -> bool:
+        return True
+
     def sample(self, rng: Random) -> Self:
         twin = self.copy()
         if hidden := sum(hand.count(None) for hand in self.hands):
@@ -132,11 +136,25 @@ _CLASSIC_TERRITORIES = 42
 
 
 class Risk(Game):
-    """Conquer the world with dice and hidden cards, at a table of two to six."""
+    """Conquer the world with dice and hidden cards, at a table of two to six.
+
+    A turn has three steps. First place new armies: one for every three territories that you hold,
+    at least three, and a bonus for each whole continent. Then attack neighbours as often as you
+    like. Last, move armies once between your own territories.
+
+    The attacker rolls up to three dice, and the defender up to two. Highest meets highest, the
+    lower die loses an army, and ties go to the defender. One army always stays behind.
+
+    A turn with a conquest earns a card. Three alike, one of each kind, or two and a wild can be
+    traded for armies, and with five cards you must. Whoever eliminates a seat takes its cards.
+
+    The last seat wins. If the rounds run out first, the seat with the most territories does.
+    """
 
     name = "risk"
     seats = tuple(_STARTING_ARMIES)
     default_seats = 3
+    options_for_people = MappingProxyType({"setup": "random", "max_rounds": 30})
 
     def __init__(
         self,

@@ -120,4 +120,5 @@ def _buttons(rules: RuleSet, *, chooser: int | None) -> Iterator[Shape]:
             text_size=16,
             title=f"{NAMES[move]} beats {beaten}",
             moves=() if chooser is None else (move,),
+            hint="" if chooser is None else "Click your throw.",
         )

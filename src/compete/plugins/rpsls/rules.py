@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
-from types import ModuleType
+from types import MappingProxyType, ModuleType
 from typing import Annotated, Literal, Self
 
 from compete.platform.bot import Bot
@@ -141,12 +141,20 @@ class RpslsState(State):
 
 
 class Rpsls(Game):
-    """Rock, paper, scissors, lizard, Spock: both seats move at once, and more rounds won wins."""
+    """Rock, paper, scissors, lizard, Spock: both seats move at once, and more rounds won wins.
+
+    Under the classic rules, scissors beat paper and lizard. Stone beats scissors and lizard. Paper
+    beats stone and Spock. Lizard beats paper and Spock. Spock beats scissors and stone.
+
+    The ferit rules differ in two ways: paper beats lizard, and Spock beats paper. So Spock beats
+    three moves, and only lizard beats Spock. The rps rules have scissors, stone and paper alone.
+    """
 
     name = "rpsls"
     move_time = 0.1
     bank = 30.0  # A bot that learns spends nearly all of its time on a few moves.
     scores_rounds = True
+    options_for_people = MappingProxyType({"rounds": 20})
 
     def __init__(
         self,

@@ -7,6 +7,9 @@ class LiveMatch {
   #answered = null;
   /** Whether the people have left the match to the bots. */
   #out;
+  /** Why the page cannot follow the match now, if it cannot. */
+  #cutOff = "";
+  #gone = false;
 
   constructor({ address, players, colours, people }) {
     this.address = address;
@@ -23,8 +26,22 @@ class LiveMatch {
     this.#listen();
     this.updates = new EventSource(`${address}/updates`);
     this.updates.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    this.updates.onerror = () => this.#complain("The server does not answer. Trying again…");
-    this.updates.onopen = () => this.#complain("");
+    this.updates.onerror = () => this.#lose();
+    this.updates.onopen = () => (this.#cutOff = "");
+  }
+
+  /** The browser connects again by itself, unless it was answered with an error. */
+  async #lose() {
+    this.#cutOff = "Reconnecting…";
+    this.#draw();
+    if (this.updates.readyState !== EventSource.CLOSED) return;
+    const response = await fetch(this.address).catch(() => null);
+    if (response?.ok) return location.reload();
+    if (response?.status !== 404) return setTimeout(() => this.#lose(), 3000);
+    this.#gone = true;
+    this.#cutOff = "This match is gone";
+    this.#complain("The server no longer has it. If it was finished, it is under Matches.");
+    this.#draw();
   }
 
   #receive(update) {
@@ -54,13 +71,15 @@ class LiveMatch {
   #draw() {
     const { turn, ending } = this.#update;
     const behind = this.viewer.ply < this.viewer.timeline.last;
-    const open = turn && !behind && turn.id !== this.#answered ? turn : null;
+    const open = turn && !behind && !this.#cutOff && turn.id !== this.#answered ? turn : null;
     this.picker.offer(open);
     this.panel.classList.toggle("open", Boolean(open));
     this.panel.dataset.turn = open?.id ?? "";
     this.find(".status").textContent = this.#status(open, behind);
     this.find("#latest").hidden = !behind;
-    this.find(".typed").hidden = this.find("#resign").hidden = this.#out || Boolean(ending);
+    this.find(".typed").hidden = this.find("#resign").hidden = this.#out || Boolean(ending) || this.#gone;
+    this.find("#restart").hidden = this.#gone;
+    this.find("#restart").textContent = ending ? "Play again" : "Restart";
     this.find(".typed input").placeholder = open?.example ? `Or type, such as ${open.example}` : "";
     this.find("#replay").hidden = !ending?.replay;
     this.find("#replay").href = ending?.replay ?? "";
@@ -69,6 +88,7 @@ class LiveMatch {
 
   #status(open, behind) {
     const { timeline, ply } = this.viewer;
+    if (this.#cutOff) return this.#cutOff;
     if (this.#update.ending && !behind) return this.#update.ending.verdict;
     if (timeline.last < 0) return "Starting…";
     if (open && this.people.length === 1) return "Your move";
@@ -87,6 +107,7 @@ class LiveMatch {
     } catch (error) {
       this.#answered = null;
       this.#complain(error.message);
+      this.picker.offer(null);
     }
     if (this.#update.turn?.id === turn.id) this.#draw();
   }
@@ -106,6 +127,7 @@ class LiveMatch {
       if (confirm("Resign this match?")) post(`${this.address}/resign`).catch(complain);
     };
     this.find("#restart").onclick = () => {
+      if (!this.#update.ending && !confirm("Give up this match and start again? It will not be stored.")) return;
       post(`${this.address}/restart`).then((reply) => location.replace(reply.address), complain);
     };
   }

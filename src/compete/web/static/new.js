@@ -7,7 +7,9 @@ class NewMatch {
     this.form = document.getElementById("new");
     this.find = (selector) => this.form.querySelector(selector);
     for (const [index, radio] of this.form.querySelectorAll("[name=game]").entries()) {
+      const card = radio.closest(".card");
       radio.onchange = () => this.#choose(games[index]);
+      card.querySelector("button").onclick = () => this.#start(this.#usualOrder(games[index]), card);
     }
     this.find("#count").onchange = () => this.#seat(this.#seatings(), this.find("#count").value);
     this.find("#rotate").onclick = () => {
@@ -16,7 +18,11 @@ class NewMatch {
     };
     this.form.onsubmit = (event) => {
       event.preventDefault();
-      this.#start();
+      const fields = [...this.form.querySelectorAll("[data-option]")].filter(({ value }) => value);
+      const options = Object.fromEntries(fields.map((field) => [field.dataset.option, field.value]));
+      const order = { game: this.game.name, seats: this.#seatings(), options };
+      sessionStorage.setItem(`order ${order.game}`, JSON.stringify(order));
+      this.#start(order);
     };
     const wanted = new URLSearchParams(location.search).get("game") ?? sessionStorage.game;
     this.#choose(games.find((game) => game.name === wanted) ?? games[0]);
@@ -35,13 +41,24 @@ class NewMatch {
     const fields = game.options.map((option) => this.#field(option, last.options?.[option.name]));
     this.find("#options").replaceChildren(...fields);
     this.find("#options").parentElement.hidden = !fields.length;
-    this.find(".problem").textContent = "";
+    this.find("#chosen").textContent = game.name;
+    this.#clearProblem();
+  }
+
+  #usualBot(game) {
+    return { bot: (game.bots.findLast((bot) => bot.usual) ?? game.bots.find((bot) => !bot.dropped))?.name ?? "" };
+  }
+
+  /** A person in the first seat against the game's usual bot, with the options for people. */
+  #usualOrder(game) {
+    const seats = Array.from({ length: game.usual }, (_, seat) => (seat ? this.#usualBot(game) : {}));
+    const given = game.options.filter(({ value }) => value).map(({ name, value }) => [name, value]);
+    return { game: game.name, seats, options: Object.fromEntries(given) };
   }
 
   #seat(seatings, count = seatings.length) {
-    const usual = this.game.bots.find((bot) => bot.usual) ?? this.game.bots[0];
     const rows = Array.from({ length: count }, (_, seat) =>
-      this.#row(seatings[seat] ?? { bot: usual?.name ?? "" }, seat),
+      this.#row(seatings[seat] ?? this.#usualBot(this.game), seat),
     );
     this.find("#count").value = count;
     this.find("#seats").replaceChildren(...rows);
@@ -71,17 +88,21 @@ class NewMatch {
     explain();
     const colour = swatch(seat);
     colour.style.background = paint(this.game.colours[seat], seatColour(seat));
-    return element("li", {}, colour, menu, text, about);
+    const row = element("li", {}, colour, menu, text, about);
+    row.dataset.field = `seat ${seat}`;
+    return row;
   }
 
   #field({ name, about, value, choices, range, text }, last) {
     const field = choices.length
       ? element("select", {}, ...choices.map((choice) => new Option(choice, choice)))
-      : element("input", range ? { type: "number", min: range[0], max: range[1] } : {});
+      : element("input", { inputMode: range?.[0] >= 0 ? "numeric" : "text", autocapitalize: "off" });
     if (text) field.setAttribute("list", "files");
     field.dataset.option = name;
     field.value = last ?? value;
-    return element("label", {}, element("span", {}, name), field, element("small", {}, about));
+    const row = element("label", {}, element("span", {}, name), field, element("small", {}, about));
+    row.dataset.field = `option ${name}`;
+    return row;
   }
 
   #seatings() {
@@ -91,19 +112,36 @@ class NewMatch {
     });
   }
 
-  async #start() {
-    const fields = [...this.form.querySelectorAll("[data-option]")].filter(({ value }) => value);
-    const options = Object.fromEntries(fields.map((field) => [field.dataset.option, field.value]));
-    const order = { game: this.game.name, seats: this.#seatings(), options };
+  /** An error is shown in `place` if one is given, and otherwise at the field that it names. */
+  async #start(order, place) {
+    const buttons = this.form.querySelectorAll(".button");
+    if (buttons[0].ariaDisabled) return;
     sessionStorage.game = order.game;
-    sessionStorage.setItem(`order ${order.game}`, JSON.stringify(order));
-    this.find("#start").disabled = true;
+    this.#clearProblem();
+    const waiting = element("span", { className: "muted", role: "status" }, "Starting the bots…");
+    (place?.querySelector(".actions") ?? this.find("#start").parentElement).append(waiting);
+    for (const button of buttons) button.ariaDisabled = "true";
     try {
       location.assign((await post("/play", order)).address);
-    } catch (error) {
-      this.find(".problem").textContent = error.message;
+    } catch ({ message, field }) {
+      const named = [...this.form.querySelectorAll("[data-field]")].find((each) => each.dataset.field === field);
+      const problem = element("p", { className: "problem", id: "problem", role: "alert" }, message);
+      (place ?? named ?? this.form).append(problem);
+      const input = !place && named?.matches("li, label") && [...named.querySelectorAll("select, input")].findLast((each, at) => each.value || !at);
+      if (input) {
+        setAttributes(input, { "aria-invalid": true, "aria-describedby": "problem" });
+        input.focus();
+      }
+      problem.scrollIntoView({ block: "nearest" });
     }
-    this.find("#start").disabled = false;
+    waiting.remove();
+    for (const button of buttons) button.ariaDisabled = null;
+  }
+
+  #clearProblem() {
+    this.find(".problem")?.remove();
+    this.find("[aria-invalid]")?.removeAttribute("aria-describedby");
+    this.find("[aria-invalid]")?.removeAttribute("aria-invalid");
   }
 }
 

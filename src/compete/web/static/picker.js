@@ -1,5 +1,13 @@
 "use strict";
 
+const MILLISECONDS_OF_A_DOUBLE_CLICK = 500;
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+function middleOf(node) {
+  const { left, top, width, height } = node.getBoundingClientRect();
+  return [left + width / 2, top + height / 2];
+}
+
 /**
  * Turns clicks on a scene into one move.
  *
@@ -10,28 +18,41 @@ class Picker {
   #turn = null;
   #clicked = [];
   #parts = new Map();
+  /** The button that was pressed last, and when. */
+  #pressed = { label: "", at: -Infinity };
+  /** Whether the last choice was made by keyboard, so that the focus should go to the next. */
+  #byKeyboard = false;
+  /** The middle of the shape that had the focus last. */
+  #focusedAt = null;
 
   constructor(board, panel, send) {
     this.board = board;
     this.send = send;
     this.hint = panel.querySelector(".hint");
     this.list = panel.querySelector(".choices");
-    this.menu = document.body.appendChild(element("div", { className: "menu card" }));
-    board.svg.onclick = (event) => this.#click(event.target.closest("[data-id]")?.shape);
-    board.svg.onkeydown = (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      this.#click(event.target.shape);
-    };
-    onkeyup = (event) => event.key === "Escape" && this.#turn && this.offer(this.#turn);
+    this.menu = panel.appendChild(element("div", { className: "menu card" }));
+    board.svg.onclick = (event) => this.#click(event.target.closest(".live")?.shape);
+    board.svg.onkeydown = (event) => this.#press(event);
+    board.root.addEventListener("focusin", ({ target }) => target.shape && (this.#focusedAt = middleOf(target)));
+    addEventListener("pointerdown", () => (this.#byKeyboard = false));
+    addEventListener("keydown", (event) => {
+      this.#byKeyboard = !event.target.matches("input");
+      if (event.key === "Escape") this.#startAgain();
+    });
   }
 
-  /** Start choosing afresh, or stop if there is no turn. */
+  /** Let a person choose a move in this turn, or stop if there is none. */
   offer(turn) {
-    this.#turn = turn;
+    const isSame = turn && turn.id === this.#turn?.id;
+    if (!isSame) this.#turn = turn;
+    if (turn) this.board.draw(this.#turn.scene, { text: turn.text, animate: true });
+    if (isSame) this.#mark();
+    else this.#startAgain();
+  }
+
+  #startAgain() {
     this.#clicked = [];
     this.#parts.clear();
-    if (turn) this.board.draw(turn.scene, { text: turn.text, animate: true });
     this.#mark();
   }
 
@@ -42,82 +63,151 @@ class Picker {
     return new Set([...first].filter((move) => rest.every((named) => named.has(move))));
   }
 
+  /** The elements of the move that no click has set yet. */
+  get #unset() {
+    const all = new Set(this.#turn?.scene.filter(({ part }) => part).map(({ part }) => part[0]));
+    return [...all].filter((at) => !this.#parts.has(at));
+  }
+
   #click(shape) {
     if (!this.#turn) return;
     if (shape?.part) return this.#setPart(shape);
-    const left = this.#left;
-    if (!shape?.moves || shape === this.#clicked.at(-1)) this.#clicked = [];
-    else if (left && shape.moves.some((move) => left.has(move))) this.#clicked.push(shape);
+    const isRepeat = String(shape?.moves) === String(this.#clicked.at(-1)?.moves) && !shape?.popup;
+    if (!shape?.moves || isRepeat) this.#clicked = [];
+    else if (shape.moves.some((move) => this.#left?.has(move))) this.#clicked.push(shape);
     else this.#clicked = [shape];
     this.#mark();
-    if (this.#left?.size === 1) this.send({ move: this.#turn.moves[[...this.#left][0]][0] });
+    const left = [...(this.#left ?? [])];
+    if (left.length === 1 && !this.#next().length) this.send({ move: this.#turn.moves[left[0]][0] });
   }
 
   #setPart(shape) {
     this.#parts.set(shape.part[0], shape);
     this.#mark();
-    const length = 1 + Math.max(...this.#turn.scene.map((each) => each.part?.[0] ?? -1));
-    const wanted = new Set(this.#turn.scene.filter((each) => each.part).map(({ part }) => part[0]));
-    if (this.#parts.size < wanted.size) return;
+    if (this.#unset.length) return;
+    const length = 1 + Math.max(...this.#parts.keys());
     this.send({ move: Array.from({ length }, (_, at) => this.#parts.get(at)?.part[1] ?? null) });
+  }
+
+  /** The shapes whose click takes the choice further. */
+  #next() {
+    const [left, unset] = [this.#left, this.#unset];
+    return (this.#turn?.scene ?? []).filter(({ moves = [], part, popup }) => {
+      if (part) return popup ? part[0] === Math.min(...unset) : unset.includes(part[0]);
+      if (!left) return moves.length > 0 && !popup;
+      const kept = new Set(moves.filter((move) => left.has(move))).size;
+      // A first click never passes over a popup, even if it leaves only one move.
+      return kept > 0 && (kept < left.size || (popup && this.#clicked.length === 1));
+    });
   }
 
   #mark() {
     const left = this.#left;
+    const next = new Set(this.#next());
     const parts = new Set(this.#parts.values());
-    let narrowing = false;
     for (const node of this.board.nodes) {
-      const { moves = [], part } = this.#turn ? node.shape : {};
-      const kept = left ? new Set(moves.filter((move) => left.has(move))).size : 0;
-      const narrows = kept > 0 && kept < left.size;
-      const live = Boolean(moves.length || part);
-      narrowing ||= narrows;
+      const { shape } = node;
+      const { moves = [], part, popup } = this.#turn ? shape : {};
+      const live = next.has(shape) || (!popup && Boolean(moves.length || part));
+      const agrees = !next.has(shape) && moves.some((move) => left?.has(move));
       node.classList.toggle("live", live);
-      node.classList.toggle("chosen", (kept > 0 && !narrows) || parts.has(node.shape));
-      node.classList.toggle("next", narrows);
+      node.classList.toggle("chosen", agrees || parts.has(shape));
+      node.classList.toggle("next", next.has(shape));
       node.role = live ? "button" : null;
-      if (live) node.tabIndex = 0;
+      node.ariaLabel = live ? shape.title || shape.text || shape.id : null;
+      if (live) node.tabIndex = -1;
       else node.removeAttribute("tabindex");
     }
+    const begun = this.#clicked.length + parts.size > 0;
     this.board.root.classList.toggle("choosing", Boolean(this.#turn));
-    const stranded = left?.size > 1 ? this.#outOfReach(left) : [];
-    const listed = [...(narrowing ? stranded : []), ...(this.#turn?.unnamed ?? [])];
-    this.list.replaceChildren(...listed.map((place) => this.#button(place)));
-    this.#openMenu(narrowing ? [] : stranded);
-    this.hint.textContent = this.#advice(narrowing);
+    this.board.root.classList.toggle("begun", begun);
+
+    // The moves that no further click could single out need buttons.
+    const reached = new Set([...next].flatMap((shape) => shape.moves ?? []));
+    const stranded = [...(left ?? [])].filter((move) => !reached.has(move));
+    const listed = begun ? (next.size ? stranded : []) : (this.#turn?.buttons ?? []);
+    const cancel = element("button", { type: "button", onclick: () => this.#startAgain() }, "Cancel");
+    this.list.replaceChildren(...listed.map((place) => this.#button(place)), ...(begun ? [cancel] : []));
+    this.#openMenu(!next.size && stranded.length > 1 ? stranded : []);
+    this.hint.textContent = this.#turn ? this.#advice([...next], begun) : "";
+    this.#placeFocus(this.board.nodes.filter((node) => next.has(node.shape)));
+  }
+
+  #advice(next, begun) {
+    const hint = next.find((shape) => shape.hint)?.hint || (begun ? "" : this.#turn.hint);
+    if (hint) return hint;
+    if (next.length) return begun ? "Now click one that is marked." : "Click one that is marked.";
+    return this.menu.firstChild || this.#turn.buttons.length ? "Choose one." : "Type your move.";
+  }
+
+  /** The board is one stop for Tab, and the arrow keys move within it. */
+  #placeFocus(nodes) {
+    const stop = this.#nearest(nodes);
+    if (stop) stop.tabIndex = 0;
+    this.board.zoom.reveal(nodes, { all: this.#clicked.length > 0 || nodes[0]?.shape.popup });
+    const first = this.menu.firstChild ?? stop ?? this.list.firstChild;
+    const isFree = document.activeElement.matches("body, .board *");
+    if (this.menu.firstChild || (this.#byKeyboard && isFree)) first?.focus({ preventScroll: true });
+  }
+
+  /** The node nearest to where the focus last was, or else to the middle of the board. */
+  #nearest(nodes) {
+    const [x, y] = this.#focusedAt ?? middleOf(this.board.root);
+    const distances = nodes.map(middleOf).map(([toX, toY]) => Math.hypot(toX - x, toY - y));
+    return nodes[distances.indexOf(Math.min(...distances))];
+  }
+
+  #press(event) {
+    if (event.key === "Enter" || event.key === " ") {
+      this.#byKeyboard = true;
+      if (!event.repeat) this.#click(event.target.shape);
+    } else if (DIRECTIONS[event.key]) this.#moveFocus(event.target, DIRECTIONS[event.key]);
+    else return;
+    event.preventDefault();
+  }
+
+  /** To the nearest shape that lies that way, preferring one straight ahead. */
+  #moveFocus(from, [dx, dy]) {
+    const [x, y] = middleOf(from);
+    const costs = this.board.nodes
+      .filter((node) => node.classList.contains("next"))
+      .map((node) => {
+        const [toX, toY] = middleOf(node);
+        const ahead = (toX - x) * dx + (toY - y) * dy;
+        const aside = Math.abs((toX - x) * dy + (toY - y) * dx);
+        return { node, ahead, cost: ahead + 3 * aside };
+      });
+    const [best] = costs.filter(({ ahead }) => ahead > 0.5).sort((a, b) => a.cost - b.cost);
+    if (!best) return;
+    [from.tabIndex, best.node.tabIndex] = [-1, 0];
+    best.node.focus();
   }
 
   /** The last choice is made beside the shape that was clicked. */
   #openMenu(places) {
     this.menu.replaceChildren(...places.map((place) => this.#button(place)));
     if (!places.length) return;
-    const node = this.board.nodes.find((each) => each.shape === this.#clicked.at(-1));
-    const { left, width, top, height } = node.getBoundingClientRect();
+    const [x, y] = middleOf(this.board.nodes.find((node) => node.shape === this.#clicked.at(-1)));
     const within = (at, size, room) => `${Math.max(8, Math.min(at, room - size - 8))}px`;
     this.menu.style.left = this.menu.style.top = 0;
-    this.menu.style.left = within(left + width / 2 + 16, this.menu.offsetWidth, innerWidth);
-    this.menu.style.top = within(top + height / 2 + 16, this.menu.offsetHeight, innerHeight);
-    this.menu.firstChild.focus({ preventScroll: true });
-  }
-
-  /** The moves that no further click could single out, which therefore need buttons. */
-  #outOfReach(left) {
-    const further = this.#turn.scene
-      .map(({ moves = [] }) => moves.filter((move) => left.has(move)))
-      .filter((kept) => kept.length < left.size);
-    const reached = new Set(further.flat());
-    return [...left].filter((move) => !reached.has(move));
-  }
-
-  #advice(narrowing) {
-    const scene = this.#turn?.scene ?? [];
-    if (this.#clicked.length) return narrowing ? "Now click a dashed one." : "";
-    if (scene.some((shape) => shape.part)) return "Click a choice for each piece.";
-    return scene.some((shape) => shape.moves) ? "Click the board." : "";
+    this.menu.style.left = within(x + 16, this.menu.offsetWidth, innerWidth);
+    this.menu.style.top = within(y + 16, this.menu.offsetHeight, innerHeight);
   }
 
   #button(place) {
     const [move, label] = this.#turn.moves[place];
-    return element("button", { type: "button", onclick: () => this.send({ move }) }, label);
+    const button = element("button", { type: "button" }, label);
+    // The second half of a double click must not press the next turn's button in the same spot.
+    const wait = this.#pressed.at + MILLISECONDS_OF_A_DOUBLE_CLICK - performance.now();
+    if (wait > 0 && label !== this.#pressed.label) {
+      button.ariaDisabled = "true";
+      setTimeout(() => (button.ariaDisabled = null), wait);
+    }
+    button.onclick = () => {
+      if (button.ariaDisabled) return;
+      this.#pressed = { label, at: performance.now() };
+      this.send({ move });
+    };
+    return button;
   }
 }

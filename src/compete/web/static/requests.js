@@ -10,6 +10,6 @@ async function post(address, body = {}) {
     throw new Error("The server does not answer. Is compete serve still running?");
   });
   const reply = await response.json().catch(() => ({ error: response.statusText }));
-  if (reply.error) throw new Error(reply.error);
+  if (reply.error) throw Object.assign(new Error(reply.error), { field: reply.field });
   return reply;
 }

@@ -39,7 +39,10 @@ class Board {
   #drawn = new Map();
   #unit = 1;
 
-  constructor(root) {
+  /** `named` puts the players' names into a text that says "seat 0". */
+  constructor(root, named) {
+    this.named = named;
+    this.zoom = new Zoom(root, root.parentElement.querySelectorAll(".zoom button"));
     this.svg = drawing("svg", { role: "group", "aria-label": "The board" });
     this.text = element("pre");
     this.root = root;
@@ -51,9 +54,9 @@ class Board {
     this.svg.toggleAttribute("hidden", !shapes.length);
     this.text.hidden = shapes.length > 0;
     this.text.textContent = text;
-    if (shapes.length) this.#frame(shapes[0]);
+    if (shapes.length) this.#frame(shapes);
     const drawn = new Map();
-    for (const shape of shapes) {
+    for (const shape of shapes.filter(({ kind }) => kind !== "button")) {
       let id = shape.id;
       while (drawn.has(id)) id += "'";
       drawn.set(id, this.#node(this.#drawn.get(id), shape, animate));
@@ -72,12 +75,20 @@ class Board {
     return [...this.#drawn.values()];
   }
 
-  #frame({ x = 0, y = 0, w = 1, h = 1 }) {
+  /** Pan to the first piece among these shapes, if the board is enlarged. */
+  follow(shapes) {
+    const piece = shapes.find(({ kind, popup }) => ["circle", "arrow"].includes(kind) && !popup);
+    if (this.#drawn.has(piece?.id)) this.zoom.reveal([this.#drawn.get(piece.id)]);
+  }
+
+  #frame(shapes) {
+    const { x = 0, y = 0, w = 1, h = 1 } = shapes[0];
     const box = `${x} ${y} ${w} ${h}`;
     if (this.svg.getAttribute("viewBox") === box) return;
     this.svg.setAttribute("viewBox", box);
     this.#unit = w / 300;
     this.root.closest("main").style.setProperty("--aspect", w / h);
+    this.zoom.fit(shapes);
   }
 
   #node(node, shape, animate) {
@@ -90,13 +101,14 @@ class Board {
     }
     node.shape = shape;
     node.dataset.id = shape.id;
+    node.classList.toggle("popup", Boolean(shape.popup));
     const placed = ["rect", "circle", "text"].includes(shape.kind);
     node.style.transform = placed ? `translate(${shape.x ?? 0}px, ${shape.y ?? 0}px)` : "";
     node.style.setProperty("--opacity", shape.opacity ?? 1);
     this.#outline(node.firstChild, shape);
     const label = this.#words(node, "text", shape.text);
     if (label) this.#fit(label, shape);
-    this.#words(node, "title", shape.title);
+    this.#words(node, "title", this.named(shape.title ?? ""));
     return node;
   }
 

@@ -51,12 +51,14 @@ class MoveList {
 
   #row(ply) {
     const { moves = [], forfeits = [], caption = "" } = this.timeline.frames[ply];
+    const isBlank = !moves.length && !forfeits.length;
     return element(
       "li",
       { value: ply, title: caption, style: `top: ${(ply - 1) * ROW_HEIGHT}px` },
       element("span", { className: "number" }, ply),
       ...moves.filter(([seat]) => !forfeits.includes(seat)).map((move) => this.#move(...move)),
       ...forfeits.map((seat) => this.#move(seat, "forfeits", 0)),
+      isBlank ? element("span", { className: "said muted" }, caption || "hidden") : "",
     );
   }
 

@@ -18,7 +18,8 @@ class Viewer {
     this.find = (selector) => root.querySelector(selector);
     this.root = root;
     this.timeline = new Timeline(players.length);
-    this.board = new Board(this.find(".board"));
+    this.named = (text) => text.replace(/\bseat (\d+)\b/gi, (all, seat) => players[seat]?.name ?? all);
+    this.board = new Board(this.find(".board"), this.named);
     this.moves = new MoveList(this.find(".moves"), this.timeline, (ply) => this.seek(ply));
     this.chart = new Chart(this.find(".chart"), this.timeline, (ply) => this.seek(ply));
     this.slider = this.find(".scrubber");
@@ -34,7 +35,7 @@ class Viewer {
   }
 
   add(frames) {
-    for (const frame of frames) this.timeline.add(frame);
+    for (const frame of frames) this.timeline.add({ ...frame, caption: this.named(frame.caption ?? "") });
     this.slider.max = this.timeline.last;
     this.moves.grow();
     this.chart.redraw();
@@ -55,10 +56,11 @@ class Viewer {
     this.moves.show(ply); // First: it measures, which would lay out all that had changed.
     this.ply = this.slider.value = this.root.dataset.ply = ply;
     this.board.draw(this.timeline.scene(ply), { text: frame.text, animate });
+    if (ply) this.board.follow(frame.scene);
     this.chart.show(ply);
     this.slider.style.setProperty("--done", `${(100 * ply) / (this.timeline.last || 1)}%`);
     this.find(".counter").textContent = `${ply} / ${this.timeline.last}`;
-    this.find(".caption").textContent = frame.caption ?? "";
+    this.find(".caption").textContent = frame.caption;
     this.#players.forEach((row, seat) => {
       row.classList.toggle("to-move", frame.to_move?.includes(seat) ?? false);
       row.querySelector("time").textContent = showSeconds(this.timeline.clocks[ply][seat]);
@@ -136,9 +138,10 @@ class Viewer {
     this.slider.oninput = () => this.seek(this.slider.valueAsNumber);
     document.onkeydown = (event) => {
       const pressing = event.key === " " && event.target.matches("button:not([data-do]), summary");
+      const panning = event.key.startsWith("Arrow") && event.target.matches(".board.zoomed");
       const typing = event.target.matches("input:not([type=range]), select");
       const modified = event.ctrlKey || event.metaKey || event.altKey;
-      if (!keys[event.key] || pressing || typing || modified || event.defaultPrevented) return;
+      if (!keys[event.key] || pressing || panning || typing || modified || event.defaultPrevented) return;
       event.preventDefault();
       keys[event.key](event);
     };

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from compete.platform.scene import Shape
 from compete.plugins.risk.board import RiskBoard, Territory
 from compete.plugins.risk.mapfile import classic_board
+from compete.plugins.risk.moves import attack
 from compete.plugins.risk.notation import counted
 from compete.plugins.risk.picture import panel
+from compete.plugins.risk.picture.clicks import Clicks
 from compete.plugins.risk.picture.drawing import MapDrawing, span
-from compete.plugins.risk.picture.panel import Clicks, clicks_for
 from compete.plugins.risk.picture.world import draw_world
 from compete.plugins.risk.position import Position
 
@@ -22,14 +23,15 @@ _fill = attrgetter("fill")
 
 def draw(position: Position, viewer: int | None) -> list[Shape]:
     drawing = _drawing(position.board)
-    clicks = clicks_for(position) if viewer == position.turn else Clicks()
+    clicks = Clicks(position, is_to_move=viewer == position.turn)
     strip = panel.strip_under(drawing, for_player=viewer is not None)
     territories, owners, armies = position.board.territories, position.owners, position.armies
     discs = list(map(_disc, repeat(drawing), territories, owners, armies))
     lands = list(map(_land, repeat(drawing), range(len(drawing.outlines)), map(_fill, discs)))
-    for territory, moves in clicks.territories.items():
+    targets = list(_targets(clicks, lands=lands, discs=discs))
+    for territory, moves in clicks.sources.items():
         for layer in filter(None, (lands, discs)):
-            layer[territory] = replace(layer[territory], moves=moves)
+            layer[territory] = replace(layer[territory], moves=moves, hint=clicks.hint)
     return [
         Shape(id="backdrop", kind="rect", w=drawing.width, h=strip.bottom, r=12, fill="panel"),
         *drawing.below,
@@ -37,8 +39,37 @@ def draw(position: Position, viewer: int | None) -> list[Shape]:
         *drawing.above,
         *_last_route(position, drawing),
         *discs,
-        *panel.shapes(position, strip=strip, viewer=viewer, clicks=clicks),
+        *targets,
+        *panel.shapes(position, strip=strip, viewer=viewer, trades=clicks.cards),
+        *clicks.buttons,
     ]
+
+
+def _targets(clicks: Clicks, *, lands: list[Shape], discs: list[Shape]) -> Iterator[Shape]:
+    """What appears once a source is clicked: the places that it reaches, and the odds of each."""
+    for layer, style in ((lands, {"fill": "", "opacity": 1}), (discs, {})):
+        for territory, moves in clicks.targets.items() if layer else ():
+            shape = layer[territory]
+            hint = clicks.target_hint
+            yield replace(shape, id=f"to-{shape.id}", moves=moves, popup=True, hint=hint, **style)
+    for (source, target), odds in clicks.odds.items():
+        disc = discs[target]
+        width = 14 + 10 * len(odds)
+        yield Shape(
+            f"odds{source}-{target}",
+            "rect",
+            x=disc.x - width / 2,
+            y=max(0, disc.y - disc.r - 24),
+            w=width,
+            h=23,
+            r=6,
+            fill="accent",
+            text=odds,
+            text_size=16,
+            title=f"Attack {disc.title}. Your chance: {odds}",
+            moves=[attack(source, target)],
+            popup=True,
+        )
 
 
 @lru_cache(maxsize=8)

@@ -1,66 +1,20 @@
-"""The strip under the map, and the moves that each territory, card and button stands for."""
+"""The strip under the map: the phase, the dice, each seat's holdings and the viewer's cards."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from compete.platform.scene import Shape
-from compete.plugins.risk import moves, notation
-from compete.plugins.risk.board import Territory
-from compete.plugins.risk.legality import Family, families
+from compete.plugins.risk import notation
 from compete.plugins.risk.moves import RiskMove
 from compete.plugins.risk.notation import card_name
 from compete.plugins.risk.picture.drawing import MapDrawing
 from compete.plugins.risk.position import Card, Phase, Position
 
-
-@dataclass
-class Clicks:
-    territories: defaultdict[Territory, list[RiskMove]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
-    cards: defaultdict[int, list[RiskMove]] = field(default_factory=lambda: defaultdict(list))
-    buttons: dict[str, list[RiskMove]] = field(default_factory=dict)
-
-
-def clicks_for(position: Position) -> Clicks:
-    """A handful of amounts stand for each family of moves. Any other can be typed."""
-    clicks = Clicks()
-    for stem, amounts in families(position):
-        # An attack is offered to the end, or one roll at a time.
-        offered = Family(stem, amounts and ([1] if stem[0] == "attack" else _handful(amounts)))
-        match stem:
-            case ("end",):
-                label = "End attacks" if position.phase is Phase.ATTACK else "End turn"
-                clicks.buttons[label] = [stem]
-            case ("occupy",) if position.conquest:
-                clicks.territories[position.conquest.target] += offered.moves()
-                clicks.buttons["Move all in"] = offered.moves()[:1]
-            case ("claim" | "place" | "attack" | "roll" | "fortify", *_):
-                for territory in stem[1:]:
-                    clicks.territories[territory] += offered.moves()
-    if best := position.best_set():
-        for cards in position.sets():
-            # The order of a set matters only for which territory gets the 2 extra armies.
-            orders = [cards[first:] + cards[:first] for first in range(3)]
-            for order in {position.pictured(each): each for each in orders}.values():
-                for card in cards:
-                    clicks.cards[card.number].append(moves.trade(order))
-        clicks.buttons[f"Trade for {position.worth(best)}"] = [moves.trade(best)]
-    return clicks
-
-
-def _handful(amounts: Sequence[int]) -> list[int]:
-    """Most first: all of a short range, or else its quarters and its first two."""
-    last = len(amounts) - 1
-    picks = range(last + 1) if last < 6 else {0, 1, *(last * part // 4 for part in range(1, 5))}
-    return [amounts[index] for index in sorted(picks, reverse=True)]
-
+Trades = Mapping[int, Sequence[RiskMove]]
+"""The trades that each card can be clicked for, by its number."""
 
 _WIDTH, _LEFT, _RIGHT = 1200, 24, 1176
-_HAND_WIDTH, _BUTTON_WIDTH = 950, 180
 _DICE = (("attacker", "#c0392b"), ("defender", "#f4f1ea"))
 
 
@@ -99,7 +53,7 @@ def strip_under(drawing: MapDrawing, *, for_player: bool) -> Strip:
 
 
 def shapes(
-    position: Position, *, strip: Strip, viewer: int | None, clicks: Clicks
+    position: Position, *, strip: Strip, viewer: int | None, trades: Trades
 ) -> Iterator[Shape]:
     status = f"{notation.progress(position)}: {notation.task(position)}"
     yield from _heading(strip, status=status, next_set=notation.next_set(position))
@@ -119,10 +73,7 @@ def shapes(
         titles = tuple([_title(position, card) if card and shown else "" for card in hand])
         yield from _standing(strip, standing, cards=titles)
     if viewer is not None:
-        yield from _hand(position, strip=strip, seat=viewer, clicks=clicks)
-    for label, offered in clicks.buttons.items():
-        frame = (_RIGHT - _BUTTON_WIDTH, 114, _BUTTON_WIDTH, 48)
-        yield strip.box("button", frame, size=19, text=label, fill="accent", moves=offered)
+        yield from _hand(position, strip=strip, seat=viewer, trades=trades)
 
 
 @lru_cache(maxsize=64)
@@ -178,19 +129,19 @@ def _standing(strip: Strip, standing: _Standing, *, cards: tuple[str, ...]) -> l
     return drawn
 
 
-def _hand(position: Position, *, strip: Strip, seat: int, clicks: Clicks) -> Iterator[Shape]:
+def _hand(position: Position, *, strip: Strip, seat: int, trades: Trades) -> Iterator[Shape]:
     hand = [card for card in position.hands[seat] if card]
     for index, card in enumerate(hand):
-        pitch = min(160, _HAND_WIDTH / len(hand))
+        pitch = min(160, (_RIGHT - _LEFT) / len(hand))
         x, width = _LEFT + index * pitch, pitch - 8
-        name, trades = f"card{card.number}", clicks.cards.get(card.number, ())
+        name, moves = f"card{card.number}", trades.get(card.number, ())
         yield strip.box(
             name,
             (x, 114, width, 48),
             title=_title(position, card),
-            moves=trades,
+            moves=moves,
             fill="panel",
-            stroke="accent" if trades else "muted",
+            stroke="muted",
             stroke_width=1.5,
         )
         middle, label = x + width / 2, card_name(position, card)
