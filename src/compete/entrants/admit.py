@@ -26,7 +26,7 @@ from compete.entrants.spec import Spec
 from compete.entrants.versions import installed_version, with_options
 from compete.platform.dialect import Briefing
 from compete.platform.errors import InputError, unknown
-from compete.platform.game import Game, usual_seats
+from compete.platform.game import Game, hides_state, usual_seats
 from compete.platform.hooks import BotEntry
 from compete.platform.options import show_value
 from compete.platform.records import Entrant, Limits, Skipped, name_with_version
@@ -84,6 +84,9 @@ def admit(
     # A dropped bot for another game does not hide an installed one of its name.
     for spec, found in candidates:
         name = spec.label(spec.name)
+        if found and found.searches and game and hides_state(game):
+            reason = f"searches, and {game.name} gives a bot only its view"
+            return Refusal(name, RefusalKind.OTHER_GAME, reason)
         try:
             entrant = _current(spec, found, environment) if found else _stored(spec, environment)
             description = _inspect(

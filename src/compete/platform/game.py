@@ -200,6 +200,14 @@ def start_at_random(game: Game, *, seats: int, rng: Random) -> State:
     return state
 
 
+def hides_state(game: Game) -> bool:
+    """Whether bots get only views. False if the rules fail, which their matches will report."""
+    try:
+        return isinstance(game.start(game.setup(usual_seats(game), Random(0))), HiddenState)
+    except Exception:
+        return False
+
+
 def usual_seats(game: Game | type[Game]) -> int:
     """The size of a table when nobody names one."""
     return game.default_seats or min(game.seats)

@@ -38,6 +38,8 @@ class BotEntry:
     game: str | None = None
     default: bool = False
     """Whether an installed bot plays in a run that names no bots."""
+    searches: bool = False
+    """It plays moves on its state, so it cannot enter a game that has a `HiddenState`."""
     extra: tuple[str, str] | None = None
     """The optional dependency that it needs, as (the extra's name, a module that it brings)."""
     summary: str = ""
@@ -50,6 +52,19 @@ class BotEntry:
     def require_extra(self) -> None:
         if self.extra:
             require_extra(self.extra[0], module=self.extra[1], needed_by=f"The bot {self.name}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameFamily:
+    """Games named `FAMILY/NAME`, which are too many or too slow to load for every command."""
+
+    name: str
+    module: str
+    """It is imported when a game is asked for, and has three functions: `names()`, `game(name)`
+    for one of those, and `refusal(name)`, the reason that any other is not offered, or None."""
+    extra: tuple[str, str]
+    """The optional dependency that it needs, as for a bot."""
+    summary: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +83,12 @@ class MatchFormat:
 @hookspec
 def compete_games() -> Iterable[type[Game]]:
     """Games."""
+    return ()
+
+
+@hookspec
+def compete_game_families() -> Iterable[GameFamily]:
+    """Families of games."""
     return ()
 
 

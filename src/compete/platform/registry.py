@@ -1,19 +1,21 @@
 """Everything that the installed plugins offer."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
+from importlib import import_module
 from importlib.metadata import entry_points
 from inspect import getfile
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 from compete.platform import hooks
 from compete.platform.dialect import Dialect
-from compete.platform.errors import CompeteError, InputError, unknown
+from compete.platform.errors import CompeteError, InputError, require_extra, unknown
 from compete.platform.game import Game
-from compete.platform.hooks import BotEntry, MatchFormat
+from compete.platform.hooks import BotEntry, GameFamily, MatchFormat
 from compete.platform.options import read_options
 from compete.platform.records import Limits, Pool
 from compete.platform.values import clone
@@ -27,6 +29,48 @@ log = logging.getLogger(__name__)
 @cache
 def _warn_once(problem: str) -> None:
     log.warning("%s", problem)
+
+
+class Games(Mapping[str, type[Game]]):
+    """The games by name. Those of a family can be looked up, but are not listed or loaded."""
+
+    def __init__(self, games: Iterable[type[Game]], families: Iterable[GameFamily]) -> None:
+        self._games = dict(sorted({game.name: game for game in games}.items()))
+        self.families = {family.name: family for family in families}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._games)
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def __getitem__(self, name: str) -> type[Game]:
+        prefix, _, member = name.partition("/")
+        if name in self._games or not member or name not in self.members(prefix):
+            return self._games[name]
+        game: type[Game] = import_module(self.families[prefix].module).game(member)
+        return game
+
+    def members(self, family: str) -> list[str]:
+        """The names of a family's games. There are none until its extra is installed."""
+        found = self.families.get(family)
+        if found is None or find_spec(found.extra[1]) is None:
+            return []
+        return [f"{family}/{name}" for name in import_module(found.module).names()]
+
+    def why_missing(self, name: str) -> InputError:
+        """The error for a name that is no game here. A missing extra raises its own."""
+        prefix, _, member = name.lower().partition("/")
+        if family := self.families.get(prefix):
+            require_extra(family.extra[0], module=family.extra[1], needed_by=name)
+            if reason := import_module(family.module).refusal(member):
+                return InputError(f"{name} cannot be played: {reason}.")
+            near = unknown(f"{prefix} game", member, import_module(family.module).names())
+            return InputError(f"{near} To list them, run: compete games")
+        for full in (f"{each}/{name.lower()}" for each in self.families):
+            if full in self:
+                return InputError(f"Unknown game {name!r}. Did you mean {full!r}?")
+        return unknown("game", name, self)
 
 
 class Registry:
@@ -79,8 +123,8 @@ class Registry:
         return found
 
     @cached_property
-    def games(self) -> dict[str, type[Game]]:
-        return dict(sorted({game.name: game for game in self._collect("compete_games")}.items()))
+    def games(self) -> Games:
+        return Games(self._collect("compete_games"), self._collect("compete_game_families"))
 
     @cached_property
     def bots(self) -> list[BotEntry]:
@@ -108,10 +152,10 @@ class Registry:
         """An installed game's name, from the same in any case."""
         if typed in self.games:
             return typed
-        names = {name.lower(): name for name in self.games}
-        if typed.lower() not in names:
-            raise unknown("game", typed, self.games)
-        return names[typed.lower()]
+        name = {name.lower(): name for name in self.games}.get(typed.lower(), typed.lower())
+        if name not in self.games:
+            raise self.games.why_missing(typed)
+        return name
 
     def game(self, name: str, options: Mapping[str, Any] | None = None) -> Game:
         """A game by name, with options that may still be text."""

@@ -17,6 +17,7 @@ def compete_bots() -> list[BotEntry]:
             name="mcts",
             target=f"{__name__}.mcts:Mcts",
             version="6908e8dc446d89718d415f0c4d799586bad8ddd168f9506d63e62efc52ec0ea7",
+            searches=True,
             summary="Monte Carlo tree search, on the clock or for iterations=N.",
         ),
     ]

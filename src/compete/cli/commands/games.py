@@ -1,5 +1,6 @@
 """`compete games`"""
 
+from textwrap import fill
 from typing import Any
 
 import click
@@ -13,11 +14,16 @@ from compete.platform.registry import Registry
 
 
 @click.command("games")
+@click.argument("name", required=False)
 @flags.json_flag
-def command(*, as_json: bool) -> None:
-    """List the installed games, with their options and defaults."""
+def command(*, name: str | None, as_json: bool) -> None:
+    """List the installed games, with their options and defaults, or show the one named."""
     registry = Registry()
-    games = [_describe(game) for game in registry.games.values()]
+    names = [registry.game_name(name)] if name else [*registry.games]
+    families = {} if name else registry.games.families
+    if as_json:
+        names += [member for family in families for member in registry.games.members(family)]
+    games = [_describe(registry.games[each]) for each in names]
     if as_json:
         print_json({"games": games, "problems": registry.problems})
         return
@@ -35,6 +41,13 @@ def command(*, as_json: bool) -> None:
                 ),
             )
             say()
+    for family in families.values():
+        say(f"{family.name}/NAME: {family.summary}")
+        if members := [each.partition("/")[2] for each in registry.games.members(family.name)]:
+            say(f"For one's seats and options, run: compete games {family.name}/NAME\n")
+            say(fill(", ".join(members), 100, initial_indent="  ", subsequent_indent="  "))
+        else:
+            say(f"To get them, run in compete's source folder: pip install '.[{family.extra[0]}]'")
 
 
 def _describe(game: type[Game]) -> dict[str, Any]:
@@ -43,6 +56,7 @@ def _describe(game: type[Game]) -> dict[str, Any]:
         "summary": (game.__doc__ or "").strip().partition("\n")[0],
         "version": game.version,
         "seats": list(game.seats),
+        "ranked_by": game.ranked_by,
         "move_time": game.move_time,
         "bank": game.bank,
         "options": [

@@ -1,0 +1,155 @@
+"""A `Game` class for each of OpenSpiel's games, made when it is first asked for."""
+
+import inspect
+from functools import cache
+from random import Random
+from typing import Annotated, Any, ClassVar
+
+import pyspiel
+
+from compete.platform.errors import InputError
+from compete.platform.game import Game
+from compete.platform.values import Json
+from compete.plugins.openspiel.boards import BOARDS
+from compete.plugins.openspiel.states import HiddenSpielState, OpenSpielState, SpielState
+
+_Type = pyspiel.GameType
+_TYPES = {each.short_name: each for each in pyspiel.registered_games()}
+_CLASS_PREFIX = "Game_"
+_UNSOUND = {
+    "crossword": "its moves are not numbers, and it needs files of puzzles",
+    "repeated_leduc_poker": "its observations show the other seat's card after a fold",
+}
+_RANKED_BY_POINTS_WITHIN_ONE = {"skat"}
+"""Games whose returns lie between -1 and 1, and yet are scores."""
+
+
+def names() -> list[str]:
+    """The games that are offered."""
+    return sorted(name for name in _TYPES if not refusal(name))
+
+
+def refusal(name: str) -> str | None:
+    """Why one of OpenSpiel's games is not offered. None for any other name."""
+    if (kind := _TYPES.get(name)) is None:
+        return None
+    if not kind.default_loadable:
+        return "it is built from a file or from another game"
+    if kind.dynamics == _Type.Dynamics.MEAN_FIELD:
+        return "it is a mean-field game, played by a population and not by seats"
+    if kind.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC:
+        return "it draws its chance out of the referee's sight, so a match could not be replayed"
+    return _UNSOUND.get(name)
+
+
+class SpielGame(Game):
+    """What the games share. Each subclass gives `__init__` a signature of its own."""
+
+    short_name: ClassVar[str]
+
+    def __init__(self, **options: Any) -> None:
+        defaults = _TYPES[self.short_name].parameter_specification
+        seats = options.get("players")
+        # Some defaults stand for "not given", or for the value of another parameter.
+        self._parameters = {
+            name: value
+            for name, default in defaults.items()
+            if (value := options.get(_option_name(name), default)) != default and name != "players"
+        }
+        loaded = self._load(seats)
+        if seats or "players" not in defaults:
+            seats = loaded.num_players()
+            vars(self).update(seats=(seats,), default_seats=seats)
+        vars(self).update(ranked_by=_ranked_by(loaded))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Without `players`: a pool has its number of seats already."""
+        return {name: value for name, value in super().options.items() if name != "players"}
+
+    def setup(self, seats: int, rng: Random) -> Json:
+        if self._load(seats).num_players() != seats:
+            raise InputError(f"With these options, {self.name} is not played by {seats} seats.")
+        return {"seats": seats}
+
+    def start(self, setup: Json) -> SpielState:
+        loaded = self._load(setup["seats"])
+        is_hidden = loaded.get_type().information == _Type.Information.IMPERFECT_INFORMATION
+        return (HiddenSpielState if is_hidden else OpenSpielState)(loaded)
+
+    def _load(self, seats: int | None) -> Any:
+        parameters = dict(self._parameters)
+        if seats and "players" in _TYPES[self.short_name].parameter_specification:
+            parameters["players"] = seats
+        try:
+            return _load(self.short_name, **parameters)
+        except (pyspiel.SpielError, ValueError, IndexError) as error:
+            reason = " ".join(str(error).split())[:300]
+            raise InputError(f"OpenSpiel refuses this {self.short_name}: {reason}") from None
+
+
+@cache
+def _load(name: str, /, **parameters: Any) -> Any:
+    loaded = pyspiel.load_game(name, parameters)
+    loaded.new_initial_state()  # Some games check their parameters only here.
+    return loaded
+
+
+@cache
+def game(name: str) -> type[Game]:
+    """The class for one of `names()`."""
+    kind, loaded, board = _TYPES[name], _load(name), BOARDS.get(name)
+
+    def __init__(self: SpielGame, **options: Any) -> None:
+        SpielGame.__init__(self, **options)
+
+    __init__.__signature__ = _signature(kind)  # type: ignore[attr-defined]
+    has_choice = "players" in kind.parameter_specification
+    seats = range(kind.min_num_players, kind.max_num_players + 1)
+    members = {
+        "__doc__": f"{kind.long_name}, from OpenSpiel.",
+        "__module__": __name__,
+        "__init__": __init__,
+        "name": f"openspiel/{name}",
+        "short_name": name,
+        "seats": tuple(seats) if has_choice else (loaded.num_players(),),
+        "default_seats": loaded.num_players(),
+        "ranked_by": _ranked_by(loaded),
+        "seat_colours": board.colours if board else (),
+    }
+    return type(_CLASS_PREFIX + name, (SpielGame,), members)
+
+
+def __getattr__(attribute: str) -> type[Game]:
+    """Let another process import a game's class by its name."""
+    name = attribute.removeprefix(_CLASS_PREFIX)
+    if name == attribute or name not in names():
+        raise AttributeError(f"module {__name__!r} has no attribute {attribute!r}")
+    return game(name)
+
+
+def _signature(kind: Any) -> inspect.Signature:
+    """The game's parameters, but for those that name files, which a bot's process cannot read."""
+    parameter = inspect.Parameter
+    parameters = [parameter("self", parameter.POSITIONAL_ONLY)]
+    for name, default in sorted(kind.parameter_specification.items()):
+        annotation: Any = type(default)
+        if name == "players":
+            seats = range(kind.min_num_players, kind.max_num_players + 1)
+            default, annotation = None, Annotated[int | None, seats, "The same as --seats."]
+        if not name.endswith("_file"):
+            name, how = _option_name(name), parameter.KEYWORD_ONLY
+            parameters.append(parameter(name, how, default=default, annotation=annotation))
+    return inspect.Signature(parameters)
+
+
+def _option_name(parameter: str) -> str:
+    return parameter if parameter.isidentifier() else f"_{parameter}"
+
+
+def _ranked_by(loaded: Any) -> str:
+    """By wins where one side's gain is the other's loss, and there is no margin to win by."""
+    kind = loaded.get_type()
+    is_contest = kind.utility == _Type.Utility.ZERO_SUM and loaded.num_players() > 1
+    has_margin = loaded.max_utility() > 1 or kind.short_name in _RANKED_BY_POINTS_WITHIN_ONE
+    return "wins" if is_contest and not has_margin else "points"

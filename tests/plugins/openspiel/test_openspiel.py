@@ -1,0 +1,184 @@
+"""A sample of OpenSpiel's games. benchmarks/openspiel_games.py tries them all."""
+
+import json
+from random import Random
+
+import pytest
+from installing import python
+
+from compete import HiddenState, InputError
+from compete.platform.game import start_at_random
+from compete.platform.registry import Registry
+from compete.plugins.openspiel.boards import BOARDS
+from compete.referee.verify import disagreement
+from compete.testing import check_game
+
+REGISTRY = Registry()
+SAMPLE = {
+    "chess": {},
+    "go": {"board_size": 5},
+    "hex": {"board_size": 4},
+    "backgammon": {"hyper_backgammon": True},
+    "kuhn_poker": {"players": 3},
+    "leduc_poker": {},
+    "hanabi": {},
+    "goofspiel": {"imp_info": True},
+    "2048": {},
+}
+SPY = """
+import gc, json
+from compete import Bot
+
+class Spy(Bot):
+    def observe(self, event):
+        print(json.dumps(event))
+
+    def choose(self, state):
+        held = [each for each in gc.get_objects() if type(each).__name__ == "HiddenSpielState"]
+        print(json.dumps([each.pyspiel.history() for each in held if each.pyspiel.history()]))
+        print(json.dumps(state.view(self.seat)["information_state"]))
+        return 1
+"""
+
+
+def game_of(name, **options):
+    return REGISTRY.game(f"openspiel/{name}", options)
+
+
+def state_after(name, *moves, **options):
+    game = game_of(name, **options)
+    state = start_at_random(game, seats=game.default_seats, rng=Random(0))
+    for move in moves:
+        state.apply(state.resolve({state.to_move()[0]: state.parse_move(move)}, Random(0)))
+    return state
+
+
+@pytest.mark.parametrize(("name", "options"), SAMPLE.items())
+def test_it_plays_in_the_sandbox_and_verifies(arena, name, options):
+    game = game_of(name, **options)
+    bots = ["random"] * max(2, game.default_seats)
+    match = arena.play(game.name, options=options, bots=bots, matches=1, bank="60s")[0]
+    assert (match.status, {seat.fault for seat in match.seats}) == ("finished", {None})
+    assert len(match.seats) == options.get("players", 1 if name == "2048" else 2)
+    assert disagreement(REGISTRY.game_of(match.pool), match) is None
+
+
+@pytest.mark.parametrize("name", ["tic_tac_toe", "catch", "kuhn_poker", "matrix_pd", "phantom_ttt"])
+def test_it_keeps_every_contract(name):
+    check_game(game := game_of(name), seats=game.default_seats, matches=1)
+
+
+def test_a_bot_in_poker_holds_its_own_card_and_the_bets_alone(arena):
+    arena.drop("spy.py", SPY)
+    matches = arena.play("openspiel/kuhn_poker", bots=["random", "spy"], matches=1, bank="60s")
+    (_, card), (bet,) = matches[0].events[:2]
+    assert [json.loads(line) for line in matches[0].seats[1].output.splitlines()] == [
+        {"seat": 0, "move": bet, "name": ["Pass", "Bet"][bet]},
+        [],
+        f"{card}{'pb'[bet]}",
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["phantom_ttt", "dark_hex", "kriegspiel", "dark_chess", "battleship"]
+)
+def test_a_seat_cannot_tell_which_hidden_move_was_played(name):
+    start, outlooks = state_after(name), []
+    [mover] = start.to_move()
+    for move in start.legal_moves(mover)[:1] + start.legal_moves(mover)[-2:-1]:
+        state, seat = start.copy(), 1 - mover
+        event = state.resolve({mover: move}, Random(0))
+        told = state.redact(event, seat)
+        state.apply(event)
+        outlooks.append((told, state.view(seat), state.text(seat), state.scene(seat)))
+    assert outlooks[0] == outlooks[1]
+
+
+def test_an_option_that_hides_things_takes_the_replica_away():
+    assert isinstance(state_after("goofspiel", imp_info=True), HiddenState)
+    assert not isinstance(state_after("goofspiel"), HiddenState)
+
+
+def test_an_illegal_action_is_a_forfeit_and_never_reaches_openspiel(arena):
+    arena.drop("wild.py", "from compete import Bot\nclass B(Bot):\n def choose(s, _): return 10**6")
+    for match in arena.run("openspiel/leduc_poker", bots=["wild", "random"], matches=2).matches:
+        wild = match.seat_of("wild")
+        assert (wild.fault, wild.rank, wild.points) == ("illegal_move", 2, -13)
+
+
+def test_mcts_searches_and_a_bot_has_openspiels_own_state(arena):
+    source = "from compete import Bot\nclass B(Bot):\n def choose(s, state): return {}"
+    arena.drop("first.py", source.format("state.pyspiel.legal_actions()[0]"))
+    bots = ["first", "search=mcts:iterations=300"]
+    run = arena.run("openspiel/tic_tac_toe", bots=bots, matches=2, seed=1, bank="60s")
+    assert [(match.winner, match.seat_of("first").fault) for match in run.matches] == [
+        ("search", None)
+    ] * 2
+
+
+def test_mcts_is_refused_where_it_could_not_search(arena):
+    with pytest.raises(InputError, match="mcts searches, and openspiel/hanabi gives a bot only"):
+        arena.run("openspiel/hanabi", bots=["mcts", "random"])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "reason"),
+    [
+        ("openspiel/tarok", {}, "could not be replayed"),
+        ("openspiel/mfg_garnet", {}, "mean-field"),
+        ("openspiel/misere", {}, "from another game"),
+        ("openspiel/chesss", {}, "Did you mean 'chess'"),
+        ("chess", {}, "Did you mean 'openspiel/chess'"),
+        ("openspiel/go", {"size": 9}, "Choose from: board_size"),
+        ("openspiel/goofspiel", {"points_order": "odd"}, "OpenSpiel refuses"),
+    ],
+)
+def test_a_refusal_gives_the_reason(name, options, reason):
+    with pytest.raises(InputError, match=reason):
+        REGISTRY.game(name, options)
+
+
+def test_games_are_ranked_by_points_where_the_margin_matters():
+    ranked = {name: game_of(name).ranked_by for name in ("chess", "kuhn_poker", "hanabi", "2048")}
+    assert ranked == {"chess": "wins"} | dict.fromkeys(("kuhn_poker", "hanabi", "2048"), "points")
+    assert game_of("goofspiel", returns_type="point_difference").ranked_by == "points"
+
+
+def test_games_lists_a_hundred_and_stays_short(arena):
+    names = [game["name"] for game in arena.json("games")["games"]]
+    assert sum(name.startswith("openspiel/") for name in names) >= 100
+    assert len(arena.cli("games").stdout.partition("openspiel/")[2].splitlines()) < 25
+
+
+def test_other_games_never_import_openspiel(arena):
+    run = "compete.run('rpsls', bots=['random'] * 2, options={'rounds': 1}, matches=1, jobs=1)"
+    code = f"import compete, sys; {run}; compete.ratings('rpsls'); print('pyspiel' in sys.modules)"
+    assert python("-c", code, cwd=arena.folder).strip() == "False"
+
+
+@pytest.mark.parametrize("name", BOARDS)
+def test_every_move_can_be_clicked(name):
+    state, rng = state_after(name), Random(1)
+    for _ in range(12):
+        for seat in state.to_move():
+            named = {move for shape in state.scene(seat) for move in shape.moves}
+            assert named == set(state.legal_moves(seat))
+            state.apply(state.resolve({seat: state.random_move(seat, rng)}, rng))
+
+
+@pytest.mark.parametrize("name", [name for name in BOARDS if name not in ("2048", "pentago")])
+def test_a_move_changes_a_cell_that_names_it(name):
+    def pieces(state, seat):
+        shapes = (shape for shape in state.scene(seat) if shape.id.startswith("piece"))
+        return {(shape.id.partition(" ")[2], shape.fill) for shape in shapes}
+
+    start = state_after(
+        name, *{"amazons": ["X From (7, 1)"], "ultimate_tic_tac_toe": ["5"]}.get(name, [])
+    )
+    [seat] = start.to_move()
+    cells = [shape for shape in start.scene(seat) if shape.id.startswith("cell")]
+    for move in (cells[0].moves[0], cells[-2].moves[0]):
+        state = start.copy()
+        state.apply(state.resolve({seat: move}, Random(0)))
+        new = {cell for cell, _ in pieces(state, seat) - pieces(start, seat)}
+        assert new & {shape.id.partition(" ")[2] for shape in cells if move in shape.moves}
