@@ -26,7 +26,7 @@ from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 
 if TYPE_CHECKING:
-    from compete.api import RunResult, matches, ratings, replay, run
+    from compete.api import Position, RunResult, matches, positions, ratings, replay, run
     from compete.leaderboard.records import Rating
     from compete.platform.hooks import BotEntry, hookimpl
 
@@ -44,6 +44,7 @@ __all__ = [
     "Json",
     "Match",
     "Move",
+    "Position",
     "Rating",
     "RunResult",
     "Seat",
@@ -51,6 +52,7 @@ __all__ = [
     "State",
     "hookimpl",
     "matches",
+    "positions",
     "ratings",
     "replay",
     "run",
@@ -61,6 +63,8 @@ _LATER = {
     "BotEntry": "compete.platform.hooks",
     "hookimpl": "compete.platform.hooks",
     "Rating": "compete.leaderboard.records",
+    "Position": "compete.api",
+    "positions": "compete.api",
     "ratings": "compete.api",
     "RunResult": "compete.api",
     "run": "compete.api",

@@ -1,6 +1,7 @@
 """The Python interface, for notebooks and tests. `compete` re-exports it."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,9 +10,13 @@ from typing import Any
 from compete.entrants.environment import Environment
 from compete.leaderboard.records import DEFAULT_PRIOR, Rating
 from compete.leaderboard.standings import latest_pools, standings
+from compete.platform.errors import CompeteError
+from compete.platform.game import State
 from compete.platform.records import Match, Skipped
 from compete.platform.registry import Registry
+from compete.platform.replay import plies
 from compete.platform.store import MatchFilter, Reader, Store
+from compete.platform.values import Move
 from compete.tournament.config import Settings
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
@@ -23,6 +28,20 @@ class RunResult:
     matches: Sequence[Match]
     """Listings: `compete.replay` gives one match with its moves."""
     skipped: Sequence[Skipped]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Position:
+    """One stored move, with the true state before it and its seat's result in the match."""
+
+    state: State
+    seat: int
+    move: Move
+    bot: str
+    rank: int | None
+    points: float | None
+    match: int
+    ply: int
 
 
 def run(
@@ -94,6 +113,41 @@ def replay(match_id: int, *, db: str | PathLike[str] = "compete.db") -> Match:
     """One match, whole: its setup, its `log` of moves, its events and the bots' output."""
     with Store(Path(db)) as store:
         return Reader(store).match(match_id)
+
+
+def positions(game: str, *, db: str | PathLike[str] = "compete.db") -> Iterator[Position]:
+    """Every move of a game's finished matches, oldest first. One match is in memory at a time."""
+    registry = Registry()
+    game = registry.game_name(game)
+    return _positions(game, registry, Path(db))
+
+
+def _positions(game: str, registry: Registry, db: Path) -> Iterator[Position]:
+    with Store(db) as store:
+        reader, rules = Reader(store), {}
+        for pool in reader.pools(game):
+            try:
+                rules[pool.id] = registry.game_of(pool)
+            except CompeteError as error:
+                logging.getLogger(__name__).warning("Some matches are left out. %s", error)
+        for match in map(reader.match, reader.ids(MatchFilter(game=game, status="finished"))):
+            if match.pool.id not in rules:
+                continue
+            state = rules[match.pool.id].start(match.setup)
+            for ply in plies(match):
+                for played in ply.moves:
+                    seat = match.seats[played.seat]
+                    yield Position(
+                        state=state.copy(),
+                        seat=played.seat,
+                        move=played.move,
+                        bot=seat.bot,
+                        rank=seat.rank,
+                        points=seat.points,
+                        match=match.id,
+                        ply=ply.number,
+                    )
+                ply.advance(state)
 
 
 def ratings(

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from importlib import import_module
 from importlib.metadata import entry_points
-from inspect import getfile
 from importlib.util import find_spec
+from inspect import getfile
 from typing import TYPE_CHECKING, Any
 
 import pluggy
