@@ -138,12 +138,12 @@ class Catalogue:
 
     def _may_be_bot(self, path: Path) -> bool:
         is_python = path.suffix.lower() == ".py"
-        return path.is_dir() or is_python or is_packed(path) or self._is_brain(path)
+        return os.path.isdir(path) or is_python or is_packed(path) or self._is_brain(path)
 
 
 def dropped_entry(path: Path) -> BotEntry:
     """The bot at a path, named for its file or its folder."""
-    is_script = path.suffix.lower() == ".py" and not path.is_dir()
+    is_script = path.suffix.lower() == ".py" and not os.path.isdir(path)
     # macOS stores accents decomposed, and keyboards type them composed.
     name = normalize("NFC", handin_stem(path.name) if is_script or is_packed(path) else path.name)
     return BotEntry(name=harmless(name).replace("\n", "\\n"), path=path)

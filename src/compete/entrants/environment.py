@@ -60,9 +60,9 @@ class Environment:
         self.builder = Builder(builds, db=db)
         self.snapshots: dict[str, bytes] = {}
         """The archive of each dropped bot that has been admitted, by its hash."""
-        self._private = list(private)
         self.from_files: set[str] = set()
-        """Those that were just read from a folder which passed `require_trust`."""
+        """The hashes of the snapshots that were taken here, of files that the user trusts."""
+        self._private = list(private)
         self._launcher: Launcher | None = None
         self._sandbox_problem = ""
 

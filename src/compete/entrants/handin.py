@@ -4,6 +4,7 @@
 out what is no part of a bot, finds the one bot, and writes that bot's folder.
 """
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -76,7 +77,7 @@ def unpack_handin(
 
 def is_packed(path: Path) -> bool:
     """Whether it is a file that must go through `unpack_handin` before it can play."""
-    return bool(ARCHIVE_ENDING.search(path.name) or path.suffix == ".ipynb") and not path.is_dir()
+    return bool(ARCHIVE_ENDING.search(path.name) or path.suffix == ".ipynb") and not os.path.isdir(path)
 
 
 def holds_python_bot(folder: Path, programs: Programs) -> bool:

@@ -70,7 +70,7 @@ def void(
 def restore(store: Store, *, match: int | None = None, run: int | None = None) -> list[int]:
     """Undo the organiser's voiding of a match or a run, and give the ids of those restored.
 
-    A match that was voided by itself, before its whole run was, stays void this time.
+    Voiding a run is undone first. A second undo restores its matches that were voided singly.
     """
     with store.transaction():
         subject = _require_subject(store, match=match, run=run)

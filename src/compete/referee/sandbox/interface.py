@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from compete.platform.errors import CompeteError
 from compete.platform.records import Limits
 from compete.referee.host.wire import BuildConfig, BuildLimits
 from compete.referee.sandbox import readable
@@ -17,7 +18,7 @@ from compete.referee.sandbox.runtimes import JAVA_BANNER
 KEPT_AT_EACH_END = 8 << 10
 
 
-class SandboxError(Exception):
+class SandboxError(CompeteError):
     """The sandbox failed or cannot be had. It is never a bot's fault."""
 
 

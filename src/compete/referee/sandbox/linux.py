@@ -91,9 +91,10 @@ class LinuxSandbox(Sandbox):
                 self._templates[key] = Template(config, import_path=self._import_path())
             except SandboxError:
                 # A library that cannot be loaded ahead is left to the bot that asked for it.
-                if len(preload.modules) <= bool(preload.game):
+                rules = preload.game.partition(":")[0]
+                if set(preload.modules) <= {rules}:
                     raise
-                config = replace(config, modules=preload.modules[: bool(preload.game)])
+                config = replace(config, modules=[rules] if rules else [])
                 self._templates[key] = Template(config, import_path=self._import_path())
         return self._templates[key]
 
