@@ -167,6 +167,17 @@ def test_all_bots_meet_the_same_luck_so_a_small_edge_shows(betting, seats, step)
 
 
 @pytest.mark.parametrize("seats", [1, 2])
+def test_lone_bots_and_partners_get_marks_and_feedback(betting, seats):
+    (betting.folder / "compete.toml").write_text("[marks]\nbeats = { middle = 5 }\nrank = 2")
+    bots = ["--bot=low", "--bot=middle", "--bot=high"]
+    betting.cli("run", "--game=bets", f"--seats={seats}", "--matches=2", "--jobs=1", *bots)
+    marks = {each["bot"]: each["parts"] for each in betting.json("marks")["marks"]}
+    assert marks == {"high": {"beats": 5, "rank": 2}, "low": {"beats": 0, "rank": 0}}
+    betting.cli("feedback")
+    assert "It made -" in (betting.folder / "feedback/low.html").read_text()
+
+
+@pytest.mark.parametrize("seats", [1, 2])
 def test_compare_tells_lone_bots_and_partners_apart(betting, seats):
     flags = ["--game=bets", f"--seats={seats}", "--jobs=1", "--elo1=400"]
     found = betting.json("compare", "high", "low", *flags)

@@ -40,6 +40,9 @@ json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON
 option_flag = click.option(
     "--option", "options", multiple=True, callback=_pairs, metavar="K=V", help="A game option."
 )
+pool_flag = click.option(
+    "--pool", "pool_id", type=int, metavar="ID", help="[default: the pool last played]"
+)
 seed_flag = click.option("--seed", type=int, help="Repeat a run's chance. [default: random]")
 prior_flag = click.option(
     "--prior",
@@ -128,6 +131,8 @@ def defaults_for(command: click.Command, args: Sequence[str] = ()) -> dict[str, 
 def _keys_for(command: str | None) -> set[str]:
     if command == "import":  # Its --game is a label for results from elsewhere.
         return _PATHS
+    if command == "feedback":  # Its --out is private, so it is never the site's folder.
+        return {"game", *_PATHS} - {"out"}
     return {"game", *_PATHS, *(_CONDITIONS if command in _MATCH_COMMANDS else ())}
 
 

@@ -77,7 +77,9 @@ def unpack_handin(
 
 def is_packed(path: Path) -> bool:
     """Whether it is a file that must go through `unpack_handin` before it can play."""
-    return bool(ARCHIVE_ENDING.search(path.name) or path.suffix == ".ipynb") and not os.path.isdir(path)
+    return bool(ARCHIVE_ENDING.search(path.name) or path.suffix == ".ipynb") and not os.path.isdir(
+        path
+    )
 
 
 def holds_python_bot(folder: Path, programs: Programs) -> bool:

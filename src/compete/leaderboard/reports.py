@@ -86,7 +86,7 @@ def write_standings(standings: Standings, file: TextIO) -> None:
         [*(getattr(row, column) for column in columns), *rounds.get(row.bot, ())]
         for row in standings.rows
     )
-    _write(file, header, rows)
+    write_csv(file, header, rows)
 
 
 def write_matches(matches: Iterable[Match], file: TextIO) -> None:
@@ -101,7 +101,7 @@ def write_matches(matches: Iterable[Match], file: TextIO) -> None:
             spool.write(encode(_match_row(match)) + b"\n")
         header += [f"seat_{seat}_{part}" for seat in range(seats) for part in _SEAT]
         spool.seek(0)
-        _write(
+        write_csv(
             file, header, (row + [None] * (len(header) - len(row)) for row in map(decode, spool))
         )
 
@@ -128,8 +128,8 @@ def _as_duel(match: Match) -> Sequence[object]:
     )
 
 
-def _write(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    file.write(",".join(header) + "\n")
+def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    csv.writer(file, lineterminator="\n").writerow(header)
     # Quoted, or a spreadsheet that splits at semicolons would start a new cell inside a name.
     writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows([as_cell(c) if isinstance(c, str) else c for c in row] for row in rows)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from compete.cli.flags import db_flag, json_flag, out_flag, prior_flag
+from compete.cli.flags import db_flag, json_flag, out_flag, pool_flag, prior_flag
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
 from compete.platform.records import Pool
@@ -16,7 +16,7 @@ from compete.platform.registry import Registry
 
 @click.command("leaderboard")
 @click.option("--game", help="Only this game. [default: each; with --json or --csv, the last]")
-@click.option("--pool", "pool_id", type=int, metavar="ID", help="[default: the pool last played]")
+@pool_flag
 @prior_flag
 @click.option("--current", is_flag=True, help="List each bot's latest version alone.")
 @click.option("--replays", type=click.IntRange(min=0), help="Replays on the site, for each pool.")

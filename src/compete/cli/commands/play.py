@@ -14,7 +14,6 @@ import click
 
 from compete.cli import flags
 from compete.cli.output import say
-from compete.entrants.environment import Environment
 from compete.leaderboard import wording
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import Game, State
@@ -64,7 +63,7 @@ def command(
     **conditions: Any,
 ) -> None:
     """Play a match against bots, in the terminal."""
-    environment = Environment(bots=bots_dir, db=db, unconfined=unconfined)
+    environment = flags.environment(bots=bots_dir, db=db, unconfined=unconfined)
     if seats is None and len(against) > 1:
         seats = len(against) + 1
     settings = Settings(game=game, seats=seats, **conditions)

@@ -1,0 +1,71 @@
+"""`compete feedback`"""
+
+from pathlib import Path
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import progress_bar, say
+from compete.contest.downloads import System
+from compete.contest.feedback import FeedbackPages, page_path, write_moodle_zip
+from compete.contest.marks import ClassMarks
+from compete.leaderboard.site.replays import rules_of
+from compete.leaderboard.wording import counted
+from compete.platform.errors import InputError
+from compete.platform.store import Reader, Store
+from compete.tournament.config import Scheme, read_config
+
+
+@click.command("feedback")
+@click.option(
+    "--out",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="feedback",
+    show_default=True,
+    help="The folder for the pages.",
+)
+@click.option(
+    "--zip",
+    "archive",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the zip that Moodle takes for feedback files.",
+)
+@click.option("--game", help="[default: the game last played]")
+@flags.pool_flag
+@flags.bots_flag
+@flags.db_flag
+def command(
+    *,
+    folder: Path,
+    archive: Path | None,
+    game: str | None,
+    pool_id: int | None,
+    bots_dir: Path,
+    db: Path,
+) -> None:
+    """Write a private page for each student: mark, place, faults, and losses to step through."""
+    config = read_config()
+    if folder.resolve().is_relative_to(Path(config.out or "site").resolve()):
+        raise InputError(f"Feedback is private, and {folder} is in the site. Choose another --out.")
+    with (
+        flags.environment(bots=bots_dir, db=db) as environment,
+        Store(db) as store,
+        store.read_transaction(),
+    ):
+        marked = ClassMarks(store, environment, config.scheme or Scheme(), game=game, pool=pool_id)
+        from_moodle = any(mark.author.student.system is System.MOODLE for mark in marked.marks)
+        if archive and not from_moodle:
+            raise InputError("--zip is for hand-ins that were collected from Moodle's download.")
+        pages = FeedbackPages(marked, Reader(store), rules_of(marked.pool, environment.registry))
+        folder.mkdir(parents=True, exist_ok=True)
+        with progress_bar("pages", total=len(marked.marks)) as advance:
+            for mark in marked.marks:
+                page_path(folder, mark).write_text(pages.page(mark), "utf-8", errors="replace")
+                advance()
+    say(f"Wrote {counted(len(marked.marks), 'page')} in {folder}. Send each to its student alone.")
+    if archive:
+        write_moodle_zip(archive, marked.marks, folder=folder)
+        say(f'For Moodle\'s "Upload multiple feedback files in a zip": {archive}')
+    elif from_moodle:
+        say("To upload them all to Moodle at once, add: --zip feedback.zip")

@@ -1,0 +1,163 @@
+"""`compete marks`"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import print_json, print_table, say
+from compete.contest.marks import ClassMarks, Mark
+from compete.contest.sheets import Grade, fill_sheet
+from compete.leaderboard.reports import write_csv
+from compete.leaderboard.wording import counted, describe_pool, number
+from compete.platform.errors import InputError
+from compete.platform.store import Store
+from compete.tournament.config import read_config
+
+_MOST_NAMED = 3
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("marks")
+@click.option("--sheet", type=_FILE, help="The course system's grade sheet, as CSV.")
+@click.option("-o", "--output", type=_FILE, help="The filled copy of --sheet, or else a plain CSV.")
+@click.option("--column", metavar="NAME", help="The sheet's column for marks. [default: found]")
+@click.option("--game", help="[default: the game last played]")
+@flags.pool_flag
+@flags.bots_flag
+@flags.db_flag
+@flags.json_flag
+def command(
+    *,
+    sheet: Path | None,
+    output: Path | None,
+    column: str | None,
+    game: str | None,
+    pool_id: int | None,
+    bots_dir: Path,
+    db: Path,
+    as_json: bool,
+) -> None:
+    """Mark each student's current bot by the scheme in compete.toml, and fill in a grade sheet."""
+    if column is not None and sheet is None:
+        raise InputError("--column names a column of --sheet, so give that too.")
+    if sheet and not output:
+        raise InputError("Say where the filled copy of the sheet goes, with -o FILE.")
+    if (
+        output
+        and output.exists()
+        and any(p and p.exists() and output.samefile(p) for p in (sheet, db))
+    ):
+        raise InputError(f"The marks would replace {output}. Give -o another name.")
+    scheme = read_config().scheme
+    if scheme is None or not scheme.total:
+        raise InputError(
+            "compete.toml has no scheme for marks. Add one such as:\n"
+            "[marks]\nsound = 20\nbeats = { random = 50 }\nrank = 30"
+        )
+    with (
+        flags.environment(bots=bots_dir, db=db) as environment,
+        Store(db) as store,
+        store.read_transaction(),
+    ):
+        marked = ClassMarks(store, environment, scheme, game=game, pool=pool_id)
+    notes = list(_waiting(marked))
+    if sheet and output:
+        notes += _fill(marked, sheet=sheet, output=output, column=column)
+    elif output:
+        _write_plain(marked, output)
+        notes.append(f"Marks: {output}")
+    if as_json:
+        print_json({"marks": [_as_json(mark) for mark in marked.marks], "total": scheme.total})
+    else:
+        _print(marked)
+    for note in notes:
+        say(note, err=as_json)
+
+
+def _as_json(mark: Mark) -> dict[str, Any]:
+    return {
+        "bot": mark.author.bot,
+        "id": mark.author.student.id,
+        "mark": mark.total,
+        "parts": mark.by_kind,
+        "name": mark.author.student.name,
+        "version": mark.author.version,
+        "late": mark.author.late,
+        "place": mark.place,
+        "close_to": [each.author.bot for each in mark.close_to],
+        "problem": mark.problem,
+        "remark": mark.remark,
+    }
+
+
+def _rows(marked: ClassMarks) -> tuple[list[str], list[list[Any]]]:
+    """The parts' titles, and a row for each student."""
+    titles = max(([part.title for part in mark.parts] for mark in marked.marks), key=len)
+    return titles, [
+        [
+            *(mark.author.student.name, mark.author.bot, mark.author.student.id, mark.total),
+            *(part.earned for part in mark.parts),
+            *[None] * (len(titles) - len(mark.parts)),
+            *(mark.place, "late" * mark.author.late, _remark(mark)),
+        ]
+        for mark in marked.marks
+    ]
+
+
+def _remark(mark: Mark) -> str:
+    if mark.problem or not mark.close_to:
+        return mark.remark
+    nearest = sorted(mark.close_to, key=lambda each: abs((each.place or 0) - (mark.place or 0)))
+    return f"Cannot be told apart from {_some([each.author.bot for each in nearest], _MOST_NAMED)}."
+
+
+def _print(marked: ClassMarks) -> None:
+    titles, rows = _rows(marked)
+    print_table(
+        ["Student", "Bot", ">Mark", *(f">{title}" for title in titles), ">Place", "Late", "Remark"],
+        ([number(c) if isinstance(c, float) else c for c in row[:2] + row[3:]] for row in rows),
+        title=f"Marks out of {number(marked.scheme.total)}, for {describe_pool(marked.pool)}",
+    )
+    say()
+
+
+def _write_plain(marked: ClassMarks, output: Path) -> None:
+    titles, rows = _rows(marked)
+    # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
+    with output.open("w", encoding="utf-8-sig", newline="") as file:
+        write_csv(file, ["student", "bot", "id", "mark", *titles, "place", "late", "remark"], rows)
+
+
+def _waiting(marked: ClassMarks) -> Iterator[str]:
+    if blank := [mark.author.bot for mark in marked.marks if mark.is_blank]:
+        yield (
+            f"No mark for {_some(blank, 20)}: see the remarks. "
+            "Play any matches that they lack with: compete run --top-up"
+        )
+
+
+def _fill(marked: ClassMarks, *, sheet: Path, output: Path, column: str | None) -> Iterator[str]:
+    grades = [
+        Grade(m.author.student, m.total, m.comment) for m in marked.marks if m.total is not None
+    ]
+    filled = fill_sheet(sheet, grades, column=column)
+    output.write_bytes(filled.data)
+    if filled.blank_rows:
+        yield "These rows match no marked hand-in, and are left as they were:"
+        yield from (f"  {row}" for row in filled.blank_rows)
+    if filled.missing:
+        yield f"These students have a mark, but no row in {sheet}:"
+        yield from (f"  {student.name} ({student.id})" for student in filled.missing)
+    if filled.replaced:
+        yield f"{counted(filled.replaced, 'cell')} held another mark already, now replaced."
+    if filled.maximum is not None and filled.maximum != (total := marked.scheme.total):
+        yield f"The sheet is out of {number(filled.maximum)}, but the scheme of {number(total)}."
+    yield f"Filled in {filled.column!r} for {counted(filled.filled, 'row')}: {output}"
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -1,0 +1,76 @@
+"""Who is to be marked, and for which version of their bot."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from compete.contest.downloads import Student, System
+from compete.contest.register import Record, read_register
+from compete.entrants.dropped import snapshot_source
+from compete.entrants.environment import Environment
+from compete.platform.records import Pool, base_name
+from compete.platform.store import PoolReader, Reader, Store
+from compete.referee.launcher import LoadError
+from compete.tournament.plan import Plan
+
+
+@dataclass(frozen=True, kw_only=True)
+class Author:
+    """Somebody who handed something in."""
+
+    bot: str
+    student: Student
+    late: bool = False
+    version: str = ""
+    """Their current one. Empty if only the matches can tell."""
+    problem: str = ""
+    """Why that version was refused, if it was: one line, then any traceback."""
+    has_bot: bool = True
+    """False if their hand-in gave no bot at all, so that no earlier version may stand in for it."""
+
+
+def find_authors(
+    store: Store, pool: Pool, environment: Environment, *, opponents: Collection[str]
+) -> list[Author]:
+    """The students that were collected, or else the authors of all dropped bots but `opponents`."""
+    assert environment.bots is not None
+    reader = Reader(store)
+    runs = [run for run in reader.runs(pool.id) if run.kind == "run"]
+    # The latest word on each bot: a later run that admitted it wipes out an earlier refusal.
+    skipped: dict[str, str] = {}
+    for run in reversed(runs):
+        for entrant in msgspec.convert(run.plan, Plan).entrants if skipped else ():
+            skipped.pop(entrant.name, None)
+        skipped |= {each.bot: each.reason for each in reader.skipped(run.id)}
+
+    records = list(read_register(environment.bots).records.values())
+    if not records:
+        played = {id_ for id_, *_ in PoolReader(store, pool.id).usage()}
+        entrants = [each.entrant for each in reader.versions() if each.id in played]
+        names = {
+            each.name
+            for each in entrants
+            if each.source and each.name == base_name(each.name, each.version)
+        }
+        names = (names | skipped.keys()) - {*opponents}
+        records = [Record(bot=name, student=named(name)) for name in sorted(names)]
+    return [_author(each, environment, skipped=skipped.get(each.bot, "")) for each in records]
+
+
+def named(name: str) -> Student:
+    return Student(system=System.PLAIN, id=name, name=name)
+
+
+def _author(record: Record, environment: Environment, *, skipped: str) -> Author:
+    author = Author(bot=record.bot, student=record.student, late=record.late)
+    entry = environment.catalogue.dropped.get(record.bot)
+    if entry is None or entry.path is None:
+        return replace(
+            author, problem=record.problem or skipped, has_bot=not (record.problem or skipped)
+        )
+    try:
+        version = snapshot_source(entry.path, environment).hash
+    except LoadError as error:
+        return replace(author, problem=str(error), has_bot=False)
+    return replace(author, version=version, problem=record.problem or skipped)

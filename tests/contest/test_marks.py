@@ -1,0 +1,196 @@
+"""Marks and feedback, for a class of bots that each play one sign of rock-paper-scissors."""
+
+import csv
+import html
+import re
+import shutil
+import zipfile
+from contextlib import chdir
+
+import pytest
+from arena import Arena
+from chromium import browser, expect, fits_the_window, page, serious_findings  # noqa: F401
+from handins import bot, files_in, moodle, write
+from results import stored
+
+from compete.contest.authors import named
+from compete.contest.marks import ClassMarks
+from compete.contest.register import Record, Register, write_register
+from compete.entrants.environment import Environment
+from compete.platform.records import Match, Pool, Seat
+from compete.tournament.config import Scheme
+
+ROCK, PAPER, SCISSORS = 1, 2, 3
+CONFIG = """
+game = "rpsls"
+options = { rules = "rps", rounds = 3 }
+move_time = "20s"
+load_time = "60s"
+jobs = 1
+out = "public"
+
+[marks]
+sound = 20
+beats = { stone = 50 }
+rank = 30
+"""
+
+
+def plays(sign, secret):
+    return bot(before=f"print('secret of {secret}')", pick=sign)
+
+
+HANDINS = {
+    ("Ada", 1): {"bot.py": plays(PAPER, "ada")},
+    ("Bob", 2): {"bot.py": plays(PAPER, "bob")},
+    ("Cy", 3): {"bot.py": plays(ROCK, "cy")},
+    ("Dee", 4): {"bot.py": plays("{0: 1}[self.seat and '</pre> error of dee']", "dee")},
+    ("Eve", 5): {"bot.py": "import absent_library"},
+    ("Flo", 6): {"report.pdf": ""},
+}
+SHEET = "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),Feedback comments\n"
+SHEET += "".join(f"Participant {n},{name},,100.00,-,\n" for name, n in [*HANDINS, ("Gus", 7)])
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    arena = Arena(tmp_path_factory.mktemp("class"))
+    write(arena.folder, {"compete.toml": CONFIG, "d.zip": moodle(HANDINS), "grades.csv": SHEET})
+    arena.drop("stone.py", plays(ROCK, "stone"))
+    arena.cli("collect", "d.zip")
+    arena.cli("run", *(f"--bot={name}" for name in ("Ada", "Bob", "Cy", "Dee", "Eve", "stone")))
+    arena.cli("feedback", "--zip", "feedback.zip")
+    return arena
+
+
+@pytest.fixture
+def arena(played, tmp_path):
+    return Arena(shutil.copytree(played.folder, tmp_path / "class"))
+
+
+def marks(arena):
+    with chdir(arena.folder):
+        return {row["bot"]: row for row in arena.json_here("marks")["marks"]}
+
+
+def test_a_mark_is_the_sum_of_the_schemes_parts(played):
+    found = marks(played)
+    assert {name: (row["id"], row["mark"], row["parts"]) for name, row in found.items()} == {
+        "Ada": ("1", 100, {"sound": 20, "beats": 50, "rank": 30}),
+        "Bob": ("2", 100, {"sound": 20, "beats": 50, "rank": 30}),
+        "Cy": ("3", 30, {"sound": 20, "beats": 0, "rank": 10}),
+        "Dee": ("4", 10, {"sound": 10, "beats": 0, "rank": 0}),
+        "Eve": ("5", 0, {"sound": 0, "beats": 0, "rank": 0}),
+        "Flo": ("6", 0, {"sound": 0, "beats": 0, "rank": 0}),
+    }
+    assert [row["place"] for row in found.values()] == [1, 1, 3, 4, None, None]
+    assert "Bob" in found["Ada"]["close_to"]
+    assert "Dee" not in found["Ada"]["close_to"]
+    assert "absent_library" in found["Eve"]["problem"]
+
+
+def test_the_sheet_is_filled_and_a_student_with_no_hand_in_is_left_blank(arena):
+    printed = arena.cli("marks", "--sheet", "grades.csv", "-o", "filled.csv").stdout
+    assert "Cannot be told apart from Bob" in printed
+    assert "Participant 7, Gus" in printed
+    rows = list(csv.DictReader((arena.folder / "filled.csv").read_text().splitlines()))
+    assert [row["Grade"] for row in rows] == [
+        "100.00",
+        "100.00",
+        "30.00",
+        "10.00",
+        "0.00",
+        "0.00",
+        "",
+    ]
+    assert "sound 10/20, beats stone 0/50, rank 0/30" in rows[3]["Feedback comments"]
+    assert "only report.pdf" in rows[5]["Feedback comments"]
+    assert (
+        "replace"
+        in arena.cli("marks", "--sheet", "grades.csv", "-o", "grades.csv", status=2).stderr
+    )
+    assert (arena.folder / "grades.csv").read_text() == SHEET
+
+
+def test_marks_are_for_current_versions_and_wait_for_the_matches_that_they_need(arena):
+    again = HANDINS | {("Ada", 1): {"bot.py": "import gone"}, ("Cy", 3): {"b.py": plays(PAPER, "")}}
+    write(arena.folder, {"d.zip": moodle(again)})
+    arena.cli("collect", "d.zip")
+    found = marks(arena)
+    assert (found["Ada"]["mark"], found["Cy"]["mark"]) == (0, None)
+    assert "has not played" in found["Cy"]["problem"]
+    arena.cli("run", "--bot=Cy", "--bot=Bob")
+    assert marks(arena)["Cy"]["problem"] == "it has not met stone yet"
+    arena.cli("run", "--bot=Cy", "--bot=stone")
+    assert marks(arena)["Cy"]["parts"]["beats"] == 50
+    write(arena.folder, {"compete.toml": CONFIG.replace("stone", "nash")})
+    assert "compete run --against nash" in arena.cli("marks", status=2).stderr
+
+
+def test_marks_follow_the_organisers_rulings(arena):
+    arena.cli("withdraw", "Ada", "--reason", "copied")
+    found = marks(arena)
+    assert (found["Ada"]["mark"], found["Ada"]["remark"]) == (None, "It is withdrawn: copied.")
+    assert found["Cy"]["parts"]["rank"] == 15
+    for match in arena.json("matches", "--with", "Dee", "--faults")["matches"]:
+        arena.json_here("void", "--match", match["id"], "--reason", "a power cut")
+    assert marks(arena)["Dee"]["parts"]["sound"] == 20
+
+
+def test_with_nothing_collected_the_dropped_bots_in_the_database_are_marked(arena):
+    shutil.rmtree(arena.bots)
+    (arena.folder / "bots.students.json").unlink()
+    found = {name: row["mark"] for name, row in marks(arena).items()}
+    assert found == {"Ada": 100, "Bob": 100, "Cy": 30, "Dee": 10, "Eve": 0}
+
+
+def test_rivals_for_points_beat_a_bot_by_what_they_take_from_it(tmp_path):
+    # Ada has the best mean, from fleecing Bob, but the house takes her chips.
+    pool = Pool(game="chips", version=0, seats=2, ranked_by="points")
+    tables = [{"ada": 90, "bob": -90}, {"ada": -1, "house": 1}, {"bob": 2, "house": -2}]
+    matches = [
+        Match(pool=pool, seed=n, seats=[Seat(bot=b, points=p, rank=1) for b, p in each.items()])
+        for n, each in enumerate(tables)
+    ]
+    records = {name: Record(bot=name, student=named(name)) for name in ("ada", "bob")}
+    write_register(Register(records=records), tmp_path / "bots")
+    with stored(matches) as store:
+        scheme = Scheme(beats={"house": 10}, rank=1)
+        marked = ClassMarks(store, Environment(bots=tmp_path / "bots"), scheme)
+    assert {mark.author.bot: mark.total for mark in marked.marks} == {"ada": 1, "bob": 10}
+
+
+def test_feedback_holds_a_students_own_words_and_nobody_elses(played):
+    pages = {name: text.decode() for name, text in files_in(played.folder / "feedback").items()}
+    assert list(pages) == [f"{name}.html" for name, _ in HANDINS]
+    for name, text in pages.items():
+        secrets = {each for each in ("ada", "bob", "cy", "dee", "stone") if f"of {each}" in text}
+        assert secrets == {"Cy.html": {"cy"}, "Dee.html": {"dee"}}.get(name, set())
+    assert "KeyError: '</pre> error of dee'" in html.unescape(pages["Dee.html"])
+    assert "</pre> error" not in pages["Dee.html"]
+    assert "import absent_library" in pages["Eve.html"]
+    assert "only report.pdf" in pages["Flo.html"]
+    assert "private" in played.cli("feedback", "--out", "public/f", status=2).stderr
+
+
+def test_moodle_can_tell_whose_each_page_in_the_zip_is(played):
+    with zipfile.ZipFile(played.folder / "feedback.zip") as zipped:
+        found = {tuple(name.split("_", 4)[1:]): zipped.read(name) for name in zipped.namelist()}
+    pages = files_in(played.folder / "feedback")
+    assert found == {
+        (str(number), "assignsubmission", "file", "feedback.html"): pages[f"{name}.html"]
+        for name, number in HANDINS
+    }
+
+
+def test_a_loss_can_be_stepped_through_in_a_page_that_stands_alone(played, page, tmp_path):  # noqa: F811
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((tmp_path / shutil.copy(played.folder / "feedback/Dee.html", tmp_path)).as_uri())
+    expect(page.locator(".figures")).to_contain_text("4th")
+    replay = page.frame_locator("iframe")
+    expect(replay.locator("#ply-link")).to_have_attribute("href", re.compile("#3$"))
+    replay.locator("h1").click()
+    page.keyboard.press("ArrowLeft")
+    expect(replay.locator("#ply-link")).to_have_attribute("href", re.compile("#2$"))
+    assert fits_the_window(page)
+    assert serious_findings(page) == []
