@@ -11,6 +11,8 @@ from compete.platform.terminal import harmless
 from compete.platform.values import Json, clone
 
 _REDRAW_SECONDS = 0.1
+_MOST_WRAPPED = 100
+"""A longer table that needs no wrapping is set out here: rich takes a second for 1,000 rows."""
 
 
 def print_json(document: Json) -> None:
@@ -31,6 +33,17 @@ def print_table(
     from rich.table import Table
     from rich.text import Text
 
+    console = Console()
+    if not console.is_terminal:
+        console.width = 400  # A pipe or a file: wrapping would break names across lines.
+    if title:
+        console.print(Text(harmless(title), style="bold"))
+    cells = [[harmless("" if cell is None else str(cell)) for cell in row] for row in rows]
+    if len(cells) > _MOST_WRAPPED and console.encoding.startswith("utf"):
+        lines = _aligned(headings, cells)
+        if len(lines[1]) <= console.width:
+            click.echo("\n".join(lines))
+            return
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for heading in headings:
         table.add_column(
@@ -38,14 +51,23 @@ def print_table(
             justify="right" if heading.startswith(">") else "left",
             overflow="fold",
         )
-    for row in rows:
-        table.add_row(*(Text(harmless("" if cell is None else str(cell))) for cell in row))
-    console = Console()
-    if not console.is_terminal:
-        console.width = 400  # A pipe or a file: wrapping would break names across lines.
-    if title:
-        console.print(Text(harmless(title), style="bold"))
+    for row in cells:
+        table.add_row(*map(Text, row))
     console.print(table)
+
+
+def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    from rich.cells import cell_len
+
+    lines = [[harmless(heading.removeprefix(">")) for heading in headings], *rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+    def padded(cell: str, heading: str, width: int) -> str:
+        gap = " " * (width - cell_len(cell))
+        return gap + cell if heading.startswith(">") else cell + gap
+
+    head, *body = ("  ".join(map(padded, line, headings, widths)) for line in lines)
+    return [head, "─" * cell_len(head), *body]
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from compete.leaderboard.elo import logistic
-from compete.leaderboard.outcomes import Bools, Floats, Outcomes, distances, sparse_total
+from compete.leaderboard.outcomes import Bools, Floats, Outcomes, distances, total
 
 _SIGNIFICANCE = 0.05
 _MOST_CYCLES = 5
@@ -46,14 +46,15 @@ def find_cycles(outcomes: Outcomes, strengths: Floats) -> list[list[int]]:
 
 def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
     """Who beats whom, and the log-likelihood by which each win exceeds what the ratings expect."""
-    first, second, score, opened, rotation = outcomes.duels
+    first, second, score, opened, _ = outcomes.duels
     size = outcomes.size
     low, high = np.minimum(first, second), np.maximum(first, second)
     sign = np.where(first == low, 1.0, -1.0)
-    keys, leads = sparse_total((rotation * size + low) * size + high, sign * (score - 0.5))
-    pair = keys // size % size, keys % size
-    rotations = outcomes.tally(*pair, np.ones(len(keys)))
-    scatter = outcomes.tally(*pair, leads**2)
+    _, pairs, leads = outcomes.by_rotation(
+        (low * size + high)[:, None], sign * (score - 0.5), size=size**2
+    )
+    rotations = np.bincount(pairs, minlength=size**2).reshape(size, size)
+    scatter = total(pairs, leads**2, size=size**2).reshape(size, size)
     lead = (outcomes.wins - outcomes.wins.T) / 2
     beats = lead > NormalDist().inv_cdf(1 - _SIGNIFICANCE) * np.sqrt(scatter + scatter.T)
 

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from compete.leaderboard.outcomes import Floats, Ints, Outcomes, components, sparse_total, total
+from compete.leaderboard.outcomes import Floats, Ints, Outcomes, components, total
 from compete.platform.errors import CompeteError
 
 ELO_PER_LOG_ODDS = 400 / math.log(10)
@@ -44,64 +44,71 @@ def logistic(gap: Floats) -> Floats:
 class Evidence:
     """Duels summed by who met whom from which seat, which is why their order cannot matter."""
 
-    size: int
-    first: Ints
-    second: Ints
     opened: Floats
-    duels: Floats
+    """Bots by bots: the duels in which the row's bot had the match's first seat."""
+    others: Floats
+    """The rest, each counted in one of its two cells."""
     points: Floats
-    """Scored by `first`."""
+    """For each bot and the first seat: the points that it scored, less half of its duels."""
 
     @classmethod
     def of(cls, outcomes: Outcomes) -> Self:
-        size, duels = outcomes.size, outcomes.duels
-        keys = (duels.first * size + duels.second) * 2 + duels.opened
-        counts = np.bincount(keys)
-        seen = np.flatnonzero(counts)
+        first, second, score, opened, _ = outcomes.duels
+        duels = outcomes.by_score.sum(axis=0)
+        from_first_seat = duels if opened.all() else outcomes.tally(first, second, opened)
         return cls(
-            size=size,
-            first=seen // 2 // size,
-            second=seen // 2 % size,
-            opened=(seen % 2).astype(float),
-            duels=counts[seen].astype(float),
-            points=total(keys, duels.score)[seen],
+            opened=from_first_seat,
+            others=duels - from_first_seat,
+            points=np.append(_net(outcomes.wins) / 2, np.sum(score - 0.5, where=opened)),
         )
 
-    def with_draws(self, *, first: Ints, second: Ints, draws: Floats, opened: bool = False) -> Self:
-        return type(self)(
-            size=self.size,
-            first=np.append(self.first, first),
-            second=np.append(self.second, second),
-            opened=np.append(self.opened, np.full(len(first), float(opened))),
-            duels=np.append(self.duels, draws),
-            points=np.append(self.points, draws / 2),
-        )
-
-    def gaps(self, strengths: Floats) -> Floats:
-        gaps: Floats = strengths[self.first] - strengths[self.second] + strengths[-1] * self.opened
-        return gaps
+    @property
+    def size(self) -> int:
+        return len(self.opened)
 
     def log_likelihood(self, strengths: Floats) -> float:
-        gaps = self.gaps(strengths)
-        return float(np.sum(self.points * gaps - self.duels * np.logaddexp(0, gaps)))
+        halves = (strengths[:-1, None] - strengths[:-1]) / 2
+        seated = halves + strengths[-1] / 2
+        spent = np.vdot(self.others, _log_2cosh(halves)) + np.vdot(self.opened, _log_2cosh(seated))
+        return float(self.points @ strengths - spent)
 
     def derivatives(self, strengths: Floats) -> tuple[Floats, Floats]:
         """The gradient of the log-likelihood, and its negative Hessian: the information."""
-        expected, side = logistic(self.gaps(strengths)), self.size + 1
-        weights = self.duels * expected * (1 - expected)
-        links = total(self.first * side + self.second, weights, size=side**2).reshape(side, side)
-        links = links + links.T
-        information: Floats = np.diag(links.sum(axis=1)) - links
-        information[-1, :] = information[:, -1] = self._by_strength(weights * self.opened)
-        return self._by_strength(self.points - self.duels * expected), information
+        halves = strengths[:-1] / 2
+        leads, weights = _expected(self.opened, halves + strengths[-1] / 2, halves)
+        of_seat = np.append(_net(weights), weights.sum()) / 4
+        expected = np.append(_net(leads), leads.sum())
+        leads, more_weights = _expected(self.others, halves, halves)
+        expected[:-1] += _net(leads)
+        weights += more_weights
+        weights *= -1 / 4
+        information = np.empty((self.size + 1, self.size + 1))
+        links = np.add(weights, weights.T, out=information[:-1, :-1])
+        links[np.diag_indices(self.size)] -= links.sum(axis=1)
+        information[-1, :] = information[:, -1] = of_seat
+        return self.points - expected / 2, information
 
     def information(self, strengths: Floats) -> Floats:
         return self.derivatives(strengths)[1]
 
-    def _by_strength(self, amounts: Floats) -> Floats:
-        sums = total(self.first, amounts, size=self.size)
-        sums -= total(self.second, amounts, size=self.size)
-        return np.append(sums, np.sum(amounts * self.opened))
+
+def _expected(duels: Floats, rows: Floats, columns: Floats) -> tuple[Floats, Floats]:
+    """The row's expected wins less losses, and their variance, given half of each strength."""
+    table = np.subtract.outer(rows, columns)  # Used again at each step, because it is large.
+    leads = duels * np.tanh(table, out=table)
+    table *= leads
+    return leads, np.subtract(duels, table, out=table)
+
+
+def _net(table: Floats) -> Floats:
+    net: Floats = table.sum(axis=1) - table.sum(axis=0)
+    return net
+
+
+def _log_2cosh(values: Floats) -> Floats:
+    sizes = np.abs(values)
+    logs: Floats = sizes + np.log1p(np.exp(-2 * sizes))
+    return logs
 
 
 def maximise(
@@ -156,11 +163,9 @@ class Uncertainty:
         surprise, weight = score - expected, expected * (1 - expected)
 
         # What a rotation leaves unexplained, for each bot in it and for the seat.
-        keys, misses = sparse_total(
-            np.concatenate([rotation * side + first, rotation * side + second]),
-            np.concatenate([surprise, -surprise]),
+        within, bots, misses = outcomes.by_rotation(
+            np.column_stack([first, second]), np.column_stack([surprise, -surprise]), size=side
         )
-        within, bots = np.divmod(keys, side)
         seat_misses = total(rotation, surprise * opened)
         scatter = _outer_products(within, bots=bots, misses=misses, side=side)
         scatter[-1] = scatter[:, -1] = total(bots, misses * seat_misses[within], size=side)
@@ -198,7 +203,7 @@ def _blend(observed: Floats, modelled: Floats, rotations: Floats) -> Floats:
 
 
 def _outer_products(rotation: Ints, *, bots: Ints, misses: Floats, side: int) -> Floats:
-    """The sum over rotations of each one's sparse vector times itself. Entries come sorted."""
+    """The sum over rotations of each one's sparse vector times itself. Entries come by rotation."""
     above = np.zeros(side**2)
     for apart in range(1, len(rotation)):
         left = np.flatnonzero(rotation[:-apart] == rotation[apart:])
@@ -227,7 +232,12 @@ def fit(outcomes: Outcomes, *, prior: float) -> Fit:
     precision[:-1, :-1] = (groups[:, None] == groups) / np.bincount(groups)[groups]
     knows_first_seat = _tells_seat_from_strength(real, precision)
     if not knows_first_seat:
-        real, precision[-1, -1] = replace(real, opened=np.zeros_like(real.opened)), 1
+        real = Evidence(
+            opened=np.zeros_like(real.opened),
+            others=real.opened + real.others,
+            points=np.append(real.points[:-1], 0),
+        )
+        precision[-1, -1] = 1
 
     found = _solve(real, outcomes, prior=prior, precision=precision)
     found = found or _solve(real, outcomes, prior=max(prior, _FALLBACK_PRIOR), precision=precision)
@@ -263,29 +273,39 @@ def _solve(
     as in Firth's correction of bias. Draws against far or average opponents would drag the ends of
     a wide field to the middle. A rough fit comes first, to find who is near.
     """
-    first, second = np.nonzero(np.triu(outcomes.meetings))
+    opened = real.opened.copy()
+    opened[0, 0] += prior  # Draws against itself are a prior on the seat alone.
+    seated = weighed = replace(real, opened=opened)
+    draws: Floats | float = prior
+    weights: Floats | float = 1.0
     # With no prior, a tier of bots that never dropped a point to the rest is infinitely far above
     # them. Only such gaps get a draw, and so little weight that it moves nothing within a tier.
-    tiers = np.zeros(real.size) if prior else components(outcomes.wins + outcomes.draws > 0)
-    draws = np.where(tiers[first] == tiers[second], prior, _FALLBACK_PRIOR)
-    itself = np.zeros(1, dtype=np.int64)  # Draws against itself are a prior on the seat alone.
-    seated = real.with_draws(first=itself, second=itself, draws=np.array([prior]), opened=True)
+    if not prior and (tiers := components(outcomes.wins + outcomes.draws > 0)).any():
+        draws = np.where(tiers[:, None] == tiers, 0.0, _FALLBACK_PRIOR)
+        weights = np.where(tiers[:, None] == tiers, 1.0, _BETWEEN_TIERS)
+        weighed = _weighed(seated, outcomes, weights)
 
     scored = (outcomes.wins + outcomes.draws / 2).sum(axis=1) + 1
     odds = np.log(scored / (outcomes.meetings.sum(axis=1) + 2 - scored))
     strengths = np.append(odds, 0)  # A first guess, from each bot's score alone.
     for last_step in (_ROUGH_STEP, _LAST_STEP):
-        expected = logistic(strengths[first] - strengths[second])
-        nearness = outcomes.meetings[first, second] * np.maximum(expected * (1 - expected), 1e-9)
-        sums = total(first, nearness, size=real.size) + total(second, nearness, size=real.size)
-        shares = nearness * (1 / sums[first] + 1 / sums[second]) / 2
-        evidence = seated.with_draws(first=first, second=second, draws=draws * shares)
-        weights = np.where(tiers[evidence.first] == tiers[evidence.second], 1.0, _BETWEEN_TIERS)
-        weighed = replace(
-            evidence, duels=evidence.duels * weights, points=evidence.points * weights
-        )
-        found = maximise(weighed, precision=precision, start=strengths, last_step=last_step)
+        _, nearness = _expected(outcomes.meetings, strengths[:-1] / 2, strengths[:-1] / 2)
+        nearness += 4e-9 * outcomes.meetings  # Rounding leaves none where a gap is vast.
+        virtual = nearness * (draws / (2 * nearness.sum(axis=1, keepdims=True)))
+        evidence = replace(weighed, others=weighed.others + virtual * weights)
+        found = maximise(evidence, precision=precision, start=strengths, last_step=last_step)
         if found is None or abs(found[-1]) > _INFINITE_ADVANTAGE:
             return None
         strengths = found
-    return evidence, strengths
+    return replace(seated, others=seated.others + virtual), strengths
+
+
+def _weighed(evidence: Evidence, outcomes: Outcomes, weights: Floats) -> Evidence:
+    """The evidence with the duels of each two bots counted by their weight."""
+    first, second, score, opened, _ = outcomes.duels
+    seat = np.sum((score - 0.5) * opened * weights[first, second]) if evidence.opened.any() else 0
+    return Evidence(
+        opened=evidence.opened * weights,
+        others=evidence.others * weights,
+        points=np.append(_net(outcomes.wins * weights) / 2, seat),
+    )

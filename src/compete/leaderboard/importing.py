@@ -74,17 +74,13 @@ def _named_as_before(store: Store, rows: Sequence[ResultRow], *, label: str) -> 
     """The rows with the spellings that the label already has, if it has room for their bots."""
     earlier = Reader(store).imported_names(label)
     rows = _with_one_spelling(rows, known=earlier) if earlier else rows
-    bots = len(earlier | _names(rows).keys())
+    bots = len(earlier.union(map(itemgetter(0), rows), map(itemgetter(1), rows)))
     if bots > MOST_BOTS:
         raise InputError(
             f"{label} would have {bots:,} bots, and {MOST_BOTS:,} can be rated together. "
             "Nothing was imported."
         )
     return rows
-
-
-def _names(rows: Sequence[ResultRow]) -> Counter[str]:
-    return Counter(map(itemgetter(0), rows)) + Counter(map(itemgetter(1), rows))
 
 
 def _with_one_spelling(
@@ -94,7 +90,7 @@ def _with_one_spelling(
 
     A `known` spelling is preferred, then the commonest. Two that played each other stay apart.
     """
-    counts = _names(rows)
+    counts = Counter(map(itemgetter(0), rows)) + Counter(map(itemgetter(1), rows))
     alike = defaultdict(list)
     for name in sorted(
         {*counts, *known}, key=lambda name: (name not in known, -counts[name], name)

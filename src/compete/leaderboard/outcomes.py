@@ -41,33 +41,52 @@ class Outcomes:
 
     @cached_property
     def duels(self) -> Duels:
-        order = np.argsort(self.rotation, kind="stable")
+        bots, ranks, rotation = self.bots, self.ranks, self.rotation
+        if (rotation[1:] < rotation[:-1]).any():
+            order = np.argsort(rotation, kind="stable")
+            bots, ranks, rotation = bots[order], ranks[order], rotation[order]
         earlier, later = np.triu_indices(self.seats, k=1)
-        bots, ranks = self.bots.take(order, axis=0), self.ranks.take(order, axis=0)
         duels = Duels(
             first=bots[:, earlier].ravel(),
             second=bots[:, later].ravel(),
             score=(np.sign(ranks[:, later] - ranks[:, earlier]).ravel() + 1) / 2,
-            opened=np.tile(earlier == 0, len(order)),
-            rotation=(_starts(self.rotation[order]).cumsum() - 1).repeat(len(earlier)),
+            opened=np.tile(earlier == 0, len(rotation)),
+            rotation=(_starts(rotation).cumsum() - 1).repeat(len(earlier)),
         )
         rivals = duels.first != duels.second  # A bot may hold several seats.
         return duels if rivals.all() else Duels._make(column[rivals] for column in duels)
 
     @cached_property
+    def by_score(self) -> Floats:
+        """Three tables of `first` by `second`: the duels that `first` lost, drew and won."""
+        first, second, score, *_ = self.duels
+        keys = ((2 * score).astype(np.int64) * self.size + first) * self.size + second
+        counts = np.bincount(keys, minlength=3 * self.size**2)
+        return counts.reshape(3, self.size, self.size).astype(np.float64)
+
+    @cached_property
     def wins(self) -> Floats:
         """How often the row's bot finished ahead of the column's."""
-        first, second, score, *_ = self.duels
-        return self.tally(first, second, score == 1) + self.tally(second, first, score == 0)
+        wins: Floats = self.by_score[2] + self.by_score[0].T
+        return wins
 
     @cached_property
     def draws(self) -> Floats:
-        drawn = self.tally(self.duels.first, self.duels.second, self.duels.score == 0.5)
-        return drawn + drawn.T
+        draws: Floats = self.by_score[1] + self.by_score[1].T
+        return draws
 
     @cached_property
     def meetings(self) -> Floats:
         return self.wins + self.wins.T + self.draws
+
+    def by_rotation(self, keys: Ints, amounts: Floats, *, size: int) -> tuple[Ints, Ints, Floats]:
+        """Sum amounts by rotation and key. Each duel has a row of distinct keys, below `size`."""
+        rotation = self.duels.rotation
+        within = rotation.repeat(keys.shape[1])
+        if rotation[-1] + 1 == len(rotation):  # Each duel stands alone, as imported ones do.
+            return within, keys.ravel(), amounts.ravel()
+        both, sums = sparse_total(within * size + keys.ravel(), amounts.ravel())
+        return both // size, both % size, sums
 
     def tally(self, rows: Ints, columns: Ints, amounts: Floats | Bools) -> Floats:
         """Sum amounts into a table of bots by bots."""

@@ -162,28 +162,43 @@ class _RowParser:
         self.unfinished = 0
         self._names, self._layout = names, layout
         self._pick = itemgetter(*layout.columns)
+        self._read_result = cache(self._result)
         self._is_our_export = {"seat_0_bot", "rated", "status", "pool"} <= set(names)
-        self._is_plain = all(names) and not self._is_our_export
+        self._plain_width = len(names) if all(names) and not self._is_our_export else None
         self._pool: str | None = None
         # A large file holds the same few names and scores over and over.
-        self._read_name, self._read_result = cache(read_name), cache(self._result)
+        self._bots: dict[str, str] = {}
+        self._scores: dict[object, float] = {}
+        self._first, self._second, *result = layout.columns
+        self._result_cells = itemgetter(*result)
 
     def parse(self, cells: list[str]) -> ResultRow | None:
+        if len(cells) == self._plain_width:
+            try:
+                first, second = self._bots[cells[self._first]], self._bots[cells[self._second]]
+                if first != second:
+                    return first, second, self._scores[self._result_cells(cells)]
+            except KeyError:
+                pass
+        return self._parse_new(cells)
+
+    def _parse_new(self, cells: list[str]) -> ResultRow | None:
         try:
-            if not (self._is_plain and len(cells) == len(self._names)) and not self._fit(cells):
+            if not self._fit(cells):
                 return None
             picked = self._pick(cells)
-            first, second = self._read_name(picked[0]), self._read_name(picked[1])
+            first, second = self._name(picked[0]), self._name(picked[1])
             if first == second:
                 raise ValueError(f"{brief(first)} is on both sides")
-            if self._layout.kind == "winner" or (
-                self._layout.kind == "result" and picked[2][:1] > "9"
-            ):
+            kind = self._layout.kind
+            if may_be_a_name := kind == "winner" or (kind == "result" and picked[2][:1] > "9"):
                 winner = _plain(from_cell(picked[2].strip()))
                 named = [winner == _plain(first), winner == _plain(second)]
                 if named[0] != named[1]:
                     return first, second, float(named[0])
             if (score := self._read_result(picked[2:])) is not None:
+                if not may_be_a_name:
+                    self._scores[self._result_cells(cells)] = score
                 return first, second, score
             self.unfinished += 1
         except ValueError:
@@ -191,6 +206,9 @@ class _RowParser:
             if not _BLANK.fullmatch("".join(cells)) and _layout(_headings(cells)) != self._layout:
                 raise
         return None
+
+    def _name(self, cell: str) -> str:
+        return self._bots.get(cell) or self._bots.setdefault(cell, read_name(cell))
 
     def _fit(self, cells: list[str]) -> bool:
         """Give a row the header's width, and say whether it counts."""

@@ -45,7 +45,10 @@ def read_results(sql: sqlite3.Connection, pool: int) -> "NDArray[np.void]":
 
     query = "SELECT results FROM packed_results WHERE pool_id = ? ORDER BY last_match"
     rest = _read_unpacked(sql, pool)
-    packed = b"".join([*(data for (data,) in sql.execute(query, [pool])), rest.tobytes()])
+    packed = bytearray()
+    for (data,) in sql.execute(query, [pool]):
+        packed += data
+    packed += rest.tobytes()
     return np.frombuffer(packed, rest.dtype)
 
 
