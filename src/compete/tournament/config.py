@@ -42,6 +42,7 @@ class Settings:
     load_time: str | float | None = None
     clock: str | None = None
     seed: int | None = None
+    luck: str | None = None
     format: str | None = None
     rounds: int | None = None
     budget: int | None = None
@@ -68,6 +69,8 @@ def read_conditions(settings: Settings, registry: Registry) -> Conditions:
         raise InputError(f"--matches must be from 1 to {MOST_MATCHES:,}, not {settings.matches}.")
     if settings.seed is not None and not -(2**63) <= settings.seed < 2**63:
         raise InputError("--seed must fit in 64 bits.")
+    if settings.luck not in (None, "shared", "fresh"):
+        raise InputError(f"--luck must be shared or fresh, not {settings.luck!r}.")
     limits = read_limits(
         game,
         move_time=settings.move_time,
@@ -167,6 +170,7 @@ class ConfigFile(Struct, frozen=True):
     load_time: _Duration = None
     clock: Annotated[Literal["fair", "wall"] | None, '"fair" or "wall"'] = None
     seed: _Whole = None
+    luck: Annotated[Literal["shared", "fresh"] | None, '"shared" or "fresh"'] = None
     jobs: _Whole = None
     scheduler: _Name = None
     format: _Name = None

@@ -26,6 +26,7 @@ class Fixtures:
         self._setups = _Setups(game, seats=plan.pool.seats, seed=plan.seed)
         self._rotations = 0
         self._rotations_of: Counter[tuple[int, ...]] = Counter()
+        self._luck = _shared_luck(plan)
         self.count = 0
 
     def of(self, tables: Iterable[Table]) -> Iterator[Fixture]:
@@ -50,11 +51,10 @@ class Fixtures:
                 self._rotations += 1
 
     def _seed(self, played: int) -> int:
-        """Where points count, each table's nth rotation has one luck, so differences are paired."""
-        plan = self._plan
-        if plan.pool.ranked_by == "points" and plan.same_setups:
-            return derive_seed(plan.seed, "luck", played)
-        return derive_seed(plan.seed, "match", self.count)
+        """With shared luck, every table's nth rotation has one seed, so differences are paired."""
+        if self._luck is None:
+            return derive_seed(self._plan.seed, "match", self.count)
+        return derive_seed(self._luck, "luck", played)
 
     def _setup(self, played: int) -> tuple[Json, Failure | None]:
         """Every set of bots goes through the same sequence of setups."""
@@ -64,6 +64,18 @@ class Fixtures:
             return self._setups.draw(self._rotations), None
         except Exception as error:
             return None, rules_failed(error)
+
+
+def _shared_luck(plan: Plan) -> int | None:
+    """The seed of the luck that the run's tables share, or None if each match has its own.
+
+    It depends on every version in the run. So a bot that was changed after its author saw some
+    replays meets other luck, even in a run with the same seed.
+    """
+    usual = "shared" if plan.pool.ranked_by == "points" and plan.same_setups else "fresh"
+    if (plan.settings.get("luck") or usual) == "fresh":
+        return None
+    return derive_seed(plan.seed, " ".join(sorted({each.version for each in plan.entrants})), 0)
 
 
 class _Setups:
