@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from compete import Game, Shape, State, hookimpl
+from compete import Bot, Game, Shape, State, hookimpl
 
 
 class ConnectFour(Game):
@@ -21,6 +21,21 @@ class ConnectFour(Game):
 
     def start(self, setup):
         return Frame([[] for _ in range(self.columns)], rows=self.rows)
+
+    def adapt_kaggle(self, agent):
+        """Let an agent written for Kaggle's ConnectX play. Its board is read from the top left."""
+        configuration = {"columns": self.columns, "rows": self.rows, "inarow": 4}
+        cells = [(x, y) for y in reversed(range(self.rows)) for x in range(self.columns)]
+
+        class ConnectX(Bot):
+            """An agent for Kaggle's ConnectX."""
+
+            def choose(self, state):
+                board = [{None: 0, 0: 1, 1: 2}[state.at(*cell)] for cell in cells]
+                step = sum(map(len, state.stacks))
+                return agent({"board": board, "mark": self.seat + 1, "step": step}, configuration)
+
+        return ConnectX
 
 
 class Frame(State):

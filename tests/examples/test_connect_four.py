@@ -47,6 +47,21 @@ def test_a_tournament_rates_mcts_above_a_dropped_bot(arena):
     assert best["elo"] > worst["elo"]
 
 
+def test_an_agent_for_kaggles_connectx_plays_unchanged(arena):
+    arena.drop("leftmost.py", LEFTMOST)
+    arena.drop(
+        "agent.py",
+        """
+        def act(observation, configuration):
+            print(observation.step, observation.mark, *observation["board"], sep="")
+            return configuration.columns - configuration.inarow + configuration["rows"] - 2
+        """,
+    )
+    options = {"columns": 5, "rows": 4}
+    match = arena.play("connect-four", bots=["leftmost", "agent"], options=options, bank="60s")[0]
+    assert match.seats[1].output.split()[1] == "32" + "00000" * 2 + "10000" + "10020"
+
+
 def test_the_site_replays_it(arena, page):  # noqa: F811
     run = arena.json("run", "--game", "connect-four", "--bot", "random", "--bot", "random")
     page.goto((arena.folder / "site" / "index.html").as_uri())

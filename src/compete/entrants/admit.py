@@ -32,7 +32,7 @@ from compete.platform.options import show_value
 from compete.platform.records import Entrant, Limits, Skipped, name_with_version
 from compete.platform.store import Reader, Store
 from compete.referee.host.wire import Description, Inspect
-from compete.referee.launcher import LoadError, first_answer
+from compete.referee.launcher import LoadError, first_answer, with_rules
 from compete.referee.protocols.program import Program
 
 
@@ -205,7 +205,7 @@ def _inspect(
         description = Description(game=code.game, summary=summary, options=settings)
     else:
         task = Inspect(
-            code=code,
+            code=with_rules(code, game, limits),
             name=name,
             options=entrant.options,
             game=game.name if game else None,

@@ -2,15 +2,18 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from types import ModuleType
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from compete.platform.bot import Bot
 from compete.platform.options import options_of
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move, decode, encode, freeze, same
+
+KaggleAgent: TypeAlias = Callable[[Mapping[str, Json], Mapping[str, Json]], Any]
+"""Takes the game's own fields of an observation and of a configuration, and gives an action."""
 
 
 class State(ABC):
@@ -189,6 +192,13 @@ class Game(ABC):
     @classmethod
     def adapt(cls, module: ModuleType) -> type[Bot] | None:
         """A bot made from a dropped file that has no `Bot`, if it follows this game's own form."""
+        return None
+
+    def adapt_kaggle(self, agent: KaggleAgent) -> type[Bot] | None:
+        """A bot that calls an agent written for Kaggle, if Kaggle has this game.
+
+        Raises ValueError, saying what to change, if the options do not suit such an agent.
+        """
         return None
 
 

@@ -92,8 +92,9 @@ class Launcher:
             return self.start_program(
                 bot, replace(briefing, variant=self._variants[entrant.version])
             )
+        code = msgspec.structs.replace(code, bytecode=self._bytecode.get(code.script, b""))
         task = wire.Play(
-            code=msgspec.structs.replace(code, bytecode=self._bytecode.get(code.script, b"")),
+            code=with_rules(code, game, limits),
             options=entrant.options,
             game=target_of(type(game)),
             game_options=game.options,
@@ -125,6 +126,19 @@ class Launcher:
             return list(self.run_task(wire.Prove(str(canary)), game=game))
         except LoadError as error:
             raise SandboxError(f"its proof failed: {error}") from None
+
+
+def with_rules(code: wire.Code, game: Game | None, limits: Limits) -> wire.Code:
+    """A bot's code, to be loaded for this game."""
+    if game is None or not code.script:
+        return code
+    rules = wire.Rules(
+        target=target_of(type(game)),
+        options=game.options,
+        move_time=limits.move_time,
+        bank=limits.bank,
+    )
+    return msgspec.structs.replace(code, rules=rules)
 
 
 def first_answer(player: Player) -> Json:

@@ -6,10 +6,10 @@ from types import MappingProxyType, ModuleType
 from typing import Annotated, Literal, Self
 
 from compete.platform.bot import Bot
-from compete.platform.game import Game, State
+from compete.platform.game import Game, KaggleAgent, State
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
-from compete.plugins.rpsls import picture
+from compete.plugins.rpsls import kaggle, picture
 from compete.plugins.rpsls.ferit import robot_from
 from compete.plugins.rpsls.history import ROUND_BYTES, MoveHistory
 from compete.plugins.rpsls.rulesets import NAMES, RULE_SETS, RuleSet
@@ -171,3 +171,6 @@ class Rpsls(Game):
     @classmethod
     def adapt(cls, module: ModuleType) -> type[Bot] | None:
         return robot_from(module)
+
+    def adapt_kaggle(self, agent: KaggleAgent) -> type[Bot]:
+        return kaggle.bot_from(agent, self.rules)

@@ -7,13 +7,17 @@ import sys
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pkgutil import resolve_name
 from types import CodeType, FunctionType, ModuleType
 
 from compete.platform.bot import Bot
+from compete.platform.game import Game
+from compete.platform.options import read_options
 from compete.platform.textfiles import decode_text
+from compete.platform.values import decode, encode
 from compete.referee.host.wire import Code
 
 # Not the file's own name: a dropped random.py must not hide the standard library's.
@@ -51,7 +55,37 @@ def load_bot(code: Code, *, seed: int) -> type[Bot]:
         if adapted := resolve_name(game).adapt(module):
             kind: type[Bot] = adapted
             return kind
-    raise NotABotError("it has no subclass of compete.Bot with a method choose(self, state)")
+    return _kaggle_bot(module, code)
+
+
+def _kaggle_bot(module: ModuleType, code: Code) -> type[Bot]:
+    from compete.referee.host import kaggle  # Few bots need it.
+
+    problem = "it has no subclass of compete.Bot with a method choose(self, state)"
+    if (function := kaggle.last_callable(module)) is None:
+        raise NotABotError(problem)
+    if (rules := code.rules) is None:
+        if kaggle.is_named_as_agent(function):
+            return type("KaggleBot", (Bot,), {"__doc__": "An agent written for Kaggle."})
+        raise NotABotError(problem)
+    agent = kaggle.Agent(function, path=code.script, move_time=rules.move_time, bank=rules.bank)
+    game = load_game(rules.target, encode(rules.options))
+    try:
+        if adapted := game.adapt_kaggle(agent):
+            return adapted
+    except ValueError as error:
+        raise NotABotError(f"{problem}. If it is an agent for Kaggle, {error}") from None
+    if kaggle.is_named_as_agent(function):
+        problem += f", and {game.name} takes no agents written for Kaggle"
+    raise NotABotError(problem)
+
+
+@cache
+def load_game(target: str, options: bytes) -> Game:
+    """The rules, from `module:Class` and their options as JSON."""
+    rules = resolve_name(target)
+    game: Game = rules(**read_options(rules, decode(options), label="game"))
+    return game
 
 
 def precompile(script: str) -> bytes:

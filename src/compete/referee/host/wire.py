@@ -100,6 +100,15 @@ class BuildConfig(Struct, frozen=True, kw_only=True):
     limits: BuildLimits
 
 
+class Rules(Struct, frozen=True, kw_only=True):
+    """The game that a bot is loaded for, and its clock."""
+
+    target: str
+    options: Mapping[str, Any]
+    move_time: float
+    bank: float
+
+
 class Code(Struct, frozen=True, kw_only=True):
     """Where a Python bot's class is."""
 
@@ -110,6 +119,8 @@ class Code(Struct, frozen=True, kw_only=True):
     """The bot's own folders above the script's, which it may import from too."""
     adapters: Sequence[str] = ()
     """Games that can make a bot of a file with no `Bot`."""
+    rules: Rules | None = None
+    """An agent written for Kaggle does not name its game, so it is taken to be for this one."""
     bytecode: bytes = b""
     """The script, as a `Compile` task gave it. If empty, each process compiles it."""
 

@@ -1,0 +1,68 @@
+"""Calling an agent that was written for Kaggle as kaggle-environments does."""
+
+import inspect
+import time
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+from compete.platform.values import Json
+
+
+class _Fields(dict[str, Any]):
+    """An observation or a configuration, whose keys are attributes too."""
+
+    def __init__(self, fields: Mapping[str, Json]) -> None:
+        super().__init__(fields)
+        self.__dict__ = self
+
+
+class Agent:
+    """A file's last callable. It is given the fields that all of Kaggle's games have."""
+
+    def __init__(
+        self, function: Callable[..., Any], *, path: str, move_time: float, bank: float
+    ) -> None:
+        self._function, self._path = function, path
+        self._move_time, self._bank = move_time, bank
+        code = getattr(function, "__code__", None)
+        self._arguments = code.co_argcount - inspect.ismethod(function) if code else 2
+
+    def __call__(self, observation: Mapping[str, Json], configuration: Mapping[str, Json]) -> Any:
+        shared = {
+            "episodeSteps": 1000,
+            "actTimeout": self._move_time,
+            "timeout": self._move_time,
+            "agentTimeout": 60,
+            "runTimeout": 1200,
+            "__raw_path__": self._path,
+        }
+        arguments = (
+            _Fields({"remainingOverageTime": self._bank, **observation}),
+            _Fields({**shared, **configuration}),
+        )
+        began = time.process_time()
+        action = self._function(*arguments[: self._arguments])
+        overrun = max(0.0, time.process_time() - began - self._move_time)
+        self._bank = max(0.0, self._bank - overrun)
+        return action.tolist() if hasattr(action, "tolist") else action
+
+
+def last_callable(module: ModuleType) -> Callable[..., Any] | None:
+    """What Kaggle would call, unless that is plainly no agent."""
+    found: Any = [None, *filter(callable, vars(module).values())][-1]
+    # A class, or a function `choose`, is a `Bot` that was written wrongly.
+    if found is None or isinstance(found, type) or getattr(found, "__name__", "") == "choose":
+        return None
+    try:
+        parameters = inspect.signature(found).parameters.values()
+    except (TypeError, ValueError):
+        return None
+    needed = [p for p in parameters if p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD]
+    return found if len(needed) <= 2 else None
+
+
+def is_named_as_agent(function: Callable[..., Any]) -> bool:
+    """For when no game says: whether it or its first parameter has the usual name."""
+    first = next(iter(inspect.signature(function).parameters), "")
+    return first.startswith("obs") or "agent" in getattr(function, "__name__", "").lower()
