@@ -47,14 +47,16 @@ def standings(
     prior: float = DEFAULT_PRIOR,
     registry: Registry | None = None,
     current: bool = False,
+    run: int | None = None,
 ) -> Standings:
     """The standings of a stored pool: one from `Reader.pools`, or of a stored match.
 
     With `current`, each bot's latest version alone is listed and ranked. No rating changes.
+    With `run`, only that run's matches count.
     """
     check_prior(prior)
     with store.read_transaction():
-        reader = PoolReader(store, pool.id)
+        reader = PoolReader(store, pool.id, run=run)
         versions, bots, results = _load(reader.results(), Reader(store).versions())
         has_rounds = versions and scores_rounds(pool, registry)
         listed = np.array([version.latest or not current for version in versions], dtype=bool)
@@ -62,7 +64,7 @@ def standings(
             pool=pool,
             prior=prior,
             matches=len(results),
-            rounds=rounds_table(store, pool, current=current) if has_rounds else (),
+            rounds=rounds_table(store, pool, run=run, current=current) if has_rounds else (),
             unlisted=tuple(compress(versions, ~listed)),
             withdrawn=reader.withdrawn(),
         )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -157,6 +157,16 @@ class Match(Struct, frozen=True, kw_only=True):
             "rated": self.rated,
             "reason": self.reason,
         }
+
+
+class Result(NamedTuple):
+    """A finished match, seat by seat, as formats see it. A bot is its index in the field."""
+
+    bots: tuple[int, ...]
+    ranks: tuple[int, ...]
+    """All 0 if every seat forfeited. Nobody earns anything from such a match."""
+    faulted: tuple[bool, ...]
+    points: tuple[float, ...] = ()
 
 
 class Skipped(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """Planning a run, from a user's settings or from the database."""
 
+import math
 import shlex
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,9 +12,10 @@ from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, with_u
 from compete.entrants.catalogue import BUILTIN, Candidate
 from compete.entrants.environment import Environment
 from compete.entrants.spec import Spec, read_spec
+from compete.leaderboard.records import Standings
 from compete.platform.errors import InputError
 from compete.platform.game import Game
-from compete.platform.records import Entrant, Limits, Pool, Skipped
+from compete.platform.records import Entrant, Limits, Pool, Skipped, name_without_version
 from compete.platform.store import Reader, Run, Store
 from compete.platform.values import Json, same
 from compete.tournament.config import Conditions, Settings, read_conditions
@@ -77,14 +79,18 @@ def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
         raise roster.error(
             f"Too few bots: {settings.game} needs {pool.seats} here, and has {len(others)}."
         )
-    by_points = pool.ranked_by == "points"
+    if settings.format == "knockout":
+        from compete.leaderboard.standings import standings  # It brings numpy.
+
+        with Store(environment.db) as store:
+            others = seeded(others, standings(store, pool, registry=environment.registry))
     plan = Plan(
         pool=pool,
         entrants=with_unique_names([*others, *against]),
         against=tuple(range(len(others), len(others) + len(against))),
         limits=conditions.limits,
         seed=conditions.seed,
-        matches=settings.matches or pool.seats * (ROTATIONS_BY_POINTS if by_points else 1),
+        matches=settings.matches or usual_matches(pool),
         format=settings.format or "round-robin",
         rounds=settings.rounds,
         budget=settings.budget,
@@ -97,6 +103,22 @@ def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
     skipped = list(roster.skipped.values())
     links = [f"{name} is a link to {to}." for name, to in environment.catalogue.links.items()]
     return PlannedRun(plan=plan, game=conditions.game, skipped=skipped, notes=roster.notes + links)
+
+
+def usual_matches(pool: Pool) -> int:
+    """For each pairing or table."""
+    return pool.seats * (ROTATIONS_BY_POINTS if pool.ranked_by == "points" else 1)
+
+
+def seeded(entrants: Sequence[Entrant], standings: Standings) -> list[Entrant]:
+    """In the order of the standings. Versions that are not in them follow, in the order given."""
+    places = {(row.name, row.version): (row.group, row.rank) for row in standings.rows}
+
+    def place(entrant: Entrant) -> tuple[float, ...]:
+        name = name_without_version(entrant.name, entrant.version)
+        return places.get((name, entrant.version), (math.inf,))
+
+    return sorted(entrants, key=place)
 
 
 def plan_resume(run: Run, environment: Environment, *, repeated: Mapping[str, Json]) -> PlannedRun:

@@ -11,14 +11,14 @@ import psutil
 
 from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.records import Cause, Match, Pool, name_without_version
+from compete.platform.records import Cause, Match, Pool, Result, name_without_version
 from compete.platform.store import Reader, Run, Store, StoredResult, Writer
 from compete.referee.sandbox.cores import allowed_cores
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor
 from compete.tournament.fixtures import Fixtures
 from compete.tournament.formats import schedule_for
-from compete.tournament.formats.schedule import Field, Result, Schedule
+from compete.tournament.formats.schedule import Field, Schedule
 from compete.tournament.plan import PlannedRun
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,8 @@ class Tournament:
     """A run in progress, new or resumed.
 
     Making one checks its format. Entering it starts the executor, and then stores the run.
-    `schedule` stands in for the plan's format. Only the `kind` "run" can be resumed.
+    `schedule` stands in for the plan's format. `compete run` resumes only the `kind` "run".
+    An `executor` that is given is used in place of a new one, and left open.
     """
 
     id: int
@@ -48,13 +49,14 @@ class Tournament:
         scheduler: str | None = None,
         kind: str = "run",
         schedule: Schedule | None = None,
+        executor: Executor | None = None,
     ) -> None:
         if jobs is not None and not 1 <= jobs <= 1024:
             raise InputError(f"--jobs must be from 1 to 1024, not {jobs}.")
         self.planned, self.plan = planned, planned.plan
         self._environment = environment
         self._jobs, self._scheduler = jobs or len(allowed_cores()), scheduler
-        self._kind = kind
+        self._kind, self._lent = kind, executor
         self._fixtures = Fixtures(self.plan, planned.game)
         self._results: list[Result] = []
         self._read_up_to = 0
@@ -68,8 +70,9 @@ class Tournament:
                 with Store(self._environment.db) as store:
                     self.settled = Reader(store).settled_numbers(self.planned.id)
             jobs = max(1, min(self._jobs, self.schedule.total - len(self.settled)))
-            self.executor = make_executor(self._environment, jobs=jobs, scheduler=self._scheduler)
-            stack.enter_context(closing(self.executor))
+            self.executor = self._lent or stack.enter_context(
+                closing(make_executor(self._environment, jobs=jobs, scheduler=self._scheduler))
+            )
             self.executor.prepare(self.plan.pool, self.plan.entrants)
             self.store = stack.enter_context(Store(self._environment.db, create=True))
             with self.store.transaction():
@@ -107,6 +110,8 @@ class Tournament:
                         if match.status == "void":
                             log.warning("Match %d is void. %s", match.id, match.reason)
                         on_match(match)
+                if spoiled:  # Later rounds depend on this one, and must be the same on resuming.
+                    break
         except KeyboardInterrupt:
             writer.add_matches(self.id, dispatcher.stranded())
             raise
@@ -185,7 +190,9 @@ class Tournament:
             names = map(name_without_version, each.bots, each.versions)
             bots = tuple(index.get(key, -1) for key in zip(names, each.versions, strict=True))
             if -1 not in bots:
-                results.append(Result(bots, each.ranks, tuple(map(bool, each.faulted))))
+                results.append(
+                    Result(bots, each.ranks, tuple(map(bool, each.faulted)), each.points)
+                )
         return results
 
 

@@ -155,8 +155,10 @@ def test_a_ladder_spends_on_the_newcomer_to_a_rated_field():
     assert appearances(added)[8] == 20
 
 
-@pytest.mark.parametrize("name", FORMATS)
-@pytest.mark.parametrize("seats", [2, 3])
+@pytest.mark.parametrize(
+    ("name", "seats"),
+    [(n, seats) for n in FORMATS for seats in ([2] if n == "knockout" else [2, 3])],
+)
 def test_a_format_repeats_itself_and_knows_its_length(name, seats):
     results = played(name, 7, seats=seats, matches=3)
     assert results == played(name, 7, seats=seats, matches=3)

@@ -10,9 +10,11 @@ from click.core import ParameterSource
 
 from compete.cli import flags
 from compete.cli.matches import print_matches_json
-from compete.cli.output import progress_bar, say
+from compete.cli.output import print_table, progress_bar, say
 from compete.cli.standings import print_contest, print_standings, refresh_site
 from compete.entrants.environment import Environment
+from compete.leaderboard.bracket import Bracket, read_bracket
+from compete.leaderboard.wording import number
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match
 from compete.platform.store import MatchFilter, Reader
@@ -39,7 +41,9 @@ from compete.tournament.run import Tournament, run_to_resume
 @flags.option_flag
 @flags.limit_flags
 @flags.seed_flag
-@click.option("--format", help="round-robin, gauntlet, swiss or ladder. [default: round-robin]")
+@click.option(
+    "--format", help="round-robin, gauntlet, swiss, ladder or knockout. [default: round-robin]"
+)
 @click.option("--rounds", type=int, help="Rounds of a Swiss tournament.")
 @click.option("--budget", type=int, help="Matches that a ladder may play.")
 @click.option(
@@ -112,6 +116,7 @@ def _report(tournament: Tournament, environment: Environment, *, out: Path, as_j
     _report_faults(reader, run=tournament.id, db=store.path, trusted=environment.unconfined)
     has_rounds = scores_rounds(pool, registry)
     rounds = rounds_table(store, pool, run=tournament.id, against=against) if has_rounds else ()
+    bracket = read_bracket(store, reader.run(tournament.id))
     if as_json:
         print_matches_json(
             reader.matches(MatchFilter(run=tournament.id)),
@@ -119,12 +124,28 @@ def _report(tournament: Tournament, environment: Environment, *, out: Path, as_j
                 "run": tournament.id,
                 "skipped": tournament.planned.skipped,
                 "rounds": rounds_json(rounds),
+                **({"champion": bracket.champion} if bracket else {}),
             },
         )
     else:
         print_standings(store, pool, registry=registry)
         print_contest(rounds, against=against)
+        if bracket:
+            _print_bracket(bracket)
     refresh_site(store, registry, out, err=as_json)
+
+
+def _print_bracket(bracket: Bracket) -> None:
+    rows = []
+    for name, played in bracket.named_rounds:
+        for series in filter(lambda each: each.matches, played):
+            bots = {bot: bracket.bots[bot] for bot in series.pair if bot is not None}
+            score = " to ".join(map(number, series.scores))
+            winner = "nobody" if series.winner is None else bots[series.winner]
+            winner += ", the higher seed" * series.is_level
+            rows.append([name, " v ".join(bots.values()), score, winner])
+    print_table(["Round", "Series", "Score", "Winner"], rows, title="\nKnockout")
+    say(f"\nChampion: {bracket.champion or 'nobody, as the last bots forfeited every match'}")
 
 
 def _report_faults(reader: Reader, *, run: int, db: Path | None, trusted: bool) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from compete.leaderboard.bracket import Bracket, read_bracket
 from compete.leaderboard.records import DEFAULT_PRIOR, Standing, Standings
 from compete.leaderboard.standings import standings
 from compete.platform.errors import CompeteError, InputError
@@ -52,15 +53,23 @@ class Usage:
 class PoolSummary:
     """A pool's standings, and all else that its pages say of it. Each part is read once."""
 
-    def __init__(self, store: Store, pool: Pool, options: SiteOptions, registry: Registry) -> None:
+    def __init__(
+        self,
+        store: Store,
+        pool: Pool,
+        options: SiteOptions,
+        registry: Registry,
+        *,
+        run: int | None = None,
+    ) -> None:
         self.pool = pool
-        self.stored = PoolReader(store, pool.id)
-        self._reader, self._options = Reader(store), options
+        self.stored = PoolReader(store, pool.id, run=run)
+        self._store, self._reader, self._options = store, Reader(store), options
         self._listings: dict[int, Match] = {}
         self.problem, prior = "", options.prior
         try:
             self.standings = standings(
-                store, pool, prior=prior, registry=registry, current=options.current
+                store, pool, prior=prior, registry=registry, current=options.current, run=run
             )
         except InputError:
             raise
@@ -75,7 +84,7 @@ class PoolSummary:
             name = row.entrant.name
             self._labels[name, row.entrant.version] = self._by_id.get(row.id, name)
             self.first_seen[row.id] = row.first_seen
-        self.runs = self._reader.runs(pool.id)
+        self.runs = [each for each in self._reader.runs(pool.id) if run in (None, each.id)]
 
     def label(self, seat: Seat) -> str:
         """The name under which a seat's version is rated."""
@@ -107,6 +116,12 @@ class PoolSummary:
             if fault:
                 usage.faults[fault] += matches
         return found
+
+    @cached_property
+    def bracket(self) -> Bracket | None:
+        """Of the latest knockout."""
+        runs = (run for run in self.runs if run.kind in ("run", "final"))
+        return next(filter(None, (read_bracket(self._store, run) for run in runs)), None)
 
     @cached_property
     def counts(self) -> Counter[str]:

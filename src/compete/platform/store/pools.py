@@ -51,16 +51,22 @@ class RoundTotals(NamedTuple):
 
 
 class PoolReader:
-    """Reads one pool. A bot is the id of its row in the table `bots`."""
+    """Reads one pool. A bot is the id of its row in the table `bots`.
 
-    def __init__(self, store: Store, pool: int) -> None:
-        self._sql, self._pool = store.db.conn, pool
+    With a `run`, its `results`, `usage` and `counts` are those of that run alone.
+    """
+
+    def __init__(self, store: Store, pool: int, *, run: int | None = None) -> None:
+        self._sql, self._pool, self._run = store.db.conn, pool, run
+        self._in_run = "" if run is None else f" AND run_id = {run:d}"
 
     def results(self) -> "NDArray[np.void]":
         """The matches that count, oldest first, in the form of `empty_results`."""
         import numpy as np
 
         results = read_results(self._sql, self._pool)
+        if self._run is not None:
+            results = results.compress(results["rotation"] >> 40 == self._run)
         query = f"SELECT id FROM ({WITHDRAWALS}) CROSS JOIN bots ON bot IN (name, base_name)"
         if withdrawn := self._ids(query):
             return results.compress(~np.isin(results["bot"], withdrawn).any(axis=1))
@@ -74,13 +80,13 @@ class PoolReader:
         """For each bot and fault: matches, turns, seconds, the slowest turn and peak memory."""
         turns = "sum(moves + (stage IS 'playing'))"
         sums = f"count(*), {turns}, total(seconds), max(slowest), max(peak_memory)"
-        return self._rows(f"SELECT bot_id, fault, {sums} {_SEATS} GROUP BY 1, 2")
+        return self._rows(f"SELECT bot_id, fault, {sums} {_SEATS}{self._in_run} GROUP BY 1, 2")
 
     def counts(self) -> dict[str, int]:
         """How many matches are `rated`, `unrated` and `void`."""
         kind = f"iif(status = 'void', status, iif({RATED}, 'rated', 'unrated'))"
-        query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool GROUP BY 1"
-        return dict(self._rows(query))
+        query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool"
+        return dict(self._rows(f"{query}{self._in_run} GROUP BY 1"))
 
     def withdrawn(self) -> dict[str, str]:
         """The withdrawn bots that have played here, each with the reason."""

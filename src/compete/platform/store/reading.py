@@ -77,6 +77,7 @@ class StoredResult(NamedTuple):
     ranks: tuple[int, ...]
     """All 0 if every seat forfeited."""
     faulted: tuple[bool, ...]
+    points: tuple[float, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +157,9 @@ class Reader:
             )
             for row in self._db.query(query, [pool])
         ]
+
+    def run(self, run: int) -> Run:
+        return next(each for each in self.runs() if each.id == run)
 
     def skipped(self, run: int) -> list[Skipped]:
         rows = self._db.execute("SELECT bot, reason FROM skipped WHERE run_id = ?", [run])
@@ -276,7 +280,8 @@ class Reader:
 
     def _results(self, clause: str, values: list[int]) -> Iterator[StoredResult]:
         rows = self._db.execute(
-            "SELECT m.id, name, version, coalesce(rank, voided_rank, 0), fault IS NOT NULL"
+            "SELECT m.id, name, version, coalesce(rank, voided_rank, 0), fault IS NOT NULL,"
+            " coalesce(points, 0)"
             " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
             f" WHERE (status = 'finished' OR cause = '{Cause.ORGANISER}') AND {clause}"
             " ORDER BY run_id, number, seat",

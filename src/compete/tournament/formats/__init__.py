@@ -13,6 +13,7 @@ FORMATS = {
     "gauntlet": "fixed:gauntlet",
     "swiss": "swiss:swiss",
     "ladder": "ladder:ladder",
+    "knockout": "knockout:knockout",
 }
 """Each is imported when it is chosen, because the ladder brings numpy with it."""
 
@@ -40,6 +41,11 @@ def _check(name: str, field: Field) -> None:
     if name == "swiss" and (field.against or field.top_up):
         flag = "--against" if field.against else "--top-up"
         raise InputError(f"A Swiss pairs bots by their scores in this run, so it takes no {flag}.")
+    if name == "knockout" and (field.against or field.top_up):
+        flag = "--against" if field.against else "--top-up"
+        raise InputError(f"A knockout pairs the winners of this run, so it takes no {flag}.")
+    if name == "knockout" and field.seats != 2:
+        raise InputError(f"A knockout pairs bots, so it needs two seats, not {field.seats}.")
     if field.against and len(set(field.against)) >= field.size:
         raise InputError("Every bot is named in --against, so none is left to meet them.")
     # Where some bots are the opposition, they may fill several seats each.

@@ -10,8 +10,9 @@ import numpy as np
 
 from compete.leaderboard.forecast import RatingForecast
 from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes
+from compete.platform.records import Result
 from compete.tournament.formats.fixed import round_robin
-from compete.tournament.formats.schedule import Field, Result, Schedule, SeatBalancer, Table
+from compete.tournament.formats.schedule import Field, Schedule, SeatBalancer, Table
 
 _CHANCES = 4
 """A bot that has forfeited all of this many matches plays no more."""

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
+from compete.platform.records import Result
+
 
 class Table(NamedTuple):
     """Bots that meet, as indices into the field, one for each seat.
@@ -21,15 +23,6 @@ class Table(NamedTuple):
     matches: int
 
 
-class Result(NamedTuple):
-    """A finished match, seat by seat."""
-
-    bots: tuple[int, ...]
-    ranks: tuple[int, ...]
-    """All 0 if every seat forfeited. Nobody earns anything from such a match."""
-    faulted: tuple[bool, ...]
-
-
 @dataclass(frozen=True, kw_only=True)
 class Field:
     """All that a format may know."""
@@ -39,9 +32,9 @@ class Field:
     matches: int
     """For each pairing or table."""
     seed: int
-    by_points: bool = False
     against: tuple[int, ...] = ()
     """If any, the other bots meet only these."""
+    by_points: bool = False
     rounds: int | None = None
     budget: int | None = None
     top_up: bool = False
@@ -57,7 +50,7 @@ class Schedule(NamedTuple):
 
     rounds: Iterator[Iterable[Table]]
     total: int
-    """How many matches there will be, at most."""
+    """How many matches there will be: at most, but for a knockout's tie-breaks."""
 
 
 def rotated(bots: Sequence[int], turns: int) -> tuple[int, ...]:

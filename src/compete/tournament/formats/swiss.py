@@ -6,10 +6,10 @@ from itertools import permutations
 from random import Random
 from typing import TypeAlias
 
+from compete.platform.records import Result
 from compete.tournament.formats.designs import circle_round
 from compete.tournament.formats.schedule import (
     Field,
-    Result,
     Schedule,
     SeatBalancer,
     Table,
