@@ -30,10 +30,14 @@ def write_bot(name: str, *, game: str | None, folder: Path) -> Path:
     for path in folder.iterdir() if folder.exists() else ():
         if dropped_entry(path).name == name:
             raise _taken(path)
-    hints = _hints(registry, game) if game else None
     path = folder / f"{name}.py"
-    _create(path, _render("bot.py", kind=_class_name(name, "Bot"), game=game, hints=hints))
+    _create(path, starter_bot(name, game=game, registry=registry))
     return path
+
+
+def starter_bot(name: str, *, game: str | None, registry: Registry) -> str:
+    hints = _hints(registry, game) if game else None
+    return _render("bot.py", kind=_class_name(name, "Bot"), game=game, hints=hints)
 
 
 def _hints(registry: Registry, name: str) -> dict[str, str] | None:

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from textwrap import indent
 
-import msgspec
-
 from compete.cli.output import print_table, say
 from compete.platform.game import State
 from compete.platform.limits import show_seconds
@@ -37,18 +35,6 @@ def outcome(match: Match) -> str:
         f"{seat.bot}: {seat.fault or 'resigned'}" for seat in match.seats if seat.forfeit_ply
     ]
     return f"{result} ({', '.join(forfeits)})" if forfeits else result
-
-
-def replay_json(match: Match) -> Json:
-    document = match.summary()
-    for shown, seat in zip(document["seats"], match.seats, strict=True):
-        shown |= {"forfeit_ply": seat.forfeit_ply, "output": seat.output}
-    return document | {
-        "options": match.pool.options,
-        "limits": match.limits,
-        "setup": match.setup,
-        "log": [msgspec.structs.asdict(played) for played in match.log],
-    }
 
 
 def print_replay(match: Match, registry: Registry, *, until: int | None, steps: bool) -> None:

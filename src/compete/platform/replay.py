@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from compete.platform.errors import InputError
 from compete.platform.game import State
 from compete.platform.records import Cause, Match, Played, base_name
-from compete.platform.values import Event, same
+from compete.platform.values import Event, Json, same
 
 
 class Ply(NamedTuple):
@@ -95,3 +95,16 @@ def for_author(match: Match, bot: str) -> Match:
         seated = ", ".join(seat.bot for seat in match.seats)
         raise InputError(f"{bot} did not play in match {match.id}. These did: {seated}.")
     return redacted(match, owner=bot)
+
+
+def replay_json(match: Match) -> Json:
+    """A whole match, as `replay --json` prints it."""
+    document = match.summary()
+    for shown, seat in zip(document["seats"], match.seats, strict=True):
+        shown |= {"forfeit_ply": seat.forfeit_ply, "output": seat.output}
+    return document | {
+        "options": match.pool.options,
+        "limits": match.limits,
+        "setup": match.setup,
+        "log": [asdict(played) for played in match.log],
+    }

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import sqlite3
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -15,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from compete.leaderboard.site.pages import assets
+from compete.leaderboard.site.pages import STATIC, assets
 from compete.leaderboard.standings import check_prior
 from compete.platform.errors import CompeteError, FieldError, InputError
 from compete.platform.game import Game
@@ -26,17 +27,12 @@ from compete.web.guard import Guard
 from compete.web.playing import FullError, LiveMatches, Playing
 
 
-class Server(uvicorn.Server):
-    """Checks its settings and listens from the moment it is made. `serve_forever` answers."""
+class Listener(uvicorn.Server):
+    """Listens from the moment it is made. `serve_forever` answers."""
 
-    def __init__(self, config: Config, *, host: str, port: int) -> None:
-        check_prior(config.prior)
-        self.matches, self._site = LiveMatches(config), ServedSite(config)
-        # Only class attributes are read, and any game's will do to check the flags.
-        read_limits(cast(Game, Game), **config.limits)
-        with self._site.reading():
-            self._socket = _listen(host, port)
-        app = _make_app(config, matches=self.matches, site=self._site)
+    def __init__(self, app: Starlette, *, host: str, port: int) -> None:
+        self._socket = _listen(host, port)
+        # At this level it logs no requests, whose addresses may hold a token.
         super().__init__(
             uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=5)
         )
@@ -46,6 +42,21 @@ class Server(uvicorn.Server):
 
     def serve_forever(self) -> None:
         self.run(sockets=[self._socket])
+
+
+class Server(Listener):
+    """`compete serve`. Making one checks its settings."""
+
+    def __init__(self, config: Config, *, host: str, port: int) -> None:
+        check_prior(config.prior)
+        self.matches, self._site = LiveMatches(config), ServedSite(config)
+        # Only class attributes are read, and any game's will do to check the flags.
+        read_limits(cast(Game, Game), **config.limits)
+        playing = Playing(self.matches, self._site, config)
+        routes = [*self._site.routes, *playing.routes, *playing.starting_routes]
+        app = make_app(routes, site=self._site, guard=Middleware(Guard, hosts=config.hosts))
+        with self._site.reading():
+            super().__init__(app, host=host, port=port)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # First, because uvicorn waits for open streams, and they last as long as their matches.
@@ -68,8 +79,18 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _make_app(config: Config, *, matches: LiveMatches, site: ServedSite) -> Starlette:
-    files = assets() | assets(Path(__file__).with_name("static"))
+def make_app(
+    routes: Sequence[Route],
+    *,
+    site: ServedSite,
+    guard: Middleware,
+    static: Sequence[Path] = (),
+    statuses: Mapping[type[Exception], int] = {},
+) -> Starlette:
+    """`static` adds folders of scripts and styles. `statuses` adds kinds of error, with theirs."""
+    folders = [STATIC, Path(__file__).with_name("static"), *static]
+    files = {name: text for folder in folders for name, text in assets(folder).items()}
+    statuses = {**statuses, InputError: 400, FullError: 503, Exception: 500}
 
     async def asset(request: Request) -> Response:
         if (name := request.path_params["name"]) not in files:
@@ -78,27 +99,17 @@ def _make_app(config: Config, *, matches: LiveMatches, site: ServedSite) -> Star
         return Response(files[name], media_type=kind)
 
     def explain(request: Request, error: Exception) -> Response:
-        status = _status(error)
-        message = error.detail if isinstance(error, HTTPException) else str(error)
-        if request.method == "POST":
+        status = next(status for kind, status in statuses.items() if isinstance(error, kind))
+        message, headers = str(error), None
+        if isinstance(error, HTTPException):
+            status, message, headers = error.status_code, error.detail, error.headers
+        if request.method == "POST" or request.url.path.startswith("/api/"):
             field = {"field": error.field} if isinstance(error, FieldError) else {}
-            return JSONResponse({"error": message} | field, status_code=status)
+            return JSONResponse({"error": message} | field, status_code=status, headers=headers)
         return site.page("problem.html", status=status, message=message)
 
-    playing = Playing(matches, site, config)
     return Starlette(
-        routes=[
-            *site.routes,
-            *playing.routes,
-            *playing.starting_routes,
-            Route("/static/{name}", asset),
-        ],
-        middleware=[Middleware(Guard, hosts=config.hosts)],
+        routes=[*routes, Route("/static/{name}", asset)],
+        middleware=[guard],
         exception_handlers=dict.fromkeys((HTTPException, CompeteError, sqlite3.Error), explain),
     )
-
-
-def _status(error: Exception) -> int:
-    if isinstance(error, HTTPException):
-        return error.status_code
-    return 400 if isinstance(error, InputError) else 503 if isinstance(error, FullError) else 500

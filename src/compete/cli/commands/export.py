@@ -29,7 +29,7 @@ def command(
     *, match_id: int, form: str, output: str | None, with_output: bool, owner: str | None, db: Path
 ) -> None:
     """Write one match as JSON, or in a game's own file format."""
-    from compete.cli.matches import replay_json
+    from compete.platform.replay import replay_json
     from compete.platform.store import Reader, Store
 
     formats = Registry().formats

@@ -38,7 +38,8 @@ def command(
     db: Path,
 ) -> None:
     """Show a stored match: its moves, its last position and what its bots printed."""
-    from compete.cli.matches import print_replay, replay_json
+    from compete.cli.matches import print_replay
+    from compete.platform.replay import replay_json
     from compete.platform.store import Reader, Store
 
     with Store(db) as store:

@@ -111,7 +111,7 @@ class PoolPages:
     def standings(self, featured: Sequence[Match], *, problem: str = "") -> str:
         summary = self._summary
         faulty = {bot: found for bot in summary.ratings if (found := summary.usage[bot].faults)}
-        return self._render(
+        return self.render(
             "pool.html",
             standings=summary.standings,
             siblings=wording.distinguished(self._siblings),
@@ -127,7 +127,7 @@ class PoolPages:
         scores = self._against(rating.bot)
         most_met = set(sorted(scores, key=lambda bot: -scores[bot].matches)[:MOST_OPPONENTS])
         rounds = next((row for row in summary.standings.rounds if row.bot == rating.bot), None)
-        return self._render(
+        return self.render(
             "bot.html",
             root="../",
             rating=rating,
@@ -142,7 +142,7 @@ class PoolPages:
         )
 
     def matches(self, matches: Sequence[Match]) -> str:
-        return self._render("matches.html", matches=matches)
+        return self.render("matches.html", matches=matches)
 
     def _against(self, bot: str) -> Mapping[str, Score | Points]:
         standings = self._summary.standings
@@ -167,7 +167,7 @@ class PoolPages:
             for bot, row in zip(bots, rows, strict=True)
         ]
 
-    def _render(self, template: str, **context: Any) -> str:
+    def render(self, template: str, **context: Any) -> str:
         return self._templates.get_template(template).render(self._context, **context)
 
 

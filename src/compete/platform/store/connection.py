@@ -17,6 +17,10 @@ from compete.platform.store.results import pack_all
 _LOCK_TIMEOUT = 60.0
 
 
+class DiskFullError(CompeteError):
+    """The database has no room to grow."""
+
+
 class Store:
     """An open database, for use by one thread at a time. `Reader` and `Writer` work on it.
 
@@ -74,7 +78,9 @@ class Store:
             yield
             connection.execute("COMMIT")
         except sqlite3.OperationalError as error:
-            raise CompeteError(f"Cannot write to {self.path}: {self._cause(error)}.") from None
+            is_full = error.sqlite_errorname == "SQLITE_FULL" or self._is_disk_full()
+            kind = DiskFullError if is_full else CompeteError
+            raise kind(f"Cannot write to {self.path}: {self._cause(error)}.") from None
         finally:
             if connection.in_transaction:
                 connection.execute("ROLLBACK")
@@ -84,10 +90,12 @@ class Store:
             raise InputError(f"Cannot write to {self.path}: {self._read_only} is read-only.")
 
     def _cause(self, error: sqlite3.Error) -> str:
+        return "its disk is full" if self._is_disk_full() else str(error)
+
+    def _is_disk_full(self) -> bool:
         """SQLite reports some writes to a full disk as an I/O error, or as a failure to open."""
-        if self.path and self.path.parent.is_dir() and disk_usage(self.path.parent).free < 1 << 16:
-            return "its disk is full"
-        return str(error)
+        folder = self.path and self.path.parent
+        return folder is not None and folder.is_dir() and disk_usage(folder).free < 1 << 16
 
     def _connect(self) -> sqlite3.Connection:
         connect = partial(

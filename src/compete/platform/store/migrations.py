@@ -248,6 +248,61 @@ def packed_results(db: "Database") -> None:
             )
 
 
+_CONTEST_TABLES = """
+CREATE TABLE contest (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE participants (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    likeness TEXT NOT NULL UNIQUE,
+    token_hash TEXT NOT NULL UNIQUE,
+    cookie_hash TEXT NOT NULL UNIQUE,
+    organiser INTEGER NOT NULL,
+    joined_at TEXT NOT NULL,
+    submission_id INTEGER REFERENCES submissions (id)
+);
+CREATE TABLE submissions (
+    id INTEGER PRIMARY KEY,
+    participant_id INTEGER NOT NULL REFERENCES participants (id),
+    filename TEXT NOT NULL,
+    submitted_at TEXT NOT NULL,
+    status TEXT NOT NULL,
+    problem TEXT NOT NULL,
+    report TEXT NOT NULL,
+    bot_id INTEGER REFERENCES bots (id)
+);
+CREATE INDEX submissions_by_participant ON submissions (participant_id, bot_id);
+CREATE TABLE uploads (
+    submission_id INTEGER PRIMARY KEY REFERENCES submissions (id),
+    content BLOB NOT NULL
+);
+CREATE TABLE challenges (
+    id INTEGER PRIMARY KEY,
+    participant_id INTEGER NOT NULL REFERENCES participants (id),
+    opponent TEXT NOT NULL,
+    asked_at TEXT NOT NULL,
+    match_id INTEGER REFERENCES matches (id)
+);
+CREATE INDEX challenges_by_participant ON challenges (participant_id);
+CREATE INDEX challenges_waiting ON challenges (participant_id) WHERE match_id IS NULL;
+CREATE TABLE rating_history (
+    name TEXT NOT NULL,
+    version TEXT NOT NULL,
+    value REAL NOT NULL,
+    low REAL NOT NULL,
+    high REAL NOT NULL,
+    matches INTEGER NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE INDEX rating_history_by_name ON rating_history (name)
+"""
+
+
+def hosted_contest(db: "Database") -> None:
+    """The participants of `compete host`, and what they upload and ask for."""
+    for statement in _CONTEST_TABLES.split(";"):
+        db.execute(statement)
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -258,4 +313,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     public_details,
     rulings,
     packed_results,
+    hosted_contest,
 ]

@@ -1,0 +1,52 @@
+"""`compete host`"""
+
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import say
+from compete.platform.errors import InputError
+from compete.tournament.config import read_config
+
+
+@click.command("host")
+@flags.address_flags
+@click.option(
+    "--url", metavar="PUBLIC", help="The address that people use, if a proxy stands in front."
+)
+@flags.jobs_flag
+@flags.scheduler_flag
+@flags.bots_flag
+@flags.db_flag
+def command(
+    *,
+    port: int,
+    host: str,
+    url: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    bots_dir: Path,
+    db: Path,
+) -> None:
+    """Host the contest of this folder's compete.toml: uploads, a standing ladder and a final."""
+    from compete.contest.client import read_url
+    from compete.contest.hosting import Contest
+    from compete.web.hosting.server import HostServer
+
+    config = read_config()
+    jobs = config.jobs if jobs is None else jobs
+    if jobs is not None and not 1 <= jobs <= 1024:
+        raise InputError(f"--jobs must be from 1 to 1024, not {jobs}.")
+    server = HostServer(
+        Contest(config=config, db=db, bots=bots_dir),
+        host=host,
+        port=port,
+        url=url and read_url(url),
+        jobs=jobs,
+        scheduler=scheduler or config.scheduler,
+    )
+    say(f"Serving {server.url} until Ctrl-C.")
+    with suppress(KeyboardInterrupt):
+        server.serve_forever()

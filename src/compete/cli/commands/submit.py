@@ -1,0 +1,41 @@
+"""`compete submit`"""
+
+from pathlib import Path
+
+import click
+
+from compete.cli import flags
+from compete.cli.output import print_json, say
+from compete.platform.errors import InputError
+
+
+@click.command("submit")
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--to", "url", required=True, metavar="URL", help="The contest's address, or your own link."
+)
+@click.option("--token", envvar="COMPETE_TOKEN", show_envvar=True, help="The end of your link.")
+@flags.json_flag
+def command(*, file: Path, url: str, token: str | None, as_json: bool) -> None:
+    """Upload a bot's file, folder or archive to a hosted contest, and wait for the verdict.
+
+    The exit status is 0 if it is accepted, and 1 if not.
+    """
+    from compete.contest.client import Client
+
+    url, _, in_link = url.partition("/signin/")
+    if not (token := (in_link or token or "").strip().rpartition("/signin/")[2]):
+        raise InputError("Give your token with --token or COMPETE_TOKEN. It ends your link.")
+    client = Client(url, token)
+    submission = client.upload(file)
+    say(f"Uploaded as submission {submission}. Waiting for its check.", err=True)
+    verdict = client.verdict(submission)
+    if as_json:
+        print_json(verdict)
+    else:
+        for line in verdict.report:
+            say(line)
+        accepted = f"Accepted. {verdict.bot} now plays as version {(verdict.version or '')[:8]}."
+        say(f"Rejected. {verdict.problem}" if verdict.problem else accepted)
+    if verdict.status != "accepted":
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,75 @@
+"""A hosted contest's final: an ordinary run among the frozen versions, on a seed of its own."""
+
+import secrets
+from collections.abc import Sequence
+
+from msgspec import Struct, field
+
+from compete.contest.hosting import Contest
+from compete.leaderboard.records import Standings
+from compete.platform.errors import InputError
+from compete.platform.records import Entrant
+from compete.platform.store import Reader, Writer
+from compete.platform.store.contest import ContestStore
+from compete.tournament.config import MOST_MATCHES
+from compete.tournament.plan import Plan, PlannedRun, seeded, usual_matches
+from compete.tournament.run import Tournament
+
+
+class FinalOrder(Struct, frozen=True, forbid_unknown_fields=True):
+    """The flags of `compete run`, for a final. None means the default."""
+
+    format: str = "round-robin"
+    matches: int | None = field(default=None, name="matches_each")
+    """An input named `matches` would hide its form's method of that name from scripts."""
+    rounds: int | None = None
+    budget: int | None = None
+    top: int | None = None
+    """Only this many take part, from the top of the ladder."""
+
+
+def start_final(
+    contest: Contest,
+    records: ContestStore,
+    order: FinalOrder,
+    *,
+    standings: Standings,
+    opposition: Sequence[Entrant],
+) -> int:
+    """Store the final's run, which the runner then plays. In a gauntlet all meet `opposition`."""
+    conditions = contest.conditions
+    for name in ("matches", "rounds", "budget", "top"):
+        if (count := getattr(order, name)) is not None and not 1 <= count <= MOST_MATCHES:
+            raise InputError(f"The final's {name} must be from 1 to {MOST_MATCHES:,}, not {count}.")
+    with records.durable_transaction():
+        withdrawn = Reader(records.store).withdrawn()
+        if not contest.is_closed(records):
+            raise InputError("Versions are not frozen yet. Wait for the deadline, or move it.")
+        if any(not is_finished for _, is_finished in records.finals()):
+            raise InputError("A final is being played already.")
+        if any(each.participant not in withdrawn for each in records.unchecked()):
+            raise InputError("Uploads from before the deadline are still being checked.")
+        able = [each.entrant for each in records.entries() if each.entrant.name not in withdrawn]
+        finalists = seeded(able, standings)[: order.top]
+        against = opposition if order.format == "gauntlet" else ()
+        if len(finalists) < (least := 1 if against else conditions.pool.seats):
+            raise InputError(f"The final needs {least} bots, and would have {len(finalists)}.")
+        plan = Plan(
+            pool=conditions.pool,
+            entrants=[*finalists, *against],
+            against=tuple(range(len(finalists), len(finalists) + len(against))),
+            limits=conditions.limits,
+            seed=secrets.randbits(63),
+            matches=order.matches or usual_matches(conditions.pool),
+            format=order.format,
+            rounds=order.rounds,
+            budget=order.budget,
+            same_setups=True,
+        )
+        planned = PlannedRun(plan=plan, game=conditions.game)
+        total = Tournament(planned, contest.environment()).schedule.total  # This checks the format.
+        run = Writer(records.store).start_run(
+            plan.pool, kind="final", plan=plan, against=[each.name for each in against]
+        )
+        records.set(f"matches of run {run}", total)
+        return run

@@ -1,0 +1,130 @@
+"""A hosted contest's settings, from `compete.toml` and from what the organiser changes later."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+from compete.contest.participants import likeness
+from compete.entrants.admit import admit, require
+from compete.entrants.catalogue import Catalogue
+from compete.entrants.environment import Environment
+from compete.entrants.spec import read_spec
+from compete.platform.errors import InputError
+from compete.platform.records import Entrant
+from compete.platform.registry import Registry
+from compete.platform.store import Store, Writer
+from compete.platform.store.contest import ContestStore
+from compete.tournament.config import (
+    Conditions,
+    ConfigFile,
+    ContestSettings,
+    Settings,
+    read_conditions,
+)
+from compete.tournament.single_match import PERSON
+
+_CONDITIONS = ("game", "seats", "move_time", "bank", "memory", "load_time", "clock")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contest:
+    config: ConfigFile
+    db: Path
+    bots: Path
+
+    @cached_property
+    def settings(self) -> ContestSettings:
+        return self.config.contest_settings
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        """The file's `seed` is never used: whoever guessed it could foretell every match."""
+        if self.config.game is None:
+            raise InputError('A contest needs a compete.toml with its game, as in: game = "gomoku"')
+        given = {key: getattr(self.config, key) for key in _CONDITIONS}
+        return read_conditions(Settings(**given, options=self.config.options or {}), Registry())
+
+    @property
+    def title(self) -> str:
+        return self.settings.title or f"A {self.config.game} contest"
+
+    def reserved_names(self) -> set[str]:
+        """Names that no participant may have."""
+        registry = Registry()
+        dropped = Catalogue(registry, self.bots).dropped
+        specs = [*(self.config.bot or ()), *(self.config.against or ())]
+        own = {read_spec(spec, names=dropped).alias for spec in specs}
+        return {*own, *(entry.name for entry in registry.bots), PERSON} - {""}
+
+    def environment(self) -> Environment:
+        return Environment(bots=self.bots, db=self.db, builds=self.config.builds)
+
+    def claim(self) -> IO[bytes]:
+        """Be this contest's only server, until the file is closed or the process ends."""
+        import fcntl  # Not at the top: `compete invite` works on any system.
+
+        file = open(f"{self.db.resolve()}.lock", "wb")  # noqa: SIM115
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            raise InputError(f"Another `compete host` is serving {self.db} already.") from None
+        return file
+
+    def admit_own_bots(self) -> tuple[list[Entrant], list[Entrant]]:
+        """The organiser's bots on the ladder, and those of them that every version must meet.
+
+        Raises CompeteError if this system has no sandbox.
+        """
+        game, limits, seats = (
+            self.conditions.game,
+            self.conditions.limits,
+            self.conditions.pool.seats,
+        )
+        with self.environment() as environment:
+            environment.require_confinement(needed_by="Hosting", game=game)
+            found: dict[str, Entrant] = {}
+
+            def enter(spec: str) -> str:
+                entrant = found.get(spec) or require(
+                    admit(spec, environment, game=game, limits=limits, seats=seats)
+                )
+                # The ladder tells bots apart by their versions.
+                twins = (each for each in found.values() if each.version == entrant.version)
+                if (name := next(twins, entrant).name) != entrant.name:
+                    raise InputError(f"{name} and {entrant.name} are the same bot. Keep one.")
+                found[name] = entrant
+                return name
+
+            for spec in ["random"] if self.config.bot is None else self.config.bot:
+                enter(spec)
+            beats = self.config.scheme.beats if self.config.scheme else ()
+            must_meet = dict.fromkeys(map(enter, [*(self.config.against or ()), *beats]))
+            with Store(self.db, create=True) as store:
+                taken = {likeness(each.name) for each in ContestStore(store).participants()}
+                for name in filter(lambda name: likeness(name) in taken, found):
+                    raise InputError(
+                        f"A participant is called {name}. Enter yours as ALIAS={name}."
+                    )
+                Writer(store).add_entrants(found.values(), environment.snapshots)
+        return list(found.values()), [found[name] for name in must_meet]
+
+    def deadline(self, records: ContestStore) -> datetime | None:
+        """The one that the organiser moved it to, unless the file's has changed since."""
+        moved = records.setting("deadline")
+        if moved and moved["from"] == str(self.settings.deadline):
+            return datetime.fromisoformat(moved["to"])
+        return self.settings.deadline and self.settings.deadline.astimezone(UTC)
+
+    def move_deadline(self, records: ContestStore, to: datetime) -> None:
+        with records.store.transaction():
+            if any(not is_finished for _, is_finished in records.finals()):
+                raise InputError("A final is being played. Let it end, or abandon it, first.")
+            moved = {"from": str(self.settings.deadline), "to": to.astimezone(UTC).isoformat()}
+            records.set("deadline", moved)
+
+    def is_closed(self, records: ContestStore) -> bool:
+        deadline = self.deadline(records)
+        return deadline is not None and deadline <= datetime.now(UTC)

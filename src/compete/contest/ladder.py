@@ -1,0 +1,176 @@
+"""Which matches a hosted contest's ladder plays next, and when it rests.
+
+It works from the standings that the pages show, so it serves games ranked by wins or by points.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from random import Random
+
+from compete.leaderboard.records import Standings
+from compete.platform.store.contest import Entry, RatingPoint
+from compete.tournament.formats.schedule import Table
+
+LEAST_MATCHES = 20
+"""Before this many, an interval is too rough to end a version's matches."""
+MEETINGS = 20
+"""How often each participant's version meets each bot that it must meet."""
+_SHARING_A_SETUP = 4
+"""How many bots play each setup of a game for one seat."""
+_REACH = 300
+"""An opponent this far away in Elo is chosen half as often as an equal one."""
+
+
+def rating_points(standings: Standings) -> dict[str, RatingPoint]:
+    """The listed versions' ratings or mean points, by name."""
+    return {
+        each.bot: RatingPoint(each.bot, each.version, each.value, each.low, each.high, each.matches)
+        for each in standings.rows
+    }
+
+
+def allowance(entry: Entry, *, base: int) -> int:
+    """The most matches that a version asks for. It plays more as the opponent of others.
+
+    The luckiest of k equal versions is up to sqrt(2 ln k) standard errors too high. So somebody's
+    k-th version plays enough for that to be less than the standard error of a first one.
+    """
+    return round(base * (1 + 2 * math.log(max(1, entry.versions))))
+
+
+class Ladder:
+    """`update` it with the latest bots and standings, and ask it for tables in between."""
+
+    def __init__(
+        self, *, seats: int, by_points: bool, base: int, must_meet: Collection[str], rng: Random
+    ) -> None:
+        self._seats, self._by_points, self._base = seats, by_points, base
+        self._must_meet, self._rng = must_meet if seats > 1 else (), rng
+        self._entries: Sequence[Entry] = ()
+        self._standings: Standings | None = None
+        self._known: dict[int, RatingPoint] = {}
+        self._separated: set[int] = set()
+        self._opponents: list[int] = []
+        self._turn = 0
+        # These are by version, and forgotten when it stops being current.
+        self._last_turn: Counter[str] = Counter()
+        self._asked: Counter[str] = Counter()
+        """The matches that it has asked for. Void ones never reach the standings."""
+        self._unrated: Counter[str] = Counter()
+        """Its matches that were chosen after the standings were made."""
+        self._met: dict[str, Counter[str]] = {}
+
+    def update(self, entries: Sequence[Entry], standings: Standings) -> None:
+        if entries == self._entries and standings is self._standings:
+            return
+        if standings is not self._standings:
+            self._unrated.clear()
+            self._met.clear()
+        self._entries, self._standings = entries, standings
+        current = {entry.entrant.version for entry in entries}
+        for counts in (self._last_turn, self._asked):
+            for version in counts.keys() - current:
+                del counts[version]
+        points, self._known = rating_points(standings), {}
+        for bot, (entrant, _) in enumerate(entries):
+            if (point := points.get(entrant.name)) and point.version == entrant.version:
+                self._known[bot] = point
+        self._separated = _separated(self._known) if len(standings.groups) < 2 else set()
+        self._opponents = [n for n, e in enumerate(entries) if e.entrant.name in self._must_meet]
+
+    def next_tables(self) -> list[Table]:
+        """Tables of indices into the entries, to be played on one fresh seed. None while it rests.
+
+        The bot with the fewest matches and the bot that has waited longest take turns.
+        """
+        wanting = self.wanting()
+        if not wanting:
+            return []
+        self._turn += 1
+        self._rng.shuffle(wanting)
+        wanting.sort(key=self._matches if self._turn % 2 else self._waited)
+        if self._seats == 1:
+            tables = [Table((bot,), 1) for bot in wanting[:_SHARING_A_SETUP]]
+        else:
+            tables = [Table(self._table_for(wanting[0]), self._seats)]
+        for bot, table in zip(wanting, tables, strict=False):
+            self._asked[self._version(bot)] += table.matches
+            self._last_turn[self._version(bot)] = self._turn
+            self._unrated.update(dict.fromkeys(map(self._version, table.bots), table.matches))
+        return tables
+
+    def wanting(self) -> list[int]:
+        """The bots about which more matches would still tell something."""
+        if len(self._entries) < min(2, self._seats):
+            return []
+        return [bot for bot in range(len(self._entries)) if self._wants(bot)]
+
+    def _wants(self, bot: int) -> bool:
+        most, matches = allowance(self._entries[bot], base=self._base), self._matches(bot)
+        if self._asked[self._version(bot)] > 2 * (most + MEETINGS * len(self._opponents)):
+            return False
+        is_placed = matches >= LEAST_MATCHES and bot in self._separated
+        return (matches < most and not is_placed) or self._unmet(bot) is not None
+
+    def _version(self, bot: int) -> str:
+        return self._entries[bot].entrant.version
+
+    def _waited(self, bot: int) -> int:
+        return self._last_turn[self._version(bot)]
+
+    def _matches(self, bot: int) -> int:
+        rated = self._known[bot].matches if bot in self._known else 0
+        return rated + self._unrated[self._version(bot)]
+
+    def _unmet(self, bot: int) -> int | None:
+        """A bot that this one must still meet."""
+        if not self._entries[bot].versions:
+            return None
+        for other in self._opponents:
+            if self._meetings(bot)[self._entries[other].entrant.name] < MEETINGS:
+                return other
+        return None
+
+    def _meetings(self, bot: int) -> Counter[str]:
+        if (version := self._version(bot)) not in self._met:
+            assert self._standings
+            name, met = self._entries[bot].entrant.name, {}
+            if bot in self._known and self._by_points:
+                met = {n: each.matches for n, each in self._standings.points_beside[name].items()}
+            elif bot in self._known:
+                met = {n: sum(each) for n, each in self._standings.head_to_head[name].items()}
+            self._met[version] = Counter(met)
+        return self._met[version]
+
+    def _table_for(self, bot: int) -> tuple[int, ...]:
+        table = [bot]
+        # A newcomer gets a rough rating first.
+        is_due = self._matches(bot) >= min(LEAST_MATCHES, self._base)
+        if is_due and (other := self._unmet(bot)) is not None:
+            self._meetings(bot)[self._entries[other].entrant.name] += self._seats
+            table.append(other)
+        while len(table) < self._seats:
+            others = [each for each in range(len(self._entries)) if each not in table]
+            # With fewer bots than seats, the opponents take several each.
+            others = others or [each for each in table if each != bot]
+            table += self._rng.choices(others, [self._nearness(bot, each) for each in others])
+        return tuple(self._rng.sample(table, len(table)))
+
+    def _nearness(self, bot: int, other: int) -> float:
+        """Even matches tell most about a rating. Mean points compare only against one field."""
+        if self._by_points or bot not in self._known or other not in self._known:
+            return 1
+        own, rival = self._known[bot], self._known[other]
+        return 1 / (1 + ((own.value - rival.value) / (_REACH + own.high - own.value)) ** 4)
+
+
+def _separated(known: dict[int, RatingPoint]) -> set[int]:
+    """The bots whose interval overlaps no other's."""
+    order = sorted(known, key=lambda bot: (known[bot].low, known[bot].high))
+    found, highest = set(), -math.inf
+    for bot, above in zip(order, [*order[1:], None], strict=False):
+        if known[bot].low >= highest and (above is None or known[bot].high <= known[above].low):
+            found.add(bot)
+        highest = max(highest, known[bot].high)
+    return found

@@ -1,0 +1,130 @@
+"""The people of a hosted contest: their names, and the tokens by which they sign in."""
+
+import re
+import secrets
+from collections.abc import Collection, Iterable
+from hashlib import sha256
+from typing import NamedTuple
+from unicodedata import category, normalize
+
+from confusable_homoglyphs.confusables import confusables_data
+
+from compete.platform.errors import InputError
+from compete.platform.store import Reader
+from compete.platform.store.contest import ContestStore, Participant
+
+LONGEST_NAME = 50
+
+# These mean something in a bot's spec or label, or cannot be in a file's name.
+_FORBIDDEN = "@#:=/\\"
+# Accents, variation selectors, and the Hangul fillers, which are letters that show nothing.
+_UNSEEN = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef\u115f\u1160\u17b4\u17b5]")
+_ALIKE = str.maketrans("01i", "oll")
+
+
+class Invitation(NamedTuple):
+    """The token is in no other place: the database has only its hash."""
+
+    name: str
+    token: str
+
+    def link(self, url: str) -> str:
+        return f"{url.rstrip('/')}/signin/{self.token}"
+
+    def as_json(self, url: str) -> dict[str, str]:
+        return {"name": self.name, "token": self.token, "link": self.link(url)}
+
+
+def invite(
+    records: ContestStore, names: Iterable[str], *, bots: Collection[str], organiser: bool = False
+) -> list[Invitation]:
+    """Add these people, or replace their tokens. One bad name leaves everything as it was.
+
+    No name may look like one of `bots`.
+    """
+    reserved = {likeness(bot): bot for bot in bots}
+    with records.store.transaction():
+        return [
+            _enrol(records, name, reserved=reserved, organiser=organiser)
+            for name in dict.fromkeys(map(read_name, names))
+        ]
+
+
+def join(records: ContestStore, name: str, *, bots: Collection[str], most: int) -> Invitation:
+    """Add a stranger, who can take over neither a participant nor a bot of earlier runs."""
+    name = read_name(name)
+    with records.store.transaction():
+        if len(records.participants()) >= most:
+            raise InputError(f"The contest is full: it takes {most:,} participants.")
+        if records.participant_like(likeness(name)):
+            raise InputError(
+                f"{name!r} is taken, or looks like a name that is. "
+                "If you have lost your link, ask the organiser for a new one."
+            )
+        stored = {version.entrant.name for version in Reader(records.store).versions()}
+        return invite(records, [name], bots={*bots, *stored, "organiser", "organizer"})[0]
+
+
+def _enrol(
+    records: ContestStore, name: str, *, reserved: dict[str, str], organiser: bool
+) -> Invitation:
+    known = records.participant_like(key := likeness(name))
+    if known and known.name != name:
+        raise InputError(f"{name!r} looks like the participant {known.name!r}. Choose another.")
+    if not known and key in reserved:
+        raise InputError(f"{name!r} looks like the bot {reserved[key]!r}. Choose another name.")
+    token = secrets.token_hex(20)
+    records.add_participant(
+        name,
+        likeness=key,
+        token_hash=_hash(token),
+        cookie_hash=_hash(cookie_for(token)),
+        organiser=organiser,
+    )
+    return Invitation(name, token)
+
+
+def cookie_for(token: str) -> str:
+    """What a browser keeps. It does not give the token away, and it ends when the token does."""
+    return _hash(f"cookie {token}")
+
+
+def holder_of_token(records: ContestStore, token: str) -> Participant | None:
+    return records.participant_by_token(_hash(token))
+
+
+def holder_of_cookie(records: ContestStore, cookie: str) -> Participant | None:
+    return records.participant_by_cookie(_hash(cookie))
+
+
+def _hash(secret: str) -> str:
+    # A token has 160 random bits, so a slow hash or a salt would add nothing.
+    return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def read_name(given: str) -> str:
+    name = normalize("NFC", " ".join(given.split()))
+    if len(name) > LONGEST_NAME:
+        raise InputError(f"A name may have at most {LONGEST_NAME} characters: {name[:60]!r}.")
+    if bad := next((c for c in name if c in _FORBIDDEN or not c.isprintable()), None):
+        raise InputError(f"A name may not have {bad!r} in it: {name!r}.")
+    if not likeness(name) or name[0] in ".-":
+        raise InputError(f"A name needs a letter or a digit, and no leading . or -: {name!r}.")
+    return name
+
+
+def likeness(name: str) -> str:
+    """The same for names that differ only in case, accents, punctuation or look-alike letters."""
+    letters = _UNSEEN.sub("", normalize("NFKD", name))
+    text = "".join(map(_latin_twin, letters)).casefold().translate(_ALIKE)
+    # Vowel signs are no letters to Python, and they tell Indic and Thai names apart.
+    kept = (c for c in text if c.isalnum() or category(c).startswith("M"))
+    return "".join(kept).replace("rn", "m")
+
+
+def _latin_twin(character: str) -> str:
+    """The ASCII that Unicode's list of confusable characters has for this one, if any."""
+    if character.isascii():
+        return character
+    twins = (each["c"] for each in confusables_data.get(character, ()))
+    return next((twin for twin in twins if twin.isascii()), character)

@@ -1,0 +1,329 @@
+"""What a hosted contest stores beside its matches: people, their uploads and their requests."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from shutil import copyfileobj
+from typing import IO, Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from compete.platform.records import Entrant
+from compete.platform.store.connection import Store
+from compete.platform.store.reading import json_list
+from compete.platform.store.writing import Writer, now
+from compete.platform.values import Json, decode, encode
+
+S = TypeVar("S", bound=Struct)
+
+_PARTICIPANTS = "SELECT id, name, organiser, joined_at, submission_id FROM participants"
+_SUBMISSIONS = """
+SELECT s.*, p.name participant, coalesce(version, '') version, coalesce(source, '') source
+FROM submissions s JOIN participants p ON p.id = participant_id LEFT JOIN bots ON bots.id = bot_id
+"""
+_CHALLENGES = """
+SELECT c.id, name participant, opponent, asked_at, match_id
+FROM challenges c JOIN participants p ON p.id = participant_id
+"""
+
+
+class Participant(Struct, frozen=True, kw_only=True):
+    id: int
+    name: str
+    organiser: bool
+    joined_at: str
+    submission_id: int | None
+    """The accepted submission that plays."""
+
+
+class Status(StrEnum):
+    CHECKING = "checking"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+
+
+class Submission(Struct, frozen=True, kw_only=True):
+    id: int
+    participant: str
+    filename: str
+    submitted_at: str
+    status: Status
+    problem: str
+    """Why it was rejected: one line, then any traceback or compiler's errors."""
+    report: str
+    """What its check chose and saw, a line for each thing."""
+    version: str
+    source: str
+    """The hash of its snapshot. Like `version`, it is empty unless it was accepted."""
+
+
+class Challenge(Struct, frozen=True, kw_only=True):
+    """An unrated match that a participant asked for."""
+
+    id: int
+    participant: str
+    opponent: str
+    asked_at: str
+    match_id: int | None
+
+
+class Entry(NamedTuple):
+    """A bot that plays in the contest."""
+
+    entrant: Entrant
+    versions: int = 0
+    """How many versions its participant has had accepted. 0 for the organiser's own bots."""
+
+
+class RatingPoint(NamedTuple):
+    """A participant's rating, or mean points, at one time."""
+
+    name: str
+    version: str
+    value: float
+    low: float
+    high: float
+    matches: int
+    at: str = ""
+
+
+class ContestStore:
+    """Each method that writes is one transaction, or part of the one around it."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._sql = store.db.conn
+
+    @contextmanager
+    def durable_transaction(self) -> Iterator[None]:
+        """A transaction that is on the disk when it ends, so that it outlasts a power cut."""
+        self._sql.execute("PRAGMA synchronous = FULL")
+        try:
+            with self.store.transaction():
+                yield
+        finally:
+            self._sql.execute("PRAGMA synchronous = NORMAL")
+
+    def setting(self, key: str) -> Json:
+        found = self._value("SELECT value FROM contest WHERE key = ?", key)
+        return found and decode(found)
+
+    def set(self, key: str, value: Json) -> None:
+        self._write("REPLACE INTO contest VALUES (?, ?)", key, encode(value).decode())
+
+    # Participants. A `likeness` is the same for names that could be taken for each other.
+
+    def participants(self) -> list[Participant]:
+        return self._all(Participant, f"{_PARTICIPANTS} ORDER BY name COLLATE NOCASE")
+
+    def participant_like(self, likeness: str) -> Participant | None:
+        return self._one(Participant, f"{_PARTICIPANTS} WHERE likeness = ?", likeness)
+
+    def participant_by_token(self, token_hash: str) -> Participant | None:
+        return self._one(Participant, f"{_PARTICIPANTS} WHERE token_hash = ?", token_hash)
+
+    def participant_by_cookie(self, cookie_hash: str) -> Participant | None:
+        return self._one(Participant, f"{_PARTICIPANTS} WHERE cookie_hash = ?", cookie_hash)
+
+    def add_participant(
+        self, name: str, *, likeness: str, token_hash: str, cookie_hash: str, organiser: bool
+    ) -> None:
+        """One who is there already gets the new hashes, and stays an organiser if they were."""
+        self._write(
+            "INSERT INTO participants VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
+            " ON CONFLICT (likeness) DO UPDATE SET token_hash = excluded.token_hash,"
+            " cookie_hash = excluded.cookie_hash, organiser = organiser OR excluded.organiser",
+            *(name, likeness, token_hash, cookie_hash, organiser, now()),
+        )
+
+    def entries(self) -> list[Entry]:
+        """Each participant's current version."""
+        rows = self._sql.execute(
+            "SELECT p.name, version, source,"
+            " (SELECT count(DISTINCT bot_id) FROM submissions WHERE participant_id = p.id)"
+            " FROM participants p JOIN submissions s ON s.id = submission_id"
+            " JOIN bots ON bots.id = bot_id ORDER BY p.id"
+        )
+        return [
+            Entry(Entrant(name=name, version=version, source=source), versions)
+            for name, version, source, versions in rows
+        ]
+
+    # Submissions. An upload is kept until its verdict, and then only its snapshot if accepted.
+
+    def add_submission(self, participant: int, *, filename: str, file: IO[bytes], size: int) -> int:
+        with self.store.transaction():
+            submission = self._write(
+                "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', '', NULL)",
+                *(participant, filename, now(), Status.CHECKING),
+            )
+            self._write("INSERT INTO uploads VALUES (?, zeroblob(?))", submission, size)
+            with self._sql.blobopen("uploads", "content", submission) as blob:
+                copyfileobj(file, blob)
+        return submission
+
+    def copy_upload(self, submission: int, file: IO[bytes]) -> None:
+        with self._sql.blobopen("uploads", "content", submission, readonly=True) as blob:
+            copyfileobj(blob, file)
+
+    def upload_size(self, submission: int) -> int:
+        query = "SELECT length(content) FROM uploads WHERE submission_id = ?"
+        return int(self._value(query, submission) or 0)
+
+    def submission(self, submission: int) -> Submission | None:
+        query = f"{_SUBMISSIONS} WHERE s.id = ?"
+        return self._one(Submission, query, submission) if submission < 2**63 else None
+
+    def submissions_of(self, participant: int) -> list[Submission]:
+        """The latest first."""
+        query = f"{_SUBMISSIONS} WHERE participant_id = ? ORDER BY s.id DESC"
+        return self._all(Submission, query, participant)
+
+    def latest_submissions(self) -> dict[str, Submission]:
+        """By participant."""
+        latest = "SELECT max(id) FROM submissions GROUP BY participant_id"
+        found = self._all(Submission, f"{_SUBMISSIONS} WHERE s.id IN ({latest})")
+        return {each.participant: each for each in found}
+
+    def unchecked(self) -> list[Submission]:
+        """The oldest first."""
+        waiting = "SELECT submission_id FROM uploads"
+        return self._all(Submission, f"{_SUBMISSIONS} WHERE s.id IN ({waiting}) ORDER BY s.id")
+
+    def submission_times(self, participant: int, *, since: str) -> list[str]:
+        return self._times("submissions", "submitted_at", participant, since)
+
+    def stored_bytes(self, participant: int) -> int:
+        """Of their accepted versions, and of their uploads that await a verdict."""
+        own = "FROM submissions WHERE participant_id = ?"
+        return int(
+            self._value(
+                "SELECT (SELECT total(length(content)) FROM uploads"
+                f" WHERE submission_id IN (SELECT id {own}))"
+                " + (SELECT total(length(snapshot)) FROM sources"
+                f" WHERE hash IN (SELECT source FROM bots WHERE id IN (SELECT bot_id {own})))",
+                *[participant] * 2,
+            )
+        )
+
+    def accept(
+        self, submission: int, entrant: Entrant, snapshots: Mapping[str, bytes], *, report: str
+    ) -> None:
+        """It plays from now on, unless a later upload was accepted first."""
+        with self.store.transaction():
+            if self._settle(submission, Status.ACCEPTED, problem="", report=report):
+                Writer(self.store).add_entrants([entrant], snapshots)
+                self._write(
+                    "UPDATE submissions SET bot_id ="
+                    " (SELECT id FROM bots WHERE name = ? AND version = ?) WHERE id = ?",
+                    *(entrant.name, entrant.version, submission),
+                )
+                self._write(
+                    "UPDATE participants SET submission_id = ? WHERE name = ?"
+                    " AND coalesce(submission_id, 0) < ?",
+                    *(submission, entrant.name, submission),
+                )
+
+    def reject(self, submission: int, *, problem: str, report: str = "") -> None:
+        with self.store.transaction():
+            self._settle(submission, Status.REJECTED, problem=problem, report=report)
+
+    def _settle(self, submission: int, status: Status, *, problem: str, report: str) -> bool:
+        """False if it has a verdict already: a check may outlive the server that started it."""
+        if not self._sql.execute(
+            "DELETE FROM uploads WHERE submission_id = ?", [submission]
+        ).rowcount:
+            return False
+        statement = "UPDATE submissions SET status = ?, problem = ?, report = ? WHERE id = ?"
+        self._write(statement, status, problem, report, submission)
+        return True
+
+    def make_current(self, submission: Submission) -> None:
+        statement = "UPDATE participants SET submission_id = ? WHERE name = ?"
+        self._write(statement, submission.id, submission.participant)
+
+    # Challenges.
+
+    def add_challenge(self, participant: int, opponent: str) -> int:
+        statement = "INSERT INTO challenges VALUES (NULL, ?, ?, ?, NULL)"
+        return self._write(statement, participant, opponent, now())
+
+    def challenges_of(self, participant: int, *, most: int) -> list[Challenge]:
+        query = f"{_CHALLENGES} WHERE participant_id = ? ORDER BY c.id DESC LIMIT ?"
+        return self._all(Challenge, query, participant, most)
+
+    def waiting_challenges(self) -> list[Challenge]:
+        """Everybody's first comes before anybody's second."""
+        turn = "row_number() OVER (PARTITION BY participant_id ORDER BY c.id)"
+        return self._all(Challenge, f"{_CHALLENGES} WHERE match_id IS NULL ORDER BY {turn}, c.id")
+
+    def challenge_times(self, participant: int, *, since: str) -> list[str]:
+        return self._times("challenges", "asked_at", participant, since)
+
+    def finish_challenge(self, challenge: int, *, match: int) -> None:
+        self._write("UPDATE challenges SET match_id = ? WHERE id = ?", match, challenge)
+
+    # What a participant's page shows of their bot's matches.
+
+    def latest_matches(self, name: str, *, most: int) -> list[int]:
+        query = "SELECT DISTINCT match_id FROM seats WHERE bot_id = ? ORDER BY 1 DESC LIMIT ?"
+        versions = self._sql.execute("SELECT id FROM bots WHERE name = ?", [name]).fetchall()
+        found = {id_ for (bot,) in versions for (id_,) in self._sql.execute(query, [bot, most])}
+        return sorted(found, reverse=True)[:most]
+
+    def latest_output(self, name: str, *, among: Sequence[int]) -> tuple[int, str] | None:
+        """The last of these matches in which the bot printed something, and what it printed."""
+        found: tuple[int, str] | None = self._sql.execute(
+            "SELECT match_id, output FROM outputs CROSS JOIN seats USING (match_id, seat)"
+            " CROSS JOIN bots ON bots.id = bot_id"
+            " WHERE match_id IN (SELECT value FROM json_each(?)) AND name = ? ORDER BY 1 DESC",
+            [json_list(among), name],
+        ).fetchone()
+        return found
+
+    # Ratings over time.
+
+    def add_rating_points(self, points: Iterable[RatingPoint]) -> None:
+        with self.store.transaction():
+            rows = [point._replace(at=now()) for point in points]
+            self._sql.executemany("INSERT INTO rating_history VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def rating_history(self, name: str) -> Sequence[RatingPoint]:
+        rows = self._sql.execute(
+            "SELECT * FROM rating_history WHERE name = ? ORDER BY rowid", [name]
+        )
+        return list(map(RatingPoint._make, rows))
+
+    def latest_rating_points(self) -> dict[str, RatingPoint]:
+        latest = "SELECT max(rowid) FROM rating_history GROUP BY name"
+        rows = self._sql.execute(f"SELECT * FROM rating_history WHERE rowid IN ({latest})")
+        return {row[0]: RatingPoint._make(row) for row in rows}
+
+    # Finals are runs of the kind `final`.
+
+    def abandon_final(self, run: int) -> None:
+        self._write("UPDATE runs SET kind = 'abandoned final' WHERE id = ?", run)
+
+    def finals(self) -> list[tuple[int, bool]]:
+        """Each one's run and whether it has finished, the latest first."""
+        query = "SELECT id, finished_at FROM runs WHERE kind = 'final' ORDER BY id DESC"
+        return [(run, bool(finished_at)) for run, finished_at in self._sql.execute(query)]
+
+    def _times(self, table: str, column: str, participant: int, since: str) -> list[str]:
+        query = f"SELECT {column} FROM {table} WHERE participant_id = ? AND {column} > ? ORDER BY 1"
+        return [time for (time,) in self._sql.execute(query, [participant, since])]
+
+    def _write(self, statement: str, *values: object) -> int:
+        with self.store.transaction():
+            return self._sql.execute(statement, values).lastrowid or 0
+
+    def _value(self, query: str, *values: object) -> Any:
+        return (self._sql.execute(query, values).fetchone() or [None])[0]
+
+    def _all(self, kind: type[S], query: str, *values: object) -> list[S]:
+        rows = self.store.db.query(query, values)
+        return [msgspec.convert(row, kind, strict=False) for row in rows]
+
+    def _one(self, kind: type[S], query: str, *values: object) -> S | None:
+        return next(iter(self._all(kind, query, *values)), None)

@@ -1,0 +1,194 @@
+"""Who is asking and what they may do: tokens, cookies, signing in and joining."""
+
+import secrets
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from ipaddress import ip_network
+from threading import Lock
+from time import monotonic
+from typing import TypeVar
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from compete.contest import participants
+from compete.contest.hosting import Contest
+from compete.contest.submissions import QuotaError
+from compete.platform.errors import InputError
+from compete.platform.records import Match
+from compete.platform.replay import redacted
+from compete.platform.store import Store
+from compete.platform.store.contest import ContestStore, Participant
+
+T = TypeVar("T")
+
+COOKIE = "compete"
+_COOKIE_SECONDS = 180 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One request, with a connection to the database that is its own."""
+
+    request: Request
+    records: ContestStore
+    viewer: Participant | None
+    body: bytes
+
+    @property
+    def who(self) -> Participant:
+        if self.viewer is None:
+            problem = "Sign in with your personal link, or send: Authorization: Bearer TOKEN"
+            raise HTTPException(401, problem, headers={"WWW-Authenticate": "Bearer"})
+        return self.viewer
+
+    def require_organiser(self) -> None:
+        if not self.who.organiser:
+            raise HTTPException(403, "Only the organiser may do that.")
+
+    def read(self, kind: type[T]) -> T:
+        try:
+            return msgspec.json.decode(self.body, type=kind, strict=False)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The request cannot be read: {error}.") from None
+
+    def shown(self, match: Match) -> Match:
+        """A match as this viewer may see it."""
+        if self.viewer and self.viewer.organiser:
+            return match
+        return redacted(match, owner=self.viewer.name if self.viewer else None)
+
+
+class RateLimit:
+    """At most `most` uses for each key in any `seconds`. A restart forgets them."""
+
+    def __init__(self, most: int, *, seconds: float, refusal: str) -> None:
+        self._most, self._seconds, self._refusal = most, seconds, refusal
+        self._uses: deque[tuple[float, str]] = deque()
+        self._lock = Lock()
+
+    def use(self, key: str) -> None:
+        with self._lock:
+            while self._uses and self._uses[0][0] < monotonic() - self._seconds:
+                self._uses.popleft()
+            if sum(user == key for _, user in self._uses) >= self._most:
+                raise QuotaError(self._refusal)
+            self._uses.append((monotonic(), key))
+
+    def give_back(self, key: str) -> None:
+        """Forget the latest use, which came to nothing."""
+        with self._lock:
+            if used := [use for use in self._uses if use[1] == key]:
+                self._uses.remove(used[-1])
+
+
+class _Joining(msgspec.Struct):
+    name: str
+    key: str
+
+
+class Access:
+    """`url` is the public address, if the organiser gave one."""
+
+    def __init__(self, contest: Contest, *, url: str | None) -> None:
+        self._contest, self._url = contest, url
+        self.reserved = contest.reserved_names()
+        self._joins = RateLimit(
+            contest.settings.joins_per_hour,
+            seconds=3600,
+            refusal="Too many have tried to join from your address. Try again in an hour.",
+        )
+        self.routes = [
+            self.route("/signin/{token}", self.sign_in),
+            self.route("/api/signout", self.sign_out, method="POST"),
+            self.route("/api/join", self.join, method="POST"),
+        ]
+
+    def route(
+        self, path: str, answer: Callable[[Visit], Response], *, method: str = "GET"
+    ) -> Route:
+        async def endpoint(request: Request) -> Response:
+            body = await request.body() if method == "POST" else b""
+            return await self.visit(request, answer, body=body)
+
+        return Route(path, endpoint, methods=[method])
+
+    async def visit(self, request: Request, work: Callable[[Visit], T], *, body: bytes = b"") -> T:
+        """Do some work for a request, in a thread."""
+
+        def in_thread() -> T:
+            with Store(self._contest.db) as store:
+                records = ContestStore(store)
+                return work(Visit(request, records, _identify(request, records), body))
+
+        return await run_in_threadpool(in_thread)
+
+    def url(self, request: Request) -> str:
+        return (self._url or str(request.base_url)).rstrip("/")
+
+    def sign_in(self, visit: Visit) -> Response:
+        token = visit.request.path_params["token"]
+        if (holder := participants.holder_of_token(visit.records, token)) is None:
+            raise HTTPException(
+                401, "That link has been replaced, or is not whole. Ask for a new one."
+            )
+        # Or another site could sign somebody in as a rival, who would get their next upload.
+        is_foreign = visit.request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if is_foreign and visit.viewer not in (None, holder):
+            raise HTTPException(403, "You are signed in as somebody else. Sign out first.")
+        page = RedirectResponse("/organiser" if holder.organiser else "/me", status_code=303)
+        return self.with_cookie(page, token, request=visit.request)
+
+    def sign_out(self, visit: Visit) -> Response:
+        response = JSONResponse({})
+        response.delete_cookie(COOKIE)
+        return response
+
+    def join(self, visit: Visit) -> Response:
+        settings, asked = self._contest.settings, visit.read(_Joining)
+        if not settings.join_key:
+            raise HTTPException(403, "This contest is by invitation. Ask the organiser for a link.")
+        self._joins.use(_network(visit.request))
+        if not secrets.compare_digest(asked.key.strip().encode(), settings.join_key.encode()):
+            raise HTTPException(403, "That is not the contest's key.")
+        if self._contest.is_closed(visit.records):
+            raise HTTPException(403, "The deadline has passed.")
+        with visit.records.durable_transaction():
+            new = participants.join(
+                visit.records, asked.name, bots=self.reserved, most=settings.most_participants
+            )
+        response = JSONResponse(new.as_json(self.url(visit.request)), status_code=201)
+        return self.with_cookie(response, new.token, request=visit.request)
+
+    def with_cookie(self, response: Response, token: str, *, request: Request) -> Response:
+        response.set_cookie(
+            COOKIE,
+            participants.cookie_for(token),
+            max_age=_COOKIE_SECONDS,
+            httponly=True,
+            samesite="lax",  # Strict would drop it on the way from a link in a mail.
+            secure=self.url(request).startswith("https:"),
+        )
+        return response
+
+
+def _identify(request: Request, records: ContestStore) -> Participant | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return participants.holder_of_token(records, token.strip())
+    cookie = request.cookies.get(COOKIE)
+    return participants.holder_of_cookie(records, cookie) if cookie else None
+
+
+def _network(request: Request) -> str:
+    """The client's address. One IPv6 client has a whole /64 to choose from."""
+    host = request.client.host if request.client else ""
+    try:
+        return str(ip_network(f"{host}/64", strict=False)) if "." not in host else host
+    except ValueError:
+        return host

@@ -1,0 +1,58 @@
+"""The JSON that anybody may read. A bot's own words go only to its owner and the organiser."""
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from compete.leaderboard.reports import standings_json
+from compete.platform.errors import InputError
+from compete.platform.replay import replay_json
+from compete.platform.store import MatchFilter, Reader
+from compete.platform.values import Json, encode
+from compete.web.browsing import read_number
+from compete.web.hosting.access import Access, Visit
+from compete.web.hosting.site import HostedSite
+
+MOST_LISTED = 1000
+
+
+def api_routes(access: Access, site: HostedSite) -> list[Route]:
+    def standings(request: Request) -> Response:
+        return as_json(standings_json(site.latest.standings))
+
+    return [
+        Route("/api/standings", site.cached(standings)),
+        access.route("/api/matches", _matches),
+        access.route("/api/matches/{match:int}", _match),
+    ]
+
+
+def as_json(document: Json, *, status: int = 200) -> Response:
+    return Response(encode(document), status_code=status, media_type="application/json")
+
+
+def _matches(visit: Visit) -> Response:
+    """The latest `last`, oldest first, after leaving out the `skip` latest."""
+    query, reader = visit.request.query_params, Reader(visit.records.store)
+    last = min(MOST_LISTED, read_number(query.get("last", "")) or MOST_LISTED)
+    skip = read_number(query.get("skip", "")) or 0
+    names = query.getlist("with")
+    if len(names) > 8:
+        raise InputError("Name at most 8 bots.")
+    stored = reader.versions() if names else []
+    rows = tuple([row.id for row in stored if row.entrant.name == name] for name in names)
+    where = MatchFilter(versions=rows)
+    with visit.records.store.read_transaction():
+        total = reader.count(where)
+        found = list(reader.matches(where, newest_first=True, limit=last, offset=skip))
+    return as_json({"total": total, "matches": [visit.shown(m).summary() for m in reversed(found)]})
+
+
+def _match(visit: Visit) -> Response:
+    number = visit.request.path_params["match"]
+    try:
+        match = Reader(visit.records.store).match(number)
+    except InputError:
+        raise HTTPException(404, f"There is no match {number}.") from None
+    return as_json(replay_json(visit.shown(match)))

@@ -1,0 +1,168 @@
+"""A participant's page, and what they can ask for on it."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from compete.contest import submissions
+from compete.contest.hosting import Contest
+from compete.contest.ladder import rating_points
+from compete.contest.participants import likeness
+from compete.leaderboard.site.pages import match_rows
+from compete.platform.store import MatchFilter, Reader
+from compete.platform.store.contest import Participant, RatingPoint, Submission
+from compete.web.browsing import has_replay
+from compete.web.hosting.access import Access, Visit
+from compete.web.hosting.api import as_json
+from compete.web.hosting.site import HostedSite
+
+_MOST_MATCHES = 15
+_MOST_CHALLENGES = 5
+_MOST_POINTS = 300
+
+
+class _Challenging(msgspec.Struct):
+    opponent: str
+
+
+class ParticipantPages:
+    """`own_bots` are the names of the organiser's bots."""
+
+    def __init__(
+        self, contest: Contest, access: Access, site: HostedSite, *, own_bots: Sequence[str]
+    ) -> None:
+        self._contest, self._access, self._site, self._own_bots = contest, access, site, own_bots
+        one = "/api/submissions/{submission:int}"
+        self.routes = [
+            access.route("/me", self.own_page),
+            access.route("/organiser/participant", self.page_for_organiser),
+            access.route(one, self.submission),
+            access.route(f"{one}/files", self.files),
+            access.route(f"{one}/current", self.put_back, method="POST"),
+            access.route("/api/challenges", self.challenge, method="POST"),
+        ]
+
+    def own_page(self, visit: Visit) -> Response:
+        if visit.viewer is None:
+            return self._site.page("signin.html")
+        return self._page(visit, visit.viewer)
+
+    def page_for_organiser(self, visit: Visit) -> Response:
+        visit.require_organiser()
+        name = visit.request.query_params.get("name", "")
+        if (owner := visit.records.participant_like(likeness(name))) is None:
+            raise HTTPException(404, "There is no such participant.")
+        return self._page(visit, owner)
+
+    def _page(self, visit: Visit, owner: Participant) -> Response:
+        contest, records, summary = self._contest, visit.records, self._site.latest
+        reader, since = Reader(records.store), submissions.day_ago()
+        uploads = records.submissions_of(owner.id)
+        current = next((each for each in uploads if each.id == owner.submission_id), None)
+        points = rating_points(summary.standings)
+        point = points.get(owner.name)
+        point = point if point and current and point.version == current.version else None
+        history = records.rating_history(owner.name)
+        latest = records.latest_matches(owner.name, most=_MOST_MATCHES)
+        matches = reader.matches(MatchFilter(ids=latest), newest_first=True)
+        return self._site.page(
+            "participant.html",
+            owner=owner,
+            is_own=owner == visit.viewer,
+            is_closed=contest.is_closed(records),
+            deadline=contest.deadline(records),
+            withdrawn=reader.withdrawn().get(owner.name),
+            uploads=uploads,
+            current=current,
+            point=point,
+            place=point and summary.ratings[owner.name].rank,
+            field=len(points),
+            by_version={each.version: each for each in [*history, *filter(None, [point])]},
+            chart=_chart([*history, *filter(None, [point])]),
+            matches=list(map(visit.shown, matches)),
+            rows=partial(match_rows, label=summary.label, has_replay=has_replay),
+            output=records.latest_output(owner.name, among=latest),
+            opponents=sorted(self._bots(visit) - {owner.name}, key=str.casefold),
+            challenges=records.challenges_of(owner.id, most=_MOST_CHALLENGES),
+            uploads_used=len(records.submission_times(owner.id, since=since)),
+            challenges_used=len(records.challenge_times(owner.id, since=since)),
+            pool=summary.pool,
+            url=self._access.url(visit.request),
+        )
+
+    def _bots(self, visit: Visit) -> set[str]:
+        playing = {each.name for each in visit.records.participants() if each.submission_id}
+        return {*playing, *self._own_bots} - Reader(visit.records.store).withdrawn().keys()
+
+    def submission(self, visit: Visit) -> Response:
+        found = _own_submission(visit)
+        return as_json(
+            {
+                "id": found.id,
+                "status": found.status,
+                "problem": found.problem or None,
+                "bot": found.participant,
+                "version": found.version or None,
+                "report": found.report.splitlines(),
+            }
+        )
+
+    def files(self, visit: Visit) -> Response:
+        if not (found := _own_submission(visit)).source:
+            raise HTTPException(404, "Only the files of accepted versions are kept.")
+        return Response(
+            Reader(visit.records.store).snapshot(found.source),
+            media_type="application/zip",
+            headers={"Content-Disposition": f'attachment; filename="{found.version[:8]}.zip"'},
+        )
+
+    def put_back(self, visit: Visit) -> Response:
+        submissions.put_back(self._contest, visit.records, visit.who, _own_submission(visit))
+        return as_json({})
+
+    def challenge(self, visit: Visit) -> Response:
+        who, opponent = visit.who, visit.read(_Challenging).opponent
+        asked = submissions.challenge(
+            self._contest, visit.records, who, opponent, bots=self._bots(visit)
+        )
+        return as_json({"id": asked}, status=202)
+
+
+def _own_submission(visit: Visit) -> Submission:
+    """Somebody else's looks the same as one that does not exist."""
+    number, viewer = visit.request.path_params["submission"], visit.viewer
+    found = visit.records.submission(number)
+    if not (found and viewer and (viewer.organiser or viewer.name == found.participant)):
+        raise HTTPException(404, f"You have no submission {number}.")
+    return found
+
+
+def _chart(points: Sequence[RatingPoint]) -> dict[str, Any] | None:
+    """A rating over time, with each position as a per cent of the chart's width or height."""
+    points = points[::-1][:: 1 + len(points) // _MOST_POINTS][::-1]
+    if len(points) < 2:
+        return None
+    times = [datetime.fromisoformat(p.at) if p.at else datetime.now(UTC) for p in points]
+    span = max(1.0, (times[-1] - times[0]).total_seconds())
+    # The first intervals of a version are so wide that they would flatten the line.
+    margin = sorted(each.high - each.value for each in points)[len(points) // 2] or 1
+    bottom, top = min(p.value for p in points) - margin, max(p.value for p in points) + margin
+    xs = [round(100 * (time - times[0]).total_seconds() / span, 2) for time in times]
+
+    def line(key: str) -> list[str]:
+        heights = (100 * (top - getattr(each, key)) / (top - bottom) for each in points)
+        return [f"{x},{min(100, max(0, y)):.2f}" for x, y in zip(xs, heights, strict=True)]
+
+    changes = zip(xs[1:], points[1:], points, strict=False)
+    return {
+        "line": " ".join(line("value")),
+        "band": " ".join([*line("high"), *reversed(line("low"))]),
+        "changes": [x for x, point, before in changes if point.version != before.version],
+        "levels": [top, (top + bottom) / 2, bottom],
+        "times": [times[0].isoformat(), times[-1].isoformat()],
+    }

@@ -1,0 +1,88 @@
+"""`serve`'s play pages on a hosted contest: behind a sign-in and a quota, and in its game alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from compete.contest.hosting import Contest
+from compete.leaderboard.wording import counted
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.options import show_value
+from compete.tournament.single_match import LONGEST_NAME
+from compete.web.config import Config
+from compete.web.hosting.access import Access, RateLimit
+from compete.web.hosting.site import HostedSite
+from compete.web.orders import Order, SeatOrder
+from compete.web.playing import LiveMatches, Playing
+
+_IN_PERSON = " (in person)"
+
+
+def site_config(contest: Contest, *, hosts: Sequence[str]) -> Config:
+    """With no folder of bots, so that only installed ones can be started from a page."""
+    config = contest.config
+    limits = ("move_time", "bank", "memory", "load_time", "clock")
+    return Config(
+        db=contest.db,
+        current=True,
+        limits={key: getattr(config, key) for key in limits},
+        hosts=hosts,
+        files=[show_value(value) for value in (config.options or {}).values()],
+    )
+
+
+class HostedPlaying(Playing):
+    def __init__(
+        self,
+        matches: LiveMatches,
+        site: HostedSite,
+        config: Config,
+        *,
+        contest: Contest,
+        access: Access,
+    ) -> None:
+        super().__init__(matches, site, config)
+        self._contest, self._access = contest, access
+        most = contest.settings.plays_per_day
+        refusal = f"You may start {counted(most, 'match')} or reviews here in 24 hours."
+        self._quota = RateLimit(most, seconds=24 * 3600, refusal=refusal)
+
+    def charged(self, route: Route) -> Route:
+        """For a route that starts a match or a search."""
+
+        async def endpoint(request: Request) -> Response:
+            request.state.who = who = await self._access.visit(request, lambda visit: visit.who)
+            self._quota.use(who.name)
+            try:
+                response: Response = await route.endpoint(request)
+            except (CompeteError, HTTPException):
+                self._quota.give_back(who.name)
+                raise
+            return response
+
+        return Route(route.path, endpoint, methods=route.methods)
+
+    def offered(self) -> list[dict[str, Any]]:
+        pool = self._contest.conditions.pool
+        fixed = {"options": [], "seats": [pool.seats], "usual": pool.seats}
+        return [each | fixed for each in super().offered() if each["name"] == pool.game]
+
+    async def begin(self, request: Request, order: Order) -> Response:
+        """People play under their own name, in the contest's pool, and set no bot's options."""
+        pool, options = self._contest.conditions.pool, self._contest.config.options or {}
+        if (order.game, len(order.seats)) != (pool.game, pool.seats):
+            raise InputError(f"This contest plays {pool.game}, with {counted(pool.seats, 'seat')}.")
+        if any(seat.options.strip() for seat in order.seats):
+            raise InputError("Bots play with their usual options here.")
+        name = request.state.who.name[: LONGEST_NAME - len(_IN_PERSON)] + _IN_PERSON
+        order = replace(
+            order,
+            options={key: show_value(value) for key, value in options.items()},
+            seats=[SeatOrder(bot=seat.bot, name=name) for seat in order.seats],
+        )
+        return await super().begin(request, order)

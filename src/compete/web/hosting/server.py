@@ -1,0 +1,108 @@
+"""Starting a hosted contest: its checks, its matches and its pages. And stopping them."""
+
+import asyncio
+import socket
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Thread
+from urllib.parse import urlsplit
+
+from starlette.middleware import Middleware
+from starlette.routing import Route
+
+from compete.contest.checks import Checker
+from compete.contest.hosting import Contest
+from compete.contest.runner import Runner
+from compete.contest.submissions import ClosedError, QuotaError, TooLargeError
+from compete.platform.errors import CompeteError
+from compete.platform.store import Store
+from compete.platform.store.contest import ContestStore
+from compete.referee.sandbox.cores import allowed_cores
+from compete.web.guard import Guard
+from compete.web.hosting import uploads
+from compete.web.hosting.access import Access
+from compete.web.hosting.api import api_routes
+from compete.web.hosting.organiser import OrganiserPages
+from compete.web.hosting.participant import ParticipantPages
+from compete.web.hosting.playing import HostedPlaying, site_config
+from compete.web.hosting.site import HostedSite
+from compete.web.playing import LiveMatches
+from compete.web.server import Listener, make_app
+
+_SECONDS_TO_STOP = 15
+_STATUSES: dict[type[Exception], int] = {ClosedError: 403, TooLargeError: 413, QuotaError: 429}
+
+
+class HostServer(Listener):
+    """Checks the contest and listens from the moment it is made. `serve_forever` answers."""
+
+    def __init__(
+        self,
+        contest: Contest,
+        *,
+        host: str,
+        port: int,
+        url: str | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        own_bots, must_meet = contest.admit_own_bots()
+        self._claim = contest.claim()
+        cores = len(allowed_cores())
+        hosts = [host, *([urlsplit(url).hostname or ""] if url else [])]
+        config = site_config(contest, hosts=hosts)
+        access = Access(contest, url=url)
+        self._site = site = HostedSite(config, contest, access)
+        self._matches = LiveMatches(config)
+        checker = Checker(contest, lanes=max(2, cores))
+        self._runner = Runner(
+            contest,
+            own_bots=own_bots,
+            must_meet=must_meet,
+            standings=lambda: site.latest.standings,
+            is_held_back=lambda: scheduler is None and len(checker.running) >= cores,
+            jobs=jobs or cores,
+            scheduler=scheduler,
+        )
+        self._stopping = Event()
+        self._threads = [
+            Thread(target=work, args=[self._stopping], daemon=True)
+            for work in (site.keep_fresh, checker.run, self._runner.run)
+        ]
+        names = [entrant.name for entrant in own_bots]
+        playing = HostedPlaying(self._matches, site, config, contest=contest, access=access)
+        routes = [
+            *site.routes,
+            *access.routes,
+            *api_routes(access, site),
+            Route(uploads.PATH, uploads.Uploads(contest, access).receive, methods=["POST"]),
+            *ParticipantPages(contest, access, site, own_bots=names).routes,
+            *OrganiserPages(contest, access, site, checker=checker, runner=self._runner).routes,
+            *playing.routes,
+            *map(playing.charged, playing.starting_routes),
+        ]
+        app = make_app(
+            routes,
+            site=site,
+            guard=Middleware(Guard, hosts=hosts, origin=url, upload_path=uploads.PATH),
+            static=[Path(__file__).with_name("static")],
+            statuses=_STATUSES,
+        )
+        super().__init__(app, host=host, port=port)
+        with Store(contest.db) as store, suppress(CompeteError):  # Pages work on a full disk.
+            ContestStore(store).set("url", url or self.url)
+
+    def serve_forever(self) -> None:
+        for thread in self._threads:
+            thread.start()
+        super().serve_forever()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._stopping.set()
+        await asyncio.to_thread(self._matches.close)
+        await super().shutdown(sockets)
+        self._runner.interrupt()
+        for thread in self._threads:
+            thread.join(_SECONDS_TO_STOP)
+        self._site.close()
+        self._claim.close()

@@ -1,0 +1,174 @@
+"""A hosted contest's public pages.
+
+The ladder changes the results many times a second, and rating them takes longer than a page may.
+So a thread rates them now and then, and each page is made once from what it last found.
+"""
+
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from threading import Event, Lock
+from time import monotonic
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from compete.authoring.new import starter_bot
+from compete.contest.hosting import Contest
+from compete.leaderboard.site.pages import MOST_FEATURED
+from compete.leaderboard.site.summary import PoolSummary
+from compete.platform.store import MatchFilter, Reader, Store
+from compete.platform.store.contest import ContestStore
+from compete.web.browsing import ServedSite, html
+from compete.web.config import Config
+from compete.web.hosting.access import Access, Visit
+from compete.web.offers import rules_of_game
+
+log = logging.getLogger(__name__)
+
+_LEAST_WAIT = 0.5
+_REST_FOR_EACH_SECOND = 9
+"""So that rating takes at most a tenth of one core."""
+_MOST_CACHED_BYTES = 16 << 20
+_LEADERS = 10
+
+
+class HostedSite(ServedSite):
+    latest: PoolSummary
+    """Of the contest's pool. Any thread may read its `standings`, which never change."""
+
+    def __init__(self, config: Config, contest: Contest, access: Access) -> None:
+        super().__init__(config, Path(__file__).with_name("templates"))
+        self.templates.globals.update(contest=contest)
+        self._contest, self._access = contest, access
+        self._pages: dict[str, tuple[bytes, str | None]] = {}
+        self._cached_bytes = 0
+        self._refreshing = Lock()
+        self.refresh()
+        own = [
+            access.route("/", self.welcome),
+            access.route("/index.html", self.welcome),
+            access.route("/replays/{match:int}.html", self.private_replay),
+            Route("/stamp", self.current_stamp),
+            Route("/starter.py", self.starter),
+            Route("/standings", self.cached(self.ladder)),
+            Route("/final", self.cached(self.final)),
+            Route("/final-{run:int}", self.cached(self.final)),
+        ]
+        shared = [each for each in self.routes if each.path not in {r.path for r in own}]
+        self.routes = [*own, *(Route(each.path, self.cached(each.endpoint)) for each in shared)]
+
+    def keep_fresh(self, stopping: Event) -> None:
+        wait = _LEAST_WAIT
+        while not stopping.wait(wait):
+            started = monotonic()
+            try:
+                self.refresh()
+            except Exception as error:
+                log.warning("The standings could not be read: %s", error)
+            wait = max(_LEAST_WAIT, _REST_FOR_EACH_SECOND * (monotonic() - started))
+
+    def refresh(self, *, always: bool = False) -> None:
+        """Rate the results if they have changed. Pages are served meanwhile."""
+        with self._refreshing, ExitStack() as stack:
+            store = stack.enter_context(Store(self._contest.db))
+            with store.read_transaction():
+                reader = Reader(store)
+                stamp = f"{reader.revision()}-{ContestStore(store).finals()[:1]}"
+                if stamp == self._stamp and not always:
+                    return
+                pools, pool = reader.pools(), reader.with_id(self._contest.conditions.pool)
+                pools += [] if pool.id else [pool]  # No match has been stored in it yet.
+                summary = PoolSummary(store, pool, self._options, self.registry)
+                _ = summary.usage, summary.counts  # Read now, so that no page waits for them.
+            stack.pop_all()
+            with self._lock:
+                self._store.close()
+                self._store, self._stamp, self.pools = store, stamp, pools
+                self._summaries, self.latest = {pool.id: summary}, summary
+                self._pages, self._cached_bytes = {}, 0
+
+    @contextmanager
+    def reading(self) -> Iterator[Store]:
+        with self._lock, self._store.read_transaction():
+            yield self._store
+
+    def cached(
+        self, make: Callable[[Request], Response]
+    ) -> Callable[[Request], Awaitable[Response]]:
+        """For a page that is the same for everybody, until the results are next rated."""
+
+        def make_once(request: Request, address: str) -> tuple[bytes, str | None]:
+            with self._lock:
+                if address not in self._pages:
+                    page = make(request)
+                    self._pages[address] = bytes(page.body), page.media_type
+                    self._cached_bytes += len(page.body) + len(address)
+                found = self._pages[address]
+                if self._cached_bytes > _MOST_CACHED_BYTES:
+                    self._pages, self._cached_bytes = {}, 0
+                return found
+
+        async def endpoint(request: Request) -> Response:
+            address = f"{request.scope['path']!r}?{request.scope['query_string']!r}"
+            page = self._pages.get(address) or await run_in_threadpool(make_once, request, address)
+            return Response(page[0], media_type=page[1])
+
+        return endpoint
+
+    async def current_stamp(self, request: Request) -> Response:
+        return Response(self._stamp, media_type="text/plain")
+
+    def welcome(self, visit: Visit) -> Response:
+        contest, summary = self._contest, self.latest
+        return self.page(
+            "welcome.html",
+            viewer=visit.viewer,
+            deadline=contest.deadline(visit.records),
+            is_closed=contest.is_closed(visit.records),
+            has_final=bool(visit.records.finals()),
+            rules=rules_of_game(type(contest.conditions.game)),
+            leaders=summary.standings.rows[:_LEADERS],
+            pool=summary.pool,
+            url=self._access.url(visit.request),
+        )
+
+    def starter(self, request: Request) -> Response:
+        source = starter_bot("starter", game=self._contest.config.game, registry=self.registry)
+        headers = {"Content-Disposition": 'attachment; filename="bot.py"'}
+        return Response(source, media_type="text/x-python", headers=headers)
+
+    def ladder(self, request: Request) -> Response:
+        with self.reading():
+            return self._standings(self.latest.pool.id)
+
+    def private_replay(self, visit: Visit) -> Response:
+        return self.replay(visit.request, shown=visit.shown)
+
+    def final(self, request: Request) -> Response:
+        with self.reading() as store:
+            finals = dict(ContestStore(store).finals())
+            wanted = request.path_params.get("run", next(iter(finals), None))
+            if wanted is None:
+                return self.page("final.html", run=None, **self.refreshing())
+            if wanted not in finals:
+                raise HTTPException(404, "There is no such final.")
+            reader = Reader(store)
+            run, its_matches = reader.run(wanted), MatchFilter(run=wanted)
+            pool = next(each for each in reader.pools() if each.id == run.pool_id)
+            summary = PoolSummary(store, pool, self._options, self.registry, run=wanted)
+            latest = reader.matches(its_matches, newest_first=True, limit=MOST_FEATURED)
+            page = self.pages(summary).render(
+                "final.html",
+                run=run,
+                finals=finals,
+                played=reader.count(its_matches),
+                total=ContestStore(store).setting(f"matches of run {wanted}"),
+                standings=summary.standings,
+                matches=list(map(self._options.published, latest)),
+            )
+            return html(page)

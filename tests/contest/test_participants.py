@@ -1,0 +1,96 @@
+import pytest
+from hosting import records_of
+from hypothesis import given
+from hypothesis import strategies as st
+
+from compete.contest.participants import holder_of_token, invite, join, likeness, read_name
+from compete.contest.roster import read_roster
+from compete.platform.errors import InputError
+
+
+def test_a_token_is_stored_only_as_a_hash_and_inviting_again_replaces_it(arena):
+    [first] = arena.json("invite", "ada", "--url", "https://example.org/")["participants"]
+    [second] = arena.json_here("invite", "ada")["participants"]
+
+    assert first["link"] == f"https://example.org/signin/{first['token']}"
+    assert second["token"].encode() not in arena.db.read_bytes()
+    with records_of(arena) as records:
+        assert holder_of_token(records, first["token"]) is None
+        assert holder_of_token(records, second["token"]).name == "ada"
+        assert len(records.participants()) == 1
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(
+            "ADA",
+            "a-d-a",
+            "Ad\u00e1",
+            "\u0430da",
+            "\uff41da",
+            "ada\u3164",
+            "a\u200bda",
+            "ada\u202e",
+        ),
+        *("Random", "rand0m", "randorn", "r\u0430nd\u043em", "builtin/random", "Organiser"),
+        *("ada@1f2e3d4c", "ada#2", "x:depth=3", "..", "-x", "", "\u3164", "x" * 51),
+    ],
+)
+def test_a_name_cannot_pose_as_another_or_as_a_bot(arena, name):
+    with records_of(arena) as records:
+        invite(records, ["ada"], bots=())
+        with pytest.raises(InputError):
+            join(records, name, bots=["random"], most=10)
+        assert [each.name for each in records.participants()] == ["ada"]
+
+
+def test_names_of_any_alphabet_are_told_apart(arena):
+    names = ["O'Neil & Zo\u00eb", "\u674e\u96f7", "\u674e\u660e", "\u0418\u0432\u0430\u043d"]
+    names += ["\u0930\u093e\u092e", "\u0930\u092e\u093e", "team 1", "team 2", "<b>"]
+    with records_of(arena) as records:
+        assert [each.name for each in invite(records, names, bots=["random"])] == names
+
+
+def test_one_bad_name_invites_nobody(arena):
+    with records_of(arena) as records:
+        with pytest.raises(InputError, match="looks like the bot 'random'"):
+            invite(records, ["ada", "RANDOM"], bots=["random"])
+        assert records.participants() == []
+
+
+@given(st.text(max_size=8))
+def test_any_name_that_is_taken_can_be_a_folder_and_keeps_its_likeness(text):
+    try:
+        name = read_name(text)
+    except InputError:
+        return
+    assert name.encode() and "/" not in name and name[0] != "."
+    assert read_name(name) == name and likeness(name)
+
+
+@pytest.mark.parametrize(
+    ("filename", "text"),
+    [
+        ("list.txt", "Ada L\r\n\r\n Zo\u00eb B \r\n"),
+        ("bare.csv", "Ada L,\nZo\u00eb B,\n"),
+        ("class.csv", "id;Name;mail\n1;Ada L;a@example.org\n2;Zo\u00eb B;z@example.org\n;;\n"),
+        ("moodle.csv", '"First name",Surname\nAda,L\nZo\u00eb,B\n'),
+        ("canvas.csv", "Student,ID\n    Points Possible,\nAda L,1\nZo\u00eb B,2\n"),
+        ("teams.tsv", "name\tteam\nx\tAda L\ny\tAda L\nz\tZo\u00eb B\n"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_roster_is_a_list_or_a_sheet(tmp_path, filename, text, encoding):
+    (tmp_path / filename).write_bytes(text.encode(encoding))
+    assert read_roster(tmp_path / filename) == ["Ada L", "Zo\u00eb B"]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [("name\nAda\nAda", "more than once"), ("a,b\nc,d", "several columns"), ("\n", "no name")],
+)
+def test_a_roster_that_is_unclear_is_refused(tmp_path, text, complaint):
+    (tmp_path / "roster.csv").write_text(text)
+    with pytest.raises(InputError, match=complaint):
+        read_roster(tmp_path / "roster.csv")
