@@ -12,6 +12,7 @@ def compete_bots() -> list[BotEntry]:
             version="8198f1558edc61e1bad00e3ead5d914d4ca1f0c00076ca716280210a28157853",
             game="gomoku",
             default=True,
+            extra=("numba", "numba"),
             summary="The best cell by a pattern table, with no search.",
         ),
         BotEntry(
@@ -20,6 +21,7 @@ def compete_bots() -> list[BotEntry]:
             version="e6cbd32634045613a018a49eddc4441d720ff9e45da587158afbb14b28ec23a5",
             game="gomoku",
             default=True,
+            extra=("numba", "numba"),
             summary="Alpha-beta search of that table to a fixed depth.",
         ),
         BotEntry(
@@ -27,6 +29,7 @@ def compete_bots() -> list[BotEntry]:
             target=f"{__name__}.threats:Threats",
             version="888fc544d6ec1a843428993a208136a2bdf8e1b4edb77a9ef1431713d931d70c",
             game="gomoku",
+            extra=("numba", "numba"),
             summary="The strongest: it searches for as long as the clock allows.",
         ),
     ]

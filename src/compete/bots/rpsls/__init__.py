@@ -27,6 +27,7 @@ def compete_bots() -> list[BotEntry]:
             target=f"{__name__}.predictor:Predictor",
             version="c1c6e0c075b25b6a5695573796a5afe166ad2dd941bdaa41484016b494cd495b",
             game="rpsls",
+            extra=("numba", "numba"),
             summary="The strongest: general models of the opponent, mixed, with a look-ahead.",
         ),
         BotEntry(

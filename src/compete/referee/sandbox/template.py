@@ -1,17 +1,22 @@
 """The referee's handle on a template: a process that has done the slow imports, and forks bots."""
 
+import logging
 import os
 import socket
 import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
+from tempfile import TemporaryFile
 
 from compete.platform.values import decode, encode
 from compete.referee.host import wire
 from compete.referee.sandbox import procfs
 from compete.referee.sandbox.interface import SandboxError
 from compete.referee.sandbox.runtimes import ENVIRONMENT
+
+log = logging.getLogger(__name__)
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[2:];"
@@ -31,12 +36,13 @@ class Template:
     def __init__(self, config: wire.TemplateConfig, *, import_path: Sequence[str]) -> None:
         passed = _TO_START_PYTHON + (_TO_CACHE_COMPILED_CODE if config.prepare else ())
         self._control, theirs = socket.socketpair()
+        said = TemporaryFile(dir=config.workspace)  # noqa: SIM115 (it is closed below)
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *import_path],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stderr=said if config.prepare else subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 cwd="/",
                 env=_ENVIRONMENT
@@ -44,7 +50,9 @@ class Template:
                 process_group=0,  # Ctrl-C is for the referee, which then ends the bots.
             )
         try:
-            self._start(config)
+            with said:
+                self._start(config)
+                _warn_once(os.pread(said.fileno(), 2000, 0).decode(errors="replace").strip())
         except BaseException:
             self.kill()
             raise
@@ -99,3 +107,10 @@ class Template:
         self._process.kill()
         self._process.wait()
         self._control.close()
+
+
+@cache
+def _warn_once(said: str) -> None:
+    """Pass on what an installed bot wrote to stderr as it was prepared."""
+    if said:
+        log.warning("%s", said)

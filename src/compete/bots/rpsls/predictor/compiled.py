@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 from numpy.typing import NDArray
+
+from compete.bots.numba_cache import cached_njit
 
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,4 +20,4 @@ _OPTIONS: dict[str, Any] = {
 
 
 def compiled(function: F) -> F:
-    return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    return cast(F, cached_njit(function, **_OPTIONS))
