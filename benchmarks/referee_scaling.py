@@ -1,16 +1,17 @@
 """How the referee scales: heavy bots, more jobs, long runs, and the coordinator's write rate.
 
-python benchmarks/referee_scaling.py torch jobs writes cluster long
+python benchmarks/referee_scaling.py torch jobs writes cluster command long
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,7 @@ from measuring import COMPETE, Cost, compile_package, drop_random_bots, measure,
 import compete
 from compete.entrants.environment import Environment
 from compete.platform.store import Store, Writer
+from compete.platform.store.rows import EncodedMatch
 from compete.tournament.config import Settings
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
@@ -82,15 +84,19 @@ def writes(folder: Path) -> None:
     for game, options, count in [("gomoku", {"size": 15}, 2000), ("rpsls", {}, 100)]:
         db = folder / f"{game}.db"
         played = compete.run(game, bots=["random"] * 2, options=options, matches=10, db=db, jobs=1)
-        sent = msgspec.json.encode([compete.replay(match.id, db=db) for match in played.matches])
+        sent = msgspec.json.encode(
+            [EncodedMatch.of(compete.replay(match.id, db=db)) for match in played.matches]
+        )
         with Store(db) as store:
-            writer, moves, started = Writer(store), 0, time.perf_counter()
+            writer, moves, started = Writer(store), 0, time.process_time()
             for _ in range(count // 10):
-                batch = msgspec.json.decode(sent, type=list[compete.Match])
+                batch = [
+                    each.whole() for each in msgspec.json.decode(sent, type=list[EncodedMatch])
+                ]
                 writer.add_matches(writer.start_run(batch[0].pool, kind="run"), batch)
                 moves += sum(match.moves for match in batch)
-            seconds = time.perf_counter() - started
-        print(f"{game}: {count / seconds:,.0f} matches, {moves / seconds:,.0f} moves a second")
+            seconds = time.process_time() - started
+        print(f"{game}: {count / seconds:,.0f} matches, {moves / seconds:,.0f} moves a CPU-second")
 
 
 @contextmanager
@@ -114,14 +120,15 @@ def dask_on_loopback(folder: Path, *, threads: int) -> Iterator[str]:
 def cluster(folder: Path) -> None:
     """From the first stored match to the last, with the whole cluster on this machine's cores."""
     drop_random_bots(folder, 2)
-    for game, options, count in [("gomoku", {"size": 15}, 1000), ("rpsls", {}, 100)]:
+    for game, options, count in [("gomoku", {"size": 15}, 2000), ("rpsls", {}, 200)]:
         settings = Settings(game=game, bots=["bot0", "bot1"], options=options, matches=count)
         with dask_on_loopback(Path(tempfile.mkdtemp(dir=folder)), threads=2) as address:
             for title, where in [("two jobs", {"jobs": 2}), ("Dask", {"scheduler": address})]:
                 with started_run(settings, folder, **where) as tournament:
                     rate, cost = rate_and_cost(tournament)
                 print(f"{game} on {title}: {rate:.1f} matches a second,", end=" ")
-                print(f"{cost * 1000:.2f} CPU-ms of the coordinator for each")
+                print(f"{cost * 1000:.2f} CPU-ms of the coordinator for each,", end=" ")
+                print(f"enough for {2 / rate / cost:.0f} threads")
 
 
 def rate_and_cost(tournament: Tournament) -> tuple[float, float]:
@@ -129,6 +136,24 @@ def rate_and_cost(tournament: Tournament) -> tuple[float, float]:
     tournament.play(lambda _: marks.append((time.perf_counter(), time.process_time())))
     wall, cpu = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
     return (len(marks) - 1) / wall, cpu / (len(marks) - 1)
+
+
+def command(folder: Path, *, peer: str | None) -> None:
+    """A command's fixed cost: two one-round matches, with a new database and site."""
+    flags = ["run", "--game", "rpsls", "--option", "rounds=1", *drop_random_bots(folder, 2)]
+
+    def once(program: Sequence[object]) -> Cost:
+        for old in folder.glob("compete.db*"):
+            old.unlink()
+        shutil.rmtree(folder / "site", ignore_errors=True)
+        return measure([*program, *flags], cwd=folder)
+
+    programs = [COMPETE, [peer]] if peer else [COMPETE]
+    ours, *theirs = zip(*([once(program) for program in programs] for _ in range(7)), strict=True)
+    print(f"A run of two matches: {typical(ours).wall:.2f} s, {typical(ours).cpu:.2f} CPU-s")
+    for costs in theirs:
+        print(f"  as fast as the peer: {ratio(costs, ours, 'wall')}; in CPU time", end=" ")
+        print(ratio(costs, ours, "cpu"))
 
 
 def long(folder: Path, *, most: int) -> None:
@@ -149,13 +174,16 @@ def long(folder: Path, *, most: int) -> None:
 def main() -> None:
     parts = {"torch": torch, "jobs": jobs, "writes": writes, "cluster": cluster}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=[*parts, "long"])
+    parser.add_argument("parts", nargs="+", choices=[*parts, "command", "long"])
+    parser.add_argument("--peer", help="another version's `compete`, to take turns with in command")
     parser.add_argument("--most", type=int, default=100_000, help="matches in the longer run")
     arguments = parser.parse_args()
+    parts["command"] = partial(command, peer=arguments.peer)
+    parts["long"] = partial(long, most=arguments.most)
     compile_package("compete")
     for name in arguments.parts:
         with tempfile.TemporaryDirectory() as folder:
-            parts.get(name, partial(long, most=arguments.most))(Path(folder))
+            parts[name](Path(folder))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,9 @@ class UnrulyExecutor:
     def capacity(self):
         return 3
 
+    def workers(self):
+        return 2
+
     def submit(self, batch):
         assert sum(not future.done() for future in self.futures) < self.capacity()
         played = [] if any(map(self.kills, batch)) else batch[: self.rng.randint(1, len(batch))]

@@ -264,4 +264,4 @@ class ByPoints(Comparison):
 def _transcript(match: Match) -> list[object]:
     """All that happened in a match, apart from its times."""
     moves = [played.move for played in match.log]
-    return [match.setup, moves, match.events, [seat.rank for seat in match.seats]]
+    return [match.setup, moves, list(match.events), [seat.rank for seat in match.seats]]

@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
+from math import ceil
 
 from msgspec.structs import replace
 
@@ -16,8 +17,8 @@ from compete.referee.fixture import Failure, Fixture
 from compete.referee.match import ATTEMPTS
 from compete.tournament.executors import BatchResult, Executor
 
-_LARGEST_BATCH = 32
-_BATCHES_AHEAD = 4
+_LARGEST_BATCH = 128
+_BATCHES_AHEAD = 2
 """How far the others may run ahead of a slow match, for each batch held. It bounds the memory."""
 _SECONDS_BETWEEN_LOOKS = 0.5
 """A cluster that a worker joins has room for more, though no batch has ended."""
@@ -34,7 +35,7 @@ class Dispatcher:
         self._losses: Counter[int] = Counter()
 
     def play(self, fixtures: Iterable[Fixture]) -> Iterator[list[Match]]:
-        upcoming = iter(fixtures)
+        upcoming = self._even_batches(iter(fixtures))
         self._feed(upcoming)
         while self._due:
             self._wait()
@@ -50,7 +51,8 @@ class Dispatcher:
 
         This is for matches that are chosen as they are needed. They come back in any order.
         """
-        self._feed(iter(fixtures))
+        upcoming = iter(fixtures)
+        self._feed(iter(lambda: list(islice(upcoming, self._batch_size)), []))
         self._wait()
         ended = self.stranded()
         self._due = deque(number for number in self._due if number not in self._played)
@@ -70,13 +72,24 @@ class Dispatcher:
         for future in done:
             self._take(self._in_flight.pop(future), future.result())
 
-    def _feed(self, upcoming: Iterator[Fixture]) -> None:
+    def _even_batches(self, fixtures: Iterator[Fixture]) -> Iterator[list[Fixture]]:
+        """Batches that shrink as the fixtures run out, so that the workers finish together."""
+        waiting: deque[Fixture] = deque()
+        while True:
+            workers = self._executor.workers()
+            waiting += islice(fixtures, max(0, workers * self._batch_size - len(waiting)))
+            if not waiting:
+                return
+            size = min(self._batch_size, ceil(len(waiting) / workers))
+            yield [waiting.popleft() for _ in range(size)]
+
+    def _feed(self, upcoming: Iterator[list[Fixture]]) -> None:
         capacity = self._executor.capacity()
         while len(self._in_flight) < capacity:
             if self._again:
                 batch = [self._again.popleft()]
             elif len(self._due) < capacity * _BATCHES_AHEAD * _LARGEST_BATCH:
-                batch = list(islice(upcoming, self._batch_size))
+                batch = next(upcoming, [])
                 self._due.extend(fixture.number for fixture in batch)
             else:
                 return

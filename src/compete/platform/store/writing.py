@@ -1,8 +1,8 @@
 """Writing runs, bots and matches to the store."""
 
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from hashlib import blake2b
 from operator import itemgetter
 from typing import Any
@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from compete.platform.records import Entrant, Match, Played, Pool, Seat, Skipped, base_name
 from compete.platform.store.connection import Store
 from compete.platform.store.results import PACK_AFTER, empty_results, pack, pack_all
+from compete.platform.store.rows import VALUES_IN_A_MOVE, events_blob, move_values
 from compete.platform.values import Json, encode
 
-_ROWS_AT_ONCE = 32
+_ROWS_AT_ONCE = 50
 _RANKS = {1.0: (1, 2), 0.5: (1, 1), 0.0: (2, 1)}
 
 _COPY_MATCH = """
@@ -155,20 +156,17 @@ class Writer:
         )
         self._add_seats(match_id, match)
         self._add_moves(match_id, match.log)
-        if match.events:
-            self._insert("events", match_id=match_id, events=zlib.compress(encode(match.events), 1))
+        if events := events_blob(match.events):
+            self._insert("events", match_id=match_id, events=events)
         pool = replace(match.pool, id=pool_id)
         return replace(match, id=match_id, run=run, pool=pool, played_at=played_at)
 
     def _add_moves(self, match_id: int, log: Sequence[Played]) -> None:
-        values: list[object] = []
-        for each in log:
-            values += (match_id, each.ply, each.seat, encode(each.move).decode(), each.seconds)
+        values, most = move_values(log), VALUES_IN_A_MOVE * _ROWS_AT_ONCE
         # Many rows to a statement: SQLite then keeps its place in the table, and is twice as fast.
-        for start in range(0, len(values), 5 * _ROWS_AT_ONCE):
-            some = values[start : start + 5 * _ROWS_AT_ONCE]
-            rows = ", ".join(["(?, ?, ?, ?, ?)"] * (len(some) // 5))
-            self._sql.execute(f"INSERT INTO moves VALUES {rows}", some)
+        for start in range(0, len(values), most):
+            some = values[start : start + most]
+            self._sql.execute(_add_moves(len(some) // VALUES_IN_A_MOVE), [match_id, *some])
 
     def _add_seats(self, match_id: int, match: Match) -> None:
         for index, seat in enumerate(match.seats):
@@ -209,9 +207,18 @@ class Writer:
 
     def _insert(self, table: str, **row: Any) -> int:
         # Not `Table.insert`, which commits: a match must land whole.
-        marks = ", ".join("?" * len(row))
-        statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})"
+        statement = _insert(table, tuple(row))
         return self._sql.execute(statement, tuple(row.values())).lastrowid or 0
+
+
+@cache
+def _add_moves(count: int) -> str:
+    return "INSERT INTO moves VALUES " + ", ".join(["(?1, ?, ?, ?, ?)"] * count)
+
+
+@cache
+def _insert(table: str, columns: tuple[str, ...]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
 def _text(value: Json) -> str:

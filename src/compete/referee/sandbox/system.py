@@ -3,6 +3,7 @@
 Code outside this package calls these, and never asks which system it is on.
 """
 
+import io
 import logging
 import os
 import shlex
@@ -99,6 +100,15 @@ def signal_main_thread(number: int) -> None:
         signal.raise_signal(number)  # There `os.kill` would end the process at once.
     else:
         os.kill(os.getpid(), number)
+
+
+def set_up_output() -> None:
+    """Let any text be printed. Windows would write files and pipes in a small code page."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            if NAME == "Windows" and not (stream.isatty() or "PYTHONIOENCODING" in os.environ):
+                stream.reconfigure(encoding="utf-8", newline="\n")  # CSV brings its own CR.
+            stream.reconfigure(errors="backslashreplace")
 
 
 def as_typed(*words: object) -> str:

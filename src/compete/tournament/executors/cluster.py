@@ -56,7 +56,7 @@ class _DaskWorker:
 
 
 class DaskExecutor:
-    batch_seconds = 0.5
+    batch_seconds = 2.0
 
     def __init__(self, environment: Environment, address: str) -> None:
         self._address = _checked(address)
@@ -242,8 +242,9 @@ class DaskExecutor:
 
 def _needs(pools: Iterable[Pool], entrants: Iterable[Entrant]) -> frozenset[bytes]:
     """What a worker must have been checked against. Ids and names make no difference to that."""
-    rules = [encode(replace(pool, id=0)) for pool in pools]
-    return frozenset(rules + [encode([each.target, each.version]) for each in entrants])
+    rules = [encode(replace(pool, id=0)) for pool in {id(pool): pool for pool in pools}.values()]
+    bots = {(each.target, each.version) for each in entrants}
+    return frozenset([*rules, *map(encode, bots)])
 
 
 def _checked(address: str) -> str:

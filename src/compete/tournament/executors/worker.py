@@ -23,9 +23,11 @@ from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError
 from compete.platform.game import Game
 from compete.platform.records import Cause, Entrant, Match, Pool
+from compete.platform.store.rows import EncodedMatch
 from compete.platform.values import encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.match import play_with_retries
+from compete.referee.sandbox import system
 from compete.referee.sandbox.cores import keep_to_cores
 from compete.referee.scoresheet import Scoresheet
 
@@ -61,10 +63,15 @@ class BatchResult(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
-    result: BatchResult
-    refusal: str
-    logged: Sequence[tuple[str, int, str]]
+    matches: Sequence[EncodedMatch] = ()
+    seconds: float = 0
+    refusal: str = ""
+    logged: Sequence[tuple[str, int, str]] = ()
     """Each record's logger, level and text."""
+
+    @property
+    def result(self) -> BatchResult:
+        return BatchResult([match.whole() for match in self.matches], self.seconds)
 
 
 class BatchPlayer:
@@ -147,7 +154,8 @@ def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
     """Pass requests on. However the parent ends, the pipe closes, and that stops even a match."""
     while (line := requests.readline()).endswith(b"\n"):
         inbox.put(line)
-    os.kill(os.getpid(), signal.SIGTERM)
+    system.signal_main_thread(signal.SIGTERM)
+    inbox.put(b"")  # The handler may have to wait until that thread wakes.
 
 
 def _serve(inbox: SimpleQueue[bytes], answers: IO[bytes]) -> None:
@@ -156,19 +164,27 @@ def _serve(inbox: SimpleQueue[bytes], answers: IO[bytes]) -> None:
     logging.getLogger("compete").setLevel(config.log_level)
     bots, db = (Path(path) if path else None for path in (config.bots, config.db))
     with Environment(bots=bots, db=db, unconfined=config.unconfined) as environment:
+        request = msgspec.json.decode(inbox.get(), type=Request)
+        # Before it keeps to one core, so that the sandbox sees every core that its bots may use.
+        environment.start_sandbox(_game_of(request, environment))
         if config.is_local:
-            environment.start_sandbox()  # Now, so that it sees every core that its bots may use.
             logs.entries.clear()  # The coordinator has given these warnings about this machine.
         if config.core is not None:
             keep_to_cores([config.core])
         player = BatchPlayer(environment, needs_sandbox=config.needs_sandbox)
         while True:
-            request = msgspec.json.decode(inbox.get(), type=Request)
             environment.snapshots.update(request.snapshots)
             answer = _answer(request, player, seconds=2 * config.batch_seconds)
             answers.write(encode(replace(answer, logged=logs.entries)) + b"\n")
             answers.flush()
             logs.entries.clear()
+            request = msgspec.json.decode(inbox.get(), type=Request)
+
+
+def _game_of(request: Request, environment: Environment) -> Game | None:
+    with suppress(CompeteError):  # The answer will name it.
+        return environment.registry.game_of(request.pool or request.fixtures[0].pool)
+    return None
 
 
 def _answer(request: Request, player: BatchPlayer, *, seconds: float) -> Answer:
@@ -176,5 +192,6 @@ def _answer(request: Request, player: BatchPlayer, *, seconds: float) -> Answer:
         try:
             player.prepare(request.pool, request.entrants)
         except CompeteError as error:
-            return Answer(BatchResult(), str(error).encode(errors="replace").decode(), ())
-    return Answer(player.play(request.fixtures, seconds=seconds), "", ())
+            return Answer(refusal=str(error).encode(errors="replace").decode())
+    result = player.play(request.fixtures, seconds=seconds)
+    return Answer([EncodedMatch.of(match) for match in result.matches], result.seconds)
