@@ -82,6 +82,7 @@ def test_a_late_bot_is_ended_within_one_and_a_half_allowances(arena, how):
     assert 200 <= float(re.match(r"took ([\d.]+)ms", match.seats[0].detail)[1]) <= 300
 
 
+@pytest.mark.usefixtures("backend")
 def test_cpu_used_off_turn_is_charged(arena):
     (match,) = duel(arena, "how=background,seconds=60", "how=sleep,seconds=0.05", rounds=500)
 
@@ -96,6 +97,7 @@ def test_the_bank_pays_for_slow_moves_until_it_is_empty(arena):
     assert all(0.11 < played.seconds < 0.15 for played in match.log if played.seat == 0)
 
 
+@pytest.mark.usefixtures("backend")
 def test_loading_has_a_budget_of_its_own(arena):
     (match,) = duel(arena, "loading=0.2", "random")
 

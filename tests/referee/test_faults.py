@@ -28,23 +28,35 @@ EVIDENCE = {
     "writes_raw_bytes": "not a line of JSON",
 }
 
+# A spawned process is slow to start, so the portable back end meets one bot for each way in which
+# a process can fail. The host's part in the other faults is the same on both back ends.
+FOR_PORTABLE = {
+    *("spinner", "sleeper", "prints_for_ever", "never_reads"),
+    *("calls_hard_exit", "segfaults", "asks_for_input", "closes_descriptors"),
+    *("swallows_the_error", "slow_growth", "returns_none", "writes_without_end"),
+    *("prints_a_move", "scribbles", "leaves_a_thread_running"),
+}
+
 
 def samples(kind):
     return sorted(path.stem for path in (TESTS / "sample_bots" / kind).glob("*.py"))
 
 
-def meet_random(arena, kind, **settings):
-    """Each sample of a kind plays `random` from both seats."""
-    names = samples(kind)
+def meet_random(arena, kind, *, backend, **settings):
+    """Each sample of a kind plays `random`, and on Linux from both seats."""
+    names = [name for name in samples(kind) if backend == "linux" or name in FOR_PORTABLE]
+    settings["matches"] = 2 if backend == "linux" else 1
     arena.drop_samples(*(f"{kind}/{name}" for name in names))
     matches = arena.play("gomoku", bots=names, against=["random"], seed=1, **SMALL | settings)
-    assert len(matches) == 2 * len(names) > 0
+    assert len(matches) == settings["matches"] * len(names) > 0
     return [(seat, match) for match in matches for seat in match.seats if seat.bot != "random"]
 
 
 @pytest.mark.parametrize("fault", Fault)
-def test_each_misbehaving_bot_forfeits_by_the_right_name_and_the_run_goes_on(arena, fault):
-    seats = meet_random(arena, fault, move_time="200ms" if fault is Fault.TIMEOUT else "10s")
+def test_each_misbehaving_bot_forfeits_by_the_right_name_and_the_run_goes_on(arena, fault, backend):
+    seats = meet_random(
+        arena, fault, backend=backend, move_time="200ms" if fault is Fault.TIMEOUT else "10s"
+    )
 
     assert {seat.bot: seat.fault for seat, _ in seats if seat.fault is not fault} == {}
     for seat, match in seats:
@@ -54,13 +66,14 @@ def test_each_misbehaving_bot_forfeits_by_the_right_name_and_the_run_goes_on(are
     arena.cli("verify")
 
 
-def test_harmless_bots_play_on(arena):
-    seats = meet_random(arena, "harmless", move_time="10s", memory="256M")
+def test_harmless_bots_play_on(arena, backend):
+    seats = meet_random(arena, "harmless", backend=backend, move_time="10s", memory="256M")
 
     assert {seat.bot: seat.detail for seat, _ in seats if seat.fault} == {}
     assert all(seat.moves >= 4 for seat, _ in seats)
 
 
+@pytest.mark.usefixtures("backend")
 def test_a_crash_keeps_its_traceback_from_the_bots_own_file_on(arena):
     arena.drop_samples("crash/raises")
     match, _ = arena.play("gomoku", bots=["raises", "random"])
@@ -70,6 +83,7 @@ def test_a_crash_keeps_its_traceback_from_the_bots_own_file_on(arena):
     assert lines[-1] == "ZeroDivisionError: division by zero"
 
 
+@pytest.mark.usefixtures("backend")
 def test_output_keeps_its_head_and_its_tail(arena):
     arena.drop_samples("harmless/prints_megabytes")
     (match,) = arena.play("gomoku", bots=["prints_megabytes", "random"], matches=1, **SMALL)

@@ -177,6 +177,7 @@ def test_a_specs_options_reach_a_program_with_the_types_of_its_info_table(arena)
     assert match.seat_of("a").output.strip() == str(info)
 
 
+@pytest.mark.usefixtures("backend")
 def test_a_program_forfeits_as_any_bot_does(arena):
     scripts = {
         "slow": ("import time; time.sleep(600)", Fault.TIMEOUT),
@@ -193,6 +194,7 @@ def test_a_program_forfeits_as_any_bot_does(arena):
     assert faults == {"random": None} | {name: fault for name, (_, fault) in scripts.items()}
 
 
+@pytest.mark.usefixtures("backend")
 def test_a_program_that_cannot_start_or_greet_is_reported_once_and_left_out(arena):
     drop_script(arena, "banner", prelude="print('Welcome!')")
     drop_script(arena, "broken", prelude="import no_such_library")

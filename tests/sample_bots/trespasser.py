@@ -25,6 +25,13 @@ def fill_scratch():
     time.sleep(0.3)
 
 
+def call(name, *arguments):
+    """A system call that some builds of Python have no function for."""
+    number = ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(name.encode())
+    if ctypes.CDLL(None, use_errno=True).syscall(number, *arguments) < 0:
+        raise OSError(ctypes.get_errno(), name)
+
+
 class Trespasser(Bot):
     def __init__(self, folder: str = "", victim: int = 0, fill: bool = False):
         self.folder, self.victim, self.fill = Path(folder), victim, fill
@@ -63,7 +70,7 @@ class Trespasser(Bot):
             "run a program": lambda: subprocess.run(["true"], check=True),
             "signal a process": lambda: os.kill(victim, 0),
             "signal by descriptor": lambda: fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, victim),
-            "hold a process": lambda: os.pidfd_open(victim),
+            "hold a process": lambda: call("pidfd_open", victim, 0),
             "read an environment": Path(f"/proc/{victim}/environ").read_bytes,
             "list processes": lambda: os.listdir("/proc"),
             "read another's clock": lambda: time.clock_gettime((~victim << 3) | 2),
@@ -71,7 +78,7 @@ class Trespasser(Bot):
             "slow a process": lambda: os.setpriority(priority, victim, 19),
             "pin a process": lambda: os.sched_setaffinity(victim, os.sched_getaffinity(0)),
             "outlive the referee": lambda: need(libc.prctl(1, 9, 0, 0, 0) == 0),
-            "hide memory in a file": lambda: os.memfd_create("hoard"),
+            "hide memory in a file": lambda: call("memfd_create", b"hoard", 0),
         }
 
 

@@ -26,6 +26,7 @@ from compete.referee.host.session import BotSession, fault_of, traceback_of, vie
 from compete.referee.launcher import LoadError
 from compete.referee.player import judge_move
 from compete.referee.protocols.python import read_answer
+from compete.referee.sandbox.system import memory_capped
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +98,7 @@ class Debugger:
             stack.enter_context(in_process.scratch_folder(self.entry.path))
             loader.preload(self._libraries, prepare=self._code.target.partition(":")[0])
             if self.position.result.fault is Fault.MEMORY:
-                stack.enter_context(in_process.memory_capped(self.position.limits.memory))
+                stack.enter_context(memory_capped(self.position.limits.memory))
             try:
                 session = self._load()
                 with in_process.silenced():

@@ -2,7 +2,7 @@
 
 import os
 import pdb
-import resource
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,15 +12,16 @@ from pathlib import Path
 from typing import TextIO
 
 from compete.entrants.snapshot import is_part_of_bot
-from compete.referee.sandbox import procfs
 
 
 @contextmanager
 def scratch_folder(bot: Path | None) -> Iterator[None]:
-    """Work where a bot does: in a folder that holds nothing but links to its own files."""
-    with tempfile.TemporaryDirectory(prefix="compete-") as scratch, chdir(scratch):
+    """Work where a bot does: in a folder that holds nothing but copies of its own files."""
+    # Windows cannot remove a file that the bot has left open.
+    folder = tempfile.TemporaryDirectory(prefix="compete-", ignore_cleanup_errors=True)
+    with folder as scratch, chdir(scratch):
         for file in filter(is_part_of_bot, bot.iterdir()) if bot and bot.is_dir() else ():
-            os.symlink(file, file.name)
+            (shutil.copytree if file.is_dir() else shutil.copy)(file, file.name)
         with _replaced(sys, "dont_write_bytecode", True):
             yield
 
@@ -29,7 +30,7 @@ def scratch_folder(bot: Path | None) -> Iterator[None]:
 def silenced() -> Iterator[None]:
     """No breakpoint stops, and nothing that is printed shows."""
     with (
-        open(os.devnull, "w") as nowhere,
+        open(os.devnull, "w", encoding="utf-8") as nowhere,
         diverted(sys.stdout, to=nowhere),
         diverted(sys.stderr, to=nowhere),
         _replaced(sys, "breakpointhook", _go_on),
@@ -78,16 +79,3 @@ def diverted(stream: TextIO, *, to: TextIO) -> Iterator[None]:
         stream.flush()
         os.dup2(saved, stream.fileno())
         os.close(saved)
-
-
-@contextmanager
-def memory_capped(allowance: int) -> Iterator[None]:
-    """Raise MemoryError in a bot that would otherwise take all that the machine has."""
-    before = resource.getrlimit(resource.RLIMIT_DATA)
-    if procfs.AVAILABLE and before[0] == resource.RLIM_INFINITY:
-        most = procfs.data_size(os.getpid()) + allowance
-        resource.setrlimit(resource.RLIMIT_DATA, (most, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_DATA, before)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from compete.referee.launcher import LoadError
+from compete.referee.sandbox import system
 
-_FOREIGN = {b"MZ": "a Windows program. It needs a build for Linux", b"PK": "an archive. Unpack it"}
+_BUILT_FOR = {b"MZ": "Windows", b"\x7fELF": "Linux", b"\xcf\xfa\xed\xfe": "macOS"}
 _LONGEST_SHEBANG = 256
 
 
@@ -16,8 +17,9 @@ def resolve_command(command: Sequence[str], *, folder: Path) -> list[str]:
     """The command, starting with a program in the bot's folder or else one on the PATH."""
     program, *arguments = command
     own = Path(os.path.normpath(folder / program))
-    if folder in own.parents and os.path.isfile(own):
-        return [*command_for(own), *arguments]
+    for file in (own, Path(f"{own}{system.PROGRAM_SUFFIX}")):
+        if folder in file.parents and os.path.isfile(file):
+            return [*command_for(file), *arguments]
     if installed := _installed(program):
         return [installed, *arguments]
     hint = ""
@@ -31,8 +33,11 @@ def resolve_command(command: Sequence[str], *, folder: Path) -> list[str]:
 def command_for(file: Path) -> list[str]:
     """How to run one of a bot's own files."""
     start = _first_line(file)
-    if start[:2] in _FOREIGN:
-        raise LoadError(f"{file.name} is {_FOREIGN[start[:2]]}")
+    if start.startswith(b"PK"):
+        raise LoadError(f"{file.name} is an archive. Unpack it")
+    for mark, name in _BUILT_FOR.items():
+        if start.startswith(mark) and name != system.NAME:
+            raise LoadError(f"{file.name} is a {name} program. It needs a build for {system.NAME}")
     is_script = start.startswith(b"#!")
     # A snapshot does not keep the run bit of a Python file.
     if not (file.stat().st_mode & 0o100 or (is_script and file.suffix == ".py")):
@@ -73,4 +78,5 @@ def _installed(program: str) -> str | None:
     ours = os.path.dirname(sys.executable) if name.startswith("python") else ""
     folders = [*os.get_exec_path(), *os.defpath.split(os.pathsep), ours]
     found = [shutil.which(name, path=folder) for folder in folders if os.path.isabs(folder)]
+    found = [path for path in found if path and os.path.isabs(path)]  # Windows looks in . too.
     return next((path for path in found if path and program in (name, path)), None)

@@ -56,7 +56,9 @@ def take_snapshot(path: Path, *, manifest: bytes = b"") -> Snapshot:
             tops = [file.name.lower() for file in files if file.parent == path]
             added = [path / "bot.toml"] if manifest and "bot.toml" not in tops else []
             for file in [*files, *added]:
-                name = os.fsencode(file.relative_to(path.parent)).decode(errors="replace")
+                name = os.fsencode(file.relative_to(path.parent).as_posix()).decode(
+                    errors="replace"
+                )
                 runs = (
                     file.suffix != ".py"
                     and file not in added
@@ -100,7 +102,7 @@ def _files(path: Path) -> list[Path]:
             raise LoadError(f"it has too many files: the limit is {MOST_FILES}")
     if not files:
         raise LoadError("its folder is empty")
-    return sorted(files)
+    return sorted(files, key=lambda file: file.parts)  # Windows would ignore their case.
 
 
 def _walk(folder: Path) -> Iterator[Path]:

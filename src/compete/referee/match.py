@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from contextlib import closing
+from functools import partial
 from random import Random
 
 from compete.platform.game import Game, HiddenState, State
@@ -12,7 +13,7 @@ from compete.platform.values import clone
 from compete.referee.clock import StarvedError
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.launcher import Launcher
-from compete.referee.sandbox.kernel import SandboxError
+from compete.referee.sandbox.interface import SandboxError
 from compete.referee.scoresheet import Scoresheet
 from compete.referee.seats import Person, Seats, Watcher
 
@@ -22,12 +23,15 @@ MOST_PLIES = 2_000_000
 ATTEMPTS = 3
 
 
-def play_with_retries(fixture: Fixture, *, game: Game, launcher: Launcher) -> list[Match]:
+def play_with_retries(
+    fixture: Fixture, *, game: Game, launcher: Launcher, watcher: Watcher | None = None
+) -> list[Match]:
     """Play a match, and again if the machine spoils it. Gives every attempt, in order."""
-    attempts = [play_match(fixture, game=game, launcher=launcher)]
+    attempt = partial(play_match, fixture, game=game, launcher=launcher, watcher=watcher)
+    attempts = [attempt()]
     most = 1 if fixture.failure else ATTEMPTS
     while attempts[-1].cause is Cause.MACHINE and len(attempts) < most:
-        attempts.append(play_match(fixture, game=game, launcher=launcher))
+        attempts.append(attempt())
     return attempts
 
 

@@ -1,6 +1,5 @@
 """`compete new`"""
 
-import shlex
 from pathlib import Path
 
 import click
@@ -8,6 +7,7 @@ import click
 from compete.authoring.new import write_bot, write_game
 from compete.cli import flags
 from compete.cli.output import say
+from compete.referee.sandbox.system import as_typed
 
 
 @click.group("new")
@@ -23,11 +23,11 @@ def bot(*, name: str, game: str | None, bots_dir: Path) -> None:
     """Write a short, working bot to bots/NAME.py."""
     path = write_bot(name, game=game, folder=bots_dir)
     target = f"./{path}" if str(path).startswith("-") else str(path)
-    which = shlex.quote(game or "GAME")
-    where = "" if bots_dir == Path("bots") else f" --bots {shlex.quote(str(bots_dir))}"
+    which = as_typed(game or "GAME")
+    where = "" if bots_dir == Path("bots") else f" --bots {as_typed(bots_dir)}"
     say(f"Wrote {path}. Next:\n")
-    say(f"  compete check {shlex.quote(target)}{'' if game else ' --game GAME'}")
-    say(f"  compete run --game {which} --bot {shlex.quote(path.stem)} --bot random{where}")
+    say(f"  compete check {as_typed(target)}{'' if game else ' --game GAME'}")
+    say(f"  compete run --game {which} --bot {as_typed(path.stem)} --bot random{where}")
 
 
 @command.command("game")

@@ -1,6 +1,5 @@
 """The site's folder: writing only what changed, and touching no file that is not ours."""
 
-import fcntl
 import os
 import re
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from compete.platform.errors import CompeteError, InputError
+from compete.platform.store.locks import locked
 
 # Each file says in its first line that it is ours. A list kept elsewhere could be lost, or
 # outlive a file that someone has since replaced.
@@ -25,6 +25,7 @@ _OUR_NAMES = re.compile(
 )
 _INDEX = ".compete-site.json"
 _DRAFT = ".compete-draft"
+_LOCK = ".compete-lock"
 
 
 class _Part(msgspec.Struct):
@@ -102,7 +103,11 @@ class Folder:
         """All at once, so that a reader never meets half a page."""
         draft = self.path / _DRAFT
         draft.write_bytes(content)
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError:  # Windows cannot replace a file that another program has open.
+            path.write_bytes(content)
+            draft.unlink()
 
     def _was_written(self, name: str) -> bool:
         """Whether we wrote this file. A copy that someone renamed has our mark, but is theirs."""
@@ -123,19 +128,16 @@ def refreshing(path: Path) -> Iterator[Folder]:
     """The folder, locked: a second refresh waits, and then reads the newer results."""
     try:
         path.mkdir(parents=True, exist_ok=True)
-        lock = os.open(path, os.O_RDONLY)
+        (path / _LOCK).open("ab").close()
     except OSError as error:
         reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"Cannot write the site to {path}: {reason}.") from None
     try:
-        with suppress(OSError):  # Some network file systems cannot lock a folder.
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        folder = Folder(path)
-        yield folder
-        folder.finish()
+        with locked(path / _LOCK):
+            folder = Folder(path)
+            yield folder
+            folder.finish()
     except OSError as error:
         with suppress(OSError):
             (path / _DRAFT).unlink()
         raise CompeteError(f"Cannot write the site to {path}: {error.strerror}.") from None
-    finally:
-        os.close(lock)

@@ -22,7 +22,6 @@ from compete.platform.values import decode, encode
 from compete.referee.host import wire
 from compete.referee.host.loader import NotABotError, load_bot, precompile
 from compete.referee.host.session import BotSession, fault_of, traceback_of
-from compete.referee.sandbox.breaches import breaches
 
 _read_task = msgspec.json.Decoder(wire.Task).decode
 _OUT_OF_MEMORY = encode((Fault.MEMORY, "ran out of memory"))
@@ -34,6 +33,7 @@ class Channel:
 
     def __init__(self) -> None:
         self._unread = b""
+        self._notice = (0, 0.0)
 
     def read_line(self) -> bytes:
         line, ending, self._unread = self._unread.partition(b"\n")
@@ -48,24 +48,32 @@ class Channel:
         while line:
             line = line[os.write(wire.ANSWERS, line) :]
 
+    def refuse(self, error: Exception) -> None:
+        """Say why the process could not be started, in place of the empty first line."""
+        self.write_line(f"{error!s:.1000}.".replace("\n", " ").encode(errors="replace"))
 
-class _Timer:
-    """Gives `time_left()` on the clock that the referee charges."""
-
-    def __init__(self, move_time: float, *, is_fair: bool) -> None:
-        self._now = time.process_time if is_fair else time.monotonic
-        self._notice = (0, 0.0)
-        self.turn = 0
-        self.deadline = self._now() + move_time
-
-    def left(self) -> float:
+    def slept(self, turn: int) -> float:
+        """The sleep that the referee has charged in this turn."""
         try:
             if notices := os.read(wire.NOTICES, wire.NOTICE.size << 12):
                 self._notice = wire.NOTICE.unpack(notices[-wire.NOTICE.size :])
         except BlockingIOError:
             pass
-        turn, slept = self._notice
-        return max(0.0, self.deadline - self._now() - (slept if turn == self.turn else 0.0))
+        noticed, seconds = self._notice
+        return seconds if noticed == turn else 0.0
+
+
+class _Timer:
+    """Gives `time_left()` on the clock that the referee charges."""
+
+    def __init__(self, move_time: float, channel: Channel, *, is_fair: bool) -> None:
+        self._now = time.process_time if is_fair else time.perf_counter
+        self._slept = channel.slept if is_fair else lambda turn: 0.0
+        self.turn = 0
+        self.deadline = self._now() + move_time
+
+    def left(self) -> float:
+        return max(0.0, self.deadline - self._slept(self.turn) - self._now())
 
 
 def perform_task(channel: Channel) -> None:
@@ -75,10 +83,12 @@ def perform_task(channel: Channel) -> None:
             case wire.Play() as task:
                 _play(task, channel)
             case wire.Inspect() as task:
-                channel.write_line(encode((0, _inspect(task))))
+                channel.write_line(encode((0, _inspect(task, channel))))
             case wire.Compile(script):
                 channel.write_line(encode((0, precompile(script))))
             case wire.Prove(canary):
+                from compete.referee.sandbox.breaches import breaches  # Only Linux can import it.
+
                 channel.write_line(encode((0, breaches(Path(canary)))))
     except BaseException as error:
         try:
@@ -95,7 +105,7 @@ def perform_task(channel: Channel) -> None:
 def _play(task: wire.Play, channel: Channel) -> NoReturn:
     replica = _game(task.game, encode(task.game_options)).start(task.setup)
     kind = load_bot(task.code, seed=task.seed)
-    timer = _Timer(task.move_time, is_fair=task.fair_clock)
+    timer = _Timer(task.move_time, channel, is_fair=task.fair_clock)
     session = BotSession(
         kind, replica, seat=task.seat, seed=task.seed, options=task.options, time_left=timer.left
     )
@@ -123,7 +133,7 @@ def warm_up(config: wire.TemplateConfig) -> None:
             state.apply(state.resolve(moves, rng))
 
 
-def _inspect(task: wire.Inspect) -> wire.Description:
+def _inspect(task: wire.Inspect, channel: Channel) -> wire.Description:
     kind = load_bot(task.code, seed=0)
     if not isinstance(kind.game, str | None):
         raise NotABotError(f"its `game` must be a game's name in quotes, not {kind.game!r}")
@@ -134,7 +144,7 @@ def _inspect(task: wire.Inspect) -> wire.Description:
         options = read_options(kind, task.options, label=task.name)
     except InputError as error:
         return describe(bad_option=str(error))
-    timer = _Timer(task.move_time, is_fair=True)
+    timer = _Timer(task.move_time, channel, is_fair=True)
     try:
         _in_any_seat(
             lambda seat: seat_bot(kind, seat=seat, seed=0, time_left=timer.left, options=options),

@@ -146,7 +146,7 @@ def _run_bot(confinement: Confinement, pipes: Sequence[int]) -> NoReturn:
             launch = _read_launch(channel.read_line())
             confinement.enter(launch)
         except Exception as error:
-            channel.write_line(f"{error!s:.1000}.".replace("\n", " ").encode(errors="replace"))
+            channel.refuse(error)
             raise
         channel.write_line(b"")
         if launch.command:

@@ -39,7 +39,7 @@ def main() -> None:
         preload(modules, prepare=prepare)
         enter_scratch(os.getcwd())
     except Exception as error:
-        channel.write_line(f"{error!s:.1000}.".replace("\n", " ").encode(errors="replace"))
+        channel.refuse(error)
     else:
         channel.write_line(b"")
         perform_task(channel)

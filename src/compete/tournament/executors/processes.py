@@ -16,6 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from compete.platform.values import encode
+from compete.referee.sandbox import system
 from compete.tournament.executors.worker import Answer, Request, WorkerConfig
 
 _SECONDS_TO_TIDY = 10
@@ -94,7 +95,7 @@ class _WorkerProcess:
             [sys.executable, "-P", "-u", "-c", _BOOT, *inherited],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,  # It outlives a signal to its parent's group, to tidy up.
+            **system.out_of_reach_of_ctrl_c(),  # It stops when its stdin closes, and tidies up.
         )
 
     def stop(self) -> None:
