@@ -1,0 +1,135 @@
+"""A class of 300: how long collecting takes, and what a Swiss that marks it costs and tells."""
+
+import argparse
+import json
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from measuring import COMPETE, compile_package, measure
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from handins import bot, moodle, notebook, tarred, write, zipped
+from simulated import play, rating_misses
+
+STUDENTS, ROUNDS, CORES = 300, 20, 8
+CONFIG = """
+game = "gomoku"
+options = { size = 15 }
+move_time = "100ms"
+format = "swiss"
+
+[marks]
+sound = 20
+beats = { random = 20, greedy = 30 }
+rank = 30
+"""
+# It plays as `greedy` does, so that matches are as long as sensible bots make them.
+THINKER = """
+from compete.bots.gomoku.classic.bots import Greedy
+
+
+class Entry(Greedy):
+    def choose(self, state):
+        until = self.time_left() - {seconds}
+        move = super().choose(state)
+        while self.time_left() > until:
+            pass
+        return move
+"""
+
+
+def handin(number: int) -> dict[str, bytes | str]:
+    """A random bot in one of six wrappings. A sixth have weights, and a sixth a whole venv."""
+    pick, mark = "self.rng.choice(moves)", f"# Student {number}"
+    plain, rng = bot(pick=pick, before=mark), Random(number)
+    helped = {"w/agent.py": bot(pick=pick, before="import helper"), "w/helper.py": mark}
+    venv = {"venv/pyvenv.cfg": ""} | {f"venv/lib/m{n}.py": plain for n in range(1000)}
+    return [
+        {"bot.py": plain},
+        {"My Bot (1).py": plain, "report.pdf": rng.randbytes(300_000)},
+        {"work.zip": zipped(helped | {"w/weights.npz": rng.randbytes(1 << 20)})},
+        {"work.tar.gz": tarred(helped)},
+        {"Untitled.ipynb": notebook("%pip install numpy", "import numpy", plain)},
+        {"all.zip": zipped({"bot.py": plain} | venv)},
+    ][number % 6]
+
+
+def collected(folder: Path) -> None:
+    download = moodle({(f"Student {n}", n): handin(n) for n in range(STUDENTS)})
+    write(folder, {"compete.toml": CONFIG, "download.zip": download})
+    for label in ("Collecting", "Collecting again"):
+        cost = measure([*COMPETE, "collect", "download.zip"], cwd=folder)
+        counts = (folder / "printed.txt").read_text().splitlines()[-1]
+        print(
+            f"{label} {len(download) >> 20} MB: {cost.wall:.1f} s, {cost.cpu:.1f} CPU-s. {counts}"
+        )
+
+
+def whole(folder: Path) -> None:
+    """All four commands, with bots that answer at once: the cost of everything but thinking."""
+    collected(folder)
+    for words in (["run", "--rounds", ROUNDS], ["feedback"], ["marks", "--json"]):
+        cost = measure([*COMPETE, *words], cwd=folder)
+        print(f"compete {words[0]}: {cost.wall:.1f} s, {cost.cpu:.1f} CPU-s")
+    marks = json.loads((folder / "printed.txt").read_text())["marks"]
+    print(f"{sum(each['mark'] is not None for each in marks)} students have a mark")
+
+
+def hour(folder: Path) -> None:
+    """Play the same format with 16 bots that use all of their time, and scale it up."""
+    sample, rounds = 16, 3
+    files = {f"bots/s{n}.py": THINKER.format(seconds=0.1) + f"# {n}\n" for n in range(sample)}
+    write(folder, files | {"compete.toml": CONFIG})
+    cost = measure([*COMPETE, "run", "--rounds", rounds, "--seed", 1], cwd=folder)
+    with closing(sqlite3.connect(folder / "compete.db")) as db:
+        matches = db.execute(
+            "SELECT min(name GLOB 's[0-9]*'), total(seconds), sum(moves) FROM seats"
+            " JOIN bots ON bots.id = bot_id GROUP BY match_id"
+        ).fetchall()
+    students, thinking, moves = np.array(matches).T
+    each = thinking + (cost.cpu - thinking.sum()) / len(matches)
+    swiss, required = each[students == 1].mean(), each[students == 0].mean()
+    print(f"Two students: {swiss:.2f} CPU-s and {moves[students == 1].mean():.0f} moves a match")
+    print(f"A student and a built-in bot: {required:.2f} CPU-s a match")
+    for label, count in ((f"{ROUNDS} rounds", ROUNDS * STUDENTS), ("Round robin", 300 * 299)):
+        seconds = count * swiss + 4 * STUDENTS * required
+        minutes = seconds / CORES / 60
+        print(f"{label}: {count + 4 * STUDENTS:,} matches, {minutes:.0f} min on {CORES} cores")
+
+
+def accuracy(folder: Path) -> None:
+    """Simulated classes whose true ratings have a deviation of 300, through the real formats."""
+    for label, name, settings in (
+        ("Swiss of 10 rounds", "swiss", {"rounds": 10}),
+        (f"Swiss of {ROUNDS} rounds", "swiss", {"rounds": ROUNDS}),
+        ("Round robin", "round-robin", {}),
+    ):
+        misses = []
+        for seed in range(5):
+            rng = np.random.default_rng(seed)
+            elos = rng.normal(0, 300, STUDENTS)
+            found = (
+                elos + rating_misses(play(name, elos, rng=rng, advantage=35, **settings), elos)[0]
+            )
+            misses.append(np.abs(found.argsort().argsort() - elos.argsort().argsort()))
+        places = float(np.mean(misses))
+        print(
+            f"{label}: off by {places:.1f} places on average, {places / 299 * 30:.1f} marks of 30"
+        )
+
+
+PARTS = {"collect": collected, "hour": hour, "accuracy": accuracy, "whole": whole}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=PARTS)
+    parts = parser.parse_args().parts
+    compile_package("compete")
+    for part in parts:
+        with TemporaryDirectory() as temporary:
+            PARTS[part](Path(temporary))
