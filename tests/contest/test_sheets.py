@@ -103,6 +103,12 @@ def test_canvass_rows_match_on_id_and_the_empty_assignment_is_filled(tmp_path):
     assert (set(changed), filled.replaced) == ({(3, 4), (4, 4)}, 2)
 
 
+def test_a_sheet_that_went_through_other_hands_is_filled_alike(tmp_path):
+    text = "Details,,,,Marks,,\n" + CANVAS.replace('",1,', '",1.0,').replace(",100.00", ", 100.00")
+    filled, changed = fill(tmp_path, text, grades(System.CANVAS))
+    assert (changed, filled.maximum) == ({(4, 5): "62.50", (5, 5): "0.00"}, 100)
+
+
 def test_a_teams_mark_goes_to_each_member_and_not_to_the_student_with_its_number(tmp_path):
     text = "Identifier,Full name,Status,Group,Grade,Maximum Grade\n"
     text += "".join(

@@ -134,8 +134,10 @@ def _read_table(text: str, path: Path) -> tuple[list[Row], str]:
 
 def _layout(table: list[Row], grades: Sequence[Grade]) -> _Layout:
     """Tell whose sheet it is by its shape, since headings are translated."""
-    # A title above the header has one cell.
-    start = next((at for at, row in enumerate(table) if sum(map(bool, row)) > 1), 0)
+    # A title above the header fills few of its cells.
+    counts = [sum(map(bool, row)) for row in table]
+    least = max([2, *counts]) / 2
+    start = next((at for at, count in enumerate(counts) if count > least), 0)
     header, *rows = table[start:] or [[]]
     rows = [row for row in rows if row != header]
     systems = {grade.student.system for grade in grades}
@@ -154,7 +156,8 @@ def _canvas(header: Row, rows: list[Row], grades: Sequence[Grade]) -> _Layout:
     """Canvas's lib/gradebook_exporter.rb writes rows with no ID above those of the students."""
     number = [_plain(cell) for cell in header].index("id")
     students = [row for row in rows if _cell(row, number)]
-    maxima = [row for row in rows if not _cell(row, number) and any(map(_NUMBER.fullmatch, row))]
+    above = [[cell.strip() for cell in row] for row in rows if not _cell(row, number)]
+    maxima = [row for row in above if any(map(_NUMBER.fullmatch, row))]
     columns = [at for at, heading in enumerate(header) if _ASSIGNMENT.fullmatch(heading.strip())]
     if maxima:  # A total's heading may end in a year, but it has no points of its own.
         columns = [at for at in columns if _NUMBER.fullmatch(_cell(maxima[0], at))]
@@ -164,7 +167,7 @@ def _canvas(header: Row, rows: list[Row], grades: Sequence[Grade]) -> _Layout:
     return _Layout(
         header=header,
         rows=students,
-        match=(lambda row: by_id.get(_cell(row, number)))
+        match=(lambda row: by_id.get(_cell(row, number).removesuffix(".0")))
         if by_id
         else _by_any_cell(students, grades),
         grade=columns[0] if len(columns) == 1 else None,
