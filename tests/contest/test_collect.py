@@ -29,6 +29,7 @@ def test_each_failure_is_its_students_alone_and_nothing_runs_unconfined(arena):
     assert "absent_library (2)" in printed
     assert "w.zip is damaged" in printed
     assert "leads outside its folder" in printed
+    assert "may not start a process, use the network or reach other files" in printed
     assert "\x1b" not in printed
     assert {"Ada-King-1", "Ada-King-2", "random-3"} < {path.name for path in arena.bots.iterdir()}
     made = {path.name for path in arena.folder.iterdir()}

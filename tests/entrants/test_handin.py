@@ -95,6 +95,17 @@ SOUND = {
     "notebook-writes-files": {
         "n.ipynb": notebook(f"%%writefile scoring.py\n{HELPER}", f"%%writefile bot.py\n{HELPED}")
     },
+    "notebook-from-a-browser": {"a.ipynb.json": notebook(BOT)},
+    "inside-our-checkout": {
+        "c/bots/mine.py": BOT,
+        "c/Makefile": "",
+        "c/src/compete/platform/bot.py": "",
+        "c/src/compete/bots/theirs.py": OTHER,
+        "c/examples/c-bot/bot.toml": "command = ['./bot']",
+    },
+    "with-a-web-app": {
+        "a.zip": zipped({"a.py": BOT} | {f"ui/node_modules/{n}": "" for n in range(2001)})
+    },
     "notebook-and-its-export": {"a.ipynb": notebook(OTHER), "a.py": BOT},
 }
 

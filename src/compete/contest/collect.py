@@ -26,6 +26,11 @@ from compete.referee.sandbox.cores import allowed_cores
 
 _LARGEST_DOWNLOAD, _MOST_DOWNLOADED_FILES = 64 << 30, 5_000_000
 _MISSING = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
+_ADVICE = {
+    "raised EOFError": 'Put code that tries the bot out under if __name__ == "__main__"',
+    "raised FileNotFoundError": "Hand that file in too, and open it by a path relative to the bot",
+    "raised PermissionError": "A bot may not start a process, use the network or reach other files",
+}
 
 
 class Change(StrEnum):
@@ -175,6 +180,7 @@ class Collector:
             verdict = admit(folder, self._environment, game=self._game, limits=self._limits)
             problem = verdict.reason if isinstance(verdict, Refusal) else ""
             record.problem = self._discreet(problem, record)
+            result.notes += [text for start, text in _ADVICE.items() if problem.startswith(start)]
             self._environment.snapshots.clear()
 
     def _discreet(self, text: str, record: Record) -> str:

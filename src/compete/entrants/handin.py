@@ -37,6 +37,10 @@ _CLUTTER = re.compile(
 )
 # A folder that holds one of these is a virtual environment or a build's cache.
 _MARKER = re.compile(r"(?<![^/])(pyvenv\.cfg|conda-meta/.*|CACHEDIR\.TAG|(bin|Scripts)/activate)$")
+# Some students work inside a copy of this project, which is full of bots that are not theirs.
+_OWN_COPY = re.compile(r"(?<![^/])(src/)?compete/platform/bot\.py$")
+_OWN_FOLDERS = ("src/compete/", "tests/", "examples/", "benchmarks/", "docs/")
+_ADDED_ENDING = re.compile(r"(?i)(\.ipynb|\.zip)\.(txt|json)$")
 _BUILD_FILES = ("makefile", "gnumakefile", "cmakelists.txt", "cargo.toml", "go.mod")
 _COPY_NUMBER = re.compile(r"( ?\(\d+\)| - Copy| copy)+$")
 
@@ -112,7 +116,8 @@ class _Handin:
             if is_document(member.name) or member.name.lower().endswith((".html", ".htm")):
                 self._documents.append(member.name)
             if not is_document(member.name):
-                self._put(member, origin=origin)
+                # A browser saves bot.ipynb as bot.ipynb.json.
+                self._put(member.at(_ADDED_ENDING.sub(r"\1", member.path)), origin=origin)
         if len(self._files) > 10 * MOST_FILES:
             raise LoadError(f"it has too many files: the limit is {MOST_FILES}")
 
@@ -320,6 +325,7 @@ class _Handin:
         imported = {word for source in self.sources.values() for word in source.imported}
         if script:
             script = script.removeprefix(root)
+            files = {path: m for path, m in files.items() if "node_modules/" not in path}
             is_free = "/" not in script and not any(map(is_bot_py, files))
             if is_free and PurePosixPath(script).stem not in imported:
                 files["bot.py"] = files.pop(script)
@@ -344,6 +350,9 @@ class _Handin:
 def without_clutter(members: Sequence[Member]) -> list[Member]:
     """A path that leaves the folder is never clutter, so that it is reported."""
     caches = {m.path[: found.start()] for m in members if (found := _MARKER.search(m.path))}
+    for found in filter(None, (_OWN_COPY.search(member.path) for member in members)):
+        folders = _OWN_FOLDERS if found[1] else ["compete/"]
+        caches.update(found.string[: found.start()] + folder for folder in folders)
 
     def is_clutter(path: str) -> bool:
         folders = (path[: slash.end()] for slash in re.finditer("/", path[:1000]))
