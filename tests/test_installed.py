@@ -26,7 +26,7 @@ def files_under(folder):
 def test_an_installed_copy_is_whole_and_plays_all_four_games(arena, tmp_path):
     package = tmp_path / "package"
     shutil.copytree(ROOT / "src/compete", package / "src/compete")
-    for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
+    for name in ("setup.cfg", "setup.py", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, package)
     installed = install(package, tmp_path)
     assert files_under(installed / "compete") == files_under(ROOT / "src/compete")

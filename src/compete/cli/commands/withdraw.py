@@ -1,6 +1,5 @@
 """`compete withdraw`"""
 
-import shlex
 from pathlib import Path
 
 import click
@@ -10,6 +9,7 @@ from compete.cli.output import print_json, say
 from compete.cli.standings import refresh_site
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store, rulings
+from compete.referee.sandbox.system import as_typed
 
 
 @click.command("withdraw")
@@ -38,7 +38,7 @@ def command(
         else:
             rulings.withdraw(store, bot, reason=reason, unplayed=dropped)
             say(f"{bot} is withdrawn. Its matches are kept, and count for nobody.", err=as_json)
-            say(f"Undo it with: compete withdraw {shlex.quote(bot)} --undo", err=as_json)
+            say(f"Undo it with: compete withdraw {as_typed(bot)} --undo", err=as_json)
         if as_json:
             withdrawn = Reader(store).withdrawn().items()
             print_json({"withdrawn": [{"bot": name, "reason": why} for name, why in withdrawn]})
