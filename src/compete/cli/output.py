@@ -71,6 +71,29 @@ def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str
 
 
 @contextmanager
+def loading_bots() -> Iterator[Callable[[str, bool], None]]:
+    """Gives a function to call with each bot's name, and whether it may have to be compiled.
+
+    A terminal shows each as it loads. Elsewhere only the first that may be slow is named.
+    """
+    from rich.console import Console
+    from rich.text import Text
+
+    console, has_warned = Console(stderr=True), False
+
+    def show(bot: str, is_compiled: bool) -> None:
+        nonlocal has_warned
+        text = f"Loading {harmless(bot)}." + is_compiled * " Its first use waits for a compiler."
+        status.update(Text(text))
+        if is_compiled and not (has_warned or console.is_terminal):
+            say(text, err=True)
+            has_warned = True
+
+    with console.status("Starting the sandbox.") as status:
+        yield show
+
+
+@contextmanager
 def progress_bar(label: str, *, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
     """Gives a function that counts one more. Away from a terminal only the last state is shown."""
     from rich import progress

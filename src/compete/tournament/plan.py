@@ -1,8 +1,8 @@
 """Planning a run, from a user's settings or from the database."""
 
 import math
-import shlex
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import msgspec
@@ -18,6 +18,7 @@ from compete.platform.game import Game
 from compete.platform.records import Entrant, Limits, Pool, Skipped, name_without_version
 from compete.platform.store import Reader, Run, Store
 from compete.platform.values import Json, same
+from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import Conditions, Settings, read_conditions
 
 ROTATIONS_BY_POINTS = 10
@@ -60,13 +61,25 @@ class PlannedRun:
     """None unless it is being resumed."""
 
 
-def plan_run(settings: Settings, environment: Environment) -> PlannedRun:
-    """Check the settings and admit the bots."""
+def plan_run(
+    settings: Settings,
+    environment: Environment,
+    *,
+    on_bot: Callable[[str, bool], None] = lambda *_: None,
+) -> PlannedRun:
+    """Check the settings and admit the bots.
+
+    Before each, `on_bot` gets its name, and whether it may have to be compiled first.
+    """
     conditions = read_conditions(settings, environment.registry)
-    with Store(environment.db) as store:
-        pool, last_match = Reader(store).with_id(conditions.pool), Reader(store).last_match_id()
-        last_ruling, withdrawn = Reader(store).last_ruling_id(), Reader(store).withdrawn()
-    roster = _Roster(environment, conditions, withdrawn=withdrawn)
+    # The sandbox starts in another process while this one imports what the store needs.
+    with ThreadPoolExecutor(1) as meanwhile:
+        started = meanwhile.submit(environment.start_sandbox, conditions.game)
+        with Store(environment.db) as store:
+            pool, last_match = Reader(store).with_id(conditions.pool), Reader(store).last_match_id()
+            last_ruling, withdrawn = Reader(store).last_ruling_id(), Reader(store).withdrawn()
+        started.result()
+    roster = _Roster(environment, conditions, withdrawn=withdrawn, on_bot=on_bot)
     against = roster.named(settings.against)
     if settings.bots:
         others = roster.named(settings.bots)
@@ -148,11 +161,17 @@ class _Roster:
     """Admits the bots of one run, and remembers who was left out."""
 
     def __init__(
-        self, environment: Environment, conditions: Conditions, *, withdrawn: Container[str]
+        self,
+        environment: Environment,
+        conditions: Conditions,
+        *,
+        withdrawn: Container[str],
+        on_bot: Callable[[str, bool], None],
     ) -> None:
         self._environment = environment
         self._conditions = conditions
         self._withdrawn = withdrawn
+        self._on_bot = on_bot
         self._kept_out: list[str] = []
         self.skipped: dict[str, Skipped] = {}
         self.notes: list[str] = []
@@ -190,6 +209,12 @@ class _Roster:
         # A game that brings no bots of its own gets every generic one.
         is_bare = all(entry.game is None for entry in installed.values())
         defaults = [name for name, entry in installed.items() if entry.default or is_bare]
+        for name in [*defaults]:
+            try:
+                installed[name].require_extra()
+            except InputError as error:
+                defaults.remove(name)
+                self.notes.append(str(error))
         taken = catalogue.dropped.keys() - set(elsewhere)
         return entrants + self.named(BUILTIN * (name in taken) + name for name in defaults)
 
@@ -200,7 +225,7 @@ class _Roster:
     def _is_withdrawn(self, spec: Spec) -> bool:
         for name in (spec.name, spec.name.partition(":")[0], spec.label(spec.name)):
             if name in self._withdrawn:
-                undo = f"compete withdraw {shlex.quote(name)} --undo"
+                undo = f"compete withdraw {as_typed(name)} --undo"
                 self._kept_out.append(f"Left out, as it is withdrawn: {name}. To undo that: {undo}")
                 self.notes.append(self._kept_out[-1])
                 return True
@@ -208,6 +233,12 @@ class _Roster:
 
     def _admit(self, bot: str | Candidate) -> Admitted | Refusal:
         game, pool, limits = self._conditions.game, self._conditions.pool, self._conditions.limits
+        spec, entry = (
+            self._environment.catalogue.find(bot, game=game.name)[0]
+            if isinstance(bot, str)
+            else bot
+        )
+        self._on_bot(spec.name, bool(entry and entry.extra and entry.extra[0] == "numba"))
         verdict = admit(bot, self._environment, game=game, limits=limits, seats=pool.seats)
         if isinstance(verdict, Refusal) and verdict.kind is RefusalKind.DOES_NOT_LOAD:
             self.skipped.setdefault(verdict.bot, verdict.as_skipped())

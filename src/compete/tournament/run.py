@@ -23,6 +23,8 @@ from compete.tournament.plan import PlannedRun
 
 log = logging.getLogger(__name__)
 
+_FEW_MATCHES = 12
+
 
 class UnplayedError(CompeteError):
     """The run has ended with matches that the machine spoiled at every attempt."""
@@ -71,7 +73,14 @@ class Tournament:
                     self.settled = Reader(store).settled_numbers(self.planned.id)
             jobs = max(1, min(self._jobs, self.schedule.total - len(self.settled)))
             self.executor = self._lent or stack.enter_context(
-                closing(make_executor(self._environment, jobs=jobs, scheduler=self._scheduler))
+                closing(
+                    make_executor(
+                        self._environment,
+                        jobs=jobs,
+                        scheduler=self._scheduler,
+                        is_short=self.schedule.total <= _FEW_MATCHES,
+                    )
+                )
             )
             self.executor.prepare(self.plan.pool, self.plan.entrants)
             self.store = stack.enter_context(Store(self._environment.db, create=True))

@@ -45,7 +45,12 @@ class Executor(Protocol):
 
 
 def make_executor(
-    environment: Environment, *, jobs: int, scheduler: str | None, inline: bool = True
+    environment: Environment,
+    *,
+    jobs: int,
+    scheduler: str | None,
+    inline: bool = True,
+    is_short: bool = False,
 ) -> Executor:
     """The executor for `--jobs` and `--scheduler`. It never closes `environment`.
 
@@ -56,4 +61,8 @@ def make_executor(
         from compete.tournament.executors.cluster import DaskExecutor
 
         return DaskExecutor(environment, scheduler)
-    return InlineExecutor(environment) if inline and jobs == 1 else LocalExecutor(environment, jobs)
+    return (
+        InlineExecutor(environment)
+        if inline and jobs == 1
+        else LocalExecutor(environment, jobs, is_short=is_short)
+    )

@@ -3,17 +3,24 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from time import monotonic
 
 from msgspec.structs import replace
 
 from compete.entrants.environment import Environment
+from compete.platform.game import State
 from compete.platform.records import Entrant, Pool
+from compete.platform.replay import Ply
+from compete.platform.values import Json
 from compete.referee.fixture import Fixture
 from compete.referee.sandbox.cores import allowed_cores
+from compete.referee.seats import Abandon
 from compete.tournament.executors.processes import WorkerProcesses, read_answer
 from compete.tournament.executors.worker import BatchPlayer, BatchResult, Request, WorkerConfig
 
 log = logging.getLogger(__name__)
+
+_SECONDS_HERE = 0.2
 
 
 class InlineExecutor:
@@ -34,21 +41,22 @@ class InlineExecutor:
         return 1
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
-        future: Future[BatchResult] = Future()
-        future.set_result(self._player.play(batch, seconds=self.batch_seconds))
-        return future
+        return _done(self._player.play(batch, seconds=self.batch_seconds))
 
     def close(self) -> None:
         """No bot is alive between batches."""
 
 
 class LocalExecutor:
-    """Several jobs: a thread for each takes the next batch to a worker process."""
+    """Several jobs: a thread for each takes the next batch to a worker process.
+
+    Starting workers takes longer than a few quick matches do. So a run that `is_short` begins in
+    the caller's thread. A match that is still going when its moment is up starts again in a worker.
+    """
 
     batch_seconds = 0.2
 
-    def __init__(self, environment: Environment, jobs: int) -> None:
-        self._environment = environment
+    def __init__(self, environment: Environment, jobs: int, *, is_short: bool = False) -> None:
         self._jobs = jobs
         # Only what this environment has accepted reaches the workers.
         is_confined = environment.launcher.sandbox.confined
@@ -68,9 +76,13 @@ class LocalExecutor:
         self._processes = WorkerProcesses(configs or [config] * jobs, environment.snapshots)
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="worker")
         self._is_closed = False
+        self._player = BatchPlayer(environment)
+        self._seconds_here = _SECONDS_HERE * (
+            is_short and environment.launcher.sandbox.starts_quickly
+        )
 
     def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
-        BatchPlayer(self._environment).prepare(pool, entrants)
+        self._player.prepare(pool, entrants)
 
     def capacity(self) -> int:
         return 2 * self._jobs  # So that no worker waits while the coordinator stores matches.
@@ -79,6 +91,15 @@ class LocalExecutor:
         return self._jobs
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
+        if self._seconds_here > 0:
+            try:
+                timer = _Timer(self._seconds_here)
+                result = self._player.play(batch, seconds=0, watcher=timer)
+            except Abandon:
+                self._seconds_here = 0
+            else:
+                self._seconds_here -= result.seconds
+                return _done(result)
         return self._threads.submit(self._play, batch)
 
     def _play(self, batch: Sequence[Fixture]) -> BatchResult:
@@ -92,3 +113,24 @@ class LocalExecutor:
         self._is_closed = True
         self._processes.close()
         self._threads.shutdown()
+
+
+class _Timer:
+    """A watcher that abandons its match at the first ply after so many seconds."""
+
+    def __init__(self, seconds: float) -> None:
+        self._deadline = monotonic() + seconds
+
+    def begin(self, setup: Json) -> None:
+        pass
+
+    def see(self, state: State, ply: Ply) -> None:
+        # Never at a forfeit, or its bot would get a second chance.
+        if monotonic() > self._deadline and not ply.forfeits:
+            raise Abandon
+
+
+def _done(result: BatchResult) -> Future[BatchResult]:
+    future: Future[BatchResult] = Future()
+    future.set_result(result)
+    return future
