@@ -57,6 +57,8 @@ def check_bot(
         run.play(lambda match: last_attempts.update({match.number: match}))
     checked = []
     for match in last_attempts.values():
+        if all(seat.bot != entrant.name for seat in match.seats):
+            continue  # In a game of one seat, the opponent plays matches of its own.
         if match.status == "void":
             raise CompeteError(f"{entrant.name} could not be checked. {match.reason}")
         seat = match.seats.index(match.seat_of(entrant.name))

@@ -43,6 +43,12 @@ option_flag = click.option(
 pool_flag = click.option(
     "--pool", "pool_id", type=int, metavar="ID", help="[default: the pool last played]"
 )
+luck_flag = click.option(
+    "--luck",
+    type=click.Choice(["shared", "fresh"]),
+    help="Whether the matches of a rotation get the same dice and cards. "
+    "[default: shared in a game ranked by points]",
+)
 seed_flag = click.option("--seed", type=int, help="Repeat a run's chance. [default: random]")
 prior_flag = click.option(
     "--prior",

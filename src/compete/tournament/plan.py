@@ -14,7 +14,7 @@ from compete.entrants.environment import Environment
 from compete.entrants.spec import Spec, read_spec
 from compete.leaderboard.records import Standings
 from compete.platform.errors import InputError
-from compete.platform.game import Game
+from compete.platform.game import Game, hides_state
 from compete.platform.records import Entrant, Limits, Pool, Skipped, name_without_version
 from compete.platform.store import Reader, Run, Store
 from compete.platform.values import Json, same
@@ -208,7 +208,14 @@ class _Roster:
         installed = self._environment.registry.installed_bots(self._conditions.game.name)
         # A game that brings no bots of its own gets every generic one.
         is_bare = all(entry.game is None for entry in installed.values())
-        defaults = [name for name, entry in installed.items() if entry.default or is_bare]
+        # A search is left out where it cannot play, and alone, where matches are many and long.
+        game, seats = self._conditions.game, self._conditions.pool.seats
+        no_search = is_bare and (seats == 1 or hides_state(game))
+        defaults = [
+            name
+            for name, entry in installed.items()
+            if entry.default or (is_bare and not (entry.searches and no_search))
+        ]
         for name in [*defaults]:
             try:
                 installed[name].require_extra()

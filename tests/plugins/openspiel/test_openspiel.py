@@ -116,6 +116,19 @@ def test_mcts_searches_and_a_bot_has_openspiels_own_state(arena):
     ] * 2
 
 
+def test_a_run_that_names_no_bots_leaves_mcts_out_of_poker(arena):
+    arena.drop("spy.py", SPY)
+    [match] = arena.run("openspiel/kuhn_poker", matches=1).matches
+    assert {seat.bot for seat in match.seats} == {"spy", "random"}
+
+
+def test_a_game_of_one_seat_is_checked_played_and_listed_by_its_points(arena):
+    arena.cli("new", "bot", "ada", "--game", "openspiel/catch")
+    assert "scored" in arena.cli("check", "bots/ada.py").stdout
+    arena.cli("play", "--game", "openspiel/catch", input="stay\n" * 9)
+    assert "1 points" in arena.cli("matches").stdout
+
+
 def test_mcts_is_refused_where_it_could_not_search(arena):
     with pytest.raises(InputError, match="mcts searches, and openspiel/hanabi gives a bot only"):
         arena.run("openspiel/hanabi", bots=["mcts", "random"])

@@ -120,11 +120,12 @@ def _report(
         print_json(_document(entry, checks, game=game, limits=limits))
         return
     first = checks[0]
-    opponent = first.match.seats[first.seat - 1].bot
+    others = first.match.seats
+    against = f", against {others[first.seat - 1].bot}" if len(others) > 1 else ""
     print_table(
         [">Seat", "Result", ">Moves", ">Slowest", ">Memory"],
         map(_row, checks),
-        title=f"{first.result.bot} at {game}, against {opponent}",
+        title=f"{first.result.bot} at {game}{against}",
     )
     _print_usage(checks, limits)
     faulted = [check for check in checks if check.result.fault]
@@ -151,6 +152,8 @@ def _row(check: CheckedMatch) -> Sequence[object]:
     result, seats = check.result, check.match.seats
     if result.fault:
         words = f"forfeited ({result.fault})"
+    elif check.match.pool.ranked_by == "points":
+        words = f"scored {result.points or 0:g}"
     elif result.rank == 1:
         words = "won" if check.match.winner else "drew"
     else:

@@ -37,6 +37,7 @@ from compete.tournament.run import Tournament
 @flags.option_flag
 @flags.limit_flags
 @flags.seed_flag
+@flags.luck_flag
 @flags.jobs_flag
 @flags.scheduler_flag
 @flags.unconfined_flag

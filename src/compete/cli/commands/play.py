@@ -36,9 +36,7 @@ _WORDS = "Also: moves (list them), board, resign, quit (store nothing)."
 
 @click.command("play")
 @click.option("--game", required=True, help="The game to play.")
-@click.option(
-    "--against", multiple=True, required=True, metavar="SPEC", help="An opponent. Repeat for more."
-)
+@click.option("--against", multiple=True, metavar="SPEC", help="An opponent. Repeat for more.")
 @click.option("--seat", type=click.IntRange(min=0), default=0, show_default=True, help="Yours.")
 @click.option("--seats", type=int, help="Opponents repeat to fill them. [default: the game's]")
 @click.option("--name", default="", help="Yours, in the stored match. [default: human]")
@@ -88,7 +86,7 @@ def command(
 
 def _seated(against: tuple[str, ...], *, seat: int, seats: int) -> list[str]:
     """Each seat's spec. The person's is empty."""
-    if not all(spec.strip() for spec in against):
+    if not all(spec.strip() for spec in against) or (seats > 1 and not against):
         raise InputError("--against needs the name of a bot. List them with: compete bots")
     if len(against) >= seats:
         raise InputError(f"You and {len(against)} opponents do not fit in {seats} seats.")

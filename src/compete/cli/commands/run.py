@@ -41,6 +41,7 @@ from compete.tournament.run import Tournament, run_to_resume
 @flags.option_flag
 @flags.limit_flags
 @flags.seed_flag
+@flags.luck_flag
 @click.option(
     "--format", help="round-robin, gauntlet, swiss, ladder or knockout. [default: round-robin]"
 )

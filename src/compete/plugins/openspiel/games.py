@@ -46,6 +46,8 @@ class SpielGame(Game):
     """What the games share. Each subclass gives `__init__` a signature of its own."""
 
     short_name: ClassVar[str]
+    move_time = 0.1
+    bank = 30.0
 
     def __init__(self, **options: Any) -> None:
         defaults = _TYPES[self.short_name].parameter_specification
