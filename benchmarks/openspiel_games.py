@@ -1,51 +1,54 @@
 """Count the games of OpenSpiel that play, verify and replay, and say why each other does not.
 
-Each game plays two sandboxed matches between `random` bots, in a process of its own. Run it with
+Each game plays two sandboxed matches between `random` bots, which are stored and read back. Give
 names, such as `chess go`, to try only those.
 """
 
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import pyspiel
+
 import compete
+from compete.entrants.environment import Environment
 from compete.leaderboard.site import replay_page
-from compete.platform.registry import Registry
 from compete.referee.verify import disagreement
+from compete.tournament.config import Settings
+from compete.tournament.plan import plan_run
+from compete.tournament.run import Tournament
 
-MATCHES = 2
 
-
-def try_game(name: str) -> None:
-    registry = Registry()
-    game = registry.game(f"openspiel/{name}")
-    with tempfile.TemporaryDirectory() as folder:
-        db, bots = Path(folder, "compete.db"), ["random"] * max(2, game.default_seats)
-        run = compete.run(game.name, bots=bots, matches=MATCHES, bots_dir=None, db=db, jobs=1)
-        assert len(run.matches) >= MATCHES, "too few matches were played"
-        for listed in run.matches:
-            match = compete.replay(listed.id, db=db)
-            assert match.status == "finished", match.reason
-            assert not any(seat.fault for seat in match.seats), [s.detail for s in match.seats]
-            assert (problem := disagreement(game, match)) is None, problem
-            replay_page(match, game)
+def try_game(name: str, environment: Environment) -> None:
+    game, played = environment.registry.game(f"openspiel/{name}"), []
+    settings = Settings(game=game.name, bots=["random"] * game.default_seats, matches=2)
+    with Tournament(plan_run(settings, environment), environment, jobs=1) as run:
+        run.play(played.append)
+    assert len(played) == 2, f"{len(played)} matches were played"
+    for match in (compete.replay(each.id, db=environment.db) for each in played):
+        assert match.status == "finished", match.reason
+        assert not any(seat.fault for seat in match.seats), [seat.detail for seat in match.seats]
+        assert (problem := disagreement(game, match)) is None, problem
+        replay_page(match, game)
 
 
 def main(names: list[str]) -> None:
-    import pyspiel
-
-    played = 0
-    for name in names or pyspiel.registered_names():
-        began = time.monotonic()
-        done = subprocess.run([sys.executable, __file__, "--one", name], capture_output=True)
-        why = done.stderr.decode().strip().rpartition("\n")[2] or f"exit status {done.returncode}"
-        verdict = why.rpartition("InputError: ")[2] if done.returncode else "plays and verifies"
-        print(f"{name:30} {time.monotonic() - began:5.1f} s  {verdict}", flush=True)
-        played += not done.returncode
-    print(f"{played} games of OpenSpiel {pyspiel.__version__} play and verify.")
+    passed = 0
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Environment(bots=None, db=Path(folder, "compete.db")) as environment,
+    ):
+        for name in names:
+            began, verdict = time.monotonic(), "plays and verifies"
+            try:
+                try_game(name, environment)
+                passed += 1
+            except (compete.CompeteError, AssertionError) as error:
+                verdict = str(error)
+            print(f"{name:30} {time.monotonic() - began:5.1f} s  {verdict}", flush=True)
+    print(f"{passed} of {len(names)} games of OpenSpiel {pyspiel.__version__} play and verify.")
 
 
 if __name__ == "__main__":
-    try_game(sys.argv[2]) if sys.argv[1:2] == ["--one"] else main(sys.argv[1:])
+    main(sys.argv[1:] or pyspiel.registered_names())
