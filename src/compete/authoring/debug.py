@@ -23,7 +23,7 @@ from compete.platform.store import Reader, Store
 from compete.platform.values import Move, clone, freeze, same
 from compete.referee.host import loader, wire
 from compete.referee.host.session import BotSession, fault_of, traceback_of, view_event
-from compete.referee.launcher import LoadError
+from compete.referee.launcher import LoadError, with_rules
 from compete.referee.player import judge_move
 from compete.referee.protocols.python import read_answer
 from compete.referee.sandbox.system import memory_capped
@@ -224,4 +224,4 @@ def _python_code(
             f"{entry.name} is a program, and only a Python bot can run in this process. "
             f"See its position with: compete replay {position.match.id} --ply {position.ply - 1}"
         )
-    return bot.code, bot.libraries
+    return with_rules(bot.code, position.game, position.limits), bot.libraries

@@ -33,6 +33,12 @@ def test_an_agent_beats_a_constant_bot_in_every_round_but_the_first(arena):
     assert [seat.points for seat in play(arena, "counter", "rock").seats] == [4, 0]
 
 
+def test_debug_plays_it_as_the_referee_did(arena):
+    arena.drop("counter.py", COUNTER)
+    match = play(arena, "counter", "random")
+    assert arena.json("debug", match.id, "bots/counter.py")["same"] is True
+
+
 def test_it_is_given_kaggles_fields(arena):
     arena.drop("teller.py", TELLER)
     arena.drop("scissors.py", "import numpy\nscissors = lambda obs: numpy.int64(2)")

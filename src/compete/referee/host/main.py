@@ -5,9 +5,8 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from random import Random
 from typing import NoReturn
 
@@ -15,12 +14,12 @@ import msgspec
 
 from compete.platform.bot import Bot, seat_bot
 from compete.platform.errors import InputError
-from compete.platform.game import Game, start_at_random
+from compete.platform.game import start_at_random
 from compete.platform.options import REQUIRED, options_of, read_options, show_value
 from compete.platform.records import Fault
 from compete.platform.values import decode, encode
 from compete.referee.host import wire
-from compete.referee.host.loader import NotABotError, load_bot, precompile
+from compete.referee.host.loader import NotABotError, load_bot, load_game, precompile
 from compete.referee.host.session import BotSession, fault_of, traceback_of
 
 _read_task = msgspec.json.Decoder(wire.Task).decode
@@ -103,7 +102,7 @@ def perform_task(channel: Channel) -> None:
 
 
 def _play(task: wire.Play, channel: Channel) -> NoReturn:
-    replica = _game(task.game, encode(task.game_options)).start(task.setup)
+    replica = load_game(task.game, encode(task.game_options)).start(task.setup)
     kind = load_bot(task.code, seed=task.seed)
     timer = _Timer(task.move_time, channel, is_fair=task.fair_clock)
     session = BotSession(
@@ -116,16 +115,9 @@ def _play(task: wire.Play, channel: Channel) -> NoReturn:
         channel.write_line(session.answer(timer.turn))
 
 
-@cache
-def _game(target: str, options: bytes) -> Game:
-    rules = resolve_name(target)
-    game: Game = rules(**read_options(rules, decode(options), label="game"))
-    return game
-
-
 def warm_up(config: wire.TemplateConfig) -> None:
     """Play a few random plies in a template, so that its forks find the game's caches filled."""
-    game, rng = _game(config.game, encode(config.game_options)), Random(0)
+    game, rng = load_game(config.game, encode(config.game_options)), Random(0)
     state = start_at_random(game, seats=min(game.seats), rng=rng)
     for _ in range(_WARM_UP_PLIES):
         if seats := state.to_move():
