@@ -157,6 +157,11 @@ def test_games_are_ranked_by_points_where_the_margin_matters():
     assert game_of("goofspiel", returns_type="point_difference").ranked_by == "points"
 
 
+def test_chess_is_drawn_in_the_terminal_and_takes_the_usual_notation():
+    lines = state_after("chess", "e4", "e5", "nf3").text().splitlines()
+    assert lines[3:6] == ["5 . . . . p . . .", "4 . . . . P . . .", "3 . . . . . N . ."]
+
+
 def test_games_lists_a_hundred_and_stays_short(arena):
     names = [game["name"] for game in arena.json("games")["games"]]
     assert sum(name.startswith("openspiel/") for name in names) >= 100

@@ -97,6 +97,10 @@ class Board:
         lines = re.findall(f"^{self.row}$", text, re.MULTILINE)
         return [re.sub(r"[\s\[\]]", "", line) for line in lines]
 
+    def diagram(self, text: str) -> str:
+        """The text for a terminal."""
+        return text
+
     def scene(self, text: str, moves: Mapping[int, str], *, seat: int | None) -> list[Shape]:
         """`moves` has the name of each legal move. Text that is not a board gives no picture."""
         if not (rows := self.read(text)):
@@ -196,6 +200,11 @@ class Chessboard(Board):
         pieces = re.split(r"[\s\[]", text)[0].replace("~", "")
         ranks = re.sub(r"\d", lambda gap: "." * int(gap[0]), pieces).split("/")
         return ranks if len(ranks) > 1 else []
+
+    def diagram(self, text: str) -> str:
+        ranks = self.read(text)
+        lines = [f"{len(ranks) - at} {' '.join(rank)}" for at, rank in enumerate(ranks)]
+        return "\n".join([*lines, "  " + " ".join(ascii_lowercase[: len(ranks)]), text])
 
     def scene(self, text: str, moves: Mapping[int, str], *, seat: int | None) -> list[Shape]:
         shapes = super().scene(text, moves, seat=seat)

@@ -66,8 +66,8 @@ class SpielGame(Game):
 
     @property
     def options(self) -> dict[str, Any]:
-        """Without `players`: a pool has its number of seats already."""
-        return {name: value for name, value in super().options.items() if name != "players"}
+        """Only those that were changed, and not `players`, which a pool has as its seats."""
+        return {_option_name(name): value for name, value in self._parameters.items()}
 
     def setup(self, seats: int, rng: Random) -> Json:
         if self._load(seats).num_players() != seats:

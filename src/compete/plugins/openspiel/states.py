@@ -112,23 +112,27 @@ class SpielState(State):
     def text(self, seat: int | None = None) -> str:
         if self.pyspiel.current_player() == _CHANCE:
             return "Before the deal."
-        return _TERMINAL_COLOUR.sub("", self._picture(seat)).rstrip()
+        text = _TERMINAL_COLOUR.sub("", self._picture(seat)).rstrip()
+        board = BOARDS.get(self._type.short_name)
+        return board.diagram(text) if board else text
 
     def _picture(self, seat: int | None) -> str:
         return str(self.pyspiel)
 
     def _board_text(self, seat: int | None) -> str:
-        return self.text(seat)
+        return str(self.pyspiel)
 
     def scene(self, seat: int | None = None) -> Sequence[Shape]:
         if (board := BOARDS.get(self._type.short_name)) is None:
+            return ()
+        if self.pyspiel.current_player() == _CHANCE:
             return ()
         moves = self.legal_moves(seat) if seat is not None and seat in self.to_move() else []
         names = {move: self._name(seat or 0, move) for move in moves}
         if self._type.short_name == "chess":  # Its names leave out where a piece comes from.
             squares, read = self.pyspiel.board(), pyspiel.chess.action_to_move
             names = {move: read(move, squares).to_lan() for move in moves}
-        return board.scene(self._board_text(seat), names, seat=seat)
+        return board.scene(_TERMINAL_COLOUR.sub("", self._board_text(seat)), names, seat=seat)
 
     def describe(self, event: Event) -> str:
         """The outcomes of chance."""
@@ -193,7 +197,7 @@ class HiddenSpielState(SpielState, HiddenState):
         return "\n\n".join(dict.fromkeys(each.rstrip() for each in strings))
 
     def _board_text(self, seat: int | None) -> str:
-        return self.text() if seat is None else str(self.pyspiel.observation_string(seat))
+        return str(self.pyspiel if seat is None else self.pyspiel.observation_string(seat))
 
     def _name(self, seat: int, move: int) -> str:
         name = super()._name(seat, move)
