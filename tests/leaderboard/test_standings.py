@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from results import POOL, by_bot, duel, rated, series, stored, table
 
+from compete.leaderboard import saved
 from compete.leaderboard.importing import import_results
 from compete.leaderboard.records import Score
 from compete.leaderboard.reports import standings_json
@@ -17,7 +18,7 @@ from compete.leaderboard.standings import standings
 from compete.leaderboard.wording import remarks
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.registry import Registry
-from compete.platform.store import Reader, Store, rulings, writing
+from compete.platform.store import PoolReader, Reader, Store, rulings, writing
 from compete.platform.store import results as results_module
 
 FIELD = [
@@ -211,3 +212,32 @@ def test_packed_results_follow_every_change_to_the_matches(monkeypatch):
             0,
             True,
         )
+
+
+@pytest.mark.parametrize("ranked_by", ["wins", "points"])
+def test_saved_standings_are_the_same_and_never_outlive_a_change(tmp_path, monkeypatch, ranked_by):
+    def read(**settings):
+        found = standings(store, Reader(store).pools()[0], **settings)
+        return found.rows, found.first_seat, dict(found.head_to_head), dict(found.points_beside)
+
+    def add(matches):
+        pool = replace(POOL, ranked_by=ranked_by)
+        seats = [[replace(seat, points=0.1 / seat.rank) for seat in m.seats] for m in matches]
+        stored([replace(matches[0], pool=pool, seats=each) for each in seats], store=store)
+
+    monkeypatch.setattr(saved, "SAVED_FROM", 1)
+    with Store(tmp_path / "c.db", create=True) as store:
+        seen = []
+        for change in (
+            partial(add, series("c", "b", wins=3, losses=1) + series("b", "a", wins=1, draws=2)),
+            partial(add, series("a", "c", wins=1)),
+            partial(store.db.execute, "UPDATE matches SET rated = 0 WHERE id = 2"),
+            partial(rulings.withdraw, store, "a"),
+        ):
+            change()
+            seen.append(read())
+            with monkeypatch.context() as patch:
+                patch.delattr(PoolReader, "results")
+                assert read() == seen[-1]
+            assert seen[-1] not in seen[:-1]
+        assert ranked_by == "points" or read(prior=9) != seen[-1]

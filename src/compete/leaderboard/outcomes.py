@@ -1,8 +1,9 @@
 """Many matches as arrays: the duels that ratings are fitted to, and the graph of who met whom."""
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Bools: TypeAlias = NDArray[np.bool_]
+_Record = TypeVar("_Record")
 
 
 class Duels(NamedTuple):
@@ -92,6 +94,31 @@ class Outcomes:
         """Sum amounts into a table of bots by bots."""
         sums = total(rows * self.size + columns, amounts, size=self.size**2)
         return sums.reshape(self.size, self.size)
+
+
+class ByOpponent(Mapping[str, Mapping[str, _Record]]):
+    """A record for each two bots that met, made on demand: 1,000 bots have a million of them."""
+
+    def __init__(
+        self, places: Mapping[str, int], *, tables: Sequence[Floats], record: Callable[..., _Record]
+    ) -> None:
+        self._places, self._tables, self._record = places, tables, record
+        self._order = np.array(list(places.values()), dtype=np.int64)
+
+    def __getitem__(self, bot: str) -> Mapping[str, _Record]:
+        cells = np.column_stack([table[self._places[bot], self._order] for table in self._tables])
+        rows = zip(self._places, cells.tolist(), strict=True)
+        return {opponent: self._record(*cell) for opponent, cell in rows if any(cell)}
+
+    def in_order(self) -> Floats:
+        """The tables, with a row and a column for each of these bots."""
+        return np.stack([table[self._order][:, self._order] for table in self._tables])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
 
 
 def total(keys: Ints, amounts: Floats | Bools, *, size: int = 0) -> Floats:

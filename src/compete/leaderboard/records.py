@@ -23,6 +23,10 @@ class Score(NamedTuple):
     draws: int
     losses: int
 
+    @classmethod
+    def of(cls, *counts: float) -> "Score":
+        return cls(*map(int, counts))
+
     @property
     def matches(self) -> int:
         return sum(self)
@@ -111,6 +115,10 @@ class Points(NamedTuple):
 
     matches: int
     total: float
+
+    @classmethod
+    def of(cls, matches: float, total: float) -> "Points":
+        return cls(int(matches), total)
 
     @property
     def mean(self) -> float:

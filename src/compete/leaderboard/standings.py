@@ -1,10 +1,11 @@
 """From a pool's stored matches to its standings."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress, groupby
 from statistics import NormalDist
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from compete.leaderboard.cycles import find_cycles
 from compete.leaderboard.elo import ELO_PER_LOG_ODDS, MEAN_ELO, Fit, fit
 from compete.leaderboard.intervals import Z_95
-from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes
+from compete.leaderboard.outcomes import Bools, ByOpponent, Ints, Outcomes
 from compete.leaderboard.points import Means
 from compete.leaderboard.records import (
     DEFAULT_PRIOR,
@@ -28,6 +29,7 @@ from compete.leaderboard.records import (
     shared_ranks,
 )
 from compete.leaderboard.rounds import rounds_table, scores_rounds
+from compete.leaderboard.saved import saved_or_made
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
@@ -35,7 +37,6 @@ from compete.platform.store import PoolReader, Reader, Store, Version
 
 Results: TypeAlias = NDArray[np.void]
 """As `PoolReader.results` gives them."""
-_Record = TypeVar("_Record")
 
 _MOST_PRIOR = 1000
 
@@ -57,17 +58,25 @@ def standings(
     check_prior(prior)
     with store.read_transaction():
         reader = PoolReader(store, pool.id, run=run)
-        versions, bots, results = _load(reader.results(), Reader(store).versions())
-        has_rounds = versions and scores_rounds(pool, registry)
-        listed = np.array([version.latest or not current for version in versions], dtype=bool)
-        table = Standings(
-            pool=pool,
-            prior=prior,
-            matches=len(results),
-            rounds=rounds_table(store, pool, run=run, current=current) if has_rounds else (),
-            unlisted=tuple(compress(versions, ~listed)),
-            withdrawn=reader.withdrawn(),
-        )
+        blank = Standings(pool=pool, prior=prior, withdrawn=reader.withdrawn())
+        rounds = scores_rounds(pool, registry)
+        make = partial(_make, store, blank, current=current, run=run, has_rounds=rounds)
+        return saved_or_made(reader, blank, make, settings=(prior, current, run, rounds))
+
+
+def _make(
+    store: Store, blank: Standings, *, current: bool, run: int | None, has_rounds: bool
+) -> Standings:
+    pool = blank.pool
+    results = PoolReader(store, pool.id, run=run).results()
+    versions, bots, results = _load(results, Reader(store).versions())
+    listed = np.array([version.latest or not current for version in versions], dtype=bool)
+    table = replace(
+        blank,
+        matches=len(results),
+        rounds=rounds_table(store, pool, run=run, current=current) if has_rounds else (),
+        unlisted=tuple(compress(versions, ~listed)),
+    )
     if len(versions) > MOST_BOTS:
         raise CompeteError(f"{pool.game} has {len(versions):,} bots: {MOST_BOTS:,} can be rated.")
     if results["forfeited"].all():  # There is no match, or nobody has finished one.
@@ -89,10 +98,10 @@ def _by_wins(
     order = _best_first(fitted)
     order = order[listed[order]]
     labels = [version.bot for version in versions]
-    head_to_head = _ByOpponent(
+    head_to_head = ByOpponent(
         {labels[bot]: bot for bot in order.tolist()},
         tables=[outcomes.wins, outcomes.draws, outcomes.wins.T],
-        record=lambda *counts: Score(*map(int, counts)),
+        record=Score.of,
     )
     cycles = [each for each in find_cycles(outcomes, fitted.strengths) if listed[each].all()]
     return replace(
@@ -117,10 +126,10 @@ def _by_points(
     )
     scores = means.ranking(versions, listed=listed)
     places = {version.bot: place for place, version in enumerate(versions)}
-    beside = _ByOpponent(
+    beside = ByOpponent(
         {score.bot: places[score.bot] for score in scores},
         tables=means.beside(),
-        record=lambda matches, points: Points(int(matches), points),
+        record=Points.of,
     )
     return replace(table, scores=tuple(scores), points_beside=beside)
 
@@ -210,27 +219,6 @@ def _load(results: Results, stored: Sequence[Version]) -> tuple[list[BotVersion]
     bots, results = bots[contested], results[contested]
     ranked = np.bincount(bots.ravel(), minlength=len(versions)) > 0
     return list(compress(versions, ranked)), (ranked.cumsum() - 1)[bots], results
-
-
-class _ByOpponent(Mapping[str, Mapping[str, _Record]]):
-    """A record for each two bots that met, made on demand: 1,000 bots have a million of them."""
-
-    def __init__(
-        self, places: Mapping[str, int], *, tables: Sequence[Floats], record: Callable[..., _Record]
-    ) -> None:
-        self._places, self._tables, self._record = places, tables, record
-        self._order = np.array(list(places.values()), dtype=np.int64)
-
-    def __getitem__(self, bot: str) -> Mapping[str, _Record]:
-        cells = np.column_stack([table[self._places[bot], self._order] for table in self._tables])
-        rows = zip(self._places, cells.tolist(), strict=True)
-        return {opponent: self._record(*cell) for opponent, cell in rows if any(cell)}
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._places)
-
-    def __len__(self) -> int:
-        return len(self._places)
 
 
 def latest_pools(pools: Sequence[Pool], *, game: str | None, registry: Registry) -> list[Pool]:

@@ -303,6 +303,20 @@ def hosted_contest(db: "Database") -> None:
         db.execute(statement)
 
 
+def saved_standings(db: "Database") -> None:
+    """The last standings of a very large pool. An edit to any stored match deletes them."""
+    db.execute(
+        "CREATE TABLE saved_standings (pool_id INTEGER PRIMARY KEY REFERENCES pools (id),"
+        " made_from TEXT NOT NULL, standings BLOB NOT NULL)"
+    )
+    for table in ("matches", "seats", "bots"):
+        for change in ("update", "delete"):
+            db.execute(
+                f"CREATE TRIGGER unsave_after_{change}_of_{table} AFTER {change} ON {table}"
+                " BEGIN DELETE FROM saved_standings; END"
+            )
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -314,4 +328,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     rulings,
     packed_results,
     hosted_contest,
+    saved_standings,
 ]

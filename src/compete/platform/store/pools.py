@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from compete.platform.records import Skipped
 from compete.platform.store.connection import Store
 from compete.platform.store.reading import NONE_WITHDRAWN, RATED, WITHDRAWALS, json_list
 from compete.platform.store.results import read_results
@@ -58,6 +59,7 @@ class PoolReader:
 
     def __init__(self, store: Store, pool: int, *, run: int | None = None) -> None:
         self._sql, self._pool, self._run = store.db.conn, pool, run
+        self._store = store
         self._in_run = "" if run is None else f" AND run_id = {run:d}"
 
     def results(self) -> "NDArray[np.void]":
@@ -71,6 +73,20 @@ class PoolReader:
         if withdrawn := self._ids(query):
             return results.compress(~np.isin(results["bot"], withdrawn).any(axis=1))
         return results
+
+    def revision(self) -> tuple[int, int]:
+        """The pool's last match, and the last ruling."""
+        last_match = "SELECT coalesce(max(id), 0) FROM matches WHERE pool_id = :pool"
+        [(match, ruling)] = self._rows(f"SELECT ({last_match}), coalesce(max(id), 0) FROM rulings")
+        return match, ruling
+
+    def saved_standings(self, made_from: str) -> bytes | None:
+        query = "SELECT standings FROM saved_standings WHERE pool_id = :pool AND made_from = :key"
+        return next((bytes(data) for (data,) in self._rows(query, key=made_from)), None)
+
+    def save_standings(self, made_from: str, standings: bytes) -> None:
+        statement = "INSERT OR REPLACE INTO saved_standings VALUES (?, ?, ?)"
+        self._store.write_if_free(statement, [self._pool, made_from, standings])
 
     def round_totals(self, *, run: int | None) -> list[RoundTotals]:
         """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""
@@ -104,6 +120,23 @@ class PoolReader:
             " FROM voids CROSS JOIN matches ON id = match_id"
             " WHERE undone_by IS NULL AND pool_id = :pool GROUP BY ruling_id ORDER BY ruling_id"
         )
+
+    def not_loaded(self) -> list[Skipped]:
+        """The bots that a run of this game could not load, and that are neither mended nor gone.
+
+        A bot is mended once it has played. It is gone if a later run of the whole folder lacks it.
+        """
+        runs = "FROM runs WHERE pool_id IN (SELECT id FROM pools WHERE game = :game)"
+        whole = "kind = 'run' AND json_extract(plan, '$.settings.bots') = '[]'"
+        query = (
+            f"SELECT bot, reason, max(run_id) last FROM skipped WHERE run_id IN (SELECT id {runs})"
+            f" AND run_id >= (SELECT coalesce(max(id), 0) {runs} AND {whole})"
+            f" AND bot NOT IN (SELECT bot FROM ({WITHDRAWALS})) GROUP BY bot"
+            " HAVING last >= (SELECT coalesce(max(m.run_id), 0) FROM bots JOIN matches m"
+            " ON m.id = (SELECT max(match_id) FROM seats WHERE bot_id = bots.id) WHERE name = bot)"
+        )
+        [(game,)] = self._rows("SELECT game FROM pools WHERE id = :pool")
+        return [Skipped(bot, reason) for bot, reason, _ in self._rows(query, game=game)]
 
     def latest(self, most: int) -> list[int]:
         query = "SELECT id FROM matches WHERE pool_id = :pool ORDER BY id DESC LIMIT :most"

@@ -182,9 +182,10 @@ class Reader:
     def imported_names(self, label: str) -> set[str]:
         """The bots of the results that were imported under a label."""
         rows = self._db.execute(
-            "SELECT name FROM bots WHERE id IN ("
-            " SELECT bot_id FROM pools CROSS JOIN matches m ON pool_id = pools.id"
-            " CROSS JOIN seats ON match_id = m.id WHERE game = ? AND pools.version = 0)",
+            "SELECT name FROM bots WHERE version = '' AND EXISTS (SELECT 1 FROM seats"
+            " CROSS JOIN matches m ON m.id = match_id WHERE bot_id = bots.id"
+            " AND +pool_id IN (SELECT id FROM pools WHERE game = ?1 AND version = 0))"
+            " AND EXISTS (SELECT 1 FROM pools WHERE game = ?1 AND version = 0)",
             [label],
         )
         return {name for (name,) in rows}

@@ -23,9 +23,9 @@ _COPY_MATCH = """
 INSERT INTO matches (
     id, run_id, number, rotation, pool_id, status, reason, rated, plies, setup_id, limits, played_at
 )
-WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMIT :count)
-SELECT id + n, run_id, n, n, pool_id, status, reason, rated, plies, setup_id, limits, played_at
-FROM matches CROSS JOIN numbers WHERE id = :first AND n > 0
+WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT :count)
+SELECT :id + n, :run_id, n, n, :pool_id, 'finished', '', 1, 0, :setup_id, :limits, :played_at
+FROM numbers
 """
 # Each value stands for a seat. It is four times the bot's id, plus its points in halves.
 _ADD_SEATS = """
@@ -121,11 +121,16 @@ class Writer:
             copies["rank"] = 1 + (copies["points"] == 0)
             if len(copies) > PACK_AFTER:
                 pack(self._sql, model.pool.id, newest=copies[1:])
-            # The index of seats by bot grows in many places at once, which thrashes a small cache.
-            self._sql.execute("PRAGMA cache_size = -65536")
-            self._sql.execute(_COPY_MATCH, {"first": model.id, "count": len(results)})
+            stored = next(self._store.db.query("SELECT * FROM matches WHERE id = ?", [model.id]))
+            self._sql.execute(_COPY_MATCH, stored | {"count": len(results) - 1})
             coded = (copies["bot"] * 4 + copies["points"] * 2)[1:].astype(int).ravel().tolist()
+            # This index grows in many places at once, so for many rows it is quicker to make anew.
+            if is_bulk := len(results) > max(model.id, PACK_AFTER):
+                self._sql.execute("DROP INDEX seats_by_bot")
+            self._sql.execute("PRAGMA cache_size = -65536")
             self._sql.execute(_ADD_SEATS, {"first": model.id + 1, "seats": _text(coded)})
+            if is_bulk:
+                self._sql.execute("CREATE INDEX seats_by_bot ON seats (bot_id)")
             pack_all(self._sql)
 
     def replace_risk_battles(self, rows: Iterable[tuple[int, int, int, int]]) -> None:
