@@ -154,6 +154,8 @@ def test_a_bots_words_reach_its_own_author_alone(arena):
     pages = "".join(page.read_text() for page in (arena.folder / "site").rglob("*.html"))
     assert SECRET not in pages
     assert "raiser crashed" in pages
+    listed = (arena.folder / "site" / "matches-1.html").read_text()
+    assert "played (19, 3): x must be 0 to 18" in listed
 
     assert SECRET not in arena.cli("export", 1).stdout
     assert SECRET in arena.cli("export", 1, "--for", "raiser").stdout

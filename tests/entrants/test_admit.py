@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 import compete
 
 PLAYS_SECOND_ONLY = """
@@ -48,3 +50,12 @@ def test_editing_one_built_in_bot_leaves_the_version_of_another(arena, tmp_path)
     arena.environment["PYTHONPATH"] = str(copy.parent)
     after = arena.json(*run, "--jobs", 1)["matches"][0]["seats"]
     assert [seat["version"] for seat in after] == [seat["version"] for seat in before]
+
+
+def test_a_bot_that_cannot_load_is_reported_only_under_the_game_that_it_names(arena):
+    arena.drop("typo.py", "class Typo(Bot:\n    game = 'gomoku'\n")
+    bots = ["random", "b=random", "typo"]
+    played = arena.run("gomoku", bots=bots, options={"size": 5})
+    assert [each.bot for each in played.skipped] == ["typo"]
+    with pytest.raises(compete.InputError, match="typo plays gomoku, not rpsls"):
+        arena.run("rpsls", bots=bots)

@@ -22,6 +22,7 @@ from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
 from compete.entrants.handin import unpack_handin
+from compete.entrants.snapshot import named_game
 from compete.entrants.spec import Spec
 from compete.entrants.versions import installed_version, with_options
 from compete.platform.dialect import Briefing
@@ -87,12 +88,18 @@ def admit(
         if found and found.searches and game and hides_state(game):
             reason = f"searches, and {game.name} gives a bot only its view"
             return Refusal(name, RefusalKind.OTHER_GAME, reason)
+        entrant = None
         try:
             entrant = _current(spec, found, environment) if found else _stored(spec, environment)
             description = _inspect(
                 entrant, environment, name=spec.name, game=game, limits=limits, seats=seats
             )
         except LoadError as error:
+            archive = environment.snapshots.get(entrant.source) if entrant else None
+            named = named_game(archive) if archive else ""
+            if game and named not in ("", game.name) and named in environment.registry.games:
+                description = Description(game=named)  # Its fault is that game's to report.
+                continue
             reason = str(error).encode(errors="replace").decode()
             return Refusal(name, RefusalKind.DOES_NOT_LOAD, reason)
         if game is None or description.game in (None, game.name):

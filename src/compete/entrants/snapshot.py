@@ -82,6 +82,15 @@ def unpack(archive: bytes, folder: Path) -> Path:
     return next(folder.iterdir())
 
 
+def named_game(archive: bytes) -> str:
+    """The one game that a bot's source names, or nothing. This serves for one that cannot load."""
+    naming = re.compile(rb"""^[ \t]{0,16}game ?= ?["']([\w/-]{1,80})["']""", re.MULTILINE)
+    with zipfile.ZipFile(io.BytesIO(archive)) as files:
+        sources = [name for name in files.namelist() if name.endswith((".py", "bot.toml"))]
+        names = {found for name in sources for found in naming.findall(files.read(name))}
+    return names.pop().decode() if len(names) == 1 else ""
+
+
 def top_name(archive: bytes) -> str:
     """What the bot's file or folder was called."""
     with zipfile.ZipFile(io.BytesIO(archive)) as zipped:

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from compete.leaderboard.records import Cycle, Rating, Standing, Standings
-from compete.platform.options import show_value
+from compete.platform.options import REQUIRED, options_of, show_value
 from compete.platform.records import Fault, Match, Pool, Seat
+from compete.platform.registry import Registry
 from compete.platform.replay import redacted
+from compete.platform.values import clone
 
 FAULTS = {
     Fault.TIMEOUT: "ran out of time",
@@ -50,10 +53,14 @@ def forfeit(seat: Seat) -> str:
 def reasons(match: Match, *, private: bool = False) -> list[str]:
     """Why a match is void, and why each seat that forfeited did. `private` may quote the bots."""
     match = match if private else redacted(match)
-    whys = [
-        f"{forfeit(each)}: {each.detail}" if each.fault else forfeit(each) for each in match.seats
-    ]
+    whys = map(_why, match.seats)
     return [first_line(why).removesuffix(":") for why in (match.reason, *whys) if why]
+
+
+def _why(seat: Seat) -> str:
+    if seat.fault is Fault.ILLEGAL_MOVE and seat.detail.startswith("played "):
+        return f"{seat.bot} illegally {seat.detail}"
+    return f"{forfeit(seat)}: {seat.detail}" if seat.fault else forfeit(seat)
 
 
 def first_line(text: str) -> str:
@@ -111,7 +118,34 @@ def moment(timestamp: str) -> str:
 
 
 def settings(options: Mapping[str, Any]) -> list[str]:
-    return [f"{name}={show_value(value)}" for name, value in options.items()]
+    """Options in words, such as `size 15`."""
+    shown = {name.replace("_", " "): value for name, value in options.items()}
+    return [
+        f"{'with' if value else 'no'} {name}"
+        if isinstance(value, bool)
+        else f"{name} {show_value(value)}"
+        for name, value in shown.items()
+    ]
+
+
+def variant(game: str, options: Mapping[str, Any]) -> list[str]:
+    """The options that are not the game's usual ones, for a heading."""
+    usual = _usual_options(game) if options else {}
+    unusual = {
+        name: value
+        for name, value in options.items()
+        if name not in usual or show_value(value) != usual[name]
+    }
+    return settings(unusual) or ["standard rules"] * bool(options)
+
+
+@cache
+def _usual_options(game: str) -> dict[str, str]:
+    kind = Registry().games.get(game)
+    known = options_of(kind).values() if kind else ()
+    return {
+        each.name: show_value(clone(each.default)) for each in known if each.default is not REQUIRED
+    }
 
 
 def clock(pool: Pool) -> list[str]:
@@ -126,18 +160,26 @@ def _exactly(seconds: float) -> str:
     return f"{seconds * 1000:.9g}ms" if 0 < seconds < 1 else f"{seconds:.12g}s"
 
 
-def conditions(pool: Pool) -> list[str]:
-    """All that sets a pool apart from others of its game."""
-    rules = f"rules v{pool.version}" if pool.version else "imported"
-    files = [f"files {pool.fingerprint[:6]}"] if pool.fingerprint else []
+def conditions(pool: Pool, *, every: bool = False) -> list[str]:
+    """What is unusual about a pool or, with `every`, all that sets it apart from others."""
+    seats = [counted(pool.seats, "seat")] * (every or pool.seats != 2)
+    options = settings(pool.options) if every else variant(pool.game, pool.options)
     points = ["ranked by points"] * (pool.ranked_by == "points")
-    seats = counted(pool.seats, "seat")
-    return [seats, *settings(pool.options), *clock(pool), *points, rules, *files]
+    rules = [f"rules version {pool.version}"] * (every or pool.version > 1)
+    files = [f"files {pool.fingerprint[:6]}"] * (every and bool(pool.fingerprint))
+    return [
+        *seats,
+        *options,
+        *clock(pool),
+        *points,
+        *(rules if pool.version else ["imported"]),
+        *files,
+    ]
 
 
 def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
     """The id of each pool of a game, and its name: the conditions that not all of them share."""
-    each = {pool.id: conditions(pool) for pool in pools}
+    each = {pool.id: conditions(pool, every=True) for pool in pools}
     shared = set.intersection(*map(set, each.values()))
     return [
         (id_, ", ".join(word for word in words if word not in shared) or f"pool {id_}")
@@ -147,7 +189,7 @@ def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
 
 def describe_pool(pool: Pool) -> str:
     """Such as `gomoku (size=15, rule=freestyle, 1s a move, 5s bank)`."""
-    details = settings(pool.options)
+    details = [f"{name}={show_value(value)}" for name, value in pool.options.items()]
     details += [counted(pool.seats, "seat")] * (pool.seats != 2)
     details += clock(pool)
     details += {0: ["imported"], 1: []}.get(pool.version, [f"rules version {pool.version}"])

@@ -1,13 +1,15 @@
 import re
+from urllib.parse import urlsplit
 
 import pytest
-from chromium import expect, fits_the_window
+from chromium import expect, fits_the_window, serious_findings
 from played import random_match, round_robin, store_run
 from small_games import TicTacToe, game_of
 
 from compete.leaderboard.site import replay_page
 from compete.platform.records import Fault, Skipped
 from compete.platform.replay import plies
+from compete.platform.store import rulings
 
 OPTIONS = {"gomoku": {"size": 9}, "rpsls": {}, "attrition": {"size": 6}}
 OPTIONS["risk"] = {"setup": "random", "max_rounds": 4}
@@ -143,6 +145,25 @@ def test_a_bot_named_like_a_script_tag_stays_text_on_every_page(page, store, gom
         expect(page.locator("main")).to_contain_text(SCRIPT)
         assert page.locator("img").count() == 0
         assert fits_the_window(page), path
+
+
+def test_every_page_fits_a_phone_passes_axe_and_sorts_by_keyboard(
+    page, store, gomoku, out, publish
+):
+    late = random_match(gomoku, ["ada", "bob"], fault=Fault.TIMEOUT, public="took 9s, and had 6s")
+    played = [*round_robin(gomoku, ["ada/2", "bob", "cy", "dee"]), *[late] * 20]
+    store_run(store, played, skipped=[Skipped("typo", "SyntaxError")])
+    rulings.withdraw(store, "dee", reason="Late")
+    publish()
+    page.set_viewport_size({"width": 390, "height": 800})
+    # Not as files, whose style sheets axe-core may not fetch.
+    page.route("**", lambda r: r.fulfill(path=out / urlsplit(r.request.url).path[1:]))
+    for name in ("bots/1-bob", "matches-1", "index"):
+        page.goto(f"http://127.0.0.1:8000/{name}.html")
+        assert fits_the_window(page), name
+        assert serious_findings(page) == [], name
+    page.locator(".standings th button", has_text="Bot").press("Enter")
+    expect(page.locator(".standings tbody .bot")).to_have_text(["ada", "ada@22222222", "bob", "cy"])
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(page, publish):

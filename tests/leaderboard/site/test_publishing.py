@@ -13,7 +13,7 @@ from played import random_match, round_robin, store_run
 from compete import CompeteError, InputError
 from compete.leaderboard.site import links, publishing, replay_page, write_site
 from compete.platform.records import Fault, Match, Pool, Seat, Skipped
-from compete.platform.store import Store
+from compete.platform.store import Store, rulings
 
 BOTS = ["ada", "bob", "cy"]
 
@@ -124,16 +124,33 @@ def test_a_deleted_page_or_damaged_notes_are_made_again(store, gomoku, out, publ
 
 def test_the_stated_number_of_replays_covers_each_bots_latest_loss(store, gomoku, out, publish):
     matches = store_run(store, round_robin(gomoku, BOTS, times=8))
-    publish()
-    assert len(replays(out)) == 30
+    publish(replays=0)
+    assert replays(out) == []
     publish(replays=4)
     losses = {seat.bot: match.id for match in matches for seat in match.seats if seat.rank > 1}
     assert len(replays(out)) == 4
     assert {48, *losses.values()} <= set(replays(out))
+    publish()
+    assert len(replays(out)) == 30
     publish(replays=10**30)
     assert len(replays(out)) == 48
-    publish(replays=0)
-    assert replays(out) == []
+
+
+def test_a_published_replay_keeps_its_address_and_is_kept_up_to_date(store, gomoku, out, publish):
+    store_run(store, [random_match(gomoku, ["ada", "bob"], output="PRINTED")])
+    publish(with_output=True)
+    store_run(store, round_robin(gomoku, BOTS, times=8))
+    rulings.void(store, match=1, reason="On appeal")
+    publish(replays=1)
+    assert replays(out) == [1, 49]
+    page = (out / "replays/1.html").read_text()
+    assert "On appeal" in page and "PRINTED" not in page
+
+
+def test_a_heading_names_only_the_unusual_options(store, gomoku, out, publish):
+    store_run(store, round_robin(gomoku, BOTS))
+    facts = re.search('class="facts">(.*?)</p>', publish().read_text())[1]
+    assert facts == "<span>line 3</span><span>size 5</span>"
 
 
 def test_every_cell_of_a_small_field_leads_to_a_replay(store, gomoku, out, publish):
@@ -145,10 +162,13 @@ def test_every_cell_of_a_small_field_leads_to_a_replay(store, gomoku, out, publi
     assert {"bob", "cy"} in tables
 
 
-def test_long_matches_get_fewer_replays_by_default(store, gomoku, out, publish):
-    store_run(store, [replace(match, plies=2000) for match in round_robin(gomoku, BOTS)])
+def test_long_matches_get_fewer_replays_but_every_bot_has_a_loss(store, gomoku, out, publish):
+    played = [replace(match, plies=2000) for match in round_robin(gomoku, "abcdef")]
+    matches = store_run(store, played)
     publish()
-    assert len(replays(out)) == 3
+    losses = {seat.bot: match.id for match in matches for seat in match.seats if seat.rank > 1}
+    assert len(losses) == 6
+    assert set(replays(out)) == {30, *losses.values()}
 
 
 def test_a_large_pool_lists_few_matches_but_some_for_every_cell(
@@ -277,3 +297,23 @@ def test_a_full_disk_is_named_with_the_sites_path(publish, out):
     (out / ".compete-draft").symlink_to("/dev/full")
     with pytest.raises(CompeteError, match=f"{out}: No space left on device"):
         publish()
+
+
+def test_a_replay_of_an_old_version_is_not_credited_to_the_new_one(store, gomoku, out, publish):
+    store_run(store, [random_match(gomoku, ["ada/1", "bob"], fault=Fault.CRASH)])
+    publish()
+    store_run(store, [random_match(gomoku, ["bob", "ada/2"], fault=Fault.CRASH)])
+    publish()
+    for page in ("replays/1.html", "matches-1.html"):
+        text = (out / page).read_text()
+        assert "ada@11111111 wins" in text and "ada wins" not in text
+
+
+def test_a_bot_that_did_not_load_is_listed_until_it_plays(store, gomoku, publish):
+    store_run(store, round_robin(gomoku, BOTS), skipped=[Skipped("typo", "SyntaxError")])
+    slower = [replace(m, pool=replace(m.pool, bank=9.0)) for m in round_robin(gomoku, BOTS)]
+    store_run(store, slower)
+    assert "Did not load" in publish().read_text()
+    store_run(store, round_robin(gomoku, ["typo", "ada"]))
+    publish()
+    assert "Did not load" not in everything(publish().parent)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache, FileSystemBytecodeCache
+from msgspec.structs import replace
 
 from compete.leaderboard import wording
 from compete.leaderboard.records import Points, Rating, Score, Standing
@@ -198,7 +199,8 @@ class MatchRow(NamedTuple):
 def match_rows(
     matches: Iterable[Match], *, label: Callable[[Seat], str], has_replay: Callable[[Match], bool]
 ) -> Iterator[MatchRow]:
-    for match in matches:
+    for stored in matches:
+        match = replace(stored, seats=[replace(seat, bot=label(seat)) for seat in stored.seats])
         by_points = match.pool.ranked_by == "points"
         scored = all(seat.points is not None for seat in match.seats)
         remarks = wording.reasons(match, private=True)  # What is private has been taken out.
@@ -210,7 +212,7 @@ def match_rows(
         yield MatchRow(
             match=match,
             replay=links.replay_link(match.id) if has_replay(match) else "",
-            seats=[(label(seat), seat.rank == 1, seat.fault) for seat in match.seats],
+            seats=[(seat.bot, seat.rank == 1, seat.fault) for seat in match.seats],
             result=wording.verdict(match),
             remark="; ".join(remarks),
             plies=f"{match.plies:,}" if match.pool.version else "",

@@ -1,11 +1,13 @@
 """Writing the static site, and choosing which matches it lists and replays."""
 
 import logging
+import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
-from itertools import accumulate, chain
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +19,14 @@ from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
-from compete.platform.store import MatchFilter, Reader, Store
+from compete.platform.store import MatchFilter, PoolReader, Reader, Store
 
 log = logging.getLogger(__name__)
 
 MOST_LISTED = 2000
 """A pool with more matches lists a selection of about this many."""
-REPLAYS, REPLAYED_PLIES, FEWEST_REPLAYS = 30, 1500, 3
-"""Unless a number is asked for, a pool gets so many replays, or fewer if its matches are long."""
+REPLAYS, REPLAYED_PLIES = 30, 1500
+"""Unless a number is asked for, replays are added to each bot's latest loss up to these limits."""
 
 _LATEST_LISTED = 300
 _FAULTS_LISTED = 3
@@ -53,6 +55,12 @@ class _Site:
     def __post_init__(self) -> None:
         self._templates = environment()
         self._pools = Reader(self.store).pools(rated_first=True)
+        self._published: list[int] = []
+        for path in (self.folder.path / "replays").glob("*.html"):
+            with suppress(InputError):
+                if re.fullmatch(r"[1-9][0-9]{0,17}", path.stem):
+                    self.folder.claim(links.replay_link(int(path.stem)))
+                    self._published.append(int(path.stem))
 
     def write(self) -> None:
         folder = self.folder
@@ -99,10 +107,14 @@ class _Site:
         self, summary: PoolSummary, *, among: Sequence[Match]
     ) -> tuple[Sequence[Match], str]:
         """The matches that now have a replay, and what kept any other from having one."""
-        written, problem = [], ""
-        has_moves = summary.pool.version > 0
-        most = self.options.replays if has_moves else 0
-        for match in _replayed(summary, most, among=among):
+        written: list[Match] = []
+        problem = ""
+        if summary.pool.version == 0:  # Imported results have no moves.
+            return written, problem
+        chosen = _replayed(summary, self.options.replays, among=among)
+        # People link to replays, so one that was published stays.
+        earlier = Reader(self.store).ids(MatchFilter(ids=self._published, pool=summary.pool.id))
+        for match in summary.listings(dict.fromkeys([*(each.id for each in chosen), *earlier])):
             self.folder.claim(links.replay_link(match.id))
             try:
                 self._write_replay(match, summary)
@@ -114,7 +126,7 @@ class _Site:
         return written, problem
 
     def _write_replay(self, match: Match, summary: PoolSummary) -> None:
-        name = links.replay_link(match.id)
+        name, match = links.replay_link(match.id), summary.labelled(match)
         rated = [seat.bot for seat in match.seats if seat.bot in summary.ratings]
         stamp = _digest(
             match, rated, self.options.with_output, self._code_of(match.game), code_digest()
@@ -122,7 +134,7 @@ class _Site:
         if not self.folder.keep(name, stamp):
             game = rules_of(match.pool, self.registry)
             whole = self.options.published(Reader(self.store).match(match.id))
-            context = replay_context(whole, game, linked=rated)
+            context = replay_context(summary.labelled(whole), game, linked=rated)
             page = self._templates.get_template("replay.html")
             self.folder.write(name, page.render(context))
             self.folder.note(name, stamp, [name])
@@ -136,7 +148,7 @@ class _Site:
             reader.runs(pool.id),
             game_names(self._pools),
             sorted(repr(each) for each in self._pools if each.game == pool.game),
-            (self.options, reader.last_ruling_id(), reader.withdrawn()),
+            (self.options, reader.last_ruling_id(), PoolReader(self.store, pool.id).not_loaded()),
             (self._code_of(pool.game), code_digest()),
         )
 
@@ -170,18 +182,13 @@ def _listed(summary: PoolSummary) -> set[int]:
 def _replayed(summary: PoolSummary, most: int | None, *, among: Sequence[Match]) -> list[Match]:
     """The matches to replay: the latest, each bot's latest loss, each pairing's latest, others."""
     count = REPLAYS if most is None else min(most, summary.counts.total())
-    losses = (id_ for row in summary.standings.rows if row.latest for id_ in summary.losses(row, 1))
-    ids = dict.fromkeys(
-        chain(
-            summary.stored.latest(1),
-            losses,
-            _by_table(summary, among),
-            summary.stored.latest(count),
-        )
-    )
-    matches = summary.listings(list(ids)[:count])
-    fitting = sum(plies <= REPLAYED_PLIES for plies in accumulate(each.plies for each in matches))
-    return matches[: max(fitting, FEWEST_REPLAYS)] if most is None else matches
+    losses = [id_ for row in summary.standings.rows if row.latest for id_ in summary.losses(row, 1)]
+    first = dict.fromkeys([*summary.stored.latest(1), *losses])
+    ids = [*dict.fromkeys([*first, *_by_table(summary, among), *summary.stored.latest(count)])]
+    if most is None:
+        lengths = accumulate(match.plies for match in summary.listings(ids[:count]))
+        count = max(len(first), sum(plies <= REPLAYED_PLIES for plies in lengths))
+    return summary.listings(ids[:count])
 
 
 def _by_table(summary: PoolSummary, matches: Sequence[Match]) -> list[int]:

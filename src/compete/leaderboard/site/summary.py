@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from compete.leaderboard.bracket import Bracket, read_bracket
 from compete.leaderboard.records import DEFAULT_PRIOR, Standing, Standings
 from compete.leaderboard.standings import standings
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.records import Match, Pool, Seat, Skipped
+from compete.platform.records import Match, Pool, Seat, Skipped, name_with_version
 from compete.platform.registry import Registry
 from compete.platform.replay import redacted
 from compete.platform.store import MatchFilter, PoolReader, Reader, Store
@@ -82,13 +84,21 @@ class PoolSummary:
         self.first_seen: dict[int, str] = {}
         for row in self._reader.versions():
             name = row.entrant.name
-            self._labels[name, row.entrant.version] = self._by_id.get(row.id, name)
+            version = row.entrant.version
+            # A version with no rating must not pass for the one that has this name.
+            is_other = version and name in self.ratings and self.ratings[name].version != version
+            unrated = name_with_version(name, version) if is_other else name
+            self._labels[name, version] = self._by_id.get(row.id, unrated)
             self.first_seen[row.id] = row.first_seen
         self.runs = [each for each in self._reader.runs(pool.id) if run in (None, each.id)]
 
     def label(self, seat: Seat) -> str:
         """The name under which a seat's version is rated."""
         return self._labels.get((seat.bot, seat.version), seat.bot)
+
+    def labelled(self, match: Match) -> Match:
+        """A match with each seat under its label, so that an old version is not the new one."""
+        return replace(match, seats=[replace(seat, bot=self.label(seat)) for seat in match.seats])
 
     def versions(self, name: str) -> list[Standing]:
         """The newest first."""
@@ -130,8 +140,7 @@ class PoolSummary:
 
     @cached_property
     def skipped(self) -> list[Skipped]:
-        """The bots that the latest run left out."""
-        return self._reader.skipped(next((run.id for run in self.runs if run.kind == "run"), 0))
+        return self.stored.not_loaded()
 
     @property
     def unconfined(self) -> bool:
