@@ -149,7 +149,7 @@ def command(folder: Path, *, peer: str | None) -> None:
         return measure([*program, *flags], cwd=folder)
 
     programs = [COMPETE, [peer]] if peer else [COMPETE]
-    ours, *theirs = zip(*([once(program) for program in programs] for _ in range(7)), strict=True)
+    ours, *theirs = zip(*([once(program) for program in programs] for _ in range(5)), strict=True)
     print(f"A run of two matches: {typical(ours).wall:.2f} s, {typical(ours).cpu:.2f} CPU-s")
     for costs in theirs:
         print(f"  as fast as the peer: {ratio(costs, ours, 'wall')}; in CPU time", end=" ")

@@ -31,6 +31,7 @@ _BOOT = (
 )
 _CHUNK = 64 << 10
 _MOST_UNREAD_CHUNKS = 8
+_SECONDS_BETWEEN_THREAD_COUNTS = 0.25  # On Windows a count lists every process of the system.
 # Neither Windows nor macOS says whether a process is waiting for a core. One that gets so small
 # a share of a core, for so long, is taken to be asleep.
 _SLEEPERS_SHARE, _SECONDS_TO_TELL = 0.05, 0.5
@@ -111,6 +112,7 @@ class SpawnedProcess(Process):
         self._watched = psutil.Process(group.process.pid)
         self._cpu_time = 0.0
         self._preloaded_memory = 0
+        self._threads, self._count_threads_at = 1, 0.0
         self._last_busy = (time.monotonic(), 0.0)
         """When it was last asked something or seen to work, and its CPU time then."""
         self._requests: SimpleQueue[bytes | None] = SimpleQueue()
@@ -189,8 +191,7 @@ class SpawnedProcess(Process):
         return 0.0
 
     def wait_until_idle(self) -> None:
-        if self.thread_count() > 1:
-            time.sleep(0.001)
+        time.sleep(0.001)
 
     def memory(self) -> int:
         with suppress(psutil.Error):
@@ -198,9 +199,11 @@ class SpawnedProcess(Process):
         return 0
 
     def thread_count(self) -> int:
-        with suppress(psutil.Error):
-            return self._watched.num_threads()
-        return 0
+        if time.monotonic() > self._count_threads_at:
+            self._count_threads_at = time.monotonic() + _SECONDS_BETWEEN_THREAD_COUNTS
+            with suppress(psutil.Error):
+                self._threads = self._watched.num_threads()
+        return self._threads
 
     def has_overfilled_scratch(self) -> bool:
         return False

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from time import monotonic
+from contextlib import suppress
+from time import monotonic, thread_time
 
 from msgspec.structs import replace
 
@@ -21,6 +22,7 @@ from compete.tournament.executors.worker import BatchPlayer, BatchResult, Reques
 log = logging.getLogger(__name__)
 
 _SECONDS_HERE = 0.2
+"""Of work. Loading bots and waiting for a core may take ten times that."""
 
 
 class InlineExecutor:
@@ -77,9 +79,8 @@ class LocalExecutor:
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="worker")
         self._is_closed = False
         self._player = BatchPlayer(environment)
-        self._seconds_here = _SECONDS_HERE * (
-            is_short and environment.launcher.sandbox.starts_quickly
-        )
+        begins_here = is_short and environment.launcher.sandbox.starts_quickly
+        self._allowance = _Allowance() if begins_here else None
 
     def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
         self._player.prepare(pool, entrants)
@@ -91,15 +92,10 @@ class LocalExecutor:
         return self._jobs
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
-        if self._seconds_here > 0:
-            try:
-                timer = _Timer(self._seconds_here)
-                result = self._player.play(batch, seconds=0, watcher=timer)
-            except Abandon:
-                self._seconds_here = 0
-            else:
-                self._seconds_here -= result.seconds
-                return _done(result)
+        if self._allowance:
+            with suppress(Abandon):
+                return _done(self._player.play(batch, seconds=0, watcher=self._allowance))
+            self._allowance = None
         return self._threads.submit(self._play, batch)
 
     def _play(self, batch: Sequence[Fixture]) -> BatchResult:
@@ -115,18 +111,22 @@ class LocalExecutor:
         self._threads.shutdown()
 
 
-class _Timer:
-    """A watcher that abandons its match at the first ply after so many seconds."""
+class _Allowance:
+    """A watcher that abandons a match once those that it has seen have taken long enough."""
 
-    def __init__(self, seconds: float) -> None:
-        self._deadline = monotonic() + seconds
+    def __init__(self) -> None:
+        self._began: tuple[float, float] | None = None
+        self._bots_seconds = 0.0
 
     def begin(self, setup: Json) -> None:
-        pass
+        self._began = self._began or (thread_time(), monotonic())
 
     def see(self, state: State, ply: Ply) -> None:
-        # Never at a forfeit, or its bot would get a second chance.
-        if monotonic() > self._deadline and not ply.forfeits:
+        assert self._began
+        self._bots_seconds += sum(played.seconds for played in ply.moves)
+        worked = self._bots_seconds + thread_time() - self._began[0]
+        is_spent = worked > _SECONDS_HERE or monotonic() - self._began[1] > 10 * _SECONDS_HERE
+        if is_spent and not ply.forfeits:  # A bot that forfeits gets no second chance.
             raise Abandon
 
 
