@@ -81,8 +81,8 @@ def whole(folder: Path) -> None:
 
 
 def hour(folder: Path) -> None:
-    """Play the same format with 16 bots that use all of their time, and scale it up."""
-    sample, rounds = 16, 3
+    """Play the same format with 9 bots that use all of their time, and scale it up."""
+    sample, rounds = 9, 2
     files = {f"bots/s{n}.py": THINKER.format(seconds=0.1) + f"# {n}\n" for n in range(sample)}
     write(folder, files | {"compete.toml": CONFIG})
     cost = measure([*COMPETE, "run", "--rounds", rounds, "--seed", 1], cwd=folder)

@@ -144,6 +144,18 @@ def test_with_nothing_collected_the_dropped_bots_in_the_database_are_marked(aren
     assert found == {"Ada": 100, "Bob": 100, "Cy": 30, "Dee": 10, "Eve": 0}
 
 
+@pytest.mark.parametrize("flags", ["swiss --rounds 1", "ladder --budget 2"])
+def test_every_bot_meets_those_it_must_beat_in_a_format_that_chooses_opponents(arena, flags):
+    arena.db.unlink()
+    write(arena.folder, {"compete.toml": CONFIG.replace("stone", '"robot:kind=1"')})
+    ran = arena.cli("run", "--format", *flags.split())
+    played = arena.sql("SELECT id FROM matches")
+    assert f"{len(played)} matches to play" in ran.stderr
+    found = marks(arena)
+    assert len(found) == len(HANDINS)
+    assert None not in [row["mark"] for row in found.values()]
+
+
 def test_rivals_for_points_beat_a_bot_by_what_they_take_from_it(tmp_path):
     # Ada has the best mean, from fleecing Bob, but the house takes her chips.
     pool = Pool(game="chips", version=0, seats=2, ranked_by="points")

@@ -33,6 +33,8 @@ class Settings:
     game: str
     bots: Sequence[str] = ()
     against: Sequence[str] = ()
+    required: Sequence[str] = ()
+    """Bots that every other must meet: those under `beats` in the scheme for marks."""
     matches: int | None = None
     seats: int | None = None
     options: Mapping[str, Any] = field(default_factory=dict)

@@ -35,6 +35,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     seed: int
     matches: int
     format: str
+    required: tuple[int, ...] = ()
     rounds: int | None = None
     budget: int | None = None
     top_up: bool = False
@@ -86,6 +87,10 @@ def plan_run(
     else:
         opponents = {each.version for each in against}
         others = [each for each in roster.everyone() if each.version not in opponents]
+    required = {_label(text): text for text in settings.required}
+    if not (settings.bots or settings.against):
+        names = {each.name for each in others}
+        others += roster.named(text for name, text in required.items() if name not in names)
     if settings.against and not (others and against):
         raise roster.error(f"No bot is left to {'play them' if against else 'play against'}.")
     if not settings.against and len(others) < pool.seats:
@@ -101,6 +106,7 @@ def plan_run(
         pool=pool,
         entrants=with_unique_names([*others, *against]),
         against=tuple(range(len(others), len(others) + len(against))),
+        required=tuple(n for n, each in enumerate(others) if each.name in required),
         limits=conditions.limits,
         seed=conditions.seed,
         matches=settings.matches or usual_matches(pool),
@@ -116,6 +122,11 @@ def plan_run(
     skipped = list(roster.skipped.values())
     links = [f"{name} is a link to {to}." for name, to in environment.catalogue.links.items()]
     return PlannedRun(plan=plan, game=conditions.game, skipped=skipped, notes=roster.notes + links)
+
+
+def _label(text: str) -> str:
+    spec = read_spec(text)
+    return spec.label(spec.name)
 
 
 def usual_matches(pool: Pool) -> int:

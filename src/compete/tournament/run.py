@@ -164,6 +164,7 @@ class Tournament:
             seed=plan.seed,
             by_points=plan.pool.ranked_by == "points",
             against=plan.against,
+            required=plan.required,
             rounds=plan.rounds,
             budget=plan.budget,
             top_up=plan.top_up,

@@ -1,6 +1,7 @@
 """`compete run`"""
 
 import shlex
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,15 @@ from click.core import ParameterSource
 from compete.cli import flags
 from compete.cli.matches import print_matches_json
 from compete.cli.output import print_table, progress_bar, say
+from compete.cli.pace import Pace
 from compete.cli.standings import print_contest, print_standings, refresh_site
 from compete.entrants.environment import Environment
 from compete.leaderboard.bracket import Bracket, read_bracket
-from compete.leaderboard.wording import number
+from compete.leaderboard.wording import counted, number
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match
 from compete.platform.store import MatchFilter, Reader
-from compete.tournament.config import Settings
+from compete.tournament.config import Settings, read_config
 from compete.tournament.plan import plan_resume, plan_run
 from compete.tournament.run import Tournament, run_to_resume
 
@@ -80,10 +82,18 @@ def command(
         elif settings["game"] is None:
             raise InputError(f"Name a game with --game: {', '.join(environment.registry.games)}.")
         else:
-            planned = plan_run(Settings(**settings), environment)
+            planned = plan_run(
+                Settings(**settings, required=_required(settings["game"])), environment
+            )
         with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
             _play(tournament)
             _report(tournament, environment, out=out, as_json=as_json)
+
+
+def _required(game: str) -> list[str]:
+    """The bots that the marks need everybody to meet, if this is the contest's game."""
+    config = read_config()
+    return list(config.scheme.beats) if config.scheme and config.game in (None, game) else []
 
 
 def _typed(settings: dict[str, Any]) -> dict[str, Any]:
@@ -99,9 +109,23 @@ def _play(tournament: Tournament) -> None:
     for note in tournament.planned.notes:
         say(note, err=True)
     total, done = tournament.schedule.total, len(tournament.settled)
+    plan = tournament.plan
+    say(
+        f"{counted(total - done, 'match')} to play, among {counted(len(plan.entrants), 'bot')}.",
+        err=True,
+    )
+    is_whole = plan.format == "round-robin" and not plan.against
+    pace = Pace(total - done, advice="A Swiss plays far fewer matches: --format swiss" * is_whole)
+
+    def count(match: Match) -> None:
+        if match.cause is not Cause.MACHINE:
+            advance()
+            if estimate := pace.count():
+                print(estimate, file=sys.stderr)  # A progress bar swaps it, to stay below the text.
+
     try:
-        with progress_bar(tournament.plan.pool.game, total=total, done=done) as advance:
-            tournament.play(lambda match: None if match.cause is Cause.MACHINE else advance())
+        with progress_bar(plan.pool.game, total=total, done=done) as advance:
+            tournament.play(count)
     except KeyboardInterrupt:
         raise CompeteError(
             "Interrupted. Every finished match is stored. Go on with: compete run --resume"

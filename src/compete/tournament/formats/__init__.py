@@ -1,9 +1,12 @@
 """Tournament formats: who meets whom, and how often."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
 from pkgutil import resolve_name
 
 from compete.platform.errors import InputError, unknown
+from compete.tournament.formats.fixed import gauntlet
 from compete.tournament.formats.schedule import Field, Schedule
 
 __all__ = ["FORMATS", "schedule_for"]
@@ -24,7 +27,12 @@ def schedule_for(name: str, field: Field) -> Schedule:
         raise unknown("format", name, FORMATS)
     _check(name, field)
     build: Callable[[Field], Schedule] = resolve_name(f"{__name__}.{FORMATS[name]}")
-    return build(field)
+    schedule = build(field)
+    if name in ("swiss", "ladder") and field.required and not field.against and field.seats > 1:
+        # Last, so that the required bots' many matches do not sway who meets whom.
+        extra = gauntlet(replace(field, against=field.required))
+        return Schedule(chain(schedule.rounds, extra.rounds), total=schedule.total + extra.total)
+    return schedule
 
 
 def _check(name: str, field: Field) -> None:

@@ -35,6 +35,8 @@ class Field:
     against: tuple[int, ...] = ()
     """If any, the other bots meet only these."""
     by_points: bool = False
+    required: tuple[int, ...] = ()
+    """Every other bot must meet these, even in a format that chooses opponents."""
     rounds: int | None = None
     budget: int | None = None
     top_up: bool = False
