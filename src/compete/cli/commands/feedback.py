@@ -7,9 +7,6 @@ import click
 from compete.cli import flags
 from compete.cli.output import progress_bar, say
 from compete.contest.downloads import System
-from compete.contest.feedback import FeedbackPages, page_path, write_moodle_zip
-from compete.contest.marks import ClassMarks
-from compete.leaderboard.site.replays import rules_of
 from compete.leaderboard.wording import counted
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store
@@ -45,6 +42,10 @@ def command(
     db: Path,
 ) -> None:
     """Write a private page for each student: mark, place, faults, and losses to step through."""
+    from compete.contest.feedback import FeedbackPages, page_path, write_moodle_zip
+    from compete.contest.marks import ClassMarks
+    from compete.leaderboard.site.replays import rules_of
+
     config = read_config()
     if folder.resolve().is_relative_to(Path(config.out or "site").resolve()):
         raise InputError(f"Feedback is private, and {folder} is in the site. Choose another --out.")

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, say
-from compete.contest.marks import ClassMarks, Mark
 from compete.contest.sheets import Grade, fill_sheet
-from compete.leaderboard.reports import write_csv
 from compete.leaderboard.wording import counted, describe_pool, number
 from compete.platform.errors import InputError
 from compete.platform.store import Store
 from compete.tournament.config import read_config
+
+if TYPE_CHECKING:
+    from compete.contest.marks import ClassMarks, Mark
 
 _MOST_NAMED = 3
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -41,6 +42,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Mark each student's current bot by the scheme in compete.toml, and fill in a grade sheet."""
+    from compete.contest.marks import ClassMarks
+
     if column is not None and sheet is None:
         raise InputError("--column names a column of --sheet, so give that too.")
     if sheet and not output:
@@ -77,7 +80,7 @@ def command(
         say(note, err=as_json)
 
 
-def _as_json(mark: Mark) -> dict[str, Any]:
+def _as_json(mark: "Mark") -> dict[str, Any]:
     return {
         "bot": mark.author.bot,
         "id": mark.author.student.id,
@@ -93,7 +96,7 @@ def _as_json(mark: Mark) -> dict[str, Any]:
     }
 
 
-def _rows(marked: ClassMarks) -> tuple[list[str], list[list[Any]]]:
+def _rows(marked: "ClassMarks") -> tuple[list[str], list[list[Any]]]:
     """The parts' titles, and a row for each student."""
     titles = max(([part.title for part in mark.parts] for mark in marked.marks), key=len)
     return titles, [
@@ -107,14 +110,14 @@ def _rows(marked: ClassMarks) -> tuple[list[str], list[list[Any]]]:
     ]
 
 
-def _remark(mark: Mark) -> str:
+def _remark(mark: "Mark") -> str:
     if mark.problem or not mark.close_to:
         return mark.remark
     nearest = sorted(mark.close_to, key=lambda each: abs((each.place or 0) - (mark.place or 0)))
     return f"Cannot be told apart from {_some([each.author.bot for each in nearest], _MOST_NAMED)}."
 
 
-def _print(marked: ClassMarks) -> None:
+def _print(marked: "ClassMarks") -> None:
     titles, rows = _rows(marked)
     print_table(
         ["Student", "Bot", ">Mark", *(f">{title}" for title in titles), ">Place", "Late", "Remark"],
@@ -124,14 +127,16 @@ def _print(marked: ClassMarks) -> None:
     say()
 
 
-def _write_plain(marked: ClassMarks, output: Path) -> None:
+def _write_plain(marked: "ClassMarks", output: Path) -> None:
+    from compete.leaderboard.reports import write_csv
+
     titles, rows = _rows(marked)
     # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
     with output.open("w", encoding="utf-8-sig", newline="") as file:
         write_csv(file, ["student", "bot", "id", "mark", *titles, "place", "late", "remark"], rows)
 
 
-def _waiting(marked: ClassMarks) -> Iterator[str]:
+def _waiting(marked: "ClassMarks") -> Iterator[str]:
     if blank := [mark.author.bot for mark in marked.marks if mark.is_blank]:
         yield (
             f"No mark for {_some(blank, 20)}: see the remarks. "
@@ -139,7 +144,7 @@ def _waiting(marked: ClassMarks) -> Iterator[str]:
         )
 
 
-def _fill(marked: ClassMarks, *, sheet: Path, output: Path, column: str | None) -> Iterator[str]:
+def _fill(marked: "ClassMarks", *, sheet: Path, output: Path, column: str | None) -> Iterator[str]:
     grades = [
         Grade(m.author.student, m.total, m.comment) for m in marked.marks if m.total is not None
     ]
