@@ -39,7 +39,8 @@ def write_results(folder: Path, *, matches: int, bots: int) -> None:
             file.write(f'[White "{one}"]\n[Black "{other}"]\n[Result "{result}"]\n\n{result}\n\n')
 
 
-def measure(label: str, command: list[str], folder: Path) -> str:
+def measure(label: str, command: list[str], folder: Path) -> tuple[str, float]:
+    """A command's output, and its CPU seconds."""
     started = time.perf_counter()
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         output = process.stdout.read()
@@ -48,7 +49,7 @@ def measure(label: str, command: list[str], folder: Path) -> str:
         sys.exit(f"{label} failed.")
     wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
     print(f"{label:<28}{wall:7.2f} s{cpu:7.2f} CPU-s{usage.ru_maxrss / 1024:6.0f} MB", flush=True)
-    return output
+    return output, cpu
 
 
 def main() -> None:
@@ -68,11 +69,17 @@ def main() -> None:
         measure("compete import", [*compete, "import", "results.csv"], folder)
         rate = [*compete, "leaderboard", "--json", "--no-site"]
         measure("compete leaderboard", rate, folder)
-        ours = json.loads(measure("  with --prior 0", [*rate, "--prior", "0"], folder))["ratings"]
+        # The saved standings were made with another prior, so this rates every match afresh.
+        text, afresh = measure("  afresh, with --prior 0", [*rate, "--prior", "0"], folder)
+        ours = json.loads(text)["ratings"]
+        (folder / "more.csv").write_text("first,second,first_score\nbot1,bot2,1\nbot3,bot4,0\n")
+        measure("import two more", [*compete, "import", "more.csv", "--game", "results"], folder)
+        measure("  then leaderboard", rate, folder)
         if arguments.ordo:
             flags = ["-Q", "-a", "1500", "-W", "-z", "200.2409", "-N", "2", "-c", "ordo.csv"]
             ordo = [str(arguments.ordo.resolve()), *flags, "-p", "results.pgn"]
-            measure("ordo (with no intervals)", ordo, folder)
+            _, cpu = measure("ordo (with no intervals)", ordo, folder)
+            print(f"Rating afresh takes 1/{cpu / afresh:.1f} of Ordo's CPU time.")
             with (folder / "ordo.csv").open() as file:
                 theirs = {row["PLAYER"]: float(row["RATING"]) for row in csv.DictReader(file)}
             gap = max(abs(rating["elo"] - theirs[rating["bot"]]) for rating in ours)

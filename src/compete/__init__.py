@@ -26,8 +26,8 @@ from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 
 if TYPE_CHECKING:
-    from compete.api import Position, RunResult, matches, positions, ratings, replay, run
-    from compete.leaderboard.records import Rating
+    from compete.api import Position, RunResult, matches, positions, ratings, replay, run, scores
+    from compete.leaderboard.records import MeanScore, Rating
     from compete.platform.hooks import BotEntry, hookimpl
 
 __version__ = "0.1.0"
@@ -43,6 +43,7 @@ __all__ = [
     "InputError",
     "Json",
     "Match",
+    "MeanScore",
     "Move",
     "Position",
     "Rating",
@@ -56,6 +57,7 @@ __all__ = [
     "ratings",
     "replay",
     "run",
+    "scores",
 ]
 
 # Imported on first use, because every bot's process imports this package.
@@ -65,6 +67,8 @@ _LATER = {
     "Rating": "compete.leaderboard.records",
     "Position": "compete.api",
     "positions": "compete.api",
+    "MeanScore": "compete.leaderboard.records",
+    "scores": "compete.api",
     "ratings": "compete.api",
     "RunResult": "compete.api",
     "run": "compete.api",

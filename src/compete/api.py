@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from compete.entrants.environment import Environment
-from compete.leaderboard.records import DEFAULT_PRIOR, Rating
+from compete.leaderboard.records import DEFAULT_PRIOR, MeanScore, Rating, Standings
 from compete.leaderboard.standings import latest_pools, standings
 from compete.platform.errors import CompeteError
 from compete.platform.game import State
@@ -156,9 +156,18 @@ def ratings(
     game: str, *, prior: float = DEFAULT_PRIOR, db: str | PathLike[str] = "compete.db"
 ) -> list[Rating]:
     """The ratings of a game's pool that was last played, best first."""
+    found = _latest_standings(game, prior=prior, db=Path(db))
+    return list(found.ratings) if found else []
+
+
+def scores(game: str, *, db: str | PathLike[str] = "compete.db") -> list[MeanScore]:
+    """The same for a game that is ranked by points: each bot's mean, best first."""
+    found = _latest_standings(game, prior=DEFAULT_PRIOR, db=Path(db))
+    return list(found.scores) if found else []
+
+
+def _latest_standings(game: str, *, prior: float, db: Path) -> Standings | None:
     registry = Registry()
-    with Store(Path(db)) as store:
+    with Store(db) as store:
         pools = latest_pools(Reader(store).pools(), game=game, registry=registry)
-        if not pools:
-            return []
-        return list(standings(store, pools[0], prior=prior, registry=registry).ratings)
+        return standings(store, pools[0], prior=prior, registry=registry) if pools else None

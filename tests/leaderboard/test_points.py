@@ -8,6 +8,7 @@ from installing import add_to_path
 from results import rated, stored
 from simulated import points_coverage
 
+import compete
 from compete import Fault, Match, Seat
 from compete.leaderboard.comparison import ByPoints, Sprt
 from compete.leaderboard.reports import standings_json, write_standings
@@ -161,6 +162,7 @@ def test_all_bots_meet_the_same_luck_so_a_small_edge_shows(betting, seats, step)
     shown = betting.cli("run", "--game=bets", f"--seats={seats}", "--matches=4", "--jobs=1", *bots)
     assert "Points" in shown.stdout
     high, middle, low, *crashed = betting.json("leaderboard")["scores"]
+    assert compete.scores("bets", db=betting.db)[0].mean == high["mean"]
     assert [each["bot"] for each in (high, middle, low)] == ["high", "middle", "low"]
     assert high["mean"] - middle["mean"] == middle["mean"] - low["mean"] == step
     assert [(each["bot"], each["forfeits"]) for each in crashed] == [("crash", 4)] * (seats == 1)

@@ -27,11 +27,11 @@ def print_matches_json(matches: Iterable[Match], others: Mapping[str, Json] = {}
 def outcome(match: Match) -> str:
     if match.status == "void":
         return "void"
-    if any(seat.rank is None for seat in match.seats):
-        return "no result"
     best = [seat.bot for seat in match.seats if seat.rank == 1]
     result = "draw" if len(best) == len(match.seats) else f"{' and '.join(best)} won"
-    if match.pool.ranked_by == "points":
+    if not best:
+        result = "no result"
+    elif match.pool.ranked_by == "points":
         result = ", ".join(f"{seat.points or 0:g}" for seat in match.seats) + " points"
     forfeits = [
         f"{seat.bot}: {seat.fault or 'resigned'}" for seat in match.seats if seat.forfeit_ply

@@ -140,7 +140,7 @@ class Keyboard:
 
     def conclude(self, match: Match) -> None:
         self._show_board()
-        for reason in wording.reasons(match):
+        for reason in wording.reasons(match, private=True):
             say(reason)
         say(f"{wording.verdict(match)}. See it again with: compete replay {match.id}")
 
