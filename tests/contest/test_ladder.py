@@ -5,6 +5,7 @@ from itertools import count
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from compete.contest.ladder import MEETINGS, Ladder, rating_points
 from compete.leaderboard.standings import standings
@@ -23,6 +24,7 @@ class Simulation:
             seats=seats, by_points=False, base=base, must_meet=must_meet, rng=self.rng
         )
         self.entries, self.elos, self.played = {}, {}, Counter()
+        self.seconds = Counter()
 
     def enter(self, name, elo, *, versions=1):
         version = f"{self.rng.getrandbits(64):016x}"
@@ -54,6 +56,9 @@ class Simulation:
         self.played.update(each.name for each in entrants)
         number = next(self.numbers)
         match = Match(pool=self.pool, seats=seats, number=number, rotation=number, status=status)
+        self.ladder.charge(
+            replace(match, seats=[replace(s, seconds=self.seconds[s.bot]) for s in seats])
+        )
         Writer(self.store).add_matches(self.run, [match])
 
 
@@ -96,6 +101,17 @@ def test_a_stream_of_new_versions_starves_nobody():
         contest.enter("eager", 0, versions=upload)
         contest.play(4)
     assert min(contest.played.values()) >= 6
+
+
+def test_a_slow_bot_waits_for_the_quick_ones_and_then_gets_its_matches():
+    contest = Simulation(base=40)
+    contest.seconds["slow"] = 200
+    for name in ["slow", *"abcde"]:
+        contest.enter(name, 0)
+    contest.play(40)
+    assert contest.played["slow"] == 4
+    contest.play()
+    assert contest.played["slow"] >= 40
 
 
 def test_a_tenth_version_must_hold_its_rating_over_far_more_matches():

@@ -8,6 +8,7 @@ import os
 import pkgutil
 import sqlite3
 import sys
+from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -78,7 +79,8 @@ class _HarmlessFormatter(logging.Formatter):
 class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time: a progress bar swaps `sys.stderr` to keep itself below the text.
-        print(self.format(record), file=sys.stderr, flush=True)
+        with suppress(OSError):  # A log on a full disk must not stop a server.
+            print(self.format(record), file=sys.stderr, flush=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

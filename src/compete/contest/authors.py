@@ -11,6 +11,7 @@ from compete.entrants.dropped import snapshot_source
 from compete.entrants.environment import Environment
 from compete.platform.records import Pool, base_name
 from compete.platform.store import PoolReader, Reader, Store
+from compete.platform.store.contest import ContestStore
 from compete.referee.launcher import LoadError
 from compete.tournament.plan import Plan
 
@@ -33,7 +34,12 @@ class Author:
 def find_authors(
     store: Store, pool: Pool, environment: Environment, *, opponents: Collection[str]
 ) -> list[Author]:
-    """The students that were collected, or else the authors of all dropped bots but `opponents`."""
+    """A hosted contest's participants, or else the students that were collected.
+
+    With neither, they are the authors of all dropped bots but `opponents`.
+    """
+    if hosted := _participants(ContestStore(store)):
+        return hosted
     assert environment.bots is not None
     reader = Reader(store)
     runs = [run for run in reader.runs(pool.id) if run.kind == "run"]
@@ -56,6 +62,23 @@ def find_authors(
         names = (names | skipped.keys()) - {*opponents}
         records = [Record(bot=name, student=named(name)) for name in sorted(names)]
     return [_author(each, environment, skipped=skipped.get(each.bot, "")) for each in records]
+
+
+def _participants(records: ContestStore) -> list[Author]:
+    """Those who have uploaded something. A rejection counts only if no version was accepted."""
+    versions = {entry.entrant.name: entry.entrant.version for entry in records.entries()}
+    latest = records.latest_submissions()
+    return [
+        Author(
+            bot=each.name,
+            student=named(each.name),
+            version=versions.get(each.name, ""),
+            problem="" if each.name in versions else latest[each.name].problem,
+            has_bot=each.name in versions,
+        )
+        for each in records.participants()
+        if each.name in latest and not each.organiser
+    ]
 
 
 def named(name: str) -> Student:

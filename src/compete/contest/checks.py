@@ -42,6 +42,9 @@ log = logging.getLogger(__name__)
 ATTEMPTS = 6
 """At a check that the machine spoils. The waits between them double, and come to ten minutes."""
 _FIRST_WAIT = 20
+_SLOW = 15
+"""Seconds after which a check stops holding up other checks and the ladder."""
+_MOST_FOR_EACH_LANE = 4
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_TO_TIDY = 5
 
@@ -57,10 +60,11 @@ class _Job(msgspec.Struct):
 class _Running:
     submission: Submission
     process: subprocess.Popen[bytes]
+    started: float
 
 
 class Checker:
-    """Keeps up to `lanes` checks going, but only one for each participant."""
+    """Keeps up to `lanes` checks going beside any slow ones, but one for each participant."""
 
     def __init__(self, contest: Contest, *, lanes: int) -> None:
         self.running: dict[str, _Running] = {}
@@ -71,6 +75,10 @@ class Checker:
         self._last_served: dict[str, float] = {}
         self._failures: Counter[int] = Counter()
         self._not_before: dict[int, float] = {}
+
+    @property
+    def busy_lanes(self) -> int:
+        return sum(monotonic() - each.started < _SLOW for each in list(self.running.values()))
 
     def run(self, stopping: threading.Event) -> None:
         with Store(self._contest.db) as store:
@@ -88,10 +96,13 @@ class Checker:
         """Whoever was served longest ago goes first."""
         waiting = records.unchecked()
         for each in sorted(waiting, key=lambda each: self._last_served.get(each.participant, 0)):
-            is_free = len(self.running) < self._lanes and each.participant not in self.running
-            if is_free and monotonic() >= self._not_before.get(each.id, 0):
+            if max(self.busy_lanes, len(self.running) // _MOST_FOR_EACH_LANE) >= self._lanes:
+                return
+            if each.participant not in self.running and monotonic() >= self._not_before.get(
+                each.id, 0
+            ):
                 self._last_served[each.participant] = monotonic()
-                self.running[each.participant] = _Running(each, self._spawn(each))
+                self.running[each.participant] = _Running(each, self._spawn(each), monotonic())
 
     def _spawn(self, submission: Submission) -> subprocess.Popen[bytes]:
         contest = self._contest

@@ -1,6 +1,5 @@
 """A hosted contest's final: an ordinary run among the frozen versions, on a seed of its own."""
 
-import secrets
 from collections.abc import Sequence
 
 from msgspec import Struct, field
@@ -12,7 +11,7 @@ from compete.platform.records import Entrant
 from compete.platform.store import Reader, Writer
 from compete.platform.store.contest import ContestStore
 from compete.tournament.config import MOST_MATCHES
-from compete.tournament.plan import Plan, PlannedRun, seeded, usual_matches
+from compete.tournament.plan import PlannedRun, seeded, usual_matches
 from compete.tournament.run import Tournament
 
 
@@ -54,17 +53,13 @@ def start_final(
         against = opposition if order.format == "gauntlet" else ()
         if len(finalists) < (least := 1 if against else conditions.pool.seats):
             raise InputError(f"The final needs {least} bots, and would have {len(finalists)}.")
-        plan = Plan(
-            pool=conditions.pool,
-            entrants=[*finalists, *against],
+        plan = contest.plan(
+            [*finalists, *against],
             against=tuple(range(len(finalists), len(finalists) + len(against))),
-            limits=conditions.limits,
-            seed=secrets.randbits(63),
             matches=order.matches or usual_matches(conditions.pool),
             format=order.format,
             rounds=order.rounds,
             budget=order.budget,
-            same_setups=True,
         )
         planned = PlannedRun(plan=plan, game=conditions.game)
         total = Tournament(planned, contest.environment()).schedule.total  # This checks the format.

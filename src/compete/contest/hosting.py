@@ -1,10 +1,12 @@
 """A hosted contest's settings, from `compete.toml` and from what the organiser changes later."""
 
+import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from compete.contest.participants import likeness
 from compete.entrants.admit import admit, require
@@ -23,6 +25,7 @@ from compete.tournament.config import (
     Settings,
     read_conditions,
 )
+from compete.tournament.plan import Plan
 from compete.tournament.single_match import PERSON
 
 _CONDITIONS = ("game", "seats", "move_time", "bank", "memory", "load_time", "clock")
@@ -49,6 +52,18 @@ class Contest:
     @property
     def title(self) -> str:
         return self.settings.title or f"A {self.config.game} contest"
+
+    def plan(self, entrants: Sequence[Entrant], **keys: Any) -> Plan:
+        """A plan for these versions, on a seed that is drawn now and never used again."""
+        return Plan(
+            pool=self.conditions.pool,
+            entrants=entrants,
+            limits=self.conditions.limits,
+            seed=secrets.randbits(63),
+            settings={"luck": self.config.luck},
+            same_setups=True,
+            **keys,
+        )
 
     def reserved_names(self) -> set[str]:
         """Names that no participant may have."""

@@ -4,11 +4,12 @@ It works from the standings that the pages show, so it serves games ranked by wi
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from random import Random
 
 from compete.leaderboard.records import Standings
+from compete.platform.records import Match
 from compete.platform.store.contest import Entry, RatingPoint
 from compete.tournament.formats.schedule import Table
 
@@ -18,6 +19,8 @@ MEETINGS = 20
 """How often each participant's version meets each bot that it must meet."""
 _SHARING_A_SETUP = 4
 """How many bots play each setup of a game for one seat."""
+MOST_SECONDS_AHEAD = 600
+"""A bot that has used this much more of the ladder's time than another waits for that one."""
 _REACH = 300
 """An opponent this far away in Elo is chosen half as often as an equal one."""
 
@@ -53,6 +56,9 @@ class Ladder:
         self._separated: set[int] = set()
         self._opponents: list[int] = []
         self._turn = 0
+        self._seconds: dict[str, float] = defaultdict(float)
+        """By name, so that a new version does not wipe it out."""
+        self._least_seconds = 0.0
         # These are by version, and forgotten when it stops being current.
         self._last_turn: Counter[str] = Counter()
         self._asked: Counter[str] = Counter()
@@ -84,7 +90,7 @@ class Ladder:
 
         The bot with the fewest matches and the bot that has waited longest take turns.
         """
-        wanting = self.wanting()
+        wanting = self._within_their_time(self.wanting())
         if not wanting:
             return []
         self._turn += 1
@@ -105,6 +111,25 @@ class Ladder:
         if len(self._entries) < min(2, self._seats):
             return []
         return [bot for bot in range(len(self._entries)) if self._wants(bot)]
+
+    def charge(self, match: Match) -> None:
+        """Note the time that its bots have used."""
+        for seat in match.seats:
+            self._seconds[seat.bot] += seat.seconds
+
+    def _within_their_time(self, bots: Sequence[int]) -> list[int]:
+        """A bot that is new or has rested starts level with the one that has used least."""
+        names = [self._name(bot) for bot in bots]
+        least = min((self._seconds[name] for name in names), default=0)
+        self._least_seconds = least = max(least, self._least_seconds)
+        self._seconds.update({name: least for name in names if self._seconds[name] < least})
+        return [bot for bot in bots if not self._is_ahead(bot)]
+
+    def _is_ahead(self, bot: int) -> bool:
+        return self._seconds[self._name(bot)] > self._least_seconds + MOST_SECONDS_AHEAD
+
+    def _name(self, bot: int) -> str:
+        return self._entries[bot].entrant.name
 
     def _wants(self, bot: int) -> bool:
         most, matches = allowance(self._entries[bot], base=self._base), self._matches(bot)
@@ -128,14 +153,14 @@ class Ladder:
         if not self._entries[bot].versions:
             return None
         for other in self._opponents:
-            if self._meetings(bot)[self._entries[other].entrant.name] < MEETINGS:
+            if self._meetings(bot)[self._name(other)] < MEETINGS:
                 return other
         return None
 
     def _meetings(self, bot: int) -> Counter[str]:
         if (version := self._version(bot)) not in self._met:
             assert self._standings
-            name, met = self._entries[bot].entrant.name, {}
+            name, met = self._name(bot), {}
             if bot in self._known and self._by_points:
                 met = {n: each.matches for n, each in self._standings.points_beside[name].items()}
             elif bot in self._known:
@@ -148,18 +173,23 @@ class Ladder:
         # A newcomer gets a rough rating first.
         is_due = self._matches(bot) >= min(LEAST_MATCHES, self._base)
         if is_due and (other := self._unmet(bot)) is not None:
-            self._meetings(bot)[self._entries[other].entrant.name] += self._seats
             table.append(other)
         while len(table) < self._seats:
             others = [each for each in range(len(self._entries)) if each not in table]
+            others = [each for each in others if not self._is_ahead(each)] or others
             # With fewer bots than seats, the opponents take several each.
             others = others or [each for each in table if each != bot]
-            table += self._rng.choices(others, [self._nearness(bot, each) for each in others])
+            table += self._rng.choices(others, [self._weight(bot, each) for each in others])
+        if self._by_points or self._opponents:
+            names = (self._name(each) for each in table)
+            self._meetings(bot).update(dict.fromkeys(names, self._seats))
         return tuple(self._rng.sample(table, len(table)))
 
-    def _nearness(self, bot: int, other: int) -> float:
-        """Even matches tell most about a rating. Mean points compare only against one field."""
-        if self._by_points or bot not in self._known or other not in self._known:
+    def _weight(self, bot: int, other: int) -> float:
+        """Even matches tell most about a rating. In a mean, every opponent weighs the same."""
+        if self._by_points:
+            return 1 / (1 + self._meetings(bot)[self._name(other)]) ** 4
+        if bot not in self._known or other not in self._known:
             return 1
         own, rival = self._known[bot], self._known[other]
         return 1 / (1 + ((own.value - rival.value) / (_REACH + own.high - own.value)) ** 4)

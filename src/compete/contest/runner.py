@@ -4,7 +4,6 @@ It learns what to play from the database alone, so it carries on from any point 
 """
 
 import logging
-import secrets
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -29,8 +28,8 @@ from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor
 from compete.tournament.fixtures import Fixtures
 from compete.tournament.formats.schedule import Table
-from compete.tournament.plan import Plan, plan_resume
-from compete.tournament.run import Tournament
+from compete.tournament.plan import plan_resume
+from compete.tournament.run import Tournament, UnplayedError
 
 log = logging.getLogger(__name__)
 
@@ -239,25 +238,15 @@ class _Session:
         return []
 
     def _fixtures(self, tables: Sequence[Table]) -> list[Fixture]:
-        """Their seed is drawn now, after their versions were fixed, and is never used again."""
         if not tables:
             return []
-        conditions = self._contest.conditions
-        plan = Plan(
-            pool=conditions.pool,
-            entrants=[entry.entrant for entry in self._entries],
-            against=(),
-            limits=conditions.limits,
-            seed=secrets.randbits(63),
-            matches=conditions.pool.seats,
-            format="ladder",
-            same_setups=True,
-        )
+        entrants = [entry.entrant for entry in self._entries]
+        plan = self._contest.plan(entrants, against=(), matches=1, format="ladder")
         made = [
             replace(
                 each, number=self._numbers + each.number, rotation=self._rotations + each.rotation
             )
-            for each in Fixtures(plan, conditions.game).of(tables)
+            for each in Fixtures(plan, self._contest.conditions.game).of(tables)
         ]
         self._numbers, self._rotations = made[-1].number + 1, made[-1].rotation + 1
         return made
@@ -277,6 +266,7 @@ class _Session:
                     writer.add_matches(self._run, [match])
         for match in matches:
             self._challenges.pop(match.number, None)
+            self._ladder.charge(match)
             if match.cause is Cause.MACHINE:
                 log.warning("A match is void. %s", match.reason)
 
@@ -291,12 +281,16 @@ class _Session:
             if self._records.setting("paused") or (run, False) not in self._records.finals():
                 raise _Interrupted
 
+        Writer(self._records.store).set_owner(run, None)  # Nobody else plays a final.
         planned = plan_resume(Reader(self._records.store).run(run), self._environment, repeated={})
         with (
             suppress(_Interrupted),
             Tournament(planned, self._environment, executor=self._executor) as tournament,
         ):
-            tournament.play(go_on)
+            try:
+                tournament.play(go_on)
+            except UnplayedError:
+                raise CompeteError("The machine spoiled matches of the final.") from None
         self._look()
 
 

@@ -49,10 +49,10 @@ class Dispatcher:
     def step(self, fixtures: Iterable[Fixture]) -> list[Match]:
         """Take as many fixtures as there is room for, wait a moment, and give what has ended.
 
-        This is for matches that are chosen as they are needed. They come back in any order.
+        This is for matches that are chosen as they are needed. They come back in any order. Each
+        is a batch of its own, so that an urgent one never waits behind many that turn out slow.
         """
-        upcoming = iter(fixtures)
-        self._feed(iter(lambda: list(islice(upcoming, self._batch_size)), []))
+        self._feed([fixture] for fixture in fixtures)
         self._wait()
         ended = self.stranded()
         self._due = deque(number for number in self._due if number not in self._played)

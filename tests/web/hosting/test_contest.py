@@ -220,6 +220,20 @@ def test_playing_in_the_browser_needs_a_sign_in_and_keeps_to_the_contest_and_a_q
     assert site.arena.sql("SELECT count(*) FROM pools") == [(1,)]
 
 
+def test_marks_and_feedback_work_while_it_runs(site):
+    with (site.arena.folder / "compete.toml").open("a") as file:
+        file.write("[marks]\nsound = 10\n")
+    hal = site.newcomer("hal")
+    assert hal.verdict(hal.upload("", "notes.txt").json["id"])["status"] == "rejected"
+    marks = {each["bot"]: each for each in site.arena.json("marks")["marks"]}
+    site.arena.cli("feedback", "--out", "pages")
+
+    assert marks["hal"]["mark"] == 0 < marks["ada"]["mark"] < marks["bob"]["mark"] == 10
+    assert not {"random", "chair"} & marks.keys()
+    pages = {name: (site.arena.folder / f"pages/{name}.html").read_text() for name in marks}
+    assert [name for name, text in pages.items() if "my secret bug" in text] == ["ada"]
+
+
 def test_a_second_server_on_one_contest_is_refused(site):
     assert "already" in site.arena.cli("host", "--port", 0, status=2).stderr
 

@@ -125,7 +125,8 @@ class OrganiserPages:
         if asked.undo:
             rulings.reinstate(visit.records.store, asked.bot)
         else:
-            rulings.withdraw(visit.records.store, asked.bot, reason=asked.reason)
+            names = [each.name for each in visit.records.participants()]
+            rulings.withdraw(visit.records.store, asked.bot, reason=asked.reason, unplayed=names)
 
     def void(self, visit: Visit) -> Json:
         asked, store = visit.read(_Voiding), visit.records.store

@@ -1,5 +1,6 @@
 """`serve`'s play pages on a hosted contest: behind a sign-in and a quota, and in its game alone."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +21,8 @@ from compete.web.hosting.site import HostedSite
 from compete.web.orders import Order, SeatOrder
 from compete.web.playing import LiveMatches, Playing
 
-_IN_PERSON = " (in person)"
+_IN_PERSON = ": in person"
+"""No participant can have such a name."""
 
 
 def site_config(contest: Contest, *, hosts: Sequence[str]) -> Config:
@@ -48,6 +50,8 @@ class HostedPlaying(Playing):
     ) -> None:
         super().__init__(matches, site, config)
         self._contest, self._access = contest, access
+        self._latest: dict[int, str] = {}
+        """The key of each participant's latest match."""
         most = contest.settings.plays_per_day
         refusal = f"You may start {counted(most, 'match')} or reviews here in 24 hours."
         self._quota = RateLimit(most, seconds=24 * 3600, refusal=refusal)
@@ -79,10 +83,16 @@ class HostedPlaying(Playing):
             raise InputError(f"This contest plays {pool.game}, with {counted(pool.seats, 'seat')}.")
         if any(seat.options.strip() for seat in order.seats):
             raise InputError("Bots play with their usual options here.")
-        name = request.state.who.name[: LONGEST_NAME - len(_IN_PERSON)] + _IN_PERSON
+        who = request.state.who
+        name = who.name[: LONGEST_NAME - len(_IN_PERSON)] + _IN_PERSON
         order = replace(
             order,
             options={key: show_value(value) for key, value in options.items()},
             seats=[SeatOrder(bot=seat.bot, name=name) for seat in order.seats],
         )
-        return await super().begin(request, order)
+        # Or one participant could take all of the server's places.
+        if earlier := self._matches.get(self._latest.get(who.id, "")):
+            earlier.abandon("You started another match.")
+        response = await super().begin(request, order)
+        self._latest[who.id] = json.loads(bytes(response.body))["address"].rpartition("/")[2]
+        return response

@@ -60,7 +60,7 @@ class HostServer(Listener):
             own_bots=own_bots,
             must_meet=must_meet,
             standings=lambda: site.latest.standings,
-            is_held_back=lambda: scheduler is None and len(checker.running) >= cores,
+            is_held_back=lambda: scheduler is None and checker.busy_lanes >= cores,
             jobs=jobs or cores,
             scheduler=scheduler,
         )

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from shlex import quote
 from threading import Event, Lock
 from time import monotonic
 
@@ -21,6 +22,7 @@ from compete.authoring.new import starter_bot
 from compete.contest.hosting import Contest
 from compete.leaderboard.site.pages import MOST_FEATURED
 from compete.leaderboard.site.summary import PoolSummary
+from compete.platform.options import show_value
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.store.contest import ContestStore
 from compete.web.browsing import ServedSite, html
@@ -132,6 +134,7 @@ class HostedSite(ServedSite):
             is_closed=contest.is_closed(visit.records),
             has_final=bool(visit.records.finals()),
             rules=rules_of_game(type(contest.conditions.game)),
+            flags=_flags_for_check(contest),
             leaders=summary.standings.rows[:_LEADERS],
             pool=summary.pool,
             url=self._access.url(visit.request),
@@ -172,3 +175,12 @@ class HostedSite(ServedSite):
                 matches=list(map(self._options.published, latest)),
             )
             return html(page)
+
+
+def _flags_for_check(contest: Contest) -> list[str]:
+    """Those that make `compete check` play as the contest does."""
+    config = contest.config
+    keys = ("game", "seats", "move_time", "bank", "memory")
+    flags = [(key.replace("_", "-"), getattr(config, key)) for key in keys]
+    flags += [("option", f"{key}={show_value(v)}") for key, v in (config.options or {}).items()]
+    return [f"--{flag} {quote(str(value))}" for flag, value in flags if value is not None]
