@@ -202,6 +202,27 @@ def test_two_bots_are_watched_to_the_end(page, server, sit):
     expect(page.locator("#resign")).to_be_hidden()
 
 
+def test_a_replay_is_reviewed_and_played_on_from(page, server, store, gomoku):
+    [match] = store_run(store, [random_match(gomoku, ["ada", "bob"], seed=1)])
+    page.goto(f"{server.url}replays/1.html")
+    page.locator(".study select").select_option("alphabeta")
+    page.click("#review")
+    expect(page.locator(".comments .summary")).to_contain_text("alphabeta agrees with")
+    expect(page.locator(".tabs [aria-pressed=true]")).to_have_text("Review")
+    first = page.locator(".comments button").first
+    first.click()
+    expect(page.locator(".viewer")).to_have_attribute("data-ply", first.get_attribute("value"))
+    expect(page.locator(".remarks")).to_contain_text("would play")
+    assert page.locator(".plot .mark").count() == page.locator(".comments button").count()
+    assert serious_findings(page) == []
+    page.locator(".scrubber").fill("1")
+    page.click("#play-on")
+    my_turn(page)
+    expect(page.locator(".players .name")).to_have_text(["alphabeta", "human"])
+    expect(shape(page, "stone-0")).to_contain_text("black {},{}".format(*match.log[0].move))
+    page.goto("about:blank")
+
+
 def test_standings_follow_a_run_and_keep_their_sorting(page, server, store, gomoku):
     page.goto(server.url)
     expect(page.locator("h1")).to_have_text("No matches yet")

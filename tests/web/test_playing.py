@@ -1,10 +1,15 @@
+import json
 import os
 import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+from played import random_match, store_run
 from serving import SMALL, eventually, next_with, order, serving
 
+from compete.platform.registry import Registry
+from compete.referee.verify import disagreement
 from compete.web import live
 from compete.web.config import Config
 from compete.web.offers import offers
@@ -168,3 +173,48 @@ def test_a_refusal_names_the_field_that_is_wrong(server, arena):
     ]:
         reply = server.post("/play", bad)[1]
         assert (reply["field"], cause in reply["error"]) == (field, True), reply
+
+
+def play_on(match, ply):
+    mover = next((each.seat for each in match.log if each.ply > ply), 0)
+    seats = [{} if seat == mover else {"bot": "random"} for seat in range(len(match.seats))]
+    return {"game": match.game, "seats": seats, "start": {"match": match.id, "ply": ply}}
+
+
+def test_a_match_played_on_keeps_its_start_is_unrated_and_verifies(arena):
+    game = Registry().game("risk", RISK)
+    match = arena.play("risk", bots=["random"] * 3, options=RISK, matches=1, seed=1)[0]
+    drawn = next(at for at, event in enumerate(match.events, start=1) if "cards" in event)
+    with serving(arena, rated=True) as server:
+        for ply, cause in ((drawn, f"From ply {drawn} on"), (9999, "no ply"), (-1, "no ply")):
+            assert cause in server.post("/play", play_on(match, ply))[1]["error"]
+        address = server.start(play_on(match, drawn - 1))
+        with server.follow(address) as updates:
+            assert ["end"] in [move for move, _ in next_with(updates, "turn")["moves"]]
+            server.post(f"{address}/resign")
+            next_with(updates, "ending")
+        again = server.stored()[-1]
+    assert again.events[: drawn - 1] == match.events[: drawn - 1]
+    assert (again.rated, again.seat_of("human").forfeit_ply, disagreement(game, again)) == (
+        False,
+        drawn,
+        None,
+    )
+
+
+def test_only_an_installed_bot_reviews(server, arena, store, gomoku):
+    store_run(store, [random_match(gomoku, ["ada", "bob"])])
+    path = str(arena.drop("ada.py", ""))
+    for bad in ({"bot": "ada"}, {"bot": path}, {"bot": "mcts:iterations=999999999"}, {"match": 2}):
+        assert server.post("/reviews", {"match": 1, "bot": "random"} | bad)[0] == 400
+
+
+def test_a_game_of_a_family_is_offered_when_asked_for_with_bots_that_can_play_it(server):
+    pytest.importorskip("pyspiel")
+    page = server.get("/play?game=openspiel/kuhn_poker")[1]
+    game = json.loads(page.partition('type="application/json">')[2].partition("</")[0])["games"][-1]
+    assert (game["name"], [bot["name"] for bot in game["bots"]]) == (
+        "openspiel/kuhn_poker",
+        ["random"],
+    )
+    assert "<option>openspiel/chess</option>" in page

@@ -7,10 +7,11 @@ from itertools import islice
 from textwrap import indent
 
 from compete.cli.output import print_table, say
+from compete.leaderboard.commentary import describe_note
 from compete.platform.game import State
 from compete.platform.limits import show_seconds
 from compete.platform.options import show_value
-from compete.platform.records import Match
+from compete.platform.records import Match, Played
 from compete.platform.registry import Registry
 from compete.platform.replay import Ply, plies
 from compete.platform.values import Json, clone
@@ -60,11 +61,18 @@ def _print_plies(match: Match, state: State, until: int | None, steps: bool) -> 
 def _line(match: Match, state: State, ply: Ply) -> str:
     parts = [f"{match.seats[seat].bot} forfeits" for seat in ply.forfeits]
     parts += [
-        f"{match.seats[each.seat].bot}: {state.format_move(each.move)}"
-        f" ({show_seconds(each.seconds)})"
+        f"{match.seats[each.seat].bot}: {state.format_move(each.move)} ({_remarks(each, match)})"
         for each in ply.moves
     ]
     return f"{ply.number:>5}. {'   '.join([*parts, ply.caption(state)])}".rstrip()
+
+
+def _remarks(played: Played, match: Match) -> str:
+    note = match.notes.get(played.seat, {}).get(played.ply, {})
+    # On one line, so that a bot cannot print a ply of its own.
+    return "; ".join(
+        filter(None, [show_seconds(played.seconds), " ".join(describe_note(note).split())])
+    )
 
 
 def _print_result(match: Match) -> None:

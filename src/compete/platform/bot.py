@@ -19,6 +19,7 @@ class Bot:
     seat: int
     rng: Random
     _compete_clock: Callable[[], float]
+    _compete_note: dict[str, Any] | None = None
 
     def choose(self, state: Any) -> Move:
         """The move to play. `state` is a copy of the game's `State`, free to be scribbled on."""
@@ -30,6 +31,14 @@ class Bot:
     def time_left(self) -> float:
         """Seconds left for this move before the bank is drawn on."""
         return self._compete_clock()
+
+    def note(self, value: float | None = None, **more: Any) -> None:
+        """Attach a note to the move being chosen, for the replay. A later call adds to it.
+
+        `value` is this bot's chance of winning, from 0 to 1. A note is cut to 512 bytes of JSON.
+        """
+        given = more if value is None else {"value": value} | more
+        object.__setattr__(self, "_compete_note", (self._compete_note or {}) | given)
 
 
 B = TypeVar("B", bound=Bot)
@@ -49,3 +58,10 @@ def seat_bot(
         object.__setattr__(bot, name, value)  # A subclass may be a frozen dataclass.
     kind.__init__(bot, **(options or {}))
     return bot
+
+
+def take_note(bot: Bot) -> dict[str, Any] | None:
+    """What a bot has noted since this was last called."""
+    if (note := bot._compete_note) is not None:
+        object.__setattr__(bot, "_compete_note", None)
+    return note

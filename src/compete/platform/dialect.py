@@ -58,6 +58,8 @@ class Dialect(ABC):
     """The only game that this protocol can play, if any."""
     executables: ClassVar[str | None] = None
     """A glob for dropped executables that speak this protocol with no `bot.toml`."""
+    note: Json = None
+    """`hear` may set this to what the bot says about its move. It is cleared before each `ask`."""
     variants: ClassVar[Sequence[str]] = ("",)
     """Ways to speak it. Each bot gets the first with which it makes its trial moves."""
 

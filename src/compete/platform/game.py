@@ -87,6 +87,10 @@ class State(ABC):
         """The event as a seat may see it. Called on the true state, before `apply`."""
         return event
 
+    def is_public_move(self, move: Move) -> bool:
+        """Whether people in other seats see a move, though `redact` hides part of its event."""
+        return False
+
     def sample(self, rng: Random) -> Self:
         """A copy in which whatever this replica cannot see is filled in by chance."""
         return self.copy()
@@ -163,6 +167,8 @@ class Game(ABC):
     """Every ply is a round worth a point to its winner, so bots are also ranked by rounds won."""
     ranked_by: ClassVar[Literal["wins", "points"]] = "wins"
     """With "points", bots are ranked by the mean of `State.points()`, and not by whom they beat."""
+    options_for_people: ClassVar[Mapping[str, Any]] = {}
+    """What the browser suggests in place of defaults that suit bots, such as a shorter match."""
 
     _given: dict[str, Any]
 

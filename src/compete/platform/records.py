@@ -100,7 +100,7 @@ class Seat(Struct, frozen=True, kw_only=True):
 
 
 class Match(Struct, frozen=True, kw_only=True):
-    """One match. Listings leave out `setup`, `events`, `log` and the seats' `output`."""
+    """One match. Listings leave out `setup`, `events`, `log`, `notes` and the seats' `output`."""
 
     pool: Pool
     seats: Sequence[Seat]
@@ -114,6 +114,10 @@ class Match(Struct, frozen=True, kw_only=True):
     events: Sequence[Event] = ()
     """One for each ply. A ply in which seats forfeit holds None."""
     log: Sequence[Played] = ()
+    notes: Mapping[int, Mapping[int, dict[str, Json]]] = {}
+    """What bots noted with their moves, by seat and then by ply."""
+    public_notes: Sequence[int] = ()
+    """The seats whose notes anybody may read, which are those of built-in bots."""
     seed: int | None = None
     """None for an imported match, whose chance cannot be drawn again."""
     limits: Limits | None = None

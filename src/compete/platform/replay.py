@@ -76,7 +76,8 @@ def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> Seq
 def redacted(match: Match, *, owner: str | None = None) -> Match:
     """A match as the public may see it or, given a bot's name, as that bot's author may.
 
-    What any other bot wrote is taken out: its output, and its words in the reason for a forfeit.
+    What any other bot wrote is taken out: its output, its words in the reason for a forfeit and,
+    unless it is built in, its notes.
     """
     seats = [
         seat
@@ -86,7 +87,12 @@ def redacted(match: Match, *, owner: str | None = None) -> Match:
     ]
     # An exception from the rules may quote the move that caused it.
     reason = "The rules failed." if match.cause is Cause.RULES else match.reason
-    return replace(match, seats=seats, reason=reason)
+    notes = {
+        seat: notes
+        for seat, notes in match.notes.items()
+        if seat in match.public_notes or seats[seat] is match.seats[seat]
+    }
+    return replace(match, seats=seats, notes=notes, reason=reason)
 
 
 def for_author(match: Match, bot: str) -> Match:
@@ -106,5 +112,10 @@ def replay_json(match: Match) -> Json:
         "options": match.pool.options,
         "limits": match.limits,
         "setup": match.setup,
-        "log": [asdict(played) for played in match.log],
+        "log": [asdict(played) | _note_of(played, match) for played in match.log],
     }
+
+
+def _note_of(played: Played, match: Match) -> dict[str, Json]:
+    note = match.notes.get(played.seat, {}).get(played.ply)
+    return {"note": note} if note else {}

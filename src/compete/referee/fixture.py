@@ -1,11 +1,11 @@
 """A match that is yet to be played, and the seeds that it runs on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 
 from msgspec import Struct
 
-from compete.platform.records import Cause, Entrant, Limits, Pool
+from compete.platform.records import Cause, Entrant, Limits, Played, Pool
 from compete.platform.values import Json
 
 
@@ -30,6 +30,8 @@ class Fixture(Struct, frozen=True, kw_only=True):
     limits: Limits
     number: int = 0
     rotation: int = 0
+    given: Mapping[int, Sequence[Played]] = {}
+    """By ply, the moves of a stored match with this setup and seed, to play on from."""
     failure: Failure | None = None
     """Why it is void before it starts."""
 

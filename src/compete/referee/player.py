@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from compete.platform.dialect import CHATTER, ProtocolError
 from compete.platform.game import State
 from compete.platform.limits import show_bytes, show_seconds
+from compete.platform.notes import LARGEST_TOTAL, Note
 from compete.platform.records import Fault, Limits, Stage
 from compete.platform.values import Move, brief, encode, freeze
 from compete.referee.clock import clock_for
@@ -70,6 +71,11 @@ class Player(ABC):
         self.is_waiting = True
         self.answer: Move = None
         """With tuples for arrays, as the rules take it."""
+        self.note: Note | None = None
+        """That of its last answer."""
+        self.notes: dict[int, Note] = {}
+        """By ply, for the moves that counted."""
+        self._noted_bytes = 0
         self.seconds = 0.0
         self.forfeit: Forfeit | None = None
         self.failed_seconds = 0.0
@@ -101,8 +107,17 @@ class Player(ABC):
     def _explain_death(self, printed: str) -> str:
         return ""
 
-    def allow(self, move_time: float) -> None:
-        """Change the time for the turns to come, for a manager that keeps the clock itself."""
+    def keep_note(self, ply: int, note: Note) -> None:
+        self._noted_bytes += len(encode(note))
+        if self._noted_bytes <= LARGEST_TOTAL:
+            self.notes[ply] = note
+        elif "value" in note:
+            self.notes[ply] = {"value": note["value"]}
+
+    def allow(self, move_time: float, *, bank: float | None = None) -> None:
+        """Change the time for the turns to come, for a caller that keeps the clock itself."""
+        if bank is not None:
+            self._clock.bank = bank
         self._limits = replace(self._limits, move_time=move_time)
         self._clock.allow(move_time)
 

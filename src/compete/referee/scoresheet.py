@@ -11,6 +11,8 @@ from compete.platform.values import Event, clone, encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.player import Forfeit, Player
 
+_BUILT_IN = "compete.bots."
+
 
 class Scoresheet:
     def __init__(self, fixture: Fixture) -> None:
@@ -36,7 +38,8 @@ class Scoresheet:
         points = state.points()
         scores = [None] * seats if points is None else [_number(each) for each in points]
         return self._match(
-            [self._seat(n, players.get(n), rank=ranks[n], points=scores[n]) for n in range(seats)]
+            [self._seat(n, players.get(n), rank=ranks[n], points=scores[n]) for n in range(seats)],
+            players,
         )
 
     def void(self, failure: Failure, players: Mapping[int, Player]) -> Match:
@@ -45,10 +48,28 @@ class Scoresheet:
         self.events, self.forfeits = self.events[:plies], {}
         self.log = [played for played in self.log if played.ply <= plies]
         seats = [self._seat(n, players.get(n)) for n in range(len(self._fixture.entrants))]
-        return self._match(seats, failure=failure)
+        return self._match(seats, players, failure=failure)
 
-    def _match(self, seats: Sequence[Seat], *, failure: Failure | None = None) -> Match:
-        fixture = self._fixture
+    def _match(
+        self,
+        seats: Sequence[Seat],
+        players: Mapping[int, Player],
+        *,
+        failure: Failure | None = None,
+    ) -> Match:
+        fixture, last = self._fixture, len(self.events)
+        lost = {ply for ply, _ in self.forfeits.values()}  # No move of such a ply counts.
+        notes = {
+            seat: kept
+            for seat, player in players.items()
+            if (
+                kept := {
+                    ply: note
+                    for ply, note in player.notes.items()
+                    if ply <= last and ply not in lost
+                }
+            )
+        }
         # Where points count, leaving it out would let a bot drop its bad matches by forfeiting.
         is_nobodys = len(self.forfeits) == len(seats) and fixture.pool.ranked_by == "wins"
         return Match(
@@ -62,6 +83,8 @@ class Scoresheet:
             setup=fixture.setup,
             events=clone(self.events),
             log=self.log,
+            notes=notes,
+            public_notes=[n for n in notes if fixture.entrants[n].target.startswith(_BUILT_IN)],
             seed=fixture.seed,
             limits=fixture.limits,
             number=fixture.number,

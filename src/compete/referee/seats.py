@@ -1,6 +1,6 @@
 """The seats of one match. Pipes, clocks and processes stay behind `ask` and `tell`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Raw
@@ -16,6 +16,8 @@ from compete.referee.host.wire import FORFEIT
 from compete.referee.launcher import Launcher
 from compete.referee.player import Forfeit, Player, Poller, judge_move
 from compete.referee.protocols.python import PythonPlayer
+
+_GIVEN_MOVE_TIME = 0.02
 
 
 class Resign(BaseException):
@@ -51,6 +53,7 @@ class _PersonSeat:
     """A person's seat, which holds a reply as a `Player` does."""
 
     answer: Move = None
+    note = None
     seconds = 0.0
     forfeit: Forfeit | None = None
 
@@ -105,13 +108,11 @@ class Seats:
 
     def ask(self, state: State, seats: Sequence[int], ply: int) -> Replies:
         """Each seat's move, or else its forfeit. All are asked at once: none sees another's."""
-        if isinstance(state, HiddenState):
-            for seat in seats:  # A program's dialect sends the view itself.
-                if isinstance(player := self._movers[seat], PythonPlayer):
-                    player.unseen.append(Raw(encode(view_event(state, seat))))
-        for seat in seats:
-            self._movers[seat].ask(state)
-        self._poller.wait()
+        if given := self._fixture.given.get(ply):
+            # A bot may count on being asked at each of its turns, as one that learns does.
+            self.consult(state, seats, move_time=_GIVEN_MOVE_TIME)
+            return {each.seat: each.move for each in given}, list(given), {}
+        self._ask_bots(state, seats)
         if self._people:
             for seat in filter(self._people.__contains__, seats):
                 self._people[seat].wait_for_move(seat)
@@ -123,7 +124,31 @@ class Seats:
             else:
                 moves[seat] = mover.answer
                 played.append(Played(ply, seat, mover.answer, mover.seconds))
+                if mover.note:
+                    self.players[seat].keep_note(ply, mover.note)
         return moves, played, forfeits
+
+    def consult(self, state: State, seats: Sequence[int], *, move_time: float) -> None:
+        """Ask the bots in these seats for moves that will not be played, and cost them no time.
+
+        Each player then holds its `answer` and `note`, unless it has a `forfeit`.
+        """
+        limits = self._fixture.limits
+        asked = [seat for seat in seats if seat in self.players]
+        for seat in asked:
+            self.players[seat].allow(move_time, bank=limits.move_time + limits.bank)
+        self._ask_bots(state, asked)
+        for seat in asked:
+            self.players[seat].allow(limits.move_time, bank=limits.bank)
+
+    def _ask_bots(self, state: State, seats: Sequence[int]) -> None:
+        if isinstance(state, HiddenState):
+            for seat in seats:  # A program's dialect sends the view itself.
+                if isinstance(player := self._movers[seat], PythonPlayer):
+                    player.unseen.append(Raw(encode(view_event(state, seat))))
+        for seat in seats:
+            self._movers[seat].ask(state)
+        self._poller.wait()
 
     def tell(self, state: State, event: Event, encoded: Raw) -> None:
         """Queue what each seat may see of an event. It travels with that seat's next request."""
@@ -137,11 +162,14 @@ class Seats:
                 player.unseen.append(encoded if seen is event else Raw(encode(seen)))
 
     def dismiss(self, forfeits: Mapping[int, Forfeit]) -> None:
-        notice = Raw(encode({FORFEIT: sorted(forfeits)}))
-        for seat, player in self.players.items():
+        self.announce_forfeits(forfeits)
+        for seat in forfeits.keys() & self.players.keys():
+            self.players[seat].dismiss(forfeits[seat])
+
+    def announce_forfeits(self, seats: Iterable[int]) -> None:
+        notice = Raw(encode({FORFEIT: sorted(seats)}))
+        for player in self.players.values():
             player.unseen.append(notice)
-            if seat in forfeits:
-                player.dismiss(forfeits[seat])
 
     def finish(self) -> None:
         """Tell the bots that the match is over, and wait for those that may have last words."""

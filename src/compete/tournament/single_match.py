@@ -2,7 +2,9 @@
 
 import dataclasses
 from collections.abc import Collection, Sequence
+from itertools import islice
 from random import Random
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,19 +12,48 @@ from compete.entrants.admit import admit, require, with_unique_names
 from compete.entrants.environment import Environment
 from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError, checking_field
-from compete.platform.game import HiddenState, State
+from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Entrant, Match
-from compete.platform.replay import Ply
+from compete.platform.replay import Ply, plies
 from compete.platform.store import Store, Writer
 from compete.platform.terminal import harmless
 from compete.platform.values import Move, clone, freeze
 from compete.referee.fixture import Fixture, derive_seed
 from compete.referee.match import play_match
 from compete.referee.seats import Person, Watcher
+from compete.referee.verify import disagreement
 from compete.tournament.config import Settings, read_conditions
 
 PERSON = "human"
 LONGEST_NAME = 40
+
+
+class Start(NamedTuple):
+    """A position of a stored match, to play on from."""
+
+    match: Match
+    plies: Sequence[Ply]
+
+
+def start_from(match: Match, game: Game, *, ply: int) -> Start:
+    """The position after a ply. Raises InputError with why it cannot be played on from."""
+    if not 0 <= ply <= match.plies:
+        raise InputError(f"Match {match.id} has {match.plies} plies, so there is no ply {ply}.")
+    if problem := disagreement(game, match):  # Its chance will be drawn again, and must agree.
+        raise InputError(f"Match {match.id} does not replay: {problem}.")
+    state, given = game.start(clone(match.setup)), list(islice(plies(match), ply))
+    for step in given:
+        if step.forfeits:
+            raise InputError(f"A seat forfeited at ply {step.number}. Go back to before that.")
+        if any(step.seen_by(state, seat) is not step for seat in range(len(match.seats))):
+            raise InputError(
+                f"From ply {step.number} on, something is hidden from a seat, and the replay "
+                "shows it. Go back to before that."
+            )
+        step._replace(event=clone(step.event)).advance(state)
+    if not state.to_move():
+        raise InputError("The match is over at this ply. Go back to an earlier one.")
+    return Start(match, given)
 
 
 def play_single_match(
@@ -32,11 +63,13 @@ def play_single_match(
     players: Sequence[str | Person],
     watcher: Watcher,
     rated: bool = False,
+    start: Start | None = None,
 ) -> Match:
     """Play and store a match. `players` has a bot's spec or a person for each seat.
 
     Of the settings, the game, its options, the limits and the seed count. Bad input raises
     InputError before `watcher.begin`. `Abandon` passes through, with every bot ended.
+    A match with a `start` is never rated. It keeps the stored seed, so that it can be verified.
     """
     settings = dataclasses.replace(settings, seats=len(players))
     conditions = read_conditions(settings, environment.registry)
@@ -57,6 +90,12 @@ def play_single_match(
         seed=derive_seed(seed, "match", 0),
         limits=limits,
     )
+    if start:
+        seed = fixture.seed if start.match.seed is None else start.match.seed
+        given = {
+            ply.number: [replace(each, seconds=0.0) for each in ply.moves] for ply in start.plies
+        }
+        fixture, rated = replace(fixture, setup=start.match.setup, seed=seed, given=given), False
     people = {seat: each for seat, each in enumerate(players) if not isinstance(each, str)}
     launcher = environment.launcher
     match = play_match(fixture, game=game, launcher=launcher, people=people, watcher=watcher)
@@ -99,8 +138,9 @@ def as_seen(ply: Ply, *, state: State, seat: int | None) -> Ply:
     A `HiddenState` has no replica. The screen then keeps a whole copy, and shows a seat's pictures.
     """
     seen = ply if seat is None else ply.seen_by(state, seat)
+    moves = [each for each in ply.moves if each in seen.moves or state.is_public_move(each.move)]
     true_event = clone(ply.event) if isinstance(state, HiddenState) else None
-    return seen._replace(event=clone(seen.event), true_event=true_event)
+    return seen._replace(moves=moves, event=clone(seen.event), true_event=true_event)
 
 
 def read_move(state: State, text: str, *, seat: int) -> Move:

@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from compete.authoring.review import usable_bots
 from compete.leaderboard.site import links
 from compete.leaderboard.site.pages import (
     MOST_FEATURED,
@@ -42,6 +43,7 @@ class ServedSite:
         self.registry = Registry(plugins=config.plugins)
         self.templates = environment(*folders, Path(__file__).with_name("templates"))
         self.templates.globals.update(served=True, root="/", with_output=config.with_output)
+        self.templates.globals.update(usable_bots=partial(usable_bots, registry=self.registry))
         self.pools: list[Pool] = []
         self._config = config
         self._options = SiteOptions(

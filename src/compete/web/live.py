@@ -193,6 +193,7 @@ class LiveMatch:
             players=[spec or _Person(name, self._choose) for spec, name in seats],
             watcher=self,
             rated=self._config.rated,
+            start=lineup.start,
         )
 
     def _announce(self) -> None:

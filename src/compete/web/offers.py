@@ -2,13 +2,14 @@
 
 import inspect
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
+from compete.authoring.review import usable_bots
 from compete.entrants.environment import Environment
 from compete.entrants.manifest import read_bot
-from compete.platform.errors import InputError
 from compete.platform.game import Game, usual_seats
 from compete.platform.hooks import BotEntry
 from compete.platform.options import REQUIRED, Option, expectation, options_of, show_value
@@ -20,11 +21,16 @@ _DECLARED_GAME = re.compile(rb"""^\s+game\s*=\s*["']([^"'\n]+)["']""", re.MULTIL
 _MOST_READ = 1 << 18
 
 
-def offers(environment: Environment) -> list[dict[str, Any]]:
+def offers(environment: Environment, *, also: Iterable[str] = ()) -> list[dict[str, Any]]:
+    """The games that are listed, and `also` some of a family's, which are too many to list."""
     registry = environment.registry
     declared = {
         entry.name: _declared_games(entry, registry) for entry in registry.bots if entry.path
     }
+    games = {
+        name: registry.games[name] for name in [*registry.games, *also] if name in registry.games
+    }
+    usable = {name: usable_bots(name, registry) for name in games}
     return [
         {
             "name": name,
@@ -33,19 +39,17 @@ def offers(environment: Environment) -> list[dict[str, Any]]:
             "usual": usual_seats(game),
             "colours": game.seat_colours,
             "options": [
-                _field(
-                    option, getattr(game, "options_for_people", {}).get(option.name, option.default)
-                )
+                _field(option, game.options_for_people.get(option.name, option.default))
                 for option in options_of(game).values()
             ],
             "bots": [
                 {"name": bot, "about": entry.summary, "dropped": bool(entry.path)}
                 | {"usual": entry.default and entry.game == name}
                 for bot, entry in environment.catalogue.on_offer(name).items()
-                if (name in (declared[bot] or [name]) if entry.path else _can_run(entry))
+                if (name in (declared[bot] or [name]) if entry.path else entry.name in usable[name])
             ],
         }
-        for name, game in registry.games.items()
+        for name, game in games.items()
     ]
 
 
@@ -88,11 +92,3 @@ def _declared_games(entry: BotEntry, registry: Registry) -> list[str]:
             found = _DECLARED_GAME.findall(file.read(_MOST_READ))
             return [name.decode(errors="replace") for name in found]
     return []
-
-
-def _can_run(entry: BotEntry) -> bool:
-    try:
-        entry.require_extra()
-    except InputError:
-        return False
-    return True

@@ -13,8 +13,9 @@ from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError, checking_field, unknown
 from compete.platform.game import Game
 from compete.platform.options import options_of, read_option, show_value
+from compete.platform.store import Reader, Store
 from compete.tournament.config import Settings, read_conditions
-from compete.tournament.single_match import read_name, seat_names, viewpoint
+from compete.tournament.single_match import Start, read_name, seat_names, start_from, viewpoint
 from compete.web.config import Config
 
 _NUMBER_OR_WORD = re.compile(r"[\w+-]*|-?\d*\.\d+")
@@ -28,10 +29,19 @@ class SeatOrder(Struct, frozen=True, forbid_unknown_fields=True):
     name: str = ""
 
 
+class StartOrder(Struct, frozen=True, forbid_unknown_fields=True):
+    """The position after a ply of a stored match."""
+
+    match: int
+    ply: int
+
+
 class Order(Struct, frozen=True, forbid_unknown_fields=True):
     game: str
     seats: list[SeatOrder]
     options: dict[str, str] = {}
+    start: StartOrder | None = None
+    """With this, the options are those of the stored match."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +54,7 @@ class Lineup:
     specs: list[str]
     """Empty for a person."""
     names: list[str]
+    start: Start | None
 
     @property
     def people(self) -> list[int]:
@@ -61,6 +72,10 @@ def read_order(order: Order, *, environment: Environment, config: Config) -> Lin
         with checking_field(f"option {name}"):
             read_option(kind, name, value, label=order.game)
             _refuse_files({name: value}, allowed=config.files)
+    start = None
+    if order.start:
+        start = _read_start(order, order.start, environment)
+        options = {name: show_value(value) for name, value in start.match.pool.options.items()}
     settings = Settings(game=order.game, options=options, seats=len(order.seats), **config.limits)
     with checking_field("options" if len(order.seats) in kind.seats else "seats"):
         game = read_conditions(settings, registry).game
@@ -75,11 +90,20 @@ def read_order(order: Order, *, environment: Environment, config: Config) -> Lin
         game=game,
         settings=settings,
         specs=specs,
+        start=start,
         names=seat_names(specs, people=people, bots=bots),
     )
     with checking_field("seats"):
         viewpoint(game.start(game.setup(len(specs), Random(0))), lineup.people)
     return lineup
+
+
+def _read_start(order: Order, wanted: StartOrder, environment: Environment) -> Start:
+    with Store(environment.db) as store:
+        match = Reader(store).match(wanted.match)
+    if (match.game, len(match.seats)) != (order.game, len(order.seats)):
+        raise InputError(f"Match {match.id} is of {match.game}, with {len(match.seats)} seats.")
+    return start_from(match, environment.registry.game_of(match.pool), ply=wanted.ply)
 
 
 def _spec(seat: SeatOrder, *, bots: Collection[str], files: Collection[str]) -> str:

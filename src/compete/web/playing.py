@@ -23,6 +23,7 @@ from compete.web.config import Config
 from compete.web.live import LiveMatch
 from compete.web.offers import offers, rules_of_game
 from compete.web.orders import Order, read_order
+from compete.web.reviews import ReviewOrder, Reviews
 from compete.web.turns import PageAnswer
 
 T = TypeVar("T")
@@ -100,7 +101,9 @@ class LiveMatches:
 class Playing:
     def __init__(self, matches: LiveMatches, site: ServedSite, config: Config) -> None:
         self._matches, self._site, self._config = matches, site, config
+        self._reviews = Reviews(config)
         self.starting_routes = [
+            Route("/reviews", self.review, methods=["POST"]),
             Route("/play", self.start, methods=["POST"]),
             Route("/play/{key}/restart", self.restart, methods=["POST"]),
         ]
@@ -115,16 +118,23 @@ class Playing:
         ]
 
     def form(self, request: Request) -> Response:
+        offered, games = self.offered(), self._site.registry.games
+        families = games.families if len(offered) > 1 else {}  # A contest has its one game alone.
+        more = [name for family in families for name in games.members(family)]
+        more = [name for name in more if all(name != each["name"] for each in offered)]
+        if (wanted := request.query_params.get("game")) in more:
+            offered += offers(self._config.environment(), also=[wanted])[-1:]
         return self._site.page(
             "new.html",
-            offers=self.offered(),
+            offers=offered,
+            more=more,
             person=PERSON,
             files=self._config.files,
             rated=self._config.rated,
         )
 
     def offered(self) -> list[dict[str, Any]]:
-        return offers(self._config.environment())
+        return offers(self._config.environment(), also=[pool.game for pool in self._site.pools])
 
     def rules(self, request: Request) -> Response:
         if (game := self._site.registry.games.get(request.path_params["game"])) is None:
@@ -133,6 +143,10 @@ class Playing:
 
     async def start(self, request: Request) -> Response:
         return await self.begin(request, await _read(request, Order))
+
+    async def review(self, request: Request) -> Response:
+        review = await run_in_threadpool(self._reviews.make, await _read(request, ReviewOrder))
+        return Response(encode(review), media_type="application/json")
 
     async def restart(self, request: Request) -> Response:
         match = self._match(request)
@@ -146,8 +160,9 @@ class Playing:
             "players": [{"name": name} for name in lineup.names],
             "colours": lineup.game.seat_colours,
             "people": lineup.people,
+            "given": len(lineup.start.plies) if lineup.start else 0,
         }
-        rated = self._config.rated
+        rated = self._config.rated and not lineup.start
         return self._site.page("live.html", live=clone(live), lineup=lineup, rated=rated)
 
     async def updates(self, request: Request) -> Response:

@@ -2,6 +2,7 @@
 
 from itertools import combinations, islice
 from math import dist
+from random import Random
 from string import ascii_letters
 
 import pytest
@@ -9,8 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plugins.risk.tables import at, play, random_events, ring_map, start, table
 
+from compete.platform.records import Played
+from compete.platform.replay import Ply
 from compete.plugins.risk import Phase, moves
 from compete.plugins.risk.picture.world import GRID
+from compete.tournament.single_match import as_seen
 from compete.web.turns import make_turn
 
 
@@ -106,6 +110,16 @@ def test_a_full_hand_is_offered_no_set_twice():
     assert [turn.moves[place][1] for place in turn.buttons] == [
         "Trade Alaska, Northwest Territory, Alberta for 4"
     ]
+
+
+def test_others_see_the_move_that_draws_a_card_but_not_the_card():
+    state = table({"Peru": 3}, phase=Phase.FORTIFY)
+    state.conquered = True
+    played = [Played(1, 0, moves.end(), 0.0)]
+    seen = as_seen(
+        Ply(1, played, state.resolve({0: moves.end()}, Random(0)), ()), state=state, seat=1
+    )
+    assert (seen.moves, seen.event["cards"]) == (played, [None])
 
 
 def test_every_position_offers_clicks_that_are_legal_and_moves_that_can_be_typed():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import Annotated
 
 from compete.bots.attrition.baselines import Hunter
@@ -83,6 +84,7 @@ class Marshal(Hunter):
         self._habits: dict[int, Habits] = defaultdict(Habits)
         self._last: Campaign | None = None
         self._spare = 0.0
+        self._scores: list[float] = []
 
     def observe(self, event: Event) -> None:
         if self._last is None:
@@ -98,7 +100,11 @@ class Marshal(Hunter):
 
     def choose(self, state: Campaign) -> Move:
         self._last, self._spare = state, max(0, self.time_left() / 2)
-        return super().choose(state)
+        self._scores = []
+        move = super().choose(state)
+        if self._scores:
+            self.note(fmean(self._scores))
+        return move
 
     def costs(self, state: Campaign, army: Army) -> Mapping[str, float]:
         routes = routes_for(state.terrain)
@@ -111,6 +117,7 @@ class Marshal(Hunter):
         depth = self._depth if distance(army.cell, rival.cell) <= _CLOSE else 1
         search = PairSearch(routes, habits=self._habits[rival.id], rest=together(rest), depth=depth)
         scores, walk = search.scores(army, rival), routes.walk_costs(army.cell)
+        self._scores.append(max(scores.values()))
         # The cheaper walk breaks a tie. Its weight is too small to do more.
         return {way: round(1e-9 * walk[way] - score, 12) for way, score in scores.items()}
 

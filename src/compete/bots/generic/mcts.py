@@ -91,8 +91,8 @@ class Bandit:
         if reward > self.high:
             self.high = reward
 
-    def most_visited(self) -> Move:
-        return max(self.arms.values(), key=lambda arm: (arm.visits, arm.mean)).move
+    def most_visited(self) -> Arm:
+        return max(self.arms.values(), key=lambda arm: (arm.visits, arm.mean))
 
 
 class Node:
@@ -151,8 +151,11 @@ class Mcts(Bot):
                 self._iterate(root, state.sample(self.rng), hides=hides)
                 before, left = left, self.time_left()
                 slowest = max(slowest, before - left)
-        bandit = root.bandits.get(self.seat)
-        return bandit.most_visited() if bandit else state.random_move(self.seat, self.rng)
+        if (bandit := root.bandits.get(self.seat)) is None:
+            return state.random_move(self.seat, self.rng)
+        best = bandit.most_visited()
+        self.note(best.mean, iterations=bandit.visits)
+        return best.move
 
     def _iterate(self, node: Node | None, state: State, *, hides: bool) -> None:
         """Walk down until the tree ends, judge the state there, and update each move on the way."""

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from compete.leaderboard import wording
+from compete.leaderboard.commentary import own_commentary
 from compete.leaderboard.site import links
 from compete.leaderboard.site.pages import environment
 from compete.platform.errors import CompeteError
@@ -65,7 +66,8 @@ class FrameRecorder:
         state = self.state
         before, self._scene = self._scene, list(state.scene(self._seat))
         if self._seat is not None:  # A past frame is not clicked, and moves would swell it.
-            self._scene = [replace(shape, moves=(), part=None) for shape in self._scene]
+            shown = [each for each in self._scene if not (each.popup or each.kind == "button")]
+            self._scene = [replace(shape, moves=(), part=None, hint="") for shape in shown]
         points = state.points()
         # Copies, because a game may hand out the very lists that its next ply changes.
         return Frame(
@@ -133,8 +135,8 @@ def _pack(match: Match, game: Game, players: list[dict[str, str]]) -> str:
         recorder = FrameRecorder(game.start(match.setup))
         for ply in plies(match):
             recorder.advance(ply)
-        colours = game.seat_colours
-        document = encode({"players": players, "colours": colours, "frames": recorder.frames})
+        whole = {"players": players, "colours": game.seat_colours, "frames": recorder.frames}
+        document = encode(whole | {"commentary": own_commentary(match)})
     except Exception as error:
         raise CompeteError(
             f"{match.game} failed to replay match {match.id}: {type(error).__name__}: {error}"

@@ -317,6 +317,15 @@ def saved_standings(db: "Database") -> None:
             )
 
 
+def notes(db: "Database") -> None:
+    """What a seat noted with its moves: a JSON object by ply, compressed with zlib."""
+    db.execute(
+        "CREATE TABLE notes (match_id INTEGER NOT NULL REFERENCES matches (id),"
+        " seat INTEGER NOT NULL, public INTEGER NOT NULL, notes BLOB NOT NULL,"
+        " PRIMARY KEY (match_id, seat))"
+    )
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -329,4 +338,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     packed_results,
     hosted_contest,
     saved_standings,
+    notes,
 ]

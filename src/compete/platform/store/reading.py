@@ -43,6 +43,7 @@ _LIMITS = msgspec.json.Decoder(Limits | None)
 _LARGEST_ID = 2**63 - 1
 # The columns that are fields of `Match` and `Seat` just as they are.
 _OF_MATCH = ("number", "rotation", "status", "reason", "plies", "seed", "played_at")
+_read_notes = msgspec.json.Decoder(dict[int, dict[str, Any]]).decode
 _OF_SEAT = [f for f in Seat.__struct_fields__ if f not in ("bot", "fault", "stage", "output")]
 
 
@@ -316,6 +317,7 @@ class Reader:
         )
         events = rows("SELECT events FROM events WHERE match_id = ?")
         outputs = dict(rows("SELECT seat, output FROM outputs WHERE match_id = ?"))
+        notes = rows("SELECT seat, public, notes FROM notes WHERE match_id = ?")
         moves = rows("SELECT ply, seat, move, seconds FROM moves WHERE match_id = ? ORDER BY 1, 2")
         return replace(
             match,
@@ -323,6 +325,8 @@ class Reader:
             against=decode(against),
             events=decode(zlib.decompress(events[0][0])) if events else (),
             log=[Played(ply, seat, freeze(decode(move)), took) for ply, seat, move, took in moves],
+            notes={seat: _read_notes(zlib.decompress(packed)) for seat, _, packed in notes},
+            public_notes=[seat for seat, is_public, _ in notes if is_public],
             seats=[replace(seat, output=outputs.get(n, "")) for n, seat in enumerate(match.seats)],
         )
 

@@ -1,5 +1,6 @@
 """Writing runs, bots and matches to the store."""
 
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -160,6 +161,9 @@ class Writer:
             played_at=played_at,
         )
         self._add_seats(match_id, match)
+        for seat, notes in match.notes.items():
+            public, packed = seat in match.public_notes, zlib.compress(encode(notes), 1)
+            self._insert("notes", match_id=match_id, seat=seat, public=public, notes=packed)
         self._add_moves(match_id, match.log)
         if events := events_blob(match.events):
             self._insert("events", match_id=match_id, events=events)

@@ -80,7 +80,7 @@ class RiskState(Position, State):
             return event
         return event | {"cards": [None] * len(event["cards"])}
 
-    def is_public(self, move: Move) -> bool:
+    def is_public_move(self, move: Move) -> bool:
         return True
 
     def sample(self, rng: Random) -> Self:

@@ -46,9 +46,9 @@ def scene(board: Scoreboard, *, chooser: int | None) -> list[Shape]:
     """The picture, with a button for each move if a seat is choosing one."""
     draws = board.round - sum(board.points)
     shapes = [
-        Shape("backdrop", "rect", w=_WIDTH, h=_MENU_Y + 60, r=8, fill="panel"),
-        _label("round", f"Round {board.round} of {board.rounds}", x=_WIDTH / 2, y=40, size=16),
-        _label("draws", f"{draws} drawn", x=_WIDTH / 2, y=64, size=14),
+        Shape("backdrop", "rect", w=_WIDTH, h=_MENU_Y + 90, r=8, fill="panel"),
+        _label("round", f"Round {board.round} of {board.rounds}", x=_WIDTH / 2, y=40, size=20),
+        _label("draws", f"{draws} drawn", x=_WIDTH / 2, y=68, size=18),
     ]
     if board.latest:
         x = _MARGIN + (board.round - 1) % ROUNDS_SHOWN * _CELL - 1
@@ -97,7 +97,7 @@ def _strip(board: Scoreboard, seat: int) -> Iterator[Shape]:
             r=4,
             fill=f"seat{seat}" if board.won(moves, seat) else "paper",
             text=str(moves[seat]),
-            text_size=14,
+            text_size=17,
             title=f"Round {index + 1}: {caption(board.rules, moves)}",
         )
 
@@ -113,11 +113,11 @@ def _buttons(rules: RuleSet, *, chooser: int | None) -> Iterator[Shape]:
             x=_MARGIN + (move - 1) * width + 3,
             y=_MENU_Y,
             w=width - 6,
-            h=40,
+            h=76,
             r=8,
             fill="panel" if chooser is None else f"seat{chooser}",
             text=f"{move} {NAMES[move]}",
-            text_size=16,
+            text_size=20,
             title=f"{NAMES[move]} beats {beaten}",
             moves=() if chooser is None else (move,),
             hint="" if chooser is None else "Click your throw.",

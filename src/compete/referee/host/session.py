@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any, NoReturn, Self
 
-from compete.platform.bot import Bot, seat_bot
+from compete.platform.bot import Bot, seat_bot, take_note
 from compete.platform.game import HiddenState, State
+from compete.platform.notes import bounded
 from compete.platform.options import read_options
 from compete.platform.records import Fault
 from compete.platform.values import Event, Json, Move, brief, clone, encode, freeze
@@ -106,8 +107,9 @@ class BotSession:
     def answer(self, turn: int) -> bytes:
         """Have the bot choose, and give the line for the referee."""
         move = self._bot.choose(self.replica.copy())
+        note = take_note(self._bot)
         try:
-            line = encode((turn, move))
+            line = encode((turn, move, bounded(note)) if note else (turn, move))
         except RecursionError:
             detail = f"returned a move nested more than {wire.DEEPEST_ANSWER} deep"
             raise wire.ReportedFaultError(Fault.PROTOCOL, detail) from None

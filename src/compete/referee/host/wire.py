@@ -5,7 +5,7 @@ could not. That line comes before any of the bot's code runs, so a bot cannot fo
 the sandbox. A Python bot's process then reads a `Task`, and after that one request for each move:
 
     request    [turn, deadline, events]      deadline is on the bot's own clock
-    answer     [turn, value]                 turn 0 answers the task
+    answer     [turn, value]                 turn 0 answers the task; a note may follow a move
     failure    [fault, detail]
 """
 

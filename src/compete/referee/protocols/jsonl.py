@@ -62,8 +62,10 @@ class JsonLines(Dialect):
         if not line:
             return CHATTER
         if self._is_ready:
-            return _read_key(line, "move", due='{"move": ...}')
-        version = _read_key(line, "protocol", due=_READY)
+            message = _read_message(line, "move", due='{"move": ...}')
+            self.note = message.get("note")
+            return message["move"]
+        version = _read_message(line, "protocol", due=_READY)["protocol"]
         if type(version) is not int or version != VERSION:
             raise ProtocolError(
                 f"speaks version {brief(version)} of jsonl, and this referee speaks {VERSION}"
@@ -90,13 +92,13 @@ def _can_be_listed(moves: Sequence[Move]) -> bool:
         return False
 
 
-def _read_key(line: bytes, key: str, *, due: str) -> Json:
+def _read_message(line: bytes, key: str, *, due: str) -> Json:
     message = read_json(line) if line.startswith(b"{") else {}
     if key not in message:
         raise ProtocolError(
             f"printed {quote(line)} where {due} was due. Print other lines on stderr"
         )
-    return message[key]
+    return message
 
 
 @hookimpl

@@ -10,6 +10,7 @@ from msgspec import Raw, structs
 
 from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError
 from compete.platform.game import State
+from compete.platform.notes import bounded
 from compete.platform.records import Fault, Limits
 from compete.platform.values import Move, brief, clone, decode, encode
 from compete.referee.host.wire import ReportedFaultError, quote
@@ -56,6 +57,7 @@ class ProgramPlayer(Player):
             return
         self.is_waiting = True
         events, self.unseen = self.unseen, []
+        self._dialect.note = None
         self.process.wait_until_idle()
         self._clock.start()
         left = max(0.0, self._limits.move_time - self._clock.used(on_turn=False))
@@ -85,7 +87,7 @@ class ProgramPlayer(Player):
         if self._is_finishing:
             return CHATTER
         try:
-            return self._dialect.hear(line)
+            answer = self._dialect.hear(line)
         except Exception as error:
             if says_out_of_memory(line.decode(errors="replace")):
                 raise ReportedFaultError(Fault.MEMORY, "ran out of memory") from None
@@ -93,6 +95,9 @@ class ProgramPlayer(Player):
                 raise
             # A dialect that trips over an odd line must not let a losing bot void its match.
             raise ProtocolError(f"printed {quote(line)}, which cannot be read") from None
+        if answer is not CHATTER:
+            self.note = None if self._dialect.note is None else bounded(self._dialect.note)
+        return answer
 
     def _tell_sleep(self, seconds: float) -> None:
         """Do nothing: no dialect has a message for it."""

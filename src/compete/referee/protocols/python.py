@@ -4,6 +4,7 @@ import msgspec
 
 from compete.platform.dialect import ProtocolError
 from compete.platform.game import State
+from compete.platform.notes import Note, bounded
 from compete.platform.records import Fault, Limits
 from compete.platform.values import Json, Move, encode
 from compete.referee.host import wire
@@ -24,6 +25,7 @@ class PythonPlayer(Player):
         if not self.forfeit:
             self.is_waiting = True
             self._turn += 1
+            self.note = None
             self.process.send(encode((self._turn, self._clock.start(), self.unseen)) + b"\n")
             self.unseen = []
 
@@ -42,7 +44,8 @@ class PythonPlayer(Player):
         """Do nothing: the task was sent as the process started."""
 
     def _read(self, line: bytes) -> Move:
-        return read_answer(line, turn=self._turn)
+        move, self.note = _read_noted_answer(line, turn=self._turn)
+        return move
 
     def _tell_sleep(self, seconds: float) -> None:
         """Send the sleep to the host, which cannot measure it, for `time_left()`."""
@@ -53,9 +56,15 @@ class PythonPlayer(Player):
 
 def read_answer(line: bytes, *, turn: int) -> Json:
     """The value in a host's line. Raises ProtocolError, or the fault that the host reported."""
+    return _read_noted_answer(line, turn=turn)[0]
+
+
+def _read_noted_answer(line: bytes, *, turn: int) -> tuple[Json, Note | None]:
     match wire.read_json(line):
         case [number, move] if number == turn:
-            return move
+            return move, None
+        case [number, move, note] if number == turn:
+            return move, bounded(note)
         case [str(fault), str(detail)] if fault in list(Fault):
             raise wire.ReportedFaultError(Fault(fault), detail[:400].partition("\n")[0])
     raise ProtocolError(f"wrote {wire.quote(line)} to the referee's pipe")

@@ -11,7 +11,8 @@ class LiveMatch {
   #cutOff = "";
   #gone = false;
 
-  constructor({ address, players, colours, people }) {
+  constructor({ address, players, colours, people, given }) {
+    this.given = given;
     this.address = address;
     this.players = players;
     this.people = people;
@@ -63,7 +64,8 @@ class LiveMatch {
     if (!following) return viewer.show(viewer.ply);
     // A person's own move shows at once. Bots' moves come at a pace that can be followed.
     const own = update.frames[0].moves?.some(([seat]) => this.people.includes(seat));
-    if (first) viewer.show(this.people.length ? viewer.timeline.last : 0);
+    if (first && this.people.length) viewer.show(viewer.timeline.last);
+    else if (first || viewer.ply < this.given) viewer.show(this.given); // Not the plies of a stored match.
     else viewer.show(viewer.ply + (own ? 1 : 0));
     if (viewer.ply < viewer.timeline.last || viewer.live) viewer.play(true);
   }

@@ -11,6 +11,9 @@ class NewMatch {
       radio.onchange = () => this.#choose(games[index]);
       card.querySelector("button").onclick = () => this.#start(this.#usualOrder(games[index]), card);
     }
+    this.find("#show-more")?.addEventListener("click", () => {
+      location.search = new URLSearchParams({ game: this.find("#more").value });
+    });
     this.find("#count").onchange = () => this.#seat(this.#seatings(), this.find("#count").value);
     this.find("#rotate").onclick = () => {
       const seatings = this.#seatings();
@@ -46,7 +49,7 @@ class NewMatch {
   }
 
   #usualBot(game) {
-    return { bot: (game.bots.findLast((bot) => bot.usual) ?? game.bots.find((bot) => !bot.dropped))?.name ?? "" };
+    return { bot: (game.bots.findLast((bot) => bot.usual) ?? game.bots.findLast((bot) => !bot.dropped))?.name ?? "" };
   }
 
   /** A person in the first seat against the game's usual bot, with the options for people. */

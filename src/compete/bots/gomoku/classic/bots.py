@@ -1,9 +1,13 @@
 """The bots. They import the search late, because importing it compiles it."""
 
+from math import tanh
 from typing import Annotated
 
 from compete.platform.bot import Bot
 from compete.plugins.gomoku import Board, Cell
+
+_CLEAR_LEAD = 2000
+"""The score that its notes call a chance of 88%. That is a rough guide, and no fit."""
 
 
 def prepare() -> None:
@@ -51,6 +55,8 @@ class AlphaBeta(Bot):
     def choose(self, state: Board) -> Cell:
         from compete.bots.gomoku.classic.search import search
 
-        return search(
+        move, score = search(
             state, depth=self.depth, reach=self.reach, threads=self.threads, deadline=self.deadline
-        ).move
+        )
+        self.note(0.5 + tanh(score / _CLEAR_LEAD) / 2, score=score)
+        return move

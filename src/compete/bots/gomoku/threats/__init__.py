@@ -5,7 +5,7 @@ position, `moves` ranks its moves, `fours` finds forced wins, `transpositions` k
 `search` looks ahead, and `engine` deepens the search on the clock.
 """
 
-from math import log2
+from math import log2, tanh
 from typing import TYPE_CHECKING, Annotated
 
 from compete.platform.bot import Bot
@@ -46,9 +46,13 @@ class Threats(Bot):
 
     def choose(self, state: Board) -> Cell:
         from compete.bots.gomoku.threats.engine import Engine
+        from compete.bots.gomoku.threats.network import UNIT
 
         if self.engine is None:  # Only now is the time for a move known.
             entries = self.nodes or _ENTRIES_A_SECOND * min(self.time_left(), 1000)
             bits = int(log2(max(entries, 1 << _MEMORY_BITS[0])))
             self.engine = Engine(memory_bits=min(bits, _MEMORY_BITS[-1]))
-        return self.engine.think(state, deadline=self.deadline, nodes=self.nodes).move
+        move, score, depth = self.engine.think(state, deadline=self.deadline, nodes=self.nodes)
+        if score or depth:  # A forced move is played with no search, and so with no estimate.
+            self.note(0.5 + tanh(score / UNIT / 2) / 2, depth=depth)
+        return move

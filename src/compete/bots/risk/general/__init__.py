@@ -37,6 +37,8 @@ class General(Bot):
         self._placements: dict[Territory, int] = {}
 
     def choose(self, state: RiskState) -> RiskMove:
+        if state.round:
+            self.note(state.value(self.seat))  # Its share of the strength at the table.
         match state.phase:
             case Phase.CLAIM:
                 return moves.claim(best_claim(state, self.rng))
@@ -46,6 +48,7 @@ class General(Bot):
                 return self._reinforce(state)
             case Phase.ATTACK:
                 plan = self._plan = self._best_plan(state)
+                self.note(worth_of_best_plan=round(plan.worth, 1))
                 worthwhile = plan.worth > 0
                 return moves.attack(*plan.opening) if plan.opening and worthwhile else moves.end()
             case Phase.OCCUPY:

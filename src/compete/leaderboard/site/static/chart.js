@@ -3,10 +3,12 @@
 const TIME_TITLE = "Time a move";
 const MOST_POINTS = 500;
 
-/** The game's gauges and the bots' thinking time, over the whole match. */
+/** Estimates of who wins, the game's gauges and the bots' thinking time, over the whole match. */
 class Chart {
   #title = null;
   #ply = 0;
+  /** By title: each seat's estimate at each ply, and the turning points. */
+  #estimates = new Map();
 
   constructor(root, timeline, seek) {
     this.root = root;
@@ -21,18 +23,32 @@ class Chart {
     };
   }
 
+  addEstimates({ title, estimates, turning_points: turning }) {
+    this.#estimates.delete(title);
+    if (estimates.length) {
+      const seats = Array.from({ length: this.timeline.seats }, () => []);
+      for (const [ply, seat, value] of estimates) seats[seat][ply] = value;
+      this.#estimates.set(title, { seats, turning });
+      this.#title = title;
+    }
+    this.redraw();
+  }
+
   /** Draw the lines again, after frames were added. */
   redraw() {
-    const titles = Object.keys(this.timeline.frames.at(-1).gauges ?? {});
+    const titles = [...this.#estimates.keys(), ...Object.keys(this.timeline.frames.at(-1).gauges ?? {})];
     if (this.timeline.slowest) titles.push(TIME_TITLE);
     this.root.hidden = !titles.length || !this.timeline.last;
     if (this.root.hidden) return;
     this.title = titles.includes(this.#title) ? this.#title : titles[0];
-    this.tabs.replaceChildren(...titles.map((title) => this.#tab(title)));
+    // The tabs are kept while they stay the same, so that one with the focus does not lose it.
+    if (this.tabs.textContent !== titles.join("")) this.tabs.replaceChildren(...titles.map((title) => this.#tab(title)));
+    for (const tab of this.tabs.children) tab.ariaPressed = tab.textContent === this.title;
+    const estimates = this.#estimates.get(this.title);
     const lines = Array.from({ length: this.timeline.seats }, (_, seat) => this.#line(seat));
     const values = lines.flat().map(([, value]) => value);
     const low = Math.min(0, ...values);
-    const high = Math.max(...values);
+    const high = estimates ? 1 : Math.max(...values);
     const place = ([ply, value]) => [ply, 96 - (92 * (value - low)) / (high - low || 1)];
     const svg = drawing("svg", { viewBox: `0 0 ${this.timeline.last} 100`, preserveAspectRatio: "none" });
     lines.forEach((line, seat) => {
@@ -42,7 +58,13 @@ class Chart {
     });
     this.cursor = element("i", { className: "cursor" });
     const scale = element("span", { className: "scale" }, values.length ? this.#format(high) : "");
-    this.plot.replaceChildren(svg, scale, this.cursor);
+    const marks = (estimates?.turning ?? []).map(([ply, seat, text]) => {
+      const [, top] = place([ply, estimates.seats[seat][ply]]);
+      const style = `left: ${(100 * ply) / this.timeline.last}%; top: ${top}%`;
+      return element("i", { className: "mark", title: text, style });
+    });
+    this.plot.classList.toggle("chances", Boolean(estimates));
+    this.plot.replaceChildren(svg, scale, this.cursor, ...marks);
     this.show(this.#ply);
   }
 
@@ -51,7 +73,7 @@ class Chart {
     if (this.root.hidden) return;
     this.cursor.style.left = `${(100 * ply) / this.timeline.last}%`;
     const readings = Array.from({ length: this.timeline.seats }, (_, seat) => {
-      const value = this.#value(ply, seat);
+      const value = this.#estimates.get(this.title)?.seats[seat].slice(0, ply + 1).findLast(Number.isFinite) ?? this.#value(ply, seat);
       return value == null ? "" : element("span", {}, swatch(seat), this.#format(value));
     });
     this.readout.replaceChildren(...readings);
@@ -62,14 +84,16 @@ class Chart {
       this.#title = title;
       this.redraw();
     };
-    return element("button", { onclick, ariaPressed: title === this.title }, title);
+    return element("button", { onclick }, title);
   }
 
   #format(value) {
+    if (this.#estimates.has(this.title)) return `${Math.round(100 * value)}%`;
     return this.title === TIME_TITLE ? showSeconds(value) : showNumber(value);
   }
 
   #value(ply, seat) {
+    if (this.#estimates.has(this.title)) return this.#estimates.get(this.title).seats[seat][ply];
     const frame = this.timeline.frames[ply];
     if (this.title !== TIME_TITLE) return frame.gauges?.[this.title]?.[seat];
     return frame.moves?.find((move) => move[0] === seat)?.[2];

@@ -6,6 +6,7 @@ const SPARE_ROWS = 3;
 /** The move list. Only the rows in sight exist, so a match's length costs nothing. */
 class MoveList {
   #ply = 0;
+  #marked = [];
 
   constructor(root, timeline, seek) {
     this.root = root;
@@ -24,6 +25,11 @@ class MoveList {
   /** Make room for frames that were added. */
   grow() {
     this.rows.style.height = `${this.timeline.last * ROW_HEIGHT}px`;
+  }
+
+  /** Mark these plies as turning points. */
+  mark(plies) {
+    this.#marked = plies;
   }
 
   show(ply) {
@@ -45,6 +51,7 @@ class MoveList {
     for (let ply = first; ply <= last; ply++) {
       const row = next?.value === ply ? next : this.rows.insertBefore(this.#row(ply), next);
       row.ariaCurrent = ply === this.#ply ? "step" : null;
+      row.classList.toggle("turning", this.#marked.includes(ply));
       next = row.nextSibling;
     }
   }

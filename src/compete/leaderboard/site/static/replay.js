@@ -17,6 +17,7 @@ async function startReplay() {
   const viewer = new Viewer(document.querySelector(".viewer"), match);
   const link = document.getElementById("ply-link");
   viewer.add(match.frames);
+  if (match.commentary) viewer.comment(match.commentary);
   // A long match starts fast enough to be watched in about two minutes.
   const speeds = [...viewer.speed.options].map((option) => Number(option.value));
   const enough = speeds.find((speed) => speed >= Math.max(1, viewer.timeline.last / 240));
@@ -41,6 +42,7 @@ async function startReplay() {
       // The address bar holds the same link.
     }
   };
+  dispatchEvent(new CustomEvent("replayready", { detail: viewer }));
 }
 
 addEventListener("DOMContentLoaded", startReplay);

@@ -22,6 +22,7 @@ class Viewer {
     this.board = new Board(this.find(".board"), this.named);
     this.moves = new MoveList(this.find(".moves"), this.timeline, (ply) => this.seek(ply));
     this.chart = new Chart(this.find(".chart"), this.timeline, (ply) => this.seek(ply));
+    this.comments = new Comments(this.find(".comments"), (ply) => this.seek(ply));
     this.slider = this.find(".scrubber");
     this.speed = this.find(".speed");
     root.classList.toggle("own-colours", colours.length > 0);
@@ -42,6 +43,14 @@ class Viewer {
     if (this.playing) this.#wake();
   }
 
+  /** Add what the bots noted, or a review. */
+  comment(commentary) {
+    this.comments.add(commentary);
+    this.chart.addEstimates(commentary);
+    this.moves.mark(commentary.turning_points.map(([ply]) => ply));
+    this.show(this.ply);
+  }
+
   /** Go to a ply at the reader's wish, which stops playback. */
   seek(ply) {
     this.play(false);
@@ -58,6 +67,7 @@ class Viewer {
     this.board.draw(this.timeline.scene(ply), { text: frame.text, animate });
     if (ply) this.board.follow(frame.scene);
     this.chart.show(ply);
+    this.comments.show(ply);
     this.slider.style.setProperty("--done", `${(100 * ply) / (this.timeline.last || 1)}%`);
     this.find(".counter").textContent = `${ply} / ${this.timeline.last}`;
     this.find(".caption").textContent = frame.caption;

@@ -20,6 +20,8 @@ from compete.plugins.gomoku.piskvork.lines import (
 
 log = logging.getLogger(__name__)
 
+_MOST_MESSAGES, _LONGEST_MESSAGE = 3, 160
+
 
 class Piskvork(Dialect):
     name = "piskvork"
@@ -35,6 +37,7 @@ class Piskvork(Dialect):
         self._is_ready = False
         self._may_suggest = False
         self._stones_known = 0
+        self._answer: Move = None
 
     def greet(self) -> None:
         options, limits = self.briefing.game.options, self.briefing.limits
@@ -62,6 +65,8 @@ class Piskvork(Dialect):
     def hear(self, line: bytes) -> Move:
         text = line.decode("utf-8-sig", errors="replace").strip()
         word, rest = split_command(text)
+        if word.rstrip(":") == "MESSAGE" and rest:
+            self._note_message(rest)
         if not text or word.rstrip(":") in ("MESSAGE", "DEBUG"):
             return CHATTER
         if word in ("ERROR", "UNKNOWN"):
@@ -76,8 +81,14 @@ class Piskvork(Dialect):
             self._say([f"PLAY {cell[0]},{cell[1]}"])
             return CHATTER
         if cell := read_numbers(text, count=2):
+            self._answer = cell
             return cell
         raise _unexpected(text, due="a move such as 7,7")
+
+    def _note_message(self, text: str) -> None:
+        """Keep a turn's last messages, which are those of its deepest search."""
+        lines = [*(self.note["message"].split("\n") if self.note else ()), text[:_LONGEST_MESSAGE]]
+        self.note = {"message": "\n".join(lines[-_MOST_MESSAGES:])}
 
     def finish(self) -> bool:
         self._say(["END"])
@@ -101,7 +112,9 @@ class Piskvork(Dialect):
     def _position(self, board: Board) -> list[str]:
         if not board.stones:
             return ["BEGIN"]
-        if len(board.stones) == self._stones_known + 1:
+        # In a review, the move that was played may not be the one that the brain gave.
+        is_in_step = self._answer is None or self._answer in board.stones[-2:-1]
+        if is_in_step and len(board.stones) == self._stones_known + 1:
             return ["TURN {},{}".format(*board.stones[-1])]
         stones = [
             f"{x},{y},{1 if index % 2 == board.turn else 2}"
