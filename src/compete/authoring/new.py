@@ -14,6 +14,7 @@ from compete.platform.game import HiddenState, start_at_random, usual_seats
 from compete.platform.options import REQUIRED, options_of
 from compete.platform.registry import Registry
 from compete.platform.values import brief
+from compete.referee.sandbox.system import is_reserved
 
 
 def write_bot(name: str, *, game: str | None, folder: Path) -> Path:
@@ -96,6 +97,8 @@ def _render(template: str, **values: Any) -> str:
 
 
 def _create(path: Path, text: str) -> None:
+    if reserved := next(filter(is_reserved, path.parts), None):
+        raise InputError(f"This system keeps the name {reserved} for itself. Choose another.")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("x", encoding="utf-8") as file:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from compete.platform.limits import show_bytes
 from compete.referee.launcher import LoadError
+from compete.referee.sandbox.system import is_reserved
 
 MOST_BYTES = 128 << 20
 MOST_FILES = 2000
@@ -78,6 +79,8 @@ def unpack(archive: bytes, folder: Path) -> Path:
     """Write a snapshot into an empty folder, and give the path of the bot's file or folder."""
     with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
         for entry in zipped.infolist():
+            if any(map(is_reserved, entry.filename.split("/"))):
+                raise LoadError(f"this system cannot have a file named {entry.filename}")
             os.chmod(zipped.extract(entry, folder), entry.external_attr >> 16 & 0o755)
     return next(folder.iterdir())
 

@@ -1,10 +1,11 @@
 """Everything that the installed plugins offer."""
 
 import logging
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from inspect import getfile
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,12 @@ if TYPE_CHECKING:
     import click
 
 log = logging.getLogger(__name__)
+
+
+@cache
+def _entry_points(*import_path: str) -> list[EntryPoint]:
+    """Finding them reads a file of every installed package, so it is done once for a path."""
+    return sorted(entry_points(group="compete"), key=lambda point: point.name)
 
 
 @cache
@@ -83,7 +90,7 @@ class Registry:
         self.problems: list[str] = []
         self._manager = pluggy.PluginManager("compete")
         self._manager.add_hookspecs(hooks)
-        for point in sorted(entry_points(group="compete"), key=lambda point: point.name):
+        for point in _entry_points(*sys.path):
             try:
                 self._manager.register(plugin := point.load(), name=point.name)
                 self._check_hooks(plugin)

@@ -1,7 +1,6 @@
 """`compete check`"""
 
 import re
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from textwrap import indent
@@ -20,6 +19,7 @@ from compete.platform.hooks import BotEntry
 from compete.platform.limits import read_limits, show_bytes, show_seconds
 from compete.platform.records import Fault, Limits, Stage
 from compete.platform.values import Json
+from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import Conditions, Settings, read_conditions
 
 _FAULTS_SHOWN = 3
@@ -135,7 +135,7 @@ def _report(
     _print_faults(faulted)
     say(f"\n{first.result.bot} forfeited {len(faulted)} of {len(checks)}.")
     say("To store these matches and look into them, add any other flags that you gave to:")
-    say(f"  compete run {shlex.join(rerun)} --seed {conditions.seed}")
+    say(f"  compete run {as_typed(*rerun)} --seed {conditions.seed}")
 
 
 def _print_faults(faulted: Sequence[CheckedMatch]) -> None:

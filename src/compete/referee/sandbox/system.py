@@ -6,6 +6,7 @@ Code outside this package calls these, and never asks which system it is on.
 import io
 import logging
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -109,6 +110,12 @@ def set_up_output() -> None:
             if NAME == "Windows" and not (stream.isatty() or "PYTHONIOENCODING" in os.environ):
                 stream.reconfigure(encoding="utf-8", newline="\n")  # CSV brings its own CR.
             stream.reconfigure(errors="backslashreplace")
+
+
+def is_reserved(name: str) -> bool:
+    """Whether this system takes a file of this name for a device, as Windows does `aux.py`."""
+    device = re.fullmatch(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\..*)?", name, re.IGNORECASE)
+    return NAME == "Windows" and device is not None
 
 
 def as_typed(*words: object) -> str:
