@@ -30,6 +30,10 @@ def test_filters_tell_bots_versions_and_faults_apart(server, store, gomoku):
         "/matches-1.html?bot=ada": [2],
         "/matches-1.html?bot=ada%40aaaaaaaa&against=bob": [1],
         "/matches?bot=bob&against=cy": [3],
+        "/matches?bot=%C3%81D": [2, 1],
+        "/matches?bot=+Bob&against=C": [3],
+        "/matches?bot=adda": [2, 1],
+        "/matches?bot=zed": [],
         "/matches?fault=any": [2],
         "/matches?bot=bob&fault=crash": [2],
         "/matches?bot=ada&fault=crash": [],
@@ -39,6 +43,7 @@ def test_filters_tell_bots_versions_and_faults_apart(server, store, gomoku):
         "/matches?bot=%27%20OR%201--": [],
     }
     assert {path: listed(server, path) for path in searches} == searches
+    assert "<title>ada@aaaaaaaa v bob" in server.get("/replays/1.html")[1]
 
 
 def test_the_static_sites_addresses_work_and_show_no_output(server, store, gomoku):

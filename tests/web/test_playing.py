@@ -77,7 +77,7 @@ def test_a_person_is_never_sent_another_seats_cards(server):
 
 
 def test_bad_orders_are_refused_with_their_cause(server, arena):
-    arena.drop("typo.py", "SECRET = (")
+    arena.drop("typo.py", "raise KeyError('SECRET')")
     path = str(arena.drop("__kept/ada.py", ""))
     named = order("", "random") | {"seats": [{"name": "random"}, {"bot": "random"}]}
     tuned = order("", "") | {"seats": [{}, {"bot": "random", "options": "depth=3"}]}
@@ -90,7 +90,7 @@ def test_bad_orders_are_refused_with_their_cause(server, arena):
         "cannot share a screen": order("", "", game="risk", options={}),
         "is the name of a bot": named,
         "option 'depth'": tuned,
-        "typo did not load: raised SyntaxError": order("", "typo"),
+        "typo did not load": order("", "typo"),
         "cannot be read": {"game": 3},
     }
     for cause, bad in causes.items():

@@ -61,7 +61,8 @@ class Refusal:
     def as_error(self) -> InputError:
         if self.kind is RefusalKind.OTHER_GAME:
             return InputError(f"{self.bot} {self.reason}.")
-        return InputError(self.as_skipped().explain())
+        public = f"{self.bot} did not load. Its author can see why with: compete check"
+        return InputError(self.as_skipped().explain(), public=public)
 
 
 def admit(

@@ -7,6 +7,11 @@ from contextlib import contextmanager
 class CompeteError(Exception):
     """The work could not be done. The command line prints the message and exits with 1."""
 
+    def __init__(self, *args: object, public: str = "") -> None:
+        super().__init__(*args)
+        self.public = public or str(self).strip().partition("\n")[0]
+        """What a page may say of it: no traceback, and nothing that a bot wrote."""
+
 
 class InputError(CompeteError, ValueError):
     """The user's input is wrong. The command line prints the message and exits with 2."""
@@ -15,8 +20,8 @@ class InputError(CompeteError, ValueError):
 class FieldError(InputError):
     """An error in one part of a match's order: `option size`, `options`, `seat 1` or `seats`."""
 
-    def __init__(self, message: str, *, field: str) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, *, field: str, public: str = "") -> None:
+        super().__init__(message, public=public)
         self.field = field
 
 
@@ -25,7 +30,7 @@ def checking_field(field: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise FieldError(str(error), field=field) from None
+        raise FieldError(str(error), field=field, public=error.public) from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

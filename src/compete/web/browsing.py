@@ -1,12 +1,15 @@
 """The routes that show results: the static site's pages, and a search of every match."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from threading import RLock
 from typing import Any
+from unicodedata import combining, normalize
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
@@ -98,7 +101,8 @@ class ServedSite:
         try:
             with self.reading() as store:
                 match = shown(Reader(store).match(request.path_params["match"]))
-                linked = self.summary(match.pool.id).ratings
+                summary = self.summary(match.pool.id)
+                match, linked = summary.labelled(match), summary.ratings
             context = replay_context(match, rules_of(match.pool, self.registry), linked=linked)
         except CompeteError as error:
             raise HTTPException(404, str(error)) from None
@@ -200,7 +204,8 @@ def _search(
     def versions(name: str) -> tuple[int, ...]:
         if summary and name in summary.ratings:
             return summary.ratings[name].ids
-        return tuple(row.id for row in stored if row.entrant.name == name)
+        names = _similar_names(name, {row.entrant.name for row in stored})
+        return tuple(row.id for row in stored if row.entrant.name in names)
 
     return MatchFilter(
         id=read_number(wanted["id"]),
@@ -211,6 +216,25 @@ def _search(
         versions=tuple(versions(wanted[field]) for field in ("bot", "against") if wanted[field]),
         first_at_fault=bool(wanted["bot"]),
     )
+
+
+def _similar_names(typed: str, names: Collection[str]) -> Collection[str]:
+    """The name itself, or else those that hold each of its words, or else the nearest one.
+
+    Letter case, accents and punctuation do not count.
+    """
+    if typed in names:
+        return [typed]
+    wanted = _words(typed[:200])
+    plain = {name: "".join(_words(name)) for name in names}
+    holding = {name for name in names if wanted and all(word in plain[name] for word in wanted)}
+    nearest = () if holding else get_close_matches("".join(wanted), plain.values(), 1, 0.7)
+    return holding or {name for name in names if wanted and plain[name] in nearest}
+
+
+def _words(name: str) -> list[str]:
+    letters = "".join(each for each in normalize("NFKD", name.casefold()) if not combining(each))
+    return re.findall(r"[^\W_]+", letters)
 
 
 def read_number(text: str) -> int | None:

@@ -176,7 +176,7 @@ class LiveMatch:
         except CompeteError as error:
             whole = self._config.with_output
             self._field = error.field if isinstance(error, FieldError) else ""
-            ending = Ending("Not played", [str(error) if whole else wording.first_line(str(error))])
+            ending = Ending("Not played", [str(error) if whole else error.public])
         except Exception:
             log.exception("A match failed.")
             ending = Ending("Not played", ["The server failed. Its terminal says why."])
