@@ -154,6 +154,7 @@ def test_an_author_can_work_on_windows(arena, windows):
     run = json.loads(windows.cli("run", *flags, "--bot", "pbrain-first.exe", "--jobs", 2, "--json"))
     assert run["skipped"] == []
     assert [seat["fault"] for match in run["matches"] for seat in match["seats"]] == [None] * 4
+    assert "łucja" in windows.cli("replay", 1)
     assert "needs numba" in windows.cli("run", *game, "--bot", "greedy", status=2)
 
     # The database moves to Linux, where the same bot and seed give the same moves.

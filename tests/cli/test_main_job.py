@@ -168,3 +168,11 @@ def test_bots_lists_options_and_problems(first_run):
     assert bots["corner"]["game"] == "gomoku"
     assert "nothing_at_all" in bots["broken"]["problem"]
     assert "nash" not in bots
+
+
+def test_a_run_says_what_it_waits_for_before_it_loads_a_compiled_bot(arena):
+    with arena.start("run", "--game", "gomoku", "--bot", "greedy", "--bot", "random") as run:
+        first = run.stderr.readline()
+        run.kill()
+
+    assert first == "Loading greedy. Its first use waits for a compiler.\n"

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import logging
 import os
 import pkgutil
@@ -21,6 +20,7 @@ from compete.cli.flags import defaults_for
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.registry import Registry
 from compete.platform.terminal import harmless
+from compete.referee.sandbox.system import set_up_output
 
 
 class _Commands(click.Group):
@@ -88,8 +88,7 @@ class _StderrHandler(logging.Handler):
 @click.option("-v", "--verbose", is_flag=True, help="Log each match as it ends.")
 def main(verbose: bool) -> None:
     """Run contests between game bots, rate them and replay their matches."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    set_up_output()
     # Its threads spin on a busy machine, and workers are forked from this process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Collections find little among imported modules, and took a sixth of a short command.

@@ -1,6 +1,5 @@
 """`compete run`"""
 
-import shlex
 import sys
 from collections import Counter
 from pathlib import Path
@@ -11,7 +10,7 @@ from click.core import ParameterSource
 
 from compete.cli import flags
 from compete.cli.matches import print_matches_json
-from compete.cli.output import print_table, progress_bar, say
+from compete.cli.output import loading_bots, print_table, progress_bar, say
 from compete.cli.pace import Pace
 from compete.cli.standings import print_contest, print_standings, refresh_site
 from compete.entrants.environment import Environment
@@ -20,6 +19,7 @@ from compete.leaderboard.wording import counted, number
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match
 from compete.platform.store import MatchFilter, Reader
+from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import Settings, read_config
 from compete.tournament.plan import plan_resume, plan_run
 from compete.tournament.run import Tournament, run_to_resume
@@ -82,9 +82,9 @@ def command(
         elif settings["game"] is None:
             raise InputError(f"Name a game with --game: {', '.join(environment.registry.games)}.")
         else:
-            planned = plan_run(
-                Settings(**settings, required=_required(settings["game"])), environment
-            )
+            chosen = Settings(**settings, required=_required(settings["game"]))
+            with loading_bots() as show:
+                planned = plan_run(chosen, environment, on_bot=show)
         with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
             _play(tournament)
             _report(tournament, environment, out=out, as_json=as_json)
@@ -189,7 +189,7 @@ def _report_faults(reader: Reader, *, run: int, db: Path | None, trusted: bool) 
         seat = next(each for each in match.seats if (each.bot, each.fault) == (bot, fault))
         times = "once" if counts[bot, fault] == 1 else f"{counts[bot, fault]} times"
         say(f"{bot} forfeited {times} ({fault}). It {seat.detail}.", err=True)
-        where = "" if db is None or db == Path("compete.db") else f" --db {shlex.quote(str(db))}"
+        where = "" if db is None or db == Path("compete.db") else f" --db {as_typed(db)}"
         moment = f"--ply {seat.forfeit_ply}"
         if sum(each.forfeit_ply == seat.forfeit_ply for each in match.seats) > 1:
             moment += f" --seat {match.seats.index(seat)}"
