@@ -1,7 +1,7 @@
 """Writing runs, bots and matches to the store."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from hashlib import blake2b
@@ -44,6 +44,8 @@ class Writer:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._sql = store.db.conn
+        self._found: dict[Hashable, int] = {}
+        """Ids of pools and bots, for one call of `add_matches`: a rollback could undo them."""
 
     def start_run(
         self,
@@ -95,6 +97,7 @@ class Writer:
         """Store whole matches, and give them back with their ids."""
         stored_at = now()
         with self._store.transaction():
+            self._found.clear()
             stored = [self._add_match(run, each, each.played_at or stored_at) for each in matches]
             if any(match.id % PACK_AFTER == 0 for match in stored):
                 pack_all(self._sql)
@@ -141,7 +144,10 @@ class Writer:
             self._sql.executemany("INSERT INTO risk_battles VALUES (?, ?, ?, ?)", rows)
 
     def _add_match(self, run: int, match: Match, played_at: str) -> Match:
-        pool_id, setup = self._pool_id(match.pool), encode(match.setup)
+        pool_id, setup = (
+            self._once(encode(match.pool), self._pool_id, match.pool),
+            encode(match.setup),
+        )
         match_id = self._insert(
             "matches",
             run_id=run,
@@ -180,10 +186,16 @@ class Writer:
     def _add_seats(self, match_id: int, match: Match) -> None:
         for index, seat in enumerate(match.seats):
             row = msgspec.structs.asdict(seat)
-            bot = self._bot_id(Entrant(name=row.pop("bot"), version=row.pop("version")))
+            entrant = Entrant(name=row.pop("bot"), version=row.pop("version"))
+            bot = self._once((entrant.name, entrant.version), self._bot_id, entrant)
             if output := row.pop("output"):
                 self._insert("outputs", match_id=match_id, seat=index, output=output)
             self._insert("seats", match_id=match_id, seat=index, bot_id=bot, **row)
+
+    def _once(self, key: Hashable, find: Callable[[Any], int], what: object) -> int:
+        if key not in self._found:
+            self._found[key] = find(what)
+        return self._found[key]
 
     def _pool_id(self, pool: Pool) -> int:
         key = msgspec.structs.asdict(pool) | {"options": _text(dict(sorted(pool.options.items())))}
