@@ -38,7 +38,7 @@ class Simulation:
         """Until it rests, with the standings 25 tables behind at most. Gives how many it played."""
         entries = list(self.entries.values())
         for number in range(tables):
-            if number % 25 == 0 or not self.ladder.wanting():
+            if number % 25 == 0 or not self.ladder.wanting:
                 self.ladder.update(entries, self.standings())
             if not (chosen := self.ladder.next_tables()):
                 return number

@@ -7,7 +7,16 @@ from msgspec.structs import replace
 
 from compete import CompeteError, Fault, InputError, Match, Seat
 from compete.platform.records import Limits, Played, Pool
-from compete.platform.store import MatchFilter, Reader, Store, Writer, connection
+from compete.platform.store import (
+    MatchFilter,
+    PoolReader,
+    Reader,
+    Store,
+    Writer,
+    connection,
+    rulings,
+)
+from compete.platform.store.pools import RunningPoolReader
 
 POOL = Pool(game="g", version=1, seats=2, options={"size": 3})
 MATCH = Match(
@@ -122,3 +131,16 @@ def test_a_full_database_names_its_path_and_loses_nothing(tmp_path):
         with pytest.raises(CompeteError, match=r"Cannot write to .*c\.db: .*disk is full"):
             Writer(store).add_matches(1, [replace(MATCH, number=n) for n in range(1, 500)])
         assert list(Reader(store).ids(MatchFilter())) == [stored.id]
+
+
+def test_running_sums_equal_those_read_afresh_through_new_matches_and_rulings(tmp_path):
+    running = None
+    for step in range(4):
+        stored = store_one(tmp_path / "c.db")
+        with Store(tmp_path / "c.db") as store:
+            if step == 2:
+                rulings.void(store, match=1, reason="A power cut.")
+            running = RunningPoolReader(store, stored.pool.id, earlier=running)
+            afresh = PoolReader(store, stored.pool.id)
+            assert (running.usage(), running.counts()) == (afresh.usage(), afresh.counts())
+    assert running.counts() == {"rated": 3, "void": 1}

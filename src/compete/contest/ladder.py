@@ -50,6 +50,8 @@ class Ladder:
     ) -> None:
         self._seats, self._by_points, self._base = seats, by_points, base
         self._must_meet, self._rng = must_meet if seats > 1 else (), rng
+        self.wanting: set[int] = set()
+        """The bots about which more matches would still tell something."""
         self._entries: Sequence[Entry] = ()
         self._standings: Standings | None = None
         self._known: dict[int, RatingPoint] = {}
@@ -84,18 +86,20 @@ class Ladder:
                 self._known[bot] = point
         self._separated = _separated(self._known) if len(standings.groups) < 2 else set()
         self._opponents = [n for n, e in enumerate(entries) if e.entrant.name in self._must_meet]
+        is_enough = len(entries) >= min(2, self._seats)
+        self.wanting = set(filter(self._wants, range(len(entries) if is_enough else 0)))
 
     def next_tables(self) -> list[Table]:
         """Tables of indices into the entries, to be played on one fresh seed. None while it rests.
 
         The bot with the fewest matches and the bot that has waited longest take turns.
         """
-        wanting = self._within_their_time(self.wanting())
+        wanting = self._within_their_time(self.wanting)
         if not wanting:
             return []
         self._turn += 1
-        self._rng.shuffle(wanting)
-        wanting.sort(key=self._matches if self._turn % 2 else self._waited)
+        priority = self._matches if self._turn % 2 else self._waited
+        wanting.sort(key=lambda bot: (priority(bot), self._rng.random()))
         if self._seats == 1:
             tables = [Table((bot,), 1) for bot in wanting[:_SHARING_A_SETUP]]
         else:
@@ -104,20 +108,15 @@ class Ladder:
             self._asked[self._version(bot)] += table.matches
             self._last_turn[self._version(bot)] = self._turn
             self._unrated.update(dict.fromkeys(map(self._version, table.bots), table.matches))
+            self.wanting -= {each for each in table.bots if not self._wants(each)}
         return tables
-
-    def wanting(self) -> list[int]:
-        """The bots about which more matches would still tell something."""
-        if len(self._entries) < min(2, self._seats):
-            return []
-        return [bot for bot in range(len(self._entries)) if self._wants(bot)]
 
     def charge(self, match: Match) -> None:
         """Note the time that its bots have used."""
         for seat in match.seats:
             self._seconds[seat.bot] += seat.seconds
 
-    def _within_their_time(self, bots: Sequence[int]) -> list[int]:
+    def _within_their_time(self, bots: Collection[int]) -> list[int]:
         """A bot that is new or has rested starts level with the one that has used least."""
         names = [self._name(bot) for bot in bots]
         least = min((self._seconds[name] for name in names), default=0)

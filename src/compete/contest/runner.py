@@ -177,7 +177,7 @@ class _Session:
         self._final = next((run for run, is_finished in finals if not is_finished), None)
         self._is_over = bool(finals) and self._contest.is_closed(records)
         self._is_paused = bool(records.setting("paused"))
-        runner.wanting = 0 if self._is_over else len(self._ladder.wanting())
+        runner.wanting = 0 if self._is_over else len(self._ladder.wanting)
         runner.activity = self._activity()
         if standings is not self._recorded:
             self._record_ratings(standings)

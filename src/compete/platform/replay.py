@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from compete.platform.errors import InputError
 from compete.platform.game import State
-from compete.platform.records import Cause, Match, Played, base_name
+from compete.platform.records import Cause, Match, Played, Seat, base_name
 from compete.platform.values import Event, Json, same
 
 
@@ -80,9 +80,7 @@ def redacted(match: Match, *, owner: str | None = None) -> Match:
     unless it is built in, its notes.
     """
     seats = [
-        seat
-        if owner in (seat.bot, base_name(seat.bot, seat.version))
-        else replace(seat, detail=seat.public_detail, output="")
+        seat if _is_owned_by(seat, owner) else replace(seat, detail=seat.public_detail, output="")
         for seat in match.seats
     ]
     # An exception from the rules may quote the move that caused it.
@@ -95,9 +93,15 @@ def redacted(match: Match, *, owner: str | None = None) -> Match:
     return replace(match, seats=seats, notes=notes, reason=reason)
 
 
+def _is_owned_by(seat: Seat, owner: str | None) -> bool:
+    if owner is None or not seat.bot.startswith(owner):
+        return False
+    return owner in (seat.bot, base_name(seat.bot, seat.version))
+
+
 def for_author(match: Match, bot: str) -> Match:
     """A match as one of its bots' authors may see it. Raises InputError if it had no seat."""
-    if not any(bot in (seat.bot, base_name(seat.bot, seat.version)) for seat in match.seats):
+    if not any(_is_owned_by(seat, bot) for seat in match.seats):
         seated = ", ".join(seat.bot for seat in match.seats)
         raise InputError(f"{bot} did not play in match {match.id}. These did: {seated}.")
     return redacted(match, owner=bot)

@@ -1,7 +1,8 @@
 """The queries behind one pool's standings and pages."""
 
+from collections import Counter
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from compete.platform.records import Skipped
 from compete.platform.store.connection import Store
@@ -38,6 +39,9 @@ GROUP BY 1, 2
 """
 
 
+UsageRow: TypeAlias = tuple[int, str | None, int, int, float, float, int]
+
+
 class RoundTotals(NamedTuple):
     """The sums of one bot's matches against another, in a game that is scored by rounds."""
 
@@ -60,7 +64,7 @@ class PoolReader:
     def __init__(self, store: Store, pool: int, *, run: int | None = None) -> None:
         self._sql, self._pool, self._run = store.db.conn, pool, run
         self._store = store
-        self._in_run = "" if run is None else f" AND run_id = {run:d}"
+        self._only = "" if run is None else f" AND run_id = {run:d}"
 
     def results(self) -> "NDArray[np.void]":
         """The matches that count, oldest first, in the form of `empty_results`."""
@@ -92,17 +96,17 @@ class PoolReader:
         """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""
         return [RoundTotals(*row) for row in self._rows(_ROUND_TOTALS, run=run)]
 
-    def usage(self) -> list[tuple[int, str | None, int, int, float, float, int]]:
+    def usage(self) -> list[UsageRow]:
         """For each bot and fault: matches, turns, seconds, the slowest turn and peak memory."""
         turns = "sum(moves + (stage IS 'playing'))"
         sums = f"count(*), {turns}, total(seconds), max(slowest), max(peak_memory)"
-        return self._rows(f"SELECT bot_id, fault, {sums} {_SEATS}{self._in_run} GROUP BY 1, 2")
+        return self._rows(f"SELECT bot_id, fault, {sums} {_SEATS}{self._only} GROUP BY 1, 2")
 
     def counts(self) -> dict[str, int]:
         """How many matches are `rated`, `unrated` and `void`."""
         kind = f"iif(status = 'void', status, iif({RATED}, 'rated', 'unrated'))"
         query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool"
-        return dict(self._rows(f"{query}{self._in_run} GROUP BY 1"))
+        return dict(self._rows(f"{query}{self._only} GROUP BY 1"))
 
     def withdrawn(self) -> dict[str, str]:
         """The withdrawn bots that have played here, each with the reason."""
@@ -184,3 +188,30 @@ class PoolReader:
 
     def _rows(self, query: str, **values: object) -> list[Any]:
         return self._sql.execute(query, {"pool": self._pool, **values}).fetchall()
+
+
+class RunningPoolReader(PoolReader):
+    """For a pool that keeps growing. Its `usage` and `counts` are those of when it was made.
+
+    It adds the newer matches to the sums of an `earlier` one, unless there has been a ruling since.
+    """
+
+    def __init__(self, store: Store, pool: int, *, earlier: "RunningPoolReader | None") -> None:
+        super().__init__(store, pool)
+        self._last_match, self._last_ruling = self.revision()
+        self._usage: dict[tuple[int, str | None], UsageRow] = {}
+        self._counts: Counter[str] = Counter()
+        if earlier and (earlier._pool, earlier._last_ruling) == (pool, self._last_ruling):
+            self._usage, self._counts = earlier._usage.copy(), earlier._counts.copy()
+            self._only = f" AND m.id > {earlier._last_match:d}"
+        self._counts.update(super().counts())
+        for new in super().usage():
+            old = self._usage.get(new[:2], (*new[:2], 0, 0, 0, 0, 0))
+            sums = old[2] + new[2], old[3] + new[3], old[4] + new[4]
+            self._usage[new[:2]] = *new[:2], *sums, max(old[5], new[5]), max(old[6], new[6])
+
+    def usage(self) -> list[UsageRow]:
+        return list(self._usage.values())
+
+    def counts(self) -> dict[str, int]:
+        return self._counts

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import sys
 from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
@@ -93,6 +94,8 @@ class HostServer(Listener):
             ContestStore(store).set("url", url or self.url)
 
     def serve_forever(self) -> None:
+        # SQLite gives up Python's lock for each row, and waits this long to get it back.
+        sys.setswitchinterval(0.0005)
         for thread in self._threads:
             thread.start()
         super().serve_forever()

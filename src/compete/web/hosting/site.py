@@ -25,6 +25,7 @@ from compete.leaderboard.site.summary import PoolSummary
 from compete.platform.options import show_value
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.store.contest import ContestStore
+from compete.platform.store.pools import RunningPoolReader
 from compete.web.browsing import ServedSite, html
 from compete.web.config import Config
 from compete.web.hosting.access import Access, Visit
@@ -49,6 +50,7 @@ class HostedSite(ServedSite):
         self._contest, self._access = contest, access
         self._pages: dict[str, tuple[bytes, str | None]] = {}
         self._cached_bytes = 0
+        self._totals: RunningPoolReader | None = None
         self._refreshing = Lock()
         self.refresh()
         own = [
@@ -86,7 +88,8 @@ class HostedSite(ServedSite):
                 pools, pool = reader.pools(), reader.with_id(self._contest.conditions.pool)
                 pools += [] if pool.id else [pool]  # No match has been stored in it yet.
                 summary = PoolSummary(store, pool, self._options, self.registry)
-                _ = summary.usage, summary.counts  # Read now, so that no page waits for them.
+                self._totals = RunningPoolReader(store, pool.id, earlier=self._totals)
+                summary.stored = self._totals
             stack.pop_all()
             with self._lock:
                 self._store.close()
