@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from handins import bot, moodle, notebook, tarred, write, zipped
 from simulated import play, rating_misses
 
-STUDENTS, ROUNDS, CORES = 300, 20, 8
+STUDENTS, ROUNDS, CORES, MOVE_TIME = 300, 20, 8, 0.1
 CONFIG = """
 game = "gomoku"
 options = { size = 15 }
@@ -27,19 +27,6 @@ format = "swiss"
 sound = 20
 beats = { random = 20, greedy = 30 }
 rank = 30
-"""
-# It plays as `greedy` does, so that matches are as long as sensible bots make them.
-THINKER = """
-from compete.bots.gomoku.classic.bots import Greedy
-
-
-class Entry(Greedy):
-    def choose(self, state):
-        until = self.time_left() - {seconds}
-        move = super().choose(state)
-        while self.time_left() > until:
-            pass
-        return move
 """
 
 
@@ -81,23 +68,24 @@ def whole(folder: Path) -> None:
 
 
 def hour(folder: Path) -> None:
-    """Play the same format with 9 bots that use all of their time, and scale it up."""
-    sample, rounds = 9, 2
-    files = {f"bots/s{n}.py": THINKER.format(seconds=0.1) + f"# {n}\n" for n in range(sample)}
-    write(folder, files | {"compete.toml": CONFIG})
-    cost = measure([*COMPETE, "run", "--rounds", rounds, "--seed", 1], cwd=folder)
+    """Play the format with `greedy` as 20 students, add their whole move time, and scale it up."""
+    write(folder, {"compete.toml": CONFIG})
+    bots = [f"--bot={bot}" for bot in ("random", "greedy", *(f"s{n}=greedy" for n in range(20)))]
+    cost = measure([*COMPETE, "run", *bots, "--rounds", 3, "--seed", 1], cwd=folder)
     with closing(sqlite3.connect(folder / "compete.db")) as db:
         matches = db.execute(
-            "SELECT min(name GLOB 's[0-9]*'), total(seconds), sum(moves) FROM seats"
-            " JOIN bots ON bots.id = bot_id GROUP BY match_id"
+            "SELECT min(is_student), sum(moves * is_student), count(fault) FROM seats"
+            " JOIN (SELECT id, name GLOB 's[0-9]*' is_student FROM bots) ON id = bot_id"
+            " GROUP BY match_id"
         ).fetchall()
-    students, thinking, moves = np.array(matches).T
-    each = thinking + (cost.cpu - thinking.sum()) / len(matches)
-    swiss, required = each[students == 1].mean(), each[students == 0].mean()
-    print(f"Two students: {swiss:.2f} CPU-s and {moves[students == 1].mean():.0f} moves a match")
-    print(f"A student and a built-in bot: {required:.2f} CPU-s a match")
+    paired, moves, faults = np.array(matches).T
+    overhead = cost.cpu / len(matches)
+    swiss, required = moves[paired == 1].mean(), moves[paired == 0].mean()
+    print(f"{len(matches)} matches, {faults.sum()} faults, {overhead:.3f} CPU-s each")
+    print(f"Students' moves a match: {swiss:.1f} between two, {required:.1f} against a built-in")
     for label, count in ((f"{ROUNDS} rounds", ROUNDS * STUDENTS), ("Round robin", 300 * 299)):
-        seconds = count * swiss + 4 * STUDENTS * required
+        seconds = count * (overhead + swiss * MOVE_TIME)
+        seconds += 4 * STUDENTS * (overhead + required * MOVE_TIME)
         minutes = seconds / CORES / 60
         print(f"{label}: {count + 4 * STUDENTS:,} matches, {minutes:.0f} min on {CORES} cores")
 
