@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from chromium import expect, fits_the_window, serious_findings
+from msgspec.structs import replace
 from played import random_match, round_robin, store_run
 from small_games import TicTacToe, game_of
 
@@ -94,6 +95,19 @@ def test_a_replay_says_why_a_seat_forfeited(page, gomoku, open_replay):
     open_replay(random_match(gomoku, ["ada", "bob"], fault=Fault.TIMEOUT, public="took 9s"), gomoku)
     expect(page.locator(".result")).to_contain_text("bob ran out of time at ply 4: took 9s")
     expect(page.locator(".moves [aria-current]")).to_contain_text("forfeits")
+
+
+def test_a_replay_charts_public_estimates_and_leads_to_their_turning_points(
+    page, gomoku, open_replay
+):
+    notes = {0: {1: {"value": 0.6}, 3: {"value": 0.1, "plan": SCRIPT}}, 1: {2: {"plan": "SECRET"}}}
+    match = random_match(gomoku, ["ada", "bob"], fault=Fault.TIMEOUT)
+    open_replay(replace(match, notes=notes, public_notes=[0]), gomoku, at="#2")
+    expect(page.locator(".readout")).to_have_text("60%")
+    expect(page.locator(".remarks")).to_be_empty()
+    page.get_by_role("button", name="ada's estimate fell from 60% to 10%").press("Enter")
+    expect(page.locator(".remarks")).to_have_text(f"10% to win, plan {SCRIPT}")
+    assert serious_findings(page) == []
 
 
 def test_a_game_with_no_scene_is_replayed_as_text(page, open_replay):

@@ -115,3 +115,10 @@ COMMANDS = st.one_of(
 def test_any_commands_get_replies_of_one_line_that_the_protocol_has(commands):
     for reply in converse(";".join(["START 4", *commands])):
         assert re.fullmatch(r"OK|[0-3],[0-3]|name=.*|(ERROR|UNKNOWN) .*", reply)
+
+
+@pytest.mark.parametrize(("rule", "number"), [("renju", 4), ("caro", 8)])
+def test_the_managers_league_reaches_the_bot(rule, number):
+    engine = FirstCell()
+    converse(f"INFO rule {number};START 15;BEGIN", engine)
+    assert engine.board.rule == rule

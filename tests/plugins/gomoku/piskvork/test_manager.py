@@ -251,3 +251,15 @@ def test_a_brain_has_a_moment_after_end_which_cannot_change_the_result(arena):
     assert [(match.status, match.seats[0].fault) for match in matches] == [("finished", None)] * 3
     assert [match.seats[1].fault for match in matches] == [None] * 3
     assert sum("last words" in seat.output for match in matches for seat in match.seats) == 2
+
+
+@pytest.mark.parametrize(("rule", "number"), [("renju", 4), ("caro", 8)])
+def test_a_brain_is_told_its_league(rule, number):
+    assert f"INFO rule {number}" in Dialogue(rule=rule).greeting
+
+
+def test_a_brain_whose_move_was_not_played_is_sent_the_whole_board():
+    black = Dialogue().ready()
+    black.ask()
+    black.dialect.hear(b"1,1")
+    assert black.ask((7, 7), (8, 6))[2:] == ["BOARD", "7,7,1", "8,6,2", "DONE"]
