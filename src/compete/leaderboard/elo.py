@@ -258,6 +258,8 @@ def fit(outcomes: Outcomes, *, prior: float) -> Fit:
 
 def _tells_seat_from_strength(real: Evidence, precision: Floats) -> bool:
     """Whether the seat's advantage can be measured. It cannot if one bot always sat first."""
+    if np.logical_and(real.opened, real.opened.T).any():  # Two bots met with their seats swapped.
+        return True
     information = real.information(np.zeros(real.size + 1)) + precision
     shared, whole = information[-1, :-1], information[-1, -1]
     left = whole - shared @ np.linalg.solve(information[:-1, :-1], shared)

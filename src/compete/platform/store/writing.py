@@ -134,6 +134,7 @@ class Writer:
             self._sql.execute("PRAGMA cache_size = -65536")
             self._sql.execute(_ADD_SEATS, {"first": model.id + 1, "seats": _text(coded)})
             if is_bulk:
+                self._sql.execute("PRAGMA threads = 2")
                 self._sql.execute("CREATE INDEX seats_by_bot ON seats (bot_id)")
             pack_all(self._sql)
 
