@@ -3,9 +3,11 @@
 300 participants have a Gomoku bot each, and 100,000 matches are stored: a few refereed ones, copied
 among all the bots with results that follow made-up strengths. The ladder plays on, and each client
 reads a mix of pages, signed in, waiting `--think` seconds on average between two.
+Halfway through, a newcomer uploads a bot.
 """
 
 import argparse
+import json
 import subprocess
 import tempfile
 import time
@@ -16,12 +18,14 @@ from pathlib import Path
 from random import Random
 from threading import Thread
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import psutil
 from measuring import COMPETE, RANDOM_BOT
 from msgspec.structs import replace
 
 import compete
+from compete.contest.client import Client
 from compete.contest.hosting import Contest
 from compete.contest.participants import holder_of_token, invite
 from compete.entrants.admit import admit, require
@@ -32,6 +36,8 @@ from compete.tournament.config import read_config
 CONFIG = 'game = "gomoku"\nbot = []\n[contest]\nladder_matches = 10_000_000\n'
 WITH_MOVES = 1000
 """The stored matches that keep their moves, and so can be replayed."""
+USEFUL = 100
+"""Half of the 95% interval of a useful rating."""
 PAGES = {
     "/": 2,
     "/standings": 4,
@@ -102,6 +108,23 @@ def read(address: str, tokens: dict[str, str], *, until: float, think: float, ti
         times[page if response.status == 200 else "FAILED"].append(time.perf_counter() - started)
 
 
+def follow_newcomer(folder: Path, url: str, *, after: float, until: float) -> None:
+    time.sleep(after)
+    with Store(folder / "compete.db") as store:
+        [(name, token)] = invite(ContestStore(store), ["newcomer"], bots=())
+    client, started = Client(url, token), time.monotonic()
+    verdict = client.verdict(client.upload(folder / "team0.py"))
+    print(f"The newcomer was {verdict.status} after {time.monotonic() - started:.1f} s.")
+    while time.monotonic() < until:
+        time.sleep(1)
+        with urlopen(f"{url}api/standings") as answer:
+            for row in json.load(answer)["ratings"]:
+                if row["bot"] == name and row["high"] - row["elo"] <= USEFUL:
+                    seconds = time.monotonic() - started
+                    print(f"It was within {USEFUL} Elo after {seconds:.0f} s.")
+                    return
+
+
 def report_memory(server: psutil.Process, db: Path, *, seconds: float) -> None:
     """Bots come and go, so only the server, its workers and their templates are counted."""
     lasting = [child for worker in server.children() for child in (worker, *worker.children())]
@@ -136,13 +159,15 @@ def main() -> None:
         command = [*COMPETE, "host", "--port", "0", "--jobs", str(given.jobs)]
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
             try:
-                address = urlsplit(server.stdout.readline().split()[1]).netloc
+                url = server.stdout.readline().split()[1]
                 started = time.monotonic()
                 settings = {"until": started + given.seconds, "think": given.think, "times": times}
                 clients = [
-                    Thread(target=read, args=(address, tokens), kwargs=settings)
+                    Thread(target=read, args=(urlsplit(url).netloc, tokens), kwargs=settings)
                     for _ in range(given.clients)
                 ]
+                timing = {"after": given.seconds / 2, "until": settings["until"]}
+                clients.append(Thread(target=follow_newcomer, args=(folder, url), kwargs=timing))
                 for client in clients:
                     client.start()
                 for _ in range(12):

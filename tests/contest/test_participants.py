@@ -74,7 +74,10 @@ def test_any_name_that_is_taken_can_be_a_folder_and_keeps_its_likeness(text):
     [
         ("list.txt", "Ada L\r\n\r\n Zo\u00eb B \r\n"),
         ("bare.csv", "Ada L,\nZo\u00eb B,\n"),
-        ("class.csv", "id;Name;mail\n1;Ada L;a@example.org\n2;Zo\u00eb B;z@example.org\n;;\n"),
+        (
+            "class.csv",
+            "Class of 2027\n\nid;Name;mail\n1;Ada L;a@example.org\n2;Zo\u00eb B;z@example.org\n;;\n",
+        ),
         ("moodle.csv", '"First name",Surname\nAda,L\nZo\u00eb,B\n'),
         ("canvas.csv", "Student,ID\n    Points Possible,\nAda L,1\nZo\u00eb B,2\n"),
         ("teams.tsv", "name\tteam\nx\tAda L\ny\tAda L\nz\tZo\u00eb B\n"),

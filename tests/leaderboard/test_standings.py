@@ -241,3 +241,14 @@ def test_saved_standings_are_the_same_and_never_outlive_a_change(tmp_path, monke
                 assert read() == seen[-1]
             assert seen[-1] not in seen[:-1]
         assert ranked_by == "points" or read(prior=9) != seen[-1]
+
+
+def test_past_a_limit_the_versions_that_played_longest_ago_are_left_out(monkeypatch):
+    matches = [m for version in "1234" for m in series(f"a/{version}", "b/1", wins=2, losses=1)]
+    monkeypatch.setattr("compete.leaderboard.standings.MOST_UNLISTED", 1)
+    current = rated(matches, current=True)
+    assert (current.matches, [each.version for each in current.unlisted]) == (6, ["3"])
+    assert rated(matches).matches == 12
+
+    monkeypatch.setattr("compete.leaderboard.standings.MOST_BOTS", 4)
+    assert by_bot(rated(matches)).keys() == {"a", "b", "a@2", "a@3"}

@@ -39,6 +39,8 @@ Results: TypeAlias = NDArray[np.void]
 """As `PoolReader.results` gives them."""
 
 _MOST_PRIOR = 1000
+MOST_UNLISTED = 1000
+"""Earlier versions whose matches count for the current ones. A fit's cost grows with the cube."""
 
 
 def standings(
@@ -52,7 +54,8 @@ def standings(
 ) -> Standings:
     """The standings of a stored pool: one from `Reader.pools`, or of a stored match.
 
-    With `current`, each bot's latest version alone is listed and ranked. No rating changes.
+    With `current`, each bot's latest version alone is listed and ranked. No rating changes,
+    but that past a limit the earlier versions that played longest ago are left out.
     With `run`, only that run's matches count.
     """
     check_prior(prior)
@@ -69,7 +72,15 @@ def _make(
 ) -> Standings:
     pool = blank.pool
     results = PoolReader(store, pool.id, run=run).results()
-    versions, bots, results = _load(results, Reader(store).versions())
+    stored = Reader(store).versions()
+    versions, bots, results = _load(results, stored)
+    earlier = [place for place, version in enumerate(versions) if not version.latest]
+    room = max(0, MOST_BOTS - len(versions) + len(earlier))
+    if excess := max(0, len(earlier) - (min(room, MOST_UNLISTED) if current else room)):
+        last_match = np.zeros(len(versions), dtype=np.int64)
+        np.maximum.at(last_match, bots, results["id"][:, None])
+        oldest = sorted(earlier, key=last_match.item)[:excess]
+        versions, bots, results = _load(results[~np.isin(bots, oldest).any(axis=1)], stored)
     listed = np.array([version.latest or not current for version in versions], dtype=bool)
     table = replace(
         blank,

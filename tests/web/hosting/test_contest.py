@@ -215,6 +215,8 @@ def test_playing_in_the_browser_needs_a_sign_in_and_keeps_to_the_contest_and_a_q
 
     assert site.public.post(f"{address}/restart").status == 401
     assert site.ada.post(f"{address}/restart").status == 429
+    review = {"match": 1, "bot": "mcts"}
+    assert [each.post("/reviews", review).status for each in (site.public, site.ada)] == [401, 429]
     last = json.loads(site.public.get(f"{address}/updates").text.rpartition("data:")[2])
     assert last["ending"]["replay"]
     assert site.arena.sql("SELECT count(*) FROM pools") == [(1,)]
