@@ -5,6 +5,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 
 def parent_and_state(pid):
     with suppress(OSError, ValueError):
@@ -19,7 +21,9 @@ def children(pid):
 
 
 def descendants(pid):
-    return [each for child in children(pid) for each in (child, *descendants(child))]
+    with suppress(psutil.NoSuchProcess):  # One look at /proc: a run may be over before many are.
+        return [each.pid for each in psutil.Process(pid).children(recursive=True)]
+    return []
 
 
 def are_gone(pids):
