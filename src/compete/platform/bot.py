@@ -19,6 +19,8 @@ class Bot:
     seat: int
     rng: Random
     _compete_clock: Callable[[], float]
+    _compete_by_points = False
+    """Whether the match is ranked by points, for the built-in bots that play any game."""
     _compete_note: dict[str, Any] | None = None
 
     def choose(self, state: Any) -> Move:

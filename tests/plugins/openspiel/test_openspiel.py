@@ -116,6 +116,11 @@ def test_mcts_searches_and_a_bot_has_openspiels_own_state(arena):
     ] * 2
 
 
+def test_mcts_plays_for_points_where_it_has_no_rival(arena):
+    run = arena.run("openspiel/catch", bots=["mcts:iterations=300"], matches=6, seed=1, bank="60s")
+    assert [match.seats[0].points for match in run.matches] == [1] * 6
+
+
 def test_a_run_that_names_no_bots_leaves_mcts_out_of_poker(arena):
     arena.drop("spy.py", SPY)
     [match] = arena.run("openspiel/kuhn_poker", matches=1).matches

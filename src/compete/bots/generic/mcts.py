@@ -154,7 +154,10 @@ class Mcts(Bot):
         if (bandit := root.bandits.get(self.seat)) is None:
             return state.random_move(self.seat, self.rng)
         best = bandit.most_visited()
-        self.note(best.mean, iterations=bandit.visits)
+        if self._compete_by_points:
+            self.note(points=round(best.mean, 3), iterations=bandit.visits)
+        else:
+            self.note(best.mean, iterations=bandit.visits)
         return best.move
 
     def _iterate(self, node: Node | None, state: State, *, hides: bool) -> None:
@@ -182,15 +185,20 @@ class Mcts(Bot):
 
     def _judge(self, state: State) -> Callable[[int], float | None]:
         """Each seat's reward: the game's value if it has one, or else the end of random play."""
-        rng, plies = self.rng, 0
+        rng, plies, by_points = self.rng, 0, self._compete_by_points
         while seats := state.to_move():
-            if plies == self._rollout and state.value(self.seat) is not None:
+            if plies == self._rollout and not by_points and state.value(self.seat) is not None:
                 return state.value
             plies += 1
             if plies % 8 == 0 and self._iterations is None and self.time_left() < self._spare:
-                return lambda _: 0.5
+                return _points(state) if by_points else lambda _: 0.5
             state.apply(state.resolve({seat: state.random_move(seat, rng) for seat in seats}, rng))
-        return _shares(state.ranks()).__getitem__
+        return _points(state) if by_points else _shares(state.ranks()).__getitem__
+
+
+def _points(state: State) -> Callable[[int], float]:
+    points = state.points()
+    return points.__getitem__ if points else lambda _: 0.0
 
 
 def _shares(ranks: Sequence[int]) -> list[float]:

@@ -102,11 +102,18 @@ def perform_task(channel: Channel) -> None:
 
 
 def _play(task: wire.Play, channel: Channel) -> NoReturn:
-    replica = load_game(task.game, encode(task.game_options)).start(task.setup)
+    game = load_game(task.game, encode(task.game_options))
+    replica = game.start(task.setup)
     kind = load_bot(task.code, seed=task.seed)
     timer = _Timer(task.move_time, channel, is_fair=task.fair_clock)
     session = BotSession(
-        kind, replica, seat=task.seat, seed=task.seed, options=task.options, time_left=timer.left
+        kind,
+        replica,
+        seat=task.seat,
+        seed=task.seed,
+        options=task.options,
+        time_left=timer.left,
+        by_points=game.ranked_by == "points",
     )
     channel.write_line(b"[0,null]")
     while True:

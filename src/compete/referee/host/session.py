@@ -84,12 +84,15 @@ class BotSession:
         seed: int,
         options: Mapping[str, Any],
         time_left: Callable[[], float],
+        by_points: bool,
         name: str = "bot",
     ) -> None:
         self._seat, self._has_views = seat, isinstance(replica, HiddenState)
         self.replica = SeatView(seat) if self._has_views else replica
         typed = read_options(kind, options, label=name) if options else {}
         self._bot = seat_bot(kind, seat=seat, seed=seed, time_left=time_left, options=typed)
+        if by_points:
+            object.__setattr__(self._bot, "_compete_by_points", True)
 
     def observe(self, events: Iterable[Event]) -> None:
         for event in events:
