@@ -45,7 +45,7 @@ def compare(environment: Environment, *, luck: str, seed: int, most: int) -> tup
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--matches", type=int, default=6000, help="Give up after this many.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -15,6 +15,7 @@ from compete.tournament.single_match import read_move, require_legal
 
 MOST_LISTED = 40
 """Up to this many legal moves, those that no shape names get buttons, if the scene has none."""
+MOST_LISTED_WITH_NO_SCENE = 400
 
 
 class Turn(Struct, frozen=True):
@@ -51,8 +52,9 @@ def make_turn(state: State, *, seat: int, id: int) -> Turn:
     labels = {shape.moves[0]: shape.text for shape in own}
     shown = [shape for shape in own if not shape.popup]
     named = len(places)
-    legal = list(islice(state.legal_moves(seat), MOST_LISTED + 1))
-    if len(legal) <= MOST_LISTED and not own and not any(shape.part for shape in scene):
+    most = MOST_LISTED if scene else MOST_LISTED_WITH_NO_SCENE
+    legal = list(islice(state.legal_moves(seat), most + 1))
+    if len(legal) <= most and not own and not any(shape.part for shape in scene):
         for move in legal:
             place(move)
     moves = [freeze(msgspec.json.decode(move)) for move in places]
