@@ -76,7 +76,7 @@ def test_any_name_that_is_taken_can_be_a_folder_and_keeps_its_likeness(text):
         ("bare.csv", "Ada L,\nZo\u00eb B,\n"),
         (
             "class.csv",
-            "Class of 2027\n\nid;Name;mail\n1;Ada L;a@example.org\n2;Zo\u00eb B;z@example.org\n;;\n",
+            "A title\n\nid;Name;mail\n1;Ada L;a@example.org\n2;Zo\u00eb B;z@example.org\n;;\n",
         ),
         ("moodle.csv", '"First name",Surname\nAda,L\nZo\u00eb,B\n'),
         ("canvas.csv", "Student,ID\n    Points Possible,\nAda L,1\nZo\u00eb B,2\n"),

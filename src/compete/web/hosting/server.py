@@ -1,6 +1,7 @@
 """Starting a hosted contest: its checks, its matches and its pages. And stopping them."""
 
 import asyncio
+import gc
 import socket
 import sys
 from contextlib import suppress
@@ -96,6 +97,7 @@ class HostServer(Listener):
     def serve_forever(self) -> None:
         # SQLite gives up Python's lock for each row, and waits this long to get it back.
         sys.setswitchinterval(0.0005)
+        gc.set_threshold(2000)  # The command line collects so seldom that garbage would pile up.
         for thread in self._threads:
             thread.start()
         super().serve_forever()
