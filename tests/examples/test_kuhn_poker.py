@@ -1,6 +1,5 @@
 """A game that deals first and sends only views works with every part of the platform."""
 
-import re
 import sys
 from pathlib import Path
 
@@ -101,7 +100,7 @@ def test_a_person_plays_it_in_the_browser_and_sees_one_card(arena, page):  # noq
         page.wait_for_selector(".turn.open")
         shown = page.locator(".viewer").inner_text()
         page.get_by_role("button", name="bet", exact=True).click()
-        expect(page.locator(".status")).to_contain_text(re.compile("wins?|won"))
+        expect(page.locator(".status")).to_contain_text("You scored")
         page.goto("about:blank")
         [match] = server.stored()
     assert f"Cards: {match.events[0][0]} ?" in shown
