@@ -32,6 +32,7 @@ MATCH = Match(
     seed=2**63 - 1,
     limits=Limits(move_time=1, bank=0),
     against=["b"],
+    public_notes=[],
 )
 
 
