@@ -2,6 +2,7 @@
 
 import argparse
 from math import sqrt
+from pathlib import Path
 
 import compete
 
@@ -9,7 +10,10 @@ TABLES = [
     ("general", "random", 2),
     ("general", "random", 4),
     ("general", "aggressor", 4),
+    ("general", "first", 2),
+    ("general", "first", 4),
 ]
+FROZEN = {"first": Path(__file__).with_name("risk_first_general.py")}
 
 
 def wilson(wins, matches, z=1.96):
@@ -20,7 +24,7 @@ def wilson(wins, matches, z=1.96):
 
 
 def row(bot, opponent, seats, **settings):
-    table = [f"hero={bot}", *[opponent] * (seats - 1)]
+    table = [f"hero={bot}", *[str(FROZEN.get(opponent, opponent))] * (seats - 1)]
     played = compete.run("risk", bots=table, seats=seats, bots_dir=None, db=None, **settings)
     if played.skipped:
         return f"| `{bot}` | skipped: {played.skipped[0].reason} |"

@@ -47,7 +47,7 @@ RECORDED = {
     ("gomoku", "alphabeta"): ("e6cbd326", "06ef20496176"),
     ("gomoku", "threats"): ("888fc544", "f2a63a3bb4ba"),
     ("risk", "aggressor"): ("34643043", "9b3c0f0bf7ca"),
-    ("risk", "general"): ("934eec15", "3c43f3a7e0c2"),
+    ("risk", "general"): ("e2dd1cab", "d05049a099b6"),
     ("rpsls", "nash"): ("679f94fa", "d1bc10bb36d1"),
     ("rpsls", "robot"): ("9da6feb4", "679d679d679d"),
     ("rpsls", "predictor"): ("c1c6e0c0", "ef70"),

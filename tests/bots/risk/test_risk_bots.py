@@ -52,6 +52,12 @@ def test_general_prefers_the_attack_that_breaks_a_continent():
     assert target in europe
 
 
+def test_general_spares_its_armies_while_a_third_seat_would_gain_from_the_fight():
+    state = start(4, max_rounds=1)
+    play_on(state, [General] * 4)
+    assert sum(state.armies) > 80  # Of 132. Taking all that is worth its losses leaves about 50.
+
+
 def test_general_holds_a_set_until_it_pays_for_an_elimination():
     def turn(victim):
         hands = [(0, 3, 6), (), (1, 2, 4, 7)]

@@ -17,7 +17,7 @@ def compete_bots() -> list[BotEntry]:
         BotEntry(
             name="general",
             target=f"{__name__}.general:General",
-            version="934eec15ee8bfbe4270f4eedab645397eec1a5994ff01ceddb6cabbe11dbfa86",
+            version="e2dd1cab196e8a3dd1b6052fa31548848674deb5cf67092d8c0f82566016fbb0",
             game="risk",
             default=True,
             summary="Plans chains of attacks from the odds, and hunts eliminations.",

@@ -70,6 +70,10 @@ _ELIMINATION = 5.0
 _CAPTURED_CARD = 1.3
 """A captured card against a drawn one: it may be traded in the same turn."""
 _TYPICAL_FIXED_SET = 8
+_FIRST_CONQUEST = 2.0
+"""A drawn card against its armies today: sets rise, and cards are what eliminations are made of."""
+_THRIFT = 2.0
+"""What a lost army costs while a third seat stands to gain from the fight."""
 
 
 class Valuation:
@@ -80,13 +84,16 @@ class Valuation:
         self.rivals = [seat for seat in state.playing if seat != state.turn]
         fixed = state.variant.cards == "fixed"
         self._card = max(6, _TYPICAL_FIXED_SET if fixed else rising_worth(state.sets_traded)) / 3
-        self.first_conquest = 0 if state.conquered else self._card
+        self.first_conquest = 0 if state.conquered else _FIRST_CONQUEST * self._card
 
         # A rival's loss counts in full when it is the only one, and else by its share of strength.
         strengths = {
-            seat: state.total_armies(seat) + 2 * state.income(seat) for seat in self.rivals
+            seat: state.total_armies(seat) + 2 * state.income(seat) for seat in state.playing
         }
+        own = strengths.pop(state.turn)
         total = sum(strengths.values())
+        self.army_cost = _THRIFT if len(self.rivals) > 1 and own < total else 1.0
+        """A seat that is stronger than all its rivals together has no third seat to fear."""
         harm: dict[int | None, float] = {seat: each / total for seat, each in strengths.items()}
         self.territory_worth = [
             _TERRITORY + harm.get(owner, 0.0) * (_TERRITORY + armies)

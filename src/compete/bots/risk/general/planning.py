@@ -32,6 +32,8 @@ _BEAM, _LONGEST = 6, 12
 _HOPELESS = 0.3
 _CAUTION = 0.5
 """The cost of a failed attack beyond its losses: it leaves a territory bare."""
+_LEFT_BEHIND = 0.5
+"""The cost of the army that a stack leaves on each territory, where it can no longer attack."""
 _FRUITLESS_STEPS = 3
 """The search ends when this many more conquests have found nothing better."""
 
@@ -69,7 +71,8 @@ def best_chain(
                 home = values.homes[target]
                 gain = values.gain(target, after=homes.count(home))
                 gain += 0 if depth else values.first_conquest
-                total = worth + odds * gain - max(0, losses - lost) - _CAUTION * (1 - odds)
+                cost = values.army_cost * max(0, losses - lost) + _LEFT_BEHIND
+                total = worth + odds * gain - cost - _CAUTION * (1 - odds)
                 longer.append(
                     _Chain(total, (*path, target), (*homes, home), attackers - 1, against, losses)
                 )
