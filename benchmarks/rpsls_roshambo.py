@@ -9,7 +9,7 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 import pyspiel
-from rpsls_scores import cost, overall, parser, play
+from rpsls_scores import cost, margin, overall, parser, play
 
 THROWS = 1000
 WRAPPER = """\
@@ -37,10 +37,6 @@ class RoShamBo(Bot):
     def choose(self, state):
         return MOVES[self.bot.step(self.state)]
 """
-
-
-def margin(score):
-    return score.won - score.lost
 
 
 def main():

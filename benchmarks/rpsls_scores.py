@@ -49,6 +49,10 @@ def play(bot, opponents, flags, *, bots_dir=None, **options):
     return dict(scores)
 
 
+def margin(score):
+    return score.won - score.lost
+
+
 def with_error(values):
     """A mean, with its standard error if there is more than one value."""
     error = f" ± {stdev(values) / len(values) ** 0.5:.1f}" if len(values) > 1 else ""

@@ -87,4 +87,27 @@ def test_it_outguesses_an_opponent_that_learns_its_habits():
         sequels = [A[at] for at in range(max(i - 40, 1), i) if A[at - 1] == A[-1]]
         return {1: 2, 2: 3, 3: 1}[max((1, 2, 3), key=sequels.count)]
 
-    assert len(misses(robot, rounds=400, rules="rps")) < 200  # Chance would miss 267.
+    assert len(misses(robot, rounds=400, rules="rps")) < 140  # Chance would miss 267.
+
+
+def test_it_outguesses_an_opponent_that_second_guesses_it():
+    scores, guesses = [0.0] * 12, []
+
+    def robot(A, B, i):
+        """It beats whichever has done best of late, of four history matchers in three shifts."""
+        if i == 0:
+            return 1
+        for which, guess in enumerate(guesses):
+            scores[which] = 0.9 * scores[which] + (1, 0, -1)[(A[-1] - guess) % 3]
+        guesses.clear()
+        for history in (bytes(A), bytes(3 * a + b for a, b in zip(A, B, strict=True))):
+            ends = (
+                history.rfind(history[-n:], 0, -1) + n
+                for n in range(min(i, 9), 0, -1)
+                if history[-n:] in history[:-1]
+            )
+            at = next(ends, 0)
+            guesses.extend(side[at] + shift for side in (A, B) for shift in range(3))
+        return guesses[scores.index(max(scores))] % 3 + 1
+
+    assert len(misses(robot, rounds=600, rules="rps")) < 350  # Chance would miss 400.

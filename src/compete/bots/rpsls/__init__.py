@@ -25,7 +25,7 @@ def compete_bots() -> list[BotEntry]:
         BotEntry(
             name="predictor",
             target=f"{__name__}.predictor:Predictor",
-            version="c1c6e0c075b25b6a5695573796a5afe166ad2dd941bdaa41484016b494cd495b",
+            version="48038aec92dbc69ab6c31add29987c6b71857f27d046f157cf9e5d4f59564dd9",
             game="rpsls",
             extra=("numba", "numba"),
             summary="The strongest: general models of the opponent, mixed, with a look-ahead.",

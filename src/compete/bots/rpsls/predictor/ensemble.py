@@ -8,6 +8,7 @@ import numpy as np
 
 from compete.bots.rpsls.predictor import features, signals
 from compete.bots.rpsls.predictor.compiled import Array
+from compete.bots.rpsls.predictor.guessers import Counters, SecondGuessers
 from compete.bots.rpsls.predictor.hints import HintRegression, HistoryMatcher
 from compete.bots.rpsls.predictor.linear import Linear
 from compete.bots.rpsls.predictor.rulelists import RuleLists
@@ -77,7 +78,9 @@ class Ensemble:
             self._members.append(WeightedModel(model, forecasts, specialist=bool(prior)))
             prior += shares
         self._matcher = HistoryMatcher(moves=moves)
-        self._hints = np.zeros((moves, len(prior) + self._matcher.leanings.shape[1]), np.float32)
+        self._hinters = (self._matcher, SecondGuessers(payoff), Counters(moves=moves))
+        self._leanings = [hinter.leanings for hinter in self._hinters]
+        self._hints = np.hstack([np.zeros((moves, len(prior)), np.float32), *self._leanings])
         self._regression = HintRegression(payoff, hints=self._hints.shape[1])
         prior.append(1.0)  # The regression's.
         self._prior = np.array(prior) / sum(prior)
@@ -94,8 +97,7 @@ class Ensemble:
         for member in self._working:
             forecasts[member.forecasts] = member.model.predict(self._now)[:, 0]
         if self._regressing:
-            self._hints[:, : len(forecasts) - 1] = forecasts[:-1].T - even
-            self._hints[:, len(forecasts) - 1 :] = self._matcher.leanings
+            np.concatenate([forecasts[:-1].T - even, *self._leanings], axis=1, out=self._hints)
             forecasts[-1] = self._regression.predict(self._hints)
         chances: Array = self._belief @ forecasts
         self._chances = chances
@@ -119,7 +121,8 @@ class Ensemble:
             member.model.learn(self._now, theirs, surprised=surprised)
         if self._regressing:
             self._regression.learn(theirs)
-        self._matcher.add(mine, theirs)
+        for hinter in self._hinters:
+            hinter.add(mine, theirs)
         self._belief = self._belief * likelihoods * ((1 - _SWITCH) / chance) + _SWITCH * self._prior
         self._now = self._history.add(mine, theirs)
         self._now[0, signals.GUESS :] = self._matcher.guesses()
