@@ -11,7 +11,7 @@ from random import Random
 
 from gomoku_selfplay import scattered
 
-from compete.bots.gomoku.threats.engine import WEIGHTS, Engine
+from compete.bots.gomoku.threats.engine import Engine
 from compete.bots.gomoku.threats.network import UNIT
 
 SIZE = 15
@@ -32,11 +32,10 @@ def essence(offsets):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--weights", type=Path, default=WEIGHTS)
     parser.add_argument("--count", type=int, default=500)
     parser.add_argument("--rule", default="freestyle")
     arguments = parser.parse_args()
-    engine = Engine(memory_bits=16, weights=arguments.weights)
+    engine = Engine(memory_bits=16)
     rng, middle, book = Random(1), SIZE // 2, {}
     while len(book) < arguments.count:
         stones, spread = rng.choice([(3, 4), (3, 5), (4, 3), (4, 4), (5, 3), (5, 4), (6, 3)])

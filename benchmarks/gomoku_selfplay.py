@@ -1,29 +1,31 @@
-"""Record positions from `threats` playing itself, for gomoku_train.py to learn from.
+"""Record matches of `threats` against itself, for gomoku_train.py to learn from.
 
-python benchmarks/gomoku_selfplay.py round1.npz --seconds 120 --nodes 3000 --seed 1
+python benchmarks/gomoku_selfplay.py round1.npz --seconds 120 --nodes 1000 --seed 1
 """
 
 import argparse
 import time
-from collections import defaultdict
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
 from compete.bots.gomoku.native.vectors import ROW
-from compete.bots.gomoku.threats.engine import WEIGHTS, Engine
+from compete.bots.gomoku.threats.engine import Engine
 from compete.bots.gomoku.threats.moves import list_moves
 from compete.bots.gomoku.threats.network import UNIT
-from compete.bots.gomoku.threats.position import CELL_MASK, CELLS
+from compete.bots.gomoku.threats.position import CELL_MASK, CELLS, NOWHERE
 from compete.bots.gomoku.threats.search import DECIDED
 from compete.plugins.gomoku import Board
 
 LONGEST = 110
 STRAYING = 0.12
 """The share of moves that are not the best: a search must judge the results of bad moves too."""
-HINDSIGHT = 0.6
-"""The weight of what happened later, against a position's own search."""
+
+PLY = np.dtype(
+    [("size", "i2"), ("stones", "i2"), ("played", "i2"), ("best", "i2"), ("score", "i2")]
+)
+"""One position of a match. `best` is `NOWHERE` if it was not searched."""
 
 
 def scattered(rng, *, size, stones, centre, spread, rule="freestyle"):
@@ -38,77 +40,55 @@ def scattered(rng, *, size, stones, centre, spread, rule="freestyle"):
     return board
 
 
-def random_start(rng, engine):
+def random_start(rng, engine, rule):
     """A few stones anywhere, though mostly near the middle and not too one-sided."""
     while True:
-        size = rng.choice([15, 15, 15, 15, 20])
+        size = 15 if rule == "renju" else rng.choice([15, 15, 15, 15, 20])
         centre = [round(rng.triangular(0, size - 1)) for _ in "xy"]
         stones, spread = rng.randint(2, 7), rng.randint(2, 4)
-        board = scattered(rng, size=size, stones=stones, centre=centre, spread=spread)
+        board = scattered(rng, size=size, stones=stones, centre=centre, spread=spread, rule=rule)
         if abs(engine.think(board, nodes=200).score) < rng.uniform(0.5, 2) * UNIT:
             return board
 
 
-def describe(engine):
-    """The position that the engine last thought about, and its moves from likeliest to least."""
+def likeliest_moves(engine):
+    """In the position that the engine last thought about."""
     position, moves = engine.search.position, engine.search.moves
-    shapes = position.shapes.reshape(2, CELLS)
-    ours, theirs = shapes[position.turn], shapes[1 - position.turn]
+    theirs = position.shapes.reshape(2, CELLS)[1 - position.turn]
     count = list_moves(moves, position, int(theirs.max()))
-    ranked = np.sort(moves.lists[:count])[::-1] & CELL_MASK
-    cells = np.flatnonzero(ours | theirs)
-    listed = np.zeros(CELLS, np.int16)
-    listed[ranked] = 1
-    rows = np.column_stack([cells, ours[cells], theirs[cells], listed[cells]]).astype(np.int16)
-    return rows, ranked
+    return (np.sort(moves.lists[:count])[::-1] & CELL_MASK).tolist()
 
 
-def play(rng, engine, record, *, nodes):
-    board, plies = random_start(rng, engine), []
+def play(rng, engine, *, rule, nodes):
+    board = random_start(rng, engine, rule)
+    plies = [(board.size, n, y * ROW + x, NOWHERE, 0) for n, (x, y) in enumerate(board.stones)]
     while board.to_move() and len(board.stones) < LONGEST:
-        move, score, depth = engine.think(board, nodes=nodes)
-        if score > DECIDED and depth <= 1:
-            plies.append((None, 1.0, False))
+        (x, y), score, depth = engine.think(board, nodes=nodes)[:3]
+        played = best = y * ROW + x
+        if depth and rng.random() < STRAYING:
+            played = rng.choice(likeliest_moves(engine)[: rng.choice([3, 6, 20])])
+        plies.append((board.size, len(board.stones), played, best if depth else NOWHERE, score))
+        if score > DECIDED and not depth:
             break
-        if depth == 0:
-            plies.append((None, None, False))
-            board.play(move)
-            continue
-        rows, ranked = describe(engine)
-        best = move[1] * ROW + move[0]
-        facts = (rows, engine.search.position.path[:2].copy(), best if score > -DECIDED else -1)
-        chosen = rng.choice(ranked[: rng.choice([3, 6, 20])]) if rng.random() < STRAYING else best
-        plies.append((facts, 1 / (1 + np.exp(-score / UNIT)), chosen != best))
-        board.play((int(chosen) % ROW, int(chosen) // ROW))
-    later = None
-    for facts, chance, strayed in reversed(plies):
-        later = None if later is None or strayed else 1 - later
-        if chance is not None:
-            later = chance if later is None else chance + HINDSIGHT * (later - chance)
-        if facts:
-            for name, value in zip(
-                ("rows", "last", "best", "chance"), (*facts, later), strict=True
-            ):
-                record[name].append(value)
+        board.play((played % ROW, played // ROW))
+    return np.array(plies, PLY)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--weights", type=Path, default=WEIGHTS)
+    parser.add_argument("--rule", default="freestyle")
     parser.add_argument("--seconds", type=float, default=120)
-    parser.add_argument("--nodes", type=int, default=3000)
+    parser.add_argument("--nodes", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    engine = Engine(memory_bits=15, weights=arguments.weights)
-    rng, record, matches = Random(arguments.seed), defaultdict(list), 0
+    engine, rng, matches = Engine(memory_bits=15), Random(arguments.seed), []
     end = time.process_time() + arguments.seconds
     while time.process_time() < end:
-        play(rng, engine, record, nodes=arguments.nodes)
-        matches += 1
-    rows = record.pop("rows")
-    np.savez(arguments.out, rows=np.concatenate(rows), counts=list(map(len, rows)), **record)
-    print(f"{len(rows)} positions from {matches} matches")
+        matches.append(play(rng, engine, rule=arguments.rule, nodes=arguments.nodes))
+    plies = np.concatenate(matches)
+    np.savez_compressed(arguments.out, plies=plies, rule=arguments.rule)
+    print(f"{np.sum(plies['best'] != NOWHERE)} positions from {len(matches)} matches")
 
 
 if __name__ == "__main__":

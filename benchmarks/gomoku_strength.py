@@ -1,8 +1,9 @@
 """How `threats` scores at 100 ms a move on 15 x 15, on paired openings, through the referee.
 
-python benchmarks/gomoku_strength.py path/to/pbrain-rapfi
+python benchmarks/gomoku_strength.py FOLDER --against 60000 equal alphabeta
 
-Rapfi should be built with its classical evaluation, and have no config.toml beside it.
+The folder holds pbrain-rapfi, with model220723.bin from dhbloo/rapfi-networks. It also holds that
+repository's gomocalc-classical220723.toml as config.toml, with `coord_conversion_mode = "none"`.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from statistics import mean, quantiles, stdev
 import compete
 
 MOVE_TIME = 0.1
-OPPONENTS = ("alphabeta", "capped", "equal")
+RAPFI_FILES = ("pbrain-rapfi", "config.toml", "model220723.bin")
 
 # Rapfi reads the wall clock, so a busy machine would weaken it. Its only limit here is in nodes.
 BOT_TOML = """\
@@ -38,9 +39,9 @@ def play(opponent, *, matches, folder, arguments):
         bots=["threats"],
         against=[f"opponent={opponent}"],
         matches=matches,
-        options={"size": 15, "openings": arguments.openings},
+        options={"size": 15, "rule": arguments.rule, "openings": arguments.openings},
         move_time=MOVE_TIME,
-        bank="0s" if opponent == "alphabeta" else "60s",
+        bank="0s" if opponent == "alphabeta" else "300s",
         seed=arguments.seed,
         jobs=arguments.jobs,
         bots_dir=folder / "bots",
@@ -51,16 +52,23 @@ def play(opponent, *, matches, folder, arguments):
     return [compete.replay(match.id, db=folder / "compete.db") for match in result.matches]
 
 
-def full_move_time(matches, bot):
-    """What a move costs when it is not forced: the upper quartile."""
+def move_times(matches, bot):
     moves = [(match.seats[move.seat].bot, move.seconds) for match in matches for move in match.log]
-    return quantiles([seconds for mover, seconds in moves if mover == bot])[2]
+    return [seconds for mover, seconds in moves if mover == bot]
 
 
 def nodes_in_equal_time(**settings):
-    trial = 40_000
+    """With these, a move that is not forced takes Rapfi a move's time: its upper quartile does."""
+    trial = 60_000
     matches = play(f"rapfi:max_node={trial}", matches=4, **settings)
-    return int(round(trial * MOVE_TIME / full_move_time(matches, "opponent"), -3))
+    return int(round(trial * MOVE_TIME / quantiles(move_times(matches, "opponent"))[2], -3))
+
+
+def time_a_move(matches, bot):
+    times = [1000 * seconds for seconds in move_times(matches, bot)]
+    return (
+        f"mean {mean(times):.0f}, upper quartile {quantiles(times)[2]:.0f}, most {max(times):.0f}"
+    )
 
 
 def report(title, matches):
@@ -77,42 +85,44 @@ def report(title, matches):
     results = [worth[match.winner] for pair in counted for match in pair]
     scores = [mean(worth[match.winner] for match in pair) for pair in counted]
     margin = 1.96 * stdev(scores) / len(scores) ** 0.5 if len(scores) > 1 else 1
-    ours = [match.seat_of("threats") for match in matches]
+    faults = sum(bool(match.seat_of("threats").fault) for match in matches)
     print(
         f"{title}: {mean(scores):.1%} ± {margin:.1%} over {len(results)} matches "
         f"(+{results.count(1)} ={results.count(0.5)} -{results.count(0)}; "
         f"{len(pairs) - len(counted)} pairs left out)\n"
-        f"  a full move: threats {full_move_time(matches, 'threats') * 1000:.0f} ms, "
-        f"opponent {full_move_time(matches, 'opponent') * 1000:.0f} ms; "
-        f"threats' slowest {max(seat.slowest for seat in ours) * 1000:.0f} ms, "
-        f"its faults {sum(bool(seat.fault) for seat in ours)}",
+        f"  threats' ms a move: {time_a_move(matches, 'threats')}; {faults} faults\n"
+        f"  opponent's ms a move: {time_a_move(matches, 'opponent')}",
         flush=True,
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rapfi", type=Path, help="the path of Rapfi's executable")
-    parser.add_argument("--against", nargs="+", choices=OPPONENTS, default=OPPONENTS)
+    parser.add_argument("rapfi", type=Path, help="the folder with Rapfi and its model")
+    parser.add_argument(
+        "--against", nargs="+", default=["equal"], help="Rapfi's nodes, equal or alphabeta"
+    )
+    parser.add_argument("--rule", default="freestyle")
     parser.add_argument("--matches", type=int, default=200)
     parser.add_argument("--openings", default="builtin")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    if not arguments.rapfi.is_file():
-        parser.error(f"{arguments.rapfi} is not a file")
+    if missing := [name for name in RAPFI_FILES if not (arguments.rapfi / name).is_file()]:
+        parser.error(f"{arguments.rapfi} has no {missing[0]}")
     with tempfile.TemporaryDirectory() as scratch:
         settings = {"folder": Path(scratch), "arguments": arguments}
         rapfi = Path(scratch) / "bots" / "rapfi"
         rapfi.mkdir(parents=True)
-        shutil.copy(arguments.rapfi, rapfi / "pbrain-rapfi")
+        for name in RAPFI_FILES:
+            shutil.copy(arguments.rapfi / name, rapfi)
         (rapfi / "bot.toml").write_text(BOT_TOML)
         for name in arguments.against:
             if name == "alphabeta":
                 title = opponent = name
             else:
-                nodes = 10_000 if name == "capped" else nodes_in_equal_time(**settings)
-                title, opponent = f"Rapfi, {name} ({nodes:,} nodes)", f"rapfi:max_node={nodes}"
+                nodes = nodes_in_equal_time(**settings) if name == "equal" else int(name)
+                title, opponent = f"Rapfi at {nodes:,} nodes", f"rapfi:max_node={nodes}"
             report(title, play(opponent, matches=arguments.matches, **settings))
 
 

@@ -1,247 +1,340 @@
-"""Fit the weights of `threats` to positions from gomoku_selfplay.py. Needs the torch extra.
+"""Fit the weights of `threats` for one rule to matches from gomoku_selfplay.py.
 
-python benchmarks/gomoku_train.py weights.npz round*.npz
+python benchmarks/gomoku_train.py old/renju.npz new/renju.npz round*.npz
 
-With no positions it writes a rough first guess, from which self-play can start.
+The engine's own code judges each position, and the compiled functions here give the slopes.
 """
 
 import argparse
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-import torch
 from numba import njit
-from torch.nn import Parameter
-from torch.nn.functional import binary_cross_entropy_with_logits
 
-from compete.bots.gomoku.native.vectors import LANES, ROW
-from compete.bots.gomoku.threats.moves import DANGERS, ODDS
-from compete.bots.gomoku.threats.position import (
-    CELLS,
-    FIVE,
-    FOUR_AND_THREE,
-    SHAPES,
-    TWO_THREES,
-    UNSTOPPABLE,
-    URGENCIES,
-    URGENCY,
+from compete.bots.gomoku.native import exported, inlined, internal
+from compete.bots.gomoku.native.struct import Struct, array, part, pointer
+from compete.bots.gomoku.native.vectors import (
+    LANES,
+    ROW,
+    Floats,
+    load,
+    spread,
+    store,
+    total,
+    where_positive,
 )
+from compete.bots.gomoku.threats import weights as files
+from compete.bots.gomoku.threats.engine import Engine
+from compete.bots.gomoku.threats.moves import ODDS, danger_of, list_moves, offset_entry, shape_entry
+from compete.bots.gomoku.threats.network import UNIT, evaluate, start_sums
+from compete.bots.gomoku.threats.policy import (
+    AS_MOVE,
+    AS_NEIGHBOUR,
+    MARGIN,
+    PARTS,
+    REACH,
+    UNLIKELY,
+    correction,
+    gate_at,
+    gate_row,
+    hidden_layer,
+    pair_at,
+    shape_row,
+    survey,
+    vector_row,
+)
+from compete.bots.gomoku.threats.position import (
+    CELL_BITS,
+    CELL_MASK,
+    CELLS,
+    NOWHERE,
+    STEPS,
+    best_shape,
+    set_up,
+    shape_at,
+)
+from compete.bots.gomoku.threats.search import DECIDED, SearchState
+from compete.bots.gomoku.threats.shapes import FORBIDDEN, URGENCIES
+from compete.plugins.gomoku import Board
 
-RUNS, NEAR = FIVE + 1, 5
-SUM_SCALE = 0.1
-BATCH = 512
-
-
-def shape_traits():
-    """Each shape's runs, pairs of runs and urgency, so that rare shapes learn from common ones."""
-    traits = np.zeros((len(SHAPES), RUNS + RUNS * (RUNS + 1) // 2 + URGENCIES), np.float32)
-    for shape, runs in enumerate(SHAPES[1:], start=1):
-        for run in runs:
-            traits[shape, 1 : run + 1] += 0.5
-        for longer, shorter in combinations(runs, 2):
-            traits[shape, RUNS + longer * (longer + 1) // 2 + shorter] += 0.5
-        traits[shape, -1 - URGENCY[shape]] = 1
-    return torch.from_numpy(traits)
-
-
-def offset_kinds():
-    """For each difference of two cells, a number that its mirror images share; 0 if it is far."""
-    kinds = np.zeros(2 * CELLS, np.int64)
-    for x in range(-NEAR, NEAR + 1):
-        for y in range(-NEAR, NEAR + 1):
-            kinds[CELLS + y * ROW + x] = (NEAR + 1) * max(abs(x), abs(y)) + min(abs(x), abs(y))
-    return torch.from_numpy(kinds)
-
-
-@njit(fastmath=True, cache=True)
-def pool(table, rows, starts, batch):
-    sums = np.zeros((len(batch), 2, LANES), np.float32)
-    for at, position in enumerate(batch):
-        for row in range(starts[position], starts[position + 1]):
-            ours, theirs = np.uint16(rows[row, 1]), np.uint16(rows[row, 2])
-            for lane in range(LANES):
-                sums[at, 0, lane] += max(
-                    table[ours, 0, lane] + table[theirs, 1, lane], np.float32(0)
-                )
-                sums[at, 1, lane] += max(
-                    table[theirs, 0, lane] + table[ours, 1, lane], np.float32(0)
-                )
-    return sums
-
-
-@njit(fastmath=True, cache=True)
-def unpool(table, rows, starts, batch, slopes):
-    result = np.zeros_like(table)
-    for at, position in enumerate(batch):
-        for row in range(starts[position], starts[position + 1]):
-            for view in range(2):
-                ours, theirs = np.uint16(rows[row, 1 + view]), np.uint16(rows[row, 2 - view])
-                for lane in range(LANES):
-                    active = table[ours, 0, lane] + table[theirs, 1, lane] > 0
-                    slope = slopes[at, view, lane] * np.float32(active)
-                    result[ours, 0, lane] += slope
-                    result[theirs, 1, lane] += slope
-    return result
+BATCH = 1024
+HINDSIGHT = 0.6
+"""The weight of what happened later, against a position's own search."""
+RATES = {
+    "network.embeddings": 0.3,
+    "network.hidden": 0.05,
+    "network.output": 0.05,
+    "policy.context": 0.05,
+}
+"""Learning rates, against the rest: these tables feed or weigh sums over the whole board."""
 
 
-class Pool(torch.autograd.Function):
-    """The network's sums over cells, which torch's own operations are far slower at."""
-
-    @staticmethod
-    def forward(context, table, data, batch):
-        context.inputs = (table.detach().numpy(), data["rows"], data["starts"], batch)
-        return torch.from_numpy(pool(*context.inputs))
-
-    @staticmethod
-    def backward(context, slopes):
-        return torch.from_numpy(unpool(*context.inputs, slopes.contiguous().numpy())), None, None
-
-
-@njit(fastmath=True, cache=True)
-def move_loss(by_shape, by_offset, rows, starts, batch, dangers, last, best):
-    """The cross-entropy of the best moves among those listed, and its slopes."""
-    loss, shape_slopes, offset_slopes = 0.0, np.zeros_like(by_shape), np.zeros_like(by_offset)
-    odds = np.zeros(CELLS, np.float32)
-    for position in batch:
-        if best[position] < 0:
-            continue
-        cells, danger = rows[starts[position] : starts[position + 1]], dangers[position]
-        near_ours, near_theirs = CELLS - last[position, 0], CELLS - last[position, 1]
-        for at in range(len(cells)):
-            cell, ours, theirs, listed = cells[at, 0], cells[at, 1], cells[at, 2], cells[at, 3]
-            odds[at] = listed * np.exp(
-                by_shape[danger, 0, ours]
-                + by_shape[danger, 1, theirs]
-                + by_offset[danger, 0, near_ours + cell]
-                + by_offset[danger, 1, near_theirs + cell]
-            )
-        whole = odds[: len(cells)].sum()
-        for at in range(len(cells)):
-            cell, slope = cells[at, 0], odds[at] / whole
-            if cell == best[position]:
-                loss, slope = loss - np.log(slope + 1e-9), slope - 1
-            shape_slopes[danger, 0, cells[at, 1]] += slope
-            shape_slopes[danger, 1, cells[at, 2]] += slope
-            offset_slopes[danger, 0, near_ours + cell] += slope
-            offset_slopes[danger, 1, near_theirs + cell] += slope
-    return loss, shape_slopes, offset_slopes
+class Trainer(Struct):
+    engine = part(SearchState)
+    plies = pointer(np.int16)
+    """As recorded: size, stones, played, best and score."""
+    chances = pointer(np.float32)
+    batch = pointer(np.int64)
+    losses = array(np.float32, 3)
+    odds = array(np.float32, CELLS)
+    # The slope of the loss by each of the engine's tables, and by what it works out on the way.
+    network_embeddings = pointer(np.float32)
+    network_hidden = pointer(np.float32)
+    network_biases = pointer(np.float32)
+    network_output = pointer(np.float32)
+    network_sums = array(np.float32, 2 * LANES)
+    moves_by_shape = pointer(np.float32)
+    moves_by_offset = pointer(np.float32)
+    policy_cells = pointer(np.float32)
+    policy_distances = pointer(np.float32)
+    policy_gates = pointer(np.float32)
+    policy_context = pointer(np.float32)
+    policy_dangers = pointer(np.float32)
+    policy_vectors = array(np.float32, (CELLS + 2 * MARGIN) * PARTS * LANES)
+    policy_sums = array(np.float32, PARTS * LANES)
 
 
-class Model(torch.nn.Module):
-    """What tables are built from. Parameters named `own` belong to one shape or one danger."""
+@njit(inline="always")
+def add(table, row, slopes):
+    store(table, row, load(table, row) + slopes)
 
-    def __init__(self):
-        super().__init__()
-        self.traits, self.kinds = shape_traits(), offset_kinds()
-        traits, kinds = self.traits.shape[1], (NEAR + 1) ** 2
-        self.embedding = Parameter(0.05 * torch.randn(traits, 2 * LANES))
-        self.own_embedding = Parameter(torch.zeros(len(SHAPES), 2 * LANES))
-        self.hidden = Parameter(0.15 * torch.randn(2 * LANES, 2 * LANES))
-        self.biases = Parameter(torch.zeros(2, URGENCIES, 2 * LANES))
-        self.output = Parameter(0.1 * torch.randn(2, 2 * LANES))
-        self.priority = Parameter(torch.zeros(1, 2, traits))
-        self.own_priority = Parameter(torch.zeros(DANGERS, 2, traits))
-        self.own_shape_priority = Parameter(torch.zeros(1, 2, len(SHAPES)))
-        self.nearness = Parameter(torch.zeros(DANGERS, 2, kinds))
 
-    def embeddings(self):
-        table = self.traits @ self.embedding + self.own_embedding
-        return (table * (torch.arange(len(SHAPES)) > 0)[:, None]).view(-1, 2, LANES)
+@internal
+def learn_value(trainer: Trainer, chance: float) -> None:
+    network, position = trainer.engine.network, trainer.engine.position
+    us, sums = position.turn, trainer.network_sums
+    ours, theirs = best_shape(position, us), best_shape(position, 1 - us)
+    start_sums(network, position)
+    guess = 1 / (1 + np.exp(-evaluate(network, position, ours, theirs) / UNIT))
+    trainer.losses[0] -= chance * np.log(guess) + (1 - chance) * np.log(1 - guess)
+    error = spread(np.float32(guess - chance))
+    for side in range(2):
+        add(trainer.network_output, 2 + side, error * load(network.sums, us ^ side))
+        store(sums, us ^ side, error * load(network.output, 2 + side))
+    for half in range(2):
+        rows = 2 * network.urgency[ours] + half, 2 * (URGENCIES + network.urgency[theirs]) + half
+        layer = load(network.biases, rows[0]) + load(network.biases, rows[1])
+        for lane in range(2 * LANES):
+            value = spread(network.sums[lane ^ us * LANES])
+            layer = layer + value * load(network.hidden, 2 * lane + half)
+        add(trainer.network_output, half, where_positive(layer, error * layer))
+        slopes = where_positive(layer, error * load(network.output, half))
+        add(trainer.network_biases, rows[0], slopes)
+        add(trainer.network_biases, rows[1], slopes)
+        for lane in range(2 * LANES):
+            value = spread(network.sums[lane ^ us * LANES])
+            add(trainer.network_hidden, 2 * lane + half, value * slopes)
+            sums[lane ^ us * LANES] += total(slopes * load(network.hidden, 2 * lane + half))
+    for cell in range(position.size * ROW):
+        black, white = shape_at(position, cell, 0), shape_at(position, cell, 1)
+        for view in range(2 if black or white else 0):
+            rows = 2 * black + view, 2 * (network.for_white + white) + 1 - view
+            term = load(network.embeddings, rows[0]) + load(network.embeddings, rows[1])
+            add(trainer.network_embeddings, rows[0], where_positive(term, load(sums, view)))
+            add(trainer.network_embeddings, rows[1], where_positive(term, load(sums, view)))
 
-    def priorities(self):
-        by_shape = (self.priority + self.own_priority) @ self.traits.T + self.own_shape_priority
-        return by_shape, self.nearness[:, :, self.kinds] - self.nearness[:, :, :1]
 
-    def losses(self, data, batch):
-        """The loss in value and in moves, and something with the slopes of both."""
-        sums = SUM_SCALE * Pool.apply(self.embeddings(), data, batch).flatten(1)
-        ours, theirs = data["urgency"][batch].T
-        hidden = sums @ self.hidden + self.biases[0, ours] + self.biases[1, theirs]
-        odds = hidden.relu() @ self.output[0] + sums @ self.output[1]
-        value = binary_cross_entropy_with_logits(odds, torch.from_numpy(data["chance"][batch]))
-        tables = self.priorities()
-        moves, *slopes = move_loss(
-            *(table.detach().contiguous().numpy() for table in tables),
-            *(data["rows"], data["starts"], batch, data["danger"], data["last"], data["best"]),
+@internal
+def cross_entropy(trainer: Trainer, best: int) -> float:
+    """Of the best move among those listed. It turns their `odds` from logarithms into slopes."""
+    moves, odds, whole, loss = trainer.engine.moves, trainer.odds, 0.0, 0.0
+    for at in range(moves.counts[0]):
+        odds[at] = np.exp(min(odds[at], np.float32(30)))
+        whole += odds[at]
+    for at in range(moves.counts[0]):
+        odds[at] /= whole
+        if moves.lists[at] & CELL_MASK == best:
+            loss = -np.log(odds[at] + 1e-9)
+            odds[at] -= 1
+    return loss
+
+
+@internal
+def learn_priorities(trainer: Trainer, best: int, danger: int) -> None:
+    moves, position = trainer.engine.moves, trainer.engine.position
+    for at in range(moves.counts[0]):
+        trainer.odds[at] = (moves.lists[at] >> CELL_BITS) / ODDS
+    trainer.losses[1] += cross_entropy(trainer, best)
+    for at in range(moves.counts[0]):
+        cell, slope = moves.lists[at] & CELL_MASK, trainer.odds[at]
+        for side in range(2):
+            trainer.moves_by_shape[shape_entry(moves, position, cell, side, danger)] += slope
+            trainer.moves_by_offset[offset_entry(position, cell, side, danger)] += slope
+
+
+@inlined
+def learn_correction(trainer: Trainer, cell: int, danger: int, part: int, error: Floats) -> Floats:
+    """Gives the slopes of the hidden layer."""
+    policy, position = trainer.engine.policy, trainer.engine.position
+    layer, output = hidden_layer(policy, position, cell, part), (2 * danger + 1) * PARTS + part
+    add(trainer.policy_dangers, output, error * layer)
+    slopes = where_positive(layer, error * load(policy.dangers, output))
+    for side in range(2):
+        add(trainer.policy_cells, shape_row(policy, position, cell, side, AS_MOVE) + part, slopes)
+    for direction in range(4):
+        gated, row = (
+            slopes * gate_at(policy, position, cell, direction, part),
+            spread(np.float32(0)),
         )
-        pull = sum((t * torch.from_numpy(s)).sum() for t, s in zip(tables, slopes, strict=True))
-        return value.item(), moves / len(batch), value + pull / len(batch)
+        for distance in range(REACH):
+            step = (distance + 1) * STEPS[direction]
+            pair, weights = (
+                pair_at(policy, cell, step, part),
+                load(policy.distances, distance * PARTS + part),
+            )
+            row = row + pair * weights
+            add(trainer.policy_distances, distance * PARTS + part, gated * pair)
+            add(trainer.policy_vectors, vector_row(cell - step) + part, gated * weights)
+            add(trainer.policy_vectors, vector_row(cell + step) + part, gated * weights)
+        for side in range(2):
+            add(
+                trainer.policy_gates, gate_row(position, cell, side, direction) + part, slopes * row
+            )
+    return slopes
 
-    @torch.no_grad()
-    def weights(self):
-        by_shape, by_offset = ((ODDS * table).round().short() for table in self.priorities())
-        tables = {
-            "embeddings": self.embeddings().half(),
-            "by_shape": by_shape,
-            "by_offset": by_offset,
+
+@internal
+def learn_policy(trainer: Trainer, best: int, danger: int) -> None:
+    policy, moves, position = trainer.engine.policy, trainer.engine.moves, trainer.engine.position
+    survey(policy, position, danger)
+    for at in range(moves.counts[0]):
+        priority, cell = moves.lists[at] >> CELL_BITS, moves.lists[at] & CELL_MASK
+        trainer.odds[at] = priority / ODDS
+        if priority >= UNLIKELY:
+            trainer.odds[at] += correction(policy, position, cell, danger)
+    trainer.losses[2] += cross_entropy(trainer, best)
+    for half in range(PARTS):
+        bias = zeros = spread(np.float32(0))
+        for at in range(moves.counts[0]):
+            if moves.lists[at] >> CELL_BITS >= UNLIKELY:
+                cell, error = moves.lists[at] & CELL_MASK, spread(trainer.odds[at])
+                bias = bias + learn_correction(trainer, cell, danger, half, error)
+        add(trainer.policy_dangers, 2 * danger * PARTS + half, bias)
+        for lane in range(LANES):
+            value, row = spread(policy.sums[half * LANES + lane]), lane * PARTS + half
+            add(trainer.policy_context, row, value * bias)
+            trainer.policy_sums[half * LANES + lane] = total(bias * load(policy.context, row))
+        for y in range(position.size):
+            for cell in range(y * ROW, y * ROW + position.size):
+                row = vector_row(cell) + half
+                slopes = load(trainer.policy_vectors, row) + load(trainer.policy_sums, half)
+                slopes = where_positive(load(policy.vectors, row), slopes)
+                store(trainer.policy_vectors, row, zeros)
+                for side in range(2):
+                    row = shape_row(policy, position, cell, side, AS_NEIGHBOUR) + half
+                    add(trainer.policy_cells, row, slopes)
+
+
+@exported
+def learn(trainer: Trainer, count: int) -> None:
+    """Add up the losses and slopes of a batch, whose positions are all of one size."""
+    position, plies = trainer.engine.position, trainer.plies
+    for sample in range(count):
+        at = trainer.batch[sample]
+        stones, best, score = plies[5 * at + 1], plies[5 * at + 3], plies[5 * at + 4]
+        for stone in range(stones):
+            position.changes[stone] = plies[5 * (at - stones + stone) + 2]
+        set_up(position, stones)
+        for cell in range(CELLS * (position.black_rule != position.white_rule)):
+            position.forbidden[cell] = (
+                shape_at(position, cell, position.turn) == FORBIDDEN and cell != best
+            )
+        learn_value(trainer, trainer.chances[at])
+        theirs = best_shape(position, 1 - position.turn)
+        if score > -DECIDED and list_moves(trainer.engine.moves, position, theirs):
+            learn_priorities(trainer, best, danger_of(theirs))
+            learn_policy(trainer, best, danger_of(theirs))
+
+
+def chances_of(plies):
+    """For the side to move: by its search, and by later ones while the best moves are played."""
+    chances, later = [], None
+    for _, stones, played, best, score in reversed(plies.tolist()):
+        later = None if later is None or best not in (NOWHERE, played) else 1 - later
+        if best != NOWHERE or abs(score) > DECIDED:
+            chance = 1 / (1 + np.exp(-score / UNIT))
+            later = chance if later is None else chance + HINDSIGHT * (later - chance)
+        chances.append(later or 0.0)
+        later = later if stones else None
+    return chances[::-1]
+
+
+class Fitting:
+    """Adam, over the weights of one rule."""
+
+    def __init__(self, weights, plies, rule):
+        self.weights, self.sizes, self.steps = weights, plies["size"], 0
+        self.moments = {
+            name: np.zeros((2, *each.shape), np.float32) for name, each in weights.items()
         }
-        tables |= {"hidden": SUM_SCALE * self.hidden, "biases": self.biases}
-        tables["output"] = self.output * torch.tensor([[1], [SUM_SCALE]])
-        return {name: table.detach().numpy() for name, table in tables.items()}
+        self.trainer = trainer = Trainer()
+        trainer.plies, trainer.chances = plies.view(np.int16), chances_of(plies)
+        trainer.engine = Engine(memory_bits=4).search
+        trainer.engine.position.load(Board(size=15, rule=rule))
+
+    def slopes(self, batch):
+        """The mean losses in value, priorities and policy, and their slopes by each weight."""
+        trainer, tables = self.trainer, files.expand(self.weights)
+        files.install(tables, trainer.engine)
+        slopes = {name: np.zeros(table.shape, np.float32) for name, table in tables.items()}
+        for name, table in slopes.items():
+            setattr(trainer, name.replace(".", "_"), table)
+        trainer.losses = 0
+        for size in np.unique(self.sizes[batch]).tolist():
+            trainer.engine.position.size, trainer.engine.policy.vectors = size, 0
+            trainer.batch = batch[self.sizes[batch] == size]
+            learn(trainer, len(trainer.batch))
+        slopes |= {name: traits.T @ slopes[name] for name, traits in files.TRAITS.items()}
+        return trainer.losses / len(batch), slopes
+
+    def step(self, batch, rate):
+        losses, slopes = self.slopes(batch)
+        self.steps += 1
+        for name, slope in slopes.items():
+            mean, square = self.moments[name]
+            mean += 0.1 * (slope - mean)
+            square += max(0.01, 1 / self.steps) * (slope * slope - square)
+            change = mean / (np.sqrt(square) + 0.01) + 0.02 * self.weights[name]
+            self.weights[name] -= np.float32(rate * RATES.get(name, 1)) * change
+        return losses
 
 
-def first_guess():
-    """Longer runs are worth more, and more so to the side to move."""
-    weights = {name: np.zeros_like(table) for name, table in Model().weights().items()}
-    worth = np.array([0, 0, 0, 0, 0, 1, 3, 4, 4, 4, 9, 11, 11, 25, 40])[np.array(SHAPES)].sum(
-        axis=1
-    )
-    weights["embeddings"][:, 0, 0] = worth**1.6 / 300
-    weights["output"][1, [0, LANES]] = 1.4, -1
-    weights["by_shape"][:] = 16 * worth, 12 * worth
-    return weights
-
-
-def read_positions(paths):
-    files = [np.load(path) for path in paths]
-    data = {name: np.concatenate([file[name] for file in files]) for name in files[0]}
-    data["starts"] = np.concatenate([[0], data["counts"].cumsum()])
-    best_shapes = np.maximum.reduceat(data["rows"][:, 1:3], data["starts"][:-1])
-    data["urgency"] = URGENCY[best_shapes].astype(np.int64)
-    pressing = (TWO_THREES, FOUR_AND_THREE, UNSTOPPABLE)
-    data["danger"] = np.searchsorted(pressing, best_shapes[:, 1], side="right")
-    data["chance"] = data["chance"].astype(np.float32)
-    return data
-
-
-def fit(data, *, epochs):
-    model, rng = Model(), np.random.default_rng(0)
+def fit(weights, plies, *, rule, epochs, rate):
+    fitting, rng = Fitting(weights, plies, rule), np.random.default_rng(0)
+    searched = np.flatnonzero(plies["best"] != NOWHERE)
     # The last matches are held out whole: positions of one match are much alike.
-    learn, check = np.split(np.arange(len(data["best"])), [int(0.96 * len(data["best"]))])
-    groups = [
-        {"params": [parameter], "weight_decay": 1.0 if name.startswith("own") else 0.02}
-        for name, parameter in model.named_parameters()
-    ]
-    optimiser, steps = torch.optim.AdamW(groups, fused=True), len(learn) // BATCH
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, epochs * steps, pct_start=0.1)
+    lessons, check = np.split(searched, [int(0.97 * len(searched))])
+    print(f"{len(lessons)} positions; held out {fitting.slopes(check)[0].round(4)}", flush=True)
+    steps = len(lessons) // BATCH
+    rates = iter(np.interp(np.linspace(0, 1, epochs * steps), [0, 0.1, 1], [0, rate, 0]))
     for epoch in range(1, epochs + 1):
-        seen = []
-        for batch in np.array_split(rng.permutation(learn), steps):
-            *losses, objective = model.losses(data, batch)
-            optimiser.zero_grad()
-            objective.backward()
-            optimiser.step()
-            schedule.step()
-            seen.append(losses)
-        value, moves, _ = model.losses(data, check)
-        print(f"epoch {epoch}: {np.mean(seen, axis=0).round(4)}, held out {value:.4f} {moves:.4f}")
-    return model.weights()
+        batches = np.array_split(rng.permutation(lessons), steps)
+        seen = np.mean([fitting.step(batch, next(rates)) for batch in batches], axis=0)
+        print(
+            f"epoch {epoch}: {seen.round(4)}, held out {fitting.slopes(check)[0].round(4)}",
+            flush=True,
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("start", type=Path, help="the weights to start from, of any rule")
     parser.add_argument("out", type=Path)
-    parser.add_argument("positions", type=Path, nargs="*")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("matches", type=Path, nargs="+")
+    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--rate", type=float, default=0.005)
     arguments = parser.parse_args()
-    torch.manual_seed(0)
-    torch.set_num_threads(1)
-    if arguments.positions:
-        weights = fit(read_positions(arguments.positions), epochs=arguments.epochs)
-    else:
-        weights = first_guess()
-    np.savez_compressed(arguments.out, **weights)
+    records, weights = [np.load(path) for path in arguments.matches], files.read(arguments.start)
+    rule, *others = {str(record["rule"]) for record in records}
+    if others:
+        parser.error(f"the matches are of more than one rule: {rule} and {others[0]}")
+    for name in files.BY_COLOUR:
+        weights[name] = weights[name][[0, -1] if rule == "renju" else [-1]]
+    plies = np.concatenate([record["plies"] for record in records])
+    fit(weights, plies, rule=rule, epochs=arguments.epochs, rate=arguments.rate)
+    np.savez_compressed(
+        arguments.out, **{name: each.astype(np.float16) for name, each in weights.items()}
+    )
 
 
 if __name__ == "__main__":

@@ -4,19 +4,14 @@ from random import Random
 import numpy as np
 import pytest
 
+from compete.bots.gomoku.native.clock import Deadline
 from compete.bots.gomoku.native.vectors import ROW
 from compete.bots.gomoku.threats import Threats
 from compete.bots.gomoku.threats.engine import Engine
 from compete.bots.gomoku.threats.moves import list_moves
-from compete.bots.gomoku.threats.position import (
-    CELL_MASK,
-    CELLS,
-    CLOSED_FOUR,
-    SHAPES,
-    UNSTOPPABLE,
-    ShapeBoard,
-)
+from compete.bots.gomoku.threats.position import CELL_MASK, CELLS, ShapeBoard, coordinates
 from compete.bots.gomoku.threats.search import PROVEN
+from compete.bots.gomoku.threats.shapes import CLOSED_FOUR, FORBIDDEN, SHAPES, UNSTOPPABLE
 from compete.platform.bot import seat_bot
 from compete.plugins.gomoku import Board, Gomoku
 
@@ -119,6 +114,7 @@ def test_it_plays_out_every_win_by_fours_that_the_rules_find(rules):
 @pytest.mark.parametrize("rules", RULES[:3])
 def test_every_defence_to_an_open_three_is_among_its_moves(rules):
     engine, checked = Engine(memory_bits=12), 0
+    engine.think(Board(**rules), nodes=1)
     state = engine.search
     for seed in count():
         board = quiet_board(seed, rules, filled=0.35)
@@ -141,6 +137,57 @@ def test_it_sees_a_win_that_starts_with_a_quiet_three():
     board = Gomoku(size=15).start({"opening": stones})
     assert not wins_by_fours(board, 1)
     assert Engine(memory_bits=16).think(board, nodes=200_000).score > PROVEN
+
+
+def opened(black, white, **rules):
+    """Whichever side has fewer stones gets the rest far away, in the last row."""
+    spare = [(x, 14) for x in range(0, 15, 2)]
+    pairs = list(zip(black + spare[::-1], white + spare, strict=False))
+    stones = [cell for pair in pairs[: max(len(black), len(white))] for cell in pair]
+    return Gomoku(size=15, **rules).start({"opening": stones})
+
+
+def test_it_knows_every_cell_that_renju_forbids_and_few_others():
+    position, forbidden, suspected = ShapeBoard(), 0, 0
+    for seed in range(40):
+        rng, board = Random(seed), Board(size=11, rule="renju")
+        while len(board.stones) < 56 and board.to_move():
+            board.play(board.random_move(board.turn, rng))
+        if board.to_move():
+            position.load(board)
+            assert {*map(coordinates, np.flatnonzero(position.forbidden))} == {*board.forbidden()}
+            forbidden += len(board.forbidden())
+            suspected += np.sum(position.shapes == FORBIDDEN)
+    assert 20 < forbidden <= suspected < 1.3 * forbidden
+
+
+@pytest.mark.parametrize(
+    "black",
+    [
+        [(5, 7), (6, 7), (7, 5), (7, 6)],
+        [(4, 7), (5, 7), (6, 7), (8, 7), (9, 7)],
+        [(4, 7), (6, 7), (8, 7), (10, 7)],
+    ],
+    ids=["two threes", "six", "two fours in one row"],
+)
+def test_in_renju_white_wins_by_a_four_that_black_may_not_block(black):
+    board = opened([*black, (12, 12)], [(9, 9), (10, 10), (11, 11)], rule="renju")
+    board.play((0, 0))
+    move, score, _ = Engine(memory_bits=12).think(board, nodes=100)
+    assert (move, score > PROVEN) == ((8, 8), True)
+
+
+@pytest.mark.parametrize(("rule", "wins"), [("freestyle", True), ("caro", False)])
+def test_in_caro_a_four_is_not_open_if_one_stone_can_close_both_its_fives(rule, wins):
+    board = opened([(4, 7), (5, 7), (6, 7)], [(1, 7), (8, 7)], rule=rule)
+    assert (Engine(memory_bits=12).think(board, nodes=100).score > PROVEN) == wins
+
+
+def test_a_forced_block_spends_its_time_on_the_position_after_it():
+    board = opened([(3, 7)], [(4, 7), (5, 7), (6, 7), (7, 7)])
+    left = count(0.1, -0.002)
+    move, _, depth = Engine(memory_bits=12).think(board, deadline=Deadline(lambda: next(left)))
+    assert move == (8, 7) and depth > 2
 
 
 def test_it_never_loses_at_tic_tac_toe():

@@ -27,7 +27,7 @@ def compete_bots() -> list[BotEntry]:
         BotEntry(
             name="threats",
             target=f"{__name__}.threats:Threats",
-            version="888fc544d6ec1a843428993a208136a2bdf8e1b4edb77a9ef1431713d931d70c",
+            version="c886b371bd10a94356051b49b4c2d77588c902e3d19021d57b2da13c1094223d",
             game="gomoku",
             extra=("numba", "numba"),
             summary="The strongest: it searches for as long as the clock allows.",

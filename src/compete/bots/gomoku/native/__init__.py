@@ -21,7 +21,7 @@ from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_TYPES = {int: types.int64, bool: types.boolean, None: types.void}
+_TYPES = {int: types.int64, float: types.float32, bool: types.boolean, None: types.void}
 
 
 def exported(function: F) -> F:

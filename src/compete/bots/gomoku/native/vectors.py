@@ -39,6 +39,12 @@ class _LanesModel(models.PrimitiveModel):
 _lanes = _LanesType("Lanes")
 
 
+class Floats(Any):  # type: ignore[misc]
+    """The annotation for `LANES` floats."""
+
+    _numba_type_ = _lanes
+
+
 def _define(symbol: Any, instruction: str) -> None:
     type_callable(symbol)(lambda _: lambda one, other: _lanes if one == other == _lanes else None)
     lower_builtin(symbol, _LanesType, _LanesType)(
@@ -107,6 +113,12 @@ def spread(builder: Any, value: Any) -> Any:
 def rectify(builder: Any, lanes: Any) -> Any:
     """Negative lanes become zero."""
     return builder.select(builder.fcmp_ordered(">", lanes, _FLOATS(None)), lanes, _FLOATS(None))
+
+
+@_instruction(_lanes(_lanes, _lanes))
+def where_positive(builder: Any, test: Any, lanes: Any) -> Any:
+    """Lanes become zero where `test` is not above zero."""
+    return builder.select(builder.fcmp_ordered(">", test, _FLOATS(None)), lanes, _FLOATS(None))
 
 
 @_instruction(types.float32(_lanes))

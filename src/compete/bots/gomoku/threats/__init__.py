@@ -1,8 +1,9 @@
 """`threats`, the tournament engine. It is imported late, because importing it compiles it.
 
-From the bottom up: `position` keeps what a stone would make on each cell, `network` judges a
-position, `moves` ranks its moves, `fours` finds forced wins, `transpositions` keeps results,
-`search` looks ahead, and `engine` deepens the search on the clock.
+From the bottom up: `shapes` says what a stone would make, `position` keeps that for each cell,
+`network` judges a position, `moves` and `policy` rank its moves, `fours` finds forced wins,
+`transpositions` keeps results, `search` looks ahead, `weights` gives it the tables for a rule, and
+`engine` deepens the search on the clock.
 """
 
 from math import log2, tanh

@@ -1,24 +1,19 @@
 """Choosing a move: the obvious ones at once, then a win by fours, then ever deeper searches."""
 
-from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from compete.bots.gomoku.native.clock import Budget, Deadline
-from compete.bots.gomoku.native.struct import aligned
-from compete.bots.gomoku.native.vectors import ROW
 from compete.bots.gomoku.threats.fours import any_win
 from compete.bots.gomoku.threats.moves import Moves, list_moves
 from compete.bots.gomoku.threats.network import Network, start_sums
+from compete.bots.gomoku.threats.policy import Policy
 from compete.bots.gomoku.threats.position import (
     CELL_MASK,
-    CELLS,
     NOWHERE,
-    URGENCY,
-    WINNING,
     ShapeBoard,
+    best_shape,
+    coordinates,
+    find,
 )
 from compete.bots.gomoku.threats.search import (
     DECIDED,
@@ -30,10 +25,10 @@ from compete.bots.gomoku.threats.search import (
     SearchState,
     search,
 )
+from compete.bots.gomoku.threats.shapes import URGENCY, WINNING
 from compete.bots.gomoku.threats.transpositions import MAX_DEPTH, Transpositions
+from compete.bots.gomoku.threats.weights import TABLES, install
 from compete.plugins.gomoku import Board, Cell
-
-WEIGHTS = Path(__file__).with_name("weights.npz")
 
 _FOURS = (1, 2, 4, 8, 50)
 """Limits on a win by fours, tried in turn so that a short win is found before a long one."""
@@ -53,17 +48,21 @@ class SearchResult(NamedTuple):
 class Engine:
     """What it learns in one search helps the next, so use one engine for one set of rules."""
 
-    def __init__(self, *, memory_bits: int, weights: Path = WEIGHTS) -> None:
+    def __init__(self, *, memory_bits: int) -> None:
         self.search = state = SearchState()
         state.position, state.network, state.moves = ShapeBoard(), Network(), Moves()
+        state.policy = Policy()
         state.table, state.budget = Transpositions(memory_bits), Budget(interval=_INTERVAL)
         state.logarithms, state.network.urgency = LOGARITHMS, URGENCY
-        for name, table in _tables(weights).items():
-            setattr(state.moves if name.startswith("by_") else state.network, name, table)
+        self._ready_for = ("", 0)
 
     def think(
         self, board: Board, *, deadline: Deadline | None = None, nodes: int | None = None
     ) -> SearchResult:
+        if self._ready_for != (board.rule, board.size):
+            self._ready_for = board.rule, board.size
+            install(TABLES[board.rule], self.search)
+            self.search.policy.vectors = 0  # Cells off the board must have none.
         result = self._think(board, deadline=deadline, nodes=nodes)
         if board.why_illegal(board.turn, result.move):  # In Renju, the only defence is forbidden.
             return SearchResult(_most_central(board), -PROVEN, 0)
@@ -75,23 +74,25 @@ class Engine:
         state.table.age += 1
         # Runs of a long line are worked out afresh each time, so its nodes are slow.
         state.budget.interval = _INTERVAL if board.line <= 5 else 8
-        shapes = state.position.shapes.reshape(2, CELLS)
-        ours, theirs = shapes[board.turn], shapes[1 - board.turn]
-        if ours.max() >= WINNING:
-            return SearchResult(_cell(ours.argmax()), WIN - 1, 0)
-        if theirs.max() >= WINNING:
-            return SearchResult(_cell(theirs.argmax()), 0, 0)
+        position, us, them = state.position, board.turn, 1 - board.turn
+        theirs = best_shape(position, them)
+        if best_shape(position, us) >= WINNING:
+            return SearchResult(coordinates(find(position, us, WINNING)), WIN - 1, 0)
+        if theirs >= WINNING:
+            block = coordinates(find(position, them, WINNING))
+            if nodes or not deadline or board.why_illegal(us, block):
+                return SearchResult(block, 0, 0)
+            return self._think_after(board, block, deadline=deadline)
 
         state.budget.open(deadline, nodes=nodes, share=_SHARE_FOR_FOURS)
         for fours in _FOURS:
             cell = any_win(state.position, state.table, state.budget, fours)
-            if cell != NOWHERE and not board.why_illegal(board.turn, _cell(cell)):
-                return SearchResult(_cell(cell), WIN - 2 * fours - 1, 0)
+            if cell != NOWHERE and not board.why_illegal(board.turn, coordinates(cell)):
+                return SearchResult(coordinates(cell), WIN - 2 * fours - 1, 0)
 
-        if not (count := list_moves(state.moves, state.position, int(theirs.max()))):
-            return SearchResult(
-                _cell(theirs.argmax()) if theirs.any() else _most_central(board), 0, 0
-            )
+        if not (count := list_moves(state.moves, position, theirs)):
+            move = coordinates(find(position, them, theirs)) if theirs else _most_central(board)
+            return SearchResult(move, 0, 0)
         state.best = state.moves.lists[:count].max() & CELL_MASK
         state.moves.history //= 2
         start_sums(state.network, state.position)
@@ -102,7 +103,16 @@ class Engine:
             if state.budget.spent:
                 break
             score, finished = found, finished + 1
-        return SearchResult(_cell(state.best), score, finished)
+        return SearchResult(coordinates(state.best), score, finished)
+
+    def _think_after(self, board: Board, block: Cell, *, deadline: Deadline) -> SearchResult:
+        """Time cannot be saved up, so a forced move spends it on filling the table for the next."""
+        after = board.copy()
+        after.play(block)
+        if not after.to_move():
+            return SearchResult(block, 0, 0)
+        _, score, depth = self._think(after, deadline=deadline, nodes=None)
+        return SearchResult(block, -score, depth)
 
     def _aspiration_search(self, depth: int, *, guess: int) -> int:
         """Search in a narrow window around the guess, and widen it until the score falls inside."""
@@ -117,22 +127,6 @@ class Engine:
                 alpha = max(score - margin, -INFINITY)
             else:
                 beta = min(score + margin, INFINITY)
-
-
-@cache
-def _tables(path: Path) -> dict[str, Any]:
-    tables = {}
-    with np.load(path) as stored:
-        for name, values in stored.items():
-            tables[name] = aligned(
-                values.size, np.int16 if values.dtype == np.int16 else np.float32
-            )
-            tables[name][:] = values.ravel()
-    return tables
-
-
-def _cell(index: Any) -> Cell:
-    return int(index) % ROW, int(index) // ROW
 
 
 def _most_central(board: Board) -> Cell:

@@ -5,21 +5,25 @@ from compete.bots.gomoku.native.clock import Budget, count_node
 from compete.bots.gomoku.native.vectors import ROW, trailing_zeros
 from compete.bots.gomoku.threats.moves import is_four
 from compete.bots.gomoku.threats.position import (
-    FOUR,
-    FOUR_AND_MORE,
     MAX_PLY,
     NOWHERE,
-    TWO_THREES,
-    UNSTOPPABLE,
-    WINNING,
     ShapeBoard,
     best_shape,
     cells_with,
     direction_between,
     find,
+    is_forbidden,
     lift,
     place,
     shape_at,
+)
+from compete.bots.gomoku.threats.shapes import (
+    FOUR,
+    FOUR_AND_MORE,
+    RESTRICTED,
+    TWO_THREES,
+    UNSTOPPABLE,
+    WINNING,
 )
 from compete.bots.gomoku.threats.transpositions import (
     AT_MOST,
@@ -34,25 +38,36 @@ _NO_WIN = 0x5DEECE66D1234567
 
 
 @inlined
-def plain_win(ours: int, theirs: int) -> int:
+def plain_win(position: ShapeBoard) -> int:
     """The plies to a win that each side's best shape makes certain, or 0."""
+    us = position.turn
+    ours, theirs = best_shape(position, us), best_shape(position, 1 - us)
     if ours >= WINNING:
         return 1
     if ours >= UNSTOPPABLE and theirs < WINNING:
         return 3
-    return 5 if ours >= TWO_THREES and theirs < FOUR else 0
+    if ours < TWO_THREES or theirs >= FOUR:
+        return 0
+    return 0 if us == 0 and position.black_rule & RESTRICTED else 5  # Black's three may be false.
+
+
+_REFUTED, _BLOCKED, _UNBLOCKABLE = range(3)
 
 
 @internal
-def _force(position: ShapeBoard, cell: int, checked: bool) -> bool:
-    """Play a four and its block, unless the four leaves a threat of five against it standing."""
+def _force(position: ShapeBoard, cell: int) -> int:
+    """Play a four and its block. If the result is not `_BLOCKED`, the board is as it was."""
     us = position.turn
     place(position, cell)
-    if checked and best_shape(position, 1 - us) >= WINNING:
-        lift(position)
-        return False
-    place(position, find(position, us, WINNING))
-    return True
+    result = _REFUTED
+    if best_shape(position, 1 - us) < WINNING:
+        block = find(position, us, WINNING)
+        if not is_forbidden(position, block):
+            place(position, block)
+            return _BLOCKED
+        result = _UNBLOCKABLE
+    lift(position)
+    return result
 
 
 @internal
@@ -63,7 +78,7 @@ def quick_win(position: ShapeBoard, budget: Budget, last: int, fours: int) -> in
     """
     us = position.turn
     ours, theirs = best_shape(position, us), best_shape(position, 1 - us)
-    plies, checked = plain_win(ours, theirs), theirs >= WINNING
+    plies, checked = plain_win(position), theirs >= WINNING
     if plies or ours < FOUR_AND_MORE or fours == 0 or position.ply > MAX_PLY - 3:
         return plies
     for y in range(position.size):
@@ -75,7 +90,12 @@ def quick_win(position: ShapeBoard, budget: Budget, last: int, fours: int) -> in
             builds = (
                 checked or last == NOWHERE or direction_between(cell, last, position.reach) >= 0
             )
-            if builds and is_four(shape_at(position, cell, us)) and _force(position, cell, checked):
+            if not builds or not is_four(shape_at(position, cell, us)):
+                continue
+            result = _force(position, cell)
+            if result == _UNBLOCKABLE:
+                return 3
+            if result == _BLOCKED:
                 count_node(budget)
                 plies = quick_win(position, budget, cell, fours - 1)
                 lift(position)
@@ -90,7 +110,7 @@ def any_win(position: ShapeBoard, table: Transpositions, budget: Budget, fours: 
     """The first cell of a win by at most so many fours of any kind, or `NOWHERE`."""
     us, key = position.turn, position.key ^ _NO_WIN
     count_node(budget)
-    ours, checked = best_shape(position, us), best_shape(position, 1 - us) >= WINNING
+    ours = best_shape(position, us)
     if ours >= WINNING:
         return find(position, us, WINNING)
     if ours < FOUR or depth_in(recall(table, key)) >= fours:
@@ -100,7 +120,10 @@ def any_win(position: ShapeBoard, table: Transpositions, budget: Budget, fours: 
         while cells and not budget.spent:
             cell = y * ROW + trailing_zeros(cells)
             cells &= cells - 1
-            if is_four(shape_at(position, cell, us)) and _force(position, cell, checked):
+            result = _force(position, cell) if is_four(shape_at(position, cell, us)) else _REFUTED
+            if result == _UNBLOCKABLE:
+                return cell
+            if result == _BLOCKED:
                 wins = any_win(position, table, budget, fours - 1) != NOWHERE
                 lift(position)
                 lift(position)

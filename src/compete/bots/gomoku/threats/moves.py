@@ -3,25 +3,27 @@
 import numpy as np
 
 from compete.bots.gomoku.native import exported, inlined, internal
-from compete.bots.gomoku.native.struct import Struct, array, pointer
+from compete.bots.gomoku.native.struct import Struct, array, number, pointer
 from compete.bots.gomoku.native.vectors import ROW, trailing_zeros
 from compete.bots.gomoku.threats.position import (
     CELL_BITS,
     CELL_MASK,
     CELLS,
-    CLOSED_FOUR,
-    FOUR,
-    FOUR_AND_THREE,
     MAX_PLY,
-    SHAPES,
-    TWO_THREES,
-    UNSTOPPABLE,
     ShapeBoard,
     cells_with,
     direction_between,
     is_forbidden,
     run_at,
     shape_at,
+)
+from compete.bots.gomoku.threats.shapes import (
+    CLOSED_FOUR,
+    FOUR,
+    FOUR_AND_THREE,
+    RESTRICTED,
+    TWO_THREES,
+    UNSTOPPABLE,
 )
 
 ODDS = 64
@@ -30,20 +32,24 @@ DANGERS = 4
 NO_MOVE = -(1 << 31)
 UNLISTED = CELLS
 """Added to a cell, this makes a move that comes before any in a list."""
-
-_SHAPES = len(SHAPES)
+_REPLY = 48
+"""What a move's priority gains if it was the best reply to the same stone elsewhere."""
 
 
 class Moves(Struct):
     by_shape = pointer(np.int16)
-    """For each danger: the priority of each shape of ours, and then of each of theirs."""
+    """For each shape and danger: its priority as ours, and as theirs."""
+    for_white = number()
+    """The first shape for when white is to move: 0 if the rules are the same for both colours."""
     by_offset = pointer(np.int16)
-    """For each danger: by a cell's offset from our last stone, and then from theirs."""
+    """For each offset of a cell, and danger: its priority from our last stone, and from theirs."""
     history = array(np.int16, 2 * CELLS)
     """For each colour and cell, how well it has done in this search."""
     lists = array(np.int32, (MAX_PLY + 1) * CELLS)
     """For each ply, its moves: a priority above a cell. The likeliest has priority 0."""
     counts = array(np.int64, MAX_PLY + 1)
+    replies = array(np.int16, 2 * CELLS)
+    """For each colour, and each last stone of the other's: the move that last proved best."""
 
 
 @inlined
@@ -74,18 +80,39 @@ def _defends(position: ShapeBoard, cell: int) -> bool:
     return True
 
 
+@inlined
+def shape_entry(moves: Moves, position: ShapeBoard, cell: int, side: int, danger: int) -> int:
+    """Where in `by_shape` a cell's shape is, for the side to move (0) or the other (1)."""
+    shape = position.turn * moves.for_white + shape_at(position, cell, position.turn ^ side)
+    return 2 * (DANGERS * shape + danger) + side
+
+
+@inlined
+def offset_entry(position: ShapeBoard, cell: int, side: int, danger: int) -> int:
+    """The same in `by_offset`, for its offset from that side's last stone."""
+    return 2 * (DANGERS * (CELLS + cell - int(position.path[position.ply + side])) + danger) + side
+
+
+@inlined
+def rebase(moves: Moves, ply: int) -> None:
+    """Shift the priorities of a list so that the highest is 0."""
+    listed, top = range(ply * CELLS, ply * CELLS + moves.counts[ply]), np.int32(NO_MOVE)
+    for at in listed:
+        top = max(top, moves.lists[at])
+    for at in listed:
+        moves.lists[at] -= top & ~CELL_MASK
+
+
 @exported
 def list_moves(moves: Moves, position: ShapeBoard, theirs: int) -> int:
     """Fill this ply's list and give its length. Against an open three: defences and fours."""
     us, them, ply = position.turn, 1 - position.turn, position.ply
     danger, pressed = danger_of(theirs), theirs >= UNSTOPPABLE
     least = FOUR if pressed else 1
-    shapes, history = 2 * danger * _SHAPES, us * CELLS
-    ours_near = (4 * danger + 1) * CELLS - position.path[ply]
-    theirs_near = (4 * danger + 3) * CELLS - position.path[ply + 1]
+    reply = moves.replies[us * CELLS + position.path[ply + 1]]
     by_shape, by_offset = moves.by_shape, moves.by_offset
     first = end = ply * CELLS
-    top = NO_MOVE
+    restricted = us == 0 and position.black_rule & RESTRICTED != 0
     for y in range(0, position.size, 2):
         cells = cells_with(position, us, y, least) | cells_with(position, them, y, least)
         cells |= (
@@ -97,29 +124,26 @@ def list_moves(moves: Moves, position: ShapeBoard, theirs: int) -> int:
             shape = shape_at(position, cell, us)
             if pressed and not is_four(shape) and not _defends(position, cell):
                 continue
-            if is_forbidden(position, cell):
+            if restricted and is_forbidden(position, cell):
                 continue
             priority = (
-                by_shape[shapes + shape]
-                + by_shape[shapes + _SHAPES + shape_at(position, cell, them)]
-                + by_offset[ours_near + cell]
-                + by_offset[theirs_near + cell]
-                + moves.history[history + cell]
+                by_shape[shape_entry(moves, position, cell, 0, danger)]
+                + by_shape[shape_entry(moves, position, cell, 1, danger)]
+                + by_offset[offset_entry(position, cell, 0, danger)]
+                + by_offset[offset_entry(position, cell, 1, danger)]
+                + moves.history[us * CELLS + cell]
+                + _REPLY * (cell == reply)
             )
             moves.lists[end] = priority << CELL_BITS | cell
-            top = max(top, priority)
             end += 1
-    for at in range(first, end):
-        moves.lists[at] -= top << CELL_BITS
     moves.counts[ply] = end - first
+    rebase(moves, ply)
     return end - first
 
 
 @internal
-def next_move(moves: Moves, position: ShapeBoard, theirs: int, previous: int) -> int:
+def next_move(moves: Moves, position: ShapeBoard, previous: int) -> int:
     """The best move after `previous`, or `NO_MOVE`. Most nodes try too few to repay a sort."""
-    if previous >= UNLISTED:
-        list_moves(moves, position, theirs)
     first, best = position.ply * CELLS, np.int32(NO_MOVE)
     for at in range(first, first + moves.counts[position.ply]):
         move = moves.lists[at]
@@ -131,6 +155,7 @@ def next_move(moves: Moves, position: ShapeBoard, theirs: int, previous: int) ->
 def reward(moves: Moves, position: ShapeBoard, move: int, bonus: int, ceiling: int) -> None:
     """Raise the history of the move that proved best, and lower that of those tried before it."""
     first, history = position.ply * CELLS, position.turn * CELLS
+    moves.replies[history + position.path[position.ply + 1]] = move & CELL_MASK
     at = history + (move & CELL_MASK)
     moves.history[at] += bonus - moves.history[at] * bonus // ceiling
     for listed in range(first, first + moves.counts[position.ply] * (move < UNLISTED)):

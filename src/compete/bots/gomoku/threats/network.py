@@ -8,16 +8,16 @@ One hidden layer turns both sums into the log-odds that the side to move wins.
 import numpy as np
 
 from compete.bots.gomoku.native import exported, inlined, internal
-from compete.bots.gomoku.native.struct import Struct, array, pointer
+from compete.bots.gomoku.native.struct import Struct, array, number, pointer
 from compete.bots.gomoku.native.vectors import LANES, ROW, load, rectify, spread, store, total
 from compete.bots.gomoku.threats.position import (
     CELL_BITS,
     CELL_MASK,
     MAX_PLY,
-    URGENCIES,
     ShapeBoard,
     shape_at,
 )
+from compete.bots.gomoku.threats.shapes import URGENCIES
 
 UNIT = 200
 """The score of one unit of log-odds."""
@@ -27,6 +27,8 @@ LIMIT = 12 * UNIT
 class Network(Struct):
     embeddings = pointer(np.float32)
     """For each shape, a row for when it is ours and a row for when it is theirs."""
+    for_white = number()
+    """Where white's shapes begin: 0 if the rules are the same for both colours."""
     hidden = pointer(np.float32)
     """For each lane of both sums, two rows of weights."""
     biases = pointer(np.float32)
@@ -40,8 +42,9 @@ class Network(Struct):
 @inlined
 def _add_cell(network: Network, sums: int, black: int, white: int, sign: int) -> None:
     table, scale = network.embeddings, spread(np.float32(sign))
-    for_black = rectify(load(table, 2 * black) + load(table, 2 * white + 1))
-    for_white = rectify(load(table, 2 * white) + load(table, 2 * black + 1))
+    black, white = 2 * black, 2 * (network.for_white + white)
+    for_black = rectify(load(table, black) + load(table, white + 1))
+    for_white = rectify(load(table, white) + load(table, black + 1))
     store(network.sums, sums, load(network.sums, sums) + scale * for_black)
     store(network.sums, sums + 1, load(network.sums, sums + 1) + scale * for_white)
 
@@ -58,15 +61,15 @@ def start_sums(network: Network, position: ShapeBoard) -> None:
 @internal
 def update_sums(network: Network, position: ShapeBoard) -> None:
     """Derive this ply's sums from those of the ply before."""
-    ply, table = position.ply, network.embeddings
+    ply, table, first = position.ply, network.embeddings, 2 * network.for_white
     for_black, for_white = load(network.sums, 2 * ply - 2), load(network.sums, 2 * ply - 1)
     for at in range(position.marks[ply - 1], position.marks[ply]):
         cell, runs = position.changes[at] & CELL_MASK, position.changes[at] >> CELL_BITS
-        black, white = 2 * shape_at(position, cell, 0), 2 * shape_at(position, cell, 1)
+        black, white = 2 * shape_at(position, cell, 0), first + 2 * shape_at(position, cell, 1)
         for_black = for_black + rectify(load(table, black) + load(table, white + 1))
         for_white = for_white + rectify(load(table, white) + load(table, black + 1))
         black = 2 * position.black_shape_of[runs & 0xFFFF]
-        white = 2 * position.shape_of[runs >> 16 & 0xFFFF]
+        white = first + 2 * position.shape_of[runs >> 16 & 0xFFFF]
         for_black = for_black - rectify(load(table, black) + load(table, white + 1))
         for_white = for_white - rectify(load(table, white) + load(table, black + 1))
     store(network.sums, 2 * ply, for_black)

@@ -1,125 +1,26 @@
 """The engine's board: the shape that each colour would make on every cell, kept up to date.
 
-A stone on an empty cell would make a *run* in each direction, and the four together are its
-*shape*. The names are those of five in a row. For any `line`, a four lacks one stone and a three
-lacks two. A cell is `y * ROW + x`, and a colour is a seat.
+A cell is `y * ROW + x`, and a colour is a seat.
 """
 
 from functools import cache
-from itertools import combinations_with_replacement, permutations
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from compete.bots.gomoku.native import exported, inlined, internal
 from compete.bots.gomoku.native.struct import Struct, array, number, pointer
-from compete.bots.gomoku.native.vectors import ROW, at_least, count_bits, greatest, trailing_zeros
-from compete.plugins.gomoku import Board
-
-# Runs, at four bits each. A run is open if one more stone makes an open run of the next length;
-# an open four can be completed on two cells. The wider a run, the more ways it has to grow.
-(
-    OCCUPIED,
-    DEAD,
-    CLOSED_ONE,
-    OPEN_ONE,
-    WIDE_ONE,
-    CLOSED_TWO,
-    OPEN_TWO,
-    WIDE_TWO,
-    WIDEST_TWO,
-    CLOSED_THREE,
-    OPEN_THREE,
-    WIDE_THREE,
-    CLOSED_FOUR,
-    OPEN_FOUR,
-    FIVE,
-) = range(15)
-
-
-@internal
-def classify(own: int, blocked: int, ends: int, at: int, line: int, exact: bool) -> int:
-    """The run that a stone at bit `at` would make, given a bit for each cell of its row.
-
-    A line does not count if it has one of `ends` on both sides.
-    """
-    own |= 1 << at
-    fewest, ways, previous = line, 0, 0
-    for start in range(max(1, at - line + 1), at + 1):
-        stretch, flanks = (1 << line) - 1 << start, 1 << start - 1 | 1 << start + line
-        if stretch & blocked or (exact and own & flanks) or ends & flanks == flanks:
-            continue
-        gaps = stretch & ~own
-        lacking = count_bits(gaps)
-        if lacking < fewest:
-            fewest, ways, previous = lacking, 0, gaps
-        elif lacking == fewest:
-            ways += count_bits(gaps & previous) == lacking - 1
-            previous = gaps
-    if fewest == line:
-        return DEAD
-    if fewest == 0:
-        return FIVE
-    if fewest == 1:
-        return CLOSED_FOUR + min(ways, 1)
-    if fewest == 2:
-        return CLOSED_THREE + min(ways, 2)
-    if fewest == line - 1:
-        return CLOSED_ONE + min((ways + 1) // 2, 2)
-    if fewest == 3:
-        return CLOSED_TWO + min(ways, 3)
-    return CLOSED_TWO + (ways > 0 and line - fewest > 2)
-
-
-def _urgency(runs: tuple[int, ...]) -> int:
-    """How forcing a shape is, given its runs from best to worst."""
-    best, second = runs[:2]
-    ladder = (
-        best >= CLOSED_TWO,
-        best >= OPEN_THREE,
-        best >= CLOSED_FOUR,
-        best >= CLOSED_FOUR and second >= OPEN_TWO,
-        second >= OPEN_THREE,
-        best >= CLOSED_FOUR and second >= OPEN_THREE,
-        best >= OPEN_FOUR or second >= CLOSED_FOUR,
-        best >= FIVE,
-    )
-    return max((step for step, reached in enumerate(ladder, start=1) if reached), default=0)
-
-
-def _is_double(runs: tuple[int, ...]) -> bool:
-    threes = sum(run in (OPEN_THREE, WIDE_THREE) for run in runs)
-    return runs[0] < FIVE and (runs[1] >= CLOSED_FOUR or threes > 1)
-
-
-def _number_shapes() -> NDArray[np.int16]:
-    table = np.zeros(1 << 16, np.int16)
-    for order in permutations(range(4)):
-        table[np.array(SHAPES)[:, order] @ (1 << 4 * np.arange(4))] = np.arange(len(SHAPES))
-    return table
-
-
-# Shapes are numbered from least to most forcing, so "at least a four" is one comparison.
-# Shape 0 stands for an occupied cell, and for any cell with no stone of that colour in line.
-SHAPES = [
-    (OCCUPIED,) * 4,
-    *sorted(filter(_urgency, combinations_with_replacement(range(FIVE, 0, -1), 4)), key=_urgency),
-]
-URGENCY = np.array([_urgency(runs) for runs in SHAPES], np.int8)
-URGENCIES = int(URGENCY[-1]) + 1
-SHAPE_OF = _number_shapes()
-"""The shape of four runs, packed into sixteen bits in any order."""
-_RENJU_SHAPE_OF = np.where(np.array([*map(_is_double, SHAPES)])[SHAPE_OF], 0, SHAPE_OF).astype(
-    np.int16
+from compete.bots.gomoku.native.vectors import ROW, at_least, greatest, trailing_zeros
+from compete.bots.gomoku.threats.shapes import (
+    BLOCKABLE,
+    EXACT,
+    FORBIDDEN,
+    RESTRICTED,
+    RESTRICTED_SHAPE_OF,
+    SHAPE_OF,
+    classify,
 )
-"""The same for black in Renju, to whom two threes or two fours are worth nothing."""
-
-# The first shape of each urgency. UNSTOPPABLE is an open four or two fours at once.
-THREE, FOUR, FOUR_AND_MORE, TWO_THREES, FOUR_AND_THREE, UNSTOPPABLE, WINNING = (
-    int(np.searchsorted(URGENCY, urgency)) for urgency in range(2, URGENCIES)
-)
-
+from compete.plugins.gomoku import Board, Cell
 
 CELL_BITS = 10
 CELLS = 1 << CELL_BITS
@@ -136,10 +37,8 @@ _CHANGES_A_PLY = 4 * 26
 class ShapeBoard(Struct):
     size = number()
     line = number()
-    exact = number()
-    """A bit for each colour whose line must be no longer than `line`."""
-    caro = number()
-    renju = number()
+    black_rule = number()
+    white_rule = number()
     reach = number()
     """How far along a row a stone can change a run."""
     turn = number()
@@ -148,7 +47,7 @@ class ShapeBoard(Struct):
     shape_of = pointer(np.int16)
     black_shape_of = pointer(np.int16)
     forbidden = array(np.int8, CELLS)
-    """The cells that black may not play before the first ply, by the rules themselves."""
+    """The cells that the side to move may not play at ply 0, by the rules themselves."""
     known_runs = pointer(np.int16)
     """Both colours' runs for each neighbourhood of a cell in a row, or 0 until it is first met."""
     keys = pointer(np.int64)
@@ -166,18 +65,22 @@ class ShapeBoard(Struct):
 
     def load(self, board: Board) -> None:
         self.size, self.line = board.size, board.line
-        self.exact = board.must_be_exact(0) | board.must_be_exact(1) << 1
-        self.caro, self.renju = board.rule == "caro", board.rule == "renju"
+        renju, caro = board.rule == "renju", board.rule == "caro"
+        self.black_rule = EXACT * board.must_be_exact(0) | BLOCKABLE * caro | RESTRICTED * renju
+        self.white_rule = EXACT * board.must_be_exact(1) | BLOCKABLE * caro
         self.reach = board.line - (board.rule == "freestyle")
         self.shape_of, self.keys = SHAPE_OF, _KEYS
-        self.black_shape_of = _RENJU_SHAPE_OF if self.renju else SHAPE_OF
-        self.forbidden = 0
-        self.forbidden[[y * ROW + x for x, y in board.forbidden()]] = 1
+        self.black_shape_of = RESTRICTED_SHAPE_OF if renju else SHAPE_OF
         self.known_runs = _known_runs(board.line, board.rule)
         cells = [y * ROW + x for x, y in board.stones]
         self.changes[: len(cells)] = cells
-        self.path[:2] = [NOWHERE, NOWHERE, *cells][-2:]
-        _set_up(self, len(cells))
+        set_up(self, len(cells))
+        for cell in np.flatnonzero(self.shapes == FORBIDDEN) if renju and not board.turn else ():
+            self.forbidden[cell] = bool(board.why_illegal(0, coordinates(cell)))
+
+
+def coordinates(cell: Any) -> Cell:
+    return int(cell) % ROW, int(cell) // ROW
 
 
 _KEYS = np.random.default_rng(0).integers(-(1 << 63), 1 << 63, 2 * CELLS)
@@ -203,10 +106,9 @@ def _bit_of(cell: int, direction: int) -> int:
 @internal
 def _classify_both(position: ShapeBoard, black: int, white: int, at: int) -> int:
     only_black, only_white = black & ~white, white & ~black  # A wall has the bits of both.
-    line, exact, caro = position.line, position.exact, position.caro
     return (
-        classify(only_black, white, only_white * caro, at, line, exact & 1 != 0)
-        | classify(only_white, black, only_black * caro, at, line, exact & 2 != 0) << 8
+        classify(only_black, white, only_white, at, position.line, position.black_rule)
+        | classify(only_white, black, only_black, at, position.line, position.white_rule) << 8
     )
 
 
@@ -241,7 +143,7 @@ def _flip(position: ShapeBoard, cell: int, colour: int) -> None:
 
 
 @exported
-def _set_up(position: ShapeBoard, stones: int) -> None:
+def set_up(position: ShapeBoard, stones: int) -> None:
     """Start afresh from the stones whose cells are listed in `changes`."""
     for row in range(2 * 4 * 64):
         position.rows[row] = -1
@@ -250,10 +152,12 @@ def _set_up(position: ShapeBoard, stones: int) -> None:
             _flip(position, cell, 0)
             _flip(position, cell, 1)
     position.key, position.ply, position.turn = 0, 0, stones & 1
+    position.path[0] = position.path[1] = NOWHERE
     for stone in range(stones):
         _flip(position, position.changes[stone], stone & 1)
+        position.path[0], position.path[1] = position.path[1], position.changes[stone]
     for cell in range(CELLS):
-        runs = 0
+        runs = position.forbidden[cell] = 0
         for direction in range(4 if max(cell % ROW, cell // ROW) < position.size else 0):
             row, at = _row_of(cell, direction), _bit_of(cell, direction)
             black, white = position.rows[row], position.rows[row + 1]
@@ -321,15 +225,10 @@ def shape_at(position: ShapeBoard, cell: int, colour: int) -> int:
 
 @inlined
 def is_forbidden(position: ShapeBoard, cell: int) -> bool:
-    """Whether Renju keeps the side to move from a cell. After the first ply this is a guess.
-
-    The guess takes every open three for a true one, and misses two fours in one row and overlines.
-    """
-    if not position.renju or position.turn:
-        return False
+    """Whether Renju keeps the side to move from a cell. After ply 0, false threes count too."""
     if position.ply == 0:
         return bool(position.forbidden[cell])
-    return bool(position.shapes[cell] != position.shape_of[position.runs[cell] & 0xFFFF])
+    return shape_at(position, cell, position.turn) == FORBIDDEN
 
 
 @inlined
@@ -337,7 +236,7 @@ def run_at(position: ShapeBoard, cell: int, colour: int, direction: int) -> int:
     return int(position.runs[cell]) >> 16 * colour + 4 * direction & 15
 
 
-@inlined
+@exported
 def best_shape(position: ShapeBoard, colour: int) -> int:
     """The most forcing shape that a colour could make with one stone."""
     return greatest(position.shapes, colour * ROW, position.size)
@@ -349,7 +248,7 @@ def cells_with(position: ShapeBoard, colour: int, y: int, shape: int) -> int:
     return at_least(position.shapes, colour * ROW + y, shape)
 
 
-@internal
+@exported
 def find(position: ShapeBoard, colour: int, shape: int) -> int:
     """The first cell where a colour would make this shape or a more forcing one."""
     for y in range(position.size):

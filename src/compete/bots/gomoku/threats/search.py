@@ -10,26 +10,25 @@ from compete.bots.gomoku.native.clock import Budget, count_node
 from compete.bots.gomoku.native.struct import Struct, number, part, pointer
 from compete.bots.gomoku.threats.fours import plain_win, quick_win
 from compete.bots.gomoku.threats.moves import (
+    DANGERS,
     NO_MOVE,
     ODDS,
     UNLISTED,
     Moves,
     danger_of,
     is_four,
+    list_moves,
     next_move,
     reward,
 )
 from compete.bots.gomoku.threats.network import Network, evaluate, update_sums
+from compete.bots.gomoku.threats.policy import Policy, reconsider
 from compete.bots.gomoku.threats.position import (
     CELL_BITS,
     CELL_MASK,
     CELLS,
-    FOUR,
-    FOUR_AND_MORE,
     MAX_PLY,
     NOWHERE,
-    UNSTOPPABLE,
-    WINNING,
     ShapeBoard,
     best_shape,
     find,
@@ -39,6 +38,7 @@ from compete.bots.gomoku.threats.position import (
     place,
     shape_at,
 )
+from compete.bots.gomoku.threats.shapes import FOUR, FOUR_AND_MORE, UNSTOPPABLE, WINNING
 from compete.bots.gomoku.threats.transpositions import (
     AT_LEAST,
     AT_MOST,
@@ -48,16 +48,20 @@ from compete.bots.gomoku.threats.transpositions import (
     depth_in,
     prefetch_entry,
     recall,
+    recall_leaf,
     remember,
+    remember_leaf,
     score_in,
 )
 
 PLY = 8
 """The depth of one quiet move. Forcing moves cost less."""
-OVERTIME = PLY
+OVERTIME = 12
 """How far beyond its depth a search goes on while an open three has to be answered."""
-QUICK_FOURS = 8
-HISTORY_CEILING = 104
+QUICK_FOURS = 12
+HISTORY_CEILING = 80
+POLICY_DEPTH = 2 * PLY
+"""A search deeper than this repays the cost of `reconsider`."""
 
 _LOG_UNIT = 64
 LOGARITHMS = (_LOG_UNIT * np.log(np.arange(CELLS).clip(1))).astype(np.int16)
@@ -70,31 +74,31 @@ def cost_of(shape: int, pressed: bool) -> int:
 
 
 @inlined
-def safe_lead(depth: int, theirs: int) -> int:
+def safe_lead(depth: int, danger: int) -> int:
     """A lead over beta that a search of this depth is unlikely to lose."""
-    return 53 + 66 * max(depth, 0) // PLY + 48 * danger_of(theirs)
+    return 53 + 62 * max(depth, 0) // PLY + 48 * danger
 
 
 @inlined
 def hopeless_lag(depth: int) -> int:
     """A lag behind alpha that a search of this depth is unlikely to make up."""
     depth = max(depth, 0)
-    return 125 + 126 * depth // PLY + 10 * depth * depth // (PLY * PLY)
+    return 125 + 145 * depth // PLY + 10 * depth * depth // (PLY * PLY)
 
 
 @inlined
 def unguided_depth(depth: int) -> int:
     """A position with no best move on record is searched less deeply, which finds it one."""
-    return depth - 7 if depth > 4 * PLY else depth
+    return depth - 6 if depth > 4 * PLY else depth
 
 
 @inlined
 def tried_enough(tried: int, priority: int, depth: int, losing: bool) -> bool:
     """Whether to skip this move and all after it. While every move loses, more are tried."""
-    quota = 3 + 3 * depth // PLY + depth * depth // (2 * PLY * PLY)
+    quota = 3 + 4 * depth // PLY + depth * depth // (2 * PLY * PLY)
     if losing:
         return tried >= 5 + 5 * quota // 4
-    return tried >= quota or -priority > 215 + 39 * depth // PLY
+    return tried >= quota or -priority > 215 + 44 * depth // PLY
 
 
 @inlined
@@ -109,7 +113,7 @@ def reduction_of(lateness: int, priority: int, principal: bool, cutting: bool) -
 
     `lateness` is the product of the `LOGARITHMS` of its rank and of the depth.
     """
-    reduction = 5 * lateness // _LOG_UNIT**2 - 13 * priority // (4 * ODDS)
+    reduction = 4 * lateness // _LOG_UNIT**2 - 13 * priority // (4 * ODDS)
     return reduction + 3 * cutting - 5 * principal
 
 
@@ -125,6 +129,7 @@ class SearchState(Struct):
     position = part(ShapeBoard)
     network = part(Network)
     moves = part(Moves)
+    policy = part(Policy)
     table = part(Transpositions)
     budget = part(Budget)
     logarithms = pointer(np.int16)
@@ -139,6 +144,21 @@ def _shift_win(score: int, plies: int) -> int:
 
 
 @inlined
+def _pruned_score(static: int, danger: int, entry: int, alpha: int, beta: int, depth: int) -> int:
+    """The evaluation, if the depth is used up or is unlikely to matter, or else `_MUST_SEARCH`."""
+    if depth <= (-OVERTIME if danger == DANGERS - 1 else 0):
+        return static
+    known = score_in(entry)
+    guess = known if bound_in(entry) & (AT_LEAST if known > static else AT_MOST) else static
+    if beta - alpha == 1 and max(abs(beta), abs(guess)) < DECIDED:
+        if guess - safe_lead(depth, danger) >= beta:
+            return guess - (guess - beta) // 4
+        if guess + hopeless_lag(depth) <= alpha:
+            return guess
+    return _MUST_SEARCH
+
+
+@inlined
 def _score_without_moves(
     state: SearchState, alpha: int, beta: int, depth: int, ours: int, theirs: int, entry: int
 ) -> int:
@@ -149,21 +169,48 @@ def _score_without_moves(
     if trusted and bound & (AT_LEAST * (known >= beta) | AT_MOST * (known <= alpha)):
         return known
     update_sums(state.network, position)
-    static = evaluate(state.network, position, ours, theirs)
-    if ours >= FOUR_AND_MORE and not entry and (static < beta or depth > 0):
-        plies = quick_win(position, state.budget, NOWHERE, QUICK_FOURS)
-        if plies:
-            remember(state.table, position.key, NOWHERE, AT_LEAST, 0, WIN - plies)
-            return WIN - position.ply - plies
-    if depth <= (-OVERTIME if theirs >= UNSTOPPABLE else 0):
-        return static
-    guess = known if bound & (AT_LEAST if known > static else AT_MOST) else static
-    if not principal and max(abs(beta), abs(guess)) < DECIDED:
-        if guess - safe_lead(depth, theirs) >= beta:
-            return guess - (guess - beta) // 4
-        if guess + hopeless_lag(depth) <= alpha:
-            return guess
+    leaf = recall_leaf(state.table, position.key)
+    if leaf:
+        return _pruned_score(score_in(leaf), bound_in(leaf), entry, alpha, beta, depth)
+    static, danger = evaluate(state.network, position, ours, theirs), danger_of(theirs)
+    if not entry:
+        if ours >= FOUR_AND_MORE:
+            if static >= beta and depth <= 0:
+                return _pruned_score(static, danger, entry, alpha, beta, depth)
+            plies = quick_win(position, state.budget, NOWHERE, QUICK_FOURS)
+            if plies:
+                remember(state.table, position.key, NOWHERE, AT_LEAST, 0, WIN - plies)
+                return WIN - position.ply - plies
+        if not state.budget.spent:
+            remember_leaf(state.table, position.key, static, danger)
+    return _pruned_score(static, danger, entry, alpha, beta, depth)
+
+
+@inlined
+def _score_unplayed(state: SearchState, cell: int, alpha: int, depth: int) -> int:
+    """A score of at most alpha for a move that leads to a known leaf, or else `_MUST_SEARCH`.
+
+    Placing a stone is the dearest part of a search, and this saves it.
+    """
+    key = key_after(state.position, cell)
+    leaf = recall_leaf(state.table, key)
+    if leaf:
+        reply = _pruned_score(score_in(leaf), bound_in(leaf), 0, -alpha - 1, -alpha, depth)
+        if reply != _MUST_SEARCH and -reply <= alpha:
+            count_node(state.budget)
+            return -reply
+    prefetch_entry(state.table, key)
     return _MUST_SEARCH
+
+
+@inlined
+def _move_after(state: SearchState, previous: int, theirs: int, depth: int) -> int:
+    """Moves are listed only once the one on record has failed to end the search."""
+    if previous >= UNLISTED:
+        count = list_moves(state.moves, state.position, theirs)
+        if count > 1 and depth > POLICY_DEPTH and theirs < UNSTOPPABLE:
+            reconsider(state.policy, state.moves, state.position)
+    return next_move(state.moves, state.position, previous)
 
 
 @exported
@@ -174,7 +221,7 @@ def search(state: SearchState, alpha: int, beta: int, depth: int, cutting: bool)
     ours, theirs = best_shape(position, us), best_shape(position, 1 - us)
     count_node(state.budget)
     if ply:
-        plies = plain_win(ours, theirs)
+        plies = plain_win(position)
         if plies:
             return WIN - ply - plies
         if alpha >= WIN - ply - 3:
@@ -201,7 +248,7 @@ def search(state: SearchState, alpha: int, beta: int, depth: int, cutting: bool)
         hash_move, depth = NOWHERE, unguided_depth(depth)
     move = best_move = UNLISTED + hash_move
     if hash_move == NOWHERE:
-        move = next_move(moves, position, theirs, move)
+        move = _move_after(state, move, theirs, depth)
     best, bound, tried = -INFINITY, AT_MOST, 0
     while move != NO_MOVE:
         cell, priority = move & CELL_MASK, move >> CELL_BITS
@@ -218,16 +265,17 @@ def search(state: SearchState, alpha: int, beta: int, depth: int, cutting: bool)
             if tried > 1 and left > 1:
                 lateness = state.logarithms[tried] * state.logarithms[left // PLY + 2]
                 reduced = max(1, left - reduction_of(lateness, priority, principal, cutting))
-            prefetch_entry(state.table, key_after(position, cell))
-            place(position, cell)
-            score = INFINITY
-            if reduced < left:
-                score = -search(state, -alpha - 1, -alpha, reduced, True)
-            if score > alpha and (tried > 1 or not principal):
-                score = -search(state, -alpha - 1, -alpha, left, not cutting)
-            if score > alpha and principal and (tried == 1 or score < beta):
-                score = -search(state, -beta, -alpha, left, False)
-            lift(position)
+            score = _score_unplayed(state, cell, alpha, min(reduced, left))
+            if score == _MUST_SEARCH or (principal and tried == 1):
+                place(position, cell)
+                score = INFINITY
+                if reduced < left:
+                    score = -search(state, -alpha - 1, -alpha, reduced, True)
+                if score > alpha and (tried > 1 or not principal):
+                    score = -search(state, -alpha - 1, -alpha, left, not cutting)
+                if score > alpha and principal and (tried == 1 or score < beta):
+                    score = -search(state, -beta, -alpha, left, False)
+                lift(position)
             if state.budget.spent:
                 return 0
             best = max(best, score)
@@ -236,7 +284,7 @@ def search(state: SearchState, alpha: int, beta: int, depth: int, cutting: bool)
                 state.best = state.best if ply else cell
                 if score >= beta:
                     break
-        move = next_move(moves, position, theirs, move)
+        move = _move_after(state, move, theirs, depth)
 
     if not tried:
         return ply + 4 - WIN if pressed else 0

@@ -1,24 +1,29 @@
 """The transposition table. An entry is one word, so that a pair of them is one read of memory.
 
 From the lowest bit: cell (10), bound (2), age (3), depth (9), score (16), part of the key (24).
+
+Most positions are only evaluated. They get a word in a second table, which is small enough to stay
+in the processor's cache: the score as in an entry, and the danger in place of the bound.
 """
 
 import numpy as np
 
 from compete.bots.gomoku.native import inlined
-from compete.bots.gomoku.native.struct import Struct, aligned, number, pointer
+from compete.bots.gomoku.native.struct import Struct, aligned, array, number, pointer
 from compete.bots.gomoku.native.vectors import prefetch
 from compete.bots.gomoku.threats.position import CELL_MASK, NOWHERE
 
 AT_LEAST, AT_MOST = 1, 2
 """The bounds. An exact score is both."""
 MAX_DEPTH = 511
+_LEAVES = 1 << 15
 
 
 class Transpositions(Struct):
     mask = number()
     age = number()
     entries = pointer(np.int64)
+    leaves = array(np.int64, _LEAVES)
 
     def __init__(self, bits: int) -> None:
         super().__init__()
@@ -47,6 +52,18 @@ def score_in(entry: int) -> int:
 
 
 @inlined
+def recall_leaf(table: Transpositions, key: int) -> int:
+    """The word for a position that has no quick win and has not been searched, or 0."""
+    word = table.leaves[key & _LEAVES - 1]
+    return word if (word ^ key) >> 40 == 0 else 0
+
+
+@inlined
+def remember_leaf(table: Transpositions, key: int, score: int, danger: int) -> None:
+    table.leaves[key & _LEAVES - 1] = key >> 40 << 40 | (score & 0xFFFF) << 24 | danger << 10
+
+
+@inlined
 def prefetch_entry(table: Transpositions, key: int) -> None:
     prefetch(table.entries, key & table.mask)
 
@@ -70,3 +87,4 @@ def remember(
         at += 1
     facts = cell | bound << 10 | age << 12 | depth << 15 | (score & 0xFFFF) << 24
     table.entries[at] = key >> 40 << 40 | facts
+    table.leaves[key & _LEAVES - 1] = 0
