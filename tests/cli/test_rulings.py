@@ -118,6 +118,26 @@ def test_current_lists_latest_versions_and_changes_no_rating(arena):
     current = [(each["rank"] + 1, each["elo"]) for each in table(arena, "--current")]
     assert current == [(each["rank"], each["elo"]) for each in latest]
     assert "Only current versions are listed" in front_page(arena)
+    command(arena, "void", "--match", 1, "--reason", "a test")
+    assert "Only current versions are listed" in front_page(arena)
+    table(arena)
+    assert "Only current versions are listed" not in front_page(arena)
+
+
+def test_neither_an_alias_nor_a_path_escapes_a_withdrawal(arena):
+    path = arena.drop("ada.py", LEAKER % "return state.legal_moves(self.seat)[0]")
+    arena.run("gomoku", bots=["x=ada", "random", "random"], **SMALL)
+    arena.cli("withdraw", "ada")
+    assert {each["bot"] for each in table(arena)} == {"random", "random#2"}
+    with pytest.raises(compete.InputError, match="withdrawn: ada"):
+        arena.run("gomoku", bots=["random", f"y={path}"], **SMALL)
+
+
+def test_importing_a_corrected_sheet_says_how_to_void_the_first(arena):
+    for result in ("1-0", "0-1"):
+        (arena.folder / "club.csv").write_text(f"White,Black,Result\nash,birch,{result}")
+        said = arena.cli("import", "club.csv").stderr
+    assert "compete void --run 1" in said
 
 
 def test_equal_results_share_a_place(arena):

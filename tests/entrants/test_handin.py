@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 from compete.entrants.admit import admit_handin
 from compete.entrants.environment import Environment
-from compete.entrants.handin import Programs, unpack_handin
+from compete.entrants.handin import ProgramPatterns, unpack_handin
 from compete.platform.game import Game
 from compete.platform.limits import read_limits
 from compete.referee.launcher import LoadError
 
-MAKE = Programs(executables=["pbrain-*"], words=["make", "./pbrain-gomoku-ai"])
+MAKE = ProgramPatterns(executables=["pbrain-*"], words=["make", "./pbrain-gomoku-ai"])
 OTHER = bot("Other", pick="moves[-1]")
 HELPED = bot(before="from scoring import best", pick="best(moves)")
 HELPER = "def best(moves):\n    return moves[0]\n"
@@ -214,14 +214,14 @@ def test_a_hand_in_is_refused_with_its_cause_and_writes_nothing_elsewhere(tmp_pa
     source = write(tmp_path / "in", files)
     (tmp_path / "a/b").mkdir(parents=True)
     with pytest.raises(LoadError, match=problem):
-        unpack_handin(source, tmp_path / "a/b/bot", programs=Programs())
+        unpack_handin(source, tmp_path / "a/b/bot", programs=ProgramPatterns())
     assert all(path.startswith(("in/", "a/b/bot/")) for path in files_in(tmp_path))
 
 
 def test_an_archive_that_expands_without_end_is_refused(tmp_path):
     source = write(tmp_path / "in", {"a.tgz": gzip.compress(bytes(1 << 20)) * 600})
     with pytest.raises(LoadError, match="too large when unpacked: the limit is 512M"):
-        unpack_handin(source, tmp_path / "bot", programs=Programs())
+        unpack_handin(source, tmp_path / "bot", programs=ProgramPatterns())
 
 
 def test_links_in_what_is_left_out_do_no_harm(tmp_path):
@@ -251,7 +251,7 @@ def test_a_repository_is_found_by_the_makefile_that_makes_the_organisers_program
 def unpacks_or_is_refused(name, data):
     with TemporaryDirectory() as temporary:
         source = write(Path(temporary), {name: data}) / name
-        for programs in (Programs(), MAKE):
+        for programs in (ProgramPatterns(), MAKE):
             with suppress(LoadError):
                 unpack_handin(
                     source, Path(temporary, f"bot{len(programs.words)}"), programs=programs

@@ -9,7 +9,7 @@ from results import POOL, duel, rated, table
 
 from compete.leaderboard.pgn import read_pgn
 from compete.leaderboard.reports import write_matches, write_standings
-from compete.leaderboard.results_file import read_results
+from compete.leaderboard.results_file import read_results_file
 from compete.platform.errors import InputError
 
 HEADER = "first,second,first_score\n"
@@ -18,7 +18,7 @@ AWKWARD = ["=1+1", "+1", "-2", "@SUM(A1)", "007", "1e5", "3-4", "TRUE", "'quoted
 
 
 def read(text):
-    return read_results(text, source="results.csv")
+    return read_results_file(text, source="results.csv")
 
 
 def exported(write, content):
@@ -123,7 +123,7 @@ PIECES = ['[White "a"]', '[Black "b"]', '[Result "1-0"]', "White,Black,Result\n"
 PIECES += ["Home,Away,Score,Score\n", "p1,p2,Winner\n", *'[]{};%"\\\n\x1c\xa0,*ab1 ']
 
 
-@pytest.mark.parametrize("reader", [read_pgn, read_results])
+@pytest.mark.parametrize("reader", [read_pgn, read_results_file])
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_mix_of_tags_and_headings_is_read_or_refused_clearly(reader, text):
     try:

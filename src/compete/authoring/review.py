@@ -23,7 +23,6 @@ from compete.platform.records import Limits, Match
 from compete.platform.registry import Registry
 from compete.platform.replay import plies
 from compete.platform.values import Json, Move, clone, encode, same
-from compete.referee.clock import StarvedError
 from compete.referee.fixture import Fixture
 from compete.referee.player import judge_move
 from compete.referee.sandbox.interface import SandboxError
@@ -164,7 +163,7 @@ def review_match(
                 if monotonic() > deadline and ply < match.plies:
                     problem = f"The review ran out of time at ply {ply}."
                     break
-        except (SandboxError, StarvedError) as error:
+        except SandboxError as error:
             raise CompeteError(f"The machine failed during the review: {error}.") from None
         for player in seats.players.values():
             if player.forfeit:

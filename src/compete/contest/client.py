@@ -13,7 +13,7 @@ from urllib.request import Request, urlopen
 
 import msgspec
 
-from compete.entrants.archives import MOST_UNPACKED, Reader
+from compete.entrants.archives import MOST_UNPACKED, ArchiveReader
 from compete.entrants.handin import without_clutter
 from compete.entrants.snapshot import is_document
 from compete.platform.errors import CompeteError, InputError
@@ -132,7 +132,7 @@ def _packed(path: Path) -> tuple[str, bytes]:
 def _zipped(folder: Path) -> bytes:
     """Without what the server would leave out anyway, such as `.git` or a virtual environment."""
     archive = BytesIO()
-    with Reader() as reader, zipfile.ZipFile(archive, "w") as zipped:
+    with ArchiveReader() as reader, zipfile.ZipFile(archive, "w") as zipped:
         for member in without_clutter(reader.members(folder)):
             member.check()
             if not is_document(member.name):

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from compete.contest.downloads import Download, Handin, read_download
 from compete.contest.register import Record, read_register, write_register
 from compete.entrants.admit import Refusal, admit
-from compete.entrants.archives import Reader
+from compete.entrants.archives import ArchiveReader
 from compete.entrants.catalogue import dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
@@ -59,7 +59,7 @@ def open_downloads(paths: Sequence[Path], *, bots: Path) -> Iterator[Download]:
     """All the hand-ins in these downloads. Of a student's several, the last one counts."""
     handins: dict[str, Handin] = {}
     strays = []
-    with Reader(most_bytes=_LARGEST_DOWNLOAD, most_entries=_MOST_DOWNLOADED_FILES) as reader:
+    with ArchiveReader(most_bytes=_LARGEST_DOWNLOAD, most_entries=_MOST_DOWNLOADED_FILES) as reader:
         for path in paths:
             here, there = path.resolve(), bots.resolve()
             if here.is_relative_to(there) or there.is_relative_to(here):

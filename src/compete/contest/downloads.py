@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from compete.entrants.archives import Member, Reader
+from compete.entrants.archives import Member, ArchiveReader
 from compete.entrants.handin import handin_stem
 from compete.platform.errors import InputError
 from compete.referee.launcher import LoadError
@@ -77,7 +77,7 @@ class _Submission(msgspec.Struct, rename=":{}".format):
     """Empty text for a submission that nobody has claimed."""
 
 
-def read_download(path: Path, reader: Reader) -> Download:
+def read_download(path: Path, reader: ArchiveReader) -> Download:
     """The hand-ins in a file or a folder. Their files can be read until `reader` is closed."""
     try:
         members = reader.members(path)
@@ -96,7 +96,7 @@ def _is_hidden_at_top(path: str) -> bool:
     return path.startswith("__MACOSX/") or bool(_HIDDEN.match(path)) or path.endswith("/.DS_Store")
 
 
-def _split(members: list[Member], reader: Reader, *, name: str) -> Download:
+def _split(members: list[Member], reader: ArchiveReader, *, name: str) -> Download:
     """Recognise the layout, looking inside the folders that wrap the whole download."""
     while True:
         tops = {member.path.partition("/")[0] for member in members}
@@ -179,7 +179,7 @@ def _as_first_named(handin: Handin) -> Iterator[Member]:
             yield from [*earlier, last]
 
 
-def _gradescope(members: Sequence[Member], reader: Reader) -> Download:
+def _gradescope(members: Sequence[Member], reader: ArchiveReader) -> Download:
     fitting, strays = _matching(members, _GRADESCOPE)
     index: dict[str, _Submission] = {}
     for member in members:

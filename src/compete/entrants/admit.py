@@ -165,12 +165,14 @@ def _current(spec: Spec, entry: BotEntry, environment: Environment) -> Entrant:
         version, (source, archive) = snapshot.hash, snapshot_built(snapshot, environment)
         environment.snapshots[source] = archive
         environment.from_files.add(source)
+    own_name = BUILTIN * spec.name.startswith(BUILTIN) + entry.name
     return Entrant(
-        name=spec.label(BUILTIN * spec.name.startswith(BUILTIN) + entry.name),
+        name=spec.label(own_name),
         version=with_options(version or installed_version(entry), spec.options),
         target=entry.target,
         source=source,
         options=spec.options,
+        alias_of=own_name if spec.alias else "",
     )
 
 
@@ -186,7 +188,9 @@ def _stored(spec: Spec, environment: Environment) -> Entrant:
         entrant = found[0]
         if entrant.source:
             environment.snapshots[entrant.source] = reader.snapshot(entrant.source)
-    return replace(entrant, name=spec.alias or name_with_version(entrant.name, entrant.version))
+    if spec.alias:
+        return replace(entrant, name=spec.alias, alias_of=entrant.name)
+    return replace(entrant, name=name_with_version(entrant.name, entrant.version))
 
 
 def _inspect(

@@ -95,7 +95,7 @@ def in_memory(path: str, data: bytes) -> Member:
     return Member(path=path, size=len(data), read=lambda: iter([data]))
 
 
-class Reader(ExitStack):
+class ArchiveReader(ExitStack):
     """Lists and reads members within one budget. They can be read until it is closed."""
 
     def __init__(self, *, most_bytes: int = MOST_UNPACKED, most_entries: int = MOST_ENTRIES):

@@ -10,7 +10,7 @@ from typing import Self
 
 from compete.entrants.build import Builder, BuildSettings
 from compete.entrants.catalogue import Catalogue
-from compete.entrants.handin import Programs
+from compete.entrants.handin import ProgramPatterns
 from compete.entrants.manifest import read_bot
 from compete.entrants.snapshot import unpack
 from compete.entrants.trust import is_trusted, project_of
@@ -88,14 +88,14 @@ class Environment:
         return self._sandbox_problem
 
     @property
-    def programs(self) -> Programs:
+    def programs(self) -> ProgramPatterns:
         """How to recognise a hand-in that is a program."""
         patterns = [
             each.executables for each in self.registry.dialects.values() if each.executables
         ]
         submission = self.builds.submission
         words = [*submission.build, *submission.command] if submission else []
-        return Programs(executables=patterns, words=words)
+        return ProgramPatterns(executables=patterns, words=words)
 
     def start_sandbox(self, game: Game | None = None) -> Launcher:
         """Prove the sandbox, once. With `game`, its matches reuse the proof's template."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from compete.entrants.archives import ARCHIVE_ENDING, Member, Reader, in_memory
+from compete.entrants.archives import ARCHIVE_ENDING, Member, ArchiveReader, in_memory
 from compete.entrants.manifest import Manifest
 from compete.entrants.notebooks import notebook_files
 from compete.entrants.snapshot import MOST_BYTES, MOST_FILES, is_document
@@ -46,7 +46,7 @@ _COPY_NUMBER = re.compile(r"( ?\(\d+\)| - Copy| copy)+$")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Programs:
+class ProgramPatterns:
     """How to recognise a bot that is a program and has no bot.toml."""
 
     executables: Sequence[str] = ()
@@ -64,14 +64,14 @@ class _Found:
 
 
 def unpack_handin(
-    source: Path | Sequence[Member], folder: Path, *, programs: Programs
+    source: Path | Sequence[Member], folder: Path, *, programs: ProgramPatterns
 ) -> list[str]:
     """Write the bot that is in `source` to `folder`, which must not exist yet.
 
     Gives notes on what was chosen. Raises LoadError with what to tell the author, and may
     then leave a part of `folder` behind.
     """
-    with Reader() as reader:
+    with ArchiveReader() as reader:
         handin = _Handin(reader, programs)
         handin.add(reader.members(source) if isinstance(source, Path) else source)
         found = handin.find_bot()
@@ -86,12 +86,12 @@ def is_packed(path: Path) -> bool:
     )
 
 
-def holds_python_bot(folder: Path, programs: Programs) -> bool:
+def holds_python_bot(folder: Path, programs: ProgramPatterns) -> bool:
     """Whether a folder is a Python bot's, and not a program's that happens to have Python in it."""
     tops = {path.name.lower() for path in folder.iterdir()}
     if "bot.py" in tops and "bot.py" not in programs.words and tops.isdisjoint(_BUILD_FILES):
         return True
-    with Reader() as reader:
+    with ArchiveReader() as reader:
         handin = _Handin(reader, programs)
         members = reader.members(folder)
         handin.add(each for each in members if each.name.endswith(".py") and not each.problem)
@@ -101,7 +101,7 @@ def holds_python_bot(folder: Path, programs: Programs) -> bool:
 class _Handin:
     """The files of a hand-in, by path, as its archives are opened."""
 
-    def __init__(self, reader: Reader, programs: Programs) -> None:
+    def __init__(self, reader: ArchiveReader, programs: ProgramPatterns) -> None:
         self._reader, self._programs = reader, programs
         self._files: dict[str, Member] = {}
         self._origins: dict[str, str] = {}
@@ -361,7 +361,7 @@ def without_clutter(members: Sequence[Member]) -> list[Member]:
     return [each for each in members if each.leaves_folder or not is_clutter(each.path)]
 
 
-def _write(members: Iterable[Member], folder: Path, reader: Reader) -> None:
+def _write(members: Iterable[Member], folder: Path, reader: ArchiveReader) -> None:
     files = {member.path: member for member in members}
     if sum(member.size for member in files.values()) > MOST_BYTES:
         largest = max(files.values(), key=lambda member: member.size)

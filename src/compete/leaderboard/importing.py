@@ -32,6 +32,8 @@ def import_results(
         if known == len(rows):
             return None
         pool, writer = Pool(game=label, version=0, seats=2), Writer(store)
+        if not (known or again):
+            _warn_of_earlier_copy(store, Reader(store).with_id(pool), source=source)
         plan = {"file": source, "rows": len(rows)}
         run = writer.start_run(pool, kind="import", plan=plan, digest=None if again else digest)
         writer.add_results(run, pool, _named_as_before(store, rows[known:], label=label))
@@ -68,6 +70,17 @@ def _known_rows(
     sizes = {plan.get("rows", 0) for plan in imports.values() if plan["file"] == source}
     shorter = sorted((size for size in sizes if size < len(rows)), reverse=True)
     return next((size for size in shorter if _digest([label, sorted(rows[:size])]) in imports), 0)
+
+
+def _warn_of_earlier_copy(store: Store, pool: Pool, *, source: str) -> None:
+    runs = Reader(store).runs(pool.id) if pool.id else []
+    if run := next((run.id for run in runs if run.plan["file"] == source), None):
+        log.warning(
+            "Note: %s was imported before with other results, and both now count. If this one "
+            "corrects it, run: compete void --run %d --reason corrected",
+            source,
+            run,
+        )
 
 
 def _named_as_before(store: Store, rows: Sequence[ResultRow], *, label: str) -> Sequence[ResultRow]:

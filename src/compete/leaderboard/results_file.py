@@ -58,7 +58,7 @@ class _Header(NamedTuple):
     names: list[str]
 
 
-def read_results(text: str, *, source: str) -> list[ResultRow]:
+def read_results_file(text: str, *, source: str) -> list[ResultRow]:
     """Every result in a file's text. The first bad row is an error that names its line."""
     header, layout = _find_header(text, source)
     parser = _RowParser(header.names, layout)
@@ -191,7 +191,8 @@ class _RowParser:
             if first == second:
                 raise ValueError(f"{brief(first)} is on both sides")
             kind = self._layout.kind
-            if may_be_a_name := kind == "winner" or (kind == "result" and picked[2][:1] > "9"):
+            starts_with_letter = picked[2][:1] > "9"  # Of any alphabet. Scores start with less.
+            if may_be_a_name := kind == "winner" or (kind == "result" and starts_with_letter):
                 winner = _plain(from_cell(picked[2].strip()))
                 named = [winner == _plain(first), winner == _plain(second)]
                 if named[0] != named[1]:

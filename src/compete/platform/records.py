@@ -193,6 +193,8 @@ class Entrant(Struct, frozen=True, kw_only=True):
     source: str = ""
     """The hash of a dropped bot's snapshot."""
     options: Mapping[str, Any] = {}
+    alias_of: str = ""
+    """The bot's own name, if it plays under another."""
 
 
 def name_with_version(name: str, version: str) -> str:

@@ -4,13 +4,9 @@ from collections.abc import Callable
 from time import perf_counter, thread_time
 
 from compete.platform.records import Limits
-from compete.referee.sandbox.interface import Process
+from compete.referee.sandbox.interface import Process, SandboxError
 
 BACKSTOP_FACTOR, BACKSTOP_SECONDS = 20, 10.0
-
-
-class StarvedError(Exception):
-    """The machine gave a bot too little time to judge it by."""
 
 
 class WallClock:
@@ -79,7 +75,7 @@ class FairClock(WallClock):
         # A bot can starve itself, as by yielding its core in a loop. So the machine is to blame
         # only if a process that wants to run is starved too.
         if waited * share_of_a_core() < 2 * self.allowance:
-            raise StarvedError(f"was given {used:.3f}s of processor time in {backstop:.0f}s")
+            raise SandboxError(f"a bot was given {used:.3f}s of processor time in {backstop:.0f}s")
         return waited
 
     def stop(self) -> float:

@@ -10,7 +10,6 @@ from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Cause, Fault, Match
 from compete.platform.replay import Ply, plies
 from compete.platform.values import clone
-from compete.referee.clock import StarvedError
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.launcher import Launcher
 from compete.referee.sandbox.interface import SandboxError
@@ -58,8 +57,6 @@ def play_match(
             match = sheet.finished(state, seats.players)
             if not isinstance(state, HiddenState):
                 _check_replicas(game, match)
-        except StarvedError as error:
-            return sheet.void(Failure(Cause.MACHINE, f"a bot {error}."), seats.players)
         except (SandboxError, OSError) as error:
             return sheet.void(Failure(Cause.MACHINE, f"{error}."), seats.players)
         except (Exception, SystemExit) as error:

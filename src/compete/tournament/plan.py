@@ -1,15 +1,17 @@
 """Planning a run, from a user's settings or from the database."""
 
 import math
+import os
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, with_unique_names
-from compete.entrants.catalogue import BUILTIN, Candidate
+from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
 from compete.entrants.environment import Environment
 from compete.entrants.spec import Spec, read_spec
 from compete.leaderboard.records import Standings
@@ -241,6 +243,8 @@ class _Roster:
         return InputError("\n".join([problem, *self._kept_out, *skipped]))
 
     def _is_withdrawn(self, spec: Spec) -> bool:
+        if spec.name not in self._environment.catalogue.dropped and os.path.exists(spec.name):
+            spec = spec._replace(name=dropped_entry(Path(spec.name)).name)
         for name in (spec.name, spec.name.partition(":")[0], spec.label(spec.name)):
             if name in self._withdrawn:
                 undo = f"compete withdraw {as_typed(name)} --undo"

@@ -73,7 +73,7 @@ def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_j
 
 def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[ResultRow]":
     from compete.leaderboard.pgn import is_pgn, read_pgn
-    from compete.leaderboard.results_file import read_results
+    from compete.leaderboard.results_file import read_results_file
 
     for form in registry.formats.values():
         if form.read and form.suffix and path.name.lower().endswith(form.suffix.lower()):
@@ -81,7 +81,7 @@ def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[
                 raise InputError(f"{path} is a match of {form.game}, not of {game}.")
             return form.read(path)
     text = read_text(path, limit=_LARGEST_FILE)
-    read = read_pgn if path.suffix.lower() == ".pgn" or is_pgn(text) else read_results
+    read = read_pgn if path.suffix.lower() == ".pgn" or is_pgn(text) else read_results_file
     return read(text, source=str(path))
 
 

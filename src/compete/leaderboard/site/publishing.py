@@ -30,17 +30,22 @@ REPLAYS, REPLAYED_PLIES = 30, 1500
 
 _LATEST_LISTED = 300
 _FAULTS_LISTED = 3
+_CURRENT = "current versions alone"
 
 
 def write_site(store: Store, registry: Registry, out: Path, **options: Any) -> Path:
     """Bring the site in `out` up to date, and give the path of its front page.
 
-    `options` are those of `SiteOptions`.
+    `options` are those of `SiteOptions`. Unless `current` is given, it stays as it last was.
     """
     chosen = SiteOptions(**options)
     if chosen.replays is not None and chosen.replays < 0:
         raise InputError(f"The number of replays must be 0 or more, not {chosen.replays}.")
     with refreshing(out) as folder, store.read_transaction():
+        if "current" not in options and folder.keep(_CURRENT, ""):
+            chosen = SiteOptions(**options, current=True)
+        if chosen.current:
+            folder.note(_CURRENT, "", [])
         _Site(store, registry, folder, chosen).write()
     return out / "index.html"
 

@@ -24,6 +24,7 @@ from compete.platform.records import (
     Stage,
 )
 from compete.platform.store.connection import Store
+from compete.platform.store.results import HAS_RATED_RESULT
 from compete.platform.values import Json, decode, encode, freeze
 
 WITHDRAWALS = """
@@ -36,8 +37,8 @@ m.id NOT IN (
     SELECT match_id FROM ({WITHDRAWALS})
     CROSS JOIN bots ON bot IN (name, base_name) CROSS JOIN seats ON bot_id = bots.id
 )"""
-RATED = f"m.status = 'finished' AND m.rated AND {NONE_WITHDRAWN}"
-"""Whether the match `m` counts towards standings. Every query that asks uses this."""
+RATED = f"{HAS_RATED_RESULT} AND {NONE_WITHDRAWN}"
+"""Whether the match `m` counts towards standings."""
 
 _LIMITS = msgspec.json.Decoder(Limits | None)
 _LARGEST_ID = 2**63 - 1

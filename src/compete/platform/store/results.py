@@ -18,11 +18,15 @@ PACK_AFTER = 1000
 """Matches that may be stored before they are packed."""
 _MOST_IN_A_ROW = 50_000
 
-_UNPACKED = """
-SELECT m.id, (run_id << 40) + rotation, coalesce(seed, 0),
+HAS_RATED_RESULT = "m.status = 'finished' AND m.rated"
+ROTATIONS_IN_A_RUN = 1 << 40
+"""A run's id times this, plus a rotation's number, tells rotations apart across runs."""
+
+_UNPACKED = f"""
+SELECT m.id, run_id * {ROTATIONS_IN_A_RUN} + rotation, coalesce(seed, 0),
     bot_id, coalesce(rank, 0), coalesce(points, 0), forfeit_ply IS NOT NULL
 FROM matches m CROSS JOIN seats ON match_id = m.id
-WHERE pool_id = :pool AND m.id > :after AND status = 'finished' AND rated
+WHERE pool_id = :pool AND m.id > :after AND {HAS_RATED_RESULT}
 ORDER BY m.id, seat
 """
 

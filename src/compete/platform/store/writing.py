@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from compete.platform.records import Entrant, Match, Played, Pool, Seat, Skipped, base_name
 from compete.platform.store.connection import Store
-from compete.platform.store.results import PACK_AFTER, empty_results, pack, pack_all
+from compete.platform.store.results import PACK_AFTER, ROTATIONS_IN_A_RUN, empty_results, pack, pack_all
 from compete.platform.store.rows import VALUES_IN_A_MOVE, events_blob, move_values
 from compete.platform.values import Json, encode
 
@@ -28,7 +28,8 @@ WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMI
 SELECT :id + n, :run_id, n, n, :pool_id, 'finished', '', 1, 0, :setup_id, :limits, :played_at
 FROM numbers
 """
-# Each value stands for a seat. It is four times the bot's id, plus its points in halves.
+# Each value is a seat: four times its bot's id, plus 0 for a loss, 1 for a draw or 2 for a win.
+# SQLite reads a flat array several times as fast as it reads pairs.
 _ADD_SEATS = """
 INSERT INTO seats (
     match_id, seat, bot_id, rank, points, detail, moves, seconds, slowest, peak_memory
@@ -119,7 +120,7 @@ class Writer:
             ids = {name: self._bot_id(Entrant(name=name, version="")) for name in names}
             [model] = self.add_matches(run, [Match(pool=pool, seats=seats)])
             copies, numbers = empty_results(len(results), seats=2), np.arange(len(results))
-            copies["id"], copies["rotation"] = model.id + numbers, (run << 40) + numbers
+            copies["id"], copies["rotation"] = model.id + numbers, run * ROTATIONS_IN_A_RUN + numbers
             copies["bot"].T[:] = [list(map(ids.__getitem__, side)) for side in (firsts, seconds)]
             copies["points"].T[:] = scores, 1 - np.array(scores)
             copies["rank"] = 1 + (copies["points"] == 0)
@@ -208,7 +209,7 @@ class Writer:
         return self._find("bots", key) or self._insert(
             "bots",
             **key,
-            base_name=base_name(entrant.name, entrant.version),
+            base_name=base_name(entrant.alias_of or entrant.name, entrant.version),
             target=entrant.target,
             source=entrant.source or None,
             options=_text(entrant.options),
