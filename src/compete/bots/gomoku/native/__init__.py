@@ -15,9 +15,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from numba import njit, types
+from numba import types
 from numba.core.cgutils import unpack_tuple
 from numba.extending import intrinsic
+
+from compete.bots.numba_cache import cached_njit
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -54,11 +56,10 @@ def _compile(function: F, **options: bool) -> F:
     function.__qualname__ = f"source_{_digest(function.__module__)}.{function.__name__}"
     # Until the decorator returns, the function's name is free to stand for a call to itself.
     function.__globals__[function.__name__] = _recursion(result, parameters)
-    try:
-        # numba keeps the code beside the source or, if that is read-only, in the user's cache.
-        return cast(F, njit(result(*parameters), cache=True, **settings)(function))
-    except (RuntimeError, OSError):  # Neither can be written.
-        return cast(F, njit(result(*parameters), **settings)(function))
+    compiled = cached_njit(function, **settings)
+    compiled.compile(result(*parameters))
+    compiled.disable_compile()
+    return cast(F, compiled)
 
 
 def _recursion(result: Any, parameters: list[Any]) -> Any:
