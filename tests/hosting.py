@@ -155,4 +155,5 @@ def hosted(arena, *flags, **popen):
         finally:
             process.terminate()
             process.wait(60)
-    assert "Traceback" not in (arena.folder / "host.log").read_text()
+    logged = (arena.folder / "host.log").read_text()
+    assert "Traceback" not in logged, logged

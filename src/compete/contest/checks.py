@@ -232,13 +232,15 @@ def _faults(trials: list[CheckedMatch]) -> Iterator[str]:
 
 
 def _main() -> None:
-    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=_Job)
+    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+        return  # The server has ended.
+    job = msgspec.json.decode(line, type=_Job)
     cause = os.fdopen(os.dup(1), "w", errors="replace")
     os.dup2(2, 1)  # Rules that print must not fill the pipe.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    threading.Thread(target=_stop_with_server, daemon=True).start()
     contest = Contest(config=job.config, db=Path(job.db), bots=Path(job.bots))
     try:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        threading.Thread(target=_stop_with_server, daemon=True).start()
         with Store(contest.db) as store:
             submission = ContestStore(store).submission(job.submission)
             if submission and submission.status is Status.CHECKING:

@@ -16,7 +16,7 @@ from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError
 from compete.platform.records import Entrant
 from compete.platform.registry import Registry
-from compete.platform.store import Store, Writer
+from compete.platform.store import Reader, Store, Writer
 from compete.platform.store.contest import ContestStore
 from compete.tournament.config import (
     Conditions,
@@ -123,6 +123,8 @@ class Contest:
                     raise InputError(
                         f"A participant is called {name}. Enter yours as ALIAS={name}."
                     )
+                if not Reader(store).with_id(pool := self.conditions.pool).id:
+                    Writer(store).start_run(pool, kind="ladder")  # Its pages need it to be stored.
                 Writer(store).add_entrants(found.values(), environment.snapshots)
         return list(found.values()), [found[name] for name in must_meet]
 

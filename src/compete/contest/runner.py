@@ -4,6 +4,7 @@ It learns what to play from the database alone, so it carries on from any point 
 """
 
 import logging
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -35,6 +36,8 @@ log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_AFTER_FAILURE = 10
+_NICENESS = 5
+"""Pages and checks then get three times the share of a core that a match does."""
 _MOST_RETIRED, _MOST_RETIRED_BYTES = 200, 256 << 20
 """Workers keep the files of every version that they have played. Past this, they start afresh."""
 
@@ -78,6 +81,8 @@ class Runner:
 
     def run(self, stopping: Event) -> None:
         """Play until `stopping`. After a failure, such as a full disk, start again."""
+        if self.contest.conditions.limits.clock == "fair":  # It does not charge for waiting.
+            os.nice(_NICENESS)  # On Linux this is for this thread alone, and all that it starts.
         while not stopping.is_set():
             try:
                 self._play(stopping)

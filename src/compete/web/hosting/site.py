@@ -86,7 +86,6 @@ class HostedSite(ServedSite):
                 if stamp == self._stamp and not always:
                     return
                 pools, pool = reader.pools(), reader.with_id(self._contest.conditions.pool)
-                pools += [] if pool.id else [pool]  # No match has been stored in it yet.
                 summary = PoolSummary(store, pool, self._options, self.registry)
                 self._totals = RunningPoolReader(store, pool.id, earlier=self._totals)
                 summary.stored = self._totals
