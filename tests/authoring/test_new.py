@@ -47,6 +47,15 @@ def test_a_new_bot_plays_its_game_legally(new, name):
         state.apply(state.resolve(moves, rng))
 
 
+def test_a_new_bot_plays_for_points_where_they_count_and_not_to_end_the_match(new):
+    new("bot", "ada", "--game", "openspiel/cliff_walking")
+    game = Registry().game("openspiel/cliff_walking")
+    state = game.start(game.setup(1, Random(0)))
+    bot = seat_bot(bot_in("bots/ada.py"), seat=0, seed=0, time_left=lambda: 1)
+    state.apply(state.resolve({0: bot.choose(state.copy())}, Random(0)))
+    assert state.points() == [-1]  # A step off the cliff ends the match, and costs 100.
+
+
 @pytest.mark.parametrize("name", ["bot", "2fast", "Zoë", "my-bot_2", "class", "ada.py", "x²"])
 def test_any_allowed_name_gives_a_working_file(new, name):
     new("bot", name, "--bots", "a/b")

@@ -41,8 +41,8 @@ def starter_bot(name: str, *, game: str | None, registry: Registry) -> str:
     return _render("bot.py", kind=_class_name(name, "Bot"), game=game, hints=hints)
 
 
-def _hints(registry: Registry, name: str) -> dict[str, str] | None:
-    """The class of a game's states and one of its moves, if it can start with no options."""
+def _hints(registry: Registry, name: str) -> dict[str, Any] | None:
+    """What the starter bot is told of a game, if it can start with no options."""
     if any(option.default is REQUIRED for option in options_of(registry.games[name]).values()):
         return None
     game, rng = registry.game(name), Random(0)
@@ -52,6 +52,7 @@ def _hints(registry: Registry, name: str) -> dict[str, str] | None:
         "state": f"{type(state).__module__}.{type(state).__qualname__}",
         "view": brief(state.view(seat), 90) if isinstance(state, HiddenState) else "",
         "move": brief(state.random_move(seat, rng), 60),
+        "by_points": game.ranked_by == "points" or usual_seats(game) == 1,
     }
 
 
