@@ -89,6 +89,15 @@ def test_one_match_gives_a_wide_interval():
     assert best.low < 10 and best.better_than_next < 0.9
 
 
+def test_a_pool_of_equal_scores_gives_an_interval_that_narrows_with_more_matches():
+    [few], [many] = (rated(alone(ada=[0] * count)).scores for count in (2, 50))
+    assert few.low < many.low < 0 < many.high < few.high
+    comparison = ByPoints("new", Sprt(), seats=1)
+    for number, bot in enumerate(["new", "old"] * 2):
+        comparison.add(scored({bot: 0}, number=number))
+    assert comparison.gain() == pytest.approx((0, few.low, few.high))
+
+
 @pytest.mark.parametrize("seats", [1, 2])
 def test_intervals_hold_the_true_mean_when_tables_share_their_luck(seats):
     assert 0.93 < points_coverage(trials=200, bots=4, deals=20, seats=seats) < 0.98
@@ -110,6 +119,20 @@ def test_equal_means_share_a_place_and_a_forfeit_never_beats_playing_on():
         ("quits", 5, -9),
     ]
     assert (table.beats("bad", "quits"), table.beats("a", "b")) == (True, False)
+
+
+@pytest.mark.parametrize(("beside_bad", "mean"), [(-9, -9), (9, -4.5)], ids=["team", "rivals"])
+def test_a_forfeit_gains_a_partner_nothing_and_costs_a_rival_nothing(beside_bad, mean):
+    matches = [scored({"ada": -9, "bad": beside_bad}), scored({"ada": 0, "quits": [0]}, seed=1)]
+    assert {row.bot: row.mean for row in rated(matches).scores}["ada"] == mean
+
+
+def test_in_a_comparison_a_partners_forfeit_is_no_gain():
+    comparison = ByPoints("new", Sprt(), seats=2)
+    tables = [{"new": 0, "old": [0]}, {"old": [0], "new": 0}, {"old": -9, "old again": -9}]
+    for number, table in enumerate(tables):
+        comparison.add(scored(table, number=number))
+    assert (comparison.pairs, comparison.gain()[0]) == (1, 0)
 
 
 def test_a_lone_bot_that_always_crashes_is_not_first():

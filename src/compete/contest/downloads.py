@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from compete.entrants.archives import Member, ArchiveReader
+from compete.entrants.archives import ArchiveReader, Member
 from compete.entrants.handin import handin_stem
 from compete.platform.errors import InputError
 from compete.referee.launcher import LoadError

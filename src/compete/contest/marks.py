@@ -201,14 +201,10 @@ class ClassMarks:
             if ours is None and self.pool.seats > 1:
                 return None
             # Partners get the same points, so they are compared over all of their matches.
-            pair = (
-                (ours.mean, theirs.mean)
-                if ours and theirs and ours != theirs
-                else (own.value, other.value)
-            )
-            return pair[0] > pair[
-                1
-            ], f"A mean of {number(pair[0])} points, to its {number(pair[1])}."
+            mean, to_beat = own.value, other.value
+            if ours and theirs and ours != theirs:
+                mean, to_beat = ours.mean, theirs.mean
+            return mean > to_beat, f"A mean of {number(mean)} points, to its {number(to_beat)}."
         if (score := self.summary.standings.head_to_head[own.bot].get(other.bot)) is None:
             return None
         record = f"{score.wins} won, {score.draws} drawn, {score.losses} lost"
@@ -220,9 +216,8 @@ class ClassMarks:
         # Those that share its place are on neither side, so equal firsts all get everything.
         above = mark.place - 1
         below = sum(mark.place < (each.place or 0) for each in self.placed)
-        return below / (
-            above + below
-        ) if above else 1, f"{place(mark.place)} of {len(self.placed)}."
+        share = below / (above + below) if above else 1
+        return share, f"{place(mark.place)} of {len(self.placed)}."
 
 
 def _are_close(one: Standing, other: Standing) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from compete.entrants.archives import ARCHIVE_ENDING, Member, ArchiveReader, in_memory
+from compete.entrants.archives import ARCHIVE_ENDING, ArchiveReader, Member, in_memory
 from compete.entrants.manifest import Manifest
 from compete.entrants.notebooks import notebook_files
 from compete.entrants.snapshot import MOST_BYTES, MOST_FILES, is_document

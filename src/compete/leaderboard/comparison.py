@@ -6,16 +6,19 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from statistics import fmean
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from compete.leaderboard.intervals import Z_95, mean_interval
+from compete.leaderboard.points import counted_points
 from compete.leaderboard.records import Estimate
 from compete.platform.errors import InputError
-from compete.platform.records import Cause, Match
+from compete.platform.records import Cause, Match, Seat
 from compete.platform.values import encode
 
 Verdict: TypeAlias = Literal["better", "not_better", "undecided"]
@@ -232,31 +235,33 @@ class ByPoints(Comparison):
 
     def __init__(self, new: str, test: Sprt, *, seats: int) -> None:
         super().__init__(new, test, size=seats + 1)
-        self._samples: list[tuple[float, float]] = []
-        """The gain if forfeits got 0 points, and how much it rises for each point that they get."""
-        self._fewest, self._most = math.inf, -math.inf
+        self._points = np.zeros((0, seats))
+        """A row for each match that counts, and a column for each seat. So are the next two."""
+        self._forfeited = np.zeros((0, seats), dtype=bool)
+        self._is_new = np.zeros((0, seats), dtype=bool)
+        self._gains: list[float] = []
 
     def gain(self) -> tuple[float, float, float]:
-        if not (gains := self._gains()):
+        if not (gains := self._gains):
             return 0.0, 0.0, 0.0
-        mean, count, widest = fmean(gains), len(gains), self._most - self._fewest
+        mean, count, widest = fmean(gains), len(gains), float(np.ptp(self._points))
         variance = sum((each - mean) ** 2 for each in gains) / max(count - 1, 1) / count
         within = -widest, widest
         return mean, *mean_interval(mean, error=math.sqrt(variance), samples=count, within=within)
 
-    def _gains(self) -> list[float]:
-        return [round(gain + rise * self._fewest, 10) for gain, rise in self._samples]
-
     def _count(self, matches: Sequence[Match]) -> bool:
-        seats = [seat for match in matches for seat in match.seats]
-        points = [seat.points or 0 for seat in seats]
-        self._fewest, self._most = min(self._fewest, *points), max(self._most, *points)
-        new = [(seat, 1) for seat in seats if seat.bot == self._new]
-        old = [(seat, -1) for seat in matches[-1].seats]
-        gain = sum(sign * (seat.points or 0) for seat, sign in new + old if not seat.forfeit_ply)
-        rise = sum(sign for seat, sign in new + old if seat.forfeit_ply)
-        self._samples.append((gain / len(new), rise / len(new)))
-        self.llr = self.test.llr_of_gains(self._gains())
+        def rows(of: Callable[[Seat], float]) -> list[list[float]]:
+            return [[of(seat) for seat in match.seats] for match in matches]
+
+        self._points = np.vstack([self._points, rows(lambda seat: seat.points or 0)])
+        self._forfeited = np.vstack([self._forfeited, rows(lambda seat: bool(seat.forfeit_ply))])
+        self._is_new = np.vstack([self._is_new, rows(lambda seat: seat.bot == self._new)])
+        # All gains are worked out again, because a new lowest score changes what forfeits got.
+        points = counted_points(self._points, forfeited=self._forfeited)
+        new = points[self._is_new].reshape(-1, self.size - 1)
+        old = points[self.size - 1 :: self.size]
+        self._gains = (new - old).mean(axis=1).round(10).tolist()
+        self.llr = self.test.llr_of_gains(self._gains)
         self.verdict = self.test.verdict(self.llr)
         return True
 

@@ -13,7 +13,12 @@ def t_95(samples: float) -> float:
 def mean_interval(
     mean: float, *, error: float, samples: float, within: tuple[float, float]
 ) -> tuple[float, float]:
-    """Given its standard error, and the least and the most that a sample can be."""
+    """Given its standard error, and the least and the most that a sample can be.
+
+    If those two are equal, no score has varied yet, and a sample is taken to vary by one point.
+    """
+    if within[0] == within[1]:
+        within = mean - 1, mean + 1
     if samples > 1.5 and error > 1e-9 * (within[1] - within[0]):
         low, high = mean - t_95(samples) * error, mean + t_95(samples) * error
     else:

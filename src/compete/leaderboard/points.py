@@ -12,11 +12,22 @@ from compete.leaderboard.outcomes import Bools, Floats, Ints, sparse_total, tota
 from compete.leaderboard.records import BotVersion, MeanScore, shared_ranks
 
 
+def counted_points(points: Floats, *, forfeited: Bools) -> Floats:
+    """The points that count, given a row for each match and a column for each seat.
+
+    A seat that forfeits gets the fewest that any seat has had. If the seats of every match got
+    equal points, they are a team, and its partners get the fewest too.
+    """
+    is_team = (points == points[:, :1]).all()
+    gets_fewest = forfeited.any(axis=1, keepdims=True) if is_team else forfeited
+    return np.where(gets_fewest, points.min(), points)
+
+
 class Means:
     """Matches among `size` bots, a row for each match and a column for each seat.
 
-    A bot that forfeits gets the fewest points that any seat has had. Each set of bots that it has
-    sat with weighs the same, however often they met. Matches with the same `luck` are one sample.
+    Each set of bots that a bot has sat with weighs the same, however often they met. Matches with
+    the same `luck` are one sample.
     """
 
     def __init__(
@@ -24,7 +35,7 @@ class Means:
     ) -> None:
         self.size, self._seated = size, bots
         self._range = float(points.min()), float(points.max())
-        self._points = np.where(forfeited, self._range[0], points)
+        self._points = counted_points(points, forfeited=forfeited)
         self._forfeited = forfeited
         bot, scored, seats = bots.ravel(), self._points.ravel(), bots.shape[1]
 

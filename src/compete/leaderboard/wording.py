@@ -212,7 +212,8 @@ def about_points(standings: Standings) -> Iterator[str]:
     if standings.pool.seats > 1:
         yield "In a bot's mean, each set of bots that it sat with weighs the same."
     if any(score.forfeits for score in standings.scores):
-        yield "A forfeit counts as the fewest points that any bot has had here."
+        team = ", and in a team it does for every partner" * (standings.pool.seats > 1)
+        yield f"A forfeit counts as the fewest points that any bot has had here{team}."
 
 
 def remarks(standings: Standings) -> Iterator[str]:

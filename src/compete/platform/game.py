@@ -76,7 +76,10 @@ class State(ABC):
         return rng.choice(self.legal_moves(seat))
 
     def points(self) -> Sequence[float] | None:
-        """Each seat's score, in a game that keeps one."""
+        """Each seat's score, in a game that keeps one.
+
+        Where bots are ranked by it, give a seat that forfeits the least that it could have scored.
+        """
         return None
 
     def value(self, seat: int) -> float | None:

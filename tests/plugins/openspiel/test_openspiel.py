@@ -106,6 +106,12 @@ def test_an_illegal_action_is_a_forfeit_and_never_reaches_openspiel(arena):
         assert (wild.fault, wild.rank, wild.points) == ("illegal_move", 2, -13)
 
 
+def test_a_forfeit_gives_a_whole_team_the_least():
+    state = state_after("coop_box_pushing")
+    state.forfeit(0)
+    assert state.points() == pytest.approx([-1020, -1020])
+
+
 def test_mcts_searches_and_a_bot_has_openspiels_own_state(arena):
     source = "from compete import Bot\nclass B(Bot):\n def choose(s, state): return {}"
     arena.drop("first.py", source.format("state.pyspiel.legal_actions()[0]"))

@@ -13,7 +13,13 @@ from msgspec.structs import replace
 
 from compete.platform.records import Entrant, Match, Played, Pool, Seat, Skipped, base_name
 from compete.platform.store.connection import Store
-from compete.platform.store.results import PACK_AFTER, ROTATIONS_IN_A_RUN, empty_results, pack, pack_all
+from compete.platform.store.results import (
+    PACK_AFTER,
+    ROTATIONS_IN_A_RUN,
+    empty_results,
+    pack,
+    pack_all,
+)
 from compete.platform.store.rows import VALUES_IN_A_MOVE, events_blob, move_values
 from compete.platform.values import Json, encode
 
@@ -120,7 +126,10 @@ class Writer:
             ids = {name: self._bot_id(Entrant(name=name, version="")) for name in names}
             [model] = self.add_matches(run, [Match(pool=pool, seats=seats)])
             copies, numbers = empty_results(len(results), seats=2), np.arange(len(results))
-            copies["id"], copies["rotation"] = model.id + numbers, run * ROTATIONS_IN_A_RUN + numbers
+            copies["id"], copies["rotation"] = (
+                model.id + numbers,
+                run * ROTATIONS_IN_A_RUN + numbers,
+            )
             copies["bot"].T[:] = [list(map(ids.__getitem__, side)) for side in (firsts, seconds)]
             copies["points"].T[:] = scores, 1 - np.array(scores)
             copies["rank"] = 1 + (copies["points"] == 0)

@@ -84,12 +84,17 @@ class SpielState(State):
         self._forfeits += (seat,)
 
     def points(self) -> Sequence[float]:
-        """The returns. A forfeit gets the least that the game allows, which a sole rival wins."""
+        """The returns. A forfeit gets the least that the game allows.
+
+        A sole rival wins as much. A team that shares one score gets that least together.
+        """
         is_dealt = self.pyspiel.current_player() != _CHANCE
         points: list[float] = self.pyspiel.returns() if is_dealt else [0.0] * self._seats
         if not self._forfeits:
             return points
         least = self._game.min_utility()
+        if self._type.utility == pyspiel.GameType.Utility.IDENTICAL:
+            return [least] * self._seats
         if self._seats == 2 and self._type.utility == pyspiel.GameType.Utility.ZERO_SUM:
             points = [-least, -least]
         return [least if seat in self._forfeits else each for seat, each in enumerate(points)]
