@@ -23,7 +23,7 @@ def test_every_stored_move_comes_with_the_state_before_it_and_its_result(arena):
 
 def test_a_void_match_and_other_rules_are_left_out(arena, caplog):
     arena.run("rpsls", options={"rounds": 1}, matches=2, **RANDOMS)
-    arena.cli("void", "--match", 1, "--reason", "A mistake.")
+    arena.json_here("void", "--match", 1, "--reason", "A mistake.")
     assert {p.match for p in compete.positions("rpsls", db=arena.db)} == {2}
     arena.sql("UPDATE pools SET version = 99")
     assert list(compete.positions("rpsls", db=arena.db)) == []

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 
 import pytest
 from installing import add_to_path
@@ -164,7 +165,7 @@ def test_a_comparison_by_points_gives_a_forfeit_the_fewest(new, verdict):
 
 
 @pytest.fixture
-def betting(arena, tmp_path):
+def betting(arena, tmp_path, monkeypatch):
     """An arena with the game installed, and bots that always bet 0, 1 and 2."""
     package = tmp_path / "installed" / "bets-1.dist-info"
     package.mkdir(parents=True)
@@ -172,11 +173,14 @@ def betting(arena, tmp_path):
     (package / "entry_points.txt").write_text("[compete]\nbets = bets\n")
     (package.parent / "bets.py").write_text(GAME)
     add_to_path(arena, package.parent)
+    monkeypatch.syspath_prepend(package.parent)
+    monkeypatch.chdir(arena.folder)
     for bet, name in enumerate(["low", "middle", "high", "crash"]):
         move = "1 / 0" if name == "crash" else bet
         source = f"from compete import Bot\nclass B(Bot):\n  def choose(self, state): return {move}"
         arena.drop(f"{name}.py", source)
-    return arena
+    yield arena
+    sys.modules.pop("bets", None)
 
 
 @pytest.mark.parametrize(("seats", "step"), [(1, 1), (2, 0.5)])
@@ -184,7 +188,7 @@ def test_all_bots_meet_the_same_luck_so_a_small_edge_shows(betting, seats, step)
     bots = ["--bot=low", "--bot=middle", "--bot=high", *["--bot=crash"] * (seats == 1)]
     shown = betting.cli("run", "--game=bets", f"--seats={seats}", "--matches=4", "--jobs=1", *bots)
     assert "Points" in shown.stdout
-    high, middle, low, *crashed = betting.json("leaderboard")["scores"]
+    high, middle, low, *crashed = betting.json_here("leaderboard")["scores"]
     assert compete.scores("bets", db=betting.db)[0].mean == high["mean"]
     assert [each["bot"] for each in (high, middle, low)] == ["high", "middle", "low"]
     assert high["mean"] - middle["mean"] == middle["mean"] - low["mean"] == step
@@ -194,9 +198,8 @@ def test_all_bots_meet_the_same_luck_so_a_small_edge_shows(betting, seats, step)
 @pytest.mark.parametrize("seats", [1, 2])
 def test_lone_bots_and_partners_get_marks_and_feedback(betting, seats):
     (betting.folder / "compete.toml").write_text("[marks]\nbeats = { middle = 5 }\nrank = 2")
-    bots = ["--bot=low", "--bot=middle", "--bot=high"]
-    betting.cli("run", "--game=bets", f"--seats={seats}", "--matches=2", "--jobs=1", *bots)
-    marks = {each["bot"]: each["parts"] for each in betting.json("marks")["marks"]}
+    betting.run("bets", seats=seats, matches=2, bots=["low", "middle", "high"])
+    marks = {each["bot"]: each["parts"] for each in betting.json_here("marks")["marks"]}
     assert marks == {"high": {"beats": 5, "rank": 2}, "low": {"beats": 0, "rank": 0}}
     betting.cli("feedback")
     assert "It made -" in (betting.folder / "feedback/low.html").read_text()
@@ -205,5 +208,5 @@ def test_lone_bots_and_partners_get_marks_and_feedback(betting, seats):
 @pytest.mark.parametrize("seats", [1, 2])
 def test_compare_tells_lone_bots_and_partners_apart(betting, seats):
     flags = ["--game=bets", f"--seats={seats}", "--jobs=1", "--elo1=400"]
-    found = betting.json("compare", "high", "low", *flags)
+    found = betting.json_here("compare", "high", "low", *flags)
     assert (found["verdict"], found["mean"]) == ("better", 2)

@@ -7,6 +7,7 @@ import pytest
 from installing import python
 
 from compete import HiddenState, InputError
+from compete.authoring.new import write_bot
 from compete.platform.game import start_at_random
 from compete.platform.registry import Registry
 from compete.plugins.openspiel.boards import BOARDS
@@ -134,7 +135,7 @@ def test_a_run_that_names_no_bots_leaves_mcts_out_of_poker(arena):
 
 
 def test_a_game_of_one_seat_is_checked_played_and_listed_by_its_points(arena):
-    arena.cli("new", "bot", "ada", "--game", "openspiel/catch")
+    write_bot("ada", game="openspiel/catch", folder=arena.bots)
     assert "scored" in arena.cli("check", "bots/ada.py").stdout
     arena.cli("play", "--game", "openspiel/catch", input="stay\n" * 9)
     assert "1 points" in arena.cli("matches").stdout
