@@ -113,7 +113,7 @@ class ForkedProcess(Process):
             time.sleep(0.0002)
 
     def memory(self) -> int:
-        return max(0, procfs.resident_size(self.pid) - self._template.resident_size)
+        return max(0, procfs.resident_size(self.pid) - self._template.preloaded_size)
 
     def has_overfilled_scratch(self) -> bool:
         return self._scratch.exceeds(self._launch.scratch_size, pids=[self.pid])

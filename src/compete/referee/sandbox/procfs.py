@@ -41,6 +41,11 @@ def data_size(pid: int) -> int:
     return _sizes(pid)[b"VmData"]
 
 
+def anonymous_size(pid: int) -> int:
+    """Bytes in memory that no file backs."""
+    return _sizes(pid)[b"RssAnon"]
+
+
 def resident_size(pid: int) -> int:
     """Bytes in memory that no file backs, with page tables, and sockets counted as full."""
     # Once the main thread has exited, only the others tell of the process.

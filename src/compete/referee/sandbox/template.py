@@ -56,7 +56,8 @@ class Template:
         except BaseException:
             self.kill()
             raise
-        self.resident_size = 0 if config.for_programs else procfs.resident_size(self._process.pid)
+        self.preloaded_size = 0 if config.for_programs else procfs.anonymous_size(self._process.pid)
+        """What each fork inherits. Its page tables and sockets are its own, and count in full."""
 
     def _start(self, config: wire.TemplateConfig) -> None:
         assert self._process.stdin is not None
