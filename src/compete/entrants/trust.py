@@ -35,8 +35,11 @@ def is_trusted(folder: Path) -> bool:
 def set_trust(folder: Path, *, trusted: bool) -> Path:
     """Add a folder to the list or take it off, and give it as it is listed."""
     project = project_of(folder)
-    if trusted and not (project.is_dir() and str(project).isprintable()):
-        raise InputError(f"Cannot trust {folder}: it is not a folder with a printable name.")
+    if trusted and not project.is_dir():
+        raise InputError(f"Cannot trust {folder}: it is not a folder.")
+    if trusted and (not str(project).isprintable() or str(project).endswith(" ")):
+        # The list would then name another folder.
+        raise InputError(f"Cannot trust {folder}: its name is not printable, or ends in a space.")
     folders = [each for each in trusted_folders() if each != project] + [project] * trusted
     trust_file().parent.mkdir(parents=True, exist_ok=True)
     trust_file().write_text("".join(f"{each}\n" for each in folders), encoding="utf-8")

@@ -1,5 +1,6 @@
 """What the portable back end promises beyond the faults that both back ends are tested for."""
 
+import os
 import signal
 import sys
 
@@ -7,6 +8,8 @@ import pytest
 from processes import are_gone, descendants, eventually
 
 from compete import Fault
+from compete.referee.sandbox.groups import Group
+from compete.referee.sandbox.portable import SpawnedProcess
 
 pytestmark = pytest.mark.parametrize("backend", ["portable"], indirect=True)
 
@@ -91,6 +94,21 @@ def test_neither_a_bot_nor_its_child_outlives_the_command(arena, backend, ending
 
     assert len(family) >= 3
     eventually(lambda: are_gone(family))
+
+
+def test_a_program_that_is_gone_before_it_is_watched_has_simply_exited(tmp_path, backend):
+    group = Group(["sh", "-c", "exit 3"], cwd=str(tmp_path), env=os.environ)
+    group.process.wait()  # On Windows, psutil loses a process even before it is waited for.
+    process = SpawnedProcess(group, folder="", scratch=str(tmp_path), is_host=False)
+
+    assert (process.memory(), process.end()) == (0, "exited with status 3")
+    process.close()
+
+
+def test_trust_never_goes_to_a_folder_with_a_similar_name(arena, backend):
+    (arena.folder / "work ").mkdir()
+
+    assert "ends in a space" in arena.cli("trust", "work ", status=2).stderr
 
 
 def test_trust_is_for_one_folder_and_can_be_taken_back(arena, backend):

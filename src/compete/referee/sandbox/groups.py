@@ -1,4 +1,7 @@
-"""A process with all that it starts, none of which outlives the referee, however that ends."""
+"""A process with all that it starts, none of which outlives the referee, however that ends.
+
+Each system has its own `Group`. `process` is the first process, and `watched` is psutil's view.
+"""
 
 import os
 import signal
@@ -26,6 +29,7 @@ if sys.platform == "win32":
     _kernel.CreateJobObjectW.restype = HANDLE
     _CREATE_SUSPENDED = 4
     _EXTENDED_LIMITS = 9
+    _ENDED_BY_US = 0xE000_0009  # An exit status in the range that Windows leaves to applications.
     _KILL_ON_CLOSE, _DIE_ON_EXCEPTION = 0x2000, 0x400  # The latter shows no dialogue box.
 
     class _Limits(ctypes.Structure):
@@ -64,7 +68,8 @@ if sys.platform == "win32":
                 _checked(
                     _kernel.AssignProcessToJobObject(job, HANDLE(vars(self.process)["_handle"]))
                 )
-                psutil.Process(self.process.pid).resume()
+                self.watched = psutil.Process(self.process.pid)  # It refuses one that has ended.
+                self.watched.resume()
             except BaseException:
                 self.process.kill()
                 self.kill()
@@ -77,8 +82,6 @@ if sys.platform == "win32":
                 _kernel.CloseHandle(self._job)
                 self._job = HANDLE()
             return -KILLED if (code := self.process.wait()) == _ENDED_BY_US else code
-
-    _ENDED_BY_US = 0xE000_0009  # In the range that Windows leaves to applications.
 
 else:
 
@@ -93,6 +96,7 @@ else:
             except BaseException:
                 self._leader.communicate()
                 raise
+            self.watched = psutil.Process(self.process.pid)
 
         def kill(self) -> int:
             """End them all. Gives the first one's exit status, or minus its signal."""

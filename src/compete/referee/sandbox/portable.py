@@ -109,7 +109,6 @@ class SpawnedProcess(Process):
         super().__init__(folder)
         self._group = group
         self._scratch = scratch
-        self._watched = psutil.Process(group.process.pid)
         self._cpu_time = 0.0
         self._preloaded_memory = 0
         self._threads, self._count_threads_at = 1, 0.0
@@ -176,7 +175,7 @@ class SpawnedProcess(Process):
 
     def _read_cpu_time(self) -> float:
         with suppress(psutil.Error):
-            times = self._watched.cpu_times()
+            times = self._group.watched.cpu_times()
             self._cpu_time = times.user + times.system
         return self._cpu_time
 
@@ -195,14 +194,14 @@ class SpawnedProcess(Process):
 
     def memory(self) -> int:
         with suppress(psutil.Error):
-            return max(0, self._watched.memory_info().rss - self._preloaded_memory)
+            return max(0, self._group.watched.memory_info().rss - self._preloaded_memory)
         return 0
 
     def thread_count(self) -> int:
         if time.monotonic() > self._count_threads_at:
             self._count_threads_at = time.monotonic() + _SECONDS_BETWEEN_THREAD_COUNTS
             with suppress(psutil.Error):
-                self._threads = self._watched.num_threads()
+                self._threads = self._group.watched.num_threads()
         return self._threads
 
     def has_overfilled_scratch(self) -> bool:
