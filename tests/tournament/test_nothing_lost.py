@@ -2,16 +2,24 @@ import os
 import resource
 import signal
 import tempfile
-from pathlib import Path
+from contextlib import contextmanager
 
+import psutil
 import pytest
 from processes import are_gone, children, descendants, eventually
 
+# While the file GATE exists, it holds up about one match in four. With seed 5 that spares the
+# first few, so a run waits midway for however long a test takes to get there.
 DAWDLER = """
-import time
+import os, time
 from compete import Bot
 class Dawdler(Bot):
+    def __init__(self):
+        self.holds = self.rng.random() > 0.75
     def choose(self, state):
+        while self.holds and os.path.exists(GATE):
+            open("holding", "w").close()
+            time.sleep(0.05)
         time.sleep(0.01)
         return state.random_move(self.seat, self.rng)
 """
@@ -24,9 +32,13 @@ MOVES = """
 """
 
 
+def drop_dawdler(arena, source):
+    arena.drop("dawdler.py", source.replace("GATE", repr(str(arena.folder / "gate"))))
+
+
 @pytest.fixture
 def arena(arena, tmp_path):
-    arena.drop("dawdler.py", DAWDLER)
+    drop_dawdler(arena, DAWDLER)
     (tmp_path / "temporary").mkdir()
     arena.environment["TMPDIR"] = str(tmp_path / "temporary")
     return arena
@@ -36,18 +48,26 @@ def stored(arena):
     return arena.db.exists() and arena.sql("SELECT count(*) FROM matches")[0][0]
 
 
-def is_worker(pid):
-    return b"executors.worker" in Path(f"/proc/{pid}/cmdline").read_bytes()
+@contextmanager
+def held_midway(arena, *, jobs):
+    """A run with matches stored and every job in a match. Gives it, and one of the holding bots."""
+    (gate := arena.folder / "gate").touch()
+    process = arena.start(*RUN, "--move-time", "10m", "--jobs", jobs, process_group=0)
 
+    def holding():
+        return [
+            pid for pid in descendants(process.pid) if os.path.exists(f"/proc/{pid}/cwd/holding")
+        ]
 
-def start_midway(arena, *flags):
-    process = arena.start(*RUN, *flags, process_group=0)
-    eventually(lambda: stored(arena) >= 2)
-    return process
+    try:
+        eventually(lambda: stored(arena) >= 2 and len(holding()) == jobs)
+        yield process, psutil.Process(holding()[0])
+    finally:
+        gate.unlink()
 
 
 def assert_same_as_an_untroubled_run(arena):
-    arena.drop("dawdler.py", DAWDLER.replace("0.01", "0"))
+    drop_dawdler(arena, DAWDLER.replace("0.01", "0"))
     again = arena.run("gomoku", bots=["dawdler", "random"], options=SMALL, matches=24, seed=5)
     assert arena.sql(MOVES, 1) == arena.sql(MOVES, again.id) != []
     assert arena.sql("PRAGMA integrity_check") == [("ok",)]
@@ -56,7 +76,7 @@ def assert_same_as_an_untroubled_run(arena):
 @pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
 def test_a_run_cut_short_leaves_no_bot_and_resumes_exactly(arena, tmp_path, blow, jobs):
-    with start_midway(arena, "--jobs", jobs) as process:
+    with held_midway(arena, jobs=jobs) as (process, _):
         family = descendants(process.pid)
         os.killpg(process.pid, blow) if blow is signal.SIGINT else process.kill()
         _, stderr = process.communicate()
@@ -89,11 +109,12 @@ def test_a_full_disk_leaves_whole_matches_and_the_run_resumes(arena):
 
 @pytest.mark.parametrize("victim", ["worker", "template"])
 def test_a_process_of_ours_that_dies_costs_no_match_and_blames_no_bot(arena, victim):
-    with start_midway(arena, "--jobs", 2) as process:
-        worker = next(child for child in children(process.pid) if is_worker(child))
+    with held_midway(arena, jobs=2) as (process, bot):
         family = descendants(process.pid)
-        os.kill(worker if victim == "worker" else eventually(lambda: children(worker))[0], 9)
-        _, stderr = process.communicate()
+        template, worker = bot.parents()[:2]
+        (worker if victim == "worker" else template).kill()
+        eventually(lambda: are_gone([bot.pid]))
+    _, stderr = process.communicate()
 
     assert process.returncode == 0, stderr
     assert victim == "template" or "A worker died" in stderr
