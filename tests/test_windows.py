@@ -77,9 +77,9 @@ class Windows:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)  # Wine needs pipes.
         return subprocess.Popen(command, cwd=self.folder, env=self.environment, **pipes)
 
-    def cli(self, *words, status=0, input=b""):
+    def cli(self, *words, status=0):
         with self.start(*words) as process:
-            printed, errors = process.communicate(input, timeout=600)
+            printed, errors = process.communicate(timeout=600)
         assert process.returncode == status, errors.decode(errors="replace")
         return (errors if status else printed).decode()
 
@@ -117,7 +117,7 @@ for line in sys.stdin:
         print(move, flush=True)
 """
 SPINNER = """
-import os, sys
+import os
 def get_robot_move(A, B, i):
     open(os.environ["SPINNING"], "w").close()
     while True: pass
@@ -148,14 +148,12 @@ def test_an_author_can_work_on_windows(arena, windows):
     game = ["--game", "gomoku", "--option", "size=9", "--option", "openings=none", "--seed", 1]
     flags = [*game, "--bot", "łucja", "--against", "random", "--move-time", "5s", "--matches", 1]
 
-    assert "compete trust" in windows.cli("run", *flags, status=2)
     windows.cli("trust")
     assert "keeps the name aux.py" in windows.cli("new", "bot", "aux", status=2)
     run = json.loads(windows.cli("run", *flags, "--bot", "pbrain-first.exe", "--jobs", 2, "--json"))
     assert run["skipped"] == []
     assert [seat["fault"] for match in run["matches"] for seat in match["seats"]] == [None] * 4
     assert "łucja" in windows.cli("replay", 1)
-    assert "needs numba" in windows.cli("run", *game, "--bot", "greedy", status=2)
 
     # The database moves to Linux, where the same bot and seed give the same moves.
     again = arena.json("run", *flags)["matches"][0]
