@@ -68,6 +68,22 @@ def test_a_folder_bot_reads_its_own_modules_and_weights(arena):
     assert seats_against_random(arena, "ada")["ada"].output == "1 2 42 42\n"
 
 
+def test_a_bot_that_builds_on_a_compiled_bot_does_not_compile_it_in_each_match(arena):
+    pytest.importorskip("numba")
+    arena.drop(
+        "ada.py",
+        """
+        import sys
+        print("compete.bots.gomoku.classic.search" in sys.modules)  # Importing it compiles it.
+        from compete.bots.gomoku.classic.bots import Greedy
+        class Ada(Greedy): pass
+        """,
+    )
+    seat = seats_against_random(arena, "ada")["ada"]
+
+    assert (seat.fault, seat.output) == (None, "True\n")
+
+
 def test_a_script_looks_the_same_to_itself_in_its_first_match_and_in_later_ones(arena):
     about = "print(__name__, __spec__.origin == __file__, __package__, __doc__)\n"
     arena.drop("plain.py", f'"Words."\n{about}{BOT}')

@@ -11,7 +11,7 @@ from compete.authoring import in_process
 from compete.authoring.position import MoveRequest, StoredPosition, find_position
 from compete.entrants.catalogue import Candidate, dropped_entry
 from compete.entrants.environment import Environment
-from compete.entrants.manifest import read_bot
+from compete.entrants.manifest import read_bot, read_installed
 from compete.entrants.snapshot import top_name
 from compete.entrants.versions import find_installed
 from compete.platform.dialect import ProtocolError
@@ -23,7 +23,7 @@ from compete.platform.store import Reader, Store
 from compete.platform.values import Move, clone, freeze, same
 from compete.referee.host import loader, wire
 from compete.referee.host.session import BotSession, fault_of, traceback_of, view_event
-from compete.referee.launcher import LoadError, with_rules
+from compete.referee.launcher import LoadError, Runnable, with_rules
 from compete.referee.player import judge_move
 from compete.referee.protocols.python import read_answer
 from compete.referee.sandbox.system import memory_capped
@@ -84,7 +84,7 @@ class Debugger:
                 f"compete debug {match.id} FILE --ply {position.ply}"
             )
         self.entry = entry
-        self._code, self._libraries = _python_code(entry, position, environment)
+        self._code, self._bot = _python_code(entry, position, environment)
         self._stored_options = entrant.options
         self._typed_options = named.spec.options if named else {}
         self._ply, self._began = 0, 0.0
@@ -96,7 +96,7 @@ class Debugger:
         *earlier, last = self.position.requests()
         with ExitStack() as stack:
             stack.enter_context(in_process.scratch_folder(self.entry.path))
-            loader.preload(self._libraries, prepare=self._code.target.partition(":")[0])
+            loader.preload(self._bot.libraries, prepare=self._bot.prepare)
             if self.position.result.fault is Fault.MEMORY:
                 stack.enter_context(memory_capped(self.position.limits.memory))
             try:
@@ -211,11 +211,10 @@ def _current_code(entrant: Entrant, file: Path | None, environment: Environment)
 
 def _python_code(
     entry: BotEntry, position: StoredPosition, environment: Environment
-) -> tuple[wire.Code, tuple[str, ...]]:
-    """Where the bot's class is, and the libraries that its template would have imported."""
-    entry.require_extra()
+) -> tuple[wire.Code, Runnable]:
+    """Where the bot's class is, and what its template would have loaded."""
     if entry.path is None:
-        return wire.Code(target=entry.target), ()
+        return wire.Code(target=entry.target), read_installed(entry)
     try:
         bot = read_bot(entry.path, environment.registry)
     except LoadError as error:
@@ -225,4 +224,4 @@ def _python_code(
             f"{entry.name} is a program, and only a Python bot can run in this process. "
             f"See its position with: compete replay {position.match.id} --ply {position.ply - 1}"
         )
-    return with_rules(bot.code, position.game, position.limits), bot.libraries
+    return with_rules(bot.code, position.game, position.limits), bot

@@ -11,7 +11,7 @@ from typing import Self
 from compete.entrants.build import Builder, BuildSettings
 from compete.entrants.catalogue import Catalogue
 from compete.entrants.handin import ProgramPatterns
-from compete.entrants.manifest import read_bot
+from compete.entrants.manifest import read_bot, read_installed
 from compete.entrants.snapshot import unpack
 from compete.entrants.trust import is_trusted, project_of
 from compete.entrants.versions import find_installed
@@ -19,7 +19,6 @@ from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import Game
 from compete.platform.records import Entrant, name_with_version
 from compete.platform.registry import Registry
-from compete.referee.host import wire
 from compete.referee.launcher import (
     Launcher,
     LoadError,
@@ -167,5 +166,4 @@ class Environment:
         if (entry := find_installed(entrant, self.registry)) is None:
             stored = name_with_version(entrant.name, entrant.version)
             raise InputError(f"{stored} is not the version of that bot now installed.")
-        entry.require_extra()
-        return Runnable(code=wire.Code(target=entry.target))
+        return read_installed(entry)

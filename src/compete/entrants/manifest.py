@@ -1,9 +1,10 @@
-"""How to start a dropped bot: as a Python file, or as a program that speaks a dialect."""
+"""How to start a bot: as Python code, or as a program that speaks a dialect."""
 
 import inspect
 import os
 import re
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ from compete.entrants.command import command_for, has_shebang, resolve_command
 from compete.platform.dialect import Dialect
 from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
+from compete.platform.hooks import BotEntry
 from compete.platform.registry import Registry, target_of
 from compete.platform.tomlfiles import convert_table, read_toml
 from compete.platform.values import encode
@@ -86,7 +88,16 @@ def read_bot(path: Path, registry: Registry) -> Runnable:
     above = [str(folder) for folder in found.parents[1:] if folder.is_relative_to(path)]
     code = wire.Code(script=str(found), is_package=path.is_dir(), above=above, adapters=adapters)
     scripts = [file for file in path.rglob("*.py") if file.is_file()] if path.is_dir() else [path]
-    return Runnable(code=code, path=path, libraries=_libraries(scripts))
+    imports = _imports(scripts)
+    return Runnable(
+        code=code, path=path, libraries=_libraries(imports), prepare=_prepared(imports, registry)
+    )
+
+
+def read_installed(entry: BotEntry) -> Runnable:
+    """How to start an installed bot. Raises InputError if it needs a library that is missing."""
+    entry.require_extra()
+    return Runnable(code=wire.Code(target=entry.target), prepare=(entry.target.partition(":")[0],))
 
 
 def _adapts(game: type[Game]) -> bool:
@@ -154,15 +165,33 @@ def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) 
     return Program(command=command_for(chosen[0]), dialect=dialect, game=dialect.game)
 
 
-def _libraries(files: Sequence[Path]) -> tuple[str, ...]:
-    """The slow libraries that these files seem to import. One that is missed only loads later."""
+def _imports(files: Sequence[Path]) -> set[str]:
+    """The words of these files' imports. A module that is missed only loads later."""
     source = bytearray()
     for file in files:
         with file.open("rb") as opened:
             source += opened.read(_SEARCHED_FOR_IMPORTS - len(source))
     # Without its zero bytes, UTF-16 can be searched like the other encodings.
-    named = re.findall(r"\w+", b" ".join(_IMPORT.findall(source.replace(b"\0", b""))).decode())
-    return tuple(sorted({module for name in named for module in _WARMED.get(name, ())}))
+    return set(re.findall(r"\w+", b" ".join(_IMPORT.findall(source.replace(b"\0", b""))).decode()))
+
+
+def _libraries(imports: set[str]) -> tuple[str, ...]:
+    return tuple(sorted({module for name in imports for module in _WARMED.get(name, ())}))
+
+
+def _prepared(imports: set[str], registry: Registry) -> tuple[str, ...]:
+    """The modules of the installed bots that a bot imports, and that need a slow library.
+
+    numba cannot use its cache in the sandbox, so these would compile on the clock of each match.
+    """
+    modules = {
+        module
+        for entry in registry.bots
+        if entry.extra
+        and imports.issuperset((module := entry.target.partition(":")[0]).split("."))
+        and find_spec(entry.extra[1])
+    }
+    return tuple(sorted(modules))
 
 
 def _start_in(file: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Program:

@@ -38,6 +38,8 @@ class Runnable:
     """A dropped bot's file or folder."""
     libraries: tuple[str, ...] = ()
     """Slow imports that its template should do."""
+    prepare: tuple[str, ...] = ()
+    """The modules of the installed bots that it is or imports, which its template prepares."""
 
 
 class Launcher:
@@ -178,8 +180,7 @@ def _packages(registry: Registry) -> set[Path]:
 def _preload(bot: Runnable, game: Game | None) -> Preload:
     if isinstance(bot.code, Program):
         return Preload(for_programs=True)
-    prepare = bot.code.target.partition(":")[0]
     if game is None:
-        return Preload(bot.libraries, prepare)
+        return Preload(bot.libraries, bot.prepare)
     modules = (type(game).__module__, *bot.libraries)
-    return Preload(modules, prepare, game=target_of(type(game)), game_options=game.options)
+    return Preload(modules, bot.prepare, game=target_of(type(game)), game_options=game.options)

@@ -28,13 +28,13 @@ class NotABotError(Exception):
     """The file ran, but does not hold exactly one bot."""
 
 
-def preload(modules: Iterable[str], *, prepare: str) -> None:
-    """Import libraries ahead of a bot, and call `prepare()` of an installed bot's module."""
+def preload(modules: Iterable[str], *, prepare: Iterable[str]) -> None:
+    """Import libraries ahead of a bot, and call `prepare()` of each installed bot's module."""
     for module in modules:
         with suppress(ImportError):  # The bot that needs it will meet the same error itself.
             import_module(module)
-    if prepare:
-        getattr(import_module(prepare), "prepare", lambda: None)()
+    for module in prepare:
+        getattr(import_module(module), "prepare", lambda: None)()
 
 
 def load_bot(code: Code, *, seed: int) -> type[Bot]:

@@ -50,8 +50,8 @@ class TemplateConfig(Struct, frozen=True, kw_only=True):
     modules: Sequence[str]
     game: str = ""
     game_options: Mapping[str, Any] = {}
-    prepare: str = ""
-    """The module of an installed bot."""
+    prepare: Sequence[str] = ()
+    """The modules of installed bots."""
     readable: Sequence[str] = ()
     workspace: str
     cores: Sequence[int]

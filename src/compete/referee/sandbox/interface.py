@@ -26,8 +26,8 @@ class Preload(NamedTuple):
     """What a process should have loaded before its bot's clock starts."""
 
     modules: tuple[str, ...] = ()
-    prepare: str = ""
-    """The module of an installed bot."""
+    prepare: tuple[str, ...] = ()
+    """The modules of installed bots."""
     for_programs: bool = False
     game: str = ""
     """The rules, as `module:Class`."""
