@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import textwrap
-from contextlib import closing, contextmanager
+from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -80,6 +80,14 @@ class Arena:
 
     def json(self, *arguments, **checks):
         return json.loads(self.cli(*arguments, "--json", **checks).stdout)
+
+    def cli_here(self, *arguments, status=0):
+        """As `cli`, but in this process, which saves starting Python and importing compete."""
+        group = type(main)()  # Without the callback of `main`, which sets up a whole process.
+        with chdir(self.folder):
+            result = CliRunner().invoke(group, [*map(str, arguments)], catch_exceptions=False)
+        assert result.exit_code == status, result.stderr
+        return result
 
     def json_here(self, *arguments):
         """The same in this process, which is quicker for a command that is run many times."""

@@ -2,10 +2,10 @@
 
 import csv
 import html
+import json
 import re
 import shutil
 import zipfile
-from contextlib import chdir
 
 import pytest
 from arena import Arena
@@ -57,9 +57,10 @@ def played(tmp_path_factory):
     arena = Arena(tmp_path_factory.mktemp("class"))
     write(arena.folder, {"compete.toml": CONFIG, "d.zip": moodle(HANDINS), "grades.csv": SHEET})
     arena.drop("stone.py", plays(ROCK, "stone"))
-    arena.cli("collect", "d.zip")
-    arena.cli("run", *(f"--bot={name}" for name in ("Ada", "Bob", "Cy", "Dee", "Eve", "stone")))
-    arena.cli("feedback", "--zip", "feedback.zip")
+    arena.cli_here("collect", "d.zip")
+    field = ("Ada", "Bob", "Cy", "Dee", "Eve", "stone")
+    arena.cli_here("run", *(f"--bot={name}" for name in field))
+    arena.cli_here("feedback", "--zip", "feedback.zip")
     return arena
 
 
@@ -69,8 +70,8 @@ def arena(played, tmp_path):
 
 
 def marks(arena):
-    with chdir(arena.folder):
-        return {row["bot"]: row for row in arena.json_here("marks")["marks"]}
+    rows = json.loads(arena.cli_here("marks", "--json").stdout)["marks"]
+    return {row["bot"]: row for row in rows}
 
 
 def test_a_mark_is_the_sum_of_the_schemes_parts(played):
@@ -90,7 +91,7 @@ def test_a_mark_is_the_sum_of_the_schemes_parts(played):
 
 
 def test_the_sheet_is_filled_and_a_student_with_no_hand_in_is_left_blank(arena):
-    printed = arena.cli("marks", "--sheet", "grades.csv", "-o", "filled.csv").stdout
+    printed = arena.cli_here("marks", "--sheet", "grades.csv", "-o", "filled.csv").stdout
     assert "Cannot be told apart from Bob" in printed
     assert "Participant 7, Gus" in printed
     rows = list(csv.DictReader((arena.folder / "filled.csv").read_text().splitlines()))
@@ -107,7 +108,7 @@ def test_the_sheet_is_filled_and_a_student_with_no_hand_in_is_left_blank(arena):
     assert "only report.pdf" in rows[5]["Feedback comments"]
     assert (
         "replace"
-        in arena.cli("marks", "--sheet", "grades.csv", "-o", "grades.csv", status=2).stderr
+        in arena.cli_here("marks", "--sheet", "grades.csv", "-o", "grades.csv", status=2).stderr
     )
     assert (arena.folder / "grades.csv").read_text() == SHEET
 
@@ -115,24 +116,38 @@ def test_the_sheet_is_filled_and_a_student_with_no_hand_in_is_left_blank(arena):
 def test_marks_are_for_current_versions_and_wait_for_the_matches_that_they_need(arena):
     again = HANDINS | {("Ada", 1): {"bot.py": "import gone"}, ("Cy", 3): {"b.py": plays(PAPER, "")}}
     write(arena.folder, {"d.zip": moodle(again)})
-    arena.cli("collect", "d.zip")
+    arena.cli_here("collect", "d.zip")
     found = marks(arena)
     assert (found["Ada"]["mark"], found["Cy"]["mark"]) == (0, None)
     assert "has not played" in found["Cy"]["problem"]
-    arena.cli("run", "--bot=Cy", "--bot=Bob")
+    arena.cli_here("run", "--bot=Cy", "--bot=Bob")
     assert marks(arena)["Cy"]["problem"] == "it has not met stone yet"
-    arena.cli("run", "--bot=Cy", "--bot=stone")
+    arena.cli_here("run", "--bot=Cy", "--bot=stone")
     assert marks(arena)["Cy"]["parts"]["beats"] == 50
     write(arena.folder, {"compete.toml": CONFIG.replace("stone", "nash")})
-    assert "compete run --against nash" in arena.cli("marks", status=2).stderr
+    assert "compete run --against nash" in arena.cli_here("marks", status=2).stderr
+
+
+def test_a_refusal_by_a_run_does_not_count_against_a_later_hand_in(arena):
+    arena.sql("UPDATE runs SET started_at = '2020-01-01T00:00:00+00:00'")
+    write(arena.folder, {"d.zip": moodle({("Eve", 5): {"bot.py": plays(PAPER, "eve")}})})
+    arena.cli_here("collect", "d.zip")
+    eve = marks(arena)["Eve"]
+    assert (eve["mark"], eve["problem"]) == (None, "its current version has not played yet")
+
+    arena.drop("Eve/bot.py", "import gone")
+    arena.cli_here("run", "--bot=Eve", "--bot=Cy", "--bot=stone")
+    eve = marks(arena)["Eve"]
+    assert eve["mark"] == 0
+    assert "No module named 'gone'" in eve["problem"]
 
 
 def test_marks_follow_the_organisers_rulings(arena):
-    arena.cli("withdraw", "Ada", "--reason", "copied")
+    arena.cli_here("withdraw", "Ada", "--reason", "copied")
     found = marks(arena)
     assert (found["Ada"]["mark"], found["Ada"]["remark"]) == (None, "It is withdrawn: copied.")
     assert found["Cy"]["parts"]["rank"] == 15
-    for match in arena.json("matches", "--with", "Dee", "--faults")["matches"]:
+    for match in arena.json_here("matches", "--with", "Dee", "--faults")["matches"]:
         arena.json_here("void", "--match", match["id"], "--reason", "a power cut")
     assert marks(arena)["Dee"]["parts"]["sound"] == 20
 
@@ -148,7 +163,7 @@ def test_with_nothing_collected_the_dropped_bots_in_the_database_are_marked(aren
 def test_every_bot_meets_those_it_must_beat_in_a_format_that_chooses_opponents(arena, flags):
     arena.db.unlink()
     write(arena.folder, {"compete.toml": CONFIG.replace("stone", '"robot:kind=1"')})
-    ran = arena.cli("run", "--format", *flags.split())
+    ran = arena.cli_here("run", "--format", *flags.split())
     played = arena.sql("SELECT id FROM matches")
     assert f"{len(played)} matches to play" in ran.stderr
     found = marks(arena)
@@ -179,10 +194,11 @@ def test_feedback_holds_a_students_own_words_and_nobody_elses(played):
         secrets = {each for each in ("ada", "bob", "cy", "dee", "stone") if f"of {each}" in text}
         assert secrets == {"Cy.html": {"cy"}, "Dee.html": {"dee"}}.get(name, set())
     assert "KeyError: '</pre> error of dee'" in html.unescape(pages["Dee.html"])
+    assert re.search(r"(\d+) faults in \d+ matches\.", pages["Dee.html"])[1] != "0"
     assert "</pre> error" not in pages["Dee.html"]
     assert "import absent_library" in pages["Eve.html"]
     assert "only report.pdf" in pages["Flo.html"]
-    assert "private" in played.cli("feedback", "--out", "public/f", status=2).stderr
+    assert "private" in played.cli_here("feedback", "--out", "public/f", status=2).stderr
 
 
 def test_moodle_can_tell_whose_each_page_in_the_zip_is(played):

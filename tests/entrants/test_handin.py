@@ -31,6 +31,7 @@ SOUND = {
     "any-name": {"My Bot (1).py": BOT, "report.pdf": "%PDF"},
     "hidden-ending": {"bot.py.txt": BOT},
     "capitals": {"BOT.PY": BOT},
+    "notebook-in-capitals": {"FINAL.IPYNB": notebook(BOT)},
     "utf-16": {"agent.py": BOT.encode("utf-16")},
     "nested": {"a.zip": zipped({"a/b.tar.gz": tarred({"./b/c.zip": zipped({"c/x.py": BOT})})})},
     "xz": {"work.tar.xz": tarred({"work/bot.py": BOT}, "xz")},

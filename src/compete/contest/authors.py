@@ -1,6 +1,6 @@
 """Who is to be marked, and for which version of their bot."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -42,15 +42,8 @@ def find_authors(
         return hosted
     assert environment.bots is not None
     reader = Reader(store)
-    runs = [run for run in reader.runs(pool.id) if run.kind == "run"]
-    # The latest word on each bot: a later run that admitted it wipes out an earlier refusal.
-    skipped: dict[str, str] = {}
-    for run in reversed(runs):
-        for entrant in msgspec.convert(run.plan, Plan).entrants if skipped else ():
-            skipped.pop(entrant.name, None)
-        skipped |= {each.bot: each.reason for each in reader.skipped(run.id)}
-
     records = list(read_register(environment.bots).records.values())
+    skipped = _refusals(reader, pool, since={each.bot: each.written_at for each in records})
     if not records:
         played = {id_ for id_, *_ in PoolReader(store, pool.id).usage()}
         entrants = [each.entrant for each in reader.versions() if each.id in played]
@@ -62,6 +55,21 @@ def find_authors(
         names = (names | skipped.keys()) - {*opponents}
         records = [Record(bot=name, student=named(name)) for name in sorted(names)]
     return [_author(each, environment, skipped=skipped.get(each.bot, "")) for each in records]
+
+
+def _refusals(reader: Reader, pool: Pool, *, since: Mapping[str, str]) -> dict[str, str]:
+    """Why runs skipped bots, by name. A later admission or hand-in wipes out a refusal."""
+    reasons: dict[str, str] = {}
+    for run in reversed(reader.runs(pool.id)):
+        if run.kind != "run":
+            continue
+        if reasons:
+            for entrant in msgspec.convert(run.plan, Plan).entrants:
+                reasons.pop(entrant.name, None)
+        for each in reader.skipped(run.id):
+            if run.started_at >= since.get(each.bot, ""):
+                reasons[each.bot] = each.reason
+    return reasons
 
 
 def _participants(records: ContestStore) -> list[Author]:
@@ -87,13 +95,11 @@ def named(name: str) -> Student:
 
 def _author(record: Record, environment: Environment, *, skipped: str) -> Author:
     author = Author(bot=record.bot, student=record.student, late=record.late)
-    entry = environment.catalogue.dropped.get(record.bot)
+    entry, problem = environment.catalogue.dropped.get(record.bot), record.problem or skipped
     if entry is None or entry.path is None:
-        return replace(
-            author, problem=record.problem or skipped, has_bot=not (record.problem or skipped)
-        )
+        return replace(author, problem=problem, has_bot=not problem)
     try:
         version = snapshot_source(entry.path, environment).hash
     except LoadError as error:
         return replace(author, problem=str(error), has_bot=False)
-    return replace(author, version=version, problem=record.problem or skipped)
+    return replace(author, version=version, problem=problem)

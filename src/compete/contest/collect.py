@@ -21,6 +21,7 @@ from compete.entrants.handin import unpack_handin
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.records import Limits
+from compete.platform.store.writing import now
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.cores import allowed_cores
 
@@ -83,9 +84,10 @@ class Collector:
         self._environment, self._bots = environment, environment.bots
         self._game, self._limits = game, limits
         self.register = read_register(self._bots)
-        self.renamed = len(self.register.records) if anonymous > self.register.anonymous else 0
+        is_newly_anonymous = anonymous and not self.register.anonymous
+        self.renamed = len(self.register.records) if is_newly_anonymous else 0
         """How many bots had been collected under real names, and now have pseudonyms."""
-        if anonymous > self.register.anonymous:
+        if is_newly_anonymous:
             self._give_pseudonyms()
 
     def _give_pseudonyms(self) -> None:
@@ -148,10 +150,10 @@ class Collector:
                 )
             except LoadError as error:
                 problem = str(error)
-            now, wanted = _folder_hash(folder), "" if problem else _folder_hash(fresh)
-            if now == wanted:
+            present, wanted = _folder_hash(folder), "" if problem else _folder_hash(fresh)
+            if present == wanted:
                 result.change = Change.NEW if is_new else Change.UNCHANGED
-            elif now not in ("", record.written):
+            elif present not in ("", record.written):
                 result.change = Change.KEPT
                 waiting = "" if wanted == record.written else " in place of a newer hand-in"
                 result.notes = [
@@ -160,7 +162,8 @@ class Collector:
                 return result
             else:
                 result.change = Change.NEW if is_new else Change.UPDATED
-                if now:
+                record.written_at = now()
+                if present:
                     folder.rename(Path(staging, "old"))
                 if wanted:
                     fresh.rename(folder)

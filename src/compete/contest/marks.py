@@ -59,18 +59,13 @@ class Mark:
         """What must be said beside the mark. It names no other student."""
         if self.problem:
             return sentence(self.problem)
-        places = [each.place for each in (self, *self.close_to) if each.place]
         if not self.close_to:
             return ""
+        places = [each.place for each in (self, *self.close_to) if each.place]
         first, last = place(min(places)), place(max(places))
-        return (
-            f"The matches cannot tell it apart from {counted(len(self.close_to), 'other bot')}, "
-            + (
-                f"placed {first} too."
-                if first == last
-                else f"among those placed {first} to {last}."
-            )
-        )
+        where = f"placed {first} too" if first == last else f"among those placed {first} to {last}"
+        others = counted(len(self.close_to), "other bot")
+        return f"The matches cannot tell it apart from {others}, {where}."
 
     @property
     def comment(self) -> str:
@@ -187,8 +182,8 @@ class ClassMarks:
 
     def _sound(self, mark: Mark) -> tuple[float, str]:
         faulted = self._played[mark.author.bot, mark.author.version]
-        matches = counted(faulted.total(), "match")
-        return faulted[False] / faulted.total(), f"No fault in {faulted[False]:,} of {matches}."
+        faults, matches = counted(faulted[True], "fault"), counted(faulted.total(), "match")
+        return faulted[False] / faulted.total(), f"{faults} in {matches}."
 
     def _beats(self, mark: Mark, spec: str) -> tuple[float, str] | None:
         """None if they have not met."""

@@ -31,6 +31,8 @@ class Record(msgspec.Struct, kw_only=True):
     """Why it failed: one line, then any traceback. Empty if it is ready."""
     written: str = ""
     """The hash of the folder as it was written, which tells whether the organiser has edited it."""
+    written_at: str = ""
+    """When that was, as the database keeps times. What a run refused earlier was other files."""
 
 
 class Register(msgspec.Struct, kw_only=True):

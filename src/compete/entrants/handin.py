@@ -81,9 +81,8 @@ def unpack_handin(
 
 def is_packed(path: Path) -> bool:
     """Whether it is a file that must go through `unpack_handin` before it can play."""
-    return bool(ARCHIVE_ENDING.search(path.name) or path.suffix == ".ipynb") and not os.path.isdir(
-        path
-    )
+    has_ending = bool(ARCHIVE_ENDING.search(path.name)) or path.suffix.lower() == ".ipynb"
+    return has_ending and not os.path.isdir(path)
 
 
 def holds_python_bot(folder: Path, programs: ProgramPatterns) -> bool:
@@ -176,8 +175,8 @@ class _Handin:
         return _Found(root=_folder(chosen)) if chosen in paths else None
 
     def _python_bot(self) -> _Found | None:
-        for notebook in [file for file in self._files.values() if file.name.endswith(".ipynb")]:
-            self._convert(notebook)
+        for notebook in self._named(["*.ipynb"]):
+            self._convert(self._files[notebook])
         return self._script_among(self.python_bots(has_build_file=bool(self._named(_BUILD_FILES))))
 
     def python_bots(self, *, has_build_file: bool) -> list[str]:
@@ -337,11 +336,8 @@ class _Handin:
             if file.suffix == ".py" and file.stem not in imported and path != script:
                 # A browser saves "helper (1).py", and Windows finds Helper.py as helper.
                 stem = spellings.get(_COPY_NUMBER.sub("", file.stem).lower())
-                if (
-                    stem
-                    and path != "bot.py"
-                    and (plain := f"{_folder(path)}{stem}.py") not in files
-                ):
+                plain = f"{_folder(path)}{stem}.py"
+                if stem and path != "bot.py" and plain not in files:
                     path = plain
             is_old_log = file.suffix == ".log" and member.size > _LARGEST_LOG
             yield in_memory(path, b"") if is_old_log else member.at(path)
