@@ -1,3 +1,4 @@
+import json
 import shutil
 
 from handins import BOT, bot, files_in, moodle, write, zipped
@@ -8,7 +9,8 @@ OTHER = bot(pick="moves[-1]")
 
 def collect(arena, handins, *flags):
     write(arena.folder, {"download.zip": moodle(handins)})
-    return {row["id"]: row for row in arena.json("collect", "download.zip", *flags)["submissions"]}
+    printed = arena.cli_here("collect", "download.zip", *flags, "--json").stdout
+    return {row["id"]: row for row in json.loads(printed)["submissions"]}
 
 
 def test_each_failure_is_its_students_alone_and_nothing_runs_unconfined(arena):
@@ -82,8 +84,9 @@ def test_pseudonyms_are_stable_and_real_names_reach_only_the_marks(arena):
     assert {n: row["bot"] for n, row in first.items()} == {
         n: row["bot"] for n, row in again.items()
     }
-    ran = arena.cli("run", "--against", "random", "--jobs", 1)
-    arena.cli("feedback")
+    field = [f"--bot={first[number]['bot']}" for number in "13"]
+    ran = arena.cli_here("run", *field, "--against", "random", "--jobs", 1).output
+    arena.cli_here("feedback")
     seen = str([first, ran, list(files_in(arena.folder))]).encode() + arena.db.read_bytes()
     seen += b"".join(b"".join(files_in(arena.folder / f).values()) for f in ("site", "feedback"))
     assert [name for name in (b"lovelace", b"babbage", b"cy turing") if name in seen.lower()] == []

@@ -54,7 +54,8 @@ def signs_played(arena, bots):
 
 
 def problems(arena, **popen):
-    listed = arena.json("bots", "--game", "rpsls", **popen)["bots"]
+    # To list the built-in bots of rpsls would import torch and numba.
+    listed = arena.json("bots", "--game", "attrition", **popen)["bots"]
     return {each["name"]: each["problem"] for each in listed if each["path"]}
 
 
