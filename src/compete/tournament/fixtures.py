@@ -103,14 +103,19 @@ class _Setups:
         found = self._new_draws
         while index >= len(found) and not self._has_found_all():
             number, self._draws = self._draws, self._draws + 1
-            digest = blake2b(msgspec.json.encode(self.draw(number)), digest_size=16).digest()
-            if digest in self._digests:
+            if (digest := self._digest(number)) in self._digests:
                 self._repeats_in_a_row += 1
             else:
                 self._digests.add(digest)
                 found.append(number)
                 self._repeats_in_a_row = 0
         return self.draw(found[index % len(found)])
+
+    def _digest(self, number: int) -> bytes:
+        try:
+            return blake2b(msgspec.json.encode(self.draw(number)), digest_size=16).digest()
+        except Exception:  # It counts as one more setup, whose matches will be void.
+            return b""
 
     def _has_found_all(self) -> bool:
         return self._repeats_in_a_row >= TRIES_FOR_EACH_SETUP * (len(self._new_draws) + 1)
