@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 import compete
+from compete.platform.store.migrations import MIGRATIONS
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -29,6 +30,10 @@ def assert_keeps(now, then):
             assert_keeps(*pair)
     else:
         assert now == then
+
+
+def test_the_current_format_has_a_sample():
+    assert (RELEASED / f"format-{len(MIGRATIONS)}.db.gz").exists()
 
 
 @pytest.mark.parametrize("sample", [each.name[:-6] for each in sorted(RELEASED.glob("*.db.gz"))])
