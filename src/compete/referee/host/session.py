@@ -16,13 +16,7 @@ from compete.platform.records import Fault
 from compete.platform.values import Event, Json, Move, brief, clone, encode, freeze
 from compete.referee.host import wire
 from compete.referee.host.loader import NotABotError
-
-_OUT_OF_MEMORY_WORDS = (
-    "can't allocate memory",
-    "bad_alloc",
-    "not enough memory",
-    "can't start new thread",
-)
+from compete.referee.sandbox.runtimes import says_out_of_memory
 
 _VIEW = "$view"
 
@@ -143,7 +137,7 @@ def fault_of(error: BaseException) -> tuple[Fault, str]:
     if (
         isinstance(error, MemoryError)
         or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
-        or any(sign in words for sign in _OUT_OF_MEMORY_WORDS)
+        or says_out_of_memory(words)
     ):
         return Fault.MEMORY, f"ran out of memory: {words}"
     return Fault.CRASH, f"raised {words}"

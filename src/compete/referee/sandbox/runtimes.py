@@ -24,6 +24,9 @@ _OUT_OF_MEMORY_WORDS = (
     "outofmemory",
     "memory allocation",
     "insufficient memory",
+    "not enough memory",
+    "can't allocate memory",
+    "can't start new thread",
 )
 _HEAP_SHARE = 0.75
 """The rest is for the runtime's own code, stacks and tables."""
@@ -65,5 +68,6 @@ def runtime_variables(program: str, *, memory: int) -> dict[str, str]:
     return variables
 
 
-def says_out_of_memory(printed: str) -> bool:
-    return any(words in printed[-4000:].lower() for words in _OUT_OF_MEMORY_WORDS)
+def says_out_of_memory(text: str) -> bool:
+    """Whether a bot's last output, or its exception, tells of a lack of memory."""
+    return any(words in text[-4000:].lower() for words in _OUT_OF_MEMORY_WORDS)
