@@ -29,6 +29,7 @@ def test_filters_tell_bots_versions_and_faults_apart(server, store, gomoku):
         "/matches?bot=ada": [2, 1],
         "/matches-1.html?bot=ada": [2],
         "/matches-1.html?bot=ada%40aaaaaaaa&against=bob": [1],
+        "/matches?bot=ada%40aaaaaaaa": [1],
         "/matches?bot=bob&against=cy": [3],
         "/matches?bot=%C3%81D": [2, 1],
         "/matches?bot=+Bob&against=C": [3],
@@ -44,6 +45,11 @@ def test_filters_tell_bots_versions_and_faults_apart(server, store, gomoku):
     }
     assert {path: listed(server, path) for path in searches} == searches
     assert "<title>ada@aaaaaaaa v bob" in server.get("/replays/1.html")[1]
+    for path in ("/matches", "/matches-1.html"):
+        assert re.findall(r'class="bot[^>]*>(ada[^<]*)', server.get(path)[1]) == [
+            "ada",
+            "ada@aaaaaaaa",
+        ]
 
 
 def test_the_static_sites_addresses_work_and_show_no_output(server, store, gomoku):

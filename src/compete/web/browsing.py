@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import partial
-from operator import attrgetter
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -29,7 +28,7 @@ from compete.leaderboard.site.pages import (
 from compete.leaderboard.site.replays import replay_context, rules_of
 from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.records import Match, Pool
+from compete.platform.records import Match, Pool, name_with_version
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader, Store, Version
 from compete.web.config import Config
@@ -133,13 +132,12 @@ class ServedSite:
                 page=page,
                 pages=pages,
                 query=urlencode({name: value for name, value in wanted.items() if value}),
-                rows=partial(
-                    match_rows,
-                    label=summary.label if summary else attrgetter("bot"),
-                    has_replay=has_replay,
-                ),
+                rows=partial(match_rows, labelled=self._labelled, has_replay=has_replay),
                 **self.refreshing(),
             )
+
+    def _labelled(self, match: Match) -> Match:
+        return self.summary(match.pool.id).labelled(match)
 
     def _standings(self, pool: int) -> Response:
         summary = self.summary(pool)
@@ -204,6 +202,12 @@ def _search(
     def versions(name: str) -> tuple[int, ...]:
         if summary and name in summary.ratings:
             return summary.ratings[name].ids
+        if old := [
+            row.id
+            for row in stored
+            if name_with_version(row.entrant.name, row.entrant.version) == name
+        ]:
+            return tuple(old)
         names = _similar_names(name, {row.entrant.name for row in stored})
         return tuple(row.id for row in stored if row.entrant.name in names)
 

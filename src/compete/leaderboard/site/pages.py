@@ -13,14 +13,13 @@ from typing import Any, NamedTuple
 import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache, FileSystemBytecodeCache
-from msgspec.structs import replace
 
 from compete.leaderboard import wording
 from compete.leaderboard.records import Points, Rating, Score, Standing
 from compete.leaderboard.site import links
 from compete.leaderboard.site.summary import PoolSummary
 from compete.platform.limits import show_bytes, show_seconds
-from compete.platform.records import Fault, Match, Pool, Seat
+from compete.platform.records import Fault, Match, Pool
 
 _HERE = Path(__file__).parent
 TEMPLATES, STATIC = _HERE / "templates", _HERE / "static"
@@ -104,7 +103,7 @@ class PoolPages:
             "pool": summary.pool,
             "by_points": summary.pool.ranked_by == "points",
             "games": game_names(pools),
-            "rows": partial(match_rows, label=summary.label, has_replay=has_replay),
+            "rows": partial(match_rows, labelled=summary.labelled, has_replay=has_replay),
             "has_replay": has_replay,
             "Scale": Scale,
         }
@@ -197,10 +196,12 @@ class MatchRow(NamedTuple):
 
 
 def match_rows(
-    matches: Iterable[Match], *, label: Callable[[Seat], str], has_replay: Callable[[Match], bool]
+    matches: Iterable[Match],
+    *,
+    labelled: Callable[[Match], Match],
+    has_replay: Callable[[Match], bool],
 ) -> Iterator[MatchRow]:
-    for stored in matches:
-        match = replace(stored, seats=[replace(seat, bot=label(seat)) for seat in stored.seats])
+    for match in map(labelled, matches):
         by_points = match.pool.ranked_by == "points"
         scored = all(seat.points is not None for seat in match.seats)
         remarks = wording.reasons(match, private=True)  # What is private has been taken out.
