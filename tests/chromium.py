@@ -57,14 +57,18 @@ def fits_the_window(page):
 
 def serious_findings(page):
     """What axe-core finds serious or critical on the page as it stands, in either theme."""
-    from axe_playwright_python.sync_playwright import Axe
+    from axe_playwright_python.base import AXE_SCRIPT
 
+    # Not `Axe.run`, which loads the script each time, and sends back every rule that passed.
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    run = "axe.run({resultTypes: ['violations']}).then((results) => results.violations)"
     found = []
     for theme in ("dark", "light"):
         page.emulate_media(color_scheme=theme)
         found += [
             f"{theme}: {violation['id']}: {node['html'][:200]} {node['failureSummary']}"
-            for violation in Axe().run(page).response["violations"]
+            for violation in page.evaluate(run)
             for node in violation["nodes"]
             if node["impact"] in ("serious", "critical")
         ]

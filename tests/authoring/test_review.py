@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 from played import random_match, store_run
 
-from compete.authoring.review import review_match
+from compete.authoring.review import review_match, usable_bots
 from compete.entrants.environment import Environment
 from compete.platform.records import Fault, Played
 from compete.platform.registry import Registry
@@ -37,11 +37,22 @@ def blunder(arena):
 
 
 def test_a_review_finds_the_move_that_threw_the_match_away(arena, blunder):
-    review = arena.json("review", 1, "--bot", "alphabeta:depth=5,reach=1", "--move-time", "2s")
+    review = arena.json_here("review", 1, "--bot", "alphabeta:depth=5,reach=1", "--move-time", "2s")
     assert [tuple(each["move"]) for each in review["moves"]] == BLUNDER
     assert (review["moves"][5]["best"] in ([2, 3], [6, 3]), review["problem"]) == (True, "")
     assert review["mistakes"][-1]["ply"] == 6
     assert "bob played 6,0" in review["mistakes"][-1]["text"]
+
+
+def test_the_usual_reviewer_is_the_games_strongest_bot():
+    strongest = {
+        "gomoku": "threats",
+        "rpsls": "predictor",
+        "risk": "general",
+        "attrition": "marshal",
+    }
+    registry = Registry()
+    assert {game: usable_bots(game, registry)[0] for game in strongest} == strongest
 
 
 def test_a_reviewer_that_errs_or_crashes_gives_what_it_can(arena):
@@ -58,6 +69,6 @@ def test_a_match_with_hidden_cards_and_a_forfeit_is_reviewed_to_its_end(arena):
     game = Registry().game("risk", {"setup": "random", "max_rounds": 3})
     match = stored(arena, random_match(game, ["ada", "bob", "cy"], fault=Fault.CRASH))
     with Environment(bots=arena.bots, db=arena.db) as environment:
-        review = review_match(match, environment, bot="general")
+        review = review_match(match, environment, bot="general", move_time="5ms")
         assert (review.problem, review.opinions[-1].ply) == ("", match.log[-1].ply)
         assert "at ply 1" in review_match(match, environment, bot="random", deadline=0).problem

@@ -5,6 +5,8 @@ from chromium import expect, fits_the_window, serious_findings, shape
 from played import random_match, round_robin, store_run
 from serving import order
 
+from compete.authoring import review
+
 SCRIPT = "<img src=x onerror=alert(1)><script>"
 HARMLESS = """
 from compete import Bot
@@ -202,7 +204,8 @@ def test_two_bots_are_watched_to_the_end(page, server, sit):
     expect(page.locator("#resign")).to_be_hidden()
 
 
-def test_a_replay_is_reviewed_and_played_on_from(page, server, store, gomoku):
+def test_a_replay_is_reviewed_and_played_on_from(page, server, store, gomoku, monkeypatch):
+    monkeypatch.setattr(review, "USUAL_SECONDS", 1.0)
     [match] = store_run(store, [random_match(gomoku, ["ada", "bob"], seed=1)])
     page.goto(f"{server.url}replays/1.html")
     page.locator(".study select").select_option("alphabeta")

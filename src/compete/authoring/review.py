@@ -111,7 +111,10 @@ class Review(Struct, frozen=True, kw_only=True):
 
 
 def usable_bots(game: str, registry: Registry) -> list[str]:
-    """The game's installed bots that can run here, the strongest first, by the order of plugins."""
+    """The game's installed bots that can run here, the strongest first.
+
+    A plugin lists its strongest bot last. Bots for any game follow the game's own.
+    """
     entries = [
         each
         for each in registry.installed_bots(game).values()
@@ -121,7 +124,7 @@ def usable_bots(game: str, registry: Registry) -> list[str]:
         if hides_state(registry.game(game)):
             entries = [each for each in entries if not each.searches]
     entries.reverse()
-    entries.sort(key=lambda each: (each.game is None, bool(each.extra)))
+    entries.sort(key=lambda each: each.game is None)
     return [each.name for each in entries]
 
 

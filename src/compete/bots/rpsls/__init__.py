@@ -23,19 +23,19 @@ def compete_bots() -> list[BotEntry]:
             summary="The 16 sparring robots of the FERIT contest's winner: robot:kind=22.",
         ),
         BotEntry(
-            name="predictor",
-            target=f"{__name__}.predictor:Predictor",
-            version="48038aec92dbc69ab6c31add29987c6b71857f27d046f157cf9e5d4f59564dd9",
-            game="rpsls",
-            extra=("numba", "numba"),
-            summary="The strongest: general models of the opponent, mixed, with a look-ahead.",
-        ),
-        BotEntry(
             name="lstm",
             target=f"{__name__}.lstm:Lstm",
             version="60f9c9886d817c8bfb7495ab88f3edcf1432e0fe1d4c8907ce50e02a83e12b0d",
             game="rpsls",
             extra=("torch", "torch"),
             summary="The design that won the FERIT contest: an LSTM trained during the match.",
+        ),
+        BotEntry(
+            name="predictor",
+            target=f"{__name__}.predictor:Predictor",
+            version="48038aec92dbc69ab6c31add29987c6b71857f27d046f157cf9e5d4f59564dd9",
+            game="rpsls",
+            extra=("numba", "numba"),
+            summary="The strongest: general models of the opponent, mixed, with a look-ahead.",
         ),
     ]

@@ -58,5 +58,5 @@ class AlphaBeta(Bot):
         move, score = search(
             state, depth=self.depth, reach=self.reach, threads=self.threads, deadline=self.deadline
         )
-        self.note(0.5 + tanh(score / _CLEAR_LEAD) / 2, score=score)
+        self.note(0.5 + tanh(score / _CLEAR_LEAD) / 2)
         return move
