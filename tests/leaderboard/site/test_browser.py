@@ -62,6 +62,10 @@ def test_standings_lead_to_a_replay_and_its_last_move(page, store, registry, pub
     assert page.locator(".moves li").count() < 50
     page.set_viewport_size({"width": 360, "height": 700})
     assert fits_the_window(page)
+    if name == "risk":  # Its text is too small on a phone, until the window is wide again.
+        expect(page.locator(".board.zoomed")).to_have_count(1)
+        page.set_viewport_size({"width": 1280, "height": 800})
+        expect(page.locator(".board.zoomed")).to_have_count(0)
 
 
 def test_keys_the_move_list_and_the_address_all_move_through_a_replay(page, registry, open_replay):

@@ -8,6 +8,8 @@ const MOST_ZOOM = 8;
 /** Enlarges a board, by buttons, a pinch or Ctrl and the wheel. The browser's scrolling pans it. */
 class Zoom {
   level = 1;
+  /** The scene that the level was chosen for, and the window's width at that time. */
+  #fitted = null;
 
   constructor(root, buttons) {
     this.root = root;
@@ -32,10 +34,15 @@ class Zoom {
     root.addEventListener("wheel", onWheel, { passive: false });
     root.addEventListener("touchstart", onTouch, { passive: true });
     root.addEventListener("touchmove", onTouch, { passive: false });
+    // As when a phone is turned. Its height alone changes whenever its address bar hides.
+    addEventListener("resize", () => {
+      if (this.#fitted && this.#fitted.width !== innerWidth) this.fit(this.#fitted.shapes);
+    });
   }
 
   /** Choose the first level for a scene, by the size of its smaller text. */
   fit(shapes) {
+    this.#fitted = { shapes, width: innerWidth };
     const sizes = shapes.filter((shape) => shape.text && shape.text_size).map((shape) => shape.text_size);
     const smaller = sizes.sort((a, b) => a - b)[Math.floor(sizes.length / 4)];
     const pixels = (smaller * this.root.clientWidth) / shapes[0].w;
