@@ -8,13 +8,25 @@ import pytest
 from played import random_match, store_run
 from serving import SMALL, eventually, next_with, order, serving
 
+from compete.platform.records import Fault
 from compete.platform.registry import Registry
+from compete.platform.store import rulings
 from compete.referee.verify import disagreement
 from compete.web import live
 from compete.web.config import Config
 from compete.web.offers import offers
 
 RISK = {"setup": "random", "max_rounds": "4"}
+PICKY = """
+from compete import Bot
+
+class Picky(Bot):
+    def __init__(self):
+        assert self.seat != 2
+
+    def choose(self, state):
+        return state.random_move(self.seat, self.rng)
+"""
 
 
 def children():
@@ -200,6 +212,38 @@ def test_a_match_played_on_keeps_its_start_is_unrated_and_verifies(arena):
         drawn,
         None,
     )
+
+
+def test_a_match_played_on_meets_fresh_chance_and_can_be_played_on_again(server, arena):
+    game = Registry().game("rpsls", {"rounds": 40})
+    arena.play("rpsls", bots=["random"] * 2, options={"rounds": 40}, matches=1)
+    for ply in (10, 15, 5, 0):
+        before = server.stored()[-1]
+        bots = play_on(before, ply) | {"seats": [{"bot": "random"}] * 2}
+        with server.follow(server.start(bots)) as updates:
+            next_with(updates, "ending")
+        after = server.stored()[-1]
+        assert after.events[:ply] == before.events[:ply]
+        assert after.events[ply:] != before.events[ply:]
+        assert disagreement(game, after) is None
+
+
+def test_a_bot_that_fails_to_load_forfeits_after_the_plies_that_were_taken_over(server, arena):
+    arena.drop("picky.py", PICKY)
+    game = Registry().game("risk", RISK)
+    [match] = arena.play("risk", bots=["random"] * 3, options=RISK, matches=1, seed=1)
+    seats = [{"bot": bot} for bot in ("random", "random", "picky")]
+    with server.follow(server.start(play_on(match, 2) | {"seats": seats})) as updates:
+        next_with(updates, "ending")
+    again = server.stored()[-1]
+    assert (again.status, again.events[:2]) == ("finished", list(match.events[:2]))
+    assert (again.seat_of("picky").fault, disagreement(game, again)) == (Fault.CRASH, None)
+
+
+def test_a_void_match_is_not_played_on_from(server, store, gomoku):
+    [match] = store_run(store, [random_match(gomoku, ["ada", "bob"])])
+    rulings.void(store, match=match.id, reason="Late")
+    assert "is void" in server.post("/play", play_on(match, 1))[1]["error"]
 
 
 def test_only_an_installed_bot_reviews(server, arena, store, gomoku):

@@ -120,6 +120,9 @@ class Match(Struct, frozen=True, kw_only=True):
     """The seats whose notes anybody may read, which are those of built-in bots."""
     seed: int | None = None
     """None for an imported match, whose chance cannot be drawn again."""
+    earlier_seeds: Mapping[int, int] = {}
+    """If it was played on from another match: the seeds of the plies that it took over, each
+    under the last ply that it served. `seed` serves the rest. Not in listings."""
     limits: Limits | None = None
     id: int = 0
     run: int = 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
+from random import Random
 
 from msgspec import Struct
 
@@ -31,7 +32,9 @@ class Fixture(Struct, frozen=True, kw_only=True):
     number: int = 0
     rotation: int = 0
     given: Mapping[int, Sequence[Played]] = {}
-    """By ply, the moves of a stored match with this setup and seed, to play on from."""
+    """By ply, the moves of a stored match with this setup, to play on from."""
+    earlier_seeds: Mapping[int, int] = {}
+    """Those of the `given` plies, as in `Match`."""
     failure: Failure | None = None
     """Why it is void before it starts."""
 
@@ -39,6 +42,14 @@ class Fixture(Struct, frozen=True, kw_only=True):
 def derive_seed(seed: int, purpose: str, index: int) -> int:
     """A seed that fits SQLite's integers, and tells nothing of the one that it came from."""
     return int.from_bytes(sha256(f"{seed}/{purpose}/{index}".encode()).digest()[:8]) >> 1
+
+
+def chance_by_ply(seed: int | None, earlier_seeds: Mapping[int, int]) -> dict[int, Random]:
+    """A match's generators, each under the first ply that it serves. Most matches have just one."""
+    chance, first = {}, 1
+    for last, earlier in sorted(earlier_seeds.items()):
+        chance[first], first = Random(earlier), last + 1
+    return chance | {first: Random(seed)}
 
 
 def bot_seed(match_seed: int, seat: int) -> int:

@@ -10,7 +10,7 @@ from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Cause, Fault, Match
 from compete.platform.replay import Ply, plies
 from compete.platform.values import clone
-from compete.referee.fixture import Failure, Fixture
+from compete.referee.fixture import Failure, Fixture, chance_by_ply
 from compete.referee.launcher import Launcher
 from compete.referee.sandbox.interface import SandboxError
 from compete.referee.scoresheet import Scoresheet
@@ -52,7 +52,8 @@ def play_match(
             if watcher:
                 watcher.begin(clone(fixture.setup))
             seats.seat_bots(launcher, game)
-            _play(state, seats, sheet, rng=Random(fixture.seed), watcher=watcher)
+            chance = chance_by_ply(fixture.seed, fixture.earlier_seeds)
+            _play(state, seats, sheet, chance=chance, watcher=watcher)
             seats.finish()
             match = sheet.finished(state, seats.players)
             if not isinstance(state, HiddenState):
@@ -71,8 +72,14 @@ def rules_failed(error: BaseException) -> Failure:
 
 
 def _play(
-    state: State, seats: Seats, sheet: Scoresheet, *, rng: Random, watcher: Watcher | None
+    state: State,
+    seats: Seats,
+    sheet: Scoresheet,
+    *,
+    chance: Mapping[int, Random],
+    watcher: Watcher | None,
 ) -> None:
+    rng = chance[1]
     if (deal := state.resolve_deal(rng)) is not None:
         if watcher:
             watcher.see(state, Ply(1, (), deal, ()))
@@ -82,6 +89,7 @@ def _play(
     for ply in range(len(sheet.events) + 1, MOST_PLIES):
         if not (to_move := state.to_move()):
             return
+        rng = chance.get(ply, rng)
         if not forfeits:
             moves, played, forfeits = seats.ask(state, to_move, ply)
         if forfeits:

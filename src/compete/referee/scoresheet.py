@@ -86,6 +86,7 @@ class Scoresheet:
             notes=notes,
             public_notes=[n for n in notes if fixture.entrants[n].target.startswith(_BUILT_IN)],
             seed=fixture.seed,
+            earlier_seeds=fixture.earlier_seeds,
             limits=fixture.limits,
             number=fixture.number,
             rotation=fixture.rotation,

@@ -104,6 +104,10 @@ class Seats:
         self._poller.wait()
 
     def failed_to_load(self) -> dict[int, Forfeit]:
+        if (
+            self._fixture.given
+        ):  # Those plies keep their numbers. `ask` finds the forfeit after them.
+            return {}
         return {seat: each.forfeit for seat, each in self.players.items() if each.forfeit}
 
     def ask(self, state: State, seats: Sequence[int], ply: int) -> Replies:

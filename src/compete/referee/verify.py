@@ -1,11 +1,10 @@
 """Checking a stored match against the rules."""
 
-from random import Random
-
 from compete.platform.game import Game
 from compete.platform.records import Match
 from compete.platform.replay import final_ranks, plies
 from compete.platform.values import brief, clone, same
+from compete.referee.fixture import chance_by_ply
 
 
 def disagreement(game: Game, match: Match) -> str | None:
@@ -24,7 +23,8 @@ def _replay(game: Game, match: Match) -> str | None:
         )
     if stray := [played.ply for played in match.log if not 1 <= played.ply <= match.plies]:
         return f"a move is stored at ply {stray[0]}, which was never played"
-    state, rng = game.start(clone(match.setup)), Random(match.seed)
+    chance = chance_by_ply(match.seed, match.earlier_seeds)
+    state, rng = game.start(clone(match.setup)), chance[1]
     steps = plies(match)
     if (deal := state.resolve_deal(rng)) is not None:
         first = next(steps, None)
@@ -32,6 +32,7 @@ def _replay(game: Game, match: Match) -> str | None:
             return "at ply 1, the stored event is not the deal that its seed gives"
         first.advance(state)
     for ply in steps:
+        rng = chance.get(ply.number, rng)
         moves = {played.seat: played.move for played in ply.moves}
         due = [] if ply.forfeits else list(state.to_move())
         if not state.to_move() or sorted(moves) != sorted(due):

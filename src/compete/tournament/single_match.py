@@ -39,6 +39,8 @@ def start_from(match: Match, game: Game, *, ply: int) -> Start:
     """The position after a ply. Raises InputError with why it cannot be played on from."""
     if not 0 <= ply <= match.plies:
         raise InputError(f"Match {match.id} has {match.plies} plies, so there is no ply {ply}.")
+    if match.status == "void":
+        raise InputError(f"Match {match.id} is void, so it cannot be played on from.")
     if problem := disagreement(game, match):  # Its chance will be drawn again, and must agree.
         raise InputError(f"Match {match.id} does not replay: {problem}.")
     state, given = game.start(clone(match.setup)), list(islice(plies(match), ply))
@@ -69,7 +71,8 @@ def play_single_match(
 
     Of the settings, the game, its options, the limits and the seed count. Bad input raises
     InputError before `watcher.begin`. `Abandon` passes through, with every bot ended.
-    A match with a `start` is never rated. It keeps the stored seed, so that it can be verified.
+    A match with a `start` is never rated. It goes on with fresh chance, for the rules and
+    for the bots, because the replay has shown what the stored seed gives.
     """
     settings = dataclasses.replace(settings, seats=len(players))
     conditions = read_conditions(settings, environment.registry)
@@ -91,11 +94,7 @@ def play_single_match(
         limits=limits,
     )
     if start:
-        seed = fixture.seed if start.match.seed is None else start.match.seed
-        given = {
-            ply.number: [replace(each, seconds=0.0) for each in ply.moves] for ply in start.plies
-        }
-        fixture, rated = replace(fixture, setup=start.match.setup, seed=seed, given=given), False
+        fixture, rated = _played_on(fixture, start), False
     people = {seat: each for seat, each in enumerate(players) if not isinstance(each, str)}
     launcher = environment.launcher
     match = play_match(fixture, game=game, launcher=launcher, people=people, watcher=watcher)
@@ -105,6 +104,15 @@ def play_single_match(
         run = writer.start_run(fixture.pool, kind="play", unconfined=not launcher.sandbox.confined)
         writer.finish_run(run)
         return writer.add_matches(run, [replace(match, rated=rated)])[0]
+
+
+def _played_on(fixture: Fixture, start: Start) -> Fixture:
+    match, seeds = start.match, dict[int, int]()
+    for last, seed in sorted({**match.earlier_seeds, match.plies: match.seed or 0}.items()):
+        if start.plies:
+            seeds.setdefault(min(last, len(start.plies)), seed)
+    given = {ply.number: [replace(each, seconds=0.0) for each in ply.moves] for ply in start.plies}
+    return replace(fixture, setup=match.setup, given=given, earlier_seeds=seeds)
 
 
 def read_name(given: str, *, bots: Collection[str]) -> str:

@@ -326,6 +326,14 @@ def notes(db: "Database") -> None:
     )
 
 
+def earlier_seeds(db: "Database") -> None:
+    """The seeds of the plies that a match took over from the one that it was played on from."""
+    db.execute(
+        "CREATE TABLE earlier_seeds (match_id INTEGER NOT NULL REFERENCES matches (id),"
+        " last_ply INTEGER NOT NULL, seed INTEGER NOT NULL, PRIMARY KEY (match_id, last_ply))"
+    )
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -339,4 +347,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     hosted_contest,
     saved_standings,
     notes,
+    earlier_seeds,
 ]

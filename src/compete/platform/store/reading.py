@@ -324,6 +324,7 @@ class Reader:
             match,
             setup=decode(setup),
             against=decode(against),
+            earlier_seeds=dict(rows("SELECT last_ply, seed FROM earlier_seeds WHERE match_id = ?")),
             events=decode(zlib.decompress(events[0][0])) if events else (),
             log=[Played(ply, seat, freeze(decode(move)), took) for ply, seat, move, took in moves],
             notes={seat: _read_notes(zlib.decompress(packed)) for seat, _, packed in notes},

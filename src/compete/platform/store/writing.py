@@ -181,6 +181,8 @@ class Writer:
         for seat, notes in match.notes.items():
             public, packed = seat in match.public_notes, zlib.compress(encode(notes), 1)
             self._insert("notes", match_id=match_id, seat=seat, public=public, notes=packed)
+        for last_ply, seed in match.earlier_seeds.items():
+            self._insert("earlier_seeds", match_id=match_id, last_ply=last_ply, seed=seed)
         self._add_moves(match_id, match.log)
         if events := events_blob(match.events):
             self._insert("events", match_id=match_id, events=events)
