@@ -11,7 +11,8 @@ from simulated import points_coverage
 
 import compete
 from compete import Fault, Match, Seat
-from compete.leaderboard.comparison import ByPoints, Sprt
+from compete.leaderboard.comparison import Sprt
+from compete.leaderboard.points_comparison import ByPoints
 from compete.leaderboard.reports import standings_json, write_standings
 from compete.leaderboard.site import write_site
 from compete.platform.records import Pool

@@ -14,7 +14,7 @@ from compete.leaderboard.records import DEFAULT_PRIOR
 from compete.platform.errors import InputError
 from compete.platform.options import show_value
 from compete.platform.registry import Registry
-from compete.tournament.config import read_config
+from compete.tournament.config import check_jobs, read_config
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -58,7 +58,12 @@ prior_flag = click.option(
     metavar="DRAWS",
     help="Virtual draws for each bot, which keep a perfect score finite.",
 )
-jobs_flag = click.option("--jobs", type=int, help="Matches at once. [default: one for each core]")
+jobs_flag = click.option(
+    "--jobs",
+    type=int,
+    callback=lambda _, __, jobs: check_jobs(jobs),
+    help="Matches at once. [default: one for each core]",
+)
 scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.")
 unconfined_flag = click.option(
     "--unconfined", is_flag=True, help="Run dropped bots with no sandbox. Only for code you trust."

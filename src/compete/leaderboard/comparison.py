@@ -6,19 +6,16 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from statistics import fmean
 from typing import Literal, TypeAlias
 
-import numpy as np
-
-from compete.leaderboard.intervals import Z_95, mean_interval
-from compete.leaderboard.points import counted_points
+from compete.leaderboard.intervals import Z_95
 from compete.leaderboard.records import Estimate
 from compete.platform.errors import InputError
-from compete.platform.records import Cause, Match, Seat
+from compete.platform.records import Cause, Match
 from compete.platform.values import encode
 
 Verdict: TypeAlias = Literal["better", "not_better", "undecided"]
@@ -224,46 +221,6 @@ class ByWins(Comparison):
         own = match.seat_of(self._new).rank or 0
         others = [seat.rank or 0 for seat in match.seats if seat.bot != self._new]
         return sum((own < rank) + (own <= rank) for rank in others)
-
-
-class ByPoints(Comparison):
-    """A sample is such a rotation, and then a match with the old bot in every seat.
-
-    The gain is the new bot's points less those of that match's seats. So it means the same for a
-    lone bot, for partners and for rivals. As in the standings, a forfeit gets the fewest points.
-    """
-
-    def __init__(self, new: str, test: Sprt, *, seats: int) -> None:
-        super().__init__(new, test, size=seats + 1)
-        self._points = np.zeros((0, seats))
-        """A row for each match that counts, and a column for each seat. So are the next two."""
-        self._forfeited = np.zeros((0, seats), dtype=bool)
-        self._is_new = np.zeros((0, seats), dtype=bool)
-        self._gains: list[float] = []
-
-    def gain(self) -> tuple[float, float, float]:
-        if not (gains := self._gains):
-            return 0.0, 0.0, 0.0
-        mean, count, widest = fmean(gains), len(gains), float(np.ptp(self._points))
-        variance = sum((each - mean) ** 2 for each in gains) / max(count - 1, 1) / count
-        within = -widest, widest
-        return mean, *mean_interval(mean, error=math.sqrt(variance), samples=count, within=within)
-
-    def _count(self, matches: Sequence[Match]) -> bool:
-        def rows(of: Callable[[Seat], float]) -> list[list[float]]:
-            return [[of(seat) for seat in match.seats] for match in matches]
-
-        self._points = np.vstack([self._points, rows(lambda seat: seat.points or 0)])
-        self._forfeited = np.vstack([self._forfeited, rows(lambda seat: bool(seat.forfeit_ply))])
-        self._is_new = np.vstack([self._is_new, rows(lambda seat: seat.bot == self._new)])
-        # All gains are worked out again, because a new lowest score changes what forfeits got.
-        points = counted_points(self._points, forfeited=self._forfeited)
-        new = points[self._is_new].reshape(-1, self.size - 1)
-        old = points[self.size - 1 :: self.size]
-        self._gains = (new - old).mean(axis=1).round(10).tolist()
-        self.llr = self.test.llr_of_gains(self._gains)
-        self.verdict = self.test.verdict(self.llr)
-        return True
 
 
 def _transcript(match: Match) -> list[object]:

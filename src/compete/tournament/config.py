@@ -87,6 +87,12 @@ def read_conditions(settings: Settings, registry: Registry) -> Conditions:
     return Conditions(game=game, pool=pool_of(game, seats, limits), limits=limits, seed=seed)
 
 
+def check_jobs(jobs: int | None) -> int | None:
+    if jobs is not None and not 1 <= jobs <= 1024:
+        raise InputError(f"--jobs must be from 1 to 1024, not {jobs}.")
+    return jobs
+
+
 def _try_setup(game: Game, seats: int) -> None:
     """Refuse a bad map or book now. Any other failure of `setup` will void only its own match."""
     try:

@@ -14,6 +14,7 @@ from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match, Pool, Result, name_without_version
 from compete.platform.store import Reader, Run, Store, StoredResult, Writer
 from compete.referee.sandbox.cores import allowed_cores
+from compete.tournament.config import check_jobs
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor
 from compete.tournament.fixtures import Fixtures
@@ -53,8 +54,7 @@ class Tournament:
         schedule: Schedule | None = None,
         executor: Executor | None = None,
     ) -> None:
-        if jobs is not None and not 1 <= jobs <= 1024:
-            raise InputError(f"--jobs must be from 1 to 1024, not {jobs}.")
+        check_jobs(jobs)
         self.planned, self.plan = planned, planned.plan
         self._environment = environment
         self._jobs, self._scheduler = jobs or len(allowed_cores()), scheduler
