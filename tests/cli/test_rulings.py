@@ -177,7 +177,8 @@ def test_a_bots_words_reach_its_own_author_alone(arena):
     listed = (arena.folder / "site" / "matches-1.html").read_text()
     assert "played (19, 3): x must be 0 to 18" in listed
 
-    assert SECRET not in arena.cli("export", 1).stdout
+    assert SECRET not in arena.cli("export", 1, "--for", "random").stdout
+    assert SECRET in arena.cli("export", 1).stdout
     assert SECRET in arena.cli("export", 1, "--for", "raiser").stdout
     for bot, sees in (("raiser", True), ("random", False)):
         page = arena.folder / "appeal.html"

@@ -9,7 +9,7 @@ from compete.cli import flags
 from compete.cli.output import say
 from compete.platform.errors import InputError, unknown
 from compete.platform.registry import Registry
-from compete.platform.replay import for_author, redacted
+from compete.platform.replay import for_author
 from compete.platform.values import clone
 
 
@@ -22,12 +22,9 @@ from compete.platform.values import clone
     metavar="FILE",
     help="Where to write, or - for stdout. [default: stdout; for ferit, all_moves.txt as well]",
 )
-@click.option("--with-output", is_flag=True, help="Include what the bots wrote.")
-@click.option("--for", "owner", metavar="BOT", help="Include what this bot alone wrote.")
+@click.option("--for", "owner", metavar="BOT", help="Leave out what every other bot wrote.")
 @flags.db_flag
-def command(
-    *, match_id: int, form: str, output: str | None, with_output: bool, owner: str | None, db: Path
-) -> None:
+def command(*, match_id: int, form: str, output: str | None, owner: str | None, db: Path) -> None:
     """Write one match as JSON, or in a game's own file format."""
     from compete.platform.replay import replay_json
     from compete.platform.store import Reader, Store
@@ -39,8 +36,6 @@ def command(
         match = Reader(store).match(match_id)
     if owner is not None:
         match = for_author(match, owner)
-    elif not with_output:
-        match = redacted(match)
     if form == "json":
         text, customary = json.dumps(clone(replay_json(match))) + "\n", ""
     elif formats[form].game == match.game:
