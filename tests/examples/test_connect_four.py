@@ -88,7 +88,7 @@ def test_a_person_wins_it_by_clicks(arena, page):  # noqa: F811
             prompt = page.wait_for_selector(f".turn.open:not([data-turn='{turn}'])")
             turn = prompt.get_attribute("data-turn")
             shape(page, f"Column {column}").click()
-        expect(page.locator(".status")).to_have_text("human wins")
+        expect(page.locator(".status")).to_have_text("You won")
         page.goto("about:blank")
         [match] = server.stored()
     assert [played.move for played in match.log] == [3, 0, 4, 0, 5, 0, 6]
