@@ -61,7 +61,9 @@ def test_a_job_for_each_core_keeps_to_it_and_its_bots_may_use_them_all(arena, tw
             return 1
         """,
     )
-    matches = arena.play("rpsls", bots=["counter", "random"], options={"rounds": 1}, jobs=None)
+    # More than a few matches, or they would be played before any worker starts.
+    settings = {"options": {"rounds": 1}, "matches": 14, "jobs": None}
+    matches = arena.play("rpsls", bots=["counter", "random"], **settings)
 
     seen = {match.seat_of("counter").output for match in matches}
     assert seen == {f"{two_cores} { {core} }\n" for core in two_cores}
