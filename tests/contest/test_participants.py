@@ -1,11 +1,13 @@
 import pytest
-from hosting import records_of
+from hosting import SMALL_GOMOKU, configure, records_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from compete.contest.participants import holder_of_token, invite, join, likeness, read_name
 from compete.contest.roster import read_roster
 from compete.platform.errors import InputError
+from compete.platform.records import Entrant
+from compete.platform.store import Writer
 
 
 def test_a_token_is_stored_only_as_a_hash_and_inviting_again_replaces_it(arena):
@@ -43,6 +45,28 @@ def test_a_name_cannot_pose_as_another_or_as_a_bot(arena, name):
         with pytest.raises(InputError):
             join(records, name, bots=["random"], most=10)
         assert [each.name for each in records.participants()] == ["ada"]
+
+
+@pytest.mark.parametrize(
+    "keys", ['bot = ["private/house.py:depth=3"]', '[marks]\nbeats = { "private/house.py" = 10 }']
+)
+def test_nobody_gets_the_name_of_an_organisers_bot_that_is_entered_by_its_path(arena, keys):
+    assert "house" in configure(arena, SMALL_GOMOKU + keys).reserved_names()
+
+
+def test_nobody_joins_as_the_owner_of_a_bot_that_played_with_options(arena):
+    with records_of(arena) as records:
+        Writer(records.store).add_entrants([Entrant(name="house:depth=3", version="1f2e")], {})
+        with pytest.raises(InputError, match="looks like the bot 'house'"):
+            join(records, "house", bots=(), most=10)
+
+
+def test_it_does_not_start_with_a_bot_whose_words_a_participant_would_own(arena):
+    contest = configure(arena, SMALL_GOMOKU + 'bot = ["mcts:iterations=5"]')
+    with records_of(arena) as records:
+        invite(records, ["mcts"], bots=())
+    with pytest.raises(InputError, match="A participant is called mcts"):
+        contest.admit_own_bots()
 
 
 def test_names_of_any_alphabet_are_told_apart(arena):

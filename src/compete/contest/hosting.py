@@ -10,11 +10,11 @@ from typing import IO, Any
 
 from compete.contest.participants import likeness
 from compete.entrants.admit import admit, require
-from compete.entrants.catalogue import Catalogue
+from compete.entrants.catalogue import Catalogue, dropped_entry
 from compete.entrants.environment import Environment
 from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError
-from compete.platform.records import Entrant
+from compete.platform.records import Entrant, base_name
 from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store, Writer
 from compete.platform.store.contest import ContestStore
@@ -69,9 +69,19 @@ class Contest:
         """Names that no participant may have."""
         registry = Registry()
         dropped = Catalogue(registry, self.bots).dropped
-        specs = [*(self.config.bot or ()), *(self.config.against or ())]
-        own = {read_spec(spec, names=dropped).alias for spec in specs}
-        return {*own, *(entry.name for entry in registry.bots), PERSON} - {""}
+        specs = [read_spec(each, names=dropped) for each in [*self._on_ladder, *self._must_meet]]
+        own = {spec.alias or dropped_entry(Path(spec.name)).name for spec in specs}
+        # The catalogue has added the dropped bots to the registry.
+        return {*own, *(entry.name for entry in registry.bots), PERSON}
+
+    @property
+    def _on_ladder(self) -> Sequence[str]:
+        return ["random"] if self.config.bot is None else self.config.bot
+
+    @property
+    def _must_meet(self) -> Sequence[str]:
+        beats = self.config.scheme.beats if self.config.scheme else ()
+        return [*(self.config.against or ()), *beats]
 
     def environment(self) -> Environment:
         return Environment(bots=self.bots, db=self.db, builds=self.config.builds)
@@ -113,16 +123,16 @@ class Contest:
                 found[name] = entrant
                 return name
 
-            for spec in ["random"] if self.config.bot is None else self.config.bot:
+            for spec in self._on_ladder:
                 enter(spec)
-            beats = self.config.scheme.beats if self.config.scheme else ()
-            must_meet = dict.fromkeys(map(enter, [*(self.config.against or ()), *beats]))
+            must_meet = dict.fromkeys(map(enter, self._must_meet))
             with Store(self.db, create=True) as store:
                 taken = {likeness(each.name) for each in ContestStore(store).participants()}
-                for name in filter(lambda name: likeness(name) in taken, found):
-                    raise InputError(
-                        f"A participant is called {name}. Enter yours as ALIAS={name}."
-                    )
+                for own in found.values():
+                    if likeness(name := base_name(own.name, own.version)) in taken:
+                        raise InputError(
+                            f"A participant is called {name}. Enter yours as ALIAS={own.name}."
+                        )
                 if not Reader(store).with_id(pool := self.conditions.pool).id:
                     Writer(store).start_run(pool, kind="ladder")  # Its pages need it to be stored.
                 Writer(store).add_entrants(found.values(), environment.snapshots)

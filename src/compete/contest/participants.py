@@ -10,6 +10,7 @@ from unicodedata import category, normalize
 from confusable_homoglyphs.confusables import confusables_data
 
 from compete.platform.errors import InputError
+from compete.platform.records import base_name
 from compete.platform.store import Reader
 from compete.platform.store.contest import ContestStore, Participant
 
@@ -61,7 +62,9 @@ def join(records: ContestStore, name: str, *, bots: Collection[str], most: int) 
                 f"{name!r} is taken, or looks like a name that is. "
                 "If you have lost your link, ask the organiser for a new one."
             )
-        stored = {version.entrant.name for version in Reader(records.store).versions()}
+        # Whoever is called `ada` may read the words of `ada:depth=3` too.
+        entrants = [each.entrant for each in Reader(records.store).versions()]
+        stored = {base_name(each.name, each.version) for each in entrants}
         return invite(records, [name], bots={*bots, *stored, "organiser", "organizer"})[0]
 
 
