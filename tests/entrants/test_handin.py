@@ -12,11 +12,7 @@ from handins import BOT, bot, files_in, notebook, tarred, write, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compete.entrants.admit import admit_handin
-from compete.entrants.environment import Environment
 from compete.entrants.handin import ProgramPatterns, unpack_handin
-from compete.platform.game import Game
-from compete.platform.limits import read_limits
 from compete.referee.launcher import LoadError
 
 MAKE = ProgramPatterns(executables=["pbrain-*"], words=["make", "./pbrain-gomoku-ai"])
@@ -307,12 +303,3 @@ TEXTS += [notebook("%%writefile ..\nx"), notebook("%%writefile ''\nx", "%%writef
 )
 def test_no_arrangement_of_files_gives_anything_but_a_bot_or_a_refusal(files):
     unpacks_or_is_refused("a.zip", zipped(files))
-
-
-def test_an_upload_is_admitted_under_its_senders_name(tmp_path):
-    write(tmp_path, {"w.zip": zipped({"w/agent.py": HELPED, "w/scoring.py": HELPER}), "r.pdf": ""})
-    with Environment(bots=None) as environment:
-        given = {"name": "Ada / Bob", "game": None, "limits": read_limits(Game)}
-        entrant = admit_handin(tmp_path / "w.zip", environment, **given).entrant
-        assert (entrant.name, list(environment.snapshots)) == ("Ada / Bob", [entrant.source])
-        assert "only r.pdf" in admit_handin(tmp_path / "r.pdf", environment, **given).reason

@@ -98,9 +98,8 @@ class Checker:
         for each in sorted(waiting, key=lambda each: self._last_served.get(each.participant, 0)):
             if max(self.busy_lanes, len(self.running) // _MOST_FOR_EACH_LANE) >= self._lanes:
                 return
-            if each.participant not in self.running and monotonic() >= self._not_before.get(
-                each.id, 0
-            ):
+            is_due = monotonic() >= self._not_before.get(each.id, 0)
+            if is_due and each.participant not in self.running:
                 self._last_served[each.participant] = monotonic()
                 self.running[each.participant] = _Running(each, self._spawn(each), monotonic())
 

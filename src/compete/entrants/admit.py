@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 import msgspec
 from msgspec.structs import replace
@@ -21,7 +20,6 @@ from msgspec.structs import replace
 from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
-from compete.entrants.handin import unpack_handin
 from compete.entrants.snapshot import named_game
 from compete.entrants.spec import Spec
 from compete.entrants.versions import installed_version, with_options
@@ -108,30 +106,6 @@ def admit(
     return Refusal(
         name, RefusalKind.OTHER_GAME, f"plays {description.game}, not {game and game.name}"
     )
-
-
-def admit_handin(
-    source: Path,
-    environment: Environment,
-    *,
-    name: str,
-    game: Game | None,
-    limits: Limits,
-    seats: int | None = None,
-) -> Admitted | Refusal:
-    """Admit the bot in whatever somebody sent, under `name`: a file, an archive or a folder.
-
-    A file must have the name that its author gave it, whose ending says what it is. The snapshot
-    is left in `environment.snapshots`, so `source` is not needed afterwards.
-    """
-    with TemporaryDirectory(prefix="compete-") as temporary:
-        folder = Path(temporary, "bot")
-        try:
-            unpack_handin(source, folder, programs=environment.programs)
-        except LoadError as error:
-            return Refusal(name, RefusalKind.DOES_NOT_LOAD, str(error))
-        candidate = Candidate(Spec(name), BotEntry(name=name, path=folder))
-        return admit(candidate, environment, game=game, limits=limits, seats=seats)
 
 
 def require(verdict: Admitted | Refusal) -> Entrant:

@@ -76,14 +76,14 @@ class HostedSite(ServedSite):
                 log.warning("The standings could not be read: %s", error)
             wait = max(_LEAST_WAIT, _REST_FOR_EACH_SECOND * (monotonic() - started))
 
-    def refresh(self, *, always: bool = False) -> None:
+    def refresh(self) -> None:
         """Rate the results if they have changed. Pages are served meanwhile."""
         with self._refreshing, ExitStack() as stack:
             store = stack.enter_context(Store(self._contest.db))
             with store.read_transaction():
                 reader = Reader(store)
                 stamp = f"{reader.revision()}-{ContestStore(store).finals()[:1]}"
-                if stamp == self._stamp and not always:
+                if stamp == self._stamp:
                     return
                 pools, pool = reader.pools(), reader.with_id(self._contest.conditions.pool)
                 summary = PoolSummary(store, pool, self._options, self.registry)
