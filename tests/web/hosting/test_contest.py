@@ -2,6 +2,8 @@
 
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from io import BytesIO
 from types import SimpleNamespace
 
@@ -198,6 +200,12 @@ def test_only_the_organiser_runs_the_contest(site):
     assert "bob" in site.public.ratings()
 
 
+def test_a_misspelt_field_does_not_freeze_the_contest(site):
+    reply = site.organiser.post("/api/organiser/deadline", {"dedline": "2999-01-01T00:00:00Z"})
+    assert reply.status == 400 and "dedline" in reply.json["error"]
+    assert "frozen" not in site.ada.get("/me").text
+
+
 def test_a_challenge_is_one_unrated_match_within_a_quota(site):
     asked = [site.bob.post("/api/challenges", {"opponent": n}) for n in ["x", *["ada"] * 3]]
     assert [each.status for each in asked] == [400, 202, 202, 429]
@@ -220,6 +228,25 @@ def test_playing_in_the_browser_needs_a_sign_in_and_keeps_to_the_contest_and_a_q
     last = json.loads(site.public.get(f"{address}/updates").text.rpartition("data:")[2])
     assert last["ending"]["replay"]
     assert site.arena.sql("SELECT count(*) FROM pools") == [(1,)]
+
+
+def test_matches_started_together_leave_a_participant_only_one(arena):
+    configure(arena, ladder_matches=0)
+    [token] = invite(arena, "ada")
+    order = {"game": "gomoku", "seats": [{}, {"bot": "random"}]}
+    with hosted(arena) as public, ThreadPoolExecutor(3) as threads:
+        ada = public.holding(token)
+        started = list(threads.map(lambda _: ada.post("/play", order).json["address"], range(3)))
+        with ada.connect() as connection:
+            assert sum(is_waiting(connection, address) for address in started) == 1
+
+
+def is_waiting(connection, address):
+    """Whether a live match comes to ask its person for a move, rather than end."""
+    connection.request("GET", f"{address}/updates")
+    with closing(connection), connection.getresponse() as stream:
+        updates = (json.loads(line[5:]) for line in stream if line.startswith(b"data:"))
+        return not next(each for each in updates if each["turn"] or each["ending"])["ending"]
 
 
 def test_marks_and_feedback_work_while_it_runs(site):

@@ -22,29 +22,29 @@ from compete.web.hosting.api import as_json
 from compete.web.hosting.site import HostedSite
 
 
-class _Inviting(Struct):
+class _Inviting(Struct, forbid_unknown_fields=True):
     names: str
     """One on each line."""
 
 
-class _Withdrawing(Struct):
+class _Withdrawing(Struct, forbid_unknown_fields=True):
     bot: str
     reason: str = ""
     undo: bool = False
 
 
-class _Voiding(Struct):
+class _Voiding(Struct, forbid_unknown_fields=True):
     match: int | None = None
     run: int | None = None
     reason: str = ""
     undo: bool = False
 
 
-class _Pausing(Struct):
+class _Pausing(Struct, forbid_unknown_fields=True):
     paused: bool
 
 
-class _MovingDeadline(Struct):
+class _MovingDeadline(Struct, forbid_unknown_fields=True):
     deadline: datetime | None = None
     """In UTC unless it says otherwise. None means now."""
 

@@ -1,6 +1,8 @@
 """`serve`'s play pages on a hosted contest: behind a sign-in and a quota, and in its game alone."""
 
+import asyncio
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -52,6 +54,7 @@ class HostedPlaying(Playing):
         self._contest, self._access = contest, access
         self._latest: dict[int, str] = {}
         """The key of each participant's latest match."""
+        self._starting: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         most = contest.settings.plays_per_day
         refusal = f"You may start {counted(most, 'match')} or reviews here in 24 hours."
         self._quota = RateLimit(most, seconds=24 * 3600, refusal=refusal)
@@ -90,9 +93,10 @@ class HostedPlaying(Playing):
             options={key: show_value(value) for key, value in options.items()},
             seats=[SeatOrder(bot=seat.bot, name=name) for seat in order.seats],
         )
-        # Or one participant could take all of the server's places.
-        if earlier := self._matches.get(self._latest.get(who.id, "")):
-            earlier.abandon("You started another match.")
-        response = await super().begin(request, order)
-        self._latest[who.id] = json.loads(bytes(response.body))["address"].rpartition("/")[2]
+        # One match each, or one participant could take all of the server's places.
+        async with self._starting[who.id]:
+            if earlier := self._matches.get(self._latest.get(who.id, "")):
+                earlier.abandon("You started another match.")
+            response = await super().begin(request, order)
+            self._latest[who.id] = json.loads(bytes(response.body))["address"].rpartition("/")[2]
         return response
