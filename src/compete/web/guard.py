@@ -16,7 +16,7 @@ _HEADERS = {
         " base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
+    "Referrer-Policy": "strict-origin",  # A path may hold a token, and proxies log the Referer.
     "Cache-Control": "no-cache",
 }
 

@@ -60,6 +60,12 @@ def test_a_participant_joins_uploads_and_watches_their_bot_climb(arena, page):
         page.wait_for_url(f"{server.url}/")
         page.goto(link)
         expect(page.locator("h1")).to_have_text("Ada <3")
+
+        # A proxy logs each request's Referer, and a refused link may still hold the token.
+        with page.context.browser.new_page() as refused:
+            with refused.expect_request(re.compile("/static/")) as asset:
+                refused.goto(f"{link}.")
+            assert asset.value.all_headers()["referer"] == f"{server.url}/"
         page.goto("about:blank")
 
 
