@@ -4,7 +4,6 @@ It learns what to play from the database alone, so it carries on from any point 
 """
 
 import logging
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -36,8 +35,6 @@ log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_AFTER_FAILURE = 10
-_NICENESS = 5
-"""Pages and checks then get three times the share of a core that a match does."""
 _MOST_RETIRED, _MOST_RETIRED_BYTES = 200, 256 << 20
 """Workers keep the files of every version that they have played. Past this, they start afresh."""
 
@@ -81,8 +78,6 @@ class Runner:
 
     def run(self, stopping: Event) -> None:
         """Play until `stopping`. After a failure, such as a full disk, start again."""
-        if self.contest.conditions.limits.clock == "fair":  # It does not charge for waiting.
-            os.nice(_NICENESS)  # On Linux this is for this thread alone, and all that it starts.
         while not stopping.is_set():
             try:
                 self._play(stopping)
@@ -102,7 +97,12 @@ class Runner:
         with self.contest.environment() as environment, Store(self.contest.db) as store:
             environment.require_confinement(needed_by="Hosting", game=self.contest.conditions.game)
             self._executor = executor = make_executor(
-                environment, jobs=self._jobs, scheduler=self._scheduler, inline=False
+                environment,
+                jobs=self._jobs,
+                scheduler=self._scheduler,
+                inline=False,
+                # Pages and checks go first. Only the fair clock does not charge for waiting.
+                low_priority=self.contest.conditions.limits.clock == "fair",
             )
             with closing(executor):
                 session = _Session(self, ContestStore(store), environment, executor)

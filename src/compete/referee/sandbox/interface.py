@@ -13,6 +13,7 @@ from compete.platform.errors import CompeteError
 from compete.platform.records import Limits
 from compete.referee.host.wire import BuildConfig, BuildLimits
 from compete.referee.sandbox import readable
+from compete.referee.sandbox.cores import keep_to_cores
 from compete.referee.sandbox.runtimes import JAVA_BANNER
 
 KEPT_AT_EACH_END = 8 << 10
@@ -48,6 +49,10 @@ class Sandbox(ABC):
 
     def close(self) -> None:
         shutil.rmtree(self.workspace, ignore_errors=True)
+
+    def keep_to_core(self, core: int) -> None:
+        """Keep this process, and those that start bots for it, to one core."""
+        keep_to_cores([core])
 
     @abstractmethod
     def warm(self, preload: Preload) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from compete.platform.records import Limits
 from compete.referee.host import wire
 from compete.referee.sandbox import readable
-from compete.referee.sandbox.cores import allowed_cores
+from compete.referee.sandbox.cores import allowed_cores, keep_to_cores
 from compete.referee.sandbox.interface import Preload, Process, Sandbox, SandboxError
 from compete.referee.sandbox.own_files import own_files
 from compete.referee.sandbox.process import ForkedProcess
@@ -38,6 +38,11 @@ class LinuxSandbox(Sandbox):
         while self._templates:
             self._templates.popitem()[1].close()
         super().close()
+
+    def keep_to_core(self, core: int) -> None:
+        super().keep_to_core(core)
+        for template in self._templates.values():
+            keep_to_cores([core], pid=template.pid)
 
     def warm(self, preload: Preload) -> None:
         self._template(preload)

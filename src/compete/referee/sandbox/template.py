@@ -69,6 +69,10 @@ class Template:
             raise SandboxError(problem.removeprefix("SandboxError: "))
 
     @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
 

@@ -51,10 +51,12 @@ def make_executor(
     scheduler: str | None,
     inline: bool = True,
     is_short: bool = False,
+    low_priority: bool = False,
 ) -> Executor:
     """The executor for `--jobs` and `--scheduler`. It never closes `environment`.
 
-    With `inline`, a single job plays in the caller's thread.
+    With `inline`, a single job plays in the caller's thread. With `low_priority`, local workers
+    give way to other processes.
     """
     if scheduler is not None:
         require_extra("dask", module="distributed", needed_by="--scheduler")
@@ -64,5 +66,5 @@ def make_executor(
     return (
         InlineExecutor(environment)
         if inline and jobs == 1
-        else LocalExecutor(environment, jobs, is_short=is_short)
+        else LocalExecutor(environment, jobs, is_short=is_short, low_priority=low_priority)
     )

@@ -58,7 +58,14 @@ class LocalExecutor:
 
     batch_seconds = 0.2
 
-    def __init__(self, environment: Environment, jobs: int, *, is_short: bool = False) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        jobs: int,
+        *,
+        is_short: bool = False,
+        low_priority: bool = False,
+    ) -> None:
         self._jobs = jobs
         # Only what this environment has accepted reaches the workers.
         is_confined = environment.launcher.sandbox.confined
@@ -70,6 +77,7 @@ class LocalExecutor:
             bots=str(environment.bots.absolute()) if environment.bots else None,
             db=str(environment.db.absolute()) if environment.db else None,
             is_local=True,
+            low_priority=low_priority,
         )
         # With a job for each core, each keeps to one. Otherwise the kernel starts a job's bots on
         # another's core, and the two queue there while the first stands idle.

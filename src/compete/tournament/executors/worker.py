@@ -28,7 +28,7 @@ from compete.platform.values import encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.match import play_with_retries
 from compete.referee.sandbox import system
-from compete.referee.sandbox.cores import keep_to_cores
+from compete.referee.sandbox.cores import lower_priority
 from compete.referee.scoresheet import Scoresheet
 from compete.referee.seats import Watcher
 
@@ -44,6 +44,7 @@ class WorkerConfig(Struct, frozen=True, kw_only=True):
     db: str | None = None
     core: int | None = None
     is_local: bool = False
+    low_priority: bool = False
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -165,6 +166,8 @@ def _serve(inbox: SimpleQueue[bytes], answers: IO[bytes]) -> None:
     config = msgspec.json.decode(inbox.get(), type=WorkerConfig)
     logging.basicConfig(handlers=[logs := _LogBuffer()], format="%(message)s")
     logging.getLogger("compete").setLevel(config.log_level)
+    if config.low_priority:
+        lower_priority()
     bots, db = (Path(path) if path else None for path in (config.bots, config.db))
     with Environment(bots=bots, db=db, unconfined=config.unconfined) as environment:
         request = msgspec.json.decode(inbox.get(), type=Request)
@@ -173,7 +176,7 @@ def _serve(inbox: SimpleQueue[bytes], answers: IO[bytes]) -> None:
         if config.is_local:
             logs.entries.clear()  # The coordinator has given these warnings about this machine.
         if config.core is not None:
-            keep_to_cores([config.core])
+            environment.launcher.sandbox.keep_to_core(config.core)
         player = BatchPlayer(environment, needs_sandbox=config.needs_sandbox)
         while True:
             environment.snapshots.update(request.snapshots)
