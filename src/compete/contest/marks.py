@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import hypot
-from shlex import quote
 from typing import NamedTuple
 
 from compete.contest.authors import Author, find_authors
@@ -19,6 +18,7 @@ from compete.leaderboard.wording import counted, number, percent, place
 from compete.platform.errors import InputError, unknown
 from compete.platform.records import name_without_version
 from compete.platform.store import Reader, Store
+from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import Scheme
 
 
@@ -121,7 +121,7 @@ class ClassMarks:
                 return self.summary.ratings[name]
         raise InputError(
             f"The marks need matches against {text}, which has played none that count. "
-            f"Play them with: compete run --against {quote(text)}"
+            f"Play them with: compete run --against {as_typed(text)}"
         )
 
     def _matches_and_faults(self, reader: Reader) -> Mapping[tuple[str, str], Counter[bool]]:

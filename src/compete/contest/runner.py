@@ -134,7 +134,6 @@ class _Session:
         self._entries: Sequence[Entry] = ()
         self._prepared: dict[str, bool] = {}
         """Whether each version that has been entered can be started."""
-        self._retired: list[str] = []
         self._looked_at = -_SECONDS_BETWEEN_LOOKS
         self._recorded: Standings | None = None
         self._final: int | None = None

@@ -31,7 +31,7 @@ from compete.platform.options import show_value
 from compete.platform.records import Entrant, Limits, Skipped, name_with_version
 from compete.platform.store import Reader, Store
 from compete.referee.host.wire import Description, Inspect
-from compete.referee.launcher import LoadError, first_answer, with_rules
+from compete.referee.launcher import LoadError, Runnable, first_answer, with_rules
 from compete.referee.protocols.program import Program
 
 
@@ -229,21 +229,26 @@ def _greet(
     try:
         first_answer(launcher.seat(entrant, briefing))
     except LoadError as error:
-        bot = launcher.bots[entrant.version]
-        program = bot.code
-        assert isinstance(program, Program)
-        for dialect in environment.registry.dialects.values():
-            if dialect is not program.dialect and dialect.game in (None, game.name):
-                other = dataclasses.replace(bot, code=dataclasses.replace(program, dialect=dialect))
-                with suppress(LoadError):
-                    first_answer(launcher.start_program(other, briefing))
-                    break
-        else:
-            raise
-        raise LoadError(
-            f"it speaks {dialect.name}, not {program.dialect.name}. "
-            f'Add protocol = "{dialect.name}" to its bot.toml'
-        ) from error
+        if advice := _advise_on_protocol(launcher.bots[entrant.version], briefing, environment):
+            raise LoadError(advice) from error
+        raise
+
+
+def _advise_on_protocol(bot: Runnable, briefing: Briefing, environment: Environment) -> str:
+    """What to tell the author of a program that answers in another dialect. Else nothing."""
+    program = bot.code
+    assert isinstance(program, Program)
+    for dialect in environment.registry.dialects.values():
+        if dialect is program.dialect or dialect.game not in (None, briefing.game.name):
+            continue
+        other = dataclasses.replace(bot, code=dataclasses.replace(program, dialect=dialect))
+        with suppress(LoadError):
+            first_answer(environment.launcher.start_program(other, briefing))
+            return (
+                f"it speaks {dialect.name}, not {program.dialect.name}. "
+                f'Add protocol = "{dialect.name}" to its bot.toml'
+            )
+    return ""
 
 
 def _check_options(name: str, entrant: Entrant, description: Description) -> Admitted | Refusal:

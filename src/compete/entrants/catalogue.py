@@ -8,6 +8,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from compete.entrants.handin import handin_stem, is_packed
+from compete.entrants.manifest import dialect_of
 from compete.entrants.spec import Spec, read_spec
 from compete.platform.errors import InputError, unknown
 from compete.platform.hooks import BotEntry, hookimpl
@@ -124,8 +125,7 @@ class Catalogue:
         return any(file.name.lower() in _STARTS or self._is_brain(file) for file in files)
 
     def _is_brain(self, path: Path) -> bool:
-        dialects = self._registry.dialects.values()
-        return any(path.match(each.executables) for each in dialects if each.executables)
+        return dialect_of(path, self._registry.dialects) is not None
 
     def _whole_bot(self, path: Path) -> Path:
         """`ada/bot.py` stands for `ada`. A bot.py among the user's other files is just a file."""

@@ -107,7 +107,7 @@ def _adapts(game: type[Game]) -> bool:
 def _find_start(path: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Program:
     """The Python script to load, or the program to run."""
     if path.is_file():
-        if path.suffix.lower() == ".py" and not (_dialect_of(path, dialects) and has_shebang(path)):
+        if path.suffix.lower() == ".py" and not (dialect_of(path, dialects) and has_shebang(path)):
             return path
         if program := _bare_program([path], dialects):
             return program
@@ -144,7 +144,8 @@ def _depth_then_name(file: Path) -> tuple[int, Path]:
     return len(file.parts), file
 
 
-def _dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Dialect] | None:
+def dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Dialect] | None:
+    """The dialect that a file's name says that it speaks, as `pbrain-*` does."""
     known = (
         each for each in dialects.values() if each.executables and file.match(each.executables)
     )
@@ -153,7 +154,7 @@ def _dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Diale
 
 def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) -> Program | None:
     """The one file whose name says what it speaks."""
-    named = {file: dialect for file in files if (dialect := _dialect_of(file, dialects))}
+    named = {file: dialect for file in files if (dialect := dialect_of(file, dialects))}
     # An engine's settings and weights are often named after it.
     chosen = [file for file in named if file.stat().st_mode & 0o100] or [*named]
     if not chosen:
