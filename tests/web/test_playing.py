@@ -172,6 +172,16 @@ def test_a_program_is_offered_only_for_its_game(arena):
     assert (offered["gomoku"], offered["risk"]) == (["any", "engine", "pbrain-tiny"], ["any"])
 
 
+def test_a_bot_is_offered_whatever_the_case_of_its_game_and_its_blank_lines(arena):
+    arena.drop("loud.py", b"\n" * 200_000 + b"class Loud:\n    game = 'RPSLS'\n")
+    offered = [
+        game["name"]
+        for game in offers(Config(bots=arena.bots).environment())
+        if "loud" in [bot["name"] for bot in game["bots"]]
+    ]
+    assert offered == ["rpsls"]
+
+
 def test_a_refusal_names_the_field_that_is_wrong(server, arena):
     arena.drop("typo.py", "(")
     seated = lambda *seats: order() | {"seats": seats}  # noqa: E731

@@ -17,7 +17,7 @@ from compete.platform.registry import Registry
 from compete.referee.launcher import LoadError
 from compete.referee.protocols.program import Program
 
-_DECLARED_GAME = re.compile(rb"""^\s+game\s*=\s*["']([^"'\n]+)["']""", re.MULTILINE)
+_DECLARED_GAME = re.compile(rb"""^[ \t]+game\s*=\s*["']([^"'\n]+)["']""", re.MULTILINE)
 _MOST_READ = 1 << 18
 
 
@@ -46,7 +46,7 @@ def offers(environment: Environment, *, also: Iterable[str] = ()) -> list[dict[s
                 {"name": bot, "about": entry.summary, "dropped": bool(entry.path)}
                 | {"usual": entry.default and entry.game == name}
                 for bot, entry in environment.catalogue.on_offer(name).items()
-                if (name in (declared[bot] or [name]) if entry.path else entry.name in usable[name])
+                if (_may_play(name, declared[bot]) if entry.path else entry.name in usable[name])
             ],
         }
         for name, game in games.items()
@@ -79,6 +79,10 @@ def _field(option: Option, value: Any) -> dict[str, Any]:
         else None,
         "text": option.type is str,
     }
+
+
+def _may_play(game: str, declared: list[str]) -> bool:
+    return not declared or game.lower() in map(str.lower, declared)
 
 
 def _declared_games(entry: BotEntry, registry: Registry) -> list[str]:
