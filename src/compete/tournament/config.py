@@ -118,11 +118,15 @@ _Points = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class Scheme(Struct, frozen=True):
-    """The keys of `[marks]`: the most that each part of a mark is worth."""
+    """The keys of `[marks]`. `sound`, `beats` and `rank` are the most that each part is worth."""
 
     sound: Annotated[_Points, "a number of marks, 0 or more"] = 0
     beats: Annotated[dict[_Text, _Points], "marks by bot, such as { random = 20 }"] = {}
     rank: Annotated[_Points, "a number of marks, 0 or more"] = 0
+    beats_share: Annotated[float, Meta(ge=0.05, le=0.95), "a score from 0.05 to 0.95"] = 0.5
+    beats_matches: Annotated[int, Meta(ge=1, le=MOST_MATCHES), "a whole number, 1 or more"] = 200
+    column: _Name = None
+    """The grade sheet's column for the marks."""
 
     @property
     def total(self) -> float:
