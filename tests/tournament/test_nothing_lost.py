@@ -145,6 +145,15 @@ def test_a_live_run_cannot_be_resumed_and_ignores_edits_to_its_bots(arena):
     assert arena.sql("SELECT fault FROM seats") == [(None,)] * 4
 
 
+def test_a_restored_backup_returns_to_wal_mode(arena):
+    arena.run("gomoku", bots=["random"] * 2, options=SMALL)
+    arena.sql("VACUUM INTO ?", str(backup := arena.folder / "backup.db"))
+    arena.db = backup
+    assert arena.sql("PRAGMA journal_mode") == [("delete",)]
+    arena.run("gomoku", bots=["random"] * 2, options=SMALL)
+    assert arena.sql("PRAGMA journal_mode") == [("wal",)]
+
+
 def has_only_its_last_two_dead(template):
     forks = children(template)
     return len(forks) <= 2 and are_gone(forks)

@@ -22,11 +22,9 @@ MOST_PLIES = 2_000_000
 ATTEMPTS = 3
 
 
-def play_with_retries(
-    fixture: Fixture, *, game: Game, launcher: Launcher, watcher: Watcher | None = None
-) -> list[Match]:
+def play_with_retries(fixture: Fixture, *, game: Game, launcher: Launcher) -> list[Match]:
     """Play a match, and again if the machine spoils it. Gives every attempt, in order."""
-    attempt = partial(play_match, fixture, game=game, launcher=launcher, watcher=watcher)
+    attempt = partial(play_match, fixture, game=game, launcher=launcher)
     attempts = [attempt()]
     most = 1 if fixture.failure else ATTEMPTS
     while attempts[-1].cause is Cause.MACHINE and len(attempts) < most:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Self
@@ -13,6 +13,7 @@ from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match, Pool, Result, name_without_version
 from compete.platform.store import Reader, Run, Store, StoredResult, Writer
+from compete.platform.values import Json
 from compete.referee.sandbox.cores import allowed_cores
 from compete.tournament.config import check_jobs
 from compete.tournament.dispatch import Dispatcher
@@ -20,11 +21,9 @@ from compete.tournament.executors import Executor, make_executor
 from compete.tournament.fixtures import Fixtures
 from compete.tournament.formats import schedule_for
 from compete.tournament.formats.schedule import Field, Schedule
-from compete.tournament.plan import PlannedRun
+from compete.tournament.plan import PlannedRun, plan_resume
 
 log = logging.getLogger(__name__)
-
-_FEW_MATCHES = 12
 
 
 class UnplayedError(CompeteError):
@@ -73,14 +72,7 @@ class Tournament:
                     self.settled = Reader(store).settled_numbers(self.planned.id)
             jobs = max(1, min(self._jobs, self.schedule.total - len(self.settled)))
             self.executor = self._lent or stack.enter_context(
-                closing(
-                    make_executor(
-                        self._environment,
-                        jobs=jobs,
-                        scheduler=self._scheduler,
-                        is_short=self.schedule.total <= _FEW_MATCHES,
-                    )
-                )
+                closing(make_executor(self._environment, jobs=jobs, scheduler=self._scheduler))
             )
             self.executor.prepare(self.plan.pool, self.plan.entrants)
             self.store = stack.enter_context(Store(self._environment.db, create=True))
@@ -127,7 +119,7 @@ class Tournament:
         if spoiled:
             raise UnplayedError(
                 f"This machine could not play {len(spoiled)} of the matches. "
-                "Try them again with: compete run --resume"
+                f"Try them again with: compete run --resume {self.id}"
             )
         writer.finish_run(self.id)
 
@@ -145,7 +137,7 @@ class Tournament:
     def _claim(self) -> None:
         """Note that this process plays the run, so that no other resumes it meanwhile."""
         if self.planned.id is not None:
-            _first_free([Reader(self.store).run(self.id)])
+            _require_free(Reader(self.store).run(self.id))
             self.settled = Reader(self.store).settled_numbers(self.id)
         Writer(self.store).set_owner(self.id, _process_identity(os.getpid()))
         if not self._environment.launcher.sandbox.confined:
@@ -206,20 +198,63 @@ class Tournament:
         return results
 
 
-def run_to_resume(db: Path | None) -> Run:
-    """The latest run that was cut short, or else the latest run, which has nothing left to play."""
-    with Store(db) as store:
-        runs = [run for run in Reader(store).runs() if run.kind == "run"]
-    if not runs:
-        raise InputError("There is no run to resume. Start one with: compete run --game NAME")
-    return _first_free([run for run in runs if run.finished_at is None] or runs[:1])
+def run_to_resume(
+    environment: Environment, *, run: int | None, repeated: Mapping[str, Json]
+) -> PlannedRun:
+    """Plan the named run, or else the latest that was cut short and can go on.
+
+    Each that is passed over gets a warning. If none was cut short, take the latest that finished.
+    """
+    with Store(environment.db) as store:
+        candidates = _cut_short(store) if run is None else [_named(store, run)]
+    problems: list[str] = []
+    for each in candidates:
+        try:
+            _require_free(each)
+        except InputError as error:
+            problems.append(str(error))
+            continue
+        try:
+            planned = plan_resume(each, environment, repeated=repeated)
+        except CompeteError as error:
+            problems.append(f"Cannot resume run {each.id}. {error}")
+            if each.is_open:
+                problems.append(f"  To give it up: compete run --give-up {each.id}")
+            continue
+        if problems:
+            log.warning("%s\nResuming run %d.", "\n".join(problems), each.id)
+        return planned
+    raise InputError(
+        "\n".join(problems) or "There is no run to resume. Start one with: compete run --game NAME"
+    )
 
 
-def _first_free(runs: Sequence[Run]) -> Run:
-    for run in runs:
-        if run.owner is None or _process_identity(int(run.owner.split()[0])) != run.owner:
-            return run
-    raise InputError(f"Run {runs[0].id} is still being played by another process.")
+def give_up(db: Path, run: int) -> None:
+    """Keep a run's matches, and resume it from now on only if it is named."""
+    with Store(db) as store, store.transaction():
+        stored = _named(store, run)
+        if stored.finished_at:
+            raise InputError(f"Run {run} has finished, so there is nothing to give up.")
+        _require_free(stored)
+        Writer(store).give_up_run(run)
+
+
+def _cut_short(store: Store) -> list[Run]:
+    runs = [run for run in Reader(store).runs() if run.kind == "run"]
+    return [run for run in runs if run.is_open] or [run for run in runs if run.finished_at][:1]
+
+
+def _named(store: Store, run: int) -> Run:
+    runs = {each.id: each for each in Reader(store).runs() if each.kind == "run"}
+    if run not in runs:
+        unfinished = ", ".join(str(each.id) for each in runs.values() if not each.finished_at)
+        raise InputError(f"`compete run` began no run {run}. Cut short: {unfinished or 'none'}.")
+    return runs[run]
+
+
+def _require_free(run: Run) -> None:
+    if run.owner and _process_identity(int(run.owner.split()[0])) == run.owner:
+        raise InputError(f"Run {run.id} is still being played by another process.")
 
 
 def _process_identity(pid: int) -> str:

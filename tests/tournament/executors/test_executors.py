@@ -1,7 +1,6 @@
 from contextlib import closing
 from random import Random
 
-import psutil
 import pytest
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from compete.platform.records import Cause, Entrant, Limits
 from compete.platform.registry import Registry, pool_of
 from compete.referee.fixture import Fixture
 from compete.tournament.dispatch import Dispatcher
-from compete.tournament.executors import local, make_executor
+from compete.tournament.executors import make_executor
 
 GOMOKU = Registry().game("gomoku", {"size": 5})
 RPSLS = Registry().game("rpsls", {"rounds": 3})
@@ -86,19 +85,3 @@ def test_what_is_not_an_address_is_bad_input(arena, address):
     pytest.importorskip("distributed")
     with pytest.raises(InputError, match="--scheduler takes an address such as"):
         arena.run("gomoku", bots=["random"] * 2, scheduler=address)
-
-
-@pytest.mark.parametrize(("seconds", "uses_workers"), [(3600, False), (1e-9, True)])
-def test_a_short_run_starts_workers_only_if_its_matches_are_slow(
-    arena, monkeypatch, seconds, uses_workers
-):
-    settings = {"bots": ["random", "nash"], "seed": 1, "options": {"rounds": 5}}
-    expected = [match.events for match in arena.play("rpsls", **settings)]
-    monkeypatch.setattr(local, "_SECONDS_HERE", seconds)
-    matches = []
-    with arena.tournament("rpsls", jobs=2, **settings) as tournament:
-        tournament.play(matches.append)
-        commands = [" ".join(child.cmdline()) for child in psutil.Process().children()]
-
-    assert [list(match.events) for match in matches] == expected
-    assert any("executors.worker" in command for command in commands) == uses_workers

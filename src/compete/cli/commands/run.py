@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 from compete.cli import flags
 from compete.cli.matches import print_matches_json
-from compete.cli.output import loading_bots, print_table, progress_bar, say
+from compete.cli.output import loading_bots, print_json, print_table, progress_bar, say
 from compete.cli.pace import Pace
 from compete.cli.standings import print_contest, print_standings, refresh_site
 from compete.entrants.environment import Environment
@@ -21,8 +21,10 @@ from compete.platform.records import Cause, Match
 from compete.platform.store import MatchFilter, Reader
 from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import Settings, read_config
-from compete.tournament.plan import plan_resume, plan_run
-from compete.tournament.run import Tournament, run_to_resume
+from compete.tournament.plan import plan_run
+from compete.tournament.run import Tournament, give_up, run_to_resume
+
+_LATEST = "latest"
 
 
 @click.command("run")
@@ -54,7 +56,14 @@ from compete.tournament.run import Tournament, run_to_resume
 )
 @flags.jobs_flag
 @flags.scheduler_flag
-@click.option("--resume", is_flag=True, help="Finish the last run that was cut short.")
+@click.option(
+    "--resume",
+    is_flag=False,
+    flag_value=_LATEST,
+    metavar="[RUN]",
+    help="Finish this run, or else the latest that was cut short.",
+)
+@click.option("--give-up", "given_up", type=int, metavar="RUN", help="Leave this run unfinished.")
 @flags.unconfined_flag
 @flags.bots_flag
 @flags.db_flag
@@ -62,7 +71,8 @@ from compete.tournament.run import Tournament, run_to_resume
 @flags.json_flag
 def command(
     *,
-    resume: bool,
+    resume: str | None,
+    given_up: int | None,
     jobs: int | None,
     scheduler: str | None,
     unconfined: bool,
@@ -73,12 +83,20 @@ def command(
     **settings: Any,
 ) -> None:
     """Play a tournament, print the standings and refresh the site."""
+    if given_up is not None:
+        if resume is not None or _typed(settings):
+            raise InputError("--give-up plays nothing, so it takes no settings and no --resume.")
+        give_up(db, given_up)
+        say(f"Gave up run {given_up}. Its matches still count.", err=as_json)
+        if as_json:
+            print_json({"given_up": given_up})
+        return
     flags.require_named_folder(bots_dir)
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, so the site cannot go there. Choose another --out.")
     with flags.environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
-        if resume:
-            planned = plan_resume(run_to_resume(db), environment, repeated=_typed(settings))
+        if resume is not None:
+            planned = run_to_resume(environment, run=_run_id(resume), repeated=_typed(settings))
         elif settings["game"] is None:
             raise InputError(f"Name a game with --game: {', '.join(environment.registry.games)}.")
         else:
@@ -88,6 +106,13 @@ def command(
         with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
             _play(tournament)
             _report(tournament, environment, out=out, as_json=as_json)
+
+
+def _run_id(text: str) -> int | None:
+    try:
+        return None if text == _LATEST else int(text)
+    except ValueError:
+        raise InputError(f"--resume takes a run's number or nothing, not {text!r}.") from None
 
 
 def _required(game: str) -> list[str]:
@@ -128,7 +153,8 @@ def _play(tournament: Tournament) -> None:
             tournament.play(count)
     except KeyboardInterrupt:
         raise CompeteError(
-            "Interrupted. Every finished match is stored. Go on with: compete run --resume"
+            "Interrupted. Every finished match is stored. "
+            f"Go on with: compete run --resume {tournament.id}"
         ) from None
 
 

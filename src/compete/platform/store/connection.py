@@ -141,9 +141,10 @@ class Store:
 
     def _migrate(self) -> None:
         self.db.execute("PRAGMA synchronous = NORMAL")
+        if not self._read_only:
+            self._enable_wal()  # Not only when it is new: a copy by VACUUM INTO has lost the mode.
         if _format_of(self.db.conn) == len(MIGRATIONS):
             return
-        self._enable_wal()
         with self._begun():
             done = _format_of(self.db.conn)  # Again: another process may have been first.
             for position, migration in enumerate(MIGRATIONS[done:], start=done + 1):

@@ -334,6 +334,10 @@ def earlier_seeds(db: "Database") -> None:
     )
 
 
+def given_up_runs(db: "Database") -> None:
+    db.execute("ALTER TABLE runs ADD COLUMN given_up_at TEXT")
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -348,4 +352,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     saved_standings,
     notes,
     earlier_seeds,
+    given_up_runs,
 ]

@@ -60,6 +60,11 @@ class Run:
     owner: str | None
     started_at: str
     finished_at: str | None
+    given_up_at: str | None
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.finished_at or self.given_up_at)
 
 
 @dataclass(frozen=True, kw_only=True)

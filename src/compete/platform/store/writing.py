@@ -95,6 +95,9 @@ class Writer:
     def finish_run(self, run: int) -> None:
         self._change("UPDATE runs SET finished_at = ? WHERE id = ?", [now(), run])
 
+    def give_up_run(self, run: int) -> None:
+        self._change("UPDATE runs SET given_up_at = ? WHERE id = ?", [now(), run])
+
     def add_entrants(self, entrants: Iterable[Entrant], snapshots: Mapping[str, bytes]) -> None:
         """Remember bots, and each dropped bot's snapshot by its hash, unless already known."""
         with self._store.transaction():

@@ -50,7 +50,6 @@ def make_executor(
     jobs: int,
     scheduler: str | None,
     inline: bool = True,
-    is_short: bool = False,
     low_priority: bool = False,
 ) -> Executor:
     """The executor for `--jobs` and `--scheduler`. It never closes `environment`.
@@ -66,5 +65,5 @@ def make_executor(
     return (
         InlineExecutor(environment)
         if inline and jobs == 1
-        else LocalExecutor(environment, jobs, is_short=is_short, low_priority=low_priority)
+        else LocalExecutor(environment, jobs, low_priority=low_priority)
     )

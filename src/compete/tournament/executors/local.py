@@ -3,26 +3,17 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from time import monotonic, thread_time
 
 from msgspec.structs import replace
 
 from compete.entrants.environment import Environment
-from compete.platform.game import State
 from compete.platform.records import Entrant, Pool
-from compete.platform.replay import Ply
-from compete.platform.values import Json
 from compete.referee.fixture import Fixture
 from compete.referee.sandbox.cores import allowed_cores
-from compete.referee.seats import Abandon
 from compete.tournament.executors.processes import WorkerProcesses, read_answer
 from compete.tournament.executors.worker import BatchPlayer, BatchResult, Request, WorkerConfig
 
 log = logging.getLogger(__name__)
-
-_SECONDS_HERE = 0.2
-"""How much CPU time a short run may use before workers start. In wall time, ten times that."""
 
 
 class InlineExecutor:
@@ -43,30 +34,20 @@ class InlineExecutor:
         return 1
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
-        return _done(self._player.play(batch, seconds=self.batch_seconds))
+        future: Future[BatchResult] = Future()
+        future.set_result(self._player.play(batch, seconds=self.batch_seconds))
+        return future
 
     def close(self) -> None:
         """No bot is alive between batches."""
 
 
 class LocalExecutor:
-    """Several jobs: a thread for each takes the next batch to a worker process.
-
-    Starting workers takes longer than a few quick matches do. So a run that `is_short` begins in
-    the caller's thread. After `_SECONDS_HERE` the match in play is abandoned, and a worker plays it
-    from the start.
-    """
+    """Several jobs: a thread for each takes the next batch to a worker process."""
 
     batch_seconds = 0.2
 
-    def __init__(
-        self,
-        environment: Environment,
-        jobs: int,
-        *,
-        is_short: bool = False,
-        low_priority: bool = False,
-    ) -> None:
+    def __init__(self, environment: Environment, jobs: int, *, low_priority: bool = False) -> None:
         self._jobs = jobs
         # Only what this environment has accepted reaches the workers.
         is_confined = environment.launcher.sandbox.confined
@@ -88,8 +69,6 @@ class LocalExecutor:
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="worker")
         self._is_closed = False
         self._player = BatchPlayer(environment)
-        begins_here = is_short and environment.launcher.sandbox.starts_quickly
-        self._allowance = _Allowance() if begins_here else None
 
     def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
         self._player.prepare(pool, entrants)
@@ -101,10 +80,6 @@ class LocalExecutor:
         return self._jobs
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
-        if self._allowance:
-            with suppress(Abandon):
-                return _done(self._player.play(batch, seconds=0, watcher=self._allowance))
-            self._allowance = None
         return self._threads.submit(self._play, batch)
 
     def _play(self, batch: Sequence[Fixture]) -> BatchResult:
@@ -118,28 +93,3 @@ class LocalExecutor:
         self._is_closed = True
         self._processes.close()
         self._threads.shutdown()
-
-
-class _Allowance:
-    """A watcher that abandons a match once those that it has seen have taken long enough."""
-
-    def __init__(self) -> None:
-        self._began: tuple[float, float] | None = None
-        self._bots_seconds = 0.0
-
-    def begin(self, setup: Json) -> None:
-        self._began = self._began or (thread_time(), monotonic())
-
-    def see(self, state: State, ply: Ply) -> None:
-        assert self._began
-        self._bots_seconds += sum(played.seconds for played in ply.moves)
-        worked = self._bots_seconds + thread_time() - self._began[0]
-        is_spent = worked > _SECONDS_HERE or monotonic() - self._began[1] > 10 * _SECONDS_HERE
-        if is_spent and not ply.forfeits:  # A bot that forfeits gets no second chance.
-            raise Abandon
-
-
-def _done(result: BatchResult) -> Future[BatchResult]:
-    future: Future[BatchResult] = Future()
-    future.set_result(result)
-    return future

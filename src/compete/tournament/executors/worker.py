@@ -30,7 +30,6 @@ from compete.referee.match import play_with_retries
 from compete.referee.sandbox import system
 from compete.referee.sandbox.cores import lower_priority
 from compete.referee.scoresheet import Scoresheet
-from compete.referee.seats import Watcher
 
 log = logging.getLogger(__name__)
 
@@ -100,9 +99,7 @@ class BatchPlayer:
             self._environment.restore(entrant)
         return self._games[key]
 
-    def play(
-        self, batch: Sequence[Fixture], *, seconds: float, watcher: Watcher | None = None
-    ) -> BatchResult:
+    def play(self, batch: Sequence[Fixture], *, seconds: float) -> BatchResult:
         """Play the fixtures in order, and leave the rest unplayed once `seconds` have passed."""
         started = monotonic()
         matches: list[Match] = []
@@ -113,7 +110,7 @@ class BatchPlayer:
                 matches.append(Scoresheet(fixture).void(Failure(Cause.MACHINE, str(error)), {}))
             else:
                 launcher = self._environment.launcher
-                matches += play_with_retries(fixture, game=game, launcher=launcher, watcher=watcher)
+                matches += play_with_retries(fixture, game=game, launcher=launcher)
             if log.isEnabledFor(logging.INFO):
                 places = ", ".join(f"{seat.bot} {seat.rank or '-'}" for seat in matches[-1].seats)
                 log.info("Fixture %d is %s: %s", fixture.number + 1, matches[-1].status, places)
