@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 from handins import BOT, bot, files_in, moodle, write, zipped
@@ -68,6 +69,26 @@ def test_collecting_again_changes_only_what_changed_and_keeps_the_organisers_fil
         "Dee.py": OTHER,
     }
     assert (arena.bots / "Ada/bot.py").stat().st_mtime_ns == untouched.st_mtime_ns
+
+
+def test_what_is_new_or_changed_with_late_stays_late_until_it_changes(arena):
+    on_time = {("Ada", 1): {"bot.py": BOT}, ("Bob", 2): {"bot.py": BOT}}
+    later = on_time | {("Bob", 2): {"bot.py": OTHER}, ("Cy", 3): {"report.pdf": ""}}
+
+    def late(*args):
+        return [row["bot"] for row in collect(arena, *args).values() if row["late"]]
+
+    assert late(on_time) == []
+    shutil.rmtree(arena.bots)
+    assert late(later, "--late") == late(later) == ["Bob", "Cy"]
+    assert late(on_time) == []
+
+
+def test_identical_files_are_reported_across_downloads(arena):
+    collect(arena, {("Ada", 1): {"mine.py": BOT}, ("Dee", 4): {"a.pdf": ""}})
+    handins = {("Bob", 2): {"b.py": BOT}, ("Cy", 3): {"c.py": OTHER}, ("Eve", 5): {"a.pdf": ""}}
+    assert [row["same_as"] for row in collect(arena, handins).values()] == [["Ada"], [], []]
+    assert re.search(r"Bob .* unchanged +Ada", arena.cli_here("collect", "download.zip").stdout)
 
 
 def test_pseudonyms_are_stable_and_real_names_reach_only_the_marks(arena):

@@ -100,15 +100,20 @@ class Collector:
             record.bot = names[key]
             write_register(self.register, self._bots)
 
-    def collect(self, handins: Sequence[Handin], *, advance: Callable[[], None]) -> list[Collected]:
-        """Unpack and admit each hand-in. `advance` is called as each is done."""
+    def collect(
+        self, handins: Sequence[Handin], *, late: bool = False, advance: Callable[[], None]
+    ) -> list[Collected]:
+        """Unpack and admit each hand-in, and call `advance` as each is done.
+
+        With `late`, the hand-ins that are new or have changed are late.
+        """
         self._bots.mkdir(parents=True, exist_ok=True)
         self._enrol(handins)
         builders = ThreadPoolExecutor(len(allowed_cores()))
         results, building = [], []
         try:
             for handin in handins:
-                result = self._unpack(handin)
+                result = self._unpack(handin, late=late)
                 results.append(result)
                 folder = self._bots / result.record.bot
                 if any(folder.glob("[Bb]ot.toml")) or self._environment.builds.submission:
@@ -135,11 +140,11 @@ class Collector:
         records |= {each.key: Record(bot=names[each.key], student=each) for each in new}
         write_register(self.register, self._bots)
 
-    def _unpack(self, handin: Handin) -> Collected:
+    def _unpack(self, handin: Handin, *, late: bool) -> Collected:
         record = self.register.records[handin.student.key]
         result = Collected(record=record, notes=handin.notes)
         is_new = not (record.written or record.problem)
-        record.student, record.late = handin.student, handin.late
+        record.student, record.late = handin.student, handin.late or record.collected_late
         folder = self._bots / record.bot
         # In the same file system, so that a folder is replaced by renaming and never half there.
         with TemporaryDirectory(prefix=".collecting-", dir=self._bots) as staging:
@@ -167,6 +172,8 @@ class Collector:
                     folder.rename(Path(staging, "old"))
                 if wanted:
                     fresh.rename(folder)
+        if is_new or wanted != record.written:
+            record.late, record.collected_late = handin.late or late, late
         record.written, record.problem = wanted, self._discreet(problem, record)
         result.notes = [self._discreet(note, record) for note in result.notes]
         return result

@@ -25,6 +25,9 @@ class Record(msgspec.Struct, kw_only=True):
     bot: str
     student: Student
     late: bool = False
+    """Whether the download says so, or else `collected_late`."""
+    collected_late: bool = False
+    """Whether these files first came with `collect --late`."""
     problem: str = ""
     """Why it failed: one line, then any traceback. Empty if it is ready."""
     written: str = ""
@@ -37,6 +40,11 @@ class Register(msgspec.Struct, kw_only=True):
     anonymous: bool = False
     records: dict[str, Record] = {}
     """By `Student.key`."""
+
+    def same_as(self, record: Record) -> list[str]:
+        """List the other bots that were handed in with the very same files."""
+        twins = (each for each in self.records.values() if each.written == record.written != "")
+        return sorted(each.bot for each in twins if each is not record)
 
     def name_bots(self, students: Sequence[Student], *, taken: Collection[str]) -> dict[str, str]:
         """A name for each of these new students' bots, by their key. It is nobody else's."""

@@ -12,7 +12,7 @@ from compete.cli import flags
 from compete.cli.output import print_json, print_table, progress_bar, say
 from compete.contest.collect import Change, Collected, Collector, open_downloads
 from compete.contest.downloads import System
-from compete.contest.register import register_path
+from compete.contest.register import Register, register_path
 from compete.leaderboard.wording import sentence
 from compete.platform.game import Game
 from compete.platform.limits import read_limits
@@ -26,6 +26,7 @@ from compete.platform.limits import read_limits
     metavar="FILE...",
     type=click.Path(exists=True, path_type=Path),
 )
+@click.option("--late", is_flag=True, help="What is new or changed in these files is late.")
 @click.option("--anonymous", is_flag=True, help="Give the bots pseudonyms, now and from now on.")
 @click.option("--game", help="The game that the bots must play. [default: any]")
 @flags.option_flag
@@ -36,6 +37,7 @@ from compete.platform.limits import read_limits
 def command(
     *,
     files: tuple[Path, ...],
+    late: bool,
     anonymous: bool,
     game: str | None,
     options: dict[str, str],
@@ -61,14 +63,14 @@ def command(
             anonymous=anonymous,
         )
         with progress_bar("hand-ins", total=len(download.handins)) as advance:
-            results = collector.collect(download.handins, advance=advance)
+            results = collector.collect(download.handins, late=late, advance=advance)
     anonymous = collector.register.anonymous
     if collector.renamed and db.exists():
         say(f"Matches already in {db} keep the real names. Publish from a new --db.", err=True)
     if download.strays:
         strays = len(download.strays) if anonymous else ", ".join(download.strays[:20])
         say(f"Files left out, as they are nobody's hand-in: {strays}.", err=True)
-    rows = [_row(result, anonymous=anonymous) for result in results]
+    rows = [_row(result, collector.register) for result in results]
     missing = Counter(filter(None, (result.missing_library for result in results)))
     if as_json:
         print_json({"submissions": rows, "missing_libraries": dict(missing.most_common())})
@@ -82,16 +84,17 @@ def command(
         say(f"The real names are in {register_path(bots_dir).name}. Keep it, and keep it private.")
 
 
-def _row(result: Collected, *, anonymous: bool) -> dict[str, Any]:
+def _row(result: Collected, register: Register) -> dict[str, Any]:
     record = result.record
     is_name = record.student.system is System.PLAIN
     return {
         "bot": record.bot,
-        "id": record.bot if anonymous and is_name else record.student.id,
+        "id": record.bot if register.anonymous and is_name else record.student.id,
         "status": "failed" if record.problem else "ready",
         "problem": record.problem,
         "late": record.late,
         "change": result.change,
+        "same_as": register.same_as(record),
         "notes": result.notes,
     }
 
@@ -101,10 +104,11 @@ def _print(results: Sequence[Collected], rows: Sequence[dict[str, Any]]) -> None
         if details := row["problem"].partition("\n")[2].rstrip():
             say(f"{row['bot']}:\n{indent(details, '  | ', lambda _: True)}\n")
     print_table(
-        ["Bot", "Id", "Status", "Late", "Change", "To tell the student"],
+        ["Bot", "Id", "Status", "Late", "Change", "Same as", "To tell the student"],
         (
             [
                 *(row["bot"], row["id"], row["status"], "late" * row["late"], row["change"]),
+                ", ".join(row["same_as"][:3]) + ", ..." * (len(row["same_as"]) > 3),
                 " ".join(map(sentence, filter(None, [row["problem"], *row["notes"]]))),
             ]
             for row in rows
