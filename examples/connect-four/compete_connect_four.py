@@ -33,7 +33,8 @@ class ConnectFour(Game):
             def choose(self, state):
                 board = [{None: 0, 0: 1, 1: 2}[state.at(*cell)] for cell in cells]
                 step = sum(map(len, state.stacks))
-                return agent({"board": board, "mark": self.seat + 1, "step": step}, configuration)
+                column = agent({"board": board, "mark": self.seat + 1, "step": step}, configuration)
+                return 0 if column is None else column  # Kaggle's default action.
 
         return ConnectX
 

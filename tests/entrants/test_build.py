@@ -1,3 +1,5 @@
+import hashlib
+import json
 import os
 import shutil
 import signal
@@ -6,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from handins import BOT, write
+from handins import BOT, as_bytes, write, zipped
 from processes import are_gone, descendants, eventually
 from systems import as_nobody, needs, without_syscalls
 
@@ -84,6 +86,35 @@ def test_c_cpp_java_and_rust_are_built_from_source_and_stale_files_are_not_trust
     signs = {"c": 1, "cpp": 2, "java": 3, "rust": 4}
     assert signs_played(arena, list(signs)) == signs
     assert (arena.bots / "c/bot").read_bytes() == elf
+
+
+def test_a_vendored_crate_builds_though_cargo_checks_every_file_of_it(arena):
+    needs("cargo")
+    crate = {
+        "Cargo.toml": '[package]\nname = "sign"\nversion = "1.0.0"\nedition = "2021"',
+        "src/lib.rs": 'pub const SIGN: &str = include_str!("../README.md");',
+        "README.md": "5",
+        ".github/ci.yml": "",
+        "Makefile": "all:\r\n",
+        "lib/libsign.a": "!<arch>",
+        "tests/damaged.zip": "PK",
+        "tools/bot.py": BOT,
+    }
+    sums = {name: hashlib.sha256(as_bytes(text)).hexdigest() for name, text in crate.items()}
+    crate[".cargo-checksum.json"] = json.dumps({"files": sums, "package": "0" * 64})
+    files = {
+        "bot.toml": 'build = ["cargo", "build"]\ncommand = ["target/debug/bot"]',
+        "Cargo.toml": '[package]\nname = "bot"\nversion = "0.1.0"\nedition = "2021"\n'
+        '[dependencies]\nsign = "1"',
+        ".cargo/config.toml": '[source.crates-io]\nreplace-with = "own"\n'
+        '[source.own]\ndirectory = "vendor"',
+        "src/main.rs": RUST.replace('"{}", if', '"{}", (if').replace(
+            '4}" })', '4}" }).replace("4", sign::SIGN))'
+        ),
+    } | {f"vendor/sign/{name}": text for name, text in crate.items()}
+    write(arena.bots / "folder", files)
+    arena.drop("zipped.zip", zipped({f"work/{name}": text for name, text in files.items()}))
+    assert signs_played(arena, ["folder", "zipped"]) == {"folder": 5, "zipped": 5}
 
 
 def test_a_version_is_built_once_and_is_named_for_its_source(arena):

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-import compete
 from compete import InputError
 from compete.entrants import snapshot
 
@@ -156,38 +155,6 @@ def test_a_version_depends_on_contents_alone(arena):
 
     arena.drop("ada/weights", "1")
     assert snapshot.take_snapshot(path).hash != before.hash
-
-
-CLASSES = """
-from compete import Bot
-class {first}(Bot):
-    def __init__(self): {uses}
-    def choose(self, state): return 1
-class {second}({base}):
-    def __init__(self): pass
-    def choose(self, state): return 2
-"""
-
-
-def test_a_helper_class_never_plays_in_place_of_the_bot(arena):
-    files = {
-        "private_subclass": ("Entry", "pass", "_Model", "Entry", 1),
-        "private_sibling": ("Entry", "pass", "_Model", "Bot", 1),
-        "used_subclass": ("Entry", "self.models = [Model() for _ in 'ab']", "Model", "Entry", 1),
-        "used_sibling": ("Entry", "self.model = Model()", "Model", "Bot", 1),
-        "base_class": ("Base", "pass", "Entry", "Base", 2),
-        "unclear": ("Ash", "pass", "Birch", "Bot", None),
-    }
-    for name, (first, uses, second, base, _) in files.items():
-        arena.drop(f"{name}.py", CLASSES.format(first=first, uses=uses, second=second, base=base))
-    run = arena.run("rpsls", bots=[*files], against=["random"], options={"rounds": 1}, matches=1)
-
-    played = {
-        match.seats[0].bot: compete.replay(match.id, db=arena.db).log[0].move
-        for match in run.matches
-    }
-    assert played == {name: move for name, (*_, move) in files.items() if move}
-    assert "Ash and Birch. Start each helper's name with _" in run.skipped[0].reason
 
 
 def test_a_link_at_the_top_is_followed_only_to_a_bot_outside_the_folder(arena):

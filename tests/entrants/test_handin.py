@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compete.entrants.handin import ProgramPatterns, unpack_handin
+from compete.entrants.snapshot import take_snapshot
 from compete.referee.launcher import LoadError
 
 MAKE = ProgramPatterns(executables=["pbrain-*"], words=["make", "./pbrain-gomoku-ai"])
@@ -20,7 +21,6 @@ OTHER = bot("Other", pick="moves[-1]")
 HELPED = bot(before="from scoring import best", pick="best(moves)")
 HELPER = "def best(moves):\n    return moves[0]\n"
 WEIGHED = bot(before="open('weights.json').close()")
-BASE = bot("Base", pick="self.pick(state)")
 
 # Each of these must play. They are tried together, by one command.
 SOUND = {
@@ -54,10 +54,18 @@ SOUND = {
     "bot-py-chooses": {"bot.py": "from a import Entry", "a.py": BOT, "b.py": OTHER},
     "bot-py-beside-rivals": {"bot.py": BOT, "sparring.py": OTHER, "old/bot.py": OTHER},
     "base-class": {
-        "base.py": BASE,
-        "mine.py": "from base import Base\nclass Mine(Base):\n"
-        "    def pick(self, state):\n        return state.legal_moves(self.seat)[0]",
-        "train.py": OTHER,
+        "base.py": "from compete import Bot\nclass Base(Bot):\n    pass",
+        "mine.py": BOT.replace("compete import Bot", "base import Base").replace("(Bot)", "(Base)"),
+        "test_mine.py": OTHER,
+    },
+    "private-sparring-partner": {"mine.py": BOT, "sparring.py": bot("_Other", pick="None")},
+    "bot-py-imports-its-bot": {
+        "bot.py": bot("_Dummy", pick="None", before="from agent import Entry"),
+        "agent.py": BOT,
+    },
+    "robot-beside-a-class": {
+        "bot.py": "def get_robot_move(A, B, i):\n    return 1",
+        "sparring.py": bot(pick="None"),
     },
     "example-in-docstring": {"agent.py": HELPED, "scoring.py": f'"""{OTHER}"""\n{HELPER}'},
     "environments": {
@@ -103,7 +111,8 @@ SOUND = {
     "with-a-web-app": {
         "a.zip": zipped({"a.py": BOT} | {f"ui/node_modules/{n}": "" for n in range(2001)})
     },
-    "notebook-and-its-export": {"a.ipynb": notebook(OTHER), "a.py": BOT},
+    "notebook-and-its-export": {"a.ipynb": notebook(BOT), "a.py": f"# In[1]:\n{BOT}"},
+    "notebook-and-bot-py": {"bot.ipynb": notebook(OTHER), "bot.py": BOT},
 }
 
 
@@ -117,7 +126,7 @@ def test_bots_play_however_they_were_wrapped(arena):
     assert [seat for match in run.matches for seat in match.seats if seat.fault] == []
     assert list(files_in(arena.bots / "environments")) == ["bot.py"]
     assert list(files_in(arena.bots / "any-name")) == ["bot.py"]
-    for name in ("bot-py-beside-rivals", "notebook-and-its-export"):
+    for name in ("bot-py-beside-rivals", "notebook-and-bot-py"):
         assert (arena.bots / name / "bot.py").read_text() == BOT
 
 
@@ -170,6 +179,21 @@ def claiming(megabytes):
     ("files", "problem"),
     [
         ({"a.py": BOT, "b.py": OTHER}, "more than one bot: a.py and b.py"),
+        (
+            {"trainee.py": BOT, "testudo.py": BOT + "#", "b.py": OTHER},
+            "b.py, testudo.py and trainee",
+        ),
+        (
+            {"ash.py": BOT, "old.py": "from ash import *\nclass Old(Entry): pass"},
+            "ash.py and old.py",
+        ),
+        ({"a.py": BOT, "b.py": "def agent(obs): return 0"}, "a.py and b.py"),
+        ({"a.py": BOT, "a.ipynb": notebook(OTHER)}, "a.py and a.ipynb"),
+        ({"a.py": BOT, "b.ipynb": notebook(OTHER)[:50]}, "b.ipynb is not a whole notebook"),
+        (
+            {"bot.py": HELPED, "scoring (1).py": HELPER, "scoring (2).py": ""},
+            "could each be scoring.py",
+        ),
         ({"v1/bot.py": BOT, "v2/bot.py": OTHER}, "more than one bot"),
         ({"bot.py": BOT, "final.zip": zipped({"bot.py": OTHER})}, "more than one bot"),
         ({"bot.py": BOT, "final.zip": zipped({"f/bot.py": OTHER})}, "more than one bot"),
@@ -243,6 +267,16 @@ def test_a_repository_is_found_by_the_makefile_that_makes_the_organisers_program
         "tools/plot.py",
     ]
     assert (tmp_path / "b/configure").stat().st_mode & stat.S_IXUSR
+
+
+def test_a_toolchains_settings_are_kept_and_other_hidden_files_are_not(tmp_path):
+    kept = {".cargo/config.toml": "", ".mvn/maven.config": "", "bot.toml": "command = ['a']"}
+    hidden = {".cargo/credentials.toml": "", ".cargo/.DS_Store": "", ".env": "", ".git/HEAD": ""}
+    source = write(tmp_path / "in", kept | hidden)
+    unpack_handin(source, tmp_path / "bot", programs=MAKE)
+    assert list(files_in(tmp_path / "bot")) == list(kept)
+    archive = zipfile.ZipFile(io.BytesIO(take_snapshot(source).archive))
+    assert archive.namelist() == [f"in/{name}" for name in kept]
 
 
 def unpacks_or_is_refused(name, data):

@@ -135,7 +135,7 @@ def _zipped(folder: Path) -> bytes:
     with ArchiveReader() as reader, zipfile.ZipFile(archive, "w") as zipped:
         for member in without_clutter(reader.members(folder)):
             member.check()
-            if not is_document(member.name):
+            if member.is_vendored or not is_document(member.name):
                 entry = zipfile.ZipInfo(member.path)
                 entry.external_attr = (0o100755 if member.runs else 0o100644) << 16
                 zipped.writestr(entry, reader.data(member), zipfile.ZIP_DEFLATED)

@@ -20,11 +20,11 @@ from msgspec.structs import replace
 from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
-from compete.entrants.snapshot import named_game
+from compete.entrants.snapshot import is_from_earlier_release, named_game
 from compete.entrants.spec import Spec
 from compete.entrants.versions import installed_version, with_options
 from compete.platform.dialect import Briefing
-from compete.platform.errors import InputError, unknown
+from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.game import Game, hides_state, usual_seats
 from compete.platform.hooks import BotEntry
 from compete.platform.options import show_value
@@ -39,6 +39,8 @@ from compete.referee.protocols.program import Program
 class Admitted:
     entrant: Entrant
     description: Description
+    notes: Sequence[str] = ()
+    """What was chosen in its archive or notebook, or left out."""
 
 
 class RefusalKind(Enum):
@@ -106,13 +108,31 @@ def admit(
             ):
                 description = Description(game=named)  # Its fault is that game's to report.
                 continue
-            reason = str(error).encode(errors="replace").decode()
+            notes = [f"Note: {note}." for note in _notes(found, environment)]
+            reason = "\n".join([str(error), *notes]).encode(errors="replace").decode()
             return Refusal(name, RefusalKind.DOES_NOT_LOAD, reason)
         if game is None or description.game in (None, game.name):
-            return _check_options(name, entrant, description)
+            return _check_options(name, Admitted(entrant, description, _notes(found, environment)))
     return Refusal(
         name, RefusalKind.OTHER_GAME, f"plays {description.game}, not {game and game.name}"
     )
+
+
+def readmit(
+    entrant: Entrant, environment: Environment, *, game: Game, limits: Limits, seats: int
+) -> None:
+    """Install a stored entrant, to play on. Raises CompeteError, rather than let it forfeit.
+
+    One that an earlier release admitted is loaded again, as it may not pass today's rules.
+    """
+    environment.restore(entrant)
+    if entrant.source and is_from_earlier_release(environment.snapshots[entrant.source]):
+        try:
+            _inspect(entrant, environment, name=entrant.name, game=game, limits=limits, seats=seats)
+        except LoadError as error:
+            stored = name_with_version(entrant.name, entrant.version)
+            cause = str(error).partition("\n")[0]
+            raise CompeteError(f"{stored}, as it was stored, no longer loads: {cause}.") from None
 
 
 def require(verdict: Admitted | Refusal) -> Entrant:
@@ -258,9 +278,14 @@ def _advise_on_protocol(bot: Runnable, briefing: Briefing, environment: Environm
     return ""
 
 
-def _check_options(name: str, entrant: Entrant, description: Description) -> Admitted | Refusal:
+def _notes(entry: BotEntry | None, environment: Environment) -> list[str]:
+    return environment.notes.get(entry.path, []) if entry and entry.path else []
+
+
+def _check_options(name: str, admitted: Admitted) -> Admitted | Refusal:
+    entrant, description = admitted.entrant, admitted.description
     if not description.bad_option:
-        return Admitted(entrant, description)
+        return admitted
     if entrant.options or entrant.target:  # The user typed them, or can.
         raise InputError(description.bad_option[:300])
     return Refusal(name, RefusalKind.DOES_NOT_LOAD, description.bad_option[:300])

@@ -58,6 +58,8 @@ class Member:
     runs: bool = False
     problem: str = ""
     """Why it cannot be unpacked, such as "is a link"."""
+    is_vendored: bool = False
+    """Whether it belongs to a library that came with the bot, and must be kept as it is."""
 
     @property
     def name(self) -> str:

@@ -20,7 +20,7 @@ from pathlib import Path
 import msgspec
 
 from compete.entrants.manifest import Manifest
-from compete.entrants.snapshot import Snapshot, take_snapshot, unpack
+from compete.entrants.snapshot import VENDORED, Snapshot, take_snapshot, unpack
 from compete.platform.errors import CompeteError
 from compete.platform.store import Store
 from compete.platform.store.builds import add_build, find_build
@@ -182,12 +182,12 @@ def _tidy(folder: Path) -> None:
 
 
 def _paths(folder: Path) -> Iterator[Path]:
-    """Everything in a folder. A folder that is removed as it is given is not entered."""
+    """Give everything in a folder but vendored crates. A folder that is removed is not entered."""
     waiting = [folder]
     while waiting:
         for path in list(waiting.pop().iterdir()):
             yield path
-            if not path.is_symlink() and path.is_dir():
+            if not path.is_symlink() and path.is_dir() and not (path / VENDORED).exists():
                 waiting.append(path)
 
 

@@ -21,7 +21,7 @@ def snapshot_source(path: Path, environment: Environment) -> Snapshot:
     if is_packed(path):
         with TemporaryDirectory(prefix="compete-") as temporary:
             folder = Path(temporary, dropped_entry(path).name)
-            unpack_handin(path, folder, programs=environment.programs)
+            environment.notes[path] = unpack_handin(path, folder, programs=environment.programs)
             return snapshot_source(folder, environment)
     submission = environment.builds.submission
     if submission and path.is_dir() and not holds_python_bot(path, environment.programs):

@@ -12,7 +12,7 @@ from compete.entrants.build import Builder, BuildSettings
 from compete.entrants.catalogue import Catalogue
 from compete.entrants.handin import ProgramPatterns
 from compete.entrants.manifest import read_bot, read_installed
-from compete.entrants.snapshot import unpack
+from compete.entrants.snapshot import check_same_class, unpack
 from compete.entrants.trust import is_trusted, project_of
 from compete.entrants.versions import find_installed
 from compete.platform.errors import CompeteError, InputError, SandboxError
@@ -60,6 +60,8 @@ class Environment:
         """The archive of each dropped bot that has been admitted, by its hash."""
         self.from_files: set[str] = set()
         """The hashes of the snapshots that were taken here, of files that the user trusts."""
+        self.notes: dict[Path, list[str]] = {}
+        """For each dropped archive or notebook, what was chosen in it or left out of it."""
         self._private = list(private)
         self._launcher: Launcher | None = None
         self._sandbox_problem = ""
@@ -143,6 +145,7 @@ class Environment:
     def _unpack(self, entrant: Entrant) -> Runnable:
         if entrant.source not in self.from_files:
             self.require_trust(self.db.absolute().parent if self.db else Path.cwd())
+        check_same_class(self.snapshots[entrant.source])
         workspace = Path(self.launcher.sandbox.workspace)
         try:
             path = unpack(self.snapshots[entrant.source], Path(tempfile.mkdtemp(dir=workspace)))

@@ -8,14 +8,14 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from compete.entrants.archives import ARCHIVE_ENDING, ArchiveReader, Member, in_memory
 from compete.entrants.manifest import Manifest
-from compete.entrants.notebooks import notebook_files
-from compete.entrants.snapshot import MOST_BYTES, MOST_FILES, is_document
+from compete.entrants.notebooks import convert_notebook
+from compete.entrants.snapshot import MOST_BYTES, MOST_FILES, VENDORED, is_document, is_hidden
 from compete.entrants.sources import (
     Source,
     files_run_directly,
@@ -32,7 +32,7 @@ _DEEPEST_ARCHIVE = 5
 _LARGEST_SOURCE, _MOST_SOURCE = 1 << 20, 16 << 20
 _LARGEST_LOG = 64 << 10
 _CLUTTER = re.compile(
-    r"(?i)(^|/)(\.[^/]*|__MACOSX|__pycache__|site-packages|CMakeFiles|cmake-build-[^/]*"
+    r"(?i)(^|/)(__MACOSX|__pycache__|site-packages|CMakeFiles|cmake-build-[^/]*"
     r"|Thumbs\.db|desktop\.ini|[^/]*\.egg-info|[^/]*\.dSYM|[^/]*~|[^/]*:Zone\.Identifier)(/|$)"
 )
 # A folder that holds one of these is a virtual environment or a build's cache.
@@ -60,7 +60,6 @@ class _Found:
     root: str
     """The folder that becomes the bot's. Empty, or ending in `/`."""
     script: str = ""
-    notes: list[str] = field(default_factory=list)
 
 
 def unpack_handin(
@@ -68,15 +67,15 @@ def unpack_handin(
 ) -> list[str]:
     """Write the bot that is in `source` to `folder`, which must not exist yet.
 
-    Gives notes on what was chosen. Raises LoadError with what to tell the author, and may
-    then leave a part of `folder` behind.
+    Gives notes on what was chosen or left out. Raises LoadError with what to tell the author,
+    and may then leave a part of `folder` behind.
     """
     with ArchiveReader() as reader:
         handin = _Handin(reader, programs)
         handin.add(reader.members(source) if isinstance(source, Path) else source)
         found = handin.find_bot()
         _write(handin.files_of(found), folder, reader)
-    return found.notes
+    return handin.notes
 
 
 def is_packed(path: Path) -> bool:
@@ -106,12 +105,17 @@ class _Handin:
         self._origins: dict[str, str] = {}
         """For a file that came out of an archive, the outermost one."""
         self._documents: list[str] = []
+        self._vendored: dict[str, Member] = {}
+        self.notes: list[str] = []
         self._source_size = 0
         self.sources: dict[str, Source] = {}
 
     def add(self, members: Iterable[Member], *, origin: str = "") -> None:
         for member in without_clutter(list(members)):
             member.check()
+            if member.is_vendored:
+                self._vendored[member.path] = member
+                continue
             if is_document(member.name) or member.name.lower().endswith((".html", ".htm")):
                 self._documents.append(member.name)
             if not is_document(member.name):
@@ -140,6 +144,8 @@ class _Handin:
         for _ in range(_DEEPEST_ARCHIVE):
             opened = self._open_archives()
             if found := self._manifest() or self._python_bot():
+                if closed := [each.path for each in self._archives()]:
+                    self.notes.append(f"the bot was found without opening {_listed(closed)}")
                 return found
             if not opened:
                 break
@@ -149,10 +155,13 @@ class _Handin:
             return found
         raise LoadError(self._why_no_bot())
 
-    def _open_archives(self) -> bool:
+    def _archives(self) -> list[Member]:
         # An archive that the code names is its data.
         named = {name for source in self.sources.values() for name in source.files}
-        archives = [m for m in self._files.values() if m.is_archive and m.name not in named]
+        return [m for m in self._files.values() if m.is_archive and m.name not in named]
+
+    def _open_archives(self) -> bool:
+        archives = self._archives()
         for archive in archives:
             del self._files[archive.path]
             members = without_clutter(self._reader.open(archive))
@@ -189,15 +198,25 @@ class _Handin:
     def _convert(self, notebook: Member) -> None:
         del self._files[notebook.path]
         try:
-            files = notebook_files(self._reader.data(notebook), name=notebook.name)
-        except LoadError:
-            if files_with_bots(self.sources):
-                return
-            raise
+            files, notes = convert_notebook(self._reader.data(notebook), name=notebook.name)
+        except LoadError as error:
+            if not any(map(is_bot_py, files_with_bots(self.sources))):
+                raise
+            self.notes.append(f"{notebook.path} is left out: {error}")
+            return
+        self.notes += notes
         for name, text in files.items():
             member = in_memory(notebook.folder + name, text.encode(errors="replace"))
-            if member.path not in self._files:  # Else it was exported, and perhaps edited since.
+            if (saved := self._files.get(member.path)) is None:
                 self.add([member], origin=self._origins[notebook.path])
+            elif not _is_within(text, self._text(saved)):  # One was edited after it was exported.
+                source = read_source(text)
+                is_bot = source.has_function_bot or files_with_bots({name: source})
+                if is_bot and not is_bot_py(name):
+                    raise LoadError(_say_several([saved.path, notebook.path], can_rename=True))
+                self.notes.append(
+                    f"{saved.path} is used, and not its other text in {notebook.path}"
+                )
 
     def _misnamed_bot(self) -> _Found | None:
         """Windows hides endings, so bot.py is saved as bot.py.txt, or with none."""
@@ -218,8 +237,9 @@ class _Handin:
             return None
         script = self._only(paths, preferred=[path for path in paths if is_bot_py(path)])
         others = [path for path in paths if not self._same(self._files[path], self._files[script])]
-        notes = [f"{script} plays, and not {_listed(others)}"] if others else []
-        return _Found(root=self._root_of(script), script=script, notes=notes)
+        if others:
+            self.notes.append(f"{script} plays, and not {_listed(others)}")
+        return _Found(root=self._root_of(script), script=script)
 
     def _only(
         self, paths: Sequence[str], *, preferred: Sequence[str], settles: Sequence[str] = ()
@@ -233,10 +253,7 @@ class _Handin:
             if is_below and self._origins[path] == self._origins[first]:
                 continue
             if path != first and not self._is_copy(path, first):
-                raise LoadError(
-                    f"it has more than one bot: {_listed(paths)}. Hand in only one"
-                    + ("" if preferred else ", or name the one that plays bot.py")
-                )
+                raise LoadError(_say_several(paths, can_rename=not preferred))
         return first
 
     def _is_copy(self, path: str, of: str) -> bool:
@@ -330,6 +347,10 @@ class _Handin:
                 files["bot.py"] = files.pop(script)
             elif script.lower() != "bot.py":
                 files["bot.toml"] = in_memory("bot.toml", Manifest(script=script).as_toml())
+        for path, member in self._vendored.items():
+            if path.startswith(root):
+                yield member.at(path.removeprefix(root))
+        renamed: dict[str, Member] = {}
         spellings = {word.lower(): word for word in imported}
         for path, member in files.items():
             file = PurePosixPath(path)
@@ -338,6 +359,9 @@ class _Handin:
                 stem = spellings.get(_COPY_NUMBER.sub("", file.stem).lower())
                 plain = f"{_folder(path)}{stem}.py"
                 if stem and path != "bot.py" and plain not in files:
+                    if not self._same(twin := renamed.setdefault(plain, member), member):
+                        names = f"{twin.name} and {member.name}"
+                        raise LoadError(f"{names} could each be {stem}.py. Hand in only one")
                     path = plain
             is_old_log = file.suffix == ".log" and member.size > _LARGEST_LOG
             yield in_memory(path, b"") if is_old_log else member.at(path)
@@ -350,11 +374,17 @@ def without_clutter(members: Sequence[Member]) -> list[Member]:
         folders = _OWN_FOLDERS if found[1] else ["compete/"]
         caches.update(found.string[: found.start()] + folder for folder in folders)
 
-    def is_clutter(path: str) -> bool:
-        folders = (path[: slash.end()] for slash in re.finditer("/", path[:1000]))
-        return bool(_CLUTTER.search(path)) or not caches.isdisjoint(folders)
+    crates = {member.folder for member in members if member.name == VENDORED} - {""}
 
-    return [each for each in members if each.leaves_folder or not is_clutter(each.path)]
+    def sort(member: Member) -> Member | None:
+        folders = [member.path[: slash.end()] for slash in re.finditer("/", member.path[:1000])]
+        crate = next((folder for folder in folders if folder in crates), None)
+        path = crate or member.path
+        if _CLUTTER.search(path) or is_hidden(path) or not caches.isdisjoint(folders):
+            return member if member.leaves_folder else None
+        return replace(member, is_vendored=True) if crate else member
+
+    return [*filter(None, map(sort, members))]
 
 
 def _write(members: Iterable[Member], folder: Path, reader: ArchiveReader) -> None:
@@ -399,6 +429,18 @@ def _words(path: str) -> list[str]:
 
 def _is_page(path: str) -> bool:
     return path.lower().endswith((".html", ".htm", ".txt", ".md"))
+
+
+def _is_within(code: str, export: str) -> bool:
+    """Tell whether an export has the lines of this code, in order, whatever it adds to them."""
+    theirs = map(str.rstrip, export.splitlines())
+    ours = (line.rstrip() for line in code.splitlines() if line.strip()[:1] not in ("", "#"))
+    return all(line in theirs for line in ours)
+
+
+def _say_several(paths: Sequence[str], *, can_rename: bool) -> str:
+    advice = ", or name the one that plays bot.py" if can_rename else ""
+    return f"it has more than one bot: {_listed(paths)}. Hand in only one{advice}"
 
 
 def _listed(names: Sequence[str]) -> str:

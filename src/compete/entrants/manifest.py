@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from compete.entrants.command import command_for, has_shebang, resolve_command
+from compete.entrants.sources import FUNCTION_BOT, files_with_bots, read_source
 from compete.platform.dialect import Dialect
 from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
@@ -35,7 +36,7 @@ _WARMED = {
     "xgboost": ("numpy.random", "xgboost"),
 }
 _IMPORT = re.compile(rb"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
-_SEARCHED_FOR_IMPORTS, _LARGEST_MANIFEST = 4 << 20, 64 << 10
+_MOST_SEARCHED, _LARGEST_MANIFEST = 4 << 20, 64 << 10
 
 _Word = Annotated[str, Meta(pattern="^[^\0]*$")]
 _Setting = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float | bool | str
@@ -122,7 +123,15 @@ def _find_start(path: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Pro
         return files["bot.py"]
     if program := _bare_program([*files.values()], dialects):
         return program
+    if "main.py" in files and _is_for_kaggle([*files.values()]):
+        return files["main.py"]
     raise LoadError(f"its folder has no bot.py and no bot.toml{_near_miss(path)}")
+
+
+def _is_for_kaggle(files: Sequence[Path]) -> bool:
+    """Tell whether these files have an agent and no `Bot`. Kaggle starts those at main.py."""
+    text = _start_of([file for file in files if file.suffix == ".py"]).decode("latin-1")
+    return bool(FUNCTION_BOT.search(text)) and not files_with_bots({"": read_source(text)})
 
 
 def _near_miss(folder: Path) -> str:
@@ -166,14 +175,19 @@ def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) 
     return Program(command=command_for(chosen[0]), dialect=dialect, game=dialect.game)
 
 
-def _imports(files: Sequence[Path]) -> set[str]:
-    """The words of these files' imports. A module that is missed only loads later."""
+def _start_of(files: Sequence[Path]) -> bytes:
+    """Read as much of these files as is worth searching."""
     source = bytearray()
     for file in files:
         with file.open("rb") as opened:
-            source += opened.read(_SEARCHED_FOR_IMPORTS - len(source))
+            source += opened.read(_MOST_SEARCHED - len(source))
     # Without its zero bytes, UTF-16 can be searched like the other encodings.
-    return set(re.findall(r"\w+", b" ".join(_IMPORT.findall(source.replace(b"\0", b""))).decode()))
+    return bytes(source.replace(b"\0", b""))
+
+
+def _imports(files: Sequence[Path]) -> set[str]:
+    """The words of these files' imports. A module that is missed only loads later."""
+    return set(re.findall(r"\w+", b" ".join(_IMPORT.findall(_start_of(files))).decode()))
 
 
 def _libraries(imports: set[str]) -> tuple[str, ...]:

@@ -1,62 +1,90 @@
 """Turning a Jupyter notebook into the Python files that it stands for, without running it."""
 
+import ast
 import re
 import symtable
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 import msgspec
 
+from compete.entrants.magics import MagicError, Translator
+from compete.entrants.sources import FUNCTION_BOT
+from compete.referee.host.loader import say_ambiguous
 from compete.referee.launcher import LoadError
 
 # Parsing Python takes some hundred times the size of the text in memory.
 _LARGEST_CELL, _MOST_CODE = 200_000, 1_000_000
 
-_WRITEFILE = re.compile(r"%%(?:writefile|file) +(-a +)?(\S.*)\n")
-_PYTHON_MAGIC = re.compile(r"%%(?:time|timeit|capture|prun)\b.*")
-_IPYTHON_LINE = re.compile(
-    r"(?m)^([ \t]*)(?:\w+ *= *)?(?:%[a-z]|![^=]|\?|pip install |get_ipython\(\)).*|^[\w.]+\?+$"
-)
-_BOT = re.compile(r"def +choose\b|class \w+\(.{0,80}Bot")
+_CLASS_BOT = re.compile(r"def +choose\b|class \w+\(.{0,80}Bot")
+_CHOICE = re.compile(r"(?m)^BOT *= *[A-Za-z_]")
 _FUTURE_IMPORT = re.compile(r"(?m)^from __future__ import [\w, ]+\n")
 
 
-class _Cell(msgspec.Struct):
+class _StoredCell(msgspec.Struct):
     cell_type: str = ""
     source: str | list[str] = ""
 
 
 class _Notebook(msgspec.Struct):
-    cells: list[_Cell]
+    cells: list[_StoredCell]
 
 
-class _Code(NamedTuple):
-    """A cell as Python, with the global names that it defines and those that it uses."""
+@dataclass(frozen=True, kw_only=True)
+class _Cell:
+    """A cell as Python, with what it does with global names."""
 
+    number: int
     text: str
-    defines: set[str]
-    uses: set[str]
+    defines: set[str] = field(default_factory=set)
+    changes: set[str] = field(default_factory=set)
+    """The names that it defines other than by an import, or whose items or attributes it sets."""
+    uses: set[str] = field(default_factory=set)
+    uses_later: dict[str, set[str]] = field(default_factory=dict)
+    """For each of its functions and classes, the names that it uses, and its own."""
 
 
-def notebook_files(data: bytes, *, name: str) -> dict[str, str]:
-    """Python text by file name: the notebook's own code, and what its cells write to files."""
-    cells, files = [], dict[str, str]()
-    for text in _code_cells(data, name=name):
-        if writes := _WRITEFILE.match(text):
-            file = PurePosixPath(writes[2].strip("\"' ")).name
-            files[file] = (files.get(file, "") if writes[1] else "") + text[writes.end() :]
-        elif "google.colab" in text and not _BOT.search(text):
+def convert_notebook(data: bytes, *, name: str) -> tuple[dict[str, str], list[str]]:
+    """Give Python text by file name, and notes that name every cell or line that is left out.
+
+    The files are the notebook's own code, and what its cells write.
+    """
+    translator, cells, notes = Translator(), [], []
+    left_out: dict[str, list[int]] = {}
+    for number, source in _code_cells(data, name=name):
+        try:
+            text, lines = translator.translate(source)
+            cells += [_read_cell(number, text)] if text else []
+        except MagicError as error:
+            raise LoadError(f"{name} {error}") from None
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            if _CLASS_BOT.search(source) or FUNCTION_BOT.search(source):
+                cells.append(_Cell(number=number, text=source))  # Loading it shows the error.
+            else:
+                left_out.setdefault("not being valid Python", []).append(number)
             continue
-        elif not text.startswith("%%"):
-            cells.append(text)
-        elif _PYTHON_MAGIC.match(text):
-            cells.append(text.partition("\n")[2])
-    return {f"{PurePosixPath(name).stem}.py": _script(cells)} | files
+        if lines:
+            shown = ", ".join(f"`{line:.40}`" for line in lines[:3]) + " and more" * (
+                len(lines) > 3
+            )
+            notes.append(f"code cell {number} of {name} plays without {shown}")
+    files = translator.files
+    has_bot = any(_has_bot(cell.text) for cell in cells)
+    kept = _needed(cells) if has_bot or not any(file.endswith(".py") for file in files) else []
+    if unneeded := sorted({cell.number for cell in cells} - {cell.number for cell in kept}):
+        left_out["setting nothing that the bot uses"] = unneeded
+    if kept:
+        stem = PurePosixPath(name).stem
+        files[f"{stem}_notebook.py" if f"{stem}.py" in files else f"{stem}.py"] = _script(kept)
+    for reason, numbers in left_out.items():
+        which = f"cell{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+        notes.append(f"{name} plays without code {which}, for {reason}")
+    return files, notes
 
 
-def _code_cells(data: bytes, *, name: str) -> Iterator[str]:
+def _code_cells(data: bytes, *, name: str) -> Iterator[tuple[int, str]]:
     try:
         notebook = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=_Notebook)
     except (ValueError, RecursionError):
@@ -64,50 +92,92 @@ def _code_cells(data: bytes, *, name: str) -> Iterator[str]:
     cells = ["".join(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
     if sum(len(cell) + 50 for cell in cells) > _MOST_CODE:
         raise LoadError(f"{name} has more than {_MOST_CODE:,} characters of code")
-    for cell in cells:
+    for number, cell in enumerate(cells, start=1):
         if len(cell) > _LARGEST_CELL:
             raise LoadError(f"{name} has a cell of more than {_LARGEST_CELL:,} characters")
-        yield cell.replace("\r\n", "\n").lstrip("\n") + "\n"
+        if cell.strip():
+            yield number, cell.replace("\r\n", "\n").lstrip("\n") + "\n"
 
 
-def _script(texts: list[str]) -> str:
-    """The cells up to the last with a bot, and those after it that define what these use.
+def _has_bot(text: str) -> bool:
+    return any(pattern.search(text) for pattern in (_CLASS_BOT, FUNCTION_BOT, _CHOICE))
+
+
+def _needed(cells: Sequence[_Cell]) -> list[_Cell]:
+    """Keep the cells up to the last with a bot, and later ones that set what the bot uses.
 
     The rest try the bot out or draw charts, which would fail or take long in a match.
     """
-    cells = []
-    for text in texts:
-        plain = _IPYTHON_LINE.sub(r"\1pass", text)
-        if cell := _parse(text) or _parse(plain):
-            cells.append(cell)
-        elif _BOT.search(text):  # Other broken cells never ran. This one's error is reported.
-            cells.append(_Code(plain, set(), set()))
-    end = max((at + 1 for at, cell in enumerate(cells) if _BOT.search(cell.text)), default=None)
-    kept = set(range(len(cells))[:end])
-    defined = {name for at in kept for name in cells[at].defines}
-    wanted = {name for at in kept for name in cells[at].uses} - defined
-    definers: dict[str, set[int]] = {}
-    for at, cell in enumerate(cells):
-        for name in cell.defines:
-            definers.setdefault(name, set()).add(at)
-    while wanted:
-        for at in definers.pop(wanted.pop(), set()) - kept:
-            kept.add(at)
-            wanted |= cells[at].uses - defined
-    script = "\n".join(cells[at].text for at in sorted(kept))
+    # Beside a class, a function such as `test_agent` is no bot.
+    ends = [cell.number for cell in cells if _CLASS_BOT.search(cell.text)]
+    ends = ends or [cell.number for cell in cells if FUNCTION_BOT.search(cell.text)]
+    if not ends:
+        return list(cells)
+    waiting = [cell for cell in cells if cell.number <= ends[-1] or _CHOICE.search(cell.text)]
+    defined = {name for cell in waiting for name in cell.defines}
+    definers, changers = dict[str, list[_Cell]](), dict[str, list[_Cell]]()
+    for cell in cells:
+        for name in cell.defines - defined:
+            definers.setdefault(name, []).append(cell)
+        for name in cell.changes:
+            changers.setdefault(name, []).append(cell)
+    kept: dict[int, _Cell] = {}
+    while waiting:
+        if (cell := waiting.pop()).number not in kept:
+            kept[cell.number] = cell
+            waiting += [each for name in cell.uses for each in definers.pop(name, ())]
+            # A function sees the last value that any cell gave to a name.
+            later = set[str]().union(*cell.uses_later.values())
+            waiting += [each for name in later for each in changers.pop(name, ())]
+    return [kept[number] for number in sorted(kept)]
+
+
+def _script(cells: Sequence[_Cell]) -> str:
+    script = "\n".join(cell.text for cell in cells)
+    if not (_CLASS_BOT.search(script) or _CHOICE.search(script)):
+        script += _choose_agent(cells, names=FUNCTION_BOT.findall(script))
     # Any cell may start with such an import, but in a file it must come first.
     return "".join(_FUTURE_IMPORT.findall(script)) + _FUTURE_IMPORT.sub("", script)
 
 
-def _parse(text: str) -> _Code | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tables = [symtable.symtable(text, "cell", "exec")]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    defines = {each.get_name() for each in tables[0].get_symbols() if each.is_local()}
-    uses = set()
-    for table in tables:
-        tables += table.get_children()
-        uses |= {each.get_name() for each in table.get_symbols() if each.is_global()}
-    return _Code(text, defines, uses)
+def _choose_agent(cells: Sequence[_Cell], *, names: Sequence[str]) -> str:
+    """Give a line that names the agent. A notebook's last function is often something else."""
+    if "get_robot_move" in names:
+        return ""
+    uses = {name: used for cell in cells for name, used in cell.uses_later.items()}
+    helpers = {used for name in names for used in uses.get(name, set()) - {name}}
+    agents = [name for name in dict.fromkeys(names) if name in uses and name not in helpers]
+    if len(agents) > 1:
+        raise LoadError(say_ambiguous(agents))
+    # Another function may wrap it, and then Kaggle's rule and the loader decide.
+    is_wrapped = any(used & {*agents} - {name} for name, used in uses.items())
+    return f"\nBOT = {agents[0]}\n" if agents and not is_wrapped else ""
+
+
+def _read_cell(number: int, text: str) -> _Cell:
+    with warnings.catch_warnings(action="ignore"):
+        table, tree = symtable.symtable(text, "cell", "exec"), ast.parse(text)
+    own = [each for each in table.get_symbols() if each.is_local()]
+    targets = [
+        target
+        for node in tree.body
+        if isinstance(node, ast.Assign | ast.AugAssign)
+        for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
+    ]
+    uses_later: dict[str, set[str]] = {}
+    for child in table.get_children():
+        uses_later.setdefault(child.get_name(), {child.get_name()}).update(_globals_in(child))
+    return _Cell(
+        number=number,
+        text=text,
+        defines={each.get_name() for each in own},
+        changes={each.get_name() for each in own if not each.is_imported()}
+        | {re.split(r"\W", ast.unparse(target))[0] for target in targets},
+        uses=_globals_in(table),
+        uses_later=uses_later,
+    )
+
+
+def _globals_in(table: symtable.SymbolTable) -> set[str]:
+    names = {each.get_name() for each in table.get_symbols() if each.is_global()}
+    return names.union(*map(_globals_in, table.get_children()))

@@ -6,10 +6,11 @@ import os
 import re
 import stat
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from compete.entrants.sources import has_private_decoy, is_bot_py, read_source
 from compete.platform.limits import show_bytes
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.system import is_reserved
@@ -21,7 +22,14 @@ _DOCUMENT = re.compile(
     r"(?i)\.(pdf|docx?|odt|rtf|pages|pptx?|odp)$"
     r"|(^|/)(readme|licen[cs]e|report)(\.(md|txt|rst|tex|html))?$"
 )
-_GAME = re.compile(rb"""^[ \t]*+game[ \t]*+=[ \t]*+["']([\w/-]{1,80})["']""", re.MULTILINE)
+_GAME = re.compile(
+    rb"""^[ \t]*+game[ \t]*+(?::[^=\n]{1,80})?=[ \t]*+["']([\w/-]{1,80})["']""", re.MULTILINE
+)
+_TOOLCHAIN_SETTINGS = (".cargo", ".mvn", ".babelrc", ".swcrc", ".bazelrc")
+VENDORED = ".cargo-checksum.json"
+"""A folder that has this file is kept whole and unchanged: cargo checks every file in it."""
+_FORMAT = b"2"
+"""The comment of an archive. Those that 0.2.0 and earlier stored have none."""
 
 
 class Snapshot(NamedTuple):
@@ -34,9 +42,18 @@ def is_document(name: str) -> bool:
     return bool(_DOCUMENT.search(name))
 
 
+def is_hidden(path: str) -> bool:
+    """Tell whether a path has a part that starts with a dot, other than a toolchain's settings."""
+    parts = path.split("/")
+    if ".cargo" in parts and parts[-1] in ("credentials", "credentials.toml"):
+        return True
+    return any(part.startswith(".") and part not in _TOOLCHAIN_SETTINGS for part in parts)
+
+
 def is_part_of_bot(path: Path) -> bool:
     """Whether something in a bot's folder goes into its snapshot."""
-    if path.name.startswith(".") or path.name in ("__pycache__", "__MACOSX"):
+    name = f".cargo/{path.name}" if path.parent.name == ".cargo" else path.name
+    if is_hidden(name) or name in ("__pycache__", "__MACOSX"):
         return False
     # A `report` with no ending may be a folder or a program.
     return (
@@ -51,10 +68,11 @@ def take_snapshot(path: Path, *, manifest: bytes = b"") -> Snapshot:
 
     A folder with no bot.toml gets `manifest` as one, if that is given.
     """
-    digest, archive = hashlib.sha256(), io.BytesIO()
+    digest, archive, scripts = hashlib.sha256(), io.BytesIO(), {}
     try:
         files = _files(path)
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
+            zipped.comment = _FORMAT
             tops = [file.name.lower() for file in files if file.parent == path]
             added = [path / "bot.toml"] if manifest and "bot.toml" not in tops else []
             for file in [*files, *added]:
@@ -68,12 +86,48 @@ def take_snapshot(path: Path, *, manifest: bytes = b"") -> Snapshot:
                 )
                 data = manifest if file in added else file.read_bytes()
                 digest.update(f"{name}\0{bool(runs)}\0{len(data)}\0".encode() + data)
+                if file.suffix == ".py":
+                    scripts[name] = data
                 entry = zipfile.ZipInfo(name)
                 entry.external_attr = (stat.S_IFREG | (0o755 if runs else 0o644)) << 16
                 zipped.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=1)
     except OSError as error:
         raise LoadError(f"{error.filename} cannot be read: {error.strerror}") from None
+    if _played_another_class(scripts, has_manifest="bot.toml" in tops):
+        digest.update(_FORMAT)  # Or it would share a version, and a rating, with that class.
     return Snapshot(digest.hexdigest(), archive.getvalue())
+
+
+def is_from_earlier_release(archive: bytes) -> bool:
+    with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+        return not zipped.comment
+
+
+def check_same_class(archive: bytes) -> None:
+    """Raise LoadError if another class of a stored snapshot would play now than played then."""
+    with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+        if zipped.comment:
+            return
+        names = zipped.namelist()
+        scripts = {name: zipped.read(name) for name in names if name.endswith(".py")}
+    has_manifest = any(name.partition("/")[2].lower() == "bot.toml" for name in names)
+    if _played_another_class(scripts, has_manifest=has_manifest):
+        raise LoadError(
+            "the release that stored it played its private class, and this one would play the "
+            "public class that it imports. Enter its files again, with BOT = to say which plays"
+        )
+
+
+def _played_another_class(scripts: Mapping[str, bytes], *, has_manifest: bool) -> bool:
+    """Up to 0.2.0, a script's own private class played in place of a public one that it imports."""
+    mains = [name for name in scripts if has_manifest or (is_bot_py(name) and name.count("/") == 1)]
+    mains = [name for name in mains if re.search(rb"class +_", scripts[name])]
+    if not mains:
+        return False
+    sources = {
+        name: read_source(data[: 1 << 20].decode("latin-1")) for name, data in scripts.items()
+    }
+    return has_private_decoy(sources, scripts=mains)
 
 
 def unpack(archive: bytes, folder: Path) -> Path:
@@ -88,13 +142,14 @@ def unpack(archive: bytes, folder: Path) -> Path:
 
 def games_named(source: bytes) -> set[str]:
     """The games that a script or a bot.toml seems to be for, in lower case. Nothing is run."""
-    return {name.decode().lower() for name in _GAME.findall(source)}
+    # Without its zero bytes, UTF-16 can be searched like the other encodings.
+    return {name.decode().lower() for name in _GAME.findall(source.replace(b"\0", b""))}
 
 
 def named_game(archive: bytes) -> str:
     """The one game that a bot's source names, or nothing. This serves for one that cannot load."""
     with zipfile.ZipFile(io.BytesIO(archive)) as files:
-        sources = [name for name in files.namelist() if name.endswith((".py", "bot.toml"))]
+        sources = [name for name in files.namelist() if name.lower().endswith((".py", "bot.toml"))]
         names = {game for name in sources for game in games_named(files.read(name))}
     return names.pop() if len(names) == 1 else ""
 
@@ -123,19 +178,21 @@ def _files(path: Path) -> list[Path]:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    root, waiting, seen = folder.resolve(), [folder], 0
+    root, waiting, seen = folder.resolve(), [(folder, False)], 0
     while waiting:
-        for path in waiting.pop().iterdir():
+        here, is_vendored = waiting.pop()
+        is_vendored = is_vendored or (here != folder and (here / VENDORED).exists())
+        for path in here.iterdir():
             if (seen := seen + 1) > 2 * MOST_FILES:
                 raise LoadError(f"it has too many files and folders: the limit is {MOST_FILES}")
             if len(os.fsencode(name := path.relative_to(folder))) > _LONGEST_PATH:
                 raise LoadError(f"the path {name!s:.60}... is longer than {_LONGEST_PATH} bytes")
-            if not is_part_of_bot(path):
+            if not (is_vendored or is_part_of_bot(path)):
                 continue
             # A link would bring a rival's source, or the database, into the sandbox.
             if path.is_symlink() and root not in Path(os.path.realpath(path)).parents:
                 raise LoadError(f"{name} is a link that leaves its folder")
             if path.is_dir() and not path.is_symlink():
-                waiting.append(path)
+                waiting.append((path, is_vendored))
             else:
                 yield path

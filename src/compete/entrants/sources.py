@@ -14,9 +14,11 @@ _COMMENT_OR_DOCSTRING = re.compile(r"(?s)#[^\n]*|\"\"\".*?(?:\"\"\"|$)|'''.*?(?:
 _CLASS = re.compile(r"(?m)^[ \t]{0,4}class +(\w+) *\(([\w\s.,=\[\]]{1,300})")
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +)?import +(\([\w\s,]{0,999}|[\w., ]{1,999})")
 _TEXT = re.compile(r"""["']([^"'\n]{1,200})(?=["'])""")
-_NOT_AN_ENTRY = re.compile(
-    r"(?i)(^|/)(tests?/|(test|train|conftest|setup\.py$|__init__\.py$)[^/]*$)|_test\.py$"
-)
+_TEST = re.compile(r"(?i)(^|/)(tests?/|(tests?(_[^/]*)?|conftest)\.py$)|_test\.py$")
+_TOOL = re.compile(r"(?i)(^|/)(train[^/]*|setup\.py|__init__\.py)$")
+_SURE_FUNCTION_BOT = re.compile(r"(?m)^def +(get_robot_move\b|agent\b|\w*[aA]gent *\(\s*obs)")
+FUNCTION_BOT = re.compile(r"(?m)^def +(\w*[aA]gent\b|get_robot_move\b|\w+(?= *\(\s*obs))")
+"""Finds the name of a function that may be an agent for Kaggle or a robot for FERIT's contest."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,77 +29,78 @@ class Source:
     """Each class, with the last word of each of its bases."""
     chooses: bool
     """Whether it defines a method `choose`."""
+    has_function_bot: bool
     modules: set[str]
     """The first word of each module that it imports by an absolute name."""
     imported: set[str]
     """Every word of its imports."""
-    from_compete: set[str]
-    """Other names for a bot's base class: an alias of `Bot`, or a built-in bot that it imports."""
+    aliases: set[str]
+    """Other names that it gives to `Bot`."""
+    installed: set[str]
+    """The names that it imports from the built-in bots."""
     files: set[str]
     """The last part of each quoted text, any of which may name a file."""
 
 
 def read_source(text: str) -> Source:
     text = _COMMENT_OR_DOCSTRING.sub("", text)
-    modules, imported, from_compete = set[str](), set[str](), set[str]()
+    modules, imported, aliases, installed = set[str](), set[str](), set[str](), set[str]()
     for module, names in _IMPORT.findall(text):
         imported.update(re.findall(r"\w+", f"{module} {names}"))
         modules.update(
             each.strip().split(" ")[0].split(".")[0] for each in (module or names).split(",")
         )
-        if module.partition(".")[0] == "compete":
-            pattern = r"\w+" if ".bots" in module else r"\bBot +as +(\w+)"
-            from_compete.update(re.findall(pattern, names))
+        if module.startswith("compete.bots"):
+            installed.update(re.findall(r"\w+", names))
+        elif module.partition(".")[0] == "compete":
+            aliases.update(re.findall(r"\bBot +as +(\w+)", names))
     return Source(
         classes={name: set(re.findall(r"\w+", bases)) for name, bases in _CLASS.findall(text)},
         chooses=bool(re.search(r"\bdef +choose\b", text)),
+        has_function_bot=bool(_SURE_FUNCTION_BOT.search(text)),
         modules=modules - {""},
         imported=imported,
-        from_compete=from_compete,
+        aliases=aliases,
+        installed=installed,
         files={re.split(r"[/\\]", each)[-1] for each in _TEXT.findall(text)},
     )
 
 
 def files_with_bots(sources: Mapping[str, Source]) -> list[str]:
-    """The files that define a bot, less tests and those that only hold another file's base."""
-    children: dict[str, set[str]] = {}
-    for source in sources.values():
-        for name, bases in source.classes.items():
-            for base in bases:
-                children.setdefault(base, set()).add(name)
-    waiting = {"Bot"}.union(*(source.from_compete for source in sources.values()))
-    bots = set[str]()  # The classes that descend from those.
-    while waiting:
-        found = children.pop(waiting.pop(), set())
-        bots |= found
-        waiting |= found
-    defining = {path: source for path, source in sources.items() if bots & source.classes.keys()}
-    paths = _likely_entries(list(defining))
-    bases = {
-        base
-        for path in paths
-        for each in defining[path].classes.values()
-        for base in each & defining[path].imported
-    }
-    # The files with a bot that no other class is built on.
-    leaves = [
-        path
-        for path in paths
-        if (bots & defining[path].classes.keys()) - bases - _bases_in(defining[path])
-        or (is_bot_py(path) and defining[path].chooses)
-    ] or paths
-    imported = {word for path in leaves for word in sources[path].imported}
+    """List the files, other than tests, that could be the one that plays."""
+    bots = _bot_classes(sources)
+    choosers = {name for each in sources.values() if each.chooses for name in each.classes}
+    choosers = (choosers & bots).union(*(each.installed for each in sources.values()))
+    # With no `choose` anywhere, loading the file will say what is wrong with it.
+    playable = bots & (choosers | _descendants(choosers, sources)) or bots
+    playable = {name for name in playable if not name.startswith("_")} or playable
+    paths = _unless(_TEST, [p for p, each in sources.items() if playable & each.classes.keys()])
+    imported = {word for path in paths for word in sources[path].imported}
+    if paths:  # A function that nothing imports is then a second bot.
+        direct = files_run_directly(sources)
+        paths += [path for path in direct if sources[path].has_function_bot and path not in paths]
     # A bot.py may only import its bot, and so choose among several.
-    return leaves + [
+    return paths + [
         path
         for path, source in sources.items()
-        if is_bot_py(path) and path not in defining and bots & source.imported - imported
+        if is_bot_py(path) and path not in paths and playable & source.imported
+        if "bot" not in imported
     ]
 
 
+def has_private_decoy(sources: Mapping[str, Source], *, scripts: Sequence[str]) -> bool:
+    """Tell whether a script's own bots are all private, while another file has a public one."""
+    bots = _bot_classes(sources)
+    public = {name for name in bots if not name.startswith("_")}
+    owns = (bots & sources[script].classes.keys() for script in scripts)
+    return any(own and public and not own & public for own in owns)
+
+
 def files_run_directly(sources: Mapping[str, Source]) -> list[str]:
-    """The files that no other imports, for a game that takes a plain function as a bot."""
-    paths = _likely_entries(list(sources))
+    """List the files that no other imports, for a game that takes a plain function as a bot."""
+    paths = _unless(_TEST, list(sources))
+    entries = _unless(_TOOL, paths)
+    paths = [path for path in paths if path in entries or sources[path].has_function_bot]
     imported = {word for path in paths for word in sources[path].imported}
     return [p for p in paths if is_bot_py(p) or PurePosixPath(p).stem not in imported] or paths
 
@@ -112,11 +115,27 @@ def shared_folder(paths: Sequence[str]) -> str:
     return start[: start.rfind("/") + 1]
 
 
-def _bases_in(source: Source) -> set[str]:
-    return {base for name, bases in source.classes.items() for base in bases - {name}}
+def _bot_classes(sources: Mapping[str, Source]) -> set[str]:
+    roots = {"Bot"}.union(*(each.aliases | each.installed for each in sources.values()))
+    return _descendants(roots, sources)
 
 
-def _likely_entries(paths: list[str]) -> list[str]:
+def _descendants(roots: set[str], sources: Mapping[str, Source]) -> set[str]:
+    children: dict[str, set[str]] = {}
+    for source in sources.values():
+        for name, bases in source.classes.items():
+            for base in bases:
+                children.setdefault(base, set()).add(name)
+    waiting, found = set(roots), set[str]()
+    while waiting:
+        new = children.pop(waiting.pop(), set())
+        found |= new
+        waiting |= new
+    return found
+
+
+def _unless(pattern: re.Pattern[str], paths: list[str]) -> list[str]:
+    """Leave out the paths that match, unless all do."""
     # Paths are taken from the folder that they share, which may itself be called "test".
     shared = len(shared_folder(paths))
-    return [path for path in paths if not _NOT_AN_ENTRY.search(path[shared:])] or paths
+    return [path for path in paths if not pattern.search(path[shared:])] or paths

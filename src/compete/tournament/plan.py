@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, with_unique_names
+from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, readmit, with_unique_names
 from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
 from compete.entrants.environment import Environment
 from compete.entrants.spec import Spec, read_spec
@@ -166,7 +166,7 @@ def plan_resume(run: Run, environment: Environment, *, repeated: Mapping[str, Js
         environment.snapshots |= {source: Reader(store).snapshot(source) for source in sources}
         skipped = Reader(store).skipped(run.id)
     for entrant in plan.entrants:
-        environment.restore(entrant)
+        readmit(entrant, environment, game=game, limits=plan.limits, seats=plan.pool.seats)
     return PlannedRun(plan=plan, game=game, skipped=skipped, id=run.id)
 
 
@@ -263,6 +263,8 @@ class _Roster:
         spec, entry = candidates[0]
         self._on_bot(spec.name, bool(entry and entry.extra and entry.extra[0] == "numba"))
         verdict = admit(candidates, self._environment, game=game, limits=limits, seats=pool.seats)
-        if isinstance(verdict, Refusal) and verdict.kind is RefusalKind.DOES_NOT_LOAD:
+        if isinstance(verdict, Admitted):
+            self.notes += [f"{verdict.entrant.name}: {note}." for note in verdict.notes]
+        elif verdict.kind is RefusalKind.DOES_NOT_LOAD:
             self.skipped.setdefault(verdict.bot, verdict.as_skipped())
         return verdict

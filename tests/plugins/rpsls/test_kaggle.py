@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from handins import notebook, tarred, write
 
 from compete import InputError
 
@@ -61,7 +62,41 @@ def test_five_signs_beat_each_other_as_on_kaggle(arena):
         assert rewards[step + 1] - rewards[step] == (0 if own == other else 1 if wins else -1)
 
 
-@pytest.mark.parametrize("sign", ["3", "-1", "None"])
+def test_agents_play_in_every_form_that_kaggle_takes(arena):
+    paper = "def agent(observation, configuration):\n    return 1\n"
+    mean = "def mean(scores):\n    return sum(scores) / len(scores)\n"
+    reads = "SIGN = int(open('/kaggle_simulations/agent/w.txt').read())\nagent = lambda obs: SIGN"
+    files = {
+        "silent.py": "def agent(obs):\n    return 1 if obs.step else None",
+        "writes.ipynb": notebook(f"%%writefile submission.py\n{paper}", mean),
+        "plots.ipynb": notebook(paper, "import a_plotting_library"),
+        "helped.ipynb": notebook("def agent(obs):\n    return int(mean([1]))", mean),
+        "unzipped/main.py": f"import helper\n{paper}",
+        "unzipped/helper.py": "",
+        "absolute.tar.gz": tarred({"main.py": reads, "w.txt": "1"}),
+        "chosen.py": f"{paper}{mean}BOT = agent",
+        "last.py": f"def rock_agent(obs):\n    return 0\n{paper}",
+    }
+    write(arena.bots, files)
+    names = {name.replace("/", ".").partition(".")[0] for name in files}
+    matches = arena.play(
+        "rpsls", bots=names, against=["random"], options={"rules": "rps", "rounds": 2}, matches=1
+    )
+    thrown = {m.seats[0].bot: [each.move for each in m.log if each.seat == 0] for m in matches}
+    assert thrown == {name: [3, 3] for name in names} | {"silent": [2, 3]}
+
+
+def test_where_two_functions_could_be_the_agent_both_are_named(arena):
+    agent = "def {}(obs):\n    return 0\n".format
+    arena.drop("a.py", agent("mine") + "def mean(scores):\n    return 1")
+    arena.drop("b.ipynb", notebook(agent("mine"), agent("sparring")))
+    run = arena.run("rpsls", options={"rules": "rps", "rounds": 1}, matches=1)
+    first, second = (each.reason for each in run.skipped)
+    assert "mine and mean. Say which plays with a last line such as BOT = mine" in first
+    assert "mine and sparring. Say which plays with a last line such as BOT = mine" in second
+
+
+@pytest.mark.parametrize("sign", ["3", "-1", "1.0"])
 def test_a_sign_out_of_range_is_an_illegal_move(arena, sign):
     arena.drop("wild.py", f"def agent(obs): return {sign}")
     seat = play(arena, "wild", "random").seats[0]

@@ -1,11 +1,11 @@
 from compete import Bot
 
 
-class Base(Bot):
+class _Base(Bot):
     def choose(self, state):
         return self.pick(state)
 
 
-class Derived(Base):
+class Derived(_Base):
     def pick(self, state):
         return state.random_move(self.seat, self.rng)

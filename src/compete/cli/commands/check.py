@@ -70,12 +70,12 @@ def command(
             games = ", ".join(environment.registry.games)
             raise InputError(f"{entry.name} names no game. Choose one with --game: {games}.")
         conditions = read_conditions(Settings(**settings), environment.registry)
-        entrant = admit_or_exit(conditions.game, conditions.limits, conditions.pool.seats).entrant
+        admitted = admit_or_exit(conditions.game, conditions.limits, conditions.pool.seats)
         checks = check_bot(
-            entrant, environment, conditions, against=against, matches=settings["matches"]
+            admitted.entrant, environment, conditions, against=against, matches=settings["matches"]
         )
     rerun = ["--game", conditions.game.name, "--bot", file, "--against", against]
-    _report(entry, checks, conditions, rerun=rerun, as_json=as_json)
+    _report(entry, checks, conditions, rerun=rerun, notes=admitted.notes, as_json=as_json)
     context.exit(int(any(check.result.fault for check in checks)))
 
 
@@ -112,13 +112,16 @@ def _report(
     conditions: Conditions,
     *,
     rerun: Sequence[str],
+    notes: Sequence[str],
     as_json: bool,
 ) -> None:
     """`rerun` has the flags with which `compete run` seats the same bots."""
     game, limits = conditions.game.name, conditions.limits
     if as_json:
-        print_json(_document(entry, checks, game=game, limits=limits))
+        print_json(_document(entry, checks, game=game, limits=limits) | {"notes": notes})
         return
+    for note in notes:
+        say(f"Note: {note}.")
     first = checks[0]
     others = first.match.seats
     against = f", against {others[first.seat - 1].bot}" if len(others) > 1 else ""
@@ -201,6 +204,7 @@ def _document(
         "game": game,
         "sound": bool(checks) and not any(check.result.fault for check in checks),
         "problem": "",
+        "notes": [],
         "limits": limits,
         **_usage(checks, limits),
         "matches": [

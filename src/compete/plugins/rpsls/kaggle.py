@@ -29,6 +29,8 @@ def bot_from(agent: KaggleAgent, rules: RuleSet) -> type[Bot]:
             steps = state.rounds + 1  # Kaggle counts the position before the first round.
             configuration = {"signs": len(signs), "episodeSteps": steps, "tieRewardThreshold": 1}
             sign = agent(observation, configuration)
+            if sign is None:  # Kaggle's default action, which its own `statistical` relies on.
+                return signs[0]
             if isinstance(sign, int) and 0 <= sign < len(signs):
                 return signs[sign]
             return f"sign {sign!r:.30}, where Kaggle's are 0 to {len(signs) - 1}"

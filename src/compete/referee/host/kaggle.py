@@ -3,7 +3,7 @@
 import inspect
 import time
 from collections.abc import Callable, Mapping
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from compete.platform.values import Json
@@ -62,7 +62,18 @@ def last_callable(module: ModuleType) -> Callable[..., Any] | None:
     return found if len(needed) <= 2 else None
 
 
+def possible_agents(module: ModuleType) -> list[str]:
+    """Name the last callable, and before it any agents that it would hide, if it seems a helper."""
+    *earlier, (name, last) = [each for each in vars(module).items() if callable(each[1])]
+    if type(last) is not FunctionType or is_named_as_agent(last) or "agent" in name.lower():
+        return [name]
+    functions = [(key, each) for key, each in earlier if type(each) is FunctionType]
+    # One that the last callable calls is its helper.
+    used = last.__code__.co_names
+    return [key for key, each in functions if is_named_as_agent(each) and key not in used] + [name]
+
+
 def is_named_as_agent(function: Callable[..., Any]) -> bool:
-    """For when no game says: whether it or its first parameter has the usual name."""
+    """Tell whether a function or its first parameter has the name that is usual for an agent."""
     first = next(iter(inspect.signature(function).parameters), "")
     return first.startswith("obs") or "agent" in getattr(function, "__name__", "").lower()

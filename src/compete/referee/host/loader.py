@@ -5,13 +5,14 @@ import os
 import random
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pkgutil import resolve_name
 from types import CodeType, FunctionType, ModuleType
+from typing import Any
 
 from compete.platform.bot import Bot
 from compete.platform.game import Game
@@ -22,6 +23,9 @@ from compete.referee.host.wire import Code
 
 # Not the file's own name: a dropped random.py must not hide the standard library's.
 MODULE = "dropped_bot"
+KAGGLE_FOLDER = "/kaggle_simulations/agent"
+"""Where Kaggle puts an agent's files. Here they are in its working folder."""
+_BOT_CLASS = "subclass of compete.Bot with a method choose(self, state)"
 
 
 class NotABotError(Exception):
@@ -43,14 +47,18 @@ def load_bot(code: Code, *, seed: int) -> type[Bot]:
     if code.target:
         installed: type[Bot] = resolve_name(code.target)
         return installed
-    folder = os.path.dirname(code.script)
-    module = _run(code, folder=folder)
-    candidates = _candidates(module, folder=folder)
-    if len(candidates) > 1:
-        names = " and ".join(sorted(each.__name__ for each in candidates))
-        raise NotABotError(f"it has more than one bot, {names}. Start each helper's name with _")
-    if candidates:
-        return candidates[0]
+    module = _run(code, folder=os.path.dirname(code.script))
+    chosen, classes = vars(module).get("BOT"), _bot_classes(module, code)
+    if isinstance(chosen, type):
+        if not _can_play(chosen):
+            raise NotABotError(f"its BOT, {chosen.__name__}, is no {_BOT_CLASS}")
+        return chosen
+    # Any other `BOT` is some value of the author's, as in `BOT, RIVAL = 1, 2`.
+    if isinstance(chosen, FunctionType) or (callable(chosen) and not classes):
+        return _kaggle_bot(module, code, chosen=chosen)
+    if classes:
+        _require_one([each.__name__ for each in classes])
+        return classes[0]
     for game in code.adapters:
         if adapted := resolve_name(game).adapt(module):
             kind: type[Bot] = adapted
@@ -58,14 +66,31 @@ def load_bot(code: Code, *, seed: int) -> type[Bot]:
     return _kaggle_bot(module, code)
 
 
-def _kaggle_bot(module: ModuleType, code: Code) -> type[Bot]:
+def _require_one(names: Sequence[str]) -> None:
+    if len(names) > 1:
+        raise NotABotError(say_ambiguous(names))
+
+
+def say_ambiguous(names: Sequence[str]) -> str:
+    """Tell an author that several classes or functions could play, and how to choose."""
+    shown = [f"{name:.40}" for name in names[:6]]
+    return (
+        f"it has more than one bot, {', '.join(shown[:-1])} and {shown[-1]}. "
+        f"Say which plays with a last line such as BOT = {shown[0]} or BOT = {shown[-1]}"
+    )
+
+
+def _kaggle_bot(module: ModuleType, code: Code, *, chosen: Any = None) -> type[Bot]:
     from compete.referee.host import kaggle  # Few bots need it.
 
-    problem = "it has no subclass of compete.Bot with a method choose(self, state)"
-    if (function := kaggle.last_callable(module)) is None:
+    problem = f"it has no {_BOT_CLASS}"
+    if (function := chosen or kaggle.last_callable(module)) is None:
         raise NotABotError(problem)
+    if not chosen:
+        _require_one(kaggle.possible_agents(module))
+    is_agent = bool(chosen) or kaggle.is_named_as_agent(function)
     if (rules := code.rules) is None:
-        if kaggle.is_named_as_agent(function):
+        if is_agent:
             return type("KaggleBot", (Bot,), {"__doc__": "An agent written for Kaggle."})
         raise NotABotError(problem)
     agent = kaggle.Agent(function, path=code.script, move_time=rules.move_time, bank=rules.bank)
@@ -75,7 +100,7 @@ def _kaggle_bot(module: ModuleType, code: Code) -> type[Bot]:
             return adapted
     except ValueError as error:
         raise NotABotError(f"{problem}. If it is an agent for Kaggle, {error}") from None
-    if kaggle.is_named_as_agent(function):
+    if is_agent:
         problem += f", and {game.name} takes no agents written for Kaggle"
     raise NotABotError(problem)
 
@@ -126,7 +151,7 @@ def _run(code: Code, *, folder: str) -> ModuleType:
 
 def _compile(script: str) -> CodeType:
     with open(script, "rb") as file:
-        source = file.read()
+        source = file.read().replace(KAGGLE_FOLDER.encode(), b".")
     try:
         return compile(source, script, "exec", dont_inherit=True)
     except (SyntaxError, ValueError):
@@ -135,37 +160,30 @@ def _compile(script: str) -> CodeType:
     return compile(decode_text(source), script, "exec", dont_inherit=True)
 
 
-def _candidates(module: ModuleType, *, folder: str) -> list[type[Bot]]:
-    """The file's own bots, else those it imports from its folder, less their helpers."""
-    bots = {
-        each
-        for each in vars(module).values()
-        if isinstance(each, type) and issubclass(each, Bot) and each.choose is not Bot.choose
-    }
-    own = [each for each in bots if each.__module__ == MODULE]
-    if len(own) == 1:
-        return own
-    own = own or [
-        each
-        for each in bots
-        if str(getattr(sys.modules.get(each.__module__), "__file__", "")).startswith(folder)
-    ]
-    return _without_helpers(own)
+def _can_play(kind: type) -> bool:
+    is_abstract = getattr(kind, "__abstractmethods__", None)
+    return issubclass(kind, Bot) and kind.choose is not Bot.choose and not is_abstract
 
 
-def _without_helpers(bots: list[type[Bot]]) -> list[type[Bot]]:
-    """Leave out names that start with `_`, then classes that another uses, then base classes."""
-    bots = [each for each in bots if not each.__name__.startswith("_")] or bots
-    bots = [each for each in bots if not any(_uses(other, each) for other in bots)] or bots
-    return [each for each in bots if not any(each in other.__mro__[1:] for other in bots)]
+def _bot_classes(module: ModuleType, code: Code) -> list[type[Bot]]:
+    """List the public bots that a file defines, or imports from its own folder.
 
+    A class that it imports as the base of a public one of its own is not among them.
+    If none of its subclasses of Bot is public, list the private ones.
+    """
+    folder = [os.path.dirname(code.script), *code.above][-1]
 
-def _uses(user: type[Bot], helper: type[Bot]) -> bool:
-    """Whether the methods of one class name another, which is not a base of its own."""
-    waiting = [each.__code__ for each in vars(user).values() if isinstance(each, FunctionType)]
-    while waiting and not issubclass(user, helper):
-        code = waiting.pop()
-        if helper.__name__ in code.co_names:
+    def is_authors(kind: type) -> bool:
+        if kind.__module__ == MODULE:
             return True
-        waiting += [each for each in code.co_consts if isinstance(each, CodeType)]
-    return False
+        file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+        # A path that the bot added to `sys.path` may lead through its scratch folder.
+        return bool(file and os.path.realpath(file).startswith(os.path.realpath(folder) + os.sep))
+
+    classes = dict.fromkeys(each for each in vars(module).values() if isinstance(each, type))
+    bots = [each for each in classes if issubclass(each, Bot) and each is not Bot]
+    bots = [each for each in bots if is_authors(each)]
+    public = [each for each in bots if not each.__name__.startswith("_")]
+    bases = {base for each in public if each.__module__ == MODULE for base in each.__mro__}
+    public = [each for each in public if each.__module__ == MODULE or each not in bases]
+    return [each for each in public or bots if _can_play(each)]

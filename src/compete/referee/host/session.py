@@ -15,7 +15,7 @@ from compete.platform.options import read_options
 from compete.platform.records import Fault
 from compete.platform.values import Event, Json, Move, brief, clone, encode, freeze
 from compete.referee.host import wire
-from compete.referee.host.loader import NotABotError
+from compete.referee.host.loader import KAGGLE_FOLDER, NotABotError
 from compete.referee.sandbox.runtimes import says_out_of_memory
 
 _VIEW = "$view"
@@ -140,6 +140,8 @@ def fault_of(error: BaseException) -> tuple[Fault, str]:
         or says_out_of_memory(words)
     ):
         return Fault.MEMORY, f"ran out of memory: {words}"
+    if KAGGLE_FOLDER in words:
+        words += ". That folder is Kaggle's: open the file by its name alone"
     return Fault.CRASH, f"raised {words}"
 
 
