@@ -85,7 +85,7 @@ def test_a_stored_bot_never_plays_on_as_another_class(arena, files, cause):
     [(source,)] = arena.sql("SELECT hash FROM sources")
     arena.sql("UPDATE sources SET snapshot = ?", as_released(files)[1])
 
-    resumed = arena.cli("run", "--resume", status=1)
+    resumed = arena.cli("run", "--resume", status=2)
     again = arena.cli("compare", f"ada@{source[:8]}", "random", "--game", "rpsls", status=2)
 
     assert cause in " ".join(resumed.stderr.split())
