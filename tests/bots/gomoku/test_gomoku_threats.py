@@ -14,6 +14,7 @@ from compete.bots.gomoku.threats.search import PROVEN
 from compete.bots.gomoku.threats.shapes import CLOSED_FOUR, FORBIDDEN, SHAPES, UNSTOPPABLE
 from compete.platform.bot import seat_bot
 from compete.plugins.gomoku import Board, Gomoku
+from compete.plugins.gomoku.board import CARO_RULES
 
 RULES = [
     {"size": 9},
@@ -183,9 +184,17 @@ def test_in_caro_a_four_is_not_open_if_one_stone_can_close_both_its_fives(rule, 
     assert (Engine(memory_bits=12).think(board, nodes=100).score > PROVEN) == wins
 
 
+def test_in_caro_it_plays_for_no_line_of_six():
+    black = [(3, 7), (4, 7), (5, 7), (7, 7), (8, 7)]
+    for rule, wins in (("freestyle-caro", True), ("caro", False)):
+        board = opened(black, [(2, 7), (9, 7)], rule=rule)
+        assert (Engine(memory_bits=12).think(board, nodes=100).score > PROVEN) == wins
+
+
 @pytest.mark.parametrize(("closed", "block"), [(3, 9), (10, 4)])
-def test_in_caro_it_blocks_a_four_at_the_end_that_stops_both_fives(closed, block):
-    board = opened([(closed, 7)], [(5, 7), (6, 7), (7, 7), (8, 7)], rule="caro")
+@pytest.mark.parametrize("rule", CARO_RULES)
+def test_in_caro_it_blocks_a_four_at_the_end_that_stops_both_fives(rule, closed, block):
+    board = opened([(closed, 7)], [(5, 7), (6, 7), (7, 7), (8, 7)], rule=rule)
     assert Engine(memory_bits=12).think(board, nodes=100).move == (block, 7)
 
 
@@ -196,12 +205,13 @@ def test_in_caro_a_four_that_one_end_stops_proves_no_win(closed):
 
 
 @pytest.mark.parametrize(("black", "defences"), [([], {3, 4, 8, 9}), ([(2, 7)], {4, 8, 9, 10})])
-def test_in_caro_a_stone_past_the_end_of_a_five_is_among_the_defences(black, defences):
-    board, engine = opened(black, [(5, 7), (6, 7), (7, 7)], rule="caro"), Engine(memory_bits=12)
+@pytest.mark.parametrize("rule", CARO_RULES)
+def test_in_caro_a_stone_past_the_end_of_a_five_is_among_the_defences(rule, black, defences):
+    board, engine = opened(black, [(5, 7), (6, 7), (7, 7)], rule=rule), Engine(memory_bits=12)
     engine.think(board, nodes=1)
     moves, position = engine.search.moves, engine.search.position
     listed = moves.lists[: list_moves(moves, position, UNSTOPPABLE)] & CELL_MASK
-    assert {(x, 7) for x in defences} <= {*map(coordinates, listed)}
+    assert {(x, 7) for x in defences} <= {*map(coordinates, listed)} <= {*board.legal_moves(0)}
 
 
 def test_a_forced_block_spends_its_time_on_the_position_after_it():

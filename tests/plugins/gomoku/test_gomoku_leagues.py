@@ -8,7 +8,9 @@ from compete.bots.gomoku.classic.bots import AlphaBeta, Greedy
 from compete.bots.gomoku.threats import Threats
 from compete.platform.bot import seat_bot
 from compete.platform.errors import InputError
+from compete.platform.store import Reader, Store, migrations
 from compete.plugins.gomoku import Board, Gomoku
+from compete.referee.verify import disagreement
 from compete.testing import check_game
 
 BOTS = [(Greedy, {}), (AlphaBeta, {"depth": 4, "reach": 1}), (Threats, {"nodes": 500})]
@@ -81,7 +83,10 @@ def test_forbidden_cells_are_marked_and_cannot_be_clicked():
         ("caro", 1, "XOO?OOX", False),
         ("caro", 0, "OXX?XX.O", True),
         ("caro", 0, "XX?XXO", True),  # The edge does not block.
-        ("caro", 0, "OXX?XXXO", True),
+        ("caro", 0, "OXX?XXXO", False),
+        ("caro", 1, ".OO?OOO.", False),
+        ("freestyle-caro", 0, "OXX?XXXO", True),
+        ("freestyle-caro", 0, "OXX?XXO", False),
     ],
 )
 def test_each_league_has_its_own_winning_lines(rule, seat, row, wins):
@@ -98,7 +103,7 @@ def test_renju_is_drawn_with_25_cells_left():
     assert (len(board.stones), list(board.ranks())) == (24, [1, 1])
 
 
-@pytest.mark.parametrize("rule", ["renju", "caro"])
+@pytest.mark.parametrize("rule", ["renju", "caro", "freestyle-caro"])
 def test_each_league_keeps_every_contract_and_has_a_book_of_its_own(rule):
     check_game(Gomoku(size=9, rule=rule), matches=1)
     own, usual = (Gomoku(rule=each).setup(2, Random(1)) for each in (rule, "freestyle"))
@@ -137,5 +142,25 @@ def test_built_in_bots_play_legally_among_forbidden_cells(bot):
 def test_built_in_bots_know_which_lines_win(bot):
     caro, cell = drawn("OXX.XXO ....... XOO?OO.", "caro")
     assert choice(bot, caro) in (cell, (6, 2))
+    caro, cell = drawn("XXX.XX. ....... .XX?XX.", "caro")
+    assert choice(bot, caro) == cell
+    caro, cell = drawn("OXX?XXXO", "freestyle-caro")
+    assert choice(bot, caro) == cell
     renju, cell = drawn("OOO?OO", "renju", turn=1)
     assert choice(bot, renju) == cell
+
+
+def test_stored_matches_in_which_six_won_caro_keep_their_rule(arena):
+    settings = {"bots": ["a=random", "b=random"], "options": {"size": 9, "rule": "freestyle-caro"}}
+    arena.run("gomoku", matches=6, seed=3, **settings)
+    with arena.tournament("gomoku", **settings):
+        pass
+    arena.sql("UPDATE pools SET options = replace(options, 'freestyle-caro', 'caro')")
+    arena.sql("UPDATE runs SET plan = replace(plan, 'freestyle-caro', 'caro')")
+    with Store(arena.db) as store:
+        assert disagreement(Gomoku(size=9, rule="caro"), Reader(store).match(3))
+        migrations.freestyle_caro(store.db)
+
+    arena.cli_here("run", "--resume", "--jobs", 1)
+    assert arena.sql("SELECT pool_id, count(*) FROM matches GROUP BY 1") == [(1, 8)]
+    assert arena.json_here("verify")["problems"] == []

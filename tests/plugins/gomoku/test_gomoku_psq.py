@@ -111,6 +111,7 @@ def test_the_header_says_which_name_is_black(psq):
         ((0, 9, 9), "1,Freestyle", "bob", "freestyle"),
         ((0, 0, 9), "1,Caro", "ada", "caro"),
         ((0, 0, 9), "0,Caro", None, "caro"),
+        ((0, 0, 9), "1,FreestyleCaro", "ada", "freestyle-caro"),
     ],
 )
 def test_the_judges_line_gives_the_league_and_a_win_with_no_five(psq, times, trailer, winner, rule):
@@ -125,6 +126,12 @@ def test_caro_goes_on_after_a_five_that_is_blocked_at_both_ends(psq):
     stones = ["4,8", "3,8", "5,8", "9,8", "6,8", "1,1", "7,8", "1,3", "8,8", "1,5"]
     match = psq([HEADER, *stones, "ada", "bob", "-1", "0,Caro2024"])
     assert (match.moves, match.winner) == (10, None)
+
+
+def test_caro_goes_on_after_a_line_of_six(psq):
+    stones = ["3,8", "1,1", "4,8", "1,3", "5,8", "1,5", "7,8", "1,7", "8,8", "1,9", "6,8", "1,11"]
+    match = psq([HEADER, *stones, "ada", "bob", "-1", "0,Caro"])
+    assert (match.moves, match.winner, match.pool.options["rule"]) == (12, None, "caro")
 
 
 @pytest.mark.parametrize("last", ["8,8", "1,1", "16,1"], ids=["foul", "taken", "off the board"])

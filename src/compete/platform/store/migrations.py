@@ -338,6 +338,19 @@ def given_up_runs(db: "Database") -> None:
     db.execute("ALTER TABLE runs ADD COLUMN given_up_at TEXT")
 
 
+def freestyle_caro(db: "Database") -> None:
+    """Rename the rule of Gomoku matches that were played while a line of six won in `caro`."""
+    db.execute(
+        "UPDATE pools SET options = json_set(options, '$.rule', 'freestyle-caro')"
+        " WHERE game = 'gomoku' AND json_extract(options, '$.rule') = 'caro'"
+    )
+    db.execute(
+        "UPDATE runs SET plan = json_set(plan, '$.pool.options.rule', 'freestyle-caro')"
+        " WHERE json_extract(plan, '$.pool.game') = 'gomoku'"
+        " AND json_extract(plan, '$.pool.options.rule') = 'caro'"
+    )
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -353,4 +366,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     notes,
     earlier_seeds,
     given_up_runs,
+    freestyle_caro,
 ]

@@ -14,7 +14,9 @@ from compete.plugins.gomoku import picture
 from compete.plugins.gomoku.renju import EMPTY, foul, run_through
 
 Cell: TypeAlias = tuple[int, int]
-Rule = Literal["freestyle", "exact", "renju", "caro"]
+Rule = Literal["freestyle", "exact", "renju", "caro", "freestyle-caro"]
+CARO_RULES = ("caro", "freestyle-caro")
+"""Under these, a line of just `line` with the opponent's stones at both ends does not win."""
 RENJU_SPARE_CELLS = 25
 """Gomocup's judge calls a Renju match a draw once only this many cells are empty."""
 
@@ -72,7 +74,7 @@ class Board(State):
 
     def must_be_exact(self, seat: int) -> bool:
         """Whether a line of this seat that is longer than `line` fails to win."""
-        return self.rule == "exact" or (self.rule == "renju" and seat == 0)
+        return self.rule in ("exact", "caro") or (self.rule == "renju" and seat == 0)
 
     def forbidden(self) -> dict[Cell, str]:
         """Under Renju, each empty cell that black may not play, with what it would make."""
@@ -92,7 +94,7 @@ class Board(State):
                 if len(run) > line and not self.must_be_exact(seat):
                     return run
                 if len(run) == line and not (
-                    self.rule == "caro" and grid[run.start - step] == grid[run.stop] == 1 - seat
+                    self.rule in CARO_RULES and grid[run.start - step] == grid[run.stop] == 1 - seat
                 ):
                     return run
         return ()

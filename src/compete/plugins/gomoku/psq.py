@@ -27,6 +27,7 @@ _MEANT_AS_STONE = re.compile(r"-?[0-9]*\s*[,;]")
 _SECOND_OPENS = re.compile(r".*:\s*[0-9]+\s*,\s*1\s*,?")
 _RESULT = re.compile(r"([012])\s*,\s*(.*[^-0-9,\s].*)")
 _LEAGUES: dict[Rule, str] = {
+    "freestyle-caro": "FreestyleCaro",  # First, because its name holds two of the others.
     "freestyle": "Freestyle",
     "exact": "Standard",
     "renju": "Renju",

@@ -15,12 +15,12 @@ from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.textfiles import read_text
 from compete.platform.values import Json, brief
-from compete.plugins.gomoku.board import LETTERED, Board, Cell, Rule, lettered_cell
+from compete.plugins.gomoku.board import CARO_RULES, LETTERED, Board, Cell, Rule, lettered_cell
 from compete.plugins.gomoku.picture import STONES
 
 Opening = tuple[Cell, ...]
 
-_BUILTIN = {"renju": "openings-renju.txt", "caro": "openings-caro.txt"}
+_BUILTIN = {"renju": "openings-renju.txt", **dict.fromkeys(CARO_RULES, "openings-caro.txt")}
 SMALLEST_RENJU, LARGEST = 7, 26
 _SEPARATORS = r"[\s,;\"]+"
 
@@ -98,8 +98,8 @@ class Gomoku(Game):
     Black moves first. A line runs across, down or diagonally, and a full board is a draw. A match
     may start from an opening: a few stones that are already placed.
 
-    In freestyle, five or more in a row win. In exact, only five do. In caro, a five that the
-    opponent has blocked at both ends does not win.
+    In freestyle, five or more in a row win. In exact, only five do. Caro is exact, but a five that
+    is blocked at both ends does not win. In freestyle-caro, a longer line wins too.
 
     In renju, black may not make two threes, two fours or more than five, unless the move makes
     five. The board marks those cells.
@@ -114,7 +114,7 @@ class Gomoku(Game):
         *,
         size: Annotated[int, range(3, LARGEST + 1), "Cells a side."] = 19,
         line: Annotated[int, range(2, LARGEST + 1), "Stones in a row that win."] = 5,
-        rule: Annotated[Rule, "Which of Gomocup's leagues: exact is its Standard."] = "freestyle",
+        rule: Annotated[Rule, "What wins. Exact is Gomocup's Standard."] = "freestyle",
         openings: Annotated[str, "builtin, none, or the path of a book."] = "builtin",
     ) -> None:
         if line > size:

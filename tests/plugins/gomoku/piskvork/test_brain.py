@@ -93,7 +93,8 @@ def test_the_bot_is_given_a_little_less_than_the_tighter_limit(info, seconds):
         ("START 9;INFO line 2;TURN 5,5;TURN 5,6", "ERROR The match is over."),
         (
             "INFO rule 2;START 9",
-            "ERROR Rule 2 is not played here, only 0 (freestyle), 1 (exact), 4 (renju), 8 (caro).",
+            "ERROR Rule 2 is not played here, only 0 (freestyle), 1 (exact), 4 (renju), "
+            "8 (freestyle-caro), 9 (caro).",
         ),
         ("SWAP2BOARD", "UNKNOWN command 'SWAP2BOARD'"),
     ],
@@ -117,7 +118,7 @@ def test_any_commands_get_replies_of_one_line_that_the_protocol_has(commands):
         assert re.fullmatch(r"OK|[0-3],[0-3]|name=.*|(ERROR|UNKNOWN) .*", reply)
 
 
-@pytest.mark.parametrize(("rule", "number"), [("renju", 4), ("caro", 8)])
+@pytest.mark.parametrize(("rule", "number"), [("renju", 4), ("freestyle-caro", 8), ("caro", 9)])
 def test_the_managers_league_reaches_the_bot(rule, number):
     engine = FirstCell()
     converse(f"INFO rule {number};START 15;BEGIN", engine)

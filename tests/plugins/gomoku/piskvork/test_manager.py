@@ -253,7 +253,7 @@ def test_a_brain_has_a_moment_after_end_which_cannot_change_the_result(arena):
     assert sum("last words" in seat.output for match in matches for seat in match.seats) == 2
 
 
-@pytest.mark.parametrize(("rule", "number"), [("renju", 4), ("caro", 8)])
+@pytest.mark.parametrize(("rule", "number"), [("renju", 4), ("freestyle-caro", 8), ("caro", 9)])
 def test_a_brain_is_told_its_league(rule, number):
     assert f"INFO rule {number}" in Dialogue(rule=rule).greeting
 

@@ -16,6 +16,7 @@ from compete.bots.gomoku.native import exported, inlined, internal
 from compete.bots.gomoku.native.clock import Budget, Deadline, count_node
 from compete.bots.gomoku.native.struct import Struct, array, number, part, pointer
 from compete.plugins.gomoku import Board, Cell
+from compete.plugins.gomoku.board import CARO_RULES
 
 WINDOW = 7
 EMPTY, BLACK, WHITE, WALL = range(4)
@@ -90,7 +91,7 @@ class Grid(Struct):
     ) -> None:
         super().__init__()
         exact = board.must_be_exact(0), board.must_be_exact(1)
-        self.size, self.line, self.caro = board.size, board.line, board.rule == "caro"
+        self.size, self.line, self.caro = board.size, board.line, board.rule in CARO_RULES
         self.exact = exact[0] | exact[1] << 1
         self.reach, self.budget = reach, Budget(interval=32)
         self.budget.open(deadline)

@@ -20,6 +20,7 @@ from compete.bots.gomoku.threats.position import (
 from compete.bots.gomoku.threats.shapes import (
     BLOCKABLE,
     CLOSED_FOUR,
+    EXACT,
     FOUR,
     FOUR_AND_THREE,
     RESTRICTED,
@@ -115,6 +116,8 @@ def list_moves(moves: Moves, position: ShapeBoard, theirs: int) -> int:
     us, them, ply = position.turn, 1 - position.turn, position.ply
     danger, facing_three = danger_of(theirs), theirs >= UNSTOPPABLE
     least = FOUR if facing_three and not position.white_rule & BLOCKABLE else 1
+    if facing_three and position.white_rule == EXACT | BLOCKABLE:
+        least = 0  # Where six do not win, the cell just past a five may have no shape.
     reply = moves.replies[us * CELLS + position.path[ply + 1]]
     by_shape, by_offset = moves.by_shape, moves.by_offset
     first = end = ply * CELLS
@@ -128,6 +131,8 @@ def list_moves(moves: Moves, position: ShapeBoard, theirs: int) -> int:
             cell = y * ROW + trailing_zeros(cells)
             cells &= cells - 1
             shape = shape_at(position, cell, us)
+            if least == 0 and position.runs[cell] == 0:  # It is taken, or off the board.
+                continue
             if facing_three and not is_four(shape) and not _defends(position, cell):
                 continue
             if restricted and is_forbidden(position, cell):

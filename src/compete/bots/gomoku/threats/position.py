@@ -22,6 +22,7 @@ from compete.bots.gomoku.threats.shapes import (
     classify,
 )
 from compete.plugins.gomoku import Board, Cell
+from compete.plugins.gomoku.board import CARO_RULES
 
 CELL_BITS = 10
 CELLS = 1 << CELL_BITS
@@ -70,7 +71,7 @@ class ShapeBoard(Struct):
 
     def load(self, board: Board) -> None:
         self.size, self.line = board.size, board.line
-        renju, caro = board.rule == "renju", board.rule == "caro"
+        renju, caro = board.rule == "renju", board.rule in CARO_RULES
         self.black_rule = EXACT * board.must_be_exact(0) | BLOCKABLE * caro | RESTRICTED * renju
         self.white_rule = EXACT * board.must_be_exact(1) | BLOCKABLE * caro
         self.reach = board.line - (board.rule == "freestyle")

@@ -6,7 +6,7 @@ of a table is the sum over its traits. benchmarks/gomoku_train.py writes the fil
 
 from itertools import combinations
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from compete.bots.gomoku.threats.moves import ODDS
 from compete.bots.gomoku.threats.position import CELLS
 from compete.bots.gomoku.threats.search import SearchState
 from compete.bots.gomoku.threats.shapes import FORBIDDEN, RUNS, SHAPES, URGENCIES, URGENCY
-from compete.plugins.gomoku.board import Rule
 
 Tables: TypeAlias = dict[str, Any]
 """By a part of `SearchState` and its field, such as `network.hidden`."""
@@ -68,7 +67,8 @@ def expand(weights: Tables) -> Tables:
     return tables
 
 
-TABLES = {rule: expand(read(_FOLDER / f"{rule}.npz")) for rule in get_args(Rule)}
+TABLES = {path.stem: expand(read(path)) for path in _FOLDER.glob("*.npz")}
+TABLES["freestyle-caro"] = TABLES["caro"]
 """They are made on import, which is off the clock."""
 
 

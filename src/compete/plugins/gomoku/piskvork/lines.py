@@ -2,7 +2,7 @@
 
 import re
 
-RULE_NUMBERS = {"freestyle": 0, "exact": 1, "renju": 4, "caro": 8}
+RULE_NUMBERS = {"freestyle": 0, "exact": 1, "renju": 4, "freestyle-caro": 8, "caro": 9}
 NO_LIMIT = 2**31 - 1
 """What `INFO time_left` says of a match that has no time limit."""
 
