@@ -1,14 +1,15 @@
 """These assert what the clock charges, which the machine's load must not change."""
 
 import os
-import re
 import subprocess
 import sys
 
 import pytest
 
 from compete import Fault
+from compete.platform.limits import show_seconds
 from compete.referee import clock
+from compete.referee.player import Poller
 
 THINKER = """
 import threading, time
@@ -79,7 +80,18 @@ def test_a_late_bot_is_ended_within_one_and_a_half_allowances(arena, how):
     (match,) = duel(arena, f"how={how},seconds=60", "random", move_time="200ms")
 
     assert match.seats[0].fault is Fault.TIMEOUT
-    assert 200 <= float(re.match(r"took ([\d.]+)ms", match.seats[0].detail)[1]) <= 300
+    assert 0.2 <= match.seats[0].slowest <= 0.3
+
+
+def test_a_timeout_says_how_the_bot_ended_and_what_made_up_its_limit(arena, monkeypatch):
+    limit = "its limit of 150ms (100ms a move, plus 50ms left in its bank)"
+    (stopped,) = duel(arena, "how=spin,seconds=60", "random", bank="50ms")
+    assert stopped.seats[0].detail == f"was stopped for passing {limit}"
+
+    monkeypatch.setattr(Poller, "_check_limits", lambda _: None)  # It answers between two checks.
+    (late,) = duel(arena, "how=spin,seconds=0.2", "random", bank="50ms")
+    seat = late.seats[0]
+    assert seat.detail == f"answered {show_seconds(seat.slowest - 0.15)} past {limit}"
 
 
 @pytest.mark.usefixtures("backend")

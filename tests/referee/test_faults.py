@@ -8,7 +8,7 @@ from compete import Fault
 SMALL = {"options": {"size": 5, "line": 5, "openings": "none"}, "memory": "64M", "bank": 0}
 
 EVIDENCE = {
-    "spinner": "and had 200ms",
+    "spinner": "was stopped for passing its move time of 200ms, with no time in its bank",
     "raises": "raised ZeroDivisionError: division by zero",
     "calls_exit": "SystemExit",
     "calls_hard_exit": "exited with status 0",
@@ -141,7 +141,7 @@ def test_a_bot_that_cannot_load_is_reported_once_and_left_out(arena):
     assert 'File "bad_syntax.py", line 1' in reasons["bad_syntax"]
     assert 'File "missing_import.py", line' in reasons["missing_import"]
     assert "No module named 'no_such_library'" in reasons["missing_import"]
-    assert "and had 500ms" in reasons["hangs_at_import"]
+    assert "was stopped for passing its limit of 500ms for loading" in reasons["hangs_at_import"]
     assert "Another and TwoBots" in reasons["two_bots"]
     assert "no subclass of compete.Bot" in reasons["no_bot"]
     assert "Did you mean 'gomoku'" in reasons["misspells_its_game"]

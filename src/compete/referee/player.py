@@ -164,7 +164,7 @@ class Player(ABC):
         elif self._is_loaded:
             self._end_turn(freeze(answer))
         elif (seconds := self._clock.stop()) > self._clock.allowance:
-            self._time_out(seconds)
+            self._time_out(seconds, answered=True)
         else:
             self._clock.allow(self._limits.move_time)
             self.answer, self.is_waiting, self._is_loaded = answer, False, True
@@ -173,7 +173,7 @@ class Player(ABC):
         """Whether the move came in time."""
         self.seconds = seconds = self._clock.stop()
         if seconds > self._limits.move_time and not self._clock.draw_on_bank(seconds):
-            self._time_out(seconds)
+            self._time_out(seconds, answered=True)
             return False
         self.answer = move
         self.is_waiting = False
@@ -196,19 +196,33 @@ class Player(ABC):
         elif self.process.thread_count() - 1 > MOST_THREADS:
             self._fail(Fault.MEMORY, f"started more than {MOST_THREADS} threads")
         elif used > self._clock.allowance:
-            self._time_out(used)
+            self._time_out(used, answered=False)
 
     def measure_memory(self) -> int:
         if self.process.is_running:
             self.peak_memory = max(self.peak_memory, self.process.memory())
         return self.peak_memory
 
-    def _time_out(self, seconds: float) -> None:
-        when = "" if self.is_waiting else " while it was not its turn"
-        detail = (
-            f"took {show_seconds(seconds)}{when}, and had {show_seconds(self._clock.allowance)}"
+    def _time_out(self, seconds: float, *, answered: bool) -> None:
+        if answered:
+            late = show_seconds(seconds - self._clock.allowance)
+            detail, hint = f"answered {late} past {self._explain_limit()}", ""
+        else:
+            when = "" if self.is_waiting else " while it was not its turn,"
+            detail = f"was stopped{when} for passing {self._explain_limit()}"
+            hint = self._explain_silence()
+        self._fail(Fault.TIMEOUT, detail, private=hint, seconds=seconds)
+
+    def _explain_limit(self) -> str:
+        limit, bank = show_seconds(self._clock.allowance), self._clock.bank
+        if not self._is_loaded:
+            return f"its limit of {limit} for loading"
+        if not bank:
+            return f"its move time of {limit}, with no time in its bank"
+        move_time = show_seconds(self._limits.move_time)
+        return (
+            f"its limit of {limit} ({move_time} a move, plus {show_seconds(bank)} left in its bank)"
         )
-        self._fail(Fault.TIMEOUT, detail, private=self._explain_silence(), seconds=seconds)
 
     def _diagnose_death(self) -> None:
         seconds, ending = self._seconds_on_turn(), self.process.end()
