@@ -17,7 +17,7 @@ from compete.platform.registry import Registry
 from compete.platform.replay import plies
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.values import Move
-from compete.tournament.config import Settings
+from compete.tournament.config import Settings, read_config
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
 
@@ -93,10 +93,12 @@ def run(
         budget=budget,
         top_up=top_up,
     )
+    config = read_config(Path(bots_dir or "bots").parent / "compete.toml")
     with Environment(
         bots=None if bots_dir is None else Path(bots_dir),
         db=None if db is None else Path(db),
         unconfined=unconfined,
+        allow_installed_bots=config.installed_bots_rule,
     ) as environment:
         planned = plan_run(settings, environment)
         with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:

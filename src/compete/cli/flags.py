@@ -82,8 +82,15 @@ unconfined_flag = click.option(
 
 
 def environment(*, bots: Path, db: Path | None = None, unconfined: bool = False) -> Environment:
-    """One that builds bots as `compete.toml` says."""
-    return Environment(bots=bots, db=db, unconfined=unconfined, builds=read_config().builds)
+    """Make one that builds and admits bots as `compete.toml` says."""
+    config = read_config()
+    return Environment(
+        bots=bots,
+        db=db,
+        unconfined=unconfined,
+        builds=config.builds,
+        allow_installed_bots=config.installed_bots_rule,
+    )
 
 
 def require_named_folder(bots_dir: Path) -> None:

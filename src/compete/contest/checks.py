@@ -151,7 +151,11 @@ def check(contest: Contest, records: ContestStore, submission: Submission) -> No
     report: list[str] = []
     # With no `db`, so that neither its trial matches nor a rejected build are stored.
     hidden = [contest.bots, contest.db.absolute().parent]
-    with Environment(builds=contest.config.builds, private=hidden) as environment:
+    with Environment(
+        builds=contest.config.builds,
+        private=hidden,
+        allow_installed_bots=bool(contest.config.allow_installed_bots),
+    ) as environment:
         environment.require_confinement(needed_by="A check", game=contest.conditions.game)
         try:
             entrant = _admit(contest, records, submission, environment, report=report)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from msgspec import Struct, field
 
 from compete.contest.hosting import Contest
+from compete.entrants.snapshot import is_from_earlier_release
 from compete.leaderboard.records import Standings
-from compete.platform.errors import InputError
+from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Entrant
 from compete.platform.store import Reader, Writer
 from compete.platform.store.contest import ContestStore
@@ -27,6 +28,21 @@ class FinalOrder(Struct, frozen=True, forbid_unknown_fields=True):
     """Only this many take part, from the top of the ladder."""
 
 
+def _require_playable(contest: Contest, records: ContestStore) -> None:
+    """Refuse the final now, if a version that an earlier release accepted would stall it."""
+    reader = Reader(records.store)
+    withdrawn = reader.withdrawn()
+    with contest.environment() as environment:
+        for entrant in (each.entrant for each in records.entries()):
+            if entrant.name in withdrawn or not entrant.source:
+                continue
+            if is_from_earlier_release(reader.snapshot(entrant.source)):
+                try:
+                    contest.readmit(entrant, environment, records.store)
+                except CompeteError as error:
+                    raise InputError(f"{error} Take a new upload, or withdraw it.") from None
+
+
 def start_final(
     contest: Contest,
     records: ContestStore,
@@ -40,6 +56,7 @@ def start_final(
     for name in ("matches", "rounds", "budget", "top"):
         if (count := getattr(order, name)) is not None and not 1 <= count <= MOST_MATCHES:
             raise InputError(f"The final's {name} must be from 1 to {MOST_MATCHES:,}, not {count}.")
+    _require_playable(contest, records)
     with records.durable_transaction():
         withdrawn = Reader(records.store).withdrawn()
         if not contest.is_closed(records):

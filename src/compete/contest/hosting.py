@@ -8,8 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from msgspec.structs import replace
+
 from compete.contest.participants import likeness
-from compete.entrants.admit import admit, require
+from compete.entrants.admit import admit, readmit, require
 from compete.entrants.catalogue import Catalogue, dropped_entry
 from compete.entrants.environment import Environment
 from compete.entrants.spec import read_spec
@@ -57,7 +59,7 @@ class Contest:
         """A plan for these versions, on a seed that is drawn now and never used again."""
         return Plan(
             pool=self.conditions.pool,
-            entrants=entrants,
+            entrants=[*map(self._with_rule, entrants)],
             limits=self.conditions.limits,
             seed=secrets.randbits(63),
             settings={"luck": self.config.luck},
@@ -84,7 +86,23 @@ class Contest:
         return [*(self.config.against or ()), *beats]
 
     def environment(self) -> Environment:
-        return Environment(bots=self.bots, db=self.db, builds=self.config.builds)
+        return Environment(
+            bots=self.bots,
+            db=self.db,
+            builds=self.config.builds,
+            allow_installed_bots=bool(self.config.allow_installed_bots),
+        )
+
+    def _with_rule(self, entrant: Entrant) -> Entrant:
+        is_barred = bool(entrant.source) and not self.config.allow_installed_bots
+        return replace(entrant, bars_installed_bots=is_barred)
+
+    def readmit(self, entrant: Entrant, environment: Environment, store: Store) -> None:
+        """Install a stored version. Raises CompeteError if it cannot play."""
+        if entrant.source:
+            environment.snapshots[entrant.source] = Reader(store).snapshot(entrant.source)
+        game, limits, pool = self.conditions.game, self.conditions.limits, self.conditions.pool
+        readmit(self._with_rule(entrant), environment, game=game, limits=limits, seats=pool.seats)
 
     def claim(self) -> IO[bytes]:
         """Be this contest's only server, until the file is closed or the process ends."""

@@ -1,6 +1,5 @@
 """Who handed in each collected bot. Real names are kept here, and never in the database."""
 
-import os
 import secrets
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -10,6 +9,7 @@ from unicodedata import category, normalize
 import msgspec
 
 from compete.contest.downloads import Student, System
+from compete.entrants.collected import register_path
 from compete.platform.errors import InputError
 
 _COLOURS = """amber azure beige black blue bronze brown coral cream crimson cyan ebony gold green
@@ -64,12 +64,6 @@ class Register(msgspec.Struct, kw_only=True):
             used.add(name.casefold())
             names[student.key] = name
         return names
-
-
-def register_path(bots: Path) -> Path:
-    """Beside the folder of bots, so that the folder can be shared without the names."""
-    folder = Path(os.path.abspath(bots))
-    return folder.with_name(f"{folder.name}.students.json")
 
 
 def read_register(bots: Path) -> Register:

@@ -198,11 +198,8 @@ class _Session:
     def _prepare(self, entrants: Sequence[Entrant]) -> None:
         """One that cannot start here, because its interpreter has gone, must not stop the rest."""
         for entrant in entrants:
-            if entrant.source:
-                snapshot = Reader(self._records.store).snapshot(entrant.source)
-                self._environment.snapshots[entrant.source] = snapshot
             try:
-                self._environment.restore(entrant)
+                self._contest.readmit(entrant, self._environment, self._records.store)
                 self._prepared[entrant.version] = True
             except CompeteError as error:
                 self._prepared[entrant.version] = False

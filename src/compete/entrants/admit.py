@@ -95,6 +95,7 @@ def admit(
         entrant = None
         try:
             entrant = _current(spec, found, environment) if found else _stored(spec, environment)
+            entrant = environment.with_rule(entrant, path=found.path if found else None)
             description = _inspect(
                 entrant, environment, name=spec.name, game=game, limits=limits, seats=seats
             )
@@ -119,20 +120,23 @@ def admit(
 
 
 def readmit(
-    entrant: Entrant, environment: Environment, *, game: Game, limits: Limits, seats: int
-) -> None:
+    stored: Entrant, environment: Environment, *, game: Game, limits: Limits, seats: int
+) -> Entrant:
     """Install a stored entrant, to play on. Raises CompeteError, rather than let it forfeit.
 
-    One that an earlier release admitted is loaded again, as it may not pass today's rules.
+    One that was admitted under other rules, such as an earlier release's, is loaded again.
     """
+    entrant = environment.with_rule(stored)
     environment.restore(entrant)
-    if entrant.source and is_from_earlier_release(environment.snapshots[entrant.source]):
+    archive = environment.snapshots.get(entrant.source)
+    if archive and (entrant != stored or is_from_earlier_release(archive)):
         try:
             _inspect(entrant, environment, name=entrant.name, game=game, limits=limits, seats=seats)
         except LoadError as error:
-            stored = name_with_version(entrant.name, entrant.version)
+            name = name_with_version(entrant.name, entrant.version)
             cause = str(error).partition("\n")[0]
-            raise CompeteError(f"{stored}, as it was stored, no longer loads: {cause}.") from None
+            raise CompeteError(f"{name}, as it was stored, no longer loads: {cause}.") from None
+    return entrant
 
 
 def require(verdict: Admitted | Refusal) -> Entrant:
@@ -256,7 +260,7 @@ def _greet(
     try:
         first_answer(launcher.seat(entrant, briefing))
     except LoadError as error:
-        if advice := _advise_on_protocol(launcher.bots[entrant.version], briefing, environment):
+        if advice := _advise_on_protocol(launcher.runnable(entrant), briefing, environment):
             raise LoadError(advice) from error
         raise
 

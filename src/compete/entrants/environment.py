@@ -8,8 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+from msgspec.structs import replace
+
 from compete.entrants.build import Builder, BuildSettings
 from compete.entrants.catalogue import Catalogue
+from compete.entrants.collected import was_collected, was_uploaded
 from compete.entrants.handin import ProgramPatterns
 from compete.entrants.manifest import read_bot, read_installed
 from compete.entrants.snapshot import check_same_class, unpack
@@ -17,8 +20,9 @@ from compete.entrants.trust import is_trusted, project_of
 from compete.entrants.versions import find_installed
 from compete.platform.errors import CompeteError, InputError, SandboxError
 from compete.platform.game import Game
-from compete.platform.records import Entrant, name_with_version, name_without_version
+from compete.platform.records import Entrant, base_name, name_with_version, name_without_version
 from compete.platform.registry import Registry
+from compete.platform.store import Store
 from compete.referee.launcher import (
     Launcher,
     LoadError,
@@ -36,7 +40,8 @@ class Environment:
     """For one thread at a time. Closing it ends its bots and removes their unpacked files.
 
     With no `db`, results are kept in memory. Bots cannot read `bots`, the folder of `db`, or the
-    folders in `private`.
+    folders in `private`. `allow_installed_bots` says whether dropped bots may use installed ones.
+    If it is None, all may but those that were collected or uploaded.
     """
 
     def __init__(
@@ -48,6 +53,7 @@ class Environment:
         plugins: Iterable[object] = (),
         builds: BuildSettings = BuildSettings(),  # noqa: B008 (it is frozen)
         private: Iterable[Path] = (),
+        allow_installed_bots: bool | None = None,
     ) -> None:
         self.bots = bots
         self.db = db
@@ -55,6 +61,7 @@ class Environment:
         self.registry = Registry(plugins=plugins)
         self.catalogue = Catalogue(self.registry, bots)
         self.builds = builds
+        self.allow_installed_bots = allow_installed_bots
         self.builder = Builder(builds, db=db)
         self.snapshots: dict[str, bytes] = {}
         """The archive of each dropped bot that has been admitted, by its hash."""
@@ -118,13 +125,27 @@ class Environment:
             cause = self._sandbox_problem or "it was turned off"
             raise CompeteError(f"{needed_by} needs the sandbox, and this system has none: {cause}.")
 
+    def with_rule(self, entrant: Entrant, *, path: Path | None = None) -> Entrant:
+        """Mark whether a bot is barred from the installed bots. A stored one has no `path`."""
+        if not entrant.source:
+            return entrant
+        if self.allow_installed_bots is not None:
+            return replace(entrant, bars_installed_bots=not self.allow_installed_bots)
+        name = base_name(entrant.alias_of or entrant.name, entrant.version)
+        bots = path.parent if path else self.bots
+        is_entry = entrant.bars_installed_bots or bool(bots and was_collected(name, bots=bots))
+        if not (is_entry or path):
+            with Store(self.db) as store:
+                is_entry = was_uploaded(name, store)
+        return replace(entrant, bars_installed_bots=is_entry)
+
     def install(self, entrant: Entrant) -> Runnable:
         """Give an entrant to the launcher. Raises LoadError if its files make no bot."""
         bots = self.launcher.bots
         if entrant.version not in bots:
             find = self._unpack if entrant.source else self._find_installed
             bots[entrant.version] = find(entrant)
-        return bots[entrant.version]
+        return self.launcher.runnable(entrant)
 
     def restore(self, entrant: Entrant) -> None:
         """Install an entrant that was admitted earlier or elsewhere. Raises CompeteError."""

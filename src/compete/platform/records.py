@@ -198,6 +198,8 @@ class Entrant(Struct, frozen=True, kw_only=True):
     options: Mapping[str, Any] = {}
     alias_of: str = ""
     """The bot's own name, if it plays under another."""
+    bars_installed_bots: bool = False
+    """Whether it is an entry that may not use a built-in or a plugin's bot."""
 
 
 def name_with_version(name: str, version: str) -> str:

@@ -1,10 +1,10 @@
 """Starting bots in the sandbox: a fresh process for each match, and for each short task."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import msgspec
@@ -14,8 +14,9 @@ from compete.platform.errors import SandboxError
 from compete.platform.game import Game, ranked_by
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry, target_of
-from compete.platform.values import Json
-from compete.referee.host import wire
+from compete.platform.values import Json, encode
+from compete.referee.host import guard, wire
+from compete.referee.installed import installed_bots
 from compete.referee.player import Player, Poller
 from compete.referee.protocols.program import Program, ProgramPlayer, find_variant
 from compete.referee.protocols.python import PythonPlayer
@@ -41,13 +42,16 @@ class Runnable:
     """Slow imports that its template should do."""
     prepare: tuple[str, ...] = ()
     """The modules of the installed bots that it is or imports, which its template prepares."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """More for a program's environment."""
 
 
 class Launcher:
     """For one thread at a time. It starts the bots that have been put in `bots`."""
 
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, sandbox: Sandbox, registry: Registry) -> None:
         self.sandbox = sandbox
+        self._registry = registry
         self.bots: dict[str, Runnable] = {}
         """By version."""
         self._bytecode: dict[str, bytes] = {}
@@ -56,12 +60,30 @@ class Launcher:
     def close(self) -> None:
         self.sandbox.close()
 
+    @cached_property
+    def _installed(self) -> wire.InstalledBots:
+        return installed_bots(self._registry)
+
+    def runnable(self, entrant: Entrant) -> Runnable:
+        """Give an entrant's bot, kept from the installed bots if it is barred from them."""
+        bot = self.bots[entrant.version]
+        if not entrant.bars_installed_bots:
+            return bot
+        if isinstance(bot.code, wire.Code):
+            code = msgspec.structs.replace(bot.code, barred=self._installed)
+            libraries = (*bot.libraries, *self._installed.games)
+            return replace(bot, code=code, libraries=libraries, prepare=())
+        if bot.code.command[0] != sys.executable:
+            return bot
+        barred = encode(self._installed).decode()
+        return replace(bot, variables={"PYTHONPATH": guard.STARTUP_FOLDER, guard.VARIABLE: barred})
+
     def warm(self, entrant: Entrant, briefing: Briefing) -> None:
         """Do the slow part of starting a bot, once.
 
         That is to start its template, and to compile its script or find its dialect's variant.
         """
-        bot, game = self.bots[entrant.version], briefing.game
+        bot, game = self.runnable(entrant), briefing.game
         self.sandbox.warm(_preload(bot, game))
         if isinstance(bot.code, Program):
             if entrant.version not in self._variants:
@@ -83,13 +105,13 @@ class Launcher:
         assert isinstance(code, Program)
         briefing = replace(briefing, settings=code.settings_with(briefing.settings))
         process = self.sandbox.start(
-            _preload(bot, None), limits, bot=bot.path, command=code.command
+            _preload(bot, None), limits, bot=bot.path, command=code.command, variables=bot.variables
         )
         return ProgramPlayer(process, limits, code.dialect(briefing, process.send))
 
     def seat(self, entrant: Entrant, briefing: Briefing) -> Player:
         """Start a fresh process, which loads this bot for a match. Call `warm` first."""
-        bot, limits, game = self.bots[entrant.version], briefing.limits, briefing.game
+        bot, limits, game = self.runnable(entrant), briefing.limits, briefing.game
         code, preload = bot.code, _preload(bot, game)
         if isinstance(code, Program):
             return self.start_program(
@@ -161,14 +183,15 @@ def proven_launcher(
     """A launcher whose guards have just been seen to hold. Raises SandboxError, with the cause."""
 
     def prove(sandbox: Sandbox) -> None:
-        if breaches := Launcher(sandbox).find_breaches(game=game):
+        if breaches := Launcher(sandbox, registry).find_breaches(game=game):
             raise SandboxError(f"a confined process could {', '.join(breaches)}")
 
-    return Launcher(confined_sandbox(packages=_packages(registry), private=private, prove=prove))
+    sandbox = confined_sandbox(packages=_packages(registry), private=private, prove=prove)
+    return Launcher(sandbox, registry)
 
 
 def unconfined_launcher(registry: Registry) -> Launcher:
-    return Launcher(unconfined_sandbox(packages=_packages(registry)))
+    return Launcher(unconfined_sandbox(packages=_packages(registry)), registry)
 
 
 def _packages(registry: Registry) -> set[Path]:

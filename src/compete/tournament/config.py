@@ -195,9 +195,17 @@ class ConfigFile(Struct, frozen=True):
     build_time: _Duration = None
     build_memory: _Size = None
     build_disk: _Size = None
+    allow_installed_bots: Annotated[bool | None, "true or false"] = None
     submission: Annotated[dict[str, Any] | None, "a table with the keys of a bot.toml"] = None
     marks: Annotated[dict[str, Any] | None, "a table with sound, beats and rank"] = None
     contest: Annotated[dict[str, Any] | None, "a table with a title and a deadline"] = None
+
+    @property
+    def installed_bots_rule(self) -> bool | None:
+        """Give `allow_installed_bots`, which is false by default in a class or a contest."""
+        if self.allow_installed_bots is None and (self.marks, self.contest) != (None, None):
+            return False
+        return self.allow_installed_bots
 
     @property
     def builds(self) -> BuildSettings:

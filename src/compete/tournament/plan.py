@@ -165,8 +165,11 @@ def plan_resume(run: Run, environment: Environment, *, repeated: Mapping[str, Js
     with Store(environment.db) as store:
         environment.snapshots |= {source: Reader(store).snapshot(source) for source in sources}
         skipped = Reader(store).skipped(run.id)
-    for entrant in plan.entrants:
+    entrants = [
         readmit(entrant, environment, game=game, limits=plan.limits, seats=plan.pool.seats)
+        for entrant in plan.entrants
+    ]
+    plan = msgspec.structs.replace(plan, entrants=entrants)
     return PlannedRun(plan=plan, game=game, skipped=skipped, id=run.id)
 
 

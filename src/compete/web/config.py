@@ -29,6 +29,7 @@ class Config:
     """Files that a page may name in an option."""
     plugins: Sequence[object] = ()
     builds: BuildSettings = field(default_factory=BuildSettings)
+    allow_installed_bots: bool | None = None
 
     def environment(self) -> Environment:
         """A new one each time, so that a bot which was just dropped is found."""
@@ -38,4 +39,5 @@ class Config:
             unconfined=self.unconfined,
             plugins=self.plugins,
             builds=self.builds,
+            allow_installed_bots=self.allow_installed_bots,
         )

@@ -106,6 +106,17 @@ def test_one_job_many_jobs_and_a_cluster_store_the_same_moves(cluster, tmp_path)
     assert ran.stderr.count("is finished") == 6, "the workers' logs arrive"
 
 
+def test_an_entry_may_not_import_a_built_in_bot_on_a_cluster_either(cluster, arena):
+    cluster.add_worker("east")
+    late = GAMBLER.replace("return state", "import compete.bots.generic.mcts; return state")
+    arena.drop("ada/bot.py", late)
+    arena.drop("ada/pause.txt", "0")
+    (arena.folder / "compete.toml").write_text("[marks]")
+    arena.cli("run", *GOMOKU, "--bot=ada", "--bot=random", "--scheduler", cluster.address)
+    faults = arena.sql("SELECT detail FROM seats WHERE fault IS NOT NULL")
+    assert ["used a built-in" in detail for (detail,) in faults] == [True, True]
+
+
 def test_a_killed_worker_loses_and_doubles_nothing_and_a_late_one_takes_over(cluster, arena):
     doomed = cluster.add_worker("doomed", threads=2)
     bots = drop_gamblers(arena, pause=0.5)

@@ -57,6 +57,7 @@ def command(
         bots=bots_dir,
         unconfined=unconfined,
         builds=read_config().builds,
+        allow_installed_bots=read_config().installed_bots_rule,
         prior=prior,
         current=current,
         with_output=with_output,

@@ -1,6 +1,7 @@
 """What a confined Python process does: read one task from the referee, and carry it out."""
 
 import os
+import sys
 import time
 import traceback
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from compete.platform.options import REQUIRED, options_of, read_options, show_va
 from compete.platform.records import Fault
 from compete.platform.values import decode, encode
 from compete.referee.host import wire
+from compete.referee.host.guard import bar_installed_bots
 from compete.referee.host.loader import NotABotError, load_bot, load_game, precompile
 from compete.referee.host.session import BotSession, fault_of, traceback_of
 
@@ -101,9 +103,27 @@ def perform_task(channel: Channel) -> None:
         channel.write_line(report)
 
 
+def _load(code: wire.Code, channel: Channel, *, seed: int) -> type[Bot]:
+    def forfeit(reason: str) -> NoReturn:
+        """End at once: the bot could catch an exception, and play on as another bot."""
+        own = (code.above or [os.path.dirname(code.script)])[-1]
+        stack = traceback.walk_stack(sys._getframe())
+        frames = traceback.StackSummary.extract(
+            reversed([each for each in stack if each[0].f_code.co_filename.startswith(own)])
+        )
+        with suppress(OSError):
+            os.write(2, "".join(frames.format()).encode(errors="replace"))
+        channel.write_line(encode((Fault.CRASH, reason)))
+        os._exit(1)
+
+    if code.barred:
+        bar_installed_bots(code.barred, forfeit=forfeit)
+    return load_bot(code, seed=seed)
+
+
 def _play(task: wire.Play, channel: Channel) -> NoReturn:
     replica = load_game(task.game, encode(task.game_options)).start(task.setup)
-    kind = load_bot(task.code, seed=task.seed)
+    kind = _load(task.code, channel, seed=task.seed)
     timer = _Timer(task.move_time, channel, is_fair=task.fair_clock)
     session = BotSession(
         kind,
@@ -132,7 +152,7 @@ def warm_up(config: wire.TemplateConfig) -> None:
 
 
 def _inspect(task: wire.Inspect, channel: Channel) -> wire.Description:
-    kind = load_bot(task.code, seed=0)
+    kind = _load(task.code, channel, seed=0)
     if not isinstance(kind.game, str | None):
         raise NotABotError(f"its `game` must be a game's name in quotes, not {kind.game!r}")
     describe = partial(describe_class, kind)

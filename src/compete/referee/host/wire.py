@@ -78,6 +78,8 @@ class Launch(Struct, frozen=True, kw_only=True):
     runtime: Sequence[str] = ()
     command: Sequence[str] = ()
     """If given, the process becomes this program."""
+    variables: Mapping[str, str] = {}
+    """More for that program's environment."""
     scratch: str
     scratch_size: int
     memory: int
@@ -109,6 +111,19 @@ class Rules(Struct, frozen=True, kw_only=True):
     bank: float
 
 
+class InstalledBots(Struct, frozen=True, kw_only=True):
+    """Where the code of the built-in and the plugins' bots is."""
+
+    classes: Sequence[str] = ()
+    """Each as `module:Class`."""
+    paths: tuple[str, ...] = ()
+    """Their files, and their folders, which end in a separator."""
+    listings: Sequence[str] = ()
+    """The `__init__.py` of the packages above a bot's module, which only register bots."""
+    games: Sequence[str] = ()
+    """The games' modules that may load such a bot."""
+
+
 class Code(Struct, frozen=True, kw_only=True):
     """Where a Python bot's class is."""
 
@@ -123,6 +138,8 @@ class Code(Struct, frozen=True, kw_only=True):
     """An agent written for Kaggle does not name its game, so it is taken to be for this one."""
     bytecode: bytes = b""
     """The script, as a `Compile` task gave it. If empty, each process compiles it."""
+    barred: InstalledBots | None = None
+    """What it may not use, if it is an entry."""
 
 
 class Play(Struct, frozen=True, kw_only=True, tag=True):

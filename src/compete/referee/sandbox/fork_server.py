@@ -151,6 +151,7 @@ def _run_bot(confinement: Confinement, pipes: Sequence[int]) -> NoReturn:
         channel.write_line(b"")
         if launch.command:
             os.environ.update(runtime_variables(launch.command[0], memory=launch.memory))
+            os.environ.update(launch.variables)
             _run_program(launch.command)
         else:
             perform_task(channel)

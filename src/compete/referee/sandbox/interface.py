@@ -55,9 +55,18 @@ class Sandbox(ABC):
 
     @abstractmethod
     def start(
-        self, preload: Preload, limits: Limits, *, bot: Path | None, command: Sequence[str] = ()
+        self,
+        preload: Preload,
+        limits: Limits,
+        *,
+        bot: Path | None,
+        command: Sequence[str] = (),
+        variables: Mapping[str, str] = {},
     ) -> "Process":
-        """Start a Python host, or else `command`. `bot` is the file or folder that it may read."""
+        """Start a Python host, or else `command` with `variables` in its environment.
+
+        `bot` is the file or folder that it may read.
+        """
 
     @abstractmethod
     def build_config(self, tools: Sequence[Path], *, limits: BuildLimits) -> BuildConfig:

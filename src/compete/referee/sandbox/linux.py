@@ -1,7 +1,7 @@
 """The back end for Linux: it keeps the templates, and forks a confined process from one."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -49,7 +49,13 @@ class LinuxSandbox(Sandbox):
         self._template(preload)
 
     def start(
-        self, preload: Preload, limits: Limits, *, bot: Path | None, command: Sequence[str] = ()
+        self,
+        preload: Preload,
+        limits: Limits,
+        *,
+        bot: Path | None,
+        command: Sequence[str] = (),
+        variables: Mapping[str, str] = {},
     ) -> Process:
         template = self._template(preload)
         scratch = (MountedScratch if self._tmpfs else WatchedScratch)(self.workspace)
@@ -63,6 +69,7 @@ class LinuxSandbox(Sandbox):
             files=own_files(folder) if is_folder else wire.OwnFiles(),
             runtime=runtime,
             command=command,
+            variables=variables,
             scratch=scratch.path,
             scratch_size=limits.scratch,
             memory=limits.memory,

@@ -47,7 +47,13 @@ class PortableSandbox(Sandbox):
         """Do nothing: each process loads its own libraries."""
 
     def start(
-        self, preload: Preload, limits: Limits, *, bot: Path | None, command: Sequence[str] = ()
+        self,
+        preload: Preload,
+        limits: Limits,
+        *,
+        bot: Path | None,
+        command: Sequence[str] = (),
+        variables: Mapping[str, str] = {},
     ) -> Process:
         scratch = tempfile.mkdtemp(prefix="scratch-", dir=self.workspace)
         folder = "" if bot is None else str(bot if bot.is_dir() else bot.parent)
@@ -57,6 +63,7 @@ class PortableSandbox(Sandbox):
         if command:
             env |= runtimes.scratch_variables(scratch)
             env |= runtimes.runtime_variables(command[0], memory=limits.memory)
+            env |= variables
             group = _start_program(command, cwd=scratch, env=env)
         else:
             loading = encode((preload.modules, preload.prepare)).decode()

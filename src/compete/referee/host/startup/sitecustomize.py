@@ -1,0 +1,18 @@
+"""Python runs this as it starts an entry that is a program. See `guard`."""
+
+import os
+import sys
+from typing import NoReturn
+
+import msgspec
+
+from compete.referee.host.guard import VARIABLE, bar_installed_bots
+from compete.referee.host.wire import InstalledBots
+
+
+def _forfeit(reason: str) -> NoReturn:
+    print(f"It {reason}.", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+bar_installed_bots(msgspec.json.decode(os.environ[VARIABLE], type=InstalledBots), forfeit=_forfeit)
