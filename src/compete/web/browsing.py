@@ -25,7 +25,7 @@ from compete.leaderboard.site.pages import (
     game_names,
     match_rows,
 )
-from compete.leaderboard.site.replays import replay_context, rules_of
+from compete.leaderboard.site.replays import draw, replay_context, rules_of
 from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool, name_with_version
@@ -102,7 +102,8 @@ class ServedSite:
                 match = shown(Reader(store).match(request.path_params["match"]))
                 summary = self.summary(match.pool.id)
                 match, linked = summary.labelled(match), summary.ratings
-            context = replay_context(match, rules_of(match.pool, self.registry), linked=linked)
+            pictures = draw(match, rules_of(match.pool, self.registry))
+            context = replay_context(match, pictures, linked=linked)
         except CompeteError as error:
             raise HTTPException(404, str(error)) from None
         return self.page("replay.html", pool=match.pool, **context)

@@ -12,8 +12,9 @@ from played import random_match, round_robin, store_run
 
 from compete import CompeteError, InputError
 from compete.leaderboard.site import links, publishing, replay_page, write_site
+from compete.leaderboard.site.replays import pictures_in
 from compete.platform.records import Fault, Match, Pool, Seat, Skipped
-from compete.platform.store import Store, rulings
+from compete.platform.store import Reader, Store, rulings
 
 BOTS = ["ada", "bob", "cy"]
 
@@ -263,6 +264,48 @@ def test_a_game_that_is_gone_or_raises_costs_only_its_replays(
     assert replays(out) == []
     with pytest.raises(CompeteError, match="failed to replay"):
         replay_page(matches[0], gomoku)
+
+
+@pytest.mark.parametrize("loss", ["plugin", "version", "picture", "file"])
+def test_a_published_replay_that_cannot_be_drawn_again_stays_linked_and_up_to_date(
+    store, registry, gomoku, out, publish, monkeypatch, loss
+):
+    store_run(store, [random_match(gomoku, ["ada", "bob"], output="PRINTED")])
+    publish(with_output=True)
+    (match,) = store_run(store, [random_match(gomoku, ["ada", "bob"], seed=1)])
+    first, page = Reader(store).match(1), out / "replays/1.html"
+    before = pictures_in(page.read_bytes(), first)
+    if loss == "plugin":
+        monkeypatch.setattr(registry, "games", {})
+    elif loss == "version":
+        monkeypatch.setattr(type(gomoku), "version", 2)
+    elif loss == "picture":
+        monkeypatch.setattr(type(gomoku.start(match.setup)), "scene", lambda *_: 1 / 0)
+    else:
+        monkeypatch.setattr(type(gomoku), "__init__", lambda *_, **__: (out / "gone").read_text())
+    rulings.void(store, match=1, reason="On appeal")
+    (out / ".compete-site.json").unlink()
+
+    assert "Replays are missing" in publish().read_text()
+    assert replays(out) == [1]
+    assert "replays/1.html" in (out / "matches-1.html").read_text()
+    assert pictures_in(page.read_bytes(), first) == before is not None
+    assert "On appeal" in page.read_text() and "PRINTED" not in page.read_text()
+
+
+def test_pictures_are_not_kept_from_another_match_or_a_damaged_page(
+    store, registry, gomoku, out, publish, monkeypatch
+):
+    store_run(store, [random_match(gomoku, ["ada", "bob"])])
+    publish()
+    page = (out / "replays/1.html").read_bytes()
+    for cut in range(0, page.index(b"</script>", page.index(b'id="match"')) - 4, 97):
+        assert pictures_in(page[:cut], Reader(store).match(1)) is None
+    monkeypatch.setattr(registry, "games", {})
+    with Store(None) as other:
+        store_run(other, [random_match(gomoku, ["ada", "bob"], seed=1)])
+        write_site(other, registry, out)
+    assert replays(out) == []
 
 
 def test_imported_results_show_groups_circles_and_perfect_scores(store, out, publish):

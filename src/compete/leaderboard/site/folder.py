@@ -68,6 +68,10 @@ class Folder:
                 "Move it, or choose another folder with --out."
             )
 
+    def read(self, name: str) -> bytes:
+        """Read a page of ours. Empty if there is none."""
+        return (self.path / name).read_bytes() if self._is_ours(name) else b""
+
     def write(self, name: str, text: str) -> None:
         path = self.path / name
         self._put(name, _MARKS[path.suffix] + text.encode(errors="backslashreplace"))

@@ -14,7 +14,7 @@ from typing import Any
 from compete.leaderboard.site import links
 from compete.leaderboard.site.folder import Folder, refreshing
 from compete.leaderboard.site.pages import PoolPages, assets, code_digest, environment, game_names
-from compete.leaderboard.site.replays import replay_context, rules_of
+from compete.leaderboard.site.replays import Pictures, draw, pictures_in, replay_context, rules_of
 from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool
@@ -137,12 +137,20 @@ class _Site:
             match, rated, self.options.with_output, self._code_of(match.game), code_digest()
         )
         if not self.folder.keep(name, stamp):
-            game = rules_of(match.pool, self.registry)
             whole = self.options.published(Reader(self.store).match(match.id))
-            context = replay_context(summary.labelled(whole), game, linked=rated)
+            context = replay_context(summary.labelled(whole), self._pictures(whole), linked=rated)
             page = self._templates.get_template("replay.html")
             self.folder.write(name, page.render(context))
             self.folder.note(name, stamp, [name])
+
+    def _pictures(self, match: Match) -> Pictures:
+        """Draw a match, or if its game no longer can, keep the pictures that were published."""
+        try:
+            return draw(match, rules_of(match.pool, self.registry))
+        except CompeteError:
+            if kept := pictures_in(self.folder.read(links.replay_link(match.id)), match):
+                return kept
+            raise
 
     def _stamp(self, pool: Pool) -> str:
         """Differs whenever the pool's pages would, even in another database with the same ids."""

@@ -1,14 +1,16 @@
 """A match as the viewer reads it, one frame for each ply, and the page that replays it."""
 
+import re
 import zlib
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Container, Mapping, Sequence
 from itertools import compress, count
 from operator import attrgetter, ne
 from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import replace
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import asdict, replace
 
 from compete.leaderboard import wording
 from compete.leaderboard.commentary import own_commentary
@@ -39,6 +41,13 @@ class Frame(Struct, omit_defaults=True, gc=False):
     caption: str = ""
     points: Sequence[float] | None = None
     gauges: Mapping[str, Sequence[float]] | None = None
+
+
+class Pictures(Struct):
+    """All of a replay that only the game's own code can make."""
+
+    colours: Sequence[str]
+    frames: Raw
 
 
 class FrameRecorder:
@@ -103,7 +112,7 @@ def replay_page(match: Match, game: Game, *, with_output: bool = False) -> str:
     """A whole match as one HTML file that needs nothing else."""
     match = match if with_output else redacted(match)
     page = environment().get_template("replay.html")
-    return page.render(replay_context(match, game), alone=True)
+    return page.render(replay_context(match, draw(match, game)), alone=True)
 
 
 def rules_of(pool: Pool, registry: Registry) -> Game:
@@ -116,7 +125,38 @@ def rules_of(pool: Pool, registry: Registry) -> Game:
         raise CompeteError(f"{pool.game} failed: {type(error).__name__}: {error}") from error
 
 
-def replay_context(match: Match, game: Game, *, linked: Container[str] = ()) -> dict[str, Any]:
+def draw(match: Match, game: Game) -> Pictures:
+    try:
+        recorder = FrameRecorder(game.start(match.setup))
+        for ply in plies(match):
+            recorder.advance(ply)
+        return Pictures(game.seat_colours, Raw(encode(recorder.frames)))
+    except Exception as error:
+        raise CompeteError(
+            f"{match.game} failed to replay match {match.id}: {type(error).__name__}: {error}"
+        ) from error
+
+
+def pictures_in(page: bytes, match: Match) -> Pictures | None:
+    """Read the pictures back from a replay's page, unless it is damaged or of another match.
+
+    Another database has the same ids, so a match is known by the time that each move took.
+    """
+    if not (packed := re.search(rb'<script id="match"[^>]*>([^<]*)', page)):
+        return None
+    try:
+        pictures = msgspec.json.decode(zlib.decompress(b64decode(packed[1])), type=Pictures)
+        frames = msgspec.json.decode(pictures.frames)[1:]
+    except (ValueError, zlib.error):
+        return None
+    shown = [[(seat, seconds) for seat, _, seconds in each.get("moves", ())] for each in frames]
+    stored = [[(each.seat, round(each.seconds, 6)) for each in ply.moves] for ply in plies(match)]
+    return pictures if shown == stored else None
+
+
+def replay_context(
+    match: Match, pictures: Pictures, *, linked: Container[str] = ()
+) -> dict[str, Any]:
     """What the template needs. The bots named in `linked` have pages."""
     players = [
         {
@@ -126,19 +166,7 @@ def replay_context(match: Match, game: Game, *, linked: Container[str] = ()) -> 
         }
         for seat in match.seats
     ]
-    return {"match": match, "packed": _pack(match, game, players), "root": "../"}
-
-
-def _pack(match: Match, game: Game, players: list[dict[str, str]]) -> str:
-    """Deflated JSON in base 64: a tenth of the size, and nothing in it can end its element."""
-    try:
-        recorder = FrameRecorder(game.start(match.setup))
-        for ply in plies(match):
-            recorder.advance(ply)
-        whole = {"players": players, "colours": game.seat_colours, "frames": recorder.frames}
-        document = encode(whole | {"commentary": own_commentary(match)})
-    except Exception as error:
-        raise CompeteError(
-            f"{match.game} failed to replay match {match.id}: {type(error).__name__}: {error}"
-        ) from error
-    return b64encode(zlib.compress(document, 3)).decode()
+    document = {"players": players, "commentary": own_commentary(match), **asdict(pictures)}
+    # Deflated JSON in base 64: a tenth of the size, and nothing in it can end its element.
+    packed = b64encode(zlib.compress(encode(document), 3)).decode()
+    return {"match": match, "packed": packed, "root": "../"}
