@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 _TOKEN = re.compile(
     r"""
-      \[[ \t]*+(?P<tag>\w++)[ \t]*+"(?P<value>(?:\\.|[^"\\\n]|"(?![ \t]*+\]))*+)"[ \t]*+\]
+      \[\s*+(?P<tag>\w++)\s*+"(?P<value>(?:\\.|[^"\\\n]|"(?!\s*+\]))*+)"\s*+\]
     | (?P<comment>\{[^}]*+\}?|;.*|^%.*)
     | (?P<broken>\[.*)
     | (?P<moves>[^\s\[{;][^\[{;\n]*+)
@@ -22,24 +22,31 @@ _TOKEN = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+_NEEDED = ("White", "Black", "Result")
+_FORFEIT = re.compile(r"\+[/:-]?-|-[/:-]?[+-]|0-0|[01]f?-[01]\(?ff?\)?")
+"""How pairing programs write a game for which a side did not come: `+/-`, `0-0`, `1F-0F`."""
 
 
 def is_pgn(text: str) -> bool:
-    return re.search(r'^[ \t]*\[(White|Black) +"', text[:20_000], re.MULTILINE) is not None
+    return re.search(r'^[ \t]*\[\s*(White|Black)\s*"', text[:20_000], re.MULTILINE) is not None
 
 
 def read_pgn(text: str, *, source: str) -> list[ResultRow]:
     """Every finished game, with White first. The first bad one is an error that names its line."""
     rows: list[ResultRow] = []
     left_out: Counter[str] = Counter()
-    name_of, score_of = cache(_name), cache(read_score)
+    name_of, score_of, is_forfeit = cache(_name), cache(read_score), cache(_is_forfeit)
     for start, tags in _games(text, source):
         try:
-            if missing := [tag for tag in ("White", "Black", "Result") if tag not in tags]:
+            if missing := [tag for tag in _NEEDED if tag not in tags]:
                 raise ValueError(f"this game has no {missing[0]} tag")
             white, black = name_of(tags["White"]), name_of(tags["Black"])
             if tags["Result"].strip() == "*":
                 left_out["unfinished"] += 1
+            elif "bye" in (white.lower(), black.lower()):
+                left_out["a bye"] += 1
+            elif is_forfeit(tags["Result"]) or tags.get("Termination", "").lower() == "unplayed":
+                left_out["forfeited without play"] += 1
             elif "?" in (white, black) or white == black:
                 left_out["without two different, known players"] += 1
             else:
@@ -59,7 +66,7 @@ def _games(text: str, source: str) -> Iterator[tuple[int, dict[str, str]]]:
     tags: dict[str, str] = {}
     for token in _TOKEN.finditer(text):
         if tag := token["tag"]:
-            if tags and (has_moves or (tag == "White" and tag in tags)):
+            if tags and (has_moves or (tag in tags and tag in _NEEDED)):
                 yield start, tags
                 tags = {}
             if not tags:
@@ -75,6 +82,10 @@ def _games(text: str, source: str) -> Iterator[tuple[int, dict[str, str]]]:
             raise _at(token.start(), text, source, "this comment's { is never closed")
     if tags:
         yield start, tags
+
+
+def _is_forfeit(result: str) -> bool:
+    return bool(_FORFEIT.fullmatch("".join(result.lower().split())))
 
 
 def _name(value: str) -> str:
