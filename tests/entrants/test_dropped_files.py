@@ -157,6 +157,18 @@ def test_a_version_depends_on_contents_alone(arena):
     assert snapshot.take_snapshot(path).hash != before.hash
 
 
+def test_numpys_own_generators_follow_the_seed(arena):
+    arena.drop(
+        "ada.py", f"from numpy.random import default_rng\nprint(default_rng().random())\n{BOT}"
+    )
+    settings = TINY | {"matches": 2, "bots": ["ada", "random"], "seed": 1}
+    first, second = (
+        [match.seat_of("ada").output for match in arena.play("gomoku", **settings)] for _ in "ab"
+    )
+    assert first == second
+    assert len(set(first)) == 2
+
+
 def test_a_link_at_the_top_is_followed_only_to_a_bot_outside_the_folder(arena):
     arena.drop("rival.py", BOT)
     (work := arena.folder / "work").mkdir()
@@ -215,3 +227,4 @@ def test_a_games_name_may_be_in_any_case(arena):
     arena.cli("run", "--option", "rounds=1", "--jobs", 1)
 
     assert [match["game"] for match in arena.json("matches")["matches"]] == ["rpsls"] * 2
+    assert arena.json("debug", 1, "bots/ada.py")["same"] is True

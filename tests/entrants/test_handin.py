@@ -85,6 +85,11 @@ SOUND = {
         "out/moves.txt": "earlier",
         "big.log": "earlier\n" * 500_000,
     },
+    "log-as-data": {
+        "bot.py": bot(before="assert open('games.log').read()"),
+        "games.log": "earlier\n" * 10_000,
+    },
+    "notebook-in-utf-16": {"a.ipynb": notebook(BOT).encode("utf-16")},
     "notebook": {
         "Untitled3.ipynb": notebook(
             "!pip install compete\n%matplotlib inline",

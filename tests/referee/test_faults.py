@@ -142,7 +142,7 @@ def test_a_bot_that_cannot_load_is_reported_once_and_left_out(arena):
     assert 'File "missing_import.py", line' in reasons["missing_import"]
     assert "No module named 'no_such_library'" in reasons["missing_import"]
     assert "was stopped for passing its limit of 500ms for loading" in reasons["hangs_at_import"]
-    assert "Another and TwoBots" in reasons["two_bots"]
+    assert "TwoBots and Another" in reasons["two_bots"]
     assert "no subclass of compete.Bot" in reasons["no_bot"]
     assert "Did you mean 'gomoku'" in reasons["misspells_its_game"]
     assert "no bot.py" in reasons["empty"]

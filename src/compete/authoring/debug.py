@@ -117,7 +117,7 @@ class Debugger:
         position, name = self.position, self.entry.name
         self._began = time.process_time()
         kind = loader.load_bot(self._code, seed=position.seed)
-        if kind.game not in (None, position.game.name):
+        if kind.game is not None and kind.game.lower() != position.game.name.lower():
             raise InputError(f"{name} plays {kind.game}, not {position.game.name}.")
         # Today's code may no longer take every option that the stored bot had.
         kept = {key: text for key, text in self._stored_options.items() if key in options_of(kind)}

@@ -42,6 +42,7 @@ _OWN_COPY = re.compile(r"(?<![^/])(src/)?compete/platform/bot\.py$")
 _OWN_FOLDERS = ("src/compete/", "tests/", "examples/", "benchmarks/", "docs/")
 _ADDED_ENDING = re.compile(r"(?i)(\.ipynb|\.zip)\.(txt|json)$")
 _BUILD_FILES = ("makefile", "gnumakefile", "cmakelists.txt", "cargo.toml", "go.mod")
+_WRITE_MODE = re.compile(r"[aw][bt+]*|r[bt]?\+[bt]?")
 _COPY_NUMBER = re.compile(r"( ?\(\d+\)| - Copy| copy)+$")
 
 
@@ -351,6 +352,8 @@ class _Handin:
             if path.startswith(root):
                 yield member.at(path.removeprefix(root))
         renamed: dict[str, Member] = {}
+        texts = {text for source in self.sources.values() for text in source.files}
+        writes_files = not script or "logging" in imported or any(map(_WRITE_MODE.fullmatch, texts))
         spellings = {word.lower(): word for word in imported}
         for path, member in files.items():
             file = PurePosixPath(path)
@@ -363,8 +366,11 @@ class _Handin:
                         names = f"{twin.name} and {member.name}"
                         raise LoadError(f"{names} could each be {stem}.py. Hand in only one")
                     path = plain
-            is_old_log = file.suffix == ".log" and member.size > _LARGEST_LOG
-            yield in_memory(path, b"") if is_old_log else member.at(path)
+            if writes_files and file.suffix == ".log" and member.size > _LARGEST_LOG:
+                # Only a small file is copied into a match, and so can be added to.
+                self.notes.append(f"{path} is emptied, as an old log. If it is data, rename it")
+                member = in_memory(path, b"")
+            yield member.at(path)
 
 
 def without_clutter(members: Sequence[Member]) -> list[Member]:

@@ -12,6 +12,7 @@ import msgspec
 
 from compete.entrants.magics import MagicError, Translator
 from compete.entrants.sources import FUNCTION_BOT
+from compete.platform.textfiles import decode_text
 from compete.referee.host.loader import say_ambiguous
 from compete.referee.launcher import LoadError
 
@@ -86,7 +87,7 @@ def convert_notebook(data: bytes, *, name: str) -> tuple[dict[str, str], list[st
 
 def _code_cells(data: bytes, *, name: str) -> Iterator[tuple[int, str]]:
     try:
-        notebook = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=_Notebook)
+        notebook = msgspec.json.decode(decode_text(data), type=_Notebook)
     except (ValueError, RecursionError):
         raise LoadError(f"{name} is not a whole notebook. Save it again") from None
     cells = ["".join(cell.source) for cell in notebook.cells if cell.cell_type == "code"]

@@ -127,6 +127,8 @@ def _seed_globals(seed: int) -> None:
     random.seed(seed)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(seed % 2**32)
+        # Where `default_rng()` gets its entropy when it is given no seed.
+        numpy_random.bit_generator.randbits = random.Random(seed + 1).getrandbits
     if torch := sys.modules.get("torch"):
         torch.default_generator.manual_seed(seed)
 
