@@ -168,7 +168,7 @@ def _by_parameter(command: click.Command, settings: dict[str, Any]) -> dict[str,
 def _keys_for(command: str | None) -> set[str]:
     if command == "import":  # Its --game is a label for results from elsewhere.
         return _PATHS
-    if command == "feedback":  # Its --out is private, so it is never the site's folder.
+    if command in ("feedback", "similar"):  # Their --out is private, and never the site's folder.
         return {"game", *_PATHS} - {"out"}
     return {"game", *_PATHS, *(_CONDITIONS if command in _MATCH_COMMANDS else ())}
 

@@ -54,7 +54,7 @@ def convert_notebook(data: bytes, *, name: str) -> tuple[dict[str, str], list[st
     """
     translator, cells, notes = Translator(), [], []
     left_out: dict[str, list[int]] = {}
-    for number, source in _code_cells(data, name=name):
+    for number, source in code_cells(data, name=name):
         try:
             text, lines = translator.translate(source)
             cells += [_read_cell(number, text)] if text else []
@@ -85,7 +85,7 @@ def convert_notebook(data: bytes, *, name: str) -> tuple[dict[str, str], list[st
     return files, notes
 
 
-def _code_cells(data: bytes, *, name: str) -> Iterator[tuple[int, str]]:
+def code_cells(data: bytes, *, name: str) -> Iterator[tuple[int, str]]:
     try:
         notebook = msgspec.json.decode(decode_text(data), type=_Notebook)
     except (ValueError, RecursionError):

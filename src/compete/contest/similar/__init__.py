@@ -1,0 +1,1 @@
+"""`compete similar`: entries' source, its fingerprints, their comparison, and the page."""
