@@ -5,7 +5,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from compete.platform.records import Limits, Match, Played, Seat
+from compete.platform.records import Entrant, Limits, Match, Played, Seat
 from compete.platform.registry import pool_of
 from compete.platform.replay import final_ranks
 from compete.platform.store import Writer
@@ -66,6 +66,9 @@ def store_run(store, matches, *, skipped=()):
     """Store matches of one pool as a run, and give them back with their ids."""
     writer = Writer(store)
     run = writer.start_run(matches[0].pool, kind="run", skipped=skipped)
+    seats = [seat for match in matches for seat in match.seats]
+    entrants = [Entrant(name=seat.bot, version=seat.version) for seat in seats]
+    writer.make_current(matches[0].game, entrants)
     numbered = [replace(match, number=n, rotation=n) for n, match in enumerate(matches)]
     return writer.add_matches(run, numbered)
 

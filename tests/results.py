@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from compete.leaderboard.standings import standings
-from compete.platform.records import Match, Pool, Seat
+from compete.platform.records import Entrant, Match, Pool, Seat
 from compete.platform.store import Reader, Store, Writer
 
 POOL = Pool(game="made-up", version=1, seats=2)
@@ -37,6 +37,9 @@ def stored(matches, *, store=None, rotation=1):
     """A store with these matches as one more run, every `rotation` of them sharing a setup."""
     store = store or Store(None)
     run = Writer(store).start_run(matches[0].pool, kind="run")
+    seats = [seat for match in matches for seat in match.seats]
+    entrants = [Entrant(name=seat.bot, version=seat.version) for seat in seats]
+    Writer(store).make_current(matches[0].game, entrants)
     numbered = [replace(each, number=n, rotation=n // rotation) for n, each in enumerate(matches)]
     Writer(store).add_matches(run, numbered)
     return store

@@ -14,7 +14,7 @@ from compete.leaderboard.records import DEFAULT_PRIOR, BotVersion
 from compete.tournament.formats import schedule_for
 from compete.tournament.formats.schedule import Field
 
-Result = namedtuple("Result", "bots ranks faulted rotation")
+Result = namedtuple("Result", "bots ranks faulted rotation digest", defaults=[0])
 
 
 def play(name, elos, *, rng, advantage=0.0, shared=0.0, drawn=0.0, crashers=(), **settings):
@@ -98,7 +98,15 @@ def points_coverage(*, trials, bots, deals, seats=1, skewed=False, seed=1):
         expected = rng.normal(size=bots)[seated].sum(axis=1)
         points = (expected + noise(deals)[deal] + noise(len(deal)))[:, None].repeat(seats, axis=1)
         never = np.zeros(seated.shape, dtype=bool)
-        means = Means(size=bots, bots=seated, points=points, forfeited=never, luck=deal)
+        means = Means(
+            size=bots,
+            bots=seated,
+            points=points,
+            forfeited=never,
+            luck=deal,
+            sample=deal,
+            least=None,
+        )
         covered += [
             row.low < expected[(seated == row.bot).any(axis=1)].mean() < row.high
             for row in means.ranking(versions, listed=np.ones(bots, dtype=bool))

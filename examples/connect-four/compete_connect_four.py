@@ -9,6 +9,7 @@ class ConnectFour(Game):
     """Drop discs into columns. Four in a line wins."""
 
     name = "connect-four"
+    least_points = 0
     move_time = 0.1
     seat_colours = ("#d7372f", "#f2c230")
 

@@ -11,6 +11,7 @@ class KuhnPoker(Game):
     name = "kuhn-poker"
     move_time = 0.1
     ranked_by = "points"
+    least_points = -2
 
     def start(self, setup):
         return Hand()

@@ -155,10 +155,15 @@ def _positions(game: str, registry: Registry, db: Path) -> Iterator[Position]:
 
 
 def ratings(
-    game: str, *, prior: float = DEFAULT_PRIOR, db: str | PathLike[str] = "compete.db"
+    game: str, *, prior: float | None = None, db: str | PathLike[str] = "compete.db"
 ) -> list[Rating]:
-    """The ratings of a game's pool that was last played, best first."""
-    found = _latest_standings(game, prior=prior, db=Path(db))
+    """The ratings of a game's pool that was last played, best first.
+
+    `prior` defaults to the one in `compete.toml`, as it does for the commands.
+    """
+    found = _latest_standings(
+        game, prior=read_config().prior if prior is None else prior, db=Path(db)
+    )
     return list(found.ratings) if found else []
 
 

@@ -59,6 +59,8 @@ class Simulation:
         self.ladder.charge(
             replace(match, seats=[replace(s, seconds=self.seconds[s.bot]) for s in seats])
         )
+        entrants = [Entrant(name=seat.bot, version=seat.version) for seat in match.seats]
+        Writer(self.store).make_current(match.game, entrants)
         Writer(self.store).add_matches(self.run, [match])
 
 

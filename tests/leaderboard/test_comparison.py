@@ -54,8 +54,10 @@ def compared(pairs):
     """Each pair is the new bot's score in both matches, and the setup."""
     comparison = ByWins("new", Sprt())
     for rotation, (score, setup) in enumerate(pairs):
-        comparison.add(duel("new", "old", score, number=2 * rotation, setup=setup))
-        comparison.add(duel("old", "new", 1 - score, number=2 * rotation + 1, setup=setup))
+        comparison.add(duel("new", "old", score, number=2 * rotation, digest=hash(setup) or -1))
+        comparison.add(
+            duel("old", "new", 1 - score, number=2 * rotation + 1, digest=hash(setup) or -1)
+        )
     return comparison
 
 

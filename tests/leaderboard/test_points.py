@@ -3,8 +3,11 @@
 import csv
 import io
 import sys
+from itertools import combinations, product
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from installing import add_to_path
 from results import rated, stored
 from simulated import points_coverage
@@ -15,9 +18,11 @@ from compete.leaderboard.comparison import Sprt
 from compete.leaderboard.points_comparison import ByPoints
 from compete.leaderboard.reports import standings_json, write_standings
 from compete.leaderboard.site import write_site
+from compete.leaderboard.wording import remarks
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 
+REGISTRY = Registry()
 GAME = """
 from compete import Game, State, hookimpl
 
@@ -70,7 +75,7 @@ def compete_games():
 """
 
 
-def scored(points, *, seed=0, number=0):
+def scored(points, *, least=None, **fields):
     """A match in which each bot got its points. Those given in a list forfeited with them."""
     seats = [
         Seat(bot=bot, points=each[0], fault=Fault.CRASH, forfeit_ply=1)
@@ -78,13 +83,13 @@ def scored(points, *, seed=0, number=0):
         else Seat(bot=bot, points=each, rank=1)
         for bot, each in points.items()
     ]
-    pool = Pool(game="made-up", version=0, seats=len(seats), ranked_by="points")
-    return Match(pool=pool, seats=seats, seed=seed, number=number)
+    pool = Pool(game="made-up", version=0, seats=len(seats), ranked_by="points", least_points=least)
+    return Match(pool=pool, seats=seats, **{"seed": 0} | fields)
 
 
-def alone(**series):
+def alone(least=None, **series):
     return [
-        scored({bot: points}, seed=seed)
+        scored({bot: points}, seed=seed, least=least)
         for bot, each in series.items()
         for seed, points in enumerate(each)
     ]
@@ -122,7 +127,9 @@ def test_shared_luck_cancels_out_of_a_difference():
 
 
 def test_equal_means_share_a_place_and_a_forfeit_never_beats_playing_on():
-    table = rated(alone(a=[-1, -3], b=[-3, -1], bad=[-9, -9], quits=[[0], [0]], picky=[-1, [0]]))
+    table = rated(
+        alone(-9, a=[-1, -3], b=[-3, -1], bad=[-9, -9], quits=[[0], [0]], picky=[-1, [0]])
+    )
     assert [(row.bot, row.rank, row.value) for row in table.rows] == [
         ("a", 1, -2),
         ("b", 1, -2),
@@ -132,10 +139,73 @@ def test_equal_means_share_a_place_and_a_forfeit_never_beats_playing_on():
     ]
 
 
-@pytest.mark.parametrize(("beside_bad", "mean"), [(-9, -9), (9, -4.5)], ids=["team", "rivals"])
-def test_a_forfeit_gains_a_partner_nothing_and_costs_a_rival_nothing(beside_bad, mean):
+@pytest.mark.parametrize(("least", "mean"), [(-20, -5), (None, 5)])
+def test_quitting_before_a_loss_that_nobody_has_had_does_not_pay(least, mean):
+    table = rated(alone(least, careful=[0, 0], quitter=[10, [0]]))
+    assert [(row.bot, row.rank, row.value) for row in table.rows] == [
+        ("careful", 1, 0),
+        ("quitter", 2, mean),
+    ]
+    assert ("share of forfeits first" in " ".join(remarks(table))) == (least is None)
+
+
+@pytest.mark.parametrize("beside_bad", [-9, 9], ids=["team", "rivals"])
+def test_a_forfeit_neither_helps_nor_harms_the_other_seat(beside_bad):
     matches = [scored({"ada": -9, "bad": beside_bad}), scored({"ada": 0, "quits": [0]}, seed=1)]
-    assert {row.bot: row.mean for row in rated(matches).scores}["ada"] == mean
+    assert {row.bot: row.mean for row in rated(matches).scores}["ada"] == -9
+
+
+@given(st.integers(2, 4), st.sampled_from([0.1, 0.5, 1]), st.randoms(use_true_random=True))
+def test_equal_bots_get_equal_means_whoever_crashes_at_their_table(seats, risk, rng):
+    bots, matches = [*"abcde"], []
+    worth = [[rng.randint(0, 26) for _ in range(seats)] for _ in range(3)]
+    tables = [*combinations(bots, seats), *[("crash", *rng.sample(bots, seats - 1)) for _ in "123"]]
+    for table, deal, turn in product(tables, range(3), range(seats)):
+        points = dict(zip(table[turn:] + table[:turn], worth[deal], strict=True))
+        if "crash" in table and rng.random() < risk:
+            points = dict.fromkeys(points, 0) | {"crash": [0]}
+        matches.append(scored(points, seed=deal, least=0))
+    rows = [
+        row
+        for row in rated(matches, rotation=seats, registry=REGISTRY).scores
+        if row.bot != "crash"
+    ]
+    assert [row.mean for row in rows] == pytest.approx([sum(map(sum, worth)) / 3 / seats] * 5)
+    assert len({row.rank for row in rows}) == 1
+
+
+def test_a_quitter_cannot_rob_its_rival_of_the_matches_that_it_would_lose():
+    hands = [{"quits": 1, "ada": -1}] * 2 + [{"quits": [-2], "ada": 2}]
+    table = rated([scored(hand, seed=seed, least=-2) for seed, hand in enumerate(hands)])
+    assert [(row.bot, row.mean) for row in table.scores] == [("ada", 0), ("quits", 0)]
+
+
+def test_a_bot_that_only_met_a_crasher_is_shown_apart():
+    table = rated([scored({"ada": -5, "bob": -7}), scored({"cy": 0, "crash": [0]}, seed=1)])
+    assert [[row.bot for row in group] for group in table.groups] == [
+        ["ada", "bob", "crash"],
+        ["cy"],
+    ]
+
+
+def test_repeats_do_not_narrow_a_mean():
+    def play(times):
+        sure = [("ada", 3, 1), ("ada", 5, 2), ("bob", 1, 1), ("bob", 4, 2)] * times
+        matches = [
+            scored({bot: points}, seed=n // 4 * 2 + digest, digest=digest)
+            for n, (bot, points, digest) in enumerate(sure)
+        ]
+        return [
+            (row.low, row.mean, row.high, row.better_than_next) for row in rated(matches).scores
+        ]
+
+    assert play(20) == play(1)
+
+
+def test_two_versions_are_compared_in_the_same_company():
+    tables = [{"old": 9, "weak": 0}, {"old": 1, "strong": 8}, {"new": 3, "strong": 6}] * 4
+    table = rated([scored(each, seed=seed) for seed, each in enumerate(tables)])
+    assert table.gap("new", "old").elo == 2 and table.gap("new", "weak") is None
 
 
 def test_in_a_comparison_a_partners_forfeit_is_no_gain():
@@ -144,6 +214,30 @@ def test_in_a_comparison_a_partners_forfeit_is_no_gain():
     for number, table in enumerate(tables):
         comparison.add(scored(table, number=number))
     assert (comparison.pairs, comparison.gain()[0]) == (1, 0)
+
+
+@pytest.mark.parametrize("least", [-20, None])
+def test_in_a_comparison_quitting_does_not_pay(least):
+    comparison = ByPoints("new", Sprt(), seats=1)
+    for number in range(0, 400, 2):
+        comparison.add(scored({"new": [0] if number % 3 else 10}, number=number, least=least))
+        comparison.add(scored({"old": 0}, number=number + 1, least=least))
+    assert (comparison.verdict, comparison.forfeits_more) == ("not_better", least is None)
+
+
+def test_a_bot_is_better_than_one_that_ends_every_match_by_crashing():
+    comparison = ByPoints("new", Sprt(), seats=2)
+    tables = [{"new": 0, "old": [0]}, {"old": [0], "new": 0}, {"old": [0], "old again": 0}]
+    for number, table in enumerate(tables * 100):
+        comparison.add(scored(table, number=number, least=0))
+    assert comparison.verdict == "better"
+
+
+def test_a_comparison_by_points_counts_a_repeated_set_once():
+    comparison = ByPoints("new", Sprt(), seats=1)
+    for number, points in enumerate([{"new": 2}, {"old": 1}] * 100):
+        comparison.add(scored(points, number=number, digest=1 + number % 2))
+    assert (comparison.verdict, comparison.pairs, comparison.is_stale) == ("undecided", 1, True)
 
 
 def test_a_lone_bot_that_always_crashes_is_not_first():

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from results import POOL, by_bot, duel, rated, series, stored, table
 
-from compete.leaderboard import saved
 from compete.leaderboard.importing import import_results
 from compete.leaderboard.records import Score
 from compete.leaderboard.reports import standings_json
@@ -18,7 +17,7 @@ from compete.leaderboard.standings import standings
 from compete.leaderboard.wording import remarks
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.registry import Registry
-from compete.platform.store import PoolReader, Reader, Store, rulings, writing
+from compete.platform.store import Reader, Store, rulings, writing
 from compete.platform.store import results as results_module
 
 FIELD = [
@@ -214,33 +213,39 @@ def test_packed_results_follow_every_change_to_the_matches(monkeypatch):
         )
 
 
-@pytest.mark.parametrize("ranked_by", ["wins", "points"])
-def test_saved_standings_are_the_same_and_never_outlive_a_change(tmp_path, monkeypatch, ranked_by):
-    def read(**settings):
-        found = standings(store, Reader(store).pools()[0], **settings)
-        return found.rows, found.first_seat, dict(found.head_to_head), dict(found.points_beside)
+def repeated(winner, loser, *, times, digest):
+    return [duel(winner, loser, 1, digest=digest), duel(loser, winner, 0, digest=-digest)] * times
 
-    def add(matches):
-        pool = replace(POOL, ranked_by=ranked_by)
-        seats = [[replace(seat, points=0.1 / seat.rank) for seat in m.seats] for m in matches]
-        stored([replace(matches[0], pool=pool, seats=each) for each in seats], store=store)
 
-    monkeypatch.setattr(saved, "SAVED_FROM", 1)
-    with Store(tmp_path / "c.db", create=True) as store:
-        seen = []
-        for change in (
-            partial(add, series("c", "b", wins=3, losses=1) + series("b", "a", wins=1, draws=2)),
-            partial(add, series("a", "c", wins=1)),
-            partial(store.db.execute, "UPDATE matches SET rated = 0 WHERE id = 2"),
-            partial(rulings.withdraw, store, "a"),
-        ):
-            change()
-            seen.append(read())
-            with monkeypatch.context() as patch:
-                patch.delattr(PoolReader, "results")
-                assert read() == seen[-1]
-            assert seen[-1] not in seen[:-1]
-        assert ranked_by == "points" or read(prior=9) != seen[-1]
+def test_repeated_matches_give_the_certainty_of_the_matches_that_differ():
+    once, often = (rated(repeated("a", "b", times=n, digest=7), rotation=2) for n in (1, 20))
+    assert (often.matches, often.repeats, often.ratings[0].wins) == (40, 38, 40)
+    for few, many in zip(once.ratings, often.ratings, strict=True):
+        assert (few.low, few.elo, few.high) == (many.low, many.elo, many.high)
+        assert few.better_than_next == many.better_than_next
+    assert "38 matches repeated an earlier one" in " ".join(remarks(often))
+
+
+def test_the_same_moves_by_other_bots_are_no_repeat():
+    assert rated([duel("a", "b", 1, digest=7), duel("c", "b", 1, digest=7)]).repeats == 0
+
+
+def test_a_bot_that_mostly_wins_in_one_way_stays_ahead_but_not_surely():
+    losses = [match for n in range(1, 6) for match in repeated("b", "a", times=1, digest=n)]
+    best = rated(repeated("a", "b", times=45, digest=7) + losses, rotation=2).ratings[0]
+    assert best.bot == "a" and 0.5 < best.better_than_next < 0.99
+
+
+def test_an_earlier_version_is_on_the_same_scale_and_its_gap_has_an_interval():
+    matches = series("a/1", "b/1", wins=20, losses=20) + series("a/2", "b/1", wins=32, losses=8)
+    found = rated(matches, current=True, prior=0)
+    [old], gap = found.unlisted, found.gap("a", "a@1")
+    assert (
+        gap.elo
+        == pytest.approx(400 * math.log10(4))
+        == pytest.approx(by_bot(found)["a"].elo - old.elo, abs=0.02)
+    )
+    assert 0 < gap.low < gap.elo < gap.high and found.gap("a", "nobody") is None
 
 
 def test_past_a_limit_the_versions_that_played_longest_ago_are_left_out(monkeypatch):

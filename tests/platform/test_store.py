@@ -47,7 +47,7 @@ def test_a_match_comes_back_as_it_went_in(tmp_path):
 
     with Store(tmp_path / "c.db") as store:
         assert Reader(store).match(stored.id) == stored
-        assert Reader(store).count(MatchFilter(bots=(MATCH.seats[0].bot,), fault="crash")) == 1
+        assert Reader(store).count(MatchFilter(versions=([1],), fault="crash")) == 1
         assert Reader(store).count(MatchFilter(fault="timeout")) == 0
 
 

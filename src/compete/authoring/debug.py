@@ -193,9 +193,9 @@ def _seats_meant(
         own = [n for n, file in files.items() if entry and dropped_entry(file).name == entry.name]
         return own or [*numbers]
     typed = [n for n in numbers if seat == str(n)]
-    if found := typed or [n for n in numbers if seat == match.seats[n].bot]:
+    if found := typed or [n for n in numbers if seat in (match.seats[n].bot, match.seats[n].label)]:
         return found
-    raise unknown("seat", seat, [*map(str, numbers), *(each.bot for each in match.seats)])
+    raise unknown("seat", seat, [*map(str, numbers), *(each.label for each in match.seats)])
 
 
 def _current_code(entrant: Entrant, file: Path | None, environment: Environment) -> BotEntry | None:

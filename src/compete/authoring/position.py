@@ -119,7 +119,7 @@ def _walk(match: Match, game: Game) -> Iterator[tuple[Ply, State, Sequence[int]]
 def _not_its_turn(
     match: Match, ply: int | None, *, seats: Collection[int], turns: Sequence[tuple[int, int]]
 ) -> InputError:
-    bot = match.seats[min(seats)].bot
+    bot = match.seats[min(seats)].label
     own = {number for number, seat in turns if seat in seats}
     if ply is None or not own:
         return InputError(f"{bot} was never asked to move in match {match.id}.")
@@ -130,6 +130,6 @@ def _not_its_turn(
         return InputError(f"Ply {ply} is the deal, in which nobody moves. Try --ply {min(after)}.")
     other = min(others)
     return InputError(
-        f"At ply {ply}, {match.seats[other].bot} (--seat {other}) was to move, and {bot} was not. "
-        f"Try {' or '.join(f'--ply {number}' for number in nearest)}."
+        f"At ply {ply}, {match.seats[other].label} (--seat {other}) was to move, "
+        f"and {bot} was not. Try {' or '.join(f'--ply {number}' for number in nearest)}."
     )

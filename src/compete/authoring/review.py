@@ -66,13 +66,13 @@ class Review(Struct, frozen=True, kw_only=True):
     def _blame(self, opinion: Opinion, loss: float) -> str:
         before = opinion.note["value"]
         return (
-            f"{self.match.seats[opinion.seat].bot} played {opinion.move_text}, and its chance fell "
-            f"from {before:.0%} to {before - loss:.0%}. Better was {opinion.best_text}."
+            f"{self.match.seats[opinion.seat].label} played {opinion.move_text}, and its chance "
+            f"fell from {before:.0%} to {before - loss:.0%}. Better was {opinion.best_text}."
         )
 
     def summary(self) -> str:
         shares = [
-            f"{sum(agreed)} of {len(agreed)} moves by {seat.bot}"
+            f"{sum(agreed)} of {len(agreed)} moves by {seat.label}"
             for index, seat in enumerate(self.match.seats)
             if (agreed := [each.agrees for each in self.opinions if each.seat == index])
         ]

@@ -67,7 +67,8 @@ prior_flag = click.option(
     default=DEFAULT_PRIOR,
     show_default=True,
     metavar="DRAWS",
-    help="Virtual draws for each bot, which keep a perfect score finite.",
+    help="Virtual draws for each bot, which keep a perfect score finite. "
+    "As `prior` in compete.toml it holds for every command.",
 )
 jobs_flag = click.option(
     "--jobs",
@@ -170,7 +171,7 @@ def _keys_for(command: str | None) -> set[str]:
         return _PATHS
     if command in ("feedback", "similar"):  # Their --out is private, and never the site's folder.
         return {"game", *_PATHS} - {"out"}
-    return {"game", *_PATHS, *(_CONDITIONS if command in _MATCH_COMMANDS else ())}
+    return {"game", "prior", *_PATHS, *(_CONDITIONS if command in _MATCH_COMMANDS else ())}
 
 
 def _given(args: Sequence[str], flag: str) -> str | None:

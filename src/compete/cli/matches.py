@@ -28,14 +28,14 @@ def print_matches_json(matches: Iterable[Match], others: Mapping[str, Json] = {}
 def outcome(match: Match) -> str:
     if match.status == "void":
         return "void"
-    best = [seat.bot for seat in match.seats if seat.rank == 1]
+    best = [seat.label for seat in match.seats if seat.rank == 1]
     result = "draw" if len(best) == len(match.seats) else f"{' and '.join(best)} won"
     if not best:
         result = "no result"
     elif match.pool.ranked_by == "points":
         result = ", ".join(f"{seat.points or 0:g}" for seat in match.seats) + " points"
     forfeits = [
-        f"{seat.bot}: {seat.fault or 'resigned'}" for seat in match.seats if seat.forfeit_ply
+        f"{seat.label}: {seat.fault or 'resigned'}" for seat in match.seats if seat.forfeit_ply
     ]
     return f"{result} ({', '.join(forfeits)})" if forfeits else result
 
@@ -59,9 +59,9 @@ def _print_plies(match: Match, state: State, until: int | None, steps: bool) -> 
 
 
 def _line(match: Match, state: State, ply: Ply) -> str:
-    parts = [f"{match.seats[seat].bot} forfeits" for seat in ply.forfeits]
+    parts = [f"{match.seats[seat].label} forfeits" for seat in ply.forfeits]
     parts += [
-        f"{match.seats[each.seat].bot}: {state.format_move(each.move)} ({_remarks(each, match)})"
+        f"{match.seats[each.seat].label}: {state.format_move(each.move)} ({_remarks(each, match)})"
         for each in ply.moves
     ]
     return f"{ply.number:>5}. {'   '.join([*parts, ply.caption(state)])}".rstrip()
@@ -79,15 +79,15 @@ def _print_result(match: Match) -> None:
     print_table(
         [">Seat", "Bot", ">Rank", ">Points", ">Slowest", "Fault"],
         (
-            (index, seat.bot, seat.rank, seat.points, show_seconds(seat.slowest), seat.fault)
+            (index, seat.label, seat.rank, seat.points, show_seconds(seat.slowest), seat.fault)
             for index, seat in enumerate(match.seats)
         ),
     )
     say(f"\nResult: {outcome(match)}. {match.reason}".rstrip())
     for seat in match.seats:
         if seat.forfeit_ply:
-            say(f"At ply {seat.forfeit_ply}, {seat.bot} {seat.detail}.")
+            say(f"At ply {seat.forfeit_ply}, {seat.label} {seat.detail}.")
     for seat in match.seats:
         if seat.output:
             # Marked line by line, so that a bot cannot print a result of its own.
-            say(f"\n{seat.bot} printed:\n{indent(seat.output.rstrip(), '  | ', lambda _: True)}")
+            say(f"\n{seat.label} printed:\n{indent(seat.output.rstrip(), '  | ', lambda _: True)}")

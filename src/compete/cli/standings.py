@@ -11,6 +11,7 @@ from compete.platform.errors import CompeteError
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import Store
+from compete.tournament.config import read_config
 
 _WIDEST_CONTEST = 6
 
@@ -19,7 +20,7 @@ def print_standings(store: Store, pool: Pool, *, registry: Registry | None = Non
     """The ratings of a stored pool."""
     from compete.leaderboard.standings import standings
 
-    show_standings(standings(store, pool, registry=registry))
+    show_standings(standings(store, pool, prior=read_config().prior, registry=registry))
 
 
 def refresh_site(store: Store, registry: Registry, out: Path, *, err: bool) -> None:
@@ -27,7 +28,8 @@ def refresh_site(store: Store, registry: Registry, out: Path, *, err: bool) -> N
     from compete.leaderboard.site import write_site
 
     try:
-        say(f"\nLeaderboard: {write_site(store, registry, out)}", err=err)
+        page = write_site(store, registry, out, prior=read_config().prior)
+        say(f"\nLeaderboard: {page}", err=err)
     except CompeteError as error:
         raise CompeteError(
             f"The results are stored, but the site was not written. {error}"

@@ -110,7 +110,7 @@ class FeedbackPages:
         losses = []
         for each in played:
             if each.seat.rank != 1:
-                winner = marks.summary.label(min(each.match.seats, key=lambda s: s.rank or 0))
+                winner = min(each.match.seats, key=lambda s: s.rank or 0).label
                 strength = (
                     marks.summary.ratings[winner].value if winner in marks.summary.ratings else 0
                 )

@@ -154,6 +154,7 @@ class Contest:
                 if not Reader(store).with_id(pool := self.conditions.pool).id:
                     Writer(store).start_run(pool, kind="ladder")  # Its pages need it to be stored.
                 Writer(store).add_entrants(found.values(), environment.snapshots)
+                Writer(store).make_current(game.name, found.values())
         return list(found.values()), [found[name] for name in must_meet]
 
     def deadline(self, records: ContestStore) -> datetime | None:

@@ -18,7 +18,7 @@ from compete.platform.errors import InputError, unknown
 from compete.platform.records import name_without_version
 from compete.platform.store import Reader, Store
 from compete.referee.sandbox.system import as_typed
-from compete.tournament.config import Scheme
+from compete.tournament.config import Scheme, read_config
 
 
 class Part(NamedTuple):
@@ -96,7 +96,9 @@ class ClassMarks:
         if not pools:
             raise InputError("There are no matches yet. Play them with: compete run")
         self.pool = next(each for each in pools if pool in (None, each.id))
-        self.summary = PoolSummary(store, self.pool, SiteOptions(), registry)
+        self.summary = PoolSummary(
+            store, self.pool, SiteOptions(prior=read_config().prior), registry
+        )
         if self.summary.problem:
             raise InputError(self.summary.problem)
         self.opponents = {spec: self._opponent(spec) for spec in scheme.beats}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from compete.platform.records import Result
-from compete.platform.store import Reader, Run, Store
+from compete.platform.store import Labels, Reader, Run, Store
 
 Pair: TypeAlias = tuple[int | None, int | None]
 """None is an empty place, which gives the other bot a bye."""
@@ -112,4 +112,6 @@ def read_bracket(store: Store, run: Run) -> Bracket | None:
         rounds.append(played := score_round(pairs, results, by_points=by_points))
         unseen -= sum(series.matches for series in played)
         pairs = next_round(played) if unseen or run.finished_at else []
+    labels, game = Labels(store), run.plan["pool"]["game"]
+    bots = [labels.of(game, each["name"], each["version"]) for each in run.plan["entrants"]]
     return Bracket(bots=bots, rounds=rounds, is_finished=bool(run.finished_at))

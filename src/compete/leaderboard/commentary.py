@@ -43,7 +43,7 @@ def own_commentary(match: Match) -> Commentary | None:
         for (_, before), (ply, after) in pairwise(values):
             change = f"{'rose' if after > before else 'fell'} from {before:.0%} to {after:.0%}"
             swings.append(
-                (abs(after - before), Remark(ply, index, f"{seat.bot}'s estimate {change}"))
+                (abs(after - before), Remark(ply, index, f"{seat.label}'s estimate {change}"))
             )
     if not remarks:
         return None

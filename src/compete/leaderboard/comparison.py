@@ -8,7 +8,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 from statistics import fmean
 from typing import Literal, TypeAlias
 
@@ -16,7 +15,6 @@ from compete.leaderboard.intervals import Z_95
 from compete.leaderboard.records import Estimate
 from compete.platform.errors import InputError
 from compete.platform.records import Cause, Match
-from compete.platform.values import encode
 
 Verdict: TypeAlias = Literal["better", "not_better", "undecided"]
 
@@ -151,6 +149,7 @@ class Comparison(ABC):
         self._new = new
         self._stale = 0
         self._unfinished: dict[int, list[Match]] = {}
+        self._seen: set[tuple[int, ...]] = set()
 
     @property
     def is_stale(self) -> bool:
@@ -159,6 +158,11 @@ class Comparison(ABC):
     @property
     def is_over(self) -> bool:
         return self.verdict != "undecided" or self.is_stale
+
+    @property
+    def forfeits_more(self) -> bool:
+        """Whether its forfeits alone keep the new bot from being better."""
+        return False
 
     def add(self, match: Match) -> None:
         if self.is_over or match.cause is Cause.MACHINE:  # That one is played again.
@@ -171,19 +175,33 @@ class Comparison(ABC):
         self._stale += 1
         if any(each.status == "void" or not each.rated for each in matches):
             self.void += 1
-        elif self._count(matches):
-            self._stale = 0
-            self.pairs += 1
-        else:
+            return
+        digests = tuple(each.digest for each in matches)
+        is_repeat = all(digests) and digests in self._seen
+        self._seen.add(digests)
+        self._count(matches, is_repeat=is_repeat)
+        if is_repeat:
             self.repeats += 1
+            return
+        self._stale, self.pairs = 0, self.pairs + 1
+        self.llr = self._llr(with_repeats=False)
+        verdict = self.test.verdict(self.llr)
+        # The test must give the same verdict with repeats counted. If a bot wins 90 pairs in one
+        # way and loses 10 in ten ways, the distinct pairs alone would say that it loses 10 to 1.
+        if verdict != "undecided" and verdict == self.test.verdict(self._llr(with_repeats=True)):
+            self.verdict = verdict
 
     @abstractmethod
     def gain(self) -> tuple[float, float, float]:
         """The new bot's gain, in Elo or in points, and the ends of its 95% interval."""
 
     @abstractmethod
-    def _count(self, matches: Sequence[Match]) -> bool:
-        """Take one sample into `llr` and `verdict`. False if it only repeats an earlier one."""
+    def _count(self, matches: Sequence[Match], *, is_repeat: bool) -> None:
+        """Take in one sample."""
+
+    @abstractmethod
+    def _llr(self, *, with_repeats: bool) -> float:
+        """Give the log-likelihood ratio of the samples so far."""
 
 
 class ByWins(Comparison):
@@ -194,36 +212,19 @@ class ByWins(Comparison):
         self.counts = [0] * (2 * seats * (seats - 1) + 1)
         """Distinct samples in which the new bot scored 0, ½, 1 and so on: 1 a seat beaten."""
         self._with_repeats = self.counts.copy()
-        self._seen: set[bytes] = set()
 
     def gain(self) -> Estimate:
         return estimate(self.counts)
 
-    def _count(self, matches: Sequence[Match]) -> bool:
+    def _count(self, matches: Sequence[Match], *, is_repeat: bool) -> None:
         result = sum(map(self._half_points, matches))
         self._with_repeats[result] += 1
-        digest = blake2b(encode(list(map(_transcript, matches))), digest_size=16).digest()
-        if digest in self._seen:
-            return False
-        self._seen.add(digest)
-        self.counts[result] += 1
-        self.llr = self.test.llr(self.counts)
-        verdict = self.test.verdict(self.llr)
-        # The test must give the same verdict with repeats counted. If a bot wins 90 pairs in one
-        # way and loses 10 in ten ways, the distinct pairs alone would say that it loses 10 to 1.
-        if verdict != "undecided" and verdict == self.test.verdict(
-            self.test.llr(self._with_repeats)
-        ):
-            self.verdict = verdict
-        return True
+        self.counts[result] += not is_repeat
+
+    def _llr(self, *, with_repeats: bool) -> float:
+        return self.test.llr(self._with_repeats if with_repeats else self.counts)
 
     def _half_points(self, match: Match) -> int:
         own = match.seat_of(self._new).rank or 0
         others = [seat.rank or 0 for seat in match.seats if seat.bot != self._new]
         return sum((own < rank) + (own <= rank) for rank in others)
-
-
-def _transcript(match: Match) -> list[object]:
-    """All that happened in a match, apart from its times."""
-    moves = [played.move for played in match.log]
-    return [match.setup, moves, list(match.events), [seat.rank for seat in match.seats]]

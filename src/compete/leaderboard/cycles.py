@@ -46,10 +46,10 @@ def find_cycles(outcomes: Outcomes, strengths: Floats) -> list[list[int]]:
 
 def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
     """Who beats whom, and the log-likelihood by which each win exceeds what the ratings expect."""
-    first, second, score, opened, _ = outcomes.duels
+    first, second, score, opened, _, weight = outcomes.duels
     size = outcomes.size
     low, high = np.minimum(first, second), np.maximum(first, second)
-    sign = np.where(first == low, 1.0, -1.0)
+    sign = np.where(first == low, weight, -weight)
     _, pairs, leads = outcomes.by_rotation(
         (low * size + high)[:, None], sign * (score - 0.5), size=size**2
     )
@@ -59,7 +59,7 @@ def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
     beats = lead > NormalDist().inv_cdf(1 - _SIGNIFICANCE) * np.sqrt(scatter + scatter.T)
 
     edge = logistic(strengths[first] - strengths[second] + strengths[-1] * opened) - 0.5
-    edges = outcomes.tally(first, second, edge)
+    edges = outcomes.tally(first, second, edge * weight)
     meetings = outcomes.meetings[beats]
     seen, expected = (
         np.clip(0.5 + each[beats] / meetings, 1e-9, 1 - 1e-9) for each in (lead, edges - edges.T)

@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from compete.leaderboard.intervals import Z_95
 from compete.leaderboard.outcomes import Floats, Ints, Outcomes, components, total
 from compete.platform.errors import CompeteError
 
@@ -53,13 +54,13 @@ class Evidence:
 
     @classmethod
     def of(cls, outcomes: Outcomes) -> Self:
-        first, second, score, opened, _ = outcomes.duels
+        first, second, score, opened, _, weight = outcomes.duels
         duels = outcomes.by_score.sum(axis=0)
-        from_first_seat = duels if opened.all() else outcomes.tally(first, second, opened)
+        from_first_seat = duels if opened.all() else outcomes.tally(first, second, opened * weight)
         return cls(
             opened=from_first_seat,
             others=duels - from_first_seat,
-            points=np.append(_net(outcomes.wins) / 2, np.sum(score - 0.5, where=opened)),
+            points=np.append(_net(outcomes.wins) / 2, np.sum((score - 0.5) * weight, where=opened)),
         )
 
     @property
@@ -157,10 +158,10 @@ class Uncertainty:
     """
 
     def __init__(self, outcomes: Outcomes, *, strengths: Floats, covariance: Floats) -> None:
-        first, second, score, opened, rotation = outcomes.duels
+        first, second, score, opened, rotation, times = outcomes.duels
         side = outcomes.size + 1
         expected = logistic(strengths[first] - strengths[second] + strengths[-1] * opened)
-        surprise, weight = score - expected, expected * (1 - expected)
+        surprise, weight = times * (score - expected), times * expected * (1 - expected)
 
         # What a rotation leaves unexplained, for each bot in it and for the seat.
         within, bots, misses = outcomes.by_rotation(
@@ -222,6 +223,12 @@ class Fit:
     groups: Ints
     knows_first_seat: bool
     uncertainty: Uncertainty
+
+    def gap(self, one: int, other: int) -> tuple[float, float]:
+        """One bot's lead over another in Elo, and half the width of its 95% interval."""
+        [error] = self.uncertainty.gap_errors(np.array([one]), np.array([other]))
+        lead = self.strengths[one] - self.strengths[other]
+        return float(lead * ELO_PER_LOG_ODDS), float(Z_95 * error * ELO_PER_LOG_ODDS)
 
 
 def fit(outcomes: Outcomes, *, prior: float) -> Fit:
@@ -305,8 +312,9 @@ def _solve(
 
 def _weighed(evidence: Evidence, outcomes: Outcomes, weights: Floats) -> Evidence:
     """The evidence with the duels of each two bots counted by their weight."""
-    first, second, score, opened, _ = outcomes.duels
-    seat = np.sum((score - 0.5) * opened * weights[first, second]) if evidence.opened.any() else 0
+    first, second, score, opened, _, times = outcomes.duels
+    leads = (score - 0.5) * times * weights[first, second]
+    seat = np.sum(leads, where=opened) if evidence.opened.any() else 0
     return Evidence(
         opened=evidence.opened * weights,
         others=evidence.others * weights,

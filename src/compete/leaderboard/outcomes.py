@@ -1,7 +1,7 @@
 """Many matches as arrays: the duels that ratings are fitted to, and the graph of who met whom."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -25,6 +25,7 @@ class Duels(NamedTuple):
     """Whether `first` had the match's first seat."""
     rotation: Ints
     """Counted from 0, and never falling from one duel to the next."""
+    weight: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,8 @@ class Outcomes:
     ranks: Ints
     rotation: Ints
     """Matches with the same number shared a setup, so they are not independent."""
+    weight: Floats | None = None
+    """How many matches each counts for, if not one. See `without_repeats`."""
 
     @property
     def seats(self) -> int:
@@ -44,9 +47,11 @@ class Outcomes:
     @cached_property
     def duels(self) -> Duels:
         bots, ranks, rotation = self.bots, self.ranks, self.rotation
+        weight = np.ones(len(bots)) if self.weight is None else self.weight
         if (rotation[1:] < rotation[:-1]).any():
             order = np.argsort(rotation, kind="stable")
-            bots, ranks, rotation = bots[order], ranks[order], rotation[order]
+            bots, ranks = bots[order], ranks[order]
+            rotation, weight = rotation[order], weight[order]
         earlier, later = np.triu_indices(self.seats, k=1)
         duels = Duels(
             first=bots[:, earlier].ravel(),
@@ -54,6 +59,7 @@ class Outcomes:
             score=(np.sign(ranks[:, later] - ranks[:, earlier]).ravel() + 1) / 2,
             opened=np.tile(earlier == 0, len(rotation)),
             rotation=(_starts(rotation).cumsum() - 1).repeat(len(earlier)),
+            weight=weight.repeat(len(earlier)),
         )
         rivals = duels.first != duels.second  # A bot may hold several seats.
         return duels if rivals.all() else Duels._make(column[rivals] for column in duels)
@@ -63,8 +69,7 @@ class Outcomes:
         """Three tables of `first` by `second`: the duels that `first` lost, drew and won."""
         first, second, score, *_ = self.duels
         keys = ((2 * score).astype(np.int64) * self.size + first) * self.size + second
-        counts = np.bincount(keys, minlength=3 * self.size**2)
-        return counts.reshape(3, self.size, self.size).astype(np.float64)
+        return total(keys, self.duels.weight, size=3 * self.size**2).reshape(3, self.size, -1)
 
     @cached_property
     def wins(self) -> Floats:
@@ -80,6 +85,18 @@ class Outcomes:
     @cached_property
     def meetings(self) -> Floats:
         return self.wins + self.wins.T + self.draws
+
+    def without_repeats(self, first: Ints) -> "Outcomes":
+        """Keep one of each set of like matches, given `first_alike`.
+
+        Each seating keeps its score, but counts for only as many matches as differ. Dropping the
+        repeats would not do: a bot that wins 90 in one way and loses 10 in ten ways is ahead.
+        """
+        kept, times = np.unique(first, return_counts=True)
+        seating = row_numbers(self.bots[kept])
+        weight = times * (np.bincount(seating) / total(seating, times))[seating]
+        bots, ranks, rotation = self.bots[kept], self.ranks[kept], self.rotation[kept]
+        return replace(self, bots=bots, ranks=ranks, rotation=rotation, weight=weight)
 
     def by_rotation(self, keys: Ints, amounts: Floats, *, size: int) -> tuple[Ints, Ints, Floats]:
         """Sum amounts by rotation and key. Each duel has a row of distinct keys, below `size`."""
@@ -121,7 +138,35 @@ class ByOpponent(Mapping[str, Mapping[str, _Record]]):
         return len(self._places)
 
 
-def total(keys: Ints, amounts: Floats | Bools, *, size: int = 0) -> Floats:
+def first_alike(bots: Ints, digests: Ints) -> Ints:
+    """For each match, the first with the same bots in the same seats and the same digest."""
+    first = np.arange(len(digests))
+    ordered = np.sort(digests[digests != 0])
+    if len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
+        rows = np.flatnonzero(np.isin(digests, shared))
+        kinds = row_numbers(np.column_stack([bots[rows], digests[rows]]))
+        first[rows] = rows[np.unique(kinds, return_index=True)[1][kinds]]
+    return first
+
+
+def count_matches(bots: Ints, *, size: int) -> Ints:
+    """Count each bot's matches, however many seats it held in them."""
+    is_first_seat = np.ones(bots.shape, dtype=bool)
+    for seat in range(1, bots.shape[1]):
+        is_first_seat[:, seat] = (bots[:, :seat] != bots[:, [seat]]).all(axis=1)
+    return np.bincount(bots[is_first_seat], minlength=size)
+
+
+def row_numbers(rows: Ints) -> Ints:
+    """Number the rows from 0, with one number for equal rows."""
+    numbers = np.zeros(len(rows), dtype=np.int64)
+    for column in rows.T:
+        values, places = np.unique(column, return_inverse=True)
+        numbers = np.unique(numbers * len(values) + places, return_inverse=True)[1]
+    return numbers
+
+
+def total(keys: Ints, amounts: Floats | Ints | Bools, *, size: int = 0) -> Floats:
     """The sum of the amounts under each key."""
     return np.bincount(keys, weights=amounts, minlength=size).astype(np.float64, copy=False)
 

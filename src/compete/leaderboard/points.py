@@ -1,49 +1,102 @@
 """The ranking by points: each bot's mean, with an interval that allows for shared luck."""
 
 import math
-from collections.abc import Sequence
-from itertools import permutations
+from collections.abc import Iterator, Sequence
+from itertools import groupby, permutations
 from statistics import NormalDist
 
 import numpy as np
 
 from compete.leaderboard.intervals import Z_95, mean_interval, t_95
-from compete.leaderboard.outcomes import Bools, Floats, Ints, sparse_total, total
+from compete.leaderboard.outcomes import (
+    Bools,
+    Floats,
+    Ints,
+    count_matches,
+    row_numbers,
+    sparse_total,
+    total,
+)
 from compete.leaderboard.records import BotVersion, MeanScore, shared_ranks
 
 
-def counted_points(points: Floats, *, forfeited: Bools) -> Floats:
-    """The points that count, given a row for each match and a column for each seat.
+def with_forfeits(points: Floats, *, forfeited: Bools, least: float | None) -> Floats:
+    """Give each seat that forfeited the game's least points, or else the fewest that were seen."""
+    return np.where(forfeited, points.min(initial=math.inf if least is None else least), points)
 
-    A seat that forfeits gets the fewest that any seat has had. If the seats of every match got
-    equal points, they are a team, and its partners get the fewest too.
+
+def bystanders(forfeited: Bools) -> Bools:
+    """Find the seats whose match was cut short or upset by another seat's forfeit."""
+    found: Bools = forfeited.any(axis=1, keepdims=True) & ~forfeited
+    return found
+
+
+def _for_bystanders(
+    points: Floats, *, bots: Ints, table: Ints, forfeited: Bools, luck: Ints
+) -> Floats:
+    """Replace the points of bystanders, so that another's forfeit does not move their means.
+
+    A bystander gets what it scored elsewhere in that seat with that luck. If it never had them,
+    it gets NaN, and the match is left out of its mean. Only a sole rival that wins what the
+    forfeit loses keeps that, or a bot could rob it of its best matches by quitting them.
+    A table that finished no match tells nothing of the bystanders, and is always left out.
     """
-    is_team = (points == points[:, :1]).all()
-    gets_fewest = forfeited.any(axis=1, keepdims=True) if is_team else forfeited
-    return np.where(gets_fewest, points.min(), points)
+    is_bystander, is_whole = bystanders(forfeited), forfeited.sum(axis=1) == 0
+    if not is_bystander.any():
+        return points
+    seats = bots.shape[1]
+    places = [bots.ravel(), luck.repeat(seats), np.tile(np.arange(seats), len(bots))]
+    place = row_numbers(np.column_stack(places))
+    times = total(place, is_whole.repeat(seats))
+    sums = total(place, (points * is_whole[:, None]).ravel())
+    usual = np.divide(sums, times, out=np.full(len(sums), np.nan), where=times > 0)[place]
+    usual = usual.reshape(points.shape)
+    if seats == 2:
+        is_paid = (points > 0) & (points == -points[:, ::-1])
+        usual = np.where(np.isnan(usual) & is_paid, points, usual)
+    usual[total(table, is_whole)[table] == 0] = np.nan
+    return np.where(is_bystander, usual, points)
 
 
 class Means:
     """Matches among `size` bots, a row for each match and a column for each seat.
 
     Each set of bots that a bot has sat with weighs the same, however often they met. Matches with
-    the same `luck` are one sample.
+    the same `luck` had the same chance, and those with the same `sample` count as one.
     """
 
     def __init__(
-        self, *, size: int, bots: Ints, points: Floats, forfeited: Bools, luck: Ints
+        self,
+        *,
+        size: int,
+        bots: Ints,
+        points: Floats,
+        forfeited: Bools,
+        luck: Ints,
+        sample: Ints,
+        least: float | None,
     ) -> None:
-        self.size, self._seated = size, bots
-        self._range = float(points.min()), float(points.max())
-        self._points = counted_points(points, forfeited=forfeited)
-        self._forfeited = forfeited
-        bot, scored, seats = bots.ravel(), self._points.ravel(), bots.shape[1]
+        self.size, self._seated, self._forfeited, self._least = size, bots, forfeited, least
+        self._luck, self._sample = luck, sample
+        self._points = with_forfeits(points, forfeited=forfeited, least=least)
+        self._range = float(self._points.min()), float(self._points.max())
+        table = row_numbers(np.sort(bots, axis=1))
+        counted = _for_bystanders(
+            self._points, bots=bots, table=table, forfeited=forfeited, luck=luck
+        )
+        # A bot that was never more than a bystander has only what the rules gave it.
+        is_unmeasured = total(bots.ravel(), ~np.isnan(counted).ravel(), size=size) == 0
+        counted = np.where(is_unmeasured[bots], self._points, counted)
+        self.groups = 1 + (is_unmeasured & ~forfeited.any(axis=1).all())
+        """2 for such a bot, unless no match at all was played out. 1 for the rest."""
 
-        weights = _weights(bots, size=size)
+        match, seat = np.nonzero(~np.isnan(counted))
+        bot, scored = bots[match, seat], counted[match, seat]
+        weights = _weights(bot, table=table[match], size=size)
         self.means = total(bot, weights * scored, size=size)
-        sample = np.unique(luck, return_inverse=True)[1].repeat(seats)
+        sample = np.unique(sample, return_inverse=True)[1]
         self._samples = int(sample.max()) + 1
-        keys = bot * self._samples + sample
+        keys = bot * self._samples + sample[match]
         # How far each sample pulls each bot's mean.
         self._keys, pulls = sparse_total(keys, weights * (scored - self.means[bot]))
         owner = self._keys // self._samples
@@ -52,40 +105,36 @@ class Means:
         self._pulls = pulls * np.sqrt(self._worth / np.maximum(self._worth - 1, 1e-9))[owner]
         self._errors = np.sqrt(total(owner, self._pulls**2, size=size))
 
-    def ranking(self, versions: Sequence[BotVersion], *, listed: Bools) -> list[MeanScore]:
-        """Best first. Of two equal means, the one with the smaller share of forfeits is ahead."""
+    def ranking(self, versions: Sequence[BotVersion], *, listed: Bools) -> Iterator[MeanScore]:
+        """Rank by mean and then by share of forfeits, or the other way round with no `least`."""
         seated = self._seated
-        is_first_seat = np.ones(seated.shape, dtype=bool)  # A bot may hold several.
-        for seat in range(1, seated.shape[1]):
-            is_first_seat[:, seat] = (seated[:, :seat] != seated[:, [seat]]).all(axis=1)
-        matches = np.bincount(seated[is_first_seat], minlength=self.size)
+        matches = count_matches(seated, size=self.size)
         forfeits = np.bincount(seated[self._forfeited], minlength=self.size)
-        keys = [
-            (-float(f"{mean:.10g}") if abs(mean) > 1e-10 else 0.0, share)
-            for mean, share in zip(self.means, forfeits / matches, strict=True)
-        ]
-        order = sorted(np.flatnonzero(listed).tolist(), key=keys.__getitem__)
-        ranks = shared_ranks(keys[bot] for bot in order)
-        scores = []
-        for bot, rank, below in zip(order, ranks, [*order[1:], None], strict=False):
-            mean = 0.0 - keys[bot][0]
-            low, high = mean_interval(
-                mean, error=self._errors[bot], samples=self._worth[bot], within=self._range
-            )
-            scores.append(
-                MeanScore(
+        means = [float(f"{mean:.10g}") if abs(mean) > 1e-10 else 0.0 for mean in self.means]
+        shares = forfeits / matches
+        first = shares if self._least is None else np.zeros(self.size)
+
+        def key(bot: int) -> tuple[float, ...]:
+            return self.groups[bot], first[bot], -means[bot], shares[bot]
+
+        order = sorted(np.flatnonzero(listed).tolist(), key=key)
+        for group, members in groupby(order, self.groups.item):
+            bots = list(members)
+            ranks = shared_ranks(map(key, bots))
+            for bot, rank, below in zip(bots, ranks, [*bots[1:], None], strict=True):
+                low, high = self._interval(bot, mean=means[bot])
+                is_by_mean = below is not None and first[bot] == first[below]
+                yield MeanScore(
                     **vars(versions[bot]),
-                    group=1,
+                    group=group,
                     rank=rank,
-                    mean=mean,
+                    mean=means[bot],
                     low=low,
                     high=high,
                     matches=int(matches[bot]),
                     forfeits=int(forfeits[bot]),
-                    better_than_next=None if below is None else self._chance_above(bot, below),
+                    better_than_next=self._chance_above(bot, below or 0) if is_by_mean else None,
                 )
-            )
-        return scores
 
     def beside(self) -> tuple[Floats, Floats]:
         """Tables of bots by bots: how often the two sat together, and the row's points in all."""
@@ -97,25 +146,56 @@ class Means:
         counts[:: self.size + 1] = 0
         return counts.reshape(self.size, -1), sums.reshape(self.size, -1)
 
-    def _chance_above(self, bot: int, other: int) -> float:
-        """Luck that both had cancels out of their difference."""
+    def gap(self, bot: int, other: int) -> tuple[float, float] | None:
+        """One bot's lead over another, and half the width of its 95% interval.
+
+        Only the company that both have had is counted. None if there is none.
+        """
+        is_its, is_others = ((self._seated == each).any(axis=1) for each in (bot, other))
+        rows = np.flatnonzero(is_its != is_others)
+        seated = self._seated[rows]
+        company = row_numbers(np.sort(np.where(np.isin(seated, [bot, other]), -1, seated), axis=1))
+        shared = np.intersect1d(company[is_its[rows]], company[is_others[rows]])
+        if not len(rows := rows[np.isin(company, shared)]):
+            return None
+        present, bots = np.unique(self._seated[rows], return_inverse=True)
+        alike = Means(
+            size=len(present),
+            bots=bots.reshape(len(rows), -1),
+            points=self._points[rows],
+            forfeited=self._forfeited[rows],
+            luck=self._luck[rows],
+            sample=self._sample[rows],
+            least=self._range[0],
+        )
+        one, two = present.searchsorted([bot, other]).tolist()
+        lead, (error, samples) = alike.means[one] - alike.means[two], alike._gap_error(one, two)
+        widest = self._range[1] - self._range[0]
+        low, high = mean_interval(lead, error=error, samples=samples, within=(-widest, widest))
+        return float(lead), float(max(lead - low, high - lead))
+
+    def _interval(self, bot: int, *, mean: float) -> tuple[float, float]:
+        error, samples = self._errors[bot], self._worth[bot]
+        return mean_interval(mean, error=error, samples=samples, within=self._range)
+
+    def _gap_error(self, bot: int, other: int) -> tuple[float, float]:
+        """Give the standard error of a difference, and its samples. Shared luck cancels out."""
         pulls = np.zeros(self._samples)
         for each, sign in ((bot, 1), (other, -1)):
             its = slice(*self._keys.searchsorted(np.array([each, each + 1]) * self._samples))
             pulls[self._keys[its] % self._samples] += sign * self._pulls[its]
-        samples = min(self._worth[bot], self._worth[other])
-        error = max(math.sqrt(pulls @ pulls) * t_95(samples) / Z_95, 1e-9)
+        return math.sqrt(pulls @ pulls), min(self._worth[bot], self._worth[other])
+
+    def _chance_above(self, bot: int, other: int) -> float:
+        error, samples = self._gap_error(bot, other)
+        error = max(error * t_95(samples) / Z_95, 1e-9)
         chance = NormalDist().cdf((self.means[bot] - self.means[other]) / error)
         # A few samples may all agree by chance, as coins may all fall heads.
         return round(float(min(chance, 1 - 0.5 ** (samples + 1))), 4)
 
 
-def _weights(bots: Ints, *, size: int) -> Floats:
-    """Each seat's share of its bot's mean."""
-    table = np.zeros(len(bots), dtype=np.int64)
-    for column in np.sort(bots, axis=1).T:
-        table = np.unique(table * size + column, return_inverse=True)[1]
-    keys = (table[:, None] * size + bots).ravel()
-    places, place, times = np.unique(keys, return_inverse=True, return_counts=True)
-    weights: Floats = 1 / (times[place] * np.bincount(places % size)[bots.ravel()])
+def _weights(bot: Ints, *, table: Ints, size: int) -> Floats:
+    """Give each seat its share of its bot's mean."""
+    places, place, times = np.unique(table * size + bot, return_inverse=True, return_counts=True)
+    weights: Floats = 1 / (times[place] * np.bincount(places % size)[bot])
     return weights

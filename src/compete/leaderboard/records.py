@@ -1,17 +1,16 @@
 """What a leaderboard shows of one pool. Every `bot` here is a label: `ada` or `ada@1f2e3d4c`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from compete.platform.records import Pool, name_with_version, name_without_version
-
-if TYPE_CHECKING:
-    from compete.platform.store import Version
+from compete.platform.records import Pool, name_without_version
+from compete.platform.store import Labels, Reader, Store
 
 DEFAULT_PRIOR = 2.0
 """Virtual draws for each bot."""
+MOST_PRIOR = 1000
 MOST_BOTS = 5000
 """In one pool. The fit keeps several tables of bots by bots."""
 
@@ -38,7 +37,7 @@ class Score(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """A difference in Elo, with its 95% interval."""
+    """A difference in Elo, or in points where those rank, with its 95% interval."""
 
     elo: float
     low: float
@@ -53,9 +52,11 @@ class BotVersion:
     name: str
     version: str
     latest: bool
-    """Whether it is the version of this name that last played in the pool."""
+    """Whether it is the current version of this name: the one last entered or put back."""
     ids: tuple[int, ...]
     """Its rows in the table `bots`: two, if it was entered again as `name@hash`."""
+    repeats: int = 0
+    """How many of its matches repeat an earlier one, move for move."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +72,8 @@ class Standing(BotVersion, ABC):
     """The 95% interval of its `value`."""
     matches: int
     better_than_next: float | None
-    """The chance that it is stronger than the next bot. None for the last of a group."""
+    """The chance that it is stronger than the next bot. None for the last of a group, and where
+    forfeits set the two apart."""
 
     @property
     @abstractmethod
@@ -160,6 +162,8 @@ class Standings:
     prior: float
     matches: int = 0
     """How many were rated."""
+    repeats: int = 0
+    """How many of those repeat an earlier one move for move, and so add no certainty."""
     ratings: tuple[Rating, ...] = ()
     """Group by group, the largest first, and best first within each. Empty if by points."""
     scores: tuple[MeanScore, ...] = ()
@@ -173,10 +177,17 @@ class Standings:
     """The same for a pool that is ranked by points, in the order of `scores`."""
     rounds: tuple[RoundsRow, ...] = ()
     """The ranking by rounds won. Empty unless the game `scores_rounds`."""
-    unlisted: tuple[BotVersion, ...] = ()
-    """Earlier versions, if only current ones are listed. Their matches still count."""
+    unlisted: tuple[Standing, ...] = ()
+    """Earlier versions, if only current ones are listed. They are on the same scale as those."""
     withdrawn: Mapping[str, str] = field(default_factory=dict)
     """The withdrawn bots that played in the pool, each with the reason."""
+    gap: Callable[[str, str], Estimate | None] = field(default=lambda *_: None, compare=False)
+    """Gives one version's lead over another, listed or not. None if they do not compare."""
+
+    @property
+    def is_by_forfeits(self) -> bool:
+        """Whether the share of forfeits ranks before the mean, for want of `least_points`."""
+        return self.pool.least_points is None and any(row.forfeits for row in self.scores)
 
     @property
     def rows(self) -> tuple[Standing, ...]:
@@ -196,26 +207,20 @@ class Standings:
         return list(groups.values())
 
 
-def label_versions(stored: Iterable["Version"], last_match: Mapping[int, int]) -> list[BotVersion]:
-    """The versions behind some rows of `bots`, by name. `last_match` has each row's last match."""
-    ids: dict[tuple[str, str], list[int]] = {}
-    latest: dict[str, tuple[int, int, str]] = {}
-    for row in stored:
-        id_, entered, version = row.id, row.entrant.name, row.entrant.version
-        if id_ not in last_match:
-            continue
-        name = name_without_version(entered, version)
-        ids.setdefault((name, version), []).append(id_)
-        if name == entered:  # Bringing an old version back does not make it the latest.
-            latest[name] = max(latest.get(name, (0, 0, "")), (last_match[id_], id_, version))
-    labelled = []
-    for (name, version), rows in sorted(ids.items()):
-        is_latest = name in latest and latest[name][-1] == version
-        label = name if is_latest else name_with_version(name, version)
-        labelled.append(
-            BotVersion(bot=label, name=name, version=version, latest=is_latest, ids=tuple(rows))
+def label_versions(store: Store, game: str, ids: Container[int]) -> list[BotVersion]:
+    """List the versions behind some rows of the table `bots`, by name."""
+    rows: dict[tuple[str, str], list[int]] = {}
+    for row in Reader(store).versions():
+        if row.id in ids:
+            name, version = row.entrant.name, row.entrant.version
+            rows.setdefault((name_without_version(name, version), version), []).append(row.id)
+    labels, versions = Labels(store), []
+    for (name, version), its in sorted(rows.items()):
+        label = labels.of(game, name, version)
+        versions.append(
+            BotVersion(bot=label, name=name, version=version, latest=label == name, ids=tuple(its))
         )
-    return labelled
+    return versions
 
 
 def shared_ranks(keys: Iterable[object]) -> Iterator[int]:

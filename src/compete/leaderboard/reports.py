@@ -19,7 +19,7 @@ _RATING = ["rank", "bot", "elo", "low", "high", "matches", "wins", "draws", "los
 _RATING += ["better_than_next", "perfect", "group", "version", "latest"]
 _SCORE = ["rank", "bot", "mean", "low", "high", "matches", "forfeits", "better_than_next"]
 _SCORE += ["version", "latest"]
-_SEAT = ["bot", "version", "rank", "points", "fault"]
+_SEAT = ["bot", "version", "rank", "points", "fault", "label"]
 
 
 def standings_json(standings: Standings) -> dict[str, Any]:
@@ -39,6 +39,8 @@ def standings_json(standings: Standings) -> dict[str, Any]:
         "bank": pool.bank,
         "prior": standings.prior,
         "matches": standings.matches,
+        "repeats": standings.repeats,
+        "least_points": pool.least_points,
         "circles": [list(cycle.bots) for cycle in standings.cycles],
         "rounds": rounds_json(standings.rounds),
         "withdrawn": [{"bot": bot, "reason": why} for bot, why in standings.withdrawn.items()],
@@ -120,10 +122,10 @@ def _as_duel(match: Match) -> Sequence[object]:
         return None, None, None
     first, second = match.seats
     if first.rank is None or second.rank is None:
-        return first.bot, second.bot, None
+        return first.label, second.label, None
     return (
-        first.bot,
-        second.bot,
+        first.label,
+        second.label,
         0.5 if first.rank == second.rank else int(first.rank < second.rank),
     )
 

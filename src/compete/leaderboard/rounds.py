@@ -7,7 +7,7 @@ from statistics import fmean
 from compete.leaderboard.records import Rounds, RoundsRow, label_versions, shared_ranks
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
-from compete.platform.store import PoolReader, Reader, Store
+from compete.platform.store import PoolReader, Store
 from compete.platform.store.pools import RoundTotals
 
 
@@ -34,9 +34,7 @@ def rounds_table(
     opponent: leaving early must neither protect a lead nor cost the other bot its points.
     """
     meetings = PoolReader(store, pool.id).round_totals(run=run)
-    in_order = sorted(meetings, key=lambda meeting: meeting.last_match)
-    last_match = {meeting.bot: meeting.last_match for meeting in in_order}
-    versions = label_versions(Reader(store).versions(), last_match)
+    versions = label_versions(store, pool.game, {meeting.bot for meeting in meetings})
     labels = {id_: version.bot for version in versions for id_ in version.ids}
 
     unlisted = {*against, *(version.bot for version in versions if current and not version.latest)}

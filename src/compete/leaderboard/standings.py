@@ -13,11 +13,19 @@ from numpy.typing import NDArray
 from compete.leaderboard.cycles import find_cycles
 from compete.leaderboard.elo import ELO_PER_LOG_ODDS, MEAN_ELO, Fit, fit
 from compete.leaderboard.intervals import Z_95
-from compete.leaderboard.outcomes import Bools, ByOpponent, Ints, Outcomes
+from compete.leaderboard.outcomes import (
+    Bools,
+    ByOpponent,
+    Ints,
+    Outcomes,
+    count_matches,
+    first_alike,
+)
 from compete.leaderboard.points import Means
 from compete.leaderboard.records import (
     DEFAULT_PRIOR,
     MOST_BOTS,
+    MOST_PRIOR,
     BotVersion,
     Cycle,
     Estimate,
@@ -29,16 +37,14 @@ from compete.leaderboard.records import (
     shared_ranks,
 )
 from compete.leaderboard.rounds import rounds_table, scores_rounds
-from compete.leaderboard.saved import saved_or_made
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
-from compete.platform.store import PoolReader, Reader, Store, Version
+from compete.platform.store import PoolReader, Store
 
 Results: TypeAlias = NDArray[np.void]
 """As `PoolReader.results` gives them."""
 
-_MOST_PRIOR = 1000
 MOST_UNLISTED = 1000
 """Earlier versions whose matches count for the current ones. A fit's cost grows with the cube."""
 
@@ -59,48 +65,57 @@ def standings(
     With `run`, only that run's matches count.
     """
     check_prior(prior)
+    load = partial(_load, store, pool.game)
     with store.read_transaction():
         reader = PoolReader(store, pool.id, run=run)
-        blank = Standings(pool=pool, prior=prior, withdrawn=reader.withdrawn())
-        rounds = scores_rounds(pool, registry)
-        make = partial(_make, store, blank, current=current, run=run, has_rounds=rounds)
-        return saved_or_made(reader, blank, make, settings=(prior, current, run, rounds))
-
-
-def _make(
-    store: Store, blank: Standings, *, current: bool, run: int | None, has_rounds: bool
-) -> Standings:
-    pool = blank.pool
-    results = PoolReader(store, pool.id, run=run).results()
-    stored = Reader(store).versions()
-    versions, bots, results = _load(results, stored)
-    # If there are too many earlier versions, those that played longest ago are left out.
-    earlier = [place for place, version in enumerate(versions) if not version.latest]
-    room = max(0, MOST_BOTS - len(versions) + len(earlier))
-    if current:
-        room = min(room, MOST_UNLISTED)
-    if excess := max(0, len(earlier) - room):
-        last_match = np.zeros(len(versions), dtype=np.int64)
-        np.maximum.at(last_match, bots, results["id"][:, None])
-        oldest = sorted(earlier, key=last_match.item)[:excess]
-        versions, bots, results = _load(results[~np.isin(bots, oldest).any(axis=1)], stored)
-    listed = np.array([version.latest or not current for version in versions], dtype=bool)
-    table = replace(
-        blank,
-        matches=len(results),
-        rounds=rounds_table(store, pool, run=run, current=current) if has_rounds else (),
-        unlisted=tuple(compress(versions, ~listed)),
-    )
+        versions, bots, results = load(reader.results())
+        if excess := _excess(versions, bots=bots, results=results, current=current):
+            versions, bots, results = load(results[~np.isin(bots, excess).any(axis=1)])
+        has_rounds = scores_rounds(pool, registry)
+        rounds = rounds_table(store, pool, run=run, current=current) if has_rounds else ()
+        withdrawn = reader.withdrawn()
     if len(versions) > MOST_BOTS:
         raise CompeteError(f"{pool.game} has {len(versions):,} bots: {MOST_BOTS:,} can be rated.")
+    listed = np.array([version.latest or not current for version in versions], dtype=bool)
+    first = first_alike(bots, results["digest"])
+    is_repeat = first != np.arange(len(first))
+    repeats = count_matches(bots[is_repeat], size=len(versions)).tolist()
+    versions = [replace(each, repeats=n) for each, n in zip(versions, repeats, strict=True)]
+    table = Standings(
+        pool=pool,
+        prior=prior,
+        matches=len(results),
+        repeats=int(is_repeat.sum()),
+        rounds=rounds,
+        withdrawn=withdrawn,
+    )
     if results["forfeited"].all():  # There is no match, or nobody has finished one.
         return table
     rank = _by_points if pool.ranked_by == "points" else _by_wins
-    return rank(table, versions, bots=bots, results=results, listed=listed)
+    return rank(table, versions, bots=bots, results=results, first=first, listed=listed)
+
+
+def _excess(
+    versions: Sequence[BotVersion], *, bots: Ints, results: Results, current: bool
+) -> list[int]:
+    """Choose the earlier versions for which there is no room: those that played longest ago."""
+    earlier = [place for place, version in enumerate(versions) if not version.latest]
+    room = max(0, MOST_BOTS - len(versions) + len(earlier))
+    if (excess := len(earlier) - (min(room, MOST_UNLISTED) if current else room)) <= 0:
+        return []
+    last_match = np.zeros(len(versions), dtype=np.int64)
+    np.maximum.at(last_match, bots, results["id"][:, None])
+    return sorted(earlier, key=last_match.item)[:excess]
 
 
 def _by_wins(
-    table: Standings, versions: Sequence[BotVersion], *, bots: Ints, results: Results, listed: Bools
+    table: Standings,
+    versions: Sequence[BotVersion],
+    *,
+    bots: Ints,
+    results: Results,
+    first: Ints,
+    listed: Bools,
 ) -> Standings:
     ranks = results["rank"].copy()
     if not ranks.all():
@@ -108,49 +123,78 @@ def _by_wins(
         raise CompeteError(f"Match {damaged} is damaged: a seat has no rank.")
     rotation = results["rotation"].copy()
     outcomes = Outcomes(size=len(versions), bots=bots, ranks=ranks, rotation=rotation)
-    fitted = fit(outcomes, prior=table.prior)
+    samples = outcomes.without_repeats(first) if table.repeats else outcomes
+    fitted = fit(samples, prior=table.prior)
     order = _best_first(fitted)
-    order = order[listed[order]]
+    order, unlisted = order[listed[order]], order[~listed[order]]
     labels = [version.bot for version in versions]
     head_to_head = ByOpponent(
         {labels[bot]: bot for bot in order.tolist()},
         tables=[outcomes.wins, outcomes.draws, outcomes.wins.T],
         record=Score.of,
     )
-    cycles = [each for each in find_cycles(outcomes, fitted.strengths) if listed[each].all()]
+    cycles = [each for each in find_cycles(samples, fitted.strengths) if listed[each].all()]
     return replace(
         table,
         ratings=tuple(_ratings(versions, outcomes=outcomes, fitted=fitted, order=order)),
+        unlisted=tuple(_ratings(versions, outcomes=outcomes, fitted=fitted, order=unlisted)),
         first_seat=_estimates(fitted, around=0)[-1] if fitted.knows_first_seat else None,
         cycles=tuple(_cycle([labels[bot] for bot in each], head_to_head) for each in cycles),
         head_to_head=head_to_head,
+        gap=partial(_gap, fitted, labels),
     )
 
 
 def _by_points(
-    table: Standings, versions: Sequence[BotVersion], *, bots: Ints, results: Results, listed: Bools
+    table: Standings,
+    versions: Sequence[BotVersion],
+    *,
+    bots: Ints,
+    results: Results,
+    first: Ints,
+    listed: Bools,
 ) -> Standings:
-    _, first, rotation = np.unique(results["rotation"], return_index=True, return_inverse=True)
+    _, start, rotation = np.unique(results["rotation"], return_index=True, return_inverse=True)
+    luck = results["seed"][start][rotation]
     means = Means(
         size=len(versions),
         bots=bots,
         points=results["points"],
         forfeited=results["forfeited"],
-        luck=results["seed"][first][rotation],
+        luck=luck,
+        sample=luck[first],
+        least=table.pool.least_points,
     )
-    scores = means.ranking(versions, listed=listed)
-    places = {version.bot: place for place, version in enumerate(versions)}
+    scores = list(means.ranking(versions, listed=listed))
+    labels = [version.bot for version in versions]
+    places = {label: place for place, label in enumerate(labels)}
     beside = ByOpponent(
         {score.bot: places[score.bot] for score in scores},
         tables=means.beside(),
         record=Points.of,
     )
-    return replace(table, scores=tuple(scores), points_beside=beside)
+    return replace(
+        table,
+        scores=tuple(scores),
+        unlisted=tuple(means.ranking(versions, listed=~listed)),
+        points_beside=beside,
+        gap=partial(_gap, means, labels),
+    )
+
+
+def _gap(measured: Fit | Means, labels: Sequence[str], bot: str, other: str) -> Estimate | None:
+    if bot not in labels or other not in labels:
+        return None
+    one, two = labels.index(bot), labels.index(other)
+    if measured.groups[one] != measured.groups[two] or not (found := measured.gap(one, two)):
+        return None
+    lead, margin = found
+    return Estimate(lead, lead - margin, lead + margin)
 
 
 def check_prior(prior: float) -> None:
-    if not 0 <= prior <= _MOST_PRIOR:
-        raise InputError(f"The prior must be from 0 to {_MOST_PRIOR} virtual draws, not {prior:g}.")
+    if not 0 <= prior <= MOST_PRIOR:
+        raise InputError(f"The prior must be from 0 to {MOST_PRIOR} virtual draws, not {prior:g}.")
 
 
 def _best_first(fitted: Fit) -> Ints:
@@ -212,15 +256,12 @@ def _cycle(bots: Sequence[str], head_to_head: Mapping[str, Mapping[str, Score]])
     return Cycle(tuple(bots), tuple(head_to_head[winner][loser] for winner, loser in arrows))
 
 
-def _load(results: Results, stored: Sequence[Version]) -> tuple[list[BotVersion], Ints, Results]:
+def _load(store: Store, game: str, results: Results) -> tuple[list[BotVersion], Ints, Results]:
     """The bots of some results, each seat's bot as its place in that list, and those that count."""
     ids = results["bot"].astype(np.int64)
-    last_match = np.zeros(ids.max(initial=0) + 1, dtype=np.int64)
-    np.maximum.at(last_match, ids.ravel(), results["id"].repeat(ids.shape[1]))
-    versions = label_versions(
-        stored, {n: last for n, last in enumerate(last_match.tolist()) if last}
-    )
-    index = np.zeros_like(last_match)
+    played = np.bincount(ids.ravel())
+    versions = label_versions(store, game, set(np.flatnonzero(played).tolist()))
+    index = np.zeros_like(played)
     for place, version in enumerate(versions):
         index[list(version.ids)] = place
     bots = index[ids]

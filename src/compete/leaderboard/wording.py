@@ -30,7 +30,7 @@ _STARTS_WITH_VERB = re.compile(r"([a-z]+ed|said|was|took|ran|sent|did|plays) (?!
 def verdict(match: Match) -> str:
     if match.status == "void":
         return "Void"
-    best = [seat.bot for seat in match.seats if seat.rank == 1]
+    best = [seat.label for seat in match.seats if seat.rank == 1]
     if not best:
         return "No result"
     if match.pool.ranked_by == "points" and (points := shared_points(match)) is not None:
@@ -49,8 +49,8 @@ def shared_points(match: Match) -> float | None:
 def forfeit(seat: Seat) -> str:
     """How a seat left the match early, if it did."""
     if seat.fault:
-        return f"{seat.bot} {FAULTS[seat.fault]}"
-    return "" if seat.forfeit_ply is None else f"{seat.bot} resigned"
+        return f"{seat.label} {FAULTS[seat.fault]}"
+    return "" if seat.forfeit_ply is None else f"{seat.label} resigned"
 
 
 def reasons(match: Match, *, private: bool = False) -> list[str]:
@@ -62,7 +62,7 @@ def reasons(match: Match, *, private: bool = False) -> list[str]:
 
 def _why(seat: Seat) -> str:
     if seat.fault is Fault.ILLEGAL_MOVE and seat.detail.startswith("played "):
-        return f"{seat.bot} illegally {seat.detail}"
+        return f"{seat.label} illegally {seat.detail}"
     return f"{forfeit(seat)}: {seat.detail}" if seat.fault else forfeit(seat)
 
 
@@ -222,11 +222,28 @@ def unlisted(standings: Standings) -> str:
 
 
 def about_points(standings: Standings) -> Iterator[str]:
-    if standings.pool.seats > 1:
+    least, seats = standings.pool.least_points, standings.pool.seats
+    if seats > 1:
         yield "In a bot's mean, each set of bots that it sat with weighs the same."
+    if standings.is_by_forfeits:
+        yield "Bots are ranked by their share of forfeits first: the game gives no least_points."
     if any(score.forfeits for score in standings.scores):
-        team = ", and in a team it does for every partner" * (standings.pool.seats > 1)
-        yield f"A forfeit counts as the fewest points that any bot has had here{team}."
+        worth = "the fewest that any bot has had here" if least is None else number(least)
+        others = " It does not count against the other seats." * (seats > 1)
+        yield f"A forfeit scores {worth}.{others}"
+
+
+def about_groups(standings: Standings) -> str:
+    if standings.scores:
+        return "Every match of the second group was cut short by a forfeit, so it does not compare."
+    return "The groups never met, so a rating in one says nothing about another."
+
+
+def about_repeats(repeats: str) -> str:
+    return (
+        f"{repeats} repeated an earlier one move for move, and added no certainty. "
+        "Where bots keep repeating their matches, use more openings or let a bot use chance."
+    )
 
 
 def remarks(standings: Standings) -> Iterator[str]:
@@ -242,7 +259,9 @@ def remarks(standings: Standings) -> Iterator[str]:
     if standings.rounds:
         yield "Rounds won are for one match, as a mean over the opponents that each bot met."
     if len(standings.groups) > 1:
-        yield "The groups never met, so a rating in one says nothing about another."
+        yield about_groups(standings)
+    if standings.repeats:
+        yield about_repeats(counted(standings.repeats, "match"))
     if not all(row.latest for row in standings.rows):
         yield "name@hash is an earlier version. Enter it again with: --bot name@hash"
     if standings.unlisted:

@@ -76,10 +76,7 @@ class State(ABC):
         return rng.choice(self.legal_moves(seat))
 
     def points(self) -> Sequence[float] | None:
-        """Each seat's score, in a game that keeps one.
-
-        Where bots are ranked by it, give a seat that forfeits the least that it could have scored.
-        """
+        """Each seat's score, in a game that keeps one."""
         return None
 
     def value(self, seat: int) -> float | None:
@@ -170,6 +167,9 @@ class Game(ABC):
     """Every ply is a round worth a point to its winner, so bots are also ranked by rounds won."""
     ranked_by: ClassVar[Literal["wins", "points"]] = "wins"
     """With "points", bots are ranked by the mean of `State.points()`, and not by whom they beat."""
+    least_points: float | None = None
+    """The fewest points that a seat can score. Where bots are ranked by points, a forfeit scores
+    this. With None, they are ranked by their share of forfeits first. `__init__` may set it."""
     options_for_people: ClassVar[Mapping[str, Any]] = {}
     """What the browser suggests in place of defaults that suit bots, such as a shorter match."""
 

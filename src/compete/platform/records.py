@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from compete.platform.values import Event, Json, Move
 
@@ -61,6 +63,8 @@ class Pool(Struct, frozen=True, kw_only=True):
     bank: float | None = None
     """In seconds. None for matches that were played elsewhere."""
     ranked_by: Literal["wins", "points"] = "wins"
+    least_points: float | None = None
+    """What the game declared for the pool's latest run. Like `id`, it sets no pool apart."""
     id: int = 0
 
 
@@ -79,6 +83,8 @@ class Seat(Struct, frozen=True, kw_only=True):
     bot: str
     version: str = ""
     """The hash of the bot's source and options. Empty for people and imported names."""
+    label: str = ""
+    """The name to show, as the standings do: `ada`, or `ada@1f2e3d4c` for an earlier version."""
     rank: int | None = None
     """None in a void match, and in one that every seat forfeited."""
     points: float | None = None
@@ -97,6 +103,10 @@ class Seat(Struct, frozen=True, kw_only=True):
     """With the turn on which it faulted, which is not one of its `moves`."""
     slowest: float = 0.0
     peak_memory: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.label:
+            force_setattr(self, "label", self.bot)
 
 
 class Match(Struct, frozen=True, kw_only=True):
@@ -123,6 +133,8 @@ class Match(Struct, frozen=True, kw_only=True):
     earlier_seeds: Mapping[int, int] = {}
     """If it was played on from another match: the seeds of the plies that it took over, each
     under the last ply that it served. `seed` serves the rest. Not in listings."""
+    digest: int = 0
+    """Equal for matches that repeat each other. See `match_digest`. 0 if there are no moves."""
     limits: Limits | None = None
     id: int = 0
     run: int = 0
@@ -154,7 +166,7 @@ class Match(Struct, frozen=True, kw_only=True):
 
     def summary(self) -> dict[str, Any]:
         """The match as `--json` prints it."""
-        keys = ("bot", "rank", "points", "fault", "version", "detail")
+        keys = ("bot", "label", "rank", "points", "fault", "version", "detail")
         return {
             "id": self.id,
             "game": self.game,
@@ -174,6 +186,7 @@ class Result(NamedTuple):
     """All 0 if every seat forfeited. Nobody earns anything from such a match."""
     faulted: tuple[bool, ...]
     points: tuple[float, ...] = ()
+    digest: int = 0
 
 
 class Skipped(Struct, frozen=True):
@@ -200,6 +213,16 @@ class Entrant(Struct, frozen=True, kw_only=True):
     """The bot's own name, if it plays under another."""
     bars_installed_bots: bool = False
     """Whether it is an entry that may not use a built-in or a plugin's bot."""
+
+
+def match_digest(*, setup: bytes, moves: bytes, events: bytes, seed: int | None) -> int:
+    """Hash the JSON of all that happened in a match.
+
+    Give the `seed` only if the rules drew chance. Then two deals that merely fall alike, as they
+    often do in a small card game, are still two samples.
+    """
+    whole = b"\n".join([setup, moves, events, str(seed).encode()])
+    return int.from_bytes(blake2b(whole, digest_size=8).digest(), signed=True)
 
 
 def name_with_version(name: str, version: str) -> str:

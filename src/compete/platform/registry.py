@@ -207,4 +207,5 @@ def pool_of(game: Game, seats: int, limits: Limits | None = None) -> Pool:
         move_time=None if limits is None else round(limits.move_time, 6),
         bank=None if limits is None else round(limits.bank, 6),
         ranked_by=ranked_by(game, seats=seats),
+        least_points=game.least_points,
     )

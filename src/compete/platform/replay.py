@@ -1,13 +1,13 @@
 """Folding a stored match back into states, and who may see what of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
 from compete.platform.errors import InputError
 from compete.platform.game import State
-from compete.platform.records import Cause, Match, Played, Seat, base_name
+from compete.platform.records import Cause, Match, Played, Pool, Seat, base_name
 from compete.platform.values import Event, Json, same
 
 
@@ -73,6 +73,17 @@ def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> Seq
     return [1 + sum(other < key for other in keys) for key in keys]
 
 
+def final_points(
+    state: State, *, pool: Pool, forfeits: Container[int]
+) -> Sequence[float] | Sequence[None]:
+    """The rules' points. Where points rank, a seat that forfeited gets the least."""
+    if (points := state.points()) is None:
+        return [None] * pool.seats
+    if pool.ranked_by == "wins" or (least := pool.least_points) is None:
+        return list(points)
+    return [min(each, least) if seat in forfeits else each for seat, each in enumerate(points)]
+
+
 def redacted(match: Match, *, owner: str | None = None) -> Match:
     """A match as the public may see it or, given a bot's name, as that bot's author may.
 
@@ -94,15 +105,13 @@ def redacted(match: Match, *, owner: str | None = None) -> Match:
 
 
 def _is_owned_by(seat: Seat, owner: str | None) -> bool:
-    if owner is None or not seat.bot.startswith(owner):
-        return False
-    return owner in (seat.bot, base_name(seat.bot, seat.version))
+    return owner is not None and owner in (seat.bot, seat.label, base_name(seat.bot, seat.version))
 
 
 def for_author(match: Match, bot: str) -> Match:
     """A match as one of its bots' authors may see it. Raises InputError if it had no seat."""
     if not any(_is_owned_by(seat, bot) for seat in match.seats):
-        seated = ", ".join(seat.bot for seat in match.seats)
+        seated = ", ".join(seat.label for seat in match.seats)
         raise InputError(f"{bot} did not play in match {match.id}. These did: {seated}.")
     return redacted(match, owner=bot)
 

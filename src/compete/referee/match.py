@@ -53,7 +53,8 @@ def play_match(
             chance = chance_by_ply(fixture.seed, fixture.earlier_seeds)
             _play(state, seats, sheet, chance=chance, watcher=watcher)
             seats.finish()
-            match = sheet.finished(state, seats.players)
+            had_chance = chance[1].random() != Random(fixture.seed).random()
+            match = sheet.finished(state, seats.players, had_chance=had_chance)
             if not isinstance(state, HiddenState):
                 _check_replicas(game, match)
         except (SandboxError, OSError) as error:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Raw
+from msgspec.structs import replace
 
 from compete.platform.game import State
-from compete.platform.records import Match, Played, Seat
-from compete.platform.replay import final_ranks
+from compete.platform.records import Match, Played, Seat, match_digest
+from compete.platform.replay import final_points, final_ranks
 from compete.platform.values import Event, clone, encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.player import Forfeit, Player
@@ -31,16 +32,23 @@ class Scoresheet:
         self.events.append(Raw(encode(None)))
         self.forfeits |= {seat: (len(self.events), why) for seat, why in forfeits.items()}
 
-    def finished(self, state: State, players: Mapping[int, Player]) -> Match:
+    def finished(self, state: State, players: Mapping[int, Player], *, had_chance: bool) -> Match:
         seats = len(self._fixture.entrants)
         plies = {seat: ply for seat, (ply, _) in self.forfeits.items()}
         ranks = final_ranks(state, seats=seats, forfeits=plies)
-        points = state.points()
-        scores = [None] * seats if points is None else [_number(each) for each in points]
-        return self._match(
+        points = final_points(state, pool=self._fixture.pool, forfeits=plies)
+        scores = [None if each is None else _number(each) for each in points]
+        match = self._match(
             [self._seat(n, players.get(n), rank=ranks[n], points=scores[n]) for n in range(seats)],
             players,
         )
+        digest = match_digest(
+            setup=encode(match.setup),
+            moves=encode([played.move for played in self.log]),
+            events=encode(self.events),
+            seed=match.seed if had_chance else None,
+        )
+        return replace(match, digest=digest)
 
     def void(self, failure: Failure, players: Mapping[int, Player]) -> Match:
         """Nobody is blamed, so the match is kept only up to its first forfeit."""

@@ -2,7 +2,7 @@
 
 from compete.platform.game import Game
 from compete.platform.records import Match
-from compete.platform.replay import final_ranks, plies
+from compete.platform.replay import final_points, final_ranks, plies
 from compete.platform.values import brief, clone, same
 from compete.referee.fixture import chance_by_ply
 
@@ -54,7 +54,9 @@ def _replay(game: Game, match: Match) -> str | None:
     ranks = final_ranks(state, seats=len(match.seats), forfeits=forfeits)
     if (stored := [seat.rank for seat in match.seats]) != ranks:
         return f"its ranks are stored as {stored}, but the rules give {ranks}"
-    points = [None] * len(ranks) if (scores := state.points()) is None else list(scores)
-    if (scored := [seat.points for seat in match.seats]) != points:
+    points = final_points(state, pool=match.pool, forfeits=forfeits)
+    # A game may have declared its least points only after this match.
+    by_rules = final_points(state, pool=match.pool, forfeits=())
+    if (scored := [seat.points for seat in match.seats]) not in (points, by_rules):
         return f"its points are stored as {scored}, but the rules give {points}"
     return None

@@ -171,6 +171,12 @@ def check_numbers(state: State, seats: int) -> None:
             require(in_range or values == [None] * seats, f"The seats' values are {values}")
 
 
+def check_least_points(state: State, least: float | None) -> None:
+    with checking(Contract.NUMBERS):
+        if least is not None and (points := state.points()) is not None:
+            require(min(points) >= least, f"points() gave {brief(points)}, below least_points")
+
+
 def check_pictures(state: State, seats: int) -> None:
     with checking(Contract.PICTURES):
         for seat in range(seats):

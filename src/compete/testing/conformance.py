@@ -11,6 +11,7 @@ from compete.testing.checks import (
     all_answers,
     check_clicks,
     check_illegal_moves,
+    check_least_points,
     check_legal_moves,
     check_notation,
     check_numbers,
@@ -114,6 +115,7 @@ class _CheckedMatch:
             else:
                 self._advance(movers, in_full=self._rng.random() * self.ply < _FULL_CHECKS)
         check_ranks(self._state, self._seats)
+        check_least_points(self._state, self._game.least_points)
         self._inspect(self._state.to_move())
         with checking(Contract.EVENTS):
             for event, written in self._events:

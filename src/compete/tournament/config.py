@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from compete.entrants.build import BuildSettings
 from compete.entrants.manifest import check_manifest
+from compete.leaderboard.records import DEFAULT_PRIOR, MOST_PRIOR
 from compete.platform.errors import InputError
 from compete.platform.game import Game, usual_seats
 from compete.platform.limits import read_duration, read_limits, read_size
@@ -49,6 +50,8 @@ class Settings:
     rounds: int | None = None
     budget: int | None = None
     top_up: bool = False
+    prior: float = DEFAULT_PRIOR
+    """For the ratings that seed a knockout."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -183,6 +186,9 @@ class ConfigFile(Struct, frozen=True):
     clock: Annotated[Literal["fair", "wall"] | None, '"fair" or "wall"'] = None
     seed: _Whole = None
     luck: Annotated[Literal["shared", "fresh"] | None, '"shared" or "fresh"'] = None
+    prior: Annotated[
+        float, Meta(ge=0, le=MOST_PRIOR), f"a number of virtual draws, from 0 to {MOST_PRIOR}"
+    ] = DEFAULT_PRIOR
     jobs: _Whole = None
     scheduler: _Name = None
     format: _Name = None

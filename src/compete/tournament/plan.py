@@ -103,7 +103,8 @@ def plan_run(
         from compete.leaderboard.standings import standings  # It brings numpy.
 
         with Store(environment.db) as store:
-            others = seeded(others, standings(store, pool, registry=environment.registry))
+            table = standings(store, pool, prior=settings.prior, registry=environment.registry)
+        others = seeded(others, table)
     plan = Plan(
         pool=pool,
         entrants=with_unique_names([*others, *against]),

@@ -126,6 +126,7 @@ class Tournament:
     def _store_run(self) -> int:
         writer = Writer(self.store)
         writer.add_entrants(self.plan.entrants, self._environment.snapshots)
+        writer.make_current(self.plan.pool.game, self.plan.entrants)
         return writer.start_run(
             self.plan.pool,
             kind=self._kind,
@@ -192,9 +193,8 @@ class Tournament:
             names = map(name_without_version, each.bots, each.versions)
             bots = tuple(index.get(key, -1) for key in zip(names, each.versions, strict=True))
             if -1 not in bots:
-                results.append(
-                    Result(bots, each.ranks, tuple(map(bool, each.faulted)), each.points)
-                )
+                faulted = tuple(map(bool, each.faulted))
+                results.append(Result(bots, each.ranks, faulted, each.points, each.digest))
         return results
 
 

@@ -101,6 +101,7 @@ def play_single_match(
     with Store(environment.db, create=True) as store, store.transaction():
         writer = Writer(store)
         writer.add_entrants(fixture.entrants, environment.snapshots)
+        writer.make_current(game.name, fixture.entrants)
         run = writer.start_run(fixture.pool, kind="play", unconfined=not launcher.sandbox.confined)
         writer.finish_run(run)
         return writer.add_matches(run, [replace(match, rated=rated)])[0]

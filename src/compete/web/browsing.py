@@ -100,8 +100,7 @@ class ServedSite:
         try:
             with self.reading() as store:
                 match = shown(Reader(store).match(request.path_params["match"]))
-                summary = self.summary(match.pool.id)
-                match, linked = summary.labelled(match), summary.ratings
+                linked = self.summary(match.pool.id).ratings
             pictures = draw(match, rules_of(match.pool, self.registry))
             context = replay_context(match, pictures, linked=linked)
         except CompeteError as error:
@@ -133,12 +132,9 @@ class ServedSite:
                 page=page,
                 pages=pages,
                 query=urlencode({name: value for name, value in wanted.items() if value}),
-                rows=partial(match_rows, labelled=self._labelled, has_replay=has_replay),
+                rows=partial(match_rows, has_replay=has_replay),
                 **self.refreshing(),
             )
-
-    def _labelled(self, match: Match) -> Match:
-        return self.summary(match.pool.id).labelled(match)
 
     def _standings(self, pool: int) -> Response:
         summary = self.summary(pool)

@@ -16,7 +16,7 @@ from rich.text import Text
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.leaderboard.comparison import ByWins, Comparison, Sprt
-from compete.leaderboard.wording import counted, within_interval
+from compete.leaderboard.wording import about_repeats, counted, within_interval
 from compete.platform.errors import CompeteError
 from compete.platform.records import Match
 from compete.tournament.compare import plan_comparison
@@ -167,9 +167,9 @@ def _in_words(comparison: Comparison, *, new: str, old: str) -> Iterator[str]:
     if comparison.pairs and (counts := _pentanomial(comparison)):
         yield f"Pairs in which it scored 0, ½, 1, 1½, 2: {', '.join(map(str, counts))}."
     if comparison.repeats:
-        yield f"Not counted: {pairs(comparison.repeats)} repeated an earlier one, move for move."
-    if comparison.is_stale and comparison.repeats > comparison.void:
-        yield "The bots keep repeating the same matches. Vary the setup, or let a bot use chance."
+        yield about_repeats(pairs(comparison.repeats))
+    if comparison.forfeits_more:
+        yield f"{new} forfeits more often, and that comes first: the game gives no least_points."
     if comparison.void:
         yield f"Not counted: {pairs(comparison.void)} had a match with no result."
 

@@ -105,7 +105,7 @@ def _restart_with_bots_hash_seed() -> bool:
 
 def _announce(position: StoredPosition, *, with_position: bool) -> None:
     """Show the position before the bot runs, so that it is on the screen at a breakpoint."""
-    match, bot = position.match, position.result.bot
+    match, bot = position.match, position.result.label
     say(f"Match {match.id}, {match.game}, ply {position.ply}: {bot} in seat {position.seat}")
     if with_position:
         say(f"\n{position.replica().text(position.seat)}\n")
@@ -124,6 +124,7 @@ def _report(debugger: Debugger, now: Attempt, *, as_json: bool) -> None:
                 "ply": position.ply,
                 "seat": position.seat,
                 "bot": position.result.bot,
+                "label": position.result.label,
                 "file": debugger.entry.path and str(debugger.entry.path),
                 "view": state.view(position.seat),
                 "then": _as_json(then),

@@ -49,10 +49,15 @@ def command(
         reader = Reader(store)
         if game is not None and not reader.pools(game) and game not in Registry().games:
             raise unknown("game", game, [*Registry().games, *(p.game for p in reader.pools())])
-        names = {version.entrant.name for version in reader.versions()}
-        for bot in set(bots) - names:
-            raise unknown("bot", bot, names)
-        where = MatchFilter(game=game, bots=bots, run=run, fault="any" if faults else None)
+        versions = tuple(map(reader.versions_named, bots))
+        if missing := [bot for bot, found in zip(bots, versions, strict=True) if not found]:
+            raise unknown("bot", missing[0], {row.entrant.name for row in reader.versions()})
+        where = MatchFilter(
+            game=game,
+            versions=versions,
+            run=run,
+            fault="any" if faults else None,
+        )
         total = reader.count(where)
         shown = min(total, last or (total if as_csv or as_json else _SHOWN))
         matches = reader.matches(where, offset=total - shown, limit=shown)
@@ -66,7 +71,7 @@ def command(
             print_table(
                 [">Match", "Game", "Seats", ">Moves", "Result"],
                 (
-                    (m.id, m.game, ", ".join(seat.bot for seat in m.seats), m.moves, outcome(m))
+                    (m.id, m.game, ", ".join(seat.label for seat in m.seats), m.moves, outcome(m))
                     for m in matches
                 ),
             )

@@ -46,7 +46,7 @@ def command(
         (
             (
                 each.ply,
-                match.seats[each.seat].bot,
+                match.seats[each.seat].label,
                 each.move_text,
                 "" if each.agrees else each.best_text,
                 f"{each.note['value']:.0%}" if "value" in each.note else "",

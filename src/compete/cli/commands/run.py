@@ -100,7 +100,9 @@ def command(
         elif settings["game"] is None:
             raise InputError(f"Name a game with --game: {', '.join(environment.registry.games)}.")
         else:
-            chosen = Settings(**settings, required=_required(settings["game"]))
+            chosen = Settings(
+                **settings, prior=read_config().prior, required=_required(settings["game"])
+            )
             with loading_bots() as show:
                 planned = plan_run(chosen, environment, on_bot=show)
         with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
@@ -209,10 +211,10 @@ def _report_faults(reader: Reader, *, run: int, db: Path | None, trusted: bool) 
     for match in reader.matches(MatchFilter(run=run, fault="any")):
         for seat in match.seats:
             if seat.fault:
-                counts[seat.bot, seat.fault] += 1
-                first.setdefault((seat.bot, seat.fault), match)
+                counts[seat.label, seat.fault] += 1
+                first.setdefault((seat.label, seat.fault), match)
     for (bot, fault), match in sorted(first.items(), key=lambda item: item[0]):
-        seat = next(each for each in match.seats if (each.bot, each.fault) == (bot, fault))
+        seat = next(each for each in match.seats if (each.label, each.fault) == (bot, fault))
         times = "once" if counts[bot, fault] == 1 else f"{counts[bot, fault]} times"
         say(f"{bot} forfeited {times} ({fault}). It {seat.detail}.", err=True)
         where = "" if db is None or db == Path("compete.db") else f" --db {as_typed(db)}"

@@ -103,7 +103,7 @@ class PoolPages:
             "pool": summary.pool,
             "by_points": summary.pool.ranked_by == "points",
             "games": game_names(pools),
-            "rows": partial(match_rows, labelled=summary.labelled, has_replay=has_replay),
+            "rows": partial(match_rows, has_replay=has_replay),
             "has_replay": has_replay,
             "Scale": Scale,
         }
@@ -198,10 +198,9 @@ class MatchRow(NamedTuple):
 def match_rows(
     matches: Iterable[Match],
     *,
-    labelled: Callable[[Match], Match],
     has_replay: Callable[[Match], bool],
 ) -> Iterator[MatchRow]:
-    for match in map(labelled, matches):
+    for match in matches:
         by_points = match.pool.ranked_by == "points"
         scored = all(seat.points is not None for seat in match.seats)
         remarks = wording.reasons(match, private=True)  # What is private has been taken out.
@@ -213,7 +212,7 @@ def match_rows(
         yield MatchRow(
             match=match,
             replay=links.replay_link(match.id) if has_replay(match) else "",
-            seats=[(seat.bot, seat.rank == 1, seat.fault) for seat in match.seats],
+            seats=[(seat.label, seat.rank == 1, seat.fault) for seat in match.seats],
             result=wording.verdict(match),
             remark="; ".join(remarks),
             plies=f"{match.plies:,}" if match.pool.version else "",

@@ -19,7 +19,7 @@ from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
-from compete.platform.store import MatchFilter, PoolReader, Reader, Store
+from compete.platform.store import Labels, MatchFilter, PoolReader, Reader, Store
 
 log = logging.getLogger(__name__)
 
@@ -131,14 +131,14 @@ class _Site:
         return written, problem
 
     def _write_replay(self, match: Match, summary: PoolSummary) -> None:
-        name, match = links.replay_link(match.id), summary.labelled(match)
-        rated = [seat.bot for seat in match.seats if seat.bot in summary.ratings]
+        name = links.replay_link(match.id)
+        rated = [seat.label for seat in match.seats if seat.label in summary.ratings]
         stamp = _digest(
             match, rated, self.options.with_output, self._code_of(match.game), code_digest()
         )
         if not self.folder.keep(name, stamp):
             whole = self.options.published(Reader(self.store).match(match.id))
-            context = replay_context(summary.labelled(whole), self._pictures(whole), linked=rated)
+            context = replay_context(whole, self._pictures(whole), linked=rated)
             page = self._templates.get_template("replay.html")
             self.folder.write(name, page.render(context))
             self.folder.note(name, stamp, [name])
@@ -158,7 +158,7 @@ class _Site:
         return _digest(
             reader.count(where),
             list(reader.matches(where, newest_first=True, limit=1)),
-            reader.runs(pool.id),
+            (reader.runs(pool.id), Labels(self.store).current(pool.game)),
             game_names(self._pools),
             sorted(repr(each) for each in self._pools if each.game == pool.game),
             (self.options, reader.last_ruling_id(), PoolReader(self.store, pool.id).not_loaded()),
@@ -209,7 +209,7 @@ def _by_table(summary: PoolSummary, matches: Sequence[Match]) -> list[int]:
     places = {bot: place for place, bot in enumerate(summary.ratings)}
     latest: dict[tuple[int, ...], int] = {}
     for match in matches:
-        table = sorted(places.get(summary.label(seat), len(places)) for seat in match.seats)
+        table = sorted(places.get(seat.label, len(places)) for seat in match.seats)
         key = tuple(reversed(table))
         latest[key] = max(latest.get(key, 0), match.id)
     return [id_ for _, id_ in sorted(latest.items())]

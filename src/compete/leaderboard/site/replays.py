@@ -160,9 +160,11 @@ def replay_context(
     """What the template needs. The bots named in `linked` have pages."""
     players = [
         {
-            "name": seat.bot,
+            "name": seat.label,
             "note": wording.place(seat.rank),
-            "link": f"../{links.bot_link(match.pool.id, seat.bot)}" if seat.bot in linked else "",
+            "link": f"../{links.bot_link(match.pool.id, seat.label)}"
+            if seat.label in linked
+            else "",
         }
         for seat in match.seats
     ]

@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from compete.leaderboard.bracket import Bracket, read_bracket
 from compete.leaderboard.records import DEFAULT_PRIOR, Standing, Standings
 from compete.leaderboard.standings import standings
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.records import Match, Pool, Seat, Skipped, name_with_version
+from compete.platform.records import Match, Pool, Skipped
 from compete.platform.registry import Registry
 from compete.platform.replay import redacted
 from compete.platform.store import MatchFilter, PoolReader, Reader, Store
@@ -80,25 +78,8 @@ class PoolSummary:
         self.ratings = {rating.bot: rating for rating in self.standings.rows}
         versions = [*self.ratings.values(), *self.standings.unlisted]
         self._by_id = {id_: version.bot for version in versions for id_ in version.ids}
-        self._labels: dict[tuple[str, str], str] = {}
-        self.first_seen: dict[int, str] = {}
-        for row in self._reader.versions():
-            name = row.entrant.name
-            version = row.entrant.version
-            # A version with no rating must not pass for the one that has this name.
-            is_other = version and name in self.ratings and self.ratings[name].version != version
-            unrated = name_with_version(name, version) if is_other else name
-            self._labels[name, version] = self._by_id.get(row.id, unrated)
-            self.first_seen[row.id] = row.first_seen
+        self.first_seen = {row.id: row.first_seen for row in self._reader.versions()}
         self.runs = [each for each in self._reader.runs(pool.id) if run in (None, each.id)]
-
-    def label(self, seat: Seat) -> str:
-        """The name under which a seat's version is rated."""
-        return self._labels.get((seat.bot, seat.version), seat.bot)
-
-    def labelled(self, match: Match) -> Match:
-        """A match with each seat under its label, so that an old version is not the new one."""
-        return replace(match, seats=[replace(seat, bot=self.label(seat)) for seat in match.seats])
 
     def versions(self, name: str) -> list[Standing]:
         """The newest first."""

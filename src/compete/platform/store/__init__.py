@@ -2,10 +2,11 @@
 
 from compete.platform.store.connection import Store
 from compete.platform.store.pools import PoolReader
-from compete.platform.store.reading import MatchFilter, Reader, Run, StoredResult, Version
+from compete.platform.store.reading import Labels, MatchFilter, Reader, Run, StoredResult, Version
 from compete.platform.store.writing import Writer
 
 __all__ = [
+    "Labels",
     "MatchFilter",
     "PoolReader",
     "Reader",

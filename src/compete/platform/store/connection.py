@@ -3,8 +3,8 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from shutil import disk_usage
@@ -69,20 +69,6 @@ class Store:
             yield
         finally:
             self.db.conn.execute("RELEASE reading")
-
-    def write_if_free(self, statement: str, values: Sequence[object]) -> None:
-        """Make a change that can be done without, unless the file is busy, full or read-only.
-
-        It has a connection of its own, so that a long read does not go on to hold the write lock.
-        """
-        if self.path and not self._read_only:
-            address = f"{self.path.resolve().as_uri()}?mode=rw"
-            with (
-                suppress(sqlite3.Error),
-                closing(sqlite3.connect(address, timeout=0, uri=True)) as other,
-                other,
-            ):
-                other.execute(statement, values)
 
     @contextmanager
     def _begun(self) -> Iterator[None]:

@@ -2,10 +2,11 @@
 
 import json
 import re
+import zlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from compete.platform.records import base_name
+from compete.platform.records import base_name, match_digest, name_without_version
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -351,6 +352,63 @@ def freestyle_caro(db: "Database") -> None:
     )
 
 
+def no_saved_standings(db: "Database") -> None:
+    """Drop a copy that standings no longer use."""
+    db.execute("DROP TABLE saved_standings")
+    for table in ("matches", "seats", "bots"):
+        for change in ("update", "delete"):
+            db.execute(f"DROP TRIGGER unsave_after_{change}_of_{table}")
+
+
+def least_points(db: "Database") -> None:
+    """Note what a forfeit scores. OpenSpiel's games have always given it their least."""
+    db.execute("ALTER TABLE pools ADD COLUMN least_points REAL")
+    db.execute(
+        "UPDATE pools SET least_points = (SELECT min(points) FROM matches JOIN seats"
+        " ON match_id = id WHERE pool_id = pools.id AND forfeit_ply IS NOT NULL)"
+        " WHERE game LIKE 'openspiel/%'"
+    )
+
+
+def digests(db: "Database") -> None:
+    """Find each match's digest. Without the rules, only a deal shows that chance was drawn."""
+    db.execute("ALTER TABLE matches ADD COLUMN digest INTEGER NOT NULL DEFAULT 0")
+    db.execute("DELETE FROM packed_results")  # They gain the digest.
+    matches = db.execute(
+        "SELECT m.id, setup, seed, events FROM events JOIN matches m ON m.id = match_id"
+        " JOIN setups ON setups.id = setup_id WHERE seed IS NOT NULL"
+    )
+    found = []
+    for id_, setup, seed, events in matches:
+        query = "SELECT ply, move FROM moves WHERE match_id = ? ORDER BY ply, seat"
+        moves, events = db.execute(query, [id_]).fetchall(), zlib.decompress(events)
+        has_deal = not events.startswith(b"[null") and (not moves or moves[0][0] > 1)
+        digest = match_digest(
+            setup=setup.encode(),
+            moves=f"[{','.join(move for _, move in moves)}]".encode(),
+            events=events,
+            seed=seed if has_deal else None,
+        )
+        found.append((digest, id_))
+    db.conn.executemany("UPDATE matches SET digest = ? WHERE id = ?", found)
+
+
+def current_versions(db: "Database") -> None:
+    """Store the version that bears each name in each game: so far, that of its latest run."""
+    db.execute(
+        "CREATE TABLE current_versions (game TEXT NOT NULL, name TEXT NOT NULL,"
+        " version TEXT NOT NULL, PRIMARY KEY (game, name)) WITHOUT ROWID"
+    )
+    played = db.execute(
+        "SELECT game, name, bots.version FROM bots CROSS JOIN seats ON bot_id = bots.id"
+        " JOIN matches m ON m.id = match_id JOIN pools ON pools.id = pool_id"
+        " WHERE bots.version != '' GROUP BY game, bots.id ORDER BY max(run_id), max(m.id)"
+    )
+    for game, name, version in played.fetchall():
+        if name_without_version(name, version) == name:
+            db.execute("REPLACE INTO current_versions VALUES (?, ?, ?)", [game, name, version])
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -367,4 +425,8 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     earlier_seeds,
     given_up_runs,
     freestyle_caro,
+    no_saved_standings,
+    least_points,
+    digests,
+    current_versions,
 ]

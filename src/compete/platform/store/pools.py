@@ -22,7 +22,7 @@ WHERE pool_id = :pool AND status = 'finished' AND (rated OR rank IS NULL) AND {N
 
 # The ply of a forfeit is not a round, so a whole match is at least as long as any other.
 _ROUND_TOTALS = f"""
-SELECT own.bot_id, other.bot_id, count(*), max(m.id), count(own.forfeit_ply),
+SELECT own.bot_id, other.bot_id, count(*), count(own.forfeit_ply),
     total(own.points + iif(own.forfeit_ply IS NULL, unplayed, 0)),
     total(other.points + iif(own.forfeit_ply IS NULL, 0, unplayed)),
     total(played - own.points - other.points)
@@ -66,7 +66,6 @@ class RoundTotals(NamedTuple):
     bot: int
     opponent: int
     matches: int
-    last_match: int
     forfeits: int
     wins: float
     losses: float
@@ -81,7 +80,6 @@ class PoolReader:
 
     def __init__(self, store: Store, pool: int, *, run: int | None = None) -> None:
         self._sql, self._pool, self._run = store.db.conn, pool, run
-        self._store = store
         self._only = "" if run is None else f" AND run_id = {run:d}"
         """A condition on the matches that `usage` and `counts` add up."""
 
@@ -102,14 +100,6 @@ class PoolReader:
         last_match = "SELECT coalesce(max(id), 0) FROM matches WHERE pool_id = :pool"
         [(match, ruling)] = self._rows(f"SELECT ({last_match}), coalesce(max(id), 0) FROM rulings")
         return match, ruling
-
-    def saved_standings(self, made_from: str) -> bytes | None:
-        query = "SELECT standings FROM saved_standings WHERE pool_id = :pool AND made_from = :key"
-        return next((bytes(data) for (data,) in self._rows(query, key=made_from)), None)
-
-    def save_standings(self, made_from: str, standings: bytes) -> None:
-        statement = "INSERT OR REPLACE INTO saved_standings VALUES (?, ?, ?)"
-        self._store.write_if_free(statement, [self._pool, made_from, standings])
 
     def round_totals(self, *, run: int | None) -> list[RoundTotals]:
         """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""

@@ -3,6 +3,8 @@
 import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cache
+from hashlib import blake2b
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -22,6 +24,9 @@ from compete.platform.records import (
     Seat,
     Skipped,
     Stage,
+    name_with_version,
+    name_without_version,
+    split_version,
 )
 from compete.platform.store.connection import Store
 from compete.platform.store.results import HAS_RATED_RESULT
@@ -39,13 +44,18 @@ m.id NOT IN (
 )"""
 RATED = f"{HAS_RATED_RESULT} AND {NONE_WITHDRAWN}"
 """Whether the match `m` counts towards standings."""
+_HOSTED_VERSIONS = """
+SELECT p.name, version FROM participants p JOIN submissions s ON s.id = submission_id
+JOIN bots ON bots.id = bot_id
+"""
 
 _LIMITS = msgspec.json.Decoder(Limits | None)
 _LARGEST_ID = 2**63 - 1
 # The columns that are fields of `Match` and `Seat` just as they are.
-_OF_MATCH = ("number", "rotation", "status", "reason", "plies", "seed", "played_at")
+_OF_MATCH = ("number", "rotation", "status", "reason", "plies", "seed", "digest", "played_at")
 _read_notes = msgspec.json.Decoder(dict[int, dict[str, Any]]).decode
-_OF_SEAT = [f for f in Seat.__struct_fields__ if f not in ("bot", "fault", "stage", "output")]
+_NOT_PLAIN = ("bot", "label", "fault", "stage", "output")
+_OF_SEAT = [field for field in Seat.__struct_fields__ if field not in _NOT_PLAIN]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +95,32 @@ class StoredResult(NamedTuple):
     """All 0 if every seat forfeited."""
     faulted: tuple[bool, ...]
     points: tuple[float, ...]
+    digest: int
+
+
+class Labels:
+    """The names that standings and matches show: `ada` for the current version, or `ada@1f2e3d4c`.
+
+    A hosted participant's current version is the one that they last uploaded or put back.
+    Any other bot's is the one last entered in that game.
+    """
+
+    def __init__(self, store: Store) -> None:
+        rows = store.db.execute("SELECT game, name, version FROM current_versions")
+        self._entered = {(game, name): version for game, name, version in rows}
+        self._hosted = dict(store.db.execute(_HOSTED_VERSIONS).fetchall())
+        self.of = cache(self._label)
+        """Gives the label of a game's bot, from the name that it played under and its version."""
+
+    def current(self, game: str) -> dict[str, str]:
+        """Give the version that bears each name."""
+        entered = {name: each for (its, name), each in self._entered.items() if its == game}
+        return entered | self._hosted
+
+    def _label(self, game: str, name: str, version: str) -> str:
+        name = name_without_version(name, version)
+        current = self._hosted.get(name) or self._entered.get((game, name))
+        return name if version in ("", current) else name_with_version(name, version)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,8 +133,6 @@ class MatchFilter:
     pool: int | None = None
     run: int | None = None
     status: str | None = None
-    bots: tuple[str, ...] = ()
-    """Each of these names has a seat."""
     fault: str | None = None
     """Some seat has this fault, or `any`."""
     versions: tuple[Collection[int], ...] = ()
@@ -118,7 +152,6 @@ class MatchFilter:
             ("m.run_id = ?", self.run),
             ("m.status = ?", self.status),
             (seated(at_fault), self.fault),
-            *[(seated("bot_id IN (SELECT id FROM bots WHERE name = ?)"), n) for n in self.bots],
         ]
         for place, ids in enumerate(map(json_list, self.versions)):
             its_matches = f"SELECT match_id FROM seats WHERE bot_id {among}"
@@ -137,7 +170,7 @@ def json_list(ids: Collection[int] | None) -> str | None:
 
 class Reader:
     def __init__(self, store: Store) -> None:
-        self._db = store.db
+        self._store, self._db = store, store.db
 
     def pools(self, game: str | None = None, *, rated_first: bool = False) -> list[Pool]:
         """Pools, the one last played first. `rated_first` puts last those with nothing to rate."""
@@ -152,8 +185,10 @@ class Reader:
 
     def with_id(self, pool: Pool) -> Pool:
         """The pool with its id, if it has one yet."""
-        known = self.pools(pool.game)
-        return next((each for each in known if replace(pool, id=each.id) == each), pool)
+        for each in self.pools(pool.game):
+            if replace(pool, id=each.id, least_points=each.least_points) == each:
+                return each
+        return pool
 
     def runs(self, pool: int | None = None) -> list[Run]:
         """Runs, the latest first."""
@@ -189,6 +224,16 @@ class Reader:
             for row in self._db.query("SELECT * FROM bots ORDER BY id")
         ]
 
+    def versions_named(self, bot: str) -> list[int]:
+        """Find the rows in the table `bots` of every version of `ada`, or of `ada@1f2e` alone."""
+        name, digits = split_version(bot)
+        return [
+            id_
+            for id_, entered, version in self._db.execute("SELECT id, name, version FROM bots")
+            if entered == bot
+            or (name_without_version(entered, version) == name and version.startswith(digits))
+        ]
+
     def imported_names(self, label: str) -> set[str]:
         """The bots of the results that were imported under a label."""
         rows = self._db.execute(
@@ -201,12 +246,15 @@ class Reader:
         return {name for (name,) in rows}
 
     def revision(self) -> str:
-        """Changes whenever the results do."""
-        query = (
+        """Changes whenever the results do, or which version of a bot is current."""
+        latest = self._db.execute(
             "SELECT (SELECT max(id) FROM matches), (SELECT max(id) FROM rulings), id, started_at"
             " FROM runs ORDER BY id DESC LIMIT 1"
         )
-        return "-".join(map(str, self._db.execute(query).fetchone() or ["empty"]))
+        current = self._db.execute(
+            f"{_HOSTED_VERSIONS} UNION SELECT name, version FROM current_versions"
+        )
+        return blake2b(encode([*latest, *current]), digest_size=12).hexdigest()
 
     def withdrawn(self) -> dict[str, str]:
         """The bots that are withdrawn, each with the reason."""
@@ -250,6 +298,7 @@ class Reader:
             [*values, limit, offset],
         )
         pools, width = {pool.id: pool for pool in self.pools()}, 6 + len(_OF_MATCH)
+        labels = Labels(self._store)
         for head, seats in groupby(rows, itemgetter(slice(width))):
             id_, run, pool, rated, limits, cause, *plain = head
             yield Match(
@@ -259,7 +308,7 @@ class Reader:
                 rated=bool(rated),
                 limits=_LIMITS.decode(limits),
                 cause=cause and Cause(cause),
-                seats=[_seat(*row[width:]) for row in seats],
+                seats=[_seat(labels, pools[pool].game, *row[width:]) for row in seats],
                 **dict(zip(_OF_MATCH, plain, strict=True)),
             )
 
@@ -291,15 +340,15 @@ class Reader:
 
     def _results(self, clause: str, values: list[int]) -> Iterator[StoredResult]:
         rows = self._db.execute(
-            "SELECT m.id, name, version, coalesce(rank, voided_rank, 0), fault IS NOT NULL,"
+            "SELECT m.id, digest, name, version, coalesce(rank, voided_rank, 0), fault IS NOT NULL,"
             " coalesce(points, 0)"
             " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
             f" WHERE (status = 'finished' OR cause = '{Cause.ORGANISER}') AND {clause}"
             " ORDER BY run_id, number, seat",
             values,
         )
-        for _, seats in groupby(rows, itemgetter(0)):
-            yield StoredResult(*list(zip(*seats, strict=True))[1:])
+        for (_, digest), seats in groupby(rows, itemgetter(0, 1)):
+            yield StoredResult._make([*list(zip(*seats, strict=True))[2:], digest])
 
     def risk_battles(self) -> list[tuple[int, int, int, int]]:
         """The last simulation of Risk's dice, as rows of attackers, defenders, battles and wins."""
@@ -341,6 +390,12 @@ class Reader:
         )
 
 
-def _seat(bot: str, fault: Any, stage: Any, *plain: Any) -> Seat:
+def _seat(labels: Labels, game: str, bot: str, fault: Any, stage: Any, *plain: Any) -> Seat:
     columns = dict(zip(_OF_SEAT, plain, strict=True))
-    return Seat(bot=bot, fault=fault and Fault(fault), stage=stage and Stage(stage), **columns)
+    return Seat(
+        bot=bot,
+        label=labels.of(game, bot, columns["version"]),
+        fault=fault and Fault(fault),
+        stage=stage and Stage(stage),
+        **columns,
+    )

@@ -23,7 +23,7 @@ ROTATIONS_IN_A_RUN = 1 << 40
 """A run's id times this, plus a rotation's number, tells rotations apart across runs."""
 
 _UNPACKED = f"""
-SELECT m.id, run_id * {ROTATIONS_IN_A_RUN} + rotation, coalesce(seed, 0),
+SELECT m.id, run_id * {ROTATIONS_IN_A_RUN} + rotation, coalesce(seed, 0), digest,
     bot_id, coalesce(rank, 0), coalesce(points, 0), forfeit_ply IS NOT NULL
 FROM matches m CROSS JOIN seats ON match_id = m.id
 WHERE pool_id = :pool AND m.id > :after AND {HAS_RATED_RESULT}
@@ -38,7 +38,7 @@ def empty_results(count: int, *, seats: int) -> "NDArray[np.void]":
     """
     import numpy as np  # Not at the top: a run has other work to do meanwhile.
 
-    of_match = [("id", "<i8"), ("rotation", "<i8"), ("seed", "<i8")]
+    of_match = [("id", "<i8"), ("rotation", "<i8"), ("seed", "<i8"), ("digest", "<i8")]
     of_seat = [("bot", "<i4"), ("rank", "<i2"), ("points", "<f8"), ("forfeited", "?")]
     return np.zeros(count, dtype=[*of_match, *((*field, (seats,)) for field in of_seat)])
 

@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
-from compete.platform.records import Entrant, Match, Played, Pool, Seat, Skipped, base_name
+from compete.platform.records import (
+    Entrant,
+    Match,
+    Played,
+    Pool,
+    Seat,
+    Skipped,
+    base_name,
+    name_without_version,
+)
 from compete.platform.store.connection import Store
 from compete.platform.store.results import (
     PACK_AFTER,
@@ -71,9 +80,12 @@ class Writer:
     ) -> int:
         """Open a run, of a kind that docs/database.md lists. No two share a `digest`."""
         with self._store.transaction():
+            pool_id = self._pool_id(pool)
+            statement = "UPDATE pools SET least_points = ? WHERE id = ?"
+            self._sql.execute(statement, [pool.least_points, pool_id])
             run = self._insert(
                 "runs",
-                pool_id=self._pool_id(pool),
+                pool_id=pool_id,
                 kind=kind,
                 plan=_text(plan),
                 unconfined=unconfined,
@@ -106,6 +118,15 @@ class Writer:
                     source = entrant.source, snapshots[entrant.source]
                     self._sql.execute("INSERT OR IGNORE INTO sources VALUES (?, ?)", source)
                 self._bot_id(entrant)
+
+    def make_current(self, game: str, entrants: Iterable[Entrant]) -> None:
+        """Let each of these bear its bare name in a game. One entered as `ada@1f2e` does not."""
+        rows = [(game, each.name, each.version) for each in entrants]
+        with self._store.transaction():
+            self._sql.executemany(
+                "REPLACE INTO current_versions VALUES (?, ?, ?)",
+                [row for row in rows if row[2] and name_without_version(*row[1:]) == row[1]],
+            )
 
     def add_matches(self, run: int, matches: Sequence[Match]) -> list[Match]:
         """Store whole matches, and give them back with their ids."""
@@ -175,6 +196,7 @@ class Writer:
                 "setups", {"hash": blake2b(setup, digest_size=16).digest()}, setup=setup.decode()
             ),
             seed=match.seed,
+            digest=match.digest,
             limits=_text(match.limits),
             played_at=played_at,
         )
@@ -200,6 +222,7 @@ class Writer:
     def _add_seats(self, match_id: int, match: Match) -> None:
         for index, seat in enumerate(match.seats):
             row = msgspec.structs.asdict(seat)
+            del row["label"]
             entrant = Entrant(name=row.pop("bot"), version=row.pop("version"))
             bot = self._once((entrant.name, entrant.version), self._bot_id, entrant)
             if output := row.pop("output"):
@@ -213,7 +236,7 @@ class Writer:
 
     def _pool_id(self, pool: Pool) -> int:
         key = msgspec.structs.asdict(pool) | {"options": _text(dict(sorted(pool.options.items())))}
-        del key["id"]
+        del key["id"], key["least_points"]
         return self._find_or_insert("pools", key)
 
     def _bot_id(self, entrant: Entrant) -> int:

@@ -204,6 +204,7 @@ class Attrition(Game):
     """
 
     name = "attrition"
+    least_points = 0
     move_time = 0.1
 
     def __init__(

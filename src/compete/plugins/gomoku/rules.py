@@ -106,6 +106,7 @@ class Gomoku(Game):
     """
 
     name = "gomoku"
+    least_points = 0
     seat_colours = STONES
     options_for_people = MappingProxyType({"size": 15, "openings": "none"})
 

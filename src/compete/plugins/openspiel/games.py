@@ -62,7 +62,7 @@ class SpielGame(Game):
         if seats or "players" not in defaults:
             seats = loaded.num_players()
             vars(self).update(seats=(seats,), default_seats=seats)
-        vars(self).update(ranked_by=_ranked_by(loaded))
+        vars(self).update(ranked_by=_ranked_by(loaded), least_points=loaded.min_utility())
 
     @property
     def options(self) -> dict[str, Any]:
@@ -117,6 +117,7 @@ def game(name: str) -> type[Game]:
         "seats": tuple(seats) if has_choice else (loaded.num_players(),),
         "default_seats": loaded.num_players(),
         "ranked_by": _ranked_by(loaded),
+        "least_points": loaded.min_utility(),
         "seat_colours": board.colours if board else (),
     }
     return type(_CLASS_PREFIX + name, (SpielGame,), members)

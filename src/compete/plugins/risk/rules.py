@@ -152,6 +152,7 @@ class Risk(Game):
     """
 
     name = "risk"
+    least_points = 0
     seats = tuple(_STARTING_ARMIES)
     default_seats = 3
     options_for_people = MappingProxyType({"setup": "random", "max_rounds": 30})

@@ -151,6 +151,7 @@ class Rpsls(Game):
     """
 
     name = "rpsls"
+    least_points = 0
     move_time = 0.1
     bank = 30.0  # A bot that learns spends nearly all of its time on a few moves.
     scores_rounds = True

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from compete.leaderboard.forecast import RatingForecast
-from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes
+from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes, first_alike
 from compete.platform.records import Result
 from compete.tournament.formats.fixed import round_robin
 from compete.tournament.formats.schedule import Field, Schedule, SeatBalancer, Table
@@ -57,11 +57,16 @@ def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[It
     round_size = max(2, field.size // field.seats, budget // field.seats // _MOST_ROUNDS)
     while budget:
         results = [*earlier, *field.results()]
-        forecast = RatingForecast(_outcomes(field, results))
+        played_out, samples = _outcomes(field, results)
+        forecast = RatingForecast(samples)
+        # Two bots that mostly repeat their matches would teach little more.
+        novelty = (samples.meetings + 1) / (played_out.meetings + 1)
         able = _able(field, results)
         tables: list[Table] = []
         while budget and len(tables) < round_size:
-            bots = _best_table(field, forecast.gains(), able=able, played=played, rng=rng)
+            bots = _best_table(
+                field, forecast.gains() * novelty**2, able=able, played=played, rng=rng
+            )
             if not bots:
                 return
             matches = min(field.seats, budget)
@@ -73,14 +78,17 @@ def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[It
         yield tables
 
 
-def _outcomes(field: Field, results: Sequence[Result]) -> Outcomes:
+def _outcomes(field: Field, results: Sequence[Result]) -> tuple[Outcomes, Outcomes]:
+    """Give the results that rank somebody: all of them, and then without their repeats."""
     results = [each for each in results if any(each.ranks)]
-    return Outcomes(
+    outcomes = Outcomes(
         size=field.size,
         bots=np.array([each.bots for each in results], dtype=np.int64).reshape(-1, field.seats),
         ranks=np.array([each.ranks for each in results], dtype=np.int64).reshape(-1, field.seats),
         rotation=np.arange(len(results)),
     )
+    digests = np.array([each.digest for each in results], dtype=np.int64)
+    return outcomes, outcomes.without_repeats(first_alike(outcomes.bots, digests))
 
 
 def _able(field: Field, results: Sequence[Result]) -> Bools:

@@ -40,9 +40,7 @@ def _matches(visit: Visit) -> Response:
     names = query.getlist("with")
     if len(names) > 8:
         raise InputError("Name at most 8 bots.")
-    stored = reader.versions() if names else []
-    rows = tuple([row.id for row in stored if row.entrant.name == name] for name in names)
-    where = MatchFilter(versions=rows)
+    where = MatchFilter(versions=tuple(map(reader.versions_named, names)))
     with visit.records.store.read_transaction():
         total = reader.count(where)
         found = list(reader.matches(where, newest_first=True, limit=last, offset=skip))

@@ -85,7 +85,7 @@ class ParticipantPages:
             by_version={each.version: each for each in [*history, *filter(None, [point])]},
             chart=_chart([*history, *filter(None, [point])]),
             matches=list(map(visit.shown, matches)),
-            rows=partial(match_rows, labelled=summary.labelled, has_replay=has_replay),
+            rows=partial(match_rows, has_replay=has_replay),
             output=records.latest_output(owner.name, among=latest),
             opponents=sorted(self._bots(visit) - {owner.name}, key=str.casefold),
             challenges=records.challenges_of(owner.id, most=_MOST_CHALLENGES),

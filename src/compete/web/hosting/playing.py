@@ -33,6 +33,7 @@ def site_config(contest: Contest, *, hosts: Sequence[str]) -> Config:
     config = contest.config
     limits = ("move_time", "bank", "memory", "load_time", "clock")
     return Config(
+        prior=contest.config.prior,
         db=contest.db,
         current=True,
         limits={key: getattr(config, key) for key in limits},
