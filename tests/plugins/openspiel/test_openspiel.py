@@ -9,6 +9,7 @@ from installing import python
 from compete import HiddenState, InputError
 from compete.authoring.new import write_bot
 from compete.platform.game import start_at_random
+from compete.platform.options import options_of
 from compete.platform.registry import Registry
 from compete.plugins.openspiel.boards import BOARDS
 from compete.referee.verify import disagreement
@@ -93,6 +94,29 @@ def test_a_seat_cannot_tell_which_hidden_move_was_played(name):
         state.apply(event)
         outlooks.append((told, state.view(seat), state.text(seat), state.scene(seat)))
     assert outlooks[0] == outlooks[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "kept"),
+    [
+        ("hex", {"board_size": 4, "num_rows": 11}, {"board_size": 4, "num_rows": 11}),
+        ("hex", {"board_size": 11, "num_rows": 11, "swap": False}, {}),
+        ("hex", {"board_size": 11, "num_rows": 4}, {"num_rows": 4}),
+        ("hex", {"board_size": 4, "num_rows": 4}, {"board_size": 4, "num_rows": 4}),
+        ("quoridor", {"wall_count": 0}, {"wall_count": 0}),
+        ("kriegspiel", {"fen": ""}, {}),
+    ],
+)
+def test_an_option_that_equals_its_default_is_kept_only_where_it_matters(name, given, kept):
+    game = game_of(name, **given)
+    assert game.options == game_of(name, **kept).options == kept
+    assert game.start({"seats": 2}).pyspiel.get_game().get_parameters().items() >= kept.items()
+
+
+def test_spelling_out_every_default_starts_no_new_pool():
+    for name in SAMPLE:
+        defaults = {key: each.default for key, each in options_of(type(game_of(name))).items()}
+        assert game_of(name, **defaults).options == {}
 
 
 def test_an_option_that_hides_things_takes_the_replica_away():

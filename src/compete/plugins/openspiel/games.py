@@ -22,6 +22,8 @@ _UNSOUND = {
 }
 _RANKED_BY_POINTS_WITHIN_ONE = {"skat"}
 """Games whose returns lie between -1 and 1, and yet are scores."""
+_FOLLOW_BOARD_SIZE = {"num_rows", "num_cols", "max_game_length", "wall_count"}
+"""Beside a `board_size`, OpenSpiel works these out from it, whatever default it lists."""
 
 
 def names() -> list[str]:
@@ -52,11 +54,19 @@ class SpielGame(Game):
     def __init__(self, **options: Any) -> None:
         defaults = _TYPES[self.short_name].parameter_specification
         seats = options.get("players")
-        # Some defaults stand for "not given", or for the value of another parameter.
-        self._parameters = {
+        given = {
             name: value
-            for name, default in defaults.items()
-            if (value := options.get(_option_name(name), default)) != default and name != "players"
+            for name in defaults
+            if (value := options.get(_option_name(name))) is not None and name != "players"
+        }
+        self._parameters = {name: value for name, value in given.items() if value != defaults[name]}
+        # A default is kept too if the game would take another value without it. An empty text
+        # stands for "not given".
+        without = self._load(seats).get_parameters()
+        self._parameters |= {
+            name: value
+            for name, value in given.items()
+            if value not in ("", without.get(name, value))
         }
         loaded = self._load(seats)
         if seats or "players" not in defaults:
@@ -66,7 +76,7 @@ class SpielGame(Game):
 
     @property
     def options(self) -> dict[str, Any]:
-        """Only those that were changed, and not `players`, which a pool has as its seats."""
+        """Only those that matter, and not `players`, which a pool has as its seats."""
         return {_option_name(name): value for name, value in self._parameters.items()}
 
     def setup(self, seats: int, rng: Random) -> Json:
@@ -140,6 +150,8 @@ def _signature(kind: Any) -> inspect.Signature:
         if name == "players":
             seats = range(kind.min_num_players, kind.max_num_players + 1)
             default, annotation = None, Annotated[int | None, seats, "The same as --seats."]
+        elif name in _FOLLOW_BOARD_SIZE and "board_size" in kind.parameter_specification:
+            default, annotation = None, Annotated[int | None, "By default it follows board_size."]
         if not name.endswith("_file"):
             name, how = _option_name(name), parameter.KEYWORD_ONLY
             parameters.append(parameter(name, how, default=default, annotation=annotation))
