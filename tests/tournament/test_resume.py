@@ -44,6 +44,18 @@ def test_a_run_that_cannot_resume_is_named_and_blocks_no_other(arena, caplog, bo
         assert "Cannot resume run 2." in told and why in told and "--give-up 2" in told
 
 
+def test_a_run_does_not_resume_to_forfeit_a_bot_whose_library_has_gone(
+    arena, tmp_path_factory, monkeypatch
+):
+    (library := tmp_path_factory.mktemp("site") / "rare.py").touch()
+    monkeypatch.syspath_prepend(library.parent)
+    arena.drop("ada.py", "import compete, rare\nclass Ada(compete.Bot):\n choose = print")
+    with arena.tournament("gomoku", bots=["ada", "random"]):
+        pass
+    library.unlink()
+    assert "cannot load ada: No module named 'rare'" in resume(arena, 3, status=2).stderr
+
+
 def test_a_run_that_was_given_up_resumes_only_if_it_is_named(arena):
     assert arena.json_here("run", "--give-up", 2) == {"given_up": 2}
     resume(arena)

@@ -25,7 +25,7 @@ from compete.platform.store import Reader, Store, Writer
 from compete.platform.store.contest import Challenge, ContestStore, Entry, RatingPoint
 from compete.referee.fixture import Fixture
 from compete.tournament.dispatch import Dispatcher
-from compete.tournament.executors import Executor, make_executor
+from compete.tournament.executors import Executor, RefusedError, make_executor
 from compete.tournament.fixtures import Fixtures
 from compete.tournament.formats.schedule import Table
 from compete.tournament.plan import plan_resume
@@ -205,7 +205,21 @@ class _Session:
                 self._prepared[entrant.version] = False
                 log.warning("%s It is left off the ladder.", error)
         if able := [entrant for entrant in entrants if self._prepared[entrant.version]]:
-            self._executor.prepare(self._contest.conditions.pool, able)
+            self._prepare_workers(able)
+
+    def _prepare_workers(self, entrants: Sequence[Entrant]) -> None:
+        """A bot that no worker of a cluster can load must not stop the rest either."""
+        pool = self._contest.conditions.pool
+        try:
+            self._executor.prepare(pool, entrants)
+        except RefusedError:
+            self._executor.prepare(pool, [])  # This raises if it is the rules that they lack.
+            for entrant in entrants:
+                try:
+                    self._executor.prepare(pool, [entrant])
+                except RefusedError:
+                    self._prepared[entrant.version] = False
+                    log.warning("No worker can play %s. It is left off the ladder.", entrant.name)
 
     def _due(self) -> Iterator[Fixture]:
         """Challenges and the ladder take turns, so that neither starves the other."""

@@ -6,6 +6,7 @@ InputError.
 """
 
 import dataclasses
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -28,7 +29,7 @@ from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.game import Game, hides_state, usual_seats
 from compete.platform.hooks import BotEntry
 from compete.platform.options import show_value
-from compete.platform.records import Entrant, Limits, Skipped, name_with_version
+from compete.platform.records import Entrant, Limits, Pool, Skipped, name_with_version
 from compete.platform.store import Reader, Store
 from compete.referee.host.wire import Description, Inspect
 from compete.referee.launcher import LoadError, Runnable, first_answer, with_rules
@@ -41,6 +42,13 @@ class Admitted:
     description: Description
     notes: Sequence[str] = ()
     """What was chosen in its archive or notebook, or left out."""
+
+
+_LACKS = re.compile(
+    r"No module named '[\w.]+'|Exec format error|[\w.+-]+: cannot open shared object file"
+    r"|version `GLIBC[\w.]+' not found"
+)
+"""How Python and the system say that a library is missing, or the processor is another."""
 
 
 class RefusalKind(Enum):
@@ -137,6 +145,25 @@ def readmit(
             cause = str(error).partition("\n")[0]
             raise CompeteError(f"{name}, as it was stored, no longer loads: {cause}.") from None
     return entrant
+
+
+def require_libraries(
+    entrant: Entrant, environment: Environment, *, game: Game, pool: Pool
+) -> None:
+    """Load a dropped bot that was admitted earlier or elsewhere, in case a library is missing.
+
+    That raises CompeteError. Any other failure is the bot's own, and forfeits its matches.
+    """
+    if not entrant.source:
+        return
+    limits = Limits(move_time=pool.move_time or game.move_time, bank=pool.bank or 0)
+    try:
+        _inspect(
+            entrant, environment, name=entrant.name, game=game, limits=limits, seats=pool.seats
+        )
+    except LoadError as error:
+        if lack := _LACKS.search(str(error)):
+            raise CompeteError(f"This machine cannot load {entrant.name}: {lack[0]}.") from None
 
 
 def require(verdict: Admitted | Refusal) -> Entrant:

@@ -9,6 +9,7 @@ from typing import Self
 
 import psutil
 
+from compete.entrants.admit import require_libraries
 from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match, Pool, Result, name_without_version
@@ -216,6 +217,8 @@ def run_to_resume(
             continue
         try:
             planned = plan_resume(each, environment, repeated=repeated)
+            for entrant in () if each.finished_at else planned.plan.entrants:
+                require_libraries(entrant, environment, game=planned.game, pool=planned.plan.pool)
         except CompeteError as error:
             problems.append(f"Cannot resume run {each.id}. {error}")
             if each.is_open:

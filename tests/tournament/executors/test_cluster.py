@@ -188,6 +188,22 @@ def test_unfit_workers_are_refused_by_name_and_play_nothing(cluster, arena, tmp_
     assert not [key for key in unfit[0].arrivals() if key.startswith("compete-matches")]
 
 
+def test_a_worker_that_lacks_a_bots_library_is_refused_and_the_bot_does_not_forfeit(
+    cluster, arena, tmp_path_factory
+):
+    (site := tmp_path_factory.mktemp("site")).joinpath("rare.py").touch()
+    arena.environment["PYTHONPATH"] = str(site)
+    cluster.add_worker("full", environment={"PYTHONPATH": str(site)})
+    cluster.add_worker("bare")
+    bots = drop_gamblers(arena)
+    arena.drop("ada/bot.py", GAMBLER.replace("import time", "import rare, time"))
+
+    told = arena.cli("run", *GOMOKU, *bots, "--matches", 8, "--scheduler", cluster.address).stderr
+    (refusal,) = [line for line in told.splitlines() if "Refused the worker" in line]
+    assert "worker bare" in refusal and "cannot load ada: No module named 'rare'." in refusal
+    assert arena.sql("SELECT count(*), count(fault) FROM seats") == [(16, 0)]
+
+
 def test_a_cluster_with_other_versions_is_refused_with_the_difference(cluster, arena):
     """It is the coordinator that claims each other version, which spares starting more clusters."""
     claim = "import distributed.versions as v; real = v.get_package_info\n"

@@ -1,4 +1,5 @@
 from contextlib import closing
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -12,6 +13,7 @@ from compete.platform.registry import Registry, pool_of
 from compete.referee.fixture import Fixture
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import make_executor
+from compete.tournament.executors.worker import BatchPlayer
 
 GOMOKU = Registry().game("gomoku", {"size": 5})
 RPSLS = Registry().game("rpsls", {"rounds": 3})
@@ -78,6 +80,20 @@ def test_what_a_machine_cannot_play_is_refused_and_is_never_a_forfeit(arena, env
             (match,) = executor.submit(fixtures(GOMOKU, entrant, 1)).result().matches
             assert (match.status, match.cause) == ("void", Cause.MACHINE)
             assert reason in match.reason
+
+
+def test_a_worker_refuses_a_program_for_another_processor_but_not_a_bot_that_crashes(
+    arena, environment
+):
+    player, pool = BatchPlayer(environment), pool_of(GOMOKU, 2)
+    player.check(pool, [entrant_of(arena.drop("bo.py", "1 / 0"), environment)])
+
+    binary = bytearray(Path("/bin/true").read_bytes())
+    binary[18:20] = b"\x04\x00"  # Its header now names the Motorola 68000.
+    arena.drop("ada/run", bytes(binary)).chmod(0o755)
+    foreign = entrant_of(arena.drop("ada/bot.toml", 'command = ["./run"]').parent, environment)
+    with pytest.raises(CompeteError, match="cannot load ada: Exec format error"):
+        player.check(pool, [foreign])
 
 
 @pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:99999", "http://127.0.0.1:1"])

@@ -114,6 +114,25 @@ def test_on_a_cluster_a_knockout_is_decided_by_points(arena, tmp_path):
         assert any("matches" in key for key in worker.arrivals())
 
 
+def test_a_bot_that_no_worker_can_load_is_left_off_the_ladder_and_stops_nobody(arena, tmp_path):
+    pytest.importorskip("distributed")
+    from dask_cluster import DaskCluster
+
+    (site := tmp_path / "site-packages").mkdir()
+    (site / "rare.py").touch()
+    arena.environment["PYTHONPATH"] += os.pathsep + str(site)
+    contest_of(arena, seats=2)
+    with closing(DaskCluster(tmp_path / "cluster")) as cluster:
+        cluster.add_worker("far")
+        with hosted(arena, "--scheduler", cluster.address) as server:
+            odd, top = map(server.holding, invite(arena, "odd", "top"))
+            for who, source in ((odd, "import rare\n" + BIDDER), (top, BIDDER)):
+                assert who.verdict(who.upload(source.format(200)).json["id"])["problem"] is None
+            played = "SELECT DISTINCT name FROM seats JOIN bots ON bots.id = bot_id"
+            eventually(lambda: ("top",) in arena.sql(played))
+    assert ("odd",) not in arena.sql(played)
+
+
 def test_the_front_page_gives_every_flag_that_a_check_at_home_needs(arena):
     configure(arena, 'game = "bids"\nseats = 1\nbot = []\nload_time = "3s"\nclock = "wall"')
     with hosted(arena) as server:

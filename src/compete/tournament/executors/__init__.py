@@ -17,9 +17,9 @@ from compete.platform.errors import require_extra
 from compete.platform.records import Entrant, Pool
 from compete.referee.fixture import Fixture
 from compete.tournament.executors.local import InlineExecutor, LocalExecutor
-from compete.tournament.executors.worker import BatchResult
+from compete.tournament.executors.worker import BatchResult, RefusedError
 
-__all__ = ["BatchResult", "Executor", "make_executor"]
+__all__ = ["BatchResult", "Executor", "RefusedError", "make_executor"]
 
 
 class Executor(Protocol):

@@ -28,7 +28,7 @@ from compete.platform.records import Entrant, Pool
 from compete.platform.values import encode
 from compete.referee.fixture import Fixture
 from compete.tournament.executors.processes import WorkerProcesses, read_answer
-from compete.tournament.executors.worker import BatchResult, Request, WorkerConfig
+from compete.tournament.executors.worker import BatchResult, RefusedError, Request, WorkerConfig
 
 log = logging.getLogger(__name__)
 dask: Any = distributed  # Most of it has no type annotations.
@@ -153,17 +153,17 @@ class DaskExecutor:
             if is_checking:
                 deadline = monotonic() + SECONDS_WITHOUT_WORKERS
             elif workers and (is_first_time or monotonic() > deadline):
-                raise self._error(f"Every worker of {self._address} was refused.")
+                raise self._error(f"Every worker of {self._address} was refused.", RefusedError)
             elif monotonic() > deadline:
                 advice = f"Start one with: dask worker {self._address}"
                 raise self._error(f"{self._address} has no workers. {advice}")
             sleep(_SECONDS_BETWEEN_LOOKS)
         raise self._error(f"Lost the scheduler at {self._address}.")
 
-    def _error(self, problem: str) -> CompeteError:
+    def _error(self, problem: str, kind: type[CompeteError] = CompeteError) -> CompeteError:
         resume = f"compete run --resume --scheduler {self._address}"
         advice = f"\nEvery finished match is stored. Go on with: {resume}"
-        return CompeteError(problem + advice * self._has_begun)
+        return kind(problem + advice * self._has_begun)
 
     def _follow_workers(self) -> None:
         """Keep `_workers` current and check each one, until the scheduler is lost or we close."""

@@ -19,6 +19,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from compete.entrants.admit import require_libraries
 from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError
 from compete.platform.game import Game
@@ -32,6 +33,10 @@ from compete.referee.sandbox.cores import lower_priority
 from compete.referee.scoresheet import Scoresheet
 
 log = logging.getLogger(__name__)
+
+
+class RefusedError(CompeteError):
+    """Every worker of a cluster lacks something that the pool or its bots need."""
 
 
 class WorkerConfig(Struct, frozen=True, kw_only=True):
@@ -98,6 +103,12 @@ class BatchPlayer:
         for entrant in entrants:
             self._environment.restore(entrant)
         return self._games[key]
+
+    def check(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
+        """Prepare bots that another machine admitted, and load each dropped one once."""
+        game = self.prepare(pool, entrants)
+        for entrant in entrants:
+            require_libraries(entrant, self._environment, game=game, pool=pool)
 
     def play(self, batch: Sequence[Fixture], *, seconds: float) -> BatchResult:
         """Play the fixtures in order, and leave the rest unplayed once `seconds` have passed."""
@@ -193,7 +204,7 @@ def _game_of(request: Request, environment: Environment) -> Game | None:
 def _answer(request: Request, player: BatchPlayer, *, seconds: float) -> Answer:
     if request.pool is not None:
         try:
-            player.prepare(request.pool, request.entrants)
+            player.check(request.pool, request.entrants)
         except CompeteError as error:
             return Answer(refusal=str(error).encode(errors="replace").decode())
     result = player.play(request.fixtures, seconds=seconds)
