@@ -122,6 +122,16 @@ def test_the_judges_line_gives_the_league_and_a_win_with_no_five(psq, times, tra
     assert write_psq(match).splitlines() == lines
 
 
+@pytest.mark.parametrize(
+    ("trailer", "ranks"),
+    [([], [None, None]), (["-1,Renju"], [None, None]), (["0,Freestyle"], [1, 1])],
+)
+def test_a_match_that_stops_short_is_a_draw_only_if_the_judge_says_so(psq, trailer, ranks):
+    match = psq(lines := [HEADER, "8,8,9", "9,9,9", "ada", "bob", "-1", *trailer])
+    assert [seat.rank for seat in match.seats] == ranks
+    assert write_psq(match).splitlines() == lines
+
+
 def test_caro_goes_on_after_a_five_that_is_blocked_at_both_ends(psq):
     stones = ["4,8", "3,8", "5,8", "9,8", "6,8", "1,1", "7,8", "1,3", "8,8", "1,5"]
     match = psq([HEADER, *stones, "ada", "bob", "-1", "0,Caro2024"])

@@ -2,7 +2,8 @@
 
 The header's last number says which name is black. Gomocup's judge adds a line such as `1,Renju`,
 with the result and the league. The result is 0 for a draw, 1 if the side that moved first after the
-opening won, and 2 if the other did. An opening's stones are those at the start with a time of 0.
+opening won, and 2 if the other did. We write -1 for a match with no result. An opening's stones are
+those at the start with a time of 0.
 """
 
 import re
@@ -25,7 +26,7 @@ _HEADER = re.compile(r"\w*?\s*([0-9]{1,4})\s*x\s*([0-9]{1,4})\b", re.IGNORECASE)
 _STONE = re.compile(r"(-?[0-9]{1,4})\s*,\s*(-?[0-9]{1,4})(?:\s*,\s*(-?[0-9]{1,12}))?\s*,?")
 _MEANT_AS_STONE = re.compile(r"-?[0-9]*\s*[,;]")
 _SECOND_OPENS = re.compile(r".*:\s*[0-9]+\s*,\s*1\s*,?")
-_RESULT = re.compile(r"([012])\s*,\s*(.*[^-0-9,\s].*)")
+_RESULT = re.compile(r"([012]|-1)\s*,\s*(.*[^-0-9,\s].*)")
 _LEAGUES: dict[Rule, str] = {
     "freestyle-caro": "FreestyleCaro",  # First, because its name holds two of the others.
     "freestyle": "Freestyle",
@@ -70,11 +71,19 @@ def write_psq(match: Match) -> str:
     ]
     rule, ranks = match.pool.options["rule"], [seat.rank for seat in match.seats]
     board = Gomoku(size=size, rule=rule).start({"opening": [cell for cell, _ in stones]})
-    if rule != "freestyle" or ranks != board.ranks():
+    if rule != "freestyle" or ranks != _ranks_shown(board):
         opening = _count_leading(milliseconds == 0 for _, milliseconds in stones)
-        result = 0 if ranks[0] == ranks[1] else 1 + (ranks.index(1) - opening) % 2
+        if None in ranks:
+            result = -1
+        else:
+            result = 0 if ranks[0] == ranks[1] else 1 + (ranks.index(1) - opening) % 2
         lines.append(f"{result},{_LEAGUES[rule]}")
     return "\n".join(lines) + "\n"
+
+
+def _ranks_shown(board: Board) -> Sequence[int | None]:
+    """Give the ranks that the stones alone tell: none, if they stop before the end."""
+    return [None, None] if board.to_move() else board.ranks()
 
 
 def _count_leading(flags: Iterable[bool]) -> int:
@@ -109,19 +118,19 @@ def read_psq(path: Path) -> Match:
         raise InputError(f"{path}, {damage}.") from None
     if not stones and not result:
         raise InputError(f"{path} has no moves after line {lines[0].number}.")
-    ranks = board.ranks()
-    if result and board.to_move():
-        ranks = [1 + (seat != winner) for seat in (0, 1)]
+    ranks = _ranks_shown(board)
+    if result is not None and board.to_move():
+        ranks = [1 + (winner == 1 - seat) for seat in (0, 1)]
     return _record(board, stones[: len(board.stones)], names=names or COLOURS, ranks=ranks)
 
 
-def _read_result(lines: Sequence[_Line]) -> tuple[int, Rule | None]:
-    """The judge's result, or else 0, and the rule if the league's name tells it."""
+def _read_result(lines: Sequence[_Line]) -> tuple[int | None, Rule | None]:
+    """The judge's result if it gives one, and the rule if the league's name tells it."""
     for line in lines:
         if found := _RESULT.fullmatch(line.text):
             rules = (rule for rule, name in _LEAGUES.items() if name.lower() in found[2].lower())
-            return int(found[1]), next(rules, None)
-    return 0, None
+            return None if found[1] == "-1" else int(found[1]), next(rules, None)
+    return None, None
 
 
 def _read_size(header: _Line) -> int:
@@ -176,7 +185,7 @@ def _play(stones: Sequence[_Stone], *, size: int, rule: Rule, winner: int | None
 
 
 def _record(
-    board: Board, stones: Sequence[_Stone], *, names: Sequence[str], ranks: Sequence[int]
+    board: Board, stones: Sequence[_Stone], *, names: Sequence[str], ranks: Sequence[int | None]
 ) -> Match:
     seats = []
     for seat, name in enumerate(names):
