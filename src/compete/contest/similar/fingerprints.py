@@ -85,7 +85,12 @@ def _lex_batches(batches: list[list[SourceFile]]) -> Generator[list[Tokens], Non
         return
     ignore_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
     with ProcessPoolExecutor(workers, get_context("spawn"), ignore_interrupts) as pool:
-        yield from pool.map(_lex_batch, batches)
+        handler = ignore_interrupts()  # Workers inherit this, which covers their imports too.
+        try:
+            results = pool.map(_lex_batch, batches)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        yield from results
 
 
 def _lex_batch(files: list[SourceFile]) -> list[Tokens]:
