@@ -15,4 +15,6 @@ def _forfeit(reason: str) -> NoReturn:
     os._exit(1)
 
 
-bar_installed_bots(msgspec.json.decode(os.environ[VARIABLE], type=InstalledBots), forfeit=_forfeit)
+if __name__ == "sitecustomize":
+    _installed = msgspec.json.decode(os.environ[VARIABLE], type=InstalledBots)
+    bar_installed_bots(_installed, forfeit=_forfeit)
