@@ -109,7 +109,7 @@ def _notes(comparison: "Comparison", found: Sequence["Pair"], *, top: int) -> It
     works = comparison.works
     compared = sum(not work.problem for work in works)
     yield f"Compared {compared:,} of {counted(len(works), 'bot')}." + (
-        "" if found else " No pair shares a passage."
+        "" if found or compared < 2 else " No pair shares a passage."
     )
     if found:
         yield (
