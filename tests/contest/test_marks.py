@@ -11,14 +11,6 @@ import pytest
 from arena import Arena
 from chromium import browser, expect, fits_the_window, page, serious_findings  # noqa: F401
 from handins import bot, files_in, moodle, write
-from results import stored
-
-from compete.contest.authors import named
-from compete.contest.marks import ClassMarks
-from compete.contest.register import Record, Register, write_register
-from compete.entrants.environment import Environment
-from compete.platform.records import Match, Pool, Seat
-from compete.tournament.config import Scheme
 
 ROCK, PAPER, SCISSORS = 1, 2, 3
 CONFIG = """
@@ -32,6 +24,7 @@ out = "public"
 [marks]
 sound = 20
 beats = { stone = 50 }
+beats_matches = 8
 rank = 30
 """
 
@@ -79,12 +72,13 @@ def test_a_mark_is_the_sum_of_the_schemes_parts(played):
     assert {name: (row["id"], row["mark"], row["parts"]) for name, row in found.items()} == {
         "Ada": ("1", 100, {"sound": 20, "beats": 50, "rank": 30}),
         "Bob": ("2", 100, {"sound": 20, "beats": 50, "rank": 30}),
-        "Cy": ("3", 30, {"sound": 20, "beats": 0, "rank": 10}),
+        "Cy": ("3", 55, {"sound": 20, "beats": 25, "rank": 10}),
         "Dee": ("4", 10, {"sound": 10, "beats": 0, "rank": 0}),
         "Eve": ("5", 0, {"sound": 0, "beats": 0, "rank": 0}),
         "Flo": ("6", 0, {"sound": 0, "beats": 0, "rank": 0}),
     }
     assert [row["place"] for row in found.values()] == [1, 1, 3, 4, None, None]
+    assert {name for name, row in found.items() if row["borderline"] == ["stone"]} == {"Cy"}
     assert "Bob" in found["Ada"]["close_to"]
     assert "Dee" not in found["Ada"]["close_to"]
     assert "absent_library" in found["Eve"]["problem"]
@@ -98,13 +92,15 @@ def test_the_sheet_is_filled_and_a_student_with_no_hand_in_is_left_blank(arena):
     assert [row["Grade"] for row in rows] == [
         "100.00",
         "100.00",
-        "30.00",
+        "55.00",
         "10.00",
         "0.00",
         "0.00",
         "",
     ]
     assert "sound 10/20, beats stone 0/50, rank 0/30" in rows[3]["Feedback comments"]
+    assert "Borderline against stone" in printed
+    assert "beats stone 25/50, rank 10/30. Borderline against stone" in rows[2]["Feedback comments"]
     assert "only report.pdf" in rows[5]["Feedback comments"]
     assert (
         "replace"
@@ -120,12 +116,15 @@ def test_marks_are_for_current_versions_and_wait_for_the_matches_that_they_need(
     found = marks(arena)
     assert (found["Ada"]["mark"], found["Cy"]["mark"]) == (0, None)
     assert "has not played" in found["Cy"]["problem"]
-    arena.cli_here("run", "--bot=Cy", "--bot=Bob")
-    assert marks(arena)["Cy"]["problem"] == "it has not met stone yet"
-    arena.cli_here("run", "--bot=Cy", "--bot=stone")
+    assert "with: compete run --top-up\n" in arena.cli_here("marks").stdout
+    arena.cli_here("run", "--bot=Cy", "--bot=Bob", "--no-beats")
+    assert marks(arena)["Cy"]["problem"] == "its test against stone is not played yet"
+    assert "with: compete run --resume\n" in arena.cli_here("marks").stdout
+    arena.cli_here("run", "--resume")
     assert marks(arena)["Cy"]["parts"]["beats"] == 50
     write(arena.folder, {"compete.toml": CONFIG.replace("stone", "nash")})
-    assert "compete run --against nash" in arena.cli_here("marks", status=2).stderr
+    printed = arena.cli_here("marks", "--db", "compete.db").stdout
+    assert "with: compete run --resume --db compete.db\n" in printed
 
 
 def test_a_refusal_by_a_run_does_not_count_against_a_later_hand_in(arena):
@@ -149,6 +148,7 @@ def test_marks_follow_the_organisers_rulings(arena):
     assert found["Cy"]["parts"]["rank"] == 15
     for match in arena.json_here("matches", "--with", "Dee", "--faults")["matches"]:
         arena.json_here("void", "--match", match["id"], "--reason", "a power cut")
+    arena.cli_here("run", "--resume")  # The voided matches of its test are replaced.
     assert marks(arena)["Dee"]["parts"]["sound"] == 20
 
 
@@ -156,7 +156,7 @@ def test_with_nothing_collected_the_dropped_bots_in_the_database_are_marked(aren
     shutil.rmtree(arena.bots)
     (arena.folder / "bots.students.json").unlink()
     found = {name: row["mark"] for name, row in marks(arena).items()}
-    assert found == {"Ada": 100, "Bob": 100, "Cy": 30, "Dee": 10, "Eve": 0}
+    assert found == {"Ada": 100, "Bob": 100, "Cy": 55, "Dee": 10, "Eve": 0}
 
 
 @pytest.mark.parametrize("flags", ["swiss --rounds 1", "ladder --budget 2"])
@@ -164,27 +164,11 @@ def test_every_bot_meets_those_it_must_beat_in_a_format_that_chooses_opponents(a
     arena.db.unlink()
     write(arena.folder, {"compete.toml": CONFIG.replace("stone", '"robot:kind=1"')})
     ran = arena.cli_here("run", "--format", *flags.split())
-    played = arena.sql("SELECT id FROM matches")
+    played = arena.sql("SELECT id FROM matches WHERE run_id = 1")
     assert f"{len(played)} matches to play" in ran.stderr
     found = marks(arena)
     assert len(found) == len(HANDINS)
     assert None not in [row["mark"] for row in found.values()]
-
-
-def test_rivals_for_points_beat_a_bot_by_what_they_take_from_it(tmp_path):
-    # Ada has the best mean, from fleecing Bob, but the house takes her chips.
-    pool = Pool(game="chips", version=0, seats=2, ranked_by="points")
-    tables = [{"ada": 90, "bob": -90}, {"ada": -1, "house": 1}, {"bob": 2, "house": -2}]
-    matches = [
-        Match(pool=pool, seed=n, seats=[Seat(bot=b, points=p, rank=1) for b, p in each.items()])
-        for n, each in enumerate(tables)
-    ]
-    records = {name: Record(bot=name, student=named(name)) for name in ("ada", "bob")}
-    write_register(Register(records=records), tmp_path / "bots")
-    with stored(matches) as store:
-        scheme = Scheme(beats={"house": 10}, rank=1)
-        marked = ClassMarks(store, Environment(bots=tmp_path / "bots"), scheme)
-    assert {mark.author.bot: mark.total for mark in marked.marks} == {"ada": 1, "bob": 10}
 
 
 def test_feedback_holds_a_students_own_words_and_nobody_elses(played):
@@ -196,6 +180,7 @@ def test_feedback_holds_a_students_own_words_and_nobody_elses(played):
     assert "KeyError: '</pre> error of dee'" in html.unescape(pages["Dee.html"])
     assert re.search(r"(\d+) faults in \d+ matches\.", pages["Dee.html"])[1] != "0"
     assert "</pre> error" not in pages["Dee.html"]
+    assert "Borderline. It scored 50.0% in 8 matches." in pages["Cy.html"]
     assert "import absent_library" in pages["Eve.html"]
     assert "only report.pdf" in pages["Flo.html"]
     assert "private" in played.cli_here("feedback", "--out", "public/f", status=2).stderr

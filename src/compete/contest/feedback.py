@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from compete.contest.authors import version_key
 from compete.contest.downloads import System
 from compete.contest.marks import ClassMarks, Mark
 from compete.leaderboard import wording
 from compete.leaderboard.site.pages import environment
 from compete.leaderboard.site.replays import replay_page
 from compete.platform.game import Game
-from compete.platform.records import Match, Seat, name_without_version
+from compete.platform.records import Match, Seat
 from compete.platform.replay import for_author
 from compete.platform.store import MatchFilter, Reader
 
@@ -39,15 +40,13 @@ class _Replay(NamedTuple):
 
 
 class FeedbackPages:
+    """Takes a `public` reader: a match of a `beats` test would give the luck of the tests away."""
+
     def __init__(self, marks: ClassMarks, reader: Reader, game: Game) -> None:
         self._marks, self._reader, self._game = marks, reader, game
         self._template = environment(Path(__file__).parent / "templates").get_template(
             "feedback.html"
         )
-        self._ids: dict[tuple[str, str], list[int]] = {}
-        for row in reader.versions():
-            name, version = row.entrant.name, row.entrant.version
-            self._ids.setdefault((name_without_version(name, version), version), []).append(row.id)
 
     def page(self, mark: Mark) -> str:
         played = self._played(mark)
@@ -68,18 +67,16 @@ class FeedbackPages:
 
     def _played(self, mark: Mark) -> list[_Played]:
         """The matches that count, of the version that was marked."""
-        key = (mark.author.bot, mark.author.version)
-        where = MatchFilter(
-            pool=self._marks.pool.id, status="finished", versions=(self._ids.get(key, ()),)
-        )
-        return [
-            _Played(match, seat)
-            for match in self._reader.matches(where)
-            for seat in match.seats
-            if (name_without_version(seat.bot, seat.version), seat.version) == key
-            # A match that every seat forfeited is not rated, but its faults count.
-            and (match.rated or seat.rank is None)
-        ]
+        marks, key = self._marks, mark.author.key
+        where = MatchFilter(pool=marks.pool.id, status="finished", versions=(marks.ids([key]),))
+        played = []
+        for match in self._reader.matches(where):
+            keys = [version_key(seat.bot, seat.version) for seat in match.seats]
+            if key in marks.late or marks.late.isdisjoint(keys):
+                own = (seat for seat, each in zip(match.seats, keys, strict=True) if each == key)
+                # A match that every seat forfeited is not rated, but its faults count.
+                played += [_Played(match, seat) for seat in own if match.rated or seat.rank is None]
+        return played
 
     def _faults(self, played: Sequence[_Played]) -> list[_Fault]:
         """The most frequent first, but with one of each kind ahead of the rest."""
@@ -106,15 +103,13 @@ class FeedbackPages:
             worst = sorted(played, key=lambda p: (bool(p.seat.fault), p.seat.points or 0))
             return worst[:MOST_REPLAYS]
         marks = self._marks
-        required = {each.bot for each in marks.opponents.values()}
         losses = []
         for each in played:
             if each.seat.rank != 1:
-                winner = min(each.match.seats, key=lambda s: s.rank or 0).label
-                strength = (
-                    marks.summary.ratings[winner].value if winner in marks.summary.ratings else 0
-                )
-                order = (bool(each.seat.fault), winner not in required, strength, each.match.plies)
+                best = min(each.match.seats, key=lambda seat: seat.rank or 0)
+                row = marks.scale.get(winner := version_key(best.bot, best.version))
+                is_other, strength = best.bot not in marks.opponents, row.value if row else 0
+                order = (bool(each.seat.fault), is_other, strength, each.match.plies)
                 losses.append((order, winner, each))
         chosen: dict[str, _Played] = {}
         for _, winner, each in sorted(losses, key=lambda loss: loss[0]):

@@ -1,24 +1,21 @@
 """Marks, from the organiser's scheme and the matches of each student's current version."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from math import hypot
 from typing import NamedTuple
 
-from compete.contest.authors import Author, find_authors
-from compete.entrants.catalogue import BUILTIN
+from compete.contest.authors import Author, VersionKey, find_authors, lateness, version_key
+from compete.contest.beats_runs import BeatsRuns
 from compete.entrants.environment import Environment
-from compete.entrants.spec import read_spec
-from compete.leaderboard.records import Standing
-from compete.leaderboard.site.summary import PoolSummary, SiteOptions
-from compete.leaderboard.standings import latest_pools
-from compete.leaderboard.wording import counted, number, percent, place, sentence
+from compete.leaderboard.records import DEFAULT_PRIOR, Standing
+from compete.leaderboard.standings import latest_pools, standings
+from compete.leaderboard.wording import counted, number, place, sentence
 from compete.platform.errors import InputError, unknown
-from compete.platform.records import name_without_version
-from compete.platform.store import Reader, Store
-from compete.referee.sandbox.system import as_typed
-from compete.tournament.config import Scheme, read_config
+from compete.platform.store import PoolReader, Reader, Store
+from compete.tournament.config import Scheme
+from compete.tournament.plan import label_of
 
 
 class Part(NamedTuple):
@@ -38,8 +35,12 @@ class Mark:
     """Why the bot failed, or why it has no mark: one line, then any traceback."""
     is_blank: bool = False
     """Whether it has no mark yet, which is not the same as a mark of 0."""
-    standing: Standing | None = None
+    borderline: list[str] = field(default_factory=list)
+    """The bots under `beats` against which its result is undecided."""
     place: int | None = None
+    below: int = 0
+    among: int = 0
+    """How many students are placed below it, and how many are placed at all."""
     close_to: Sequence["Mark"] = ()
     """The other students whose bots cannot be told apart from this one."""
 
@@ -59,6 +60,14 @@ class Mark:
         """What must be said beside the mark. It names no other student."""
         if self.problem:
             return sentence(self.problem)
+        return f"{self.borderline_remark} {self._closeness}".strip()
+
+    @property
+    def borderline_remark(self) -> str:
+        return f"Borderline against {', '.join(self.borderline)}." * bool(self.borderline)
+
+    @property
+    def _closeness(self) -> str:
         if not self.close_to:
             return ""
         places = [each.place for each in (self, *self.close_to) if each.place]
@@ -75,7 +84,11 @@ class Mark:
 
 
 class ClassMarks:
-    """The marks of a class, from the pool last played unless `pool` names another."""
+    """The marks of a class, from the pool last played unless `pool` names another.
+
+    The class's scale is made of the versions that were on time, and of the matches among those.
+    A version that a late one has replaced keeps its place there, so that nobody else moves up.
+    """
 
     def __init__(
         self,
@@ -85,83 +98,139 @@ class ClassMarks:
         *,
         game: str | None = None,
         pool: int | None = None,
+        prior: float = DEFAULT_PRIOR,
     ) -> None:
-        self.scheme = scheme
-        reader, registry = Reader(store), environment.registry
+        self.scheme, self._store, self._prior = scheme, store, prior
+        reader, self._registry = Reader(store), environment.registry
         pools = reader.pools(rated_first=True)
         if pool is None:
-            pools = latest_pools(pools, game=game, registry=registry)
+            pools = latest_pools(pools, game=game, registry=self._registry)
         elif pool not in (ids := [each.id for each in pools]):
             raise unknown("pool", str(pool), map(str, ids))
         if not pools:
             raise InputError("There are no matches yet. Play them with: compete run")
         self.pool = next(each for each in pools if pool in (None, each.id))
-        self.summary = PoolSummary(
-            store, self.pool, SiteOptions(prior=read_config().prior), registry
-        )
-        if self.summary.problem:
-            raise InputError(self.summary.problem)
-        self.opponents = {spec: self._opponent(spec) for spec in scheme.beats}
-
-        names = [each.name for each in self.opponents.values()]
-        authors = find_authors(store, self.pool, environment, opponents=names)
+        self._tests = BeatsRuns(store, self.pool, scheme)
+        tested = (each.name for spec, each in self._tests.opponents.items() if spec in scheme.beats)
+        self.opponents = {*map(label_of, scheme.beats), *tested}
+        """The names of the bots under `beats`."""
+        authors = find_authors(store, self.pool, environment, opponents=self.opponents)
         if not authors:
             raise InputError("No student's bot has played. Start with: compete collect FILE")
+        self._keys = {
+            each.id: version_key(each.entrant.name, each.entrant.version)
+            for each in reader.versions()
+        }
         self._withdrawn = reader.withdrawn()
-        self._played = self._matches_and_faults(reader)
+        self._lacks_matches = self._lacks_tests = False
         self.marks = [self._start(author) for author in authors]
-        self.placed = self._place()
+
+        is_late = lateness(reader, self.pool, authors)
+        self.late = {key for key in is_late if is_late[key]}
+        self.scale = self._rate(without=self.late)
+        if self.late and not self._class_on_scale(is_late):  # There is nobody to move.
+            self.late, self.scale = set(), self._rate(without=())
+        self._on_time = self._matches_by_fault(without=self.late)
+        self._in_all = self._matches_by_fault(without=()) if self.late else self._on_time
+        self._place_all(self._class_on_scale(is_late))
         for mark in self.marks:
             self._add_parts(mark)
         self.marks.sort(key=lambda m: (m.is_blank, -(m.total or 0), m.place or 1e9, m.author.bot))
 
-    def _opponent(self, text: str) -> Standing:
-        spec = read_spec(text, names=self.summary.ratings)
-        label = spec.label(spec.name + f"@{spec.version[:8]}" * bool(spec.version))
-        for name in (label, label.removeprefix(BUILTIN), BUILTIN + label):
-            if name in self.summary.ratings:
-                return self.summary.ratings[name]
-        raise InputError(
-            f"The marks need matches against {text}, which has played none that count. "
-            f"Play them with: compete run --against {as_typed(text)}"
-        )
+    @property
+    def command(self) -> str:
+        """What to type to play the matches that some marks are waiting for. Empty if none is."""
+        if not (self._lacks_matches or self._lacks_tests):
+            return ""
+        if self.marks[0].author.is_participant:
+            return "compete host"
+        runs = [run for run in Reader(self._store).runs() if run.kind == "run"]
+        runs = [run for run in runs if run.is_open] + [run for run in runs if run.finished_at]
+        own = next((run for run in runs if run.pool_id == self.pool.id), None)
+        if own is None or (self._lacks_matches and not own.is_open):
+            return "compete run --top-up"
+        return "compete run --resume" + f" {own.id}" * (own is not runs[0])
 
-    def _matches_and_faults(self, reader: Reader) -> Mapping[tuple[str, str], Counter[bool]]:
-        """For each name and version, its matches by whether it faulted in them."""
-        entrants = {each.id: each.entrant for each in reader.versions()}
-        played: dict[tuple[str, str], Counter[bool]] = defaultdict(Counter)
-        for id_, fault, matches, *_ in self.summary.stored.usage():
-            name, version = entrants[id_].name, entrants[id_].version
-            played[name_without_version(name, version), version][fault is not None] += matches
+    def ids(self, keys: Collection[VersionKey]) -> list[int]:
+        """List these versions' rows in the table `bots`."""
+        return [id_ for id_, key in self._keys.items() if key in keys]
+
+    def _rate(self, *, without: Collection[VersionKey]) -> dict[VersionKey, Standing]:
+        table = standings(
+            self._store,
+            self.pool,
+            prior=self._prior,
+            registry=self._registry,
+            without=self.ids(without),
+        )
+        return {(row.name, row.version): row for row in table.rows}
+
+    def _matches_by_fault(
+        self, *, without: Collection[VersionKey]
+    ) -> Mapping[VersionKey, Counter[bool]]:
+        """Count each version's matches, by whether it faulted in them."""
+        played: dict[VersionKey, Counter[bool]] = defaultdict(Counter)
+        for row in PoolReader(self._store, self.pool.id, without=self.ids(without)).usage():
+            played[self._keys[row.bot]][row.fault is not None] += row.matches
         return played
 
     def _start(self, author: Author) -> Mark:
-        """Find the matches of the current version, or say why there are none."""
+        """Begin a mark, or say why the current version has no matches."""
         if (reason := self._withdrawn.get(author.bot)) is not None:
             return Mark(author=author, is_blank=True, problem=f"it is withdrawn: {reason}")
-        latest = self.summary.ratings.get(author.bot)
-        stored = [version for name, version in self._played if name == author.bot]
-        version = author.version or (latest.version if latest else next(reversed(stored), ""))
-        if author.has_bot and version in stored:
-            own = (s for s in self.summary.ratings.values() if s.name == author.bot)
-            standing = next((each for each in own if each.version == version), None)
-            return Mark(author=replace(author, version=version), standing=standing)
-        if author.problem:
-            return Mark(author=author, problem=author.problem)
-        return Mark(author=author, is_blank=True, problem="its current version has not played yet")
+        mark = Mark(author=author, problem="" if author.entrant else author.problem)
+        if not (author.entrant or author.problem):
+            self._wait(mark, "its current version has not played yet")
+        return mark
 
-    def _place(self) -> list[Mark]:
-        """Give places to those whose bots can be compared, and return them."""
-        rated = [(mark, mark.standing) for mark in self.marks if mark.standing]
-        groups = Counter(standing.group for _, standing in rated)
-        for mark, own in rated:
-            if own.group != groups.most_common(1)[0][0]:
-                mark.is_blank, mark.problem = True, "it has not met the rest of the class yet"
-        rated = [(mark, standing) for mark, standing in rated if not mark.is_blank]
-        for mark, own in rated:
-            mark.place = 1 + sum(other.rank < own.rank for _, other in rated)
-            mark.close_to = [m for m, other in rated if m is not mark and _are_close(own, other)]
-        return [mark for mark, _ in rated]
+    def _wait(self, mark: Mark, problem: str) -> None:
+        mark.is_blank, mark.problem, self._lacks_matches = True, problem, True
+
+    def _class_on_scale(self, versions: Iterable[VersionKey]) -> dict[VersionKey, Mark]:
+        """Give each student's version on the scale: if they are late, the last before that."""
+        last_on_time = dict(key for key in versions if key in self.scale)
+        found = {}
+        for mark in self.marks:
+            author = mark.author
+            if author.key in self.scale and not mark.problem:
+                found[author.key] = mark
+            elif author.late and author.bot in last_on_time:
+                found[author.bot, last_on_time[author.bot]] = Mark(author=author)
+        return found
+
+    def _place_all(self, on_scale: Mapping[VersionKey, Mark]) -> None:
+        for key, mark in on_scale.items():
+            self._place(mark, key, rows=self.scale, peers=on_scale)
+        for mark in self.marks:
+            if mark.problem:
+                continue
+            if (key := mark.author.key) in self.late:
+                # A fit of its own, so that it ties with a classmate who has the same results.
+                rows = self._rate(without=self.late - {key})
+                self._place(mark, key, rows=rows, peers=on_scale)
+            elif not self._on_time[key]:
+                self._wait(mark, "it has not met the rest of the class yet")
+
+    def _place(
+        self,
+        mark: Mark,
+        key: VersionKey,
+        *,
+        rows: Mapping[VersionKey, Standing],
+        peers: Mapping[VersionKey, Mark],
+    ) -> None:
+        """Place one version among those of the other students that can be compared with it."""
+        if (own := rows.get(key)) is None:  # Everybody forfeited in all of its matches.
+            return
+        rated = [(peers[each], rows[each]) for each in peers if each in rows]
+        if own.group != Counter(row.group for _, row in rated).most_common(1)[0][0]:
+            self._wait(mark, "it has not met the rest of the class yet")
+            return
+        others = [(m, row) for m, row in rated if row.group == own.group and row.name != own.name]
+        mark.place = 1 + sum(row.rank < own.rank for _, row in others)
+        mark.below = sum(row.rank > own.rank for _, row in others)
+        mark.among = 1 + len(others)
+        mark.close_to = [other for other, row in others if _are_close(own, row)]
 
     def _add_parts(self, mark: Mark) -> None:
         scheme, failed = self.scheme, (0.0, "It did not play.")
@@ -170,7 +239,7 @@ class ClassMarks:
         shares = [("sound", "sound", scheme.sound, failed if mark.problem else self._sound(mark))]
         for spec, most in scheme.beats.items():
             if (beats := failed if mark.problem else self._beats(mark, spec)) is None:
-                mark.is_blank, mark.problem = True, f"it has not met {spec} yet"
+                mark.is_blank, mark.borderline = True, []
                 return
             shares.append(("beats", f"beats {spec}", most, beats))
         shares.append(("rank", "rank", scheme.rank, failed if mark.problem else self._rank(mark)))
@@ -183,38 +252,32 @@ class ClassMarks:
     # Each of these gives the share of a part that was earned, and the reason.
 
     def _sound(self, mark: Mark) -> tuple[float, str]:
-        faulted = self._played[mark.author.bot, mark.author.version]
+        key = mark.author.key
+        faulted = (self._in_all if key in self.late else self._on_time)[key]
         faults, matches = counted(faulted[True], "fault"), counted(faulted.total(), "match")
         return faulted[False] / faulted.total(), f"{faults} in {matches}."
 
     def _beats(self, mark: Mark, spec: str) -> tuple[float, str] | None:
-        """None if they have not met."""
-        own, other = mark.standing, self.opponents[spec]
-        if own is None:
-            return 0, "It forfeited every match."
-        if self.pool.ranked_by == "points":
-            beside = self.summary.standings.points_beside
-            ours, theirs = beside[own.bot].get(other.bot), beside[other.bot].get(own.bot)
-            if ours is None and self.pool.seats > 1:
-                return None
-            # Partners get the same points, so they are compared over all of their matches.
-            mean, to_beat = own.value, other.value
-            if ours and theirs and ours != theirs:
-                mean, to_beat = ours.mean, theirs.mean
-            return mean > to_beat, f"A mean of {number(mean)} points, to its {number(to_beat)}."
-        if (score := self.summary.standings.head_to_head[own.bot].get(other.bot)) is None:
+        """Give None, and the mark a problem, if there is no result."""
+        test = self._tests.result(mark.author.version, spec)
+        if test is None:
+            mark.problem = f"its test against {spec} is not played yet"
+            self._lacks_tests = True
             return None
-        record = f"{score.wins} won, {score.draws} drawn, {score.losses} lost"
-        return score.share > 0.5, f"It scored {percent(score.share)}: {record}."
+        if not test.matches:
+            mark.problem = f"the game's rules failed in its test against {spec}"
+            return None
+        if not test.is_decided:
+            mark.borderline.append(spec)
+        return test.share, test.explain()
 
     def _rank(self, mark: Mark) -> tuple[float, str]:
         if mark.place is None:
             return 0, "It forfeited every match."
         # Those that share its place are on neither side, so equal firsts all get everything.
         above = mark.place - 1
-        below = sum(mark.place < (each.place or 0) for each in self.placed)
-        share = below / (above + below) if above else 1
-        return share, f"{place(mark.place)} of {len(self.placed)}."
+        share = mark.below / (above + mark.below) if above else 1
+        return share, f"{place(mark.place)} of {mark.among}."
 
 
 def _are_close(one: Standing, other: Standing) -> bool:

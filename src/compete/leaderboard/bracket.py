@@ -101,10 +101,12 @@ def read_bracket(store: Store, run: Run) -> Bracket | None:
     if (run.plan or {}).get("format") != "knockout":
         return None
     bots = [entrant["name"] for entrant in run.plan["entrants"]]
+    bots = bots[: len(bots) - run.plan.get("joining", 0)]
     stored = Reader(store).results_of_run(run.id, numbers=range(2**62))
     results = [
         Result(tuple(map(bots.index, each.bots)), each.ranks, each.faulted, each.points)
         for each in stored
+        if all(bot in bots for bot in each.bots)
     ]
     by_points = run.plan["pool"]["ranked_by"] == "points"
     rounds, pairs, unseen = [], first_round(len(bots)), len(results)

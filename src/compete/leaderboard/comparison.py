@@ -184,12 +184,18 @@ class Comparison(ABC):
             self.repeats += 1
             return
         self._stale, self.pairs = 0, self.pairs + 1
-        self.llr = self._llr(with_repeats=False)
+        self.llr = self.weigh(self.test)
         verdict = self.test.verdict(self.llr)
         # The test must give the same verdict with repeats counted. If a bot wins 90 pairs in one
         # way and loses 10 in ten ways, the distinct pairs alone would say that it loses 10 to 1.
-        if verdict != "undecided" and verdict == self.test.verdict(self._llr(with_repeats=True)):
+        with_repeats = self.weigh(self.test, with_repeats=True) if verdict != "undecided" else 0
+        if verdict == self.test.verdict(with_repeats):
             self.verdict = verdict
+
+    def count(self, matches: Sequence[Match]) -> None:
+        """Take in a whole sample, even a repeat, for a caller that comes to its own verdict."""
+        self._count(matches, is_repeat=False)
+        self.pairs += 1
 
     @abstractmethod
     def gain(self) -> tuple[float, float, float]:
@@ -200,8 +206,8 @@ class Comparison(ABC):
         """Take in one sample."""
 
     @abstractmethod
-    def _llr(self, *, with_repeats: bool) -> float:
-        """Give the log-likelihood ratio of the samples so far."""
+    def weigh(self, test: Sprt, *, with_repeats: bool = False) -> float:
+        """Give a test's log-likelihood ratio for the samples so far."""
 
 
 class ByWins(Comparison):
@@ -221,8 +227,8 @@ class ByWins(Comparison):
         self._with_repeats[result] += 1
         self.counts[result] += not is_repeat
 
-    def _llr(self, *, with_repeats: bool) -> float:
-        return self.test.llr(self._with_repeats if with_repeats else self.counts)
+    def weigh(self, test: Sprt, *, with_repeats: bool = False) -> float:
+        return test.llr(self._with_repeats if with_repeats else self.counts)
 
     def _half_points(self, match: Match) -> int:
         own = match.seat_of(self._new).rank or 0

@@ -52,11 +52,11 @@ class ByPoints(Comparison):
         self._is_repeat.append(is_repeat)
         self._least = matches[0].pool.least_points
 
-    def _llr(self, *, with_repeats: bool) -> float:
+    def weigh(self, test: Sprt, *, with_repeats: bool = False) -> float:
         chosen = ~np.array(self._is_repeat) | with_repeats
         fewer = self._fewer_forfeits()
         by_points, by_forfeits = (
-            self.test.llr_of_gains(each[chosen].tolist()) for each in (self._gains(), fewer)
+            test.llr_of_gains(each[chosen].tolist()) for each in (self._gains(), fewer)
         )
         if self.forfeits_more:
             return min(by_points, by_forfeits)

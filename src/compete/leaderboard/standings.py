@@ -1,6 +1,6 @@
 """From a pool's stored matches to its standings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress, groupby
@@ -57,17 +57,18 @@ def standings(
     registry: Registry | None = None,
     current: bool = False,
     run: int | None = None,
+    without: Collection[int] = (),
 ) -> Standings:
     """The standings of a stored pool: one from `Reader.pools`, or of a stored match.
 
     With `current`, only each bot's latest version is listed and ranked. Its matches against
     earlier versions still count, for up to `MOST_UNLISTED` of them.
-    With `run`, only that run's matches count.
+    With `run`, only that run's matches count. None do that seated a row of `bots` in `without`.
     """
     check_prior(prior)
     load = partial(_load, store, pool.game)
     with store.read_transaction():
-        reader = PoolReader(store, pool.id, run=run)
+        reader = PoolReader(store, pool.id, run=run, without=without)
         versions, bots, results = load(reader.results())
         if excess := _excess(versions, bots=bots, results=results, current=current):
             versions, bots, results = load(results[~np.isin(bots, excess).any(axis=1)])

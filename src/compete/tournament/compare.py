@@ -7,10 +7,17 @@ from compete.entrants.environment import Environment
 from compete.leaderboard.comparison import ByWins, Comparison, Sprt
 from compete.platform.errors import InputError
 from compete.platform.game import usual_seats
+from compete.platform.records import Pool
 from compete.tournament.config import Settings
 from compete.tournament.formats.schedule import Schedule, Table
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
+
+
+def sample_tables(pool: Pool) -> list[Table]:
+    """List the matches of one sample. Bot 0 is the new one, and bot 1 the old."""
+    rotation = Table((0, *[1] * (pool.seats - 1)), pool.seats)
+    return [rotation, *[Table((1,) * pool.seats, 1)] * (pool.ranked_by == "points")]
 
 
 def plan_comparison(
@@ -40,7 +47,7 @@ def plan_comparison(
     comparison = (ByPoints if by_points else ByWins)(name, test, seats=seats)
     if matches < comparison.size:
         raise InputError(f"--matches must be at least {comparison.size} here, not {matches}.")
-    sample = [Table((0, *[1] * (seats - 1)), seats), *[Table((1,) * seats, 1)] * by_points]
+    sample = sample_tables(planned.plan.pool)
 
     def rounds() -> Iterator[list[Table]]:
         # The verdict comes from the pairs in order, so it does not depend on how many play at once.

@@ -34,8 +34,10 @@ class Settings:
     game: str
     bots: Sequence[str] = ()
     against: Sequence[str] = ()
-    required: Sequence[str] = ()
-    """Bots that every other must meet: those under `beats` in the scheme for marks."""
+    required: Sequence[str] | None = None
+    """The bots under `beats`, which every other must meet. None if the run is not for marks."""
+    late: Sequence[str] | None = None
+    """The bots that were handed in late. None if the run is not for marks."""
     matches: int | None = None
     seats: int | None = None
     options: Mapping[str, Any] = field(default_factory=dict)

@@ -38,6 +38,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     matches: int
     format: str
     required: tuple[int, ...] = ()
+    joining: int = 0
+    only_joining: bool = False
+    """These three are as in `Field`."""
     rounds: int | None = None
     budget: int | None = None
     top_up: bool = False
@@ -81,25 +84,22 @@ def plan_run(
         with Store(environment.db) as store:
             pool, last_match = Reader(store).with_id(conditions.pool), Reader(store).last_match_id()
             last_ruling, withdrawn = Reader(store).last_ruling_id(), Reader(store).withdrawn()
+            runs = Reader(store).runs(pool.id) if settings.top_up else []
         started.result()
     roster = _Roster(environment, conditions, withdrawn=withdrawn, on_bot=on_bot)
     against = roster.named(settings.against)
-    if settings.bots:
-        others = roster.named(settings.bots)
-    else:
-        opponents = {each.version for each in against}
-        others = [each for each in roster.everyone() if each.version not in opponents]
-    required = {_label(text): text for text in settings.required}
-    if not (settings.bots or settings.against):
-        names = {each.name for each in others}
-        others += roster.named(text for name, text in required.items() if name not in names)
+    others = roster.named(settings.bots) if settings.bots else roster.usual(settings, against)
     if settings.against and not (others and against):
         raise roster.error(f"No bot is left to {'play them' if against else 'play against'}.")
     if not settings.against and len(others) < pool.seats:
         raise roster.error(
             f"Too few bots: {settings.game} needs {pool.seats} here, and has {len(others)}."
         )
-    if settings.format == "knockout":
+    required = set(map(label_of, settings.required or ()))
+    joining, only_joining = _joining(others, settings, pool=pool, runs=runs)
+    others = [each for each in others if each not in joining]
+    name = "round-robin" if only_joining else settings.format or "round-robin"
+    if name == "knockout":
         from compete.leaderboard.standings import standings  # It brings numpy.
 
         with Store(environment.db) as store:
@@ -107,13 +107,15 @@ def plan_run(
         others = seeded(others, table)
     plan = Plan(
         pool=pool,
-        entrants=with_unique_names([*others, *against]),
+        entrants=with_unique_names([*others, *against, *joining]),
         against=tuple(range(len(others), len(others) + len(against))),
         required=tuple(n for n, each in enumerate(others) if each.name in required),
+        joining=len(joining),
+        only_joining=only_joining,
         limits=conditions.limits,
         seed=conditions.seed,
         matches=settings.matches or usual_matches(pool),
-        format=settings.format or "round-robin",
+        format=name,
         rounds=settings.rounds,
         budget=settings.budget,
         top_up=settings.top_up,
@@ -127,7 +129,38 @@ def plan_run(
     return PlannedRun(plan=plan, game=conditions.game, skipped=skipped, notes=roster.notes + links)
 
 
-def _label(text: str) -> str:
+def _joining(
+    entrants: Sequence[Entrant], settings: Settings, *, pool: Pool, runs: Sequence[Run]
+) -> tuple[list[Entrant], bool]:
+    """Find the bots that join a class's format afterwards, and whether it is played already.
+
+    Late bots join, so that they change nobody's opponents. So do the newcomers of a top-up, where
+    the format cannot be topped up.
+    """
+    if settings.late is None or settings.against or settings.format == "gauntlet" or pool.seats < 2:
+        return [], False
+    core, is_played = [each for each in entrants if each.name not in settings.late], False
+    plans = (
+        msgspec.convert(run.plan, Plan) for run in runs if run.kind == "run" and run.finished_at
+    )
+    whole = (p for p in plans if not p.top_up and same(p.settings.get("bots"), settings.bots))
+    if earlier := next((plan for plan in whole if not plan.against), None):
+        keys = {(each.name, each.version) for each in earlier.entrants}
+        known = [each for each in core if (each.name, each.version) in keys]
+        if earlier.format in ("swiss", "knockout", "ladder"):
+            is_played = settings.format != "ladder" or known != entrants
+        elif pool.seats > 2:  # Without a bot that has become late, the tables would be others.
+            is_played = known == core != entrants and earlier.matches >= (settings.matches or 0)
+        if is_played := is_played and settings.format in (None, earlier.format):
+            core = known
+    opponents = set(map(label_of, settings.required or ()))
+    if len(core) < pool.seats or all(each.name in opponents for each in core):
+        return [], False
+    return [each for each in entrants if each not in core], is_played
+
+
+def label_of(text: str) -> str:
+    """Give the name that the bot of this spec plays under."""
     spec = read_spec(text)
     return spec.label(spec.name)
 
@@ -206,8 +239,25 @@ class _Roster:
                 raise verdict.as_error()
         return entrants
 
-    def everyone(self) -> list[Entrant]:
-        """Every dropped bot for the game, and its default installed bots."""
+    def usual(self, settings: Settings, against: Sequence[Entrant]) -> list[Entrant]:
+        """Admit who plays if none is named: the dropped bots, and the game's default bots.
+
+        For marks, the bots under `beats` replace the defaults, unless too few would be left.
+        """
+        entrants, taken = self._dropped()
+        if not settings.against:
+            names = {each.name for each in entrants}
+            entrants += self.named(t for t in settings.required or () if label_of(t) not in names)
+        least = 1 if settings.against else self._conditions.pool.seats
+        if settings.required is None or len(entrants) < least:
+            names = {each.name for each in entrants}
+            defaults = (BUILTIN * (name in taken) + name for name in self._defaults())
+            entrants += self.named(name for name in defaults if name not in names)
+        opponents = {each.version for each in against}
+        return [each for each in entrants if each.version not in opponents]
+
+    def _dropped(self) -> tuple[list[Entrant], set[str]]:
+        """Admit every dropped bot for the game, and give the names that they take up."""
         catalogue = self._environment.catalogue
         entrants, elsewhere = [], []
         for name, entry in catalogue.dropped.items():
@@ -223,8 +273,7 @@ class _Roster:
         if catalogue.strays:
             strays = ", ".join(catalogue.strays)
             self.notes.append(f"Left out, as a bot is a .py file, a zip or a folder: {strays}.")
-        taken = catalogue.dropped.keys() - set(elsewhere)
-        return entrants + self.named(BUILTIN * (name in taken) + name for name in self._defaults())
+        return entrants, catalogue.dropped.keys() - set(elsewhere)
 
     def _defaults(self) -> list[str]:
         """The installed bots that play when none is named, less any that lack their extra."""

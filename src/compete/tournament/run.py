@@ -159,6 +159,8 @@ class Tournament:
             by_points=plan.pool.ranked_by == "points",
             against=plan.against,
             required=plan.required,
+            joining=plan.joining,
+            only_joining=plan.only_joining,
             rounds=plan.rounds,
             budget=plan.budget,
             top_up=plan.top_up,

@@ -99,7 +99,7 @@ class ServedSite:
         shown = shown or self._options.published
         try:
             with self.reading() as store:
-                match = shown(Reader(store).match(request.path_params["match"]))
+                match = shown(Reader(store, public=True).match(request.path_params["match"]))
                 linked = self.summary(match.pool.id).ratings
             pictures = draw(match, rules_of(match.pool, self.registry))
             context = replay_context(match, pictures, linked=linked)
@@ -112,7 +112,7 @@ class ServedSite:
         with self.reading() as store:
             pool = request.path_params.get("pool")
             summary = None if pool is None else self.summary(pool)
-            reader = Reader(store)
+            reader = Reader(store, public=True)
             stored = reader.versions()
             search = _search(wanted, stored, summary)
             found = reader.count(search)

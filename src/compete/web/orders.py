@@ -100,7 +100,7 @@ def read_order(order: Order, *, environment: Environment, config: Config) -> Lin
 
 def _read_start(order: Order, wanted: StartOrder, environment: Environment) -> Start:
     with Store(environment.db) as store:
-        match = Reader(store).match(wanted.match)
+        match = Reader(store, public=True).match(wanted.match)
     if (match.game, len(match.seats)) != (order.game, len(order.seats)):
         raise InputError(f"Match {match.id} is of {match.game}, with {len(match.seats)} seats.")
     return start_from(match, environment.registry.game_of(match.pool), ply=wanted.ply)

@@ -30,7 +30,7 @@ class Reviews:
         """Only by an installed bot: a dropped bot's notes are private."""
         environment = self._config.environment()
         with Store(self._config.db) as store:
-            match = Reader(store).match(order.match)
+            match = Reader(store, public=True).match(order.match)
         if order.bot not in (known := usable_bots(match.game, environment.registry)):
             raise unknown("reviewer", order.bot, known)
         if not self._busy.acquire(blocking=False):

@@ -54,11 +54,13 @@ def command(
         Store(db) as store,
         store.read_transaction(),
     ):
-        marked = ClassMarks(store, environment, config.scheme or Scheme(), game=game, pool=pool_id)
+        scheme = config.scheme or Scheme()
+        marked = ClassMarks(store, environment, scheme, game=game, pool=pool_id, prior=config.prior)
         from_moodle = any(mark.author.student.system is System.MOODLE for mark in marked.marks)
         if archive and not from_moodle:
             raise InputError("--zip is for hand-ins that were collected from Moodle's download.")
-        pages = FeedbackPages(marked, Reader(store), rules_of(marked.pool, environment.registry))
+        rules = rules_of(marked.pool, environment.registry)
+        pages = FeedbackPages(marked, Reader(store, public=True), rules)
         folder.mkdir(parents=True, exist_ok=True)
         with progress_bar("pages", total=len(marked.marks)) as advance:
             for mark in marked.marks:

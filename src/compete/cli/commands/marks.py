@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, say
@@ -12,6 +13,7 @@ from compete.contest.sheets import Grade, fill_sheet
 from compete.leaderboard.wording import counted, describe_pool, number
 from compete.platform.errors import InputError
 from compete.platform.store import Store
+from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import read_config
 
 if TYPE_CHECKING:
@@ -54,7 +56,8 @@ def command(
         and any(p and p.exists() and output.samefile(p) for p in (sheet, db))
     ):
         raise InputError(f"The marks would replace {output}. Give -o another name.")
-    scheme = read_config().scheme
+    config = read_config()
+    scheme = config.scheme
     if scheme is None or not scheme.total:
         raise InputError(
             "compete.toml has no scheme for marks. Add one such as:\n"
@@ -65,8 +68,8 @@ def command(
         Store(db) as store,
         store.read_transaction(),
     ):
-        marked = ClassMarks(store, environment, scheme, game=game, pool=pool_id)
-    notes = list(_waiting(marked))
+        marked = ClassMarks(store, environment, scheme, game=game, pool=pool_id, prior=config.prior)
+        notes = list(_waiting(marked))
     if sheet and output:
         notes += _fill(marked, sheet=sheet, output=output, column=column)
     elif output:
@@ -91,6 +94,7 @@ def _as_json(mark: "Mark") -> dict[str, Any]:
         "late": mark.author.late,
         "place": mark.place,
         "close_to": [each.author.bot for each in mark.close_to],
+        "borderline": mark.borderline,
         "problem": mark.problem,
         "remark": mark.remark,
     }
@@ -114,7 +118,8 @@ def _remark(mark: "Mark") -> str:
     if mark.problem or not mark.close_to:
         return mark.remark
     nearest = sorted(mark.close_to, key=lambda each: abs((each.place or 0) - (mark.place or 0)))
-    return f"Cannot be told apart from {_some([each.author.bot for each in nearest], _MOST_NAMED)}."
+    names = _some([each.author.bot for each in nearest], _MOST_NAMED)
+    return f"{mark.borderline_remark} Cannot be told apart from {names}.".strip()
 
 
 def _print(marked: "ClassMarks") -> None:
@@ -138,10 +143,14 @@ def _write_plain(marked: "ClassMarks", output: Path) -> None:
 
 def _waiting(marked: "ClassMarks") -> Iterator[str]:
     if blank := [mark.author.bot for mark in marked.marks if mark.is_blank]:
-        yield (
-            f"No mark for {_some(blank, 20)}: see the remarks. "
-            "Play any matches that they lack with: compete run --top-up"
-        )
+        yield f"No mark for {_some(blank, 20)}: see the remarks."
+    if command := marked.command:
+        context = click.get_current_context()
+        for name, flag in (("bots_dir", "--bots"), ("db", "--db")):
+            if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+                command += f" {as_typed(flag, context.params[name])}"
+        when = "After the deadline, play" if command.startswith("compete host") else "Play"
+        yield f"{when} the matches that they lack with: {command}"
 
 
 def _fill(marked: "ClassMarks", *, sheet: Path, output: Path, column: str | None) -> Iterator[str]:

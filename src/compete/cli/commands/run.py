@@ -9,6 +9,7 @@ import click
 from click.core import ParameterSource
 
 from compete.cli import flags
+from compete.cli.class_runs import admit_opponents, play_beats, with_class
 from compete.cli.matches import print_matches_json
 from compete.cli.output import loading_bots, print_json, print_table, progress_bar, say
 from compete.cli.pace import Pace
@@ -54,6 +55,7 @@ _LATEST = "latest"
 @click.option(
     "--top-up/--no-top-up", default=False, help="Play only the matches that the field still lacks."
 )
+@click.option("--no-beats", is_flag=True, help="Leave out the tests for `beats` in [marks].")
 @flags.jobs_flag
 @flags.scheduler_flag
 @click.option(
@@ -73,6 +75,7 @@ def command(
     *,
     resume: str | None,
     given_up: int | None,
+    no_beats: bool,
     jobs: int | None,
     scheduler: str | None,
     unconfined: bool,
@@ -100,14 +103,15 @@ def command(
         elif settings["game"] is None:
             raise InputError(f"Name a game with --game: {', '.join(environment.registry.games)}.")
         else:
-            chosen = Settings(
-                **settings, prior=read_config().prior, required=_required(settings["game"])
-            )
+            chosen = with_class(Settings(**settings, prior=read_config().prior), bots=bots_dir)
             with loading_bots() as show:
                 planned = plan_run(chosen, environment, on_bot=show)
+        opponents = {} if no_beats else admit_opponents(planned, environment)
         with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
             _play(tournament)
             _report(tournament, environment, out=out, as_json=as_json)
+        if opponents:
+            play_beats(planned, opponents, environment, jobs=jobs, scheduler=scheduler)
 
 
 def _run_id(text: str) -> int | None:
@@ -115,12 +119,6 @@ def _run_id(text: str) -> int | None:
         return None if text == _LATEST else int(text)
     except ValueError:
         raise InputError(f"--resume takes a run's number or nothing, not {text!r}.") from None
-
-
-def _required(game: str) -> list[str]:
-    """The bots that the marks need everybody to meet, if this is the contest's game."""
-    config = read_config()
-    return list(config.scheme.beats) if config.scheme and config.game in (None, game) else []
 
 
 def _typed(settings: dict[str, Any]) -> dict[str, Any]:

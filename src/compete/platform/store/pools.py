@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from compete.platform.records import Skipped
 from compete.platform.store.connection import Store
-from compete.platform.store.reading import NONE_WITHDRAWN, RATED, WITHDRAWALS, json_list
+from compete.platform.store.reading import NONE_WITHDRAWN, PUBLIC, RATED, WITHDRAWALS, json_list
 from compete.platform.store.results import ROTATIONS_IN_A_RUN, read_results
 
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ _RATED_HERE = f"m.pool_id = :pool AND {RATED}"
 # The seats of rated matches, and of those that every seat forfeited: their faults are still shown.
 _SEATS = f"""
 FROM matches m CROSS JOIN seats ON match_id = m.id
-WHERE pool_id = :pool AND status = 'finished' AND (rated OR rank IS NULL) AND {NONE_WITHDRAWN}
+WHERE pool_id = :pool AND status = 'finished' AND (rated OR rank IS NULL) AND {PUBLIC}
+AND {NONE_WITHDRAWN}
 """
 
 # The ply of a forfeit is not a round, so a whole match is at least as long as any other.
@@ -75,13 +76,20 @@ class RoundTotals(NamedTuple):
 class PoolReader:
     """Reads one pool. A bot is the id of its row in the table `bots`.
 
-    With a `run`, its `results`, `usage` and `counts` are those of that run alone.
+    With a `run`, its `results`, `usage` and `counts` are those of that run alone. They leave
+    out the matches of the bots in `without`.
     """
 
-    def __init__(self, store: Store, pool: int, *, run: int | None = None) -> None:
+    def __init__(
+        self, store: Store, pool: int, *, run: int | None = None, without: Collection[int] = ()
+    ) -> None:
         self._sql, self._pool, self._run = store.db.conn, pool, run
+        self._without = list(without)
         self._only = "" if run is None else f" AND run_id = {run:d}"
         """A condition on the matches that `usage` and `counts` add up."""
+        if without:
+            ids = ", ".join(f"{bot:d}" for bot in without)
+            self._only += f" AND m.id NOT IN (SELECT match_id FROM seats WHERE bot_id IN ({ids}))"
 
     def results(self) -> "NDArray[np.void]":
         """The matches that count, oldest first, in the form of `empty_results`."""
@@ -91,8 +99,8 @@ class PoolReader:
         if self._run is not None:
             results = results.compress(results["rotation"] // ROTATIONS_IN_A_RUN == self._run)
         query = f"SELECT id FROM ({WITHDRAWALS}) CROSS JOIN bots ON bot IN (name, base_name)"
-        if withdrawn := self._ids(query):
-            return results.compress(~np.isin(results["bot"], withdrawn).any(axis=1))
+        if left_out := self._ids(query) + self._without:
+            return results.compress(~np.isin(results["bot"], left_out).any(axis=1))
         return results
 
     def revision(self) -> tuple[int, int]:
@@ -114,7 +122,7 @@ class PoolReader:
     def counts(self) -> dict[str, int]:
         """How many matches are `rated`, `unrated` and `void`."""
         kind = f"iif(status = 'void', status, iif({RATED}, 'rated', 'unrated'))"
-        query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool"
+        query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool AND {PUBLIC}"
         return dict(self._rows(f"{query}{self._only} GROUP BY 1"))
 
     def withdrawn(self) -> dict[str, str]:
@@ -152,8 +160,8 @@ class PoolReader:
         return [Skipped(bot, reason) for bot, reason, _ in self._rows(query, game=game)]
 
     def latest(self, most: int) -> list[int]:
-        query = "SELECT id FROM matches WHERE pool_id = :pool ORDER BY id DESC LIMIT :most"
-        return self._ids(query, most=most)
+        query = f"SELECT id FROM matches m WHERE pool_id = :pool AND {PUBLIC} ORDER BY id DESC"
+        return self._ids(f"{query} LIMIT :most", most=most)
 
     def latest_losses(self, bots: Collection[int], most: int) -> list[int]:
         """The latest rated matches in which one of these bots did not come first."""

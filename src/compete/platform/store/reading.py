@@ -44,6 +44,8 @@ m.id NOT IN (
 )"""
 RATED = f"{HAS_RATED_RESULT} AND {NONE_WITHDRAWN}"
 """Whether the match `m` counts towards standings."""
+PUBLIC = "(m.rated OR (SELECT kind FROM runs WHERE id = m.run_id) != 'beats')"
+"""Whether students may see the match `m`. All the tests for `beats` have the same, secret luck."""
 _HOSTED_VERSIONS = """
 SELECT p.name, version FROM participants p JOIN submissions s ON s.id = submission_id
 JOIN bots ON bots.id = bot_id
@@ -169,8 +171,14 @@ def json_list(ids: Collection[int] | None) -> str | None:
 
 
 class Reader:
-    def __init__(self, store: Store) -> None:
-        self._store, self._db = store, store.db
+    """A `public` one finds only the matches that students may see."""
+
+    def __init__(self, store: Store, *, public: bool = False) -> None:
+        self._store, self._db, self._public = store, store.db, public
+
+    def _where(self, where: MatchFilter | None) -> tuple[str, list[Any]]:
+        clause, values = (where or MatchFilter()).sql()
+        return clause + f" AND {PUBLIC}" * self._public, values
 
     def pools(self, game: str | None = None, *, rated_first: bool = False) -> list[Pool]:
         """Pools, the one last played first. `rated_first` puts last those with nothing to rate."""
@@ -268,12 +276,12 @@ class Reader:
         return bytes(found[0])
 
     def count(self, where: MatchFilter | None = None) -> int:
-        clause, values = (where or MatchFilter()).sql()
+        clause, values = self._where(where)
         query = f"SELECT count(*) FROM matches m WHERE {clause}"
         return int(self._db.execute(query, values).fetchone()[0])
 
     def ids(self, where: MatchFilter) -> Iterator[int]:
-        clause, values = where.sql()
+        clause, values = self._where(where)
         rows = self._db.execute(f"SELECT id FROM matches m WHERE {clause} ORDER BY id", values)
         return (match_id for (match_id,) in rows)
 
@@ -286,7 +294,7 @@ class Reader:
         offset: int = 0,
     ) -> Iterator[Match]:
         """A listing: matches without their setup, events, log and output."""
-        clause, values = (where or MatchFilter()).sql()
+        clause, values = self._where(where)
         order = "m.id DESC" if newest_first else "m.id"
         rows = self._db.execute(
             f"SELECT m.id, run_id, pool_id, rated AND {NONE_WITHDRAWN}, limits, cause,"

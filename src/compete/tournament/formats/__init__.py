@@ -25,14 +25,23 @@ def schedule_for(name: str, field: Field) -> Schedule:
     """A format's schedule. Settings that make no sense are refused now, before any match."""
     if name not in FORMATS:
         raise unknown("format", name, FORMATS)
-    _check(name, field)
-    build: Callable[[Field], Schedule] = resolve_name(f"{__name__}.{FORMATS[name]}")
-    schedule = build(field)
-    if name in ("swiss", "ladder") and field.required and not field.against and field.seats > 1:
-        # Last, so that the required bots' many matches do not sway who meets whom.
-        extra = gauntlet(replace(field, against=field.required))
-        return Schedule(chain(schedule.rounds, extra.rounds), total=schedule.total + extra.total)
-    return schedule
+    size = field.size - field.joining
+    core = replace(
+        field,
+        size=size,
+        earlier=lambda: [each for each in field.earlier() if max(each.bots) < size],
+    )
+    parts = []
+    if not field.only_joining:
+        _check(name, core)
+        build: Callable[[Field], Schedule] = resolve_name(f"{__name__}.{FORMATS[name]}")
+        parts.append(build(core))
+        if name in ("swiss", "ladder") and core.required and not core.against and core.seats > 1:
+            # Last, so that the required bots' many matches do not sway who meets whom.
+            parts.append(gauntlet(replace(core, against=core.required)))
+    if field.joining:
+        parts.append(gauntlet(replace(field, against=tuple(range(size)))))
+    return Schedule(chain(*(each.rounds for each in parts)), sum(each.total for each in parts))
 
 
 def _check(name: str, field: Field) -> None:

@@ -37,6 +37,10 @@ class Field:
     by_points: bool = False
     required: tuple[int, ...] = ()
     """Every other bot must meet these, even in a format that chooses opponents."""
+    joining: int = 0
+    """The last so many bots stay out of the format, and then meet each bot that was in it."""
+    only_joining: bool = False
+    """Whether an earlier run has played the format already."""
     rounds: int | None = None
     budget: int | None = None
     top_up: bool = False

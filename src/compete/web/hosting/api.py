@@ -34,7 +34,7 @@ def as_json(document: Json, *, status: int = 200) -> Response:
 
 def _matches(visit: Visit) -> Response:
     """The latest `last`, oldest first, after leaving out the `skip` latest."""
-    query, reader = visit.request.query_params, Reader(visit.records.store)
+    query, reader = visit.request.query_params, Reader(visit.records.store, public=True)
     last = min(MOST_LISTED, read_number(query.get("last", "")) or MOST_LISTED)
     skip = read_number(query.get("skip", "")) or 0
     names = query.getlist("with")
@@ -50,7 +50,7 @@ def _matches(visit: Visit) -> Response:
 def _match(visit: Visit) -> Response:
     number = visit.request.path_params["match"]
     try:
-        match = Reader(visit.records.store).match(number)
+        match = Reader(visit.records.store, public=True).match(number)
     except InputError:
         raise HTTPException(404, f"There is no match {number}.") from None
     return as_json(replay_json(visit.shown(match)))

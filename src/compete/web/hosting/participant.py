@@ -61,7 +61,7 @@ class ParticipantPages:
 
     def _page(self, visit: Visit, owner: Participant) -> Response:
         contest, records, summary = self._contest, visit.records, self._site.latest
-        reader, since = Reader(records.store), submissions.day_ago()
+        reader, since = Reader(records.store, public=True), submissions.day_ago()
         uploads = records.submissions_of(owner.id)
         current = next((each for each in uploads if each.id == owner.submission_id), None)
         points = rating_points(summary.standings)
@@ -69,7 +69,7 @@ class ParticipantPages:
         point = point if point and current and point.version == current.version else None
         history = records.rating_history(owner.name)
         latest = records.latest_matches(owner.name, most=_MOST_MATCHES)
-        matches = reader.matches(MatchFilter(ids=latest), newest_first=True)
+        matches = list(reader.matches(MatchFilter(ids=latest), newest_first=True))
         return self._site.page(
             "participant.html",
             owner=owner,
@@ -86,7 +86,7 @@ class ParticipantPages:
             chart=_chart([*history, *filter(None, [point])]),
             matches=list(map(visit.shown, matches)),
             rows=partial(match_rows, has_replay=has_replay),
-            output=records.latest_output(owner.name, among=latest),
+            output=records.latest_output(owner.name, among=[match.id for match in matches]),
             opponents=sorted(self._bots(visit) - {owner.name}, key=str.casefold),
             challenges=records.challenges_of(owner.id, most=_MOST_CHALLENGES),
             uploads_used=len(records.submission_times(owner.id, since=since)),

@@ -1,0 +1,99 @@
+"""What `compete run` does beside its tournament, where compete.toml has a scheme for marks."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from compete.cli.output import progress_bar, say
+from compete.entrants.admit import admit, require
+from compete.entrants.environment import Environment
+from compete.leaderboard.wording import counted
+from compete.platform.errors import CompeteError
+from compete.platform.records import Entrant
+from compete.platform.store import Reader, Store, Writer
+from compete.referee.sandbox.cores import allowed_cores
+from compete.tournament.config import Scheme, Settings, read_config
+from compete.tournament.executors import make_executor
+from compete.tournament.plan import PlannedRun, label_of
+
+
+def _scheme(game: str) -> Scheme | None:
+    """Give the scheme for marks, if this is the contest's game."""
+    config = read_config()
+    return config.scheme if (config.game or game).lower() == game.lower() else None
+
+
+def with_class(settings: Settings, *, bots: Path) -> Settings:
+    """Add whom the class must meet, and who is late."""
+    if (scheme := _scheme(settings.game)) is None:
+        return settings
+    from compete.contest.register import read_register
+
+    late = [each.bot for each in read_register(bots).records.values() if each.late]
+    return replace(settings, required=list(scheme.beats), late=late)
+
+
+def admit_opponents(planned: PlannedRun, environment: Environment) -> dict[str, Entrant]:
+    """Admit the bots under `beats`, so that a mistake in them shows before any match."""
+    plan = planned.plan
+    if (scheme := _scheme(plan.pool.game)) is None or not scheme.beats:
+        return {}
+    from compete.contest.beats import sample_size
+
+    sample_size(scheme, plan.pool)
+    entered = {each.name: each for each in plan.entrants}
+    return {
+        spec: entered.get(label_of(spec))
+        or require(
+            admit(spec, environment, game=planned.game, limits=plan.limits, seats=plan.pool.seats)
+        )
+        for spec in scheme.beats
+    }
+
+
+def play_beats(
+    planned: PlannedRun,
+    opponents: Mapping[str, Entrant],
+    environment: Environment,
+    *,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Play the tests that are missing, for each student whose current version has played."""
+    from compete.contest.authors import find_authors
+    from compete.contest.beats_runs import BeatsRuns
+
+    plan, scheme = planned.plan, read_config().scheme or Scheme()
+    with Store(environment.db) as store:
+        pool, withdrawn = Reader(store).with_id(plan.pool), Reader(store).withdrawn()
+        names = [each.name for each in opponents.values()]
+        authors = find_authors(store, pool, environment, opponents=names)
+        students = [
+            each.entrant
+            for each in authors
+            if each.entrant and not (each.bot in withdrawn or each.is_participant)
+        ]
+        Writer(store).add_entrants(opponents.values(), environment.snapshots)
+        runs = BeatsRuns(store, pool, scheme)
+        if not (tests := runs.begin(students, opponents, like=plan)):
+            return
+        most = counted(scheme.beats_matches, "match")
+        say(f"\n{counted(len(tests), 'test')} for `beats` to play, of up to {most}.", err=True)
+        executor = make_executor(
+            environment, jobs=jobs or len(allowed_cores()), scheduler=scheduler
+        )
+        try:
+            with closing(executor), progress_bar("beats", total=len(tests)) as advance:
+                runs.play(
+                    tests,
+                    like=plan,
+                    game=planned.game,
+                    environment=environment,
+                    executor=executor,
+                    on_end=advance,
+                )
+        except KeyboardInterrupt:
+            raise CompeteError(
+                "Interrupted. Every finished match is stored. Go on with: compete run --resume"
+            ) from None
