@@ -82,7 +82,7 @@ def fill(folder: Path, *, participants: int, matches: int) -> dict[str, str]:
                 for seat in model.seats
             ]
             model = model if number < WITH_MOVES else replace(model, log=(), events=())
-            return replace(model, seats=seats, number=number, rotation=number)
+            return replace(model, seats=seats, number=number, rotation=number, digest=number)
 
         for first in range(0, matches, 1000):
             Writer(store).add_matches(run, [*map(copy, range(first, min(matches, first + 1000)))])

@@ -68,21 +68,16 @@ def main() -> None:
         os.waitpid(child, 0)
         measure("compete import", [*compete, "import", "results.csv"], folder)
         rate = [*compete, "leaderboard", "--json", "--no-site"]
-        measure("compete leaderboard", rate, folder)
-        # The saved standings were made with another prior, so this rates every match afresh.
-        text, afresh = measure("  afresh, with --prior 0", [*rate, "--prior", "0"], folder)
+        text, rating = measure("compete leaderboard", [*rate, "--prior", "0"], folder)
         ours = json.loads(text)["ratings"]
-        (folder / "more.csv").write_text("first,second,first_score\nbot1,bot2,1\nbot3,bot4,0\n")
-        measure("import two more", [*compete, "import", "more.csv", "--game", "results"], folder)
-        measure("  then leaderboard", rate, folder)
         if arguments.ordo:
             flags = ["-Q", "-a", "1500", "-W", "-z", "200.2409", "-N", "2", "-c", "ordo.csv"]
             ordo = [str(arguments.ordo.resolve()), *flags, "-p", "results.pgn"]
             _, cpu = measure("ordo (with no intervals)", ordo, folder)
-            print(f"Rating afresh takes 1/{cpu / afresh:.1f} of Ordo's CPU time.")
+            print(f"Rating takes 1/{cpu / rating:.1f} of Ordo's CPU time.")
             with (folder / "ordo.csv").open() as file:
                 theirs = {row["PLAYER"]: float(row["RATING"]) for row in csv.DictReader(file)}
-            gap = max(abs(rating["elo"] - theirs[rating["bot"]]) for rating in ours)
+            gap = max(abs(row["elo"] - theirs[row["bot"]]) for row in ours)
             print(f"The largest difference from Ordo is {gap:.2f} Elo.")
 
 

@@ -70,7 +70,8 @@ def repeat_matches(db: Path, count: int) -> None:
         bare = [replace(match, log=(), events=()) for match in played]
         kinds = (played if n >= count - CLASS else bare for n in range(count))
         copies = [
-            replace(kind[n % CLASS], number=n, rotation=n // 2) for n, kind in enumerate(kinds)
+            replace(kind[n % CLASS], number=n, rotation=n // 2, digest=n)
+            for n, kind in enumerate(kinds)
         ]
         writer.add_matches(writer.start_run(played[0].pool, kind="run"), copies)
 

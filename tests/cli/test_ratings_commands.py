@@ -164,3 +164,76 @@ def test_flags_take_precedence_over_the_contest_file_which_serves_every_command(
     assert Path("www/index.html").exists() and not Path("compete.db").exists()
     Path("compete.toml").write_text("gmae = 1")
     assert "'gmae'. Did you mean 'game'" in cli("matches", status=2)
+
+
+def test_the_prior_in_the_contest_file_holds_for_every_command(cli):
+    Path("compete.toml").write_text("prior = 0")
+    Path("r.csv").write_text(
+        "first,second,first_score\n" + "ash,elm,1\nelm,ash,0\n" * 3 + "ash,elm,0\nelm,ash,1\n"
+    )
+    plain = 1595  # Odds of three to one are 191 Elo.
+    assert str(plain) in cli("import r.csv")
+    cli("withdraw ash")
+    cli("withdraw ash --undo")  # Each refreshes the site.
+    assert str(plain) in Path("site/index.html").read_text()
+    assert round(cli("leaderboard --json")["ratings"][0]["elo"]) == plain
+    assert round(compete.ratings("r")[0].elo) == plain
+    assert cli("leaderboard --prior 2 --no-site --json")["ratings"][0]["elo"] < plain - 10
+    Path("compete.toml").write_text("prior = -1")
+    assert "virtual draws, from 0 to 1000" in cli("matches", status=2)
+
+
+def test_bots_with_no_chance_repeat_their_matches_and_others_do_not(cli, arena):
+    for name, throw in (("ash", 1), ("elm", 2)):
+        arena.drop(f"{name}.py", THROWS.format([throw]))
+    flags = "--game rpsls --option rounds=30 --matches 20 --jobs 1"
+    assert "18 matches repeated" in cli(f"run --bot ash --bot elm {flags}")
+    assert cli("leaderboard --json")["ratings"][0]["better_than_next"] < 0.9
+    cli(f"run --bot ash --bot random {flags}")
+    assert cli("leaderboard --json")["repeats"] == 18
+
+
+@pytest.mark.parametrize(("seeds", "repeats"), [((1, 2), 0), ((1, 1), 40)])
+def test_deals_that_fall_alike_are_repeats_only_with_the_same_seed(cli, seeds, repeats):
+    flags = "--game openspiel/kuhn_poker --bot random --bot b=random --luck fresh --jobs 1"
+    for seed in seeds:
+        cli(f"run {flags} --matches 40 --seed {seed}")
+    assert cli("leaderboard --json")["repeats"] == repeats
+
+
+def test_resuming_a_run_leaves_the_mended_version_current_under_one_label(cli, arena):
+    flags = "--game rpsls --option rounds=3 --bot ash --bot random --jobs 1"
+    arena.drop("ash.py", THROWS.format([1]))
+    with (
+        pytest.raises(ZeroDivisionError),
+        arena.tournament("rpsls", options={"rounds": 3}, bots=["ash", "random"], matches=40) as run,
+    ):
+        run.play(lambda match: 1 / 0)
+    old = f"ash@{run.plan.entrants[0].version[:8]}"
+    arena.drop("ash.py", THROWS.format([2]))
+    mended = cli(f"run {flags} --json")["matches"]
+    resumed = cli("run --resume --jobs 1 --json")["matches"]
+
+    assert resumed[-1]["id"] > mended[-1]["id"]
+    assert {seat["label"] for seat in resumed[-1]["seats"]} == {old, "random"}
+    assert {row["bot"]: row["matches"] for row in cli("leaderboard --json")["ratings"]} == {
+        "ash": 2,
+        old: 40,
+        "random": 42,
+    }
+    assert len(cli(f"matches --with {old} --json")["matches"]) == 40
+    cli("replay 1 --html m.html")
+    for shown in (
+        cli("matches"),
+        cli("matches --csv"),
+        cli("replay 1"),
+        cli("review 1 --bot nash"),
+        Path("m.html").read_text(),
+    ):
+        assert old in shown
+
+
+def test_a_name_is_current_in_each_game_apart(cli):
+    cli("run --game gomoku --option size=7 --bot a=random --bot random --jobs 1")
+    cli("run --game rpsls --option rounds=3 --bot a=nash --bot random --jobs 1")
+    assert {seat.label for match in compete.matches() for seat in match.seats} == {"a", "random"}

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from installing import add_to_path
+from msgspec.structs import replace
 from results import rated, stored
 from simulated import points_coverage
 
@@ -202,6 +203,16 @@ def test_repeats_do_not_narrow_a_mean():
     assert play(20) == play(1)
 
 
+def test_a_newcomer_is_not_behind_its_equal_for_having_missed_a_weak_earlier_version():
+    def against(bot, version, points):
+        match = scored({bot: points, "eve": -points})
+        return replace(match, seats=[match.seats[0], replace(match.seats[1], version=version)])
+
+    table = rated([against("ada", "old", 9), against("ada", "new", 1), against("bob", "new", 1)])
+    means = {row.bot: row.mean for row in table.scores}
+    assert means == {"ada": 1, "bob": 1, "eve": -1, "eve@old": -9}
+
+
 def test_two_versions_are_compared_in_the_same_company():
     tables = [{"old": 9, "weak": 0}, {"old": 1, "strong": 8}, {"new": 3, "strong": 6}] * 4
     table = rated([scored(each, seed=seed) for seed, each in enumerate(tables)])
@@ -285,6 +296,15 @@ def betting(arena, tmp_path, monkeypatch):
         arena.drop(f"{name}.py", source)
     yield arena
     sys.modules.pop("bets", None)
+
+
+def test_a_forfeit_is_stored_with_the_least_points_and_verifies(betting, monkeypatch):
+    first = betting.run("bets", seats=1, bots=["crash"], matches=1).matches
+    monkeypatch.setattr(sys.modules["bets"].Betting, "least_points", -1000)
+    later = betting.run("bets", seats=1, bots=["crash", "low"], matches=1).matches
+    assert [match.seats[0].points for match in (*first, later[0])] == [0, -1000]
+    assert compete.scores("bets", db=betting.db)[-1].mean == -1000
+    assert betting.json_here("verify")["problems"] == []
 
 
 def test_mcts_plays_for_points_alone_although_the_game_does_not_say_so(betting):

@@ -147,6 +147,15 @@ def test_a_table_of_many_counts_as_its_pairs_and_as_one_match():
     assert found.head_to_head["b"] == {"a": (0, 1, 1), "c": (1, 1, 0), "d": (2, 0, 0)}
 
 
+def test_a_match_that_a_third_seat_ended_by_forfeiting_is_no_draw_between_the_others():
+    cut_short = table("abcd", [1, 1, 1, 4], pool=FOUR)
+    cut_short = replace(
+        cut_short, seats=[*cut_short.seats[:3], replace(cut_short.seats[3], forfeit_ply=1)]
+    )
+    found = rated([table("abcd", [1, 2, 2, 4], pool=FOUR), *[cut_short] * 9])
+    assert found.head_to_head["b"] == {"a": (0, 0, 1), "c": (0, 1, 0), "d": (10, 0, 0)}
+
+
 def test_one_bot_may_hold_several_seats():
     found = rated([table("abbb", [3, 1, 1, 4], pool=FOUR), table("cccc", [1, 2, 3, 4], pool=FOUR)])
     assert [(r.bot, r.matches, r.wins) for r in found.ratings] == [("b", 1, 1), ("a", 1, 0)]

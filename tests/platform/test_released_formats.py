@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 import compete
+from compete.platform.store import Store, migrations
 from compete.platform.store.migrations import MIGRATIONS
 
 RELEASED = Path(__file__).parent / "released"
@@ -121,3 +122,13 @@ def test_old_double_forfeits_lose_their_draw_and_old_exceptions_are_private(aren
         (None, details[0], ""),
         (None, details[1], details[1]),
     ]
+
+
+@pytest.mark.parametrize("game", ["rpsls", "openspiel/kuhn_poker"])
+def test_the_migration_finds_the_digests_that_the_referee_gives(arena, game):
+    arena.run(game, bots=["random", "random"], options={"rounds": 9} if game == "rpsls" else {})
+    given = arena.sql("SELECT digest FROM matches")
+    with Store(arena.db) as store:
+        store.db.execute("ALTER TABLE matches DROP COLUMN digest")
+        migrations.digests(store.db)
+    assert arena.sql("SELECT digest FROM matches") == given and all(each for (each,) in given)

@@ -28,6 +28,7 @@ PLAYTHROUGHS = {
 def test_a_built_in_game_keeps_every_contract(name):
     game = REGISTRY.game(name)
     check_game(game, seats=game.default_seats, matches=1)
+    assert game.least_points is not None
 
 
 @pytest.mark.parametrize("name", PLAYTHROUGHS)

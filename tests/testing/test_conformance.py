@@ -113,6 +113,10 @@ BROKEN = [
     (Contract.RANKS, draws(ranks=lambda self: [1, 2])),
     (Contract.NUMBERS, draws(value=lambda *_: -1)),
     (Contract.NUMBERS, draws(points=lambda self: [float("nan")] * 3)),
+    (
+        Contract.NUMBERS,
+        game_of(type("Low", (Draws,), {"points": lambda _: [-1] * 3}), seats=(3,), least_points=0),
+    ),
     (Contract.NUMBERS, draws(gauges=lambda self: {"Cards": [1]})),
     (Contract.PICTURES, draws(text=lambda *_: None)),
     (Contract.VIEWS, game_of(ShowsTheDeal)),

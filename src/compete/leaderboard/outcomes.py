@@ -1,7 +1,7 @@
 """Many matches as arrays: the duels that ratings are fitted to, and the graph of who met whom."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -37,6 +37,7 @@ class Outcomes:
     ranks: Ints
     rotation: Ints
     """Matches with the same number shared a setup, so they are not independent."""
+    forfeited: Bools | None = None
     weight: Floats | None = None
     """How many matches each counts for, if not one. See `without_repeats`."""
 
@@ -46,12 +47,10 @@ class Outcomes:
 
     @cached_property
     def duels(self) -> Duels:
-        bots, ranks, rotation = self.bots, self.ranks, self.rotation
-        weight = np.ones(len(bots)) if self.weight is None else self.weight
-        if (rotation[1:] < rotation[:-1]).any():
-            order = np.argsort(rotation, kind="stable")
-            bots, ranks = bots[order], ranks[order]
-            rotation, weight = rotation[order], weight[order]
+        is_in_order = (self.rotation[1:] >= self.rotation[:-1]).all()
+        order = slice(None) if is_in_order else np.argsort(self.rotation, kind="stable")
+        bots, ranks, rotation = self.bots[order], self.ranks[order], self.rotation[order]
+        weight = np.ones(len(bots)) if self.weight is None else self.weight[order]
         earlier, later = np.triu_indices(self.seats, k=1)
         duels = Duels(
             first=bots[:, earlier].ravel(),
@@ -62,6 +61,10 @@ class Outcomes:
             weight=weight.repeat(len(earlier)),
         )
         rivals = duels.first != duels.second  # A bot may hold several seats.
+        if self.seats > 2 and self.forfeited is not None:
+            # Seats are level if a third one's forfeit ended their match, and that is no draw.
+            unplayed = bystanders(self.forfeited[order])[:, later].ravel() & (duels.score == 0.5)
+            rivals &= ~unplayed
         return duels if rivals.all() else Duels._make(column[rivals] for column in duels)
 
     @cached_property
@@ -95,8 +98,14 @@ class Outcomes:
         kept, times = np.unique(first, return_counts=True)
         seating = row_numbers(self.bots[kept])
         weight = times * (np.bincount(seating) / total(seating, times))[seating]
-        bots, ranks, rotation = self.bots[kept], self.ranks[kept], self.rotation[kept]
-        return replace(self, bots=bots, ranks=ranks, rotation=rotation, weight=weight)
+        return Outcomes(
+            size=self.size,
+            bots=self.bots[kept],
+            ranks=self.ranks[kept],
+            rotation=self.rotation[kept],
+            forfeited=None if self.forfeited is None else self.forfeited[kept],
+            weight=weight,
+        )
 
     def by_rotation(self, keys: Ints, amounts: Floats, *, size: int) -> tuple[Ints, Ints, Floats]:
         """Sum amounts by rotation and key. Each duel has a row of distinct keys, below `size`."""
@@ -136,6 +145,12 @@ class ByOpponent(Mapping[str, Mapping[str, _Record]]):
 
     def __len__(self) -> int:
         return len(self._places)
+
+
+def bystanders(forfeited: Bools) -> Bools:
+    """Find the seats whose match was cut short or upset by another seat's forfeit."""
+    found: Bools = forfeited.any(axis=1, keepdims=True) & ~forfeited
+    return found
 
 
 def first_alike(bots: Ints, digests: Ints) -> Ints:

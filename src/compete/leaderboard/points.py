@@ -12,6 +12,7 @@ from compete.leaderboard.outcomes import (
     Bools,
     Floats,
     Ints,
+    bystanders,
     count_matches,
     row_numbers,
     sparse_total,
@@ -23,12 +24,6 @@ from compete.leaderboard.records import BotVersion, MeanScore, shared_ranks
 def with_forfeits(points: Floats, *, forfeited: Bools, least: float | None) -> Floats:
     """Give each seat that forfeited the game's least points, or else the fewest that were seen."""
     return np.where(forfeited, points.min(initial=math.inf if least is None else least), points)
-
-
-def bystanders(forfeited: Bools) -> Bools:
-    """Find the seats whose match was cut short or upset by another seat's forfeit."""
-    found: Bools = forfeited.any(axis=1, keepdims=True) & ~forfeited
-    return found
 
 
 def _for_bystanders(
@@ -62,7 +57,8 @@ class Means:
     """Matches among `size` bots, a row for each match and a column for each seat.
 
     Each set of bots that a bot has sat with weighs the same, however often they met. Matches with
-    the same `luck` had the same chance, and those with the same `sample` count as one.
+    the same `luck` had the same chance, and those with the same `sample` count as one. The
+    `earlier` versions of bots are company only for those that have had no other.
     """
 
     def __init__(
@@ -75,6 +71,7 @@ class Means:
         luck: Ints,
         sample: Ints,
         least: float | None,
+        earlier: Sequence[int] = (),
     ) -> None:
         self.size, self._seated, self._forfeited, self._least = size, bots, forfeited, least
         self._luck, self._sample = luck, sample
@@ -84,6 +81,10 @@ class Means:
         counted = _for_bystanders(
             self._points, bots=bots, table=table, forfeited=forfeited, luck=luck
         )
+        # A newer version cannot meet those, so they would set equal bots apart.
+        is_past = np.isin(bots, earlier).any(axis=1, keepdims=True)
+        has_present = total(bots.ravel(), ~(np.isnan(counted) | is_past).ravel(), size=size) > 0
+        counted = np.where(is_past & has_present[bots], np.nan, counted)
         # A bot that was never more than a bystander has only what the rules gave it.
         is_unmeasured = total(bots.ravel(), ~np.isnan(counted).ravel(), size=size) == 0
         counted = np.where(is_unmeasured[bots], self._points, counted)

@@ -7,8 +7,8 @@ import numpy as np
 
 from compete.leaderboard.comparison import Comparison, Sprt
 from compete.leaderboard.intervals import mean_interval
-from compete.leaderboard.outcomes import Floats
-from compete.leaderboard.points import bystanders, with_forfeits
+from compete.leaderboard.outcomes import Floats, bystanders
+from compete.leaderboard.points import with_forfeits
 from compete.platform.records import Match, Seat
 
 

@@ -122,8 +122,13 @@ def _by_wins(
     if not ranks.all():
         damaged = results["id"][ranks.argmin() // ranks.shape[1]]
         raise CompeteError(f"Match {damaged} is damaged: a seat has no rank.")
-    rotation = results["rotation"].copy()
-    outcomes = Outcomes(size=len(versions), bots=bots, ranks=ranks, rotation=rotation)
+    outcomes = Outcomes(
+        size=len(versions),
+        bots=bots,
+        ranks=ranks,
+        rotation=results["rotation"].copy(),
+        forfeited=results["forfeited"],
+    )
     samples = outcomes.without_repeats(first) if table.repeats else outcomes
     fitted = fit(samples, prior=table.prior)
     order = _best_first(fitted)
@@ -165,6 +170,7 @@ def _by_points(
         luck=luck,
         sample=luck[first],
         least=table.pool.least_points,
+        earlier=[place for place, version in enumerate(versions) if not version.latest],
     )
     scores = list(means.ranking(versions, listed=listed))
     labels = [version.bot for version in versions]

@@ -108,7 +108,7 @@ def estimate(row: Standing) -> tuple[str, str, str]:
 
 
 def within_interval(value: float, low: float, high: float) -> tuple[str, str, str]:
-    digits = min(6, max(0, 1 - math.floor(math.log10(high - low)))) if high > low else 2
+    digits = min(6, max(0, 2 - math.floor(math.log10(high - low)))) if high > low else 2
     return f"{value:z,.{digits}f}", f"{low:z,.{digits}f}", f"{high:z,.{digits}f}"
 
 
@@ -218,7 +218,8 @@ def _describe_cycle(cycle: Cycle) -> str:
 
 def unlisted(standings: Standings) -> str:
     earlier = counted(len(standings.unlisted), "earlier version")
-    return f"Only current versions are listed. Matches against {earlier} still count."
+    counts = "count for bots that have met no other" if standings.scores else "still count"
+    return f"Only current versions are listed. Matches against {earlier} {counts}."
 
 
 def about_points(standings: Standings) -> Iterator[str]:
