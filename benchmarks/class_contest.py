@@ -88,6 +88,10 @@ def hour(folder: Path) -> None:
         seconds += 4 * STUDENTS * (overhead + required * MOVE_TIME)
         minutes = seconds / CORES / 60
         print(f"{label}: {count + 4 * STUDENTS:,} matches, {minutes:.0f} min on {CORES} cores")
+    for label, each in (("clear", 32), ("borderline", 200)):
+        count = 2 * STUDENTS * each
+        minutes = count * (overhead + required * MOVE_TIME) / CORES / 60
+        print(f"Tests for beats, all {label}: {count:,} matches, {minutes:.0f} min")
 
 
 def accuracy(folder: Path) -> None:

@@ -101,7 +101,7 @@ def seen_in_tests(arena):
 def played(tmp_path_factory):
     arena = Arena(tmp_path_factory.mktemp("class"))
     write(arena.folder, {"compete.toml": CONFIG, "bots/ada.py": by_luck("ada")})
-    arena.drop("bob/bot.py", by_luck("bob"))
+    arena.drop("bob.py", by_luck("bob"))
     arena.cli_here("run", "--seed=1")
     return arena
 
@@ -129,16 +129,15 @@ def test_neither_another_run_nor_the_same_code_again_buys_another_try(arena):
     arena.drop("ada.py", by_luck("another ada"))
     arena.cli_here("run")
     arena.drop("ada.py", by_luck("ada"))
-    arena.drop("twin/bot.py", by_luck("bob"))
     arena.cli_here("run")
-    assert marks(arena) == before | {"twin": before["bob"]}
+    assert marks(arena) == before
     assert seen_in_tests(arena) == seen | {"ada": sorted(seen["ada"] * 2)}
 
 
 def test_a_known_seed_does_not_give_the_luck_away(arena):
     seen = seen_in_tests(arena)
     arena.db.unlink()
-    arena.drop("bob/bot.py", by_luck("a classmate whom ada cannot see"))
+    arena.drop("bob.py", by_luck("a classmate whom ada cannot see"))
     arena.cli_here("run", "--seed=1")
     assert seen_in_tests(arena)["ada"][0] != seen["ada"][0]
 

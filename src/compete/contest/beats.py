@@ -6,6 +6,7 @@ stands from failing, out of the distance between failing and passing.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -46,7 +47,8 @@ class BeatsTest:
         """The most samples that it may still take."""
         self.taken = 0
         """With the samples that had a void match."""
-        self._bot, self._line, self._forfeits = bot, scheme.beats_share, 0
+        self._bot, self._line = bot, scheme.beats_share
+        self._faults: Counter[str] = Counter()
         elo = 400 * math.log10(self._line / (1 - self._line))
         self._above = Sprt(elo0=elo, elo1=elo + _MARGIN, alpha=_ERROR, beta=_ERROR)
         self._below = Sprt(elo0=elo - _MARGIN, elo1=elo, alpha=_ERROR, beta=_ERROR)
@@ -84,7 +86,7 @@ class BeatsTest:
         self.left -= all(match.cause is not Cause.ORGANISER for match in sample)
         if all(match.status == "finished" for match in sample):
             own = (seat for match in sample for seat in match.seats if seat.bot == self._bot)
-            self._forfeits += sum(bool(seat.fault) for seat in own)
+            self._faults.update(seat.fault.replace("_", " ") for seat in own if seat.fault)
             self._samples.count(sample)
             self.share = self._share()
 
@@ -99,8 +101,9 @@ class BeatsTest:
             gain = self._samples.gain()[0]
             lead = f"{number(abs(gain))} {'fewer' if gain < 0 else 'more'}"
             result = f"On the same luck it made {lead} points a match, over {matches}."
-        forfeits = f" It forfeited {number(self._forfeits)}." * bool(self._forfeits)
-        return "Borderline. " * (not self.is_decided) + result + forfeits
+        if faults := ", ".join(self._faults):
+            result += f" It forfeited {number(self._faults.total())} ({faults})."
+        return result if self.is_decided else f"Borderline. {result}"
 
     def _share(self) -> float:
         above = below = 0.0

@@ -57,7 +57,7 @@ class StoredTest:
 
 
 class BeatsRuns:
-    """The tests of a stored pool. The same code has one test, under whatever name it comes."""
+    """The tests of a stored pool. A version has one test against each opponent, for good."""
 
     def __init__(self, store: Store, pool: Pool, scheme: Scheme) -> None:
         self._store, self._pool, self._scheme = store, Reader(store).with_id(pool), scheme
