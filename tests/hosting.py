@@ -53,7 +53,8 @@ def records_of(arena):
 def invite(arena, *names, organiser=False):
     """Their tokens."""
     with records_of(arena) as records:
-        return [e.token for e in participants.invite(records, names, bots=(), organiser=organiser)]
+        invited = participants.invite(records, names, bots=(), organiser=organiser, replace=True)
+    return [each.token for each in invited]
 
 
 def enter(arena, contest, **sources):

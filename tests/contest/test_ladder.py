@@ -1,67 +1,12 @@
 """The hosted ladder's choices, with simulated results and the real store and standings."""
 
-from collections import Counter
-from itertools import count
-from random import Random
-
 import pytest
-from msgspec.structs import replace
+from simulated_ladder import Simulation
 
-from compete.contest.ladder import MEETINGS, Ladder, rating_points
-from compete.leaderboard.standings import standings
-from compete.platform.records import Entrant, Match, Pool, Seat
-from compete.platform.store import Reader, Store, Writer
-from compete.platform.store.contest import Entry
-from compete.tournament.formats.schedule import rotated
-
-
-class Simulation:
-    def __init__(self, *, seats=2, base=200, must_meet=(), seed=0):
-        self.rng, self.store, self.numbers = Random(seed), Store(None), count()
-        self.pool = Pool(game="g", version=1, seats=seats)
-        self.run = Writer(self.store).start_run(self.pool, kind="ladder")
-        self.ladder = Ladder(
-            seats=seats, by_points=False, base=base, must_meet=must_meet, rng=self.rng
-        )
-        self.entries, self.elos, self.played = {}, {}, Counter()
-        self.seconds = Counter()
-
-    def enter(self, name, elo, *, versions=1):
-        version = f"{self.rng.getrandbits(64):016x}"
-        self.entries[name] = Entry(Entrant(name=name, version=version), versions)
-        self.elos[name] = elo
-
-    def standings(self):
-        return standings(self.store, Reader(self.store).with_id(self.pool), current=True)
-
-    def play(self, tables=10**4, *, status="finished"):
-        """Until it rests, with the standings 25 tables behind at most. Gives how many it played."""
-        entries = list(self.entries.values())
-        for number in range(tables):
-            if number % 25 == 0 or not self.ladder.wanting:
-                self.ladder.update(entries, self.standings())
-            if not (chosen := self.ladder.next_tables()):
-                return number
-            [(bots, matches)] = chosen
-            for turn in range(matches):
-                self._store([entries[bot].entrant for bot in rotated(bots, turn)], status)
-        return tables
-
-    def _store(self, entrants, status):
-        form = [10 ** (self.elos[each.name] / 400) / self.rng.expovariate(1) for each in entrants]
-        seats = [
-            Seat(bot=each.name, version=each.version, rank=1 + sum(f > own for f in form))
-            for each, own in zip(entrants, form, strict=True)
-        ]
-        self.played.update(each.name for each in entrants)
-        number = next(self.numbers)
-        match = Match(pool=self.pool, seats=seats, number=number, rotation=number, status=status)
-        self.ladder.charge(
-            replace(match, seats=[replace(s, seconds=self.seconds[s.bot]) for s in seats])
-        )
-        entrants = [Entrant(name=seat.bot, version=seat.version) for seat in match.seats]
-        Writer(self.store).make_current(match.game, entrants)
-        Writer(self.store).add_matches(self.run, [match])
+from compete.contest.ladder import MEETINGS
+from compete.contest.progress import rated_versions
+from compete.leaderboard import standings
+from compete.tournament.plan import seeded
 
 
 def test_a_newcomer_among_thirty_plays_first_and_soon_has_a_useful_rating():
@@ -72,20 +17,18 @@ def test_a_newcomer_among_thirty_plays_first_and_soon_has_a_useful_rating():
     contest.enter("newcomer", 250)
     contest.play(60)
 
-    point = rating_points(contest.standings())["newcomer"]
+    point = contest.row("newcomer")
     assert point.matches >= 60
     assert point.low < 1750 < point.high < point.low + 2 * 125
 
 
-def test_it_rests_soon_where_places_are_clear_and_at_its_allowance_where_they_are_not():
-    clear, close = Simulation(), Simulation(base=60)
-    for name, elo in [("a", 0), ("b", 500)]:
-        clear.enter(name, elo)
-        close.enter(name, 0)
-
-    assert clear.play() <= 25
-    assert close.play() == 30
-    assert close.play() == 0
+@pytest.mark.parametrize("elo", [0, 500])
+def test_it_rests_at_its_allowance_however_clear_the_places_look(elo):
+    contest = Simulation(base=60)
+    contest.enter("a", 0)
+    contest.enter("b", elo)
+    assert contest.play() == 30
+    assert contest.play() == 0
 
 
 def test_it_rests_when_every_match_is_void():
@@ -142,3 +85,75 @@ def test_tables_of_many_seats_are_filled_however_few_the_bots(bots):
         contest.enter(f"bot{number}", 0)
     contest.play()
     assert [each.matches >= 20 for each in contest.standings().ratings] == [True] * bots
+
+
+def test_two_bots_that_repeat_two_matches_rest_with_the_certainty_of_two():
+    contest = Simulation(base=60, repeats=True)
+    contest.enter("a", 2000)
+    contest.enter("b", 0)
+    assert (contest.play(), contest.play()) == (30, 0)
+    assert contest.row("a").wins == 60 and contest.row("a").better_than_next < 0.9
+
+
+def test_bots_that_repeat_themselves_spend_their_matches_on_new_opponents():
+    contest = Simulation(base=60, repeats=True)
+    for number in range(12):
+        contest.enter(f"bot{number}", 150 * number)
+    assert contest.play() <= 12 * 60 / 2
+    assert contest.play() == 0
+
+    found = contest.standings()
+    assert min(len(found.head_to_head[row.bot]) for row in found.rows) >= 9
+
+
+def test_a_gain_shows_as_one_although_the_field_has_improved_by_more():
+    contest, versions = Simulation(), []
+    contest.enter("house", 0, versions=0)
+    for own, others in [(100, -100), (330, 500)]:
+        contest.enter("ada", own)
+        versions.append(contest.entries["ada"].entrant.version)
+        for name in "bcd":
+            contest.enter(name, others)
+            contest.play(60)
+
+    first, second = rated_versions(contest.standings(), "ada", [*versions, "unplayed", versions[0]])
+    assert second.value == contest.row("ada").value and second.before == first.version
+    assert 0 < second.gain.low < 230 < second.gain.high
+    assert second.gain.elo == pytest.approx(second.value - first.value, abs=0.02)
+
+
+@pytest.mark.parametrize("most_earlier", [1000, 2, 0])
+def test_a_version_that_is_put_back_is_rated_and_seeded_by_its_strength(monkeypatch, most_earlier):
+    """With little room for earlier versions, the matches that it had are against nobody left."""
+    monkeypatch.setattr(standings, "MOST_UNLISTED", most_earlier)
+    contest = Simulation(base=40)
+    contest.enter("house", 0, versions=0)
+    contest.enter("ada", 800)
+    first = contest.entries["ada"]
+    for _ in range(3):
+        contest.enter("bob", 0)
+        contest.enter("cy", 0)
+        contest.play()
+        contest.enter("ada", -400)
+    contest.play()
+    contest.enter("ada", 800, version=first.entrant.version)
+
+    assert contest.play() == 0 or most_earlier < 1000
+    entrants = [each.entrant for each in contest.entries.values()]
+    assert seeded(entrants[::-1], contest.standings())[0] == first.entrant
+
+
+def test_a_version_whose_opponents_have_all_gone_is_tied_to_the_new_field():
+    contest = Simulation(base=20)
+    contest.enter("ada", 800)
+    contest.enter("bob", 0)
+    first = contest.entries["ada"].entrant
+    contest.play()
+    for name in ("ada", "bob", "cy"):
+        contest.enter(name, 0)
+    contest.play()
+    contest.enter("ada", 800, version=first.version)
+    assert contest.row("ada").group == 2
+
+    contest.play()
+    assert (contest.row("ada").group, contest.row("ada").rank) == (1, 1)

@@ -10,9 +10,9 @@ from compete.platform.records import Entrant
 from compete.platform.store import Writer
 
 
-def test_a_token_is_stored_only_as_a_hash_and_inviting_again_replaces_it(arena):
+def test_a_token_is_stored_only_as_a_hash_and_can_be_replaced(arena):
     [first] = arena.json("invite", "ada", "--url", "https://example.org/")["participants"]
-    [second] = arena.json_here("invite", "ada")["participants"]
+    [second] = arena.json_here("invite", "ada", "--replace")["participants"]
 
     assert first["link"] == f"https://example.org/signin/{first['token']}"
     assert second["token"].encode() not in arena.db.read_bytes()
@@ -20,6 +20,44 @@ def test_a_token_is_stored_only_as_a_hash_and_inviting_again_replaces_it(arena):
         assert holder_of_token(records, first["token"]) is None
         assert holder_of_token(records, second["token"]).name == "ada"
         assert len(records.participants()) == 1
+
+
+@pytest.mark.parametrize("how", [["bob", "ada"], ["--roster", "list.txt"], ["ada", "--organiser"]])
+def test_a_name_that_somebody_has_is_refused_and_nobody_is_invited(arena, how):
+    (arena.folder / "list.txt").write_text("bob\nada\ncy\n")
+    with records_of(arena) as records:
+        token = join(records, "ada", bots=(), most=10).token
+        refused = arena.cli_here("invite", *how, status=2)
+
+        assert "already has ada" in refused.stderr and "--replace" in refused.stderr
+        assert records.participants() == [ada := holder_of_token(records, token)]
+        assert not ada.organiser
+
+
+def test_an_own_deadline_keeps_the_link_and_never_gives_less_time_than_the_contests(arena):
+    contest = configure(arena, deadline="2999-03-01T12:00:00Z")
+    with records_of(arena) as records:
+        [(_, token)] = invite(records, ["ada"], bots=())
+        for time, why in [
+            ("2999-03-08T12:00", "zone"),
+            ("friday", "zone"),
+            ("2999-02-01T12:00Z", "is later"),
+            ("9999-12-31T23:59-12:00", "year"),
+        ]:
+            assert (
+                why in arena.cli_here("invite", "new", "ada", "--deadline", time, status=2).stderr
+            )
+        assert len(records.participants()) == 1
+        ada, new = arena.json_here("invite", "ada", "new", "--deadline=2999-03-08T13:00+01:00")[
+            "participants"
+        ]
+        assert (ada["token"], ada["deadline"]) == (None, "2999-03-08T12:00:00+00:00")
+        assert holder_of_token(records, new["token"]).deadline.day == 8
+
+        ada = holder_of_token(records, token)
+        assert contest.deadline(records, ada).day == 8
+        contest.move_deadline(records, ada.deadline.replace(day=20))
+        assert contest.deadline(records, ada).day == 20
 
 
 @pytest.mark.parametrize(

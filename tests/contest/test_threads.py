@@ -37,11 +37,13 @@ def test_checks_take_turns_and_one_that_keeps_dying_is_rejected_in_the_end(arena
     monkeypatch.setattr(checks, "_FIRST_WAIT", 0)
 
     with running((checker := checks.Checker(contest, lanes=1)).run):
-        eventually(lambda: not arena.sql("SELECT 1 FROM uploads"))
+        eventually(lambda: not arena.sql("SELECT 1 FROM submissions WHERE status = 'checking'"))
 
     assert (arena.folder / "jobs").read_text().replace("}\n", "") == "14142233"
     assert "could not be checked" in checker.problem
     assert arena.sql("SELECT DISTINCT status FROM submissions") == [("rejected",)]
+    with records_of(arena) as records:
+        assert [each.size for each in records.failed_checks()] == [0] * 4
 
 
 def test_workers_start_afresh_once_they_hold_too_many_earlier_versions(arena, monkeypatch):

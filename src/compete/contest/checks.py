@@ -131,8 +131,9 @@ class Checker:
         self._not_before[submission] = monotonic() + _FIRST_WAIT * 2 ** self._failures[submission]
         self._failures[submission] += 1
         if self._failures[submission] >= ATTEMPTS:
-            problem = "The server could not check it. Tell the organiser, and upload it again."
-            records.reject(submission, problem=problem)
+            problem = "The server could not check it. It is kept: ask the organiser to check again."
+            records.reject(submission, problem=problem, server_failed=True)
+            del self._failures[submission], self._not_before[submission]
 
     def _report(self, problem: str) -> None:
         self.problem = problem
@@ -215,8 +216,8 @@ def _require_room(
     """A build, or an archive that was packed harder, can be far larger than its upload."""
     who = records.participant_like(likeness(submission.participant))
     assert who
-    if all(each.version != entrant.version for each in records.submissions_of(who.id)):
-        growth = len(environment.snapshots[entrant.source]) - records.upload_size(submission.id)
+    growth = len(environment.snapshots[entrant.source]) - (submission.size or 0)
+    if growth > 0 and all(e.version != entrant.version for e in records.submissions_of(who.id)):
         require_room(contest, records, who, growth)
 
 

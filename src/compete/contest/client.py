@@ -35,6 +35,7 @@ class Verdict(msgspec.Struct, kw_only=True):
     bot: str = ""
     version: str | None = None
     report: list[str] = []
+    storage_left: int | None = None
 
 
 class _Refusal(msgspec.Struct):

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from compete.contest.hosting import Contest
 from compete.entrants.snapshot import is_from_earlier_release
 from compete.leaderboard.records import Standings
+from compete.leaderboard.wording import moment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Entrant
 from compete.platform.store import Reader, Writer
@@ -26,6 +27,30 @@ class FinalOrder(Struct, frozen=True, forbid_unknown_fields=True):
     budget: int | None = None
     top: int | None = None
     """Only this many take part, from the top of the ladder."""
+    go_ahead: bool = False
+    """Start although somebody is `awaited`, or has no rating to be seeded by."""
+
+
+def awaited(contest: Contest, records: ContestStore) -> list[str]:
+    """Say who may yet have another version although the deadline has passed, and why."""
+    reasons = {
+        each.participant: f"the server could not check upload {each.id} of {each.participant}"
+        for each in records.failed_checks()
+    }
+    for each in records.participants():
+        if each.deadline and not contest.is_closed(records, each):
+            until = moment(str(contest.deadline(records, each)))
+            reasons[each.name] = f"{each.name} has until {until} UTC"
+    withdrawn = Reader(records.store).withdrawn()
+    return [reason for name, reason in reasons.items() if name not in withdrawn]
+
+
+def _unrated(entrants: Sequence[Entrant], standings: Standings) -> list[str]:
+    """Say who would be seeded last only for want of matches."""
+    rated = {(row.name, row.version) for row in standings.rows if row.group == 1}
+    unrated = [each.name for each in entrants if (each.name, each.version) not in rated]
+    is_fair = len(unrated) in (0, len(entrants))
+    return [] if is_fair else [f"the ladder has yet to rate {', '.join(unrated)} for the seeding"]
 
 
 def _require_playable(contest: Contest, records: ContestStore) -> None:
@@ -66,6 +91,15 @@ def start_final(
         if any(each.participant not in withdrawn for each in records.unchecked()):
             raise InputError("Uploads from before the deadline are still being checked.")
         able = [each.entrant for each in records.entries() if each.entrant.name not in withdrawn]
+        reasons = awaited(contest, records)
+        needs_seeds = order.format == "knockout" or (order.top or len(able)) < len(able)
+        if needs_seeds and contest.settings.ladder_matches:
+            reasons += _unrated(able, standings)
+        if reasons and not order.go_ahead:
+            raise InputError(
+                f"The final waits: {'; '.join(reasons)}. "
+                "Start it later, or go ahead with the versions that play now."
+            )
         finalists = seeded(able, standings)[: order.top]
         against = opposition if order.format == "gauntlet" else ()
         if len(finalists) < (least := 1 if against else conditions.pool.seats):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from filelock import BaseFileLock, FileLock, Timeout
 from msgspec.structs import replace
 
 from compete.contest.participants import likeness
@@ -15,11 +17,12 @@ from compete.entrants.admit import admit, readmit, require
 from compete.entrants.catalogue import Catalogue, dropped_entry
 from compete.entrants.environment import Environment
 from compete.entrants.spec import read_spec
+from compete.leaderboard.wording import moment
 from compete.platform.errors import InputError
 from compete.platform.records import Entrant, base_name
 from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store, Writer
-from compete.platform.store.contest import ContestStore
+from compete.platform.store.contest import ContestStore, Participant
 from compete.tournament.config import (
     Conditions,
     ConfigFile,
@@ -104,17 +107,26 @@ class Contest:
         game, limits, pool = self.conditions.game, self.conditions.limits, self.conditions.pool
         readmit(self._with_rule(entrant), environment, game=game, limits=limits, seats=pool.seats)
 
-    def claim(self) -> IO[bytes]:
-        """Be this contest's only server, until the file is closed or the process ends."""
-        import fcntl  # Not at the top: `compete invite` works on any system.
-
-        file = open(f"{self.db.resolve()}.lock", "wb")  # noqa: SIM115
+    def claim(self) -> BaseFileLock:
+        """Be this contest's only server, until the lock is released or the process ends."""
+        lock = FileLock(f"{self.db.resolve()}.lock", thread_local=False)
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            file.close()
+            lock.acquire(blocking=False)
+        except Timeout:
             raise InputError(f"Another `compete host` is serving {self.db} already.") from None
-        return file
+        except OSError as error:
+            raise InputError(f"Cannot write to {lock.lock_file}: {error.strerror}.") from None
+        return lock
+
+    def cookie_name(self, records: ContestStore) -> str:
+        """Name this contest's cookie. A browser shares cookies among all ports of a machine.
+
+        The path tells copies of one database apart, and the id those with one path in containers.
+        """
+        if not records.setting("id"):
+            records.set("id", secrets.token_hex(8))
+        identity = bytes(self.db.resolve()) + records.setting("id").encode()
+        return f"compete_{sha256(identity).hexdigest()[:12]}"
 
     def admit_own_bots(self) -> tuple[list[Entrant], list[Entrant]]:
         """The organiser's bots on the ladder, and those of them that every version must meet.
@@ -157,12 +169,16 @@ class Contest:
                 Writer(store).make_current(game.name, found.values())
         return list(found.values()), [found[name] for name in must_meet]
 
-    def deadline(self, records: ContestStore) -> datetime | None:
-        """The one that the organiser moved it to, unless the file's has changed since."""
-        moved = records.setting("deadline")
-        if moved and moved["from"] == str(self.settings.deadline):
-            return datetime.fromisoformat(moved["to"])
-        return self.settings.deadline and self.settings.deadline.astimezone(UTC)
+    def deadline(self, records: ContestStore, who: Participant | None = None) -> datetime | None:
+        """Give the contest's deadline or, if it is later, this participant's own.
+
+        One that the organiser has moved holds until the file's changes.
+        """
+        common, moved = self.settings.deadline, records.setting("deadline")
+        if moved and moved["from"] == str(common):
+            common = datetime.fromisoformat(moved["to"])
+        deadlines = filter(None, [common, who.deadline if who else None])
+        return max((each.astimezone(UTC) for each in deadlines), default=None)
 
     def move_deadline(self, records: ContestStore, to: datetime) -> None:
         with records.store.transaction():
@@ -171,6 +187,21 @@ class Contest:
             moved = {"from": str(self.settings.deadline), "to": to.astimezone(UTC).isoformat()}
             records.set("deadline", moved)
 
-    def is_closed(self, records: ContestStore) -> bool:
-        deadline = self.deadline(records)
+    def extend(self, records: ContestStore, name: str, *, to: datetime) -> None:
+        """Give a participant a deadline of their own."""
+        if (common := self.deadline(records)) and to < common and not self.is_closed(records):
+            raise InputError(
+                f"The contest's deadline is later, at {moment(str(common))} UTC. "
+                "Nobody gets less time than that."
+            )
+        records.set_deadline(name, to.astimezone(UTC))
+
+    def is_closed(self, records: ContestStore, who: Participant | None = None) -> bool:
+        deadline = self.deadline(records, who)
         return deadline is not None and deadline <= datetime.now(UTC)
+
+
+def check_deadline(deadline: datetime) -> datetime:
+    if not 2000 <= deadline.year <= 9000:
+        raise InputError(f"A deadline cannot be in the year {deadline.year}.")
+    return deadline

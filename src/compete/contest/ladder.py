@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from random import Random
 
-from compete.leaderboard.records import Standings
+from compete.leaderboard.records import Standing, Standings
 from compete.platform.records import Match
-from compete.platform.store.contest import Entry, RatingPoint
+from compete.platform.store.contest import Entry
 from compete.tournament.formats.schedule import Table
 
-LEAST_MATCHES = 20
-"""Before this many, an interval is too rough to end a version's matches."""
+_ROUGHLY_RATED = 20
+"""A newcomer plays this many before it meets the bots that it must."""
 MEETINGS = 20
 """How often each participant's version meets each bot that it must meet."""
 _SHARING_A_SETUP = 4
@@ -25,16 +25,10 @@ _REACH = 300
 """An opponent this far away in Elo is chosen half as often as an equal one."""
 
 
-def rating_points(standings: Standings) -> dict[str, RatingPoint]:
-    """The listed versions' ratings or mean points, by name."""
-    return {
-        each.bot: RatingPoint(each.bot, each.version, each.value, each.low, each.high, each.matches)
-        for each in standings.rows
-    }
-
-
 def allowance(entry: Entry, *, base: int) -> int:
-    """The most matches that a version asks for. It plays more as the opponent of others.
+    """Count the matches that a version asks for. It plays more as the opponent of others.
+
+    Its results do not change that number: stopping once it stood clear would keep a lucky start.
 
     The luckiest of k equal versions is up to sqrt(2 ln k) standard errors too high. So somebody's
     k-th version plays enough for that to be less than the standard error of a first one.
@@ -54,8 +48,7 @@ class Ladder:
         """The bots about which more matches would still tell something."""
         self._entries: Sequence[Entry] = ()
         self._standings: Standings | None = None
-        self._known: dict[int, RatingPoint] = {}
-        self._separated: set[int] = set()
+        self._known: dict[int, Standing] = {}
         self._opponents: list[int] = []
         self._turn = 0
         self._seconds: dict[str, float] = defaultdict(float)
@@ -80,11 +73,10 @@ class Ladder:
         for counts in (self._last_turn, self._asked):
             for version in counts.keys() - current:
                 del counts[version]
-        points, self._known = rating_points(standings), {}
+        rows, self._known = {row.bot: row for row in standings.rows}, {}
         for bot, (entrant, _) in enumerate(entries):
-            if (point := points.get(entrant.name)) and point.version == entrant.version:
-                self._known[bot] = point
-        self._separated = _separated(self._known) if len(standings.groups) < 2 else set()
+            if (row := rows.get(entrant.name)) and row.version == entrant.version:
+                self._known[bot] = row
         self._opponents = [n for n, e in enumerate(entries) if e.entrant.name in self._must_meet]
         is_enough = len(entries) >= min(2, self._seats)
         self.wanting = set(filter(self._wants, range(len(entries) if is_enough else 0)))
@@ -135,8 +127,9 @@ class Ladder:
         # A version whose matches are all void would ask for ever, so it gets twice what it needs.
         if self._asked[self._version(bot)] > 2 * (most + MEETINGS * len(self._opponents)):
             return False
-        is_placed = matches >= LEAST_MATCHES and bot in self._separated
-        return (matches < most and not is_placed) or self._unmet(bot) is not None
+        # One that is put back may have met only bots that no longer count.
+        is_apart = bot in self._known and self._known[bot].group > 1
+        return matches < most or is_apart or self._unmet(bot) is not None
 
     def _version(self, bot: int) -> str:
         return self._entries[bot].entrant.version
@@ -171,7 +164,7 @@ class Ladder:
     def _table_for(self, bot: int) -> tuple[int, ...]:
         table = [bot]
         # A newcomer gets a rough rating first.
-        is_due = self._matches(bot) >= min(LEAST_MATCHES, self._base)
+        is_due = self._matches(bot) >= min(_ROUGHLY_RATED, self._base)
         if is_due and (other := self._unmet(bot)) is not None:
             table.append(other)
         while len(table) < self._seats:
@@ -180,27 +173,19 @@ class Ladder:
             # With fewer bots than seats, the opponents take several each.
             others = others or [each for each in table if each != bot]
             table += self._rng.choices(others, [self._weight(bot, each) for each in others])
-        if self._by_points or self._opponents:
-            names = (self._name(each) for each in table)
-            self._meetings(bot).update(dict.fromkeys(names, self._seats))
+        self._meetings(bot).update(dict.fromkeys(map(self._name, table), self._seats))
         return tuple(self._rng.sample(table, len(table)))
 
     def _weight(self, bot: int, other: int) -> float:
-        """Even matches tell most about a rating. In a mean, every opponent weighs the same."""
+        """Even matches tell most about a rating. In a mean, every opponent weighs the same.
+
+        A repeat tells nothing, so the more a bot's matches repeat, the more it seeks new opponents.
+        """
+        familiarity = 1 + self._meetings(bot)[self._name(other)]
         if self._by_points:
-            return 1 / (1 + self._meetings(bot)[self._name(other)]) ** 4
+            return 1 / familiarity**4
         if bot not in self._known or other not in self._known:
             return 1
         own, rival = self._known[bot], self._known[other]
-        return 1 / (1 + ((own.value - rival.value) / (_REACH + own.high - own.value)) ** 4)
-
-
-def _separated(known: dict[int, RatingPoint]) -> set[int]:
-    """The bots whose interval overlaps no other's."""
-    order = sorted(known, key=lambda bot: (known[bot].low, known[bot].high))
-    found, highest = set(), -math.inf
-    for bot, above in zip(order, [*order[1:], None], strict=False):
-        if known[bot].low >= highest and (above is None or known[bot].high <= known[above].low):
-            found.add(bot)
-        highest = max(highest, known[bot].high)
-    return found
+        distance = (own.value - rival.value) / (_REACH + own.high - own.value)
+        return 1 / (1 + distance**4) / math.pow(familiarity, 8 * own.repeats / own.matches)

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 from unicodedata import category, normalize
@@ -23,6 +23,15 @@ _UNSEEN = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef\u115f\u11
 _ALIKE = str.maketrans("01i", "oll")
 
 
+class TakenError(InputError):
+    def __init__(self, names: Sequence[str]) -> None:
+        listed = ", ".join(names[:20]) + f" and {len(names) - 20:,} more" * (len(names) > 20)
+        super().__init__(
+            f"Nobody was invited, because the contest already has {listed}. "
+            "A new link would open that account, with its source, and end the old link."
+        )
+
+
 class Invitation(NamedTuple):
     """The token is in no other place: the database has only its hash."""
 
@@ -37,18 +46,24 @@ class Invitation(NamedTuple):
 
 
 def invite(
-    records: ContestStore, names: Iterable[str], *, bots: Collection[str], organiser: bool = False
+    records: ContestStore,
+    names: Iterable[str],
+    *,
+    bots: Collection[str],
+    organiser: bool = False,
+    replace: bool = False,
 ) -> list[Invitation]:
-    """Add these people, or replace their tokens. One bad name leaves everything as it was.
+    """Add these people. One bad name leaves everything as it was.
 
-    No name may look like one of `bots`.
+    No name may look like one of `bots`. A new token opens the account of whoever has the name
+    already, so such a name raises TakenError, unless the caller means to `replace` its token.
     """
     reserved = {likeness(bot): bot for bot in bots}
+    wanted = dict.fromkeys(map(read_name, names))
     with records.store.transaction():
-        return [
-            _enrol(records, name, reserved=reserved, organiser=organiser)
-            for name in dict.fromkeys(map(read_name, names))
-        ]
+        if not replace and (taken := [e.name for e in records.participants() if e.name in wanted]):
+            raise TakenError(taken)
+        return [_enrol(records, name, reserved=reserved, organiser=organiser) for name in wanted]
 
 
 def join(records: ContestStore, name: str, *, bots: Collection[str], most: int) -> Invitation:

@@ -7,7 +7,6 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from random import Random
 from threading import Event
@@ -16,13 +15,13 @@ from time import monotonic
 from msgspec.structs import replace
 
 from compete.contest.hosting import Contest
-from compete.contest.ladder import Ladder, rating_points
+from compete.contest.ladder import Ladder
 from compete.entrants.environment import Environment
 from compete.leaderboard.records import Standings
 from compete.platform.errors import CompeteError
 from compete.platform.records import Cause, Entrant, Match
 from compete.platform.store import Reader, Store, Writer
-from compete.platform.store.contest import Challenge, ContestStore, Entry, RatingPoint
+from compete.platform.store.contest import Challenge, ContestStore, Entry
 from compete.referee.fixture import Fixture
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, RefusedError, make_executor
@@ -45,7 +44,6 @@ class Activity(StrEnum):
     RESTING = "resting"
     PAUSED = "paused"
     FINAL = "playing the final"
-    OVER = "over"
     FAILING = "failing"
 
 
@@ -135,9 +133,8 @@ class _Session:
         self._prepared: dict[str, bool] = {}
         """Whether each version that has been entered can be started."""
         self._looked_at = -_SECONDS_BETWEEN_LOOKS
-        self._recorded: Standings | None = None
         self._final: int | None = None
-        self._is_paused = self._is_over = False
+        self._is_paused = False
         self._ready: deque[Fixture] = deque()
         self._waiting: deque[Challenge] = deque()
         self._challenges: dict[int, int] = {}
@@ -178,20 +175,16 @@ class _Session:
         self._ladder.update(self._entries, standings)
         taken = set(self._challenges.values())
         self._waiting = deque(c for c in records.waiting_challenges() if c.id not in taken)
-        finals = records.finals()
-        self._final = next((run for run, is_finished in finals if not is_finished), None)
-        self._is_over = bool(finals) and self._contest.is_closed(records)
+        self._final = next((run for run, is_finished in records.finals() if not is_finished), None)
         self._is_paused = bool(records.setting("paused"))
-        runner.wanting = 0 if self._is_over else len(self._ladder.wanting)
+        runner.wanting = len(self._ladder.wanting)
         runner.activity = self._activity()
-        if standings is not self._recorded:
-            self._record_ratings(standings)
 
     def _activity(self) -> Activity:
         if self._is_paused:
             return Activity.PAUSED
-        if self._is_over:
-            return Activity.FINAL if self._final else Activity.OVER
+        if self._final:
+            return Activity.FINAL
         is_busy = self._runner.wanting or not self._dispatcher.is_idle
         return Activity.PLAYING if is_busy else Activity.RESTING
 
@@ -239,7 +232,7 @@ class _Session:
         return not (is_stopped or self._has_too_many_retired())
 
     def _next_on_ladder(self) -> list[Fixture]:
-        return [] if self._is_over else self._fixtures(self._ladder.next_tables())
+        return self._fixtures(self._ladder.next_tables())
 
     def _next_challenge(self) -> list[Fixture]:
         places = {entry.entrant.name: n for n, entry in enumerate(self._entries)}
@@ -270,27 +263,19 @@ class _Session:
     def _store(self, matches: Sequence[Match]) -> None:
         """A challenge is marked as played in the transaction that stores its match."""
         writer = Writer(self._records.store)
-        current = {entry.entrant.version for entry in self._entries}
         with self._records.store.transaction():
             self._run = self._run or writer.start_run(self._contest.conditions.pool, kind="ladder")
             for match in matches:
                 if match.number in self._challenges:
                     [stored] = writer.add_matches(self._run, [replace(match, rated=False)])
                     self._records.finish_challenge(self._challenges[match.number], match=stored.id)
-                # The standings take the version that played last for the current one.
-                elif all(seat.version in current for seat in match.seats):
+                else:
                     writer.add_matches(self._run, [match])
         for match in matches:
             self._challenges.pop(match.number, None)
             self._ladder.charge(match)
             if match.cause is Cause.MACHINE:
                 log.warning("A match is void. %s", match.reason)
-
-    def _record_ratings(self, standings: Standings) -> None:
-        self._recorded, earlier = standings, self._records.latest_rating_points()
-        points = rating_points(standings).values()
-        if new := [each for each in points if _is_news(each, earlier.get(each.name))]:
-            self._records.add_rating_points(new)
 
     def _play_final(self, run: int) -> None:
         def go_on(_: Match) -> None:
@@ -308,11 +293,3 @@ class _Session:
             except UnplayedError:
                 raise CompeteError("The machine spoiled matches of the final.") from None
         self._look()
-
-
-def _is_news(point: RatingPoint, last: RatingPoint | None) -> bool:
-    """A version gets a point whenever its matches have grown by half, or else once an hour."""
-    if last is None or last.version != point.version or point.matches > 1.5 * last.matches:
-        return True
-    is_old = datetime.now(UTC) - datetime.fromisoformat(last.at) > timedelta(hours=1)
-    return is_old and (point.matches, round(point.value)) != (last.matches, round(last.value))

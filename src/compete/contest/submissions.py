@@ -49,13 +49,25 @@ def require_may_upload(contest: Contest, records: ContestStore, who: Participant
     require_quota(times, most=contest.settings.submissions_per_day, noun="upload")
 
 
+def storage_left(contest: Contest, records: ContestStore, who: Participant) -> int:
+    """Count the bytes that they may still store.
+
+    Uploads that the server failed to check are free, up to one more `storage`.
+    """
+    quota, stored = contest.settings.storage_bytes, records.stored(who.id)
+    return max(0, quota + who.extra_storage + min(quota, stored.server_failed) - stored.total)
+
+
 def require_room(contest: Contest, records: ContestStore, who: Participant, size: int) -> None:
-    most, stored = contest.settings.storage_bytes, records.stored_bytes(who.id)
-    if stored + size > most:
+    if size > (left := storage_left(contest, records, who)):
+        rejected = records.stored(who.id).rejected
         raise QuotaError(
-            f"Your versions take {show_bytes(stored)}, and with this one they would pass the "
-            f"{show_bytes(most)} that each participant may store. Make it smaller, or ask the "
-            "organiser for more room."
+            f"It needs {show_bytes(size)} more, and you have {show_bytes(left)} of storage left. "
+            + (
+                f"Your rejected uploads are kept, and take {show_bytes(rejected)}. "
+                * bool(rejected)
+            )
+            + "Make it smaller, or ask the organiser for more room."
         )
 
 
@@ -83,6 +95,18 @@ def put_back(
         records.make_current(submission)
 
 
+def check_again(records: ContestStore, number: int) -> None:
+    """Queue a rejected upload once more. It came in time, so the deadline does not matter."""
+    with records.durable_transaction():
+        if number < 1 or (submission := records.submission(number)) is None:
+            raise InputError(f"There is no upload {number}.")
+        if submission.status is not Status.REJECTED:
+            raise InputError(f"Upload {number} is not rejected: its status is {submission.status}.")
+        if submission.size is None:
+            raise InputError(f"Upload {number} was rejected before uploads were kept.")
+        records.check_again(number)
+
+
 def challenge(
     contest: Contest,
     records: ContestStore,
@@ -104,8 +128,8 @@ def challenge(
 
 
 def _require_open(contest: Contest, records: ContestStore, who: Participant) -> None:
-    if contest.is_closed(records):
-        deadline = moment(str(contest.deadline(records)))
+    if contest.is_closed(records, who):
+        deadline = moment(str(contest.deadline(records, who)))
         raise ClosedError(f"The deadline was {deadline} UTC, and versions are frozen.")
     _require_not_withdrawn(records, who)
 

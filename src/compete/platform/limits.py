@@ -69,4 +69,6 @@ def show_seconds(seconds: float) -> str:
 
 
 def show_bytes(size: float) -> str:
+    if size < 1 << 20:
+        return f"{size / (1 << 10):.0f}K"
     return f"{size / (1 << 30):.3g}G" if size >= 1 << 30 else f"{size / (1 << 20):.0f}M"

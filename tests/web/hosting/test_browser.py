@@ -53,7 +53,7 @@ def test_a_participant_joins_uploads_and_watches_their_bot_climb(arena, page):
 
         press(page, "Ask for a match")
         expect(page.locator("#challenges")).to_contain_text("Watch match")
-        expect(page.locator("#history polyline")).to_be_attached()
+        expect(page.locator("#progress td").first).to_contain_text("playing")
         assert_usable(page)
 
         press(page, "Sign out")

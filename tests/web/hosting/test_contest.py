@@ -20,6 +20,7 @@ from hosting import (
     hosted,
     invite,
     multipart,
+    records_of,
 )
 from processes import eventually
 from systems import without_syscalls
@@ -134,6 +135,7 @@ def test_a_bots_words_and_files_go_only_to_its_owner_and_the_organiser(site):
         assert not any("my secret" in visitor.get(path).text for path in [*private, *others])
         assert visitor.get("/api/submissions/1").status == 404
         assert visitor.get("/api/submissions/1/files").status == 404
+        assert visitor.get("/api/submissions/1/upload").status == 404
         assert visitor.post("/api/submissions/1/current").status in (401, 404)
 
 
@@ -172,7 +174,11 @@ def test_a_link_is_exchanged_for_a_cookie_that_ends_when_the_link_is_replaced(si
         site.public.post("/api/signout", Cookie=cookie, Origin="http://127.0.0.1:1").status == 403
     )
 
-    site.organiser.do("invite", names="eve")
+    refused = site.organiser.post("/api/organiser/invite", {"names": "not yet\neve"})
+    assert refused.status == 400 and "already has eve" in refused.json["error"]
+    assert "not yet" not in site.organiser.get("/organiser").text
+    assert "<h1>eve" in site.public.get("/me", Cookie=cookie).text
+    site.organiser.do("invite", names="eve", replace=True)
     assert "<h1>Sign in" in site.public.get("/me", Cookie=cookie).text
     assert site.public.get(f"/signin/{token}").status == 401
 
@@ -188,7 +194,8 @@ def test_joining_needs_the_key_and_a_free_name_and_has_a_quota(site):
 
 
 def test_only_the_organiser_runs_the_contest(site):
-    for action in ("invite", "withdraw", "void", "pause", "deadline", "final", "abandon"):
+    actions = ["invite", "withdraw", "void", "pause", "deadline", "final", "abandon"]
+    for action in [*actions, "recheck", "storage"]:
         path = f"/api/organiser/{action}"
         assert (site.public.post(path).status, site.ada.post(path).status) == (401, 403)
     assert (site.public.get("/organiser").status, site.ada.get("/organiser").status) == (401, 403)
@@ -296,8 +303,31 @@ def test_marks_and_feedback_work_while_it_runs(site):
     assert [name for name, text in pages.items() if "my secret bug" in text] == ["ada"]
 
 
-def test_a_second_server_on_one_contest_is_refused(site):
-    assert "already" in site.arena.cli("host", "--port", 0, status=2).stderr
+def test_a_second_server_on_one_contest_is_refused_before_it_writes(site, arena):
+    configure(arena, 'game = "rpsls"')
+    assert "already" in arena.cli("host", "--port", 0, "--db", site.arena.db, status=2).stderr
+    assert site.arena.sql("SELECT game FROM pools") == [("gomoku",)]
+
+
+def test_each_contest_has_a_cookie_name_of_its_own_which_lasts(site, arena):
+    site.arena.sql("VACUUM INTO ?", str(arena.db))
+    given = site.public.get(f"/signin/{site.ada.token}").headers["Set-Cookie"]
+    contest = configure(arena)
+    with records_of(arena) as records:
+        assert contest.cookie_name(records) == contest.cookie_name(records) != given.split("=")[0]
+
+
+def test_rejected_uploads_are_kept_and_counted_and_the_organiser_can_add_room(site):
+    ivy, large = site.newcomer("ivy"), RAISES + "#" * 600_000
+    verdict = ivy.verdict(ivy.upload(large, "zoë.py").json["id"])
+    assert (verdict["status"], verdict["storage_left"]) == ("rejected", (1 << 20) - len(large))
+    assert ivy.get(f"/api/submissions/{verdict['id']}/upload").text == large
+
+    refused = ivy.upload(large)
+    assert refused.status == 429 and "rejected uploads are kept" in refused.json["error"]
+    assert "Add 1M: ivy" in site.organiser.get("/organiser").text
+    site.organiser.do("storage", name="ivy")
+    assert ivy.upload(large).status == 202
 
 
 def test_it_refuses_to_start_without_a_sandbox(arena):

@@ -1,5 +1,6 @@
 """`compete invite`"""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -19,6 +20,12 @@ from compete.tournament.config import read_config
     help="A file with a name on each line, or a CSV sheet with a column of names.",
 )
 @click.option("--organiser", is_flag=True, help="They may run the contest, and see every bot.")
+@click.option(
+    "--replace", is_flag=True, help="Give those who have a link a new one. The old one ends."
+)
+@click.option(
+    "--deadline", metavar="TIME", help="Their own, such as 2027-03-08T12:00Z. Their links stay."
+)
 @click.option("--url", metavar="PUBLIC", help="For the links. [default: where it was last hosted]")
 @flags.bots_flag
 @flags.db_flag
@@ -28,6 +35,8 @@ def command(
     names: tuple[str, ...],
     roster: Path | None,
     organiser: bool,
+    replace: bool,
+    deadline: str | None,
     url: str | None,
     bots_dir: Path,
     db: Path,
@@ -35,30 +44,66 @@ def command(
 ) -> None:
     """Give people their personal links to the hosted contest.
 
-    Inviting a name again replaces its link. It works while the server runs.
+    A name that has a link already is refused, unless you pass --replace or --deadline.
+    It works while the server runs.
     """
     from compete.contest.client import read_url
     from compete.contest.hosting import Contest
-    from compete.contest.participants import invite, read_name
+    from compete.contest.participants import TakenError, invite, read_name
     from compete.contest.roster import read_roster
+    from compete.leaderboard.wording import moment
     from compete.platform.store.contest import ContestStore
 
     url = url and read_url(url)
+    until = None if deadline is None else _read_deadline(deadline)
     wanted = [*map(read_name, names), *(read_roster(roster) if roster else ())]
     if not (wanted or organiser):
         raise InputError("Name somebody to invite, or give a file of names with --roster.")
-    reserved = Contest(config=read_config(), db=db, bots=bots_dir).reserved_names()
+    wanted = list(dict.fromkeys(wanted or ["organiser"]))
+    contest = Contest(config=read_config(), db=db, bots=bots_dir)
+    reserved = contest.reserved_names()
     with Store(db, create=True) as store:
         records = ContestStore(store)
         with records.durable_transaction():
             known = {each.name for each in records.participants()}
-            invited = invite(records, wanted or ["organiser"], bots=reserved, organiser=organiser)
+            keeping_links = known if until and not (replace or organiser) else set()
+            new = [name for name in wanted if name not in keeping_links]
+            try:
+                invited = invite(records, new, bots=reserved, organiser=organiser, replace=replace)
+            except TakenError as error:
+                raise InputError(f"{error} To do that, pass --replace.") from None
+            if until:
+                for name in wanted:
+                    contest.extend(records, name, to=until)
         url = url or records.setting("url") or "http://127.0.0.1:8000"
     if as_json:
-        print_json({"participants": [each.as_json(url) for each in invited]})
+        rows = {name: {"name": name, "token": None, "link": None} for name in wanted}
+        links = {each.name: each.as_json(url) for each in invited}
+        own = {"deadline": until.isoformat()} if until else {}
+        print_json({"participants": [{**row, **own} for row in (rows | links).values()]})
         return
     for each in invited:
         say(f"{each.name}\t{each.link(url)}")
+    if until:
+        for name in wanted:
+            who = name if name in known else f"{name}, who is new to the contest,"
+            say(f"{who} has until {moment(until.isoformat())} UTC.", err=True)
     if replaced := [each.name for each in invited if each.name in known]:
         say(f"The earlier links of these no longer work: {', '.join(replaced)}.", err=True)
-    say("Links are shown only now. Whoever has one can act as that participant.", err=True)
+    if invited:
+        say("Links are shown only now. Whoever has one can act as that participant.", err=True)
+
+
+def _read_deadline(text: str) -> datetime:
+    from compete.contest.hosting import check_deadline
+
+    try:
+        deadline = datetime.fromisoformat(text.strip())
+    except ValueError:
+        deadline = None
+    if deadline is None or deadline.tzinfo is None:
+        raise InputError(
+            "--deadline needs a date and time with its zone, such as 2027-03-08T12:00Z or "
+            f"2027-03-08T13:00+01:00, not {text[:40]!r}."
+        )
+    return check_deadline(deadline).astimezone(UTC)

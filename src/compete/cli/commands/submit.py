@@ -7,6 +7,7 @@ import click
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
+from compete.platform.limits import show_bytes
 
 
 @click.command("submit")
@@ -37,5 +38,7 @@ def command(*, file: Path, url: str, token: str | None, as_json: bool) -> None:
             say(line)
         accepted = f"Accepted. {verdict.bot} now plays as version {(verdict.version or '')[:8]}."
         say(f"Rejected. {verdict.problem}" if verdict.problem else accepted)
+        if verdict.storage_left is not None:
+            say(f"You have {show_bytes(verdict.storage_left)} of storage left.", err=True)
     if verdict.status != "accepted":
         raise click.exceptions.Exit(1)

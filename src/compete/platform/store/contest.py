@@ -1,7 +1,8 @@
 """What a hosted contest stores beside its matches: people, their uploads and their requests."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from enum import StrEnum
 from shutil import copyfileobj
 from typing import IO, Any, NamedTuple, TypeVar
@@ -17,10 +18,24 @@ from compete.platform.values import Json, decode, encode
 
 S = TypeVar("S", bound=Struct)
 
-_PARTICIPANTS = "SELECT id, name, organiser, joined_at, submission_id FROM participants"
+_PARTICIPANTS = """
+SELECT id, name, organiser, joined_at, submission_id, deadline, extra_storage FROM participants
+"""
 _SUBMISSIONS = """
-SELECT s.*, p.name participant, coalesce(version, '') version, coalesce(source, '') source
+SELECT s.*, p.name participant, coalesce(version, '') version, coalesce(source, '') source,
+    (SELECT length(content) FROM uploads WHERE submission_id = s.id) size
 FROM submissions s JOIN participants p ON p.id = participant_id LEFT JOIN bots ON bots.id = bot_id
+"""
+_STORED = """
+SELECT total(size), total(size * is_rejected), total(size * server_failed) FROM (
+    SELECT status = 'rejected' is_rejected, server_failed, max(
+        total((SELECT length(content) FROM uploads WHERE submission_id = s.id)),
+        coalesce((
+            SELECT length(snapshot) FROM bots JOIN sources ON hash = source WHERE bots.id = bot_id
+        ), 0)
+    ) size
+    FROM submissions s WHERE participant_id = ? GROUP BY coalesce(bot_id, -id)
+)
 """
 _CHALLENGES = """
 SELECT c.id, name participant, opponent, asked_at, match_id
@@ -35,6 +50,10 @@ class Participant(Struct, frozen=True, kw_only=True):
     joined_at: str
     submission_id: int | None
     """The accepted submission that plays."""
+    deadline: datetime | None
+    """Their own, if the organiser gave them one."""
+    extra_storage: int
+    """Bytes that the organiser has added to their quota."""
 
 
 class Status(StrEnum):
@@ -56,6 +75,18 @@ class Submission(Struct, frozen=True, kw_only=True):
     version: str
     source: str
     """The hash of its snapshot. Like `version`, it is empty unless it was accepted."""
+    size: int | None
+    """Of the upload. None if it had its verdict from compete 0.2.0, which did not keep it."""
+    server_failed: bool
+    """Whether it was rejected only because the server could not check it."""
+
+
+class Stored(NamedTuple):
+    """The bytes of one participant's uploads. A version counts as built, if that is larger."""
+
+    total: int
+    rejected: int
+    server_failed: int
 
 
 class Challenge(Struct, frozen=True, kw_only=True):
@@ -74,18 +105,6 @@ class Entry(NamedTuple):
     entrant: Entrant
     versions: int = 0
     """How many versions its participant has had accepted. 0 for the organiser's own bots."""
-
-
-class RatingPoint(NamedTuple):
-    """A participant's rating, or mean points, at one time."""
-
-    name: str
-    version: str
-    value: float
-    low: float
-    high: float
-    matches: int
-    at: str = ""
 
 
 class ContestStore:
@@ -131,11 +150,21 @@ class ContestStore:
     ) -> None:
         """One who is there already gets the new hashes, and stays an organiser if they were."""
         self._write(
-            "INSERT INTO participants VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
+            "INSERT INTO participants"
+            " (name, likeness, token_hash, cookie_hash, organiser, joined_at)"
+            " VALUES (?, ?, ?, ?, ?, ?)"
             " ON CONFLICT (likeness) DO UPDATE SET token_hash = excluded.token_hash,"
             " cookie_hash = excluded.cookie_hash, organiser = organiser OR excluded.organiser",
             *(name, likeness, token_hash, cookie_hash, organiser, now()),
         )
+
+    def set_deadline(self, name: str, deadline: datetime) -> None:
+        statement = "UPDATE participants SET deadline = ? WHERE name = ?"
+        self._write(statement, deadline.isoformat(), name)
+
+    def add_storage(self, participant: int, size: int) -> None:
+        statement = "UPDATE participants SET extra_storage = extra_storage + ? WHERE id = ?"
+        self._write(statement, size, participant)
 
     def entries(self) -> list[Entry]:
         """Each participant's current version."""
@@ -150,12 +179,12 @@ class ContestStore:
             for name, version, source, versions in rows
         ]
 
-    # Submissions. An upload is kept until its verdict, and then only its snapshot if accepted.
+    # Submissions. An upload is never deleted, whatever its verdict.
 
     def add_submission(self, participant: int, *, filename: str, file: IO[bytes], size: int) -> int:
         with self.store.transaction():
             submission = self._write(
-                "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', '', NULL)",
+                "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', '', NULL, 0)",
                 *(participant, filename, now(), Status.CHECKING),
             )
             self._write("INSERT INTO uploads VALUES (?, zeroblob(?))", submission, size)
@@ -166,10 +195,6 @@ class ContestStore:
     def copy_upload(self, submission: int, file: IO[bytes]) -> None:
         with self._sql.blobopen("uploads", "content", submission, readonly=True) as blob:
             copyfileobj(blob, file)
-
-    def upload_size(self, submission: int) -> int:
-        query = "SELECT length(content) FROM uploads WHERE submission_id = ?"
-        return int(self._value(query, submission) or 0)
 
     def submission(self, submission: int) -> Submission | None:
         query = f"{_SUBMISSIONS} WHERE s.id = ?"
@@ -188,29 +213,23 @@ class ContestStore:
 
     def unchecked(self) -> list[Submission]:
         """The oldest first."""
-        waiting = "SELECT submission_id FROM uploads"
-        return self._all(Submission, f"{_SUBMISSIONS} WHERE s.id IN ({waiting}) ORDER BY s.id")
+        return self._all(Submission, f"{_SUBMISSIONS} WHERE status = 'checking' ORDER BY s.id")
+
+    def failed_checks(self) -> list[Submission]:
+        """List the uploads that the server could not check, and that would play if accepted."""
+        query = f"{_SUBMISSIONS} WHERE server_failed AND s.id > chosen_after ORDER BY s.id"
+        return self._all(Submission, query)
 
     def submission_times(self, participant: int, *, since: str) -> list[str]:
         return self._times("submissions", "submitted_at", participant, since)
 
-    def stored_bytes(self, participant: int) -> int:
-        """Of their accepted versions, and of their uploads that await a verdict."""
-        own = "FROM submissions WHERE participant_id = ?"
-        return int(
-            self._value(
-                "SELECT (SELECT total(length(content)) FROM uploads"
-                f" WHERE submission_id IN (SELECT id {own}))"
-                " + (SELECT total(length(snapshot)) FROM sources"
-                f" WHERE hash IN (SELECT source FROM bots WHERE id IN (SELECT bot_id {own})))",
-                *[participant] * 2,
-            )
-        )
+    def stored(self, participant: int) -> Stored:
+        return Stored(*map(int, self._sql.execute(_STORED, [participant]).fetchone()))
 
     def accept(
         self, submission: int, entrant: Entrant, snapshots: Mapping[str, bytes], *, report: str
     ) -> None:
-        """It plays from now on, unless a later upload was accepted first."""
+        """Let it play, unless its owner has had another accepted, or put one back, since."""
         with self.store.transaction():
             if self._settle(submission, Status.ACCEPTED, problem="", report=report):
                 Writer(self.store).add_entrants([entrant], snapshots)
@@ -220,28 +239,41 @@ class ContestStore:
                     *(entrant.name, entrant.version, submission),
                 )
                 self._write(
-                    "UPDATE participants SET submission_id = ? WHERE name = ?"
-                    " AND coalesce(submission_id, 0) < ?",
-                    *(submission, entrant.name, submission),
+                    "UPDATE participants SET submission_id = ?1, chosen_after = ?1"
+                    " WHERE name = ?2 AND chosen_after < ?1",
+                    *(submission, entrant.name),
                 )
 
-    def reject(self, submission: int, *, problem: str, report: str = "") -> None:
+    def reject(
+        self, submission: int, *, problem: str, report: str = "", server_failed: bool = False
+    ) -> None:
         with self.store.transaction():
-            self._settle(submission, Status.REJECTED, problem=problem, report=report)
+            if self._settle(submission, Status.REJECTED, problem=problem, report=report):
+                statement = "UPDATE submissions SET server_failed = ? WHERE id = ?"
+                self._write(statement, server_failed, submission)
 
     def _settle(self, submission: int, status: Status, *, problem: str, report: str) -> bool:
         """False if it has a verdict already: a check may outlive the server that started it."""
-        if not self._sql.execute(
-            "DELETE FROM uploads WHERE submission_id = ?", [submission]
-        ).rowcount:
-            return False
-        statement = "UPDATE submissions SET status = ?, problem = ?, report = ? WHERE id = ?"
-        self._write(statement, status, problem, report, submission)
-        return True
+        statement = (
+            "UPDATE submissions SET status = ?, problem = ?, report = ?, server_failed = 0"
+            " WHERE id = ? AND status = 'checking'"
+        )
+        return bool(self._sql.execute(statement, [status, problem, report, submission]).rowcount)
+
+    def check_again(self, submission: int) -> None:
+        self._write(
+            "UPDATE submissions SET status = 'checking', problem = '', report = '',"
+            " server_failed = 0 WHERE id = ?",
+            submission,
+        )
 
     def make_current(self, submission: Submission) -> None:
-        statement = "UPDATE participants SET submission_id = ? WHERE name = ?"
-        self._write(statement, submission.id, submission.participant)
+        self._write(
+            "UPDATE participants SET submission_id = ?, chosen_after = (SELECT max(id)"
+            " FROM submissions WHERE participant_id = participants.id AND status != 'checking')"
+            " WHERE name = ?",
+            *(submission.id, submission.participant),
+        )
 
     # Challenges.
 
@@ -281,24 +313,6 @@ class ContestStore:
             [json_list(among), name],
         ).fetchone()
         return found
-
-    # Ratings over time.
-
-    def add_rating_points(self, points: Iterable[RatingPoint]) -> None:
-        with self.store.transaction():
-            rows = [point._replace(at=now()) for point in points]
-            self._sql.executemany("INSERT INTO rating_history VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-
-    def rating_history(self, name: str) -> Sequence[RatingPoint]:
-        rows = self._sql.execute(
-            "SELECT * FROM rating_history WHERE name = ? ORDER BY rowid", [name]
-        )
-        return list(map(RatingPoint._make, rows))
-
-    def latest_rating_points(self) -> dict[str, RatingPoint]:
-        latest = "SELECT max(rowid) FROM rating_history GROUP BY name"
-        rows = self._sql.execute(f"SELECT * FROM rating_history WHERE rowid IN ({latest})")
-        return {row[0]: RatingPoint._make(row) for row in rows}
 
     # Finals are runs of the kind `final`.
 

@@ -409,6 +409,19 @@ def current_versions(db: "Database") -> None:
             db.execute("REPLACE INTO current_versions VALUES (?, ?, ?)", [game, name, version])
 
 
+def kept_uploads(db: "Database") -> None:
+    """Uploads outlast their verdicts, and a participant may have more time or more storage."""
+    for statement in (
+        "ALTER TABLE submissions ADD COLUMN server_failed INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX submissions_waiting ON submissions (id) WHERE status = 'checking'",
+        "ALTER TABLE participants ADD COLUMN deadline TEXT",
+        "ALTER TABLE participants ADD COLUMN extra_storage INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE participants ADD COLUMN chosen_after INTEGER NOT NULL DEFAULT 0",
+        "UPDATE participants SET chosen_after = coalesce(submission_id, 0)",
+    ):
+        db.execute(statement)
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -429,4 +442,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     least_points,
     digests,
     current_versions,
+    kept_uploads,
 ]

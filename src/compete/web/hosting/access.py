@@ -27,7 +27,6 @@ from compete.platform.store.contest import ContestStore, Participant
 
 T = TypeVar("T")
 
-COOKIE = "compete"
 _COOKIE_SECONDS = 180 * 24 * 3600
 
 
@@ -98,6 +97,8 @@ class Access:
     def __init__(self, contest: Contest, *, url: str | None) -> None:
         self._contest, self._url = contest, url
         self.reserved = contest.reserved_names()
+        with Store(contest.db) as store:
+            self._cookie = contest.cookie_name(ContestStore(store))
         self._joins = RateLimit(
             contest.settings.joins_per_hour,
             seconds=3600,
@@ -124,7 +125,7 @@ class Access:
         def in_thread() -> T:
             with Store(self._contest.db) as store:
                 records = ContestStore(store)
-                return work(Visit(request, records, _identify(request, records), body))
+                return work(Visit(request, records, self._identify(request, records), body))
 
         return await run_in_threadpool(in_thread)
 
@@ -146,7 +147,7 @@ class Access:
 
     def sign_out(self, visit: Visit) -> Response:
         response = JSONResponse({})
-        response.delete_cookie(COOKIE)
+        response.delete_cookie(self._cookie)
         return response
 
     def join(self, visit: Visit) -> Response:
@@ -167,7 +168,7 @@ class Access:
 
     def with_cookie(self, response: Response, token: str, *, request: Request) -> Response:
         response.set_cookie(
-            COOKIE,
+            self._cookie,
             participants.cookie_for(token),
             max_age=_COOKIE_SECONDS,
             httponly=True,
@@ -176,13 +177,12 @@ class Access:
         )
         return response
 
-
-def _identify(request: Request, records: ContestStore) -> Participant | None:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return participants.holder_of_token(records, token.strip())
-    cookie = request.cookies.get(COOKIE)
-    return participants.holder_of_cookie(records, cookie) if cookie else None
+    def _identify(self, request: Request, records: ContestStore) -> Participant | None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return participants.holder_of_token(records, token.strip())
+        cookie = request.cookies.get(self._cookie)
+        return participants.holder_of_cookie(records, cookie) if cookie else None
 
 
 def _network(request: Request) -> str:

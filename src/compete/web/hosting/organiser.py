@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 
 from msgspec import Struct
 from starlette.responses import Response
 from starlette.routing import Route
 
+from compete.contest import submissions
 from compete.contest.checks import Checker
-from compete.contest.final import FinalOrder, start_final
-from compete.contest.hosting import Contest
-from compete.contest.participants import invite
+from compete.contest.final import FinalOrder, awaited, start_final
+from compete.contest.hosting import Contest, check_deadline
+from compete.contest.participants import TakenError, invite, likeness
 from compete.contest.runner import Runner
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, rulings
@@ -25,6 +27,15 @@ from compete.web.hosting.site import HostedSite
 class _Inviting(Struct, forbid_unknown_fields=True):
     names: str
     """One on each line."""
+    replace: bool = False
+
+
+class _Rechecking(Struct, forbid_unknown_fields=True):
+    submission: int
+
+
+class _AddingStorage(Struct, forbid_unknown_fields=True):
+    name: str
 
 
 class _Withdrawing(Struct, forbid_unknown_fields=True):
@@ -64,6 +75,8 @@ class OrganiserPages:
         self.routes = [
             access.route("/organiser", self.page),
             access.route("/api/organiser/invite", self.invite, method="POST"),
+            self._action("recheck", self.check_again),
+            self._action("storage", self.add_storage),
             self._action("withdraw", self.withdraw),
             self._action("void", self.void),
             self._action("pause", self.pause),
@@ -95,7 +108,10 @@ class OrganiserPages:
             final=finals[0] if finals else None,
             usual_matches=usual_matches(summary.pool),
             formats=list(FORMATS),
+            awaited=awaited(self._contest, records),
             unchecked=records.unchecked(),
+            failed_checks=records.failed_checks(),
+            storage_left=partial(submissions.storage_left, self._contest, records),
             checking={each.submission.id for each in list(self._checker.running.values())},
             challenges=records.waiting_challenges(),
             participants=records.participants(),
@@ -108,17 +124,31 @@ class OrganiserPages:
 
     def invite(self, visit: Visit) -> Response:
         visit.require_organiser()
-        names = [line for line in visit.read(_Inviting).names.splitlines() if line.strip()]
+        asked, bots = visit.read(_Inviting), self._access.reserved
+        names = [line for line in asked.names.splitlines() if line.strip()]
         if not names:
             raise InputError("Give a name on each line.")
-        with visit.records.durable_transaction():
-            invited = invite(visit.records, names, bots=self._access.reserved)
+        try:
+            with visit.records.durable_transaction():
+                invited = invite(visit.records, names, bots=bots, replace=asked.replace)
+        except TakenError as error:
+            raise InputError(f"{error} To do that, use Replace beside the name.") from None
         url = self._access.url(visit.request)
         response = as_json({"participants": [each.as_json(url) for each in invited]})
         for each in invited:
             if each.name == visit.who.name:  # Their old cookie has ended with their old link.
                 self._access.with_cookie(response, each.token, request=visit.request)
         return response
+
+    def check_again(self, visit: Visit) -> None:
+        submissions.check_again(visit.records, visit.read(_Rechecking).submission)
+
+    def add_storage(self, visit: Visit) -> None:
+        """Let one participant store as much again as `storage`."""
+        who = visit.records.participant_like(likeness(visit.read(_AddingStorage).name))
+        if who is None:
+            raise InputError("There is no such participant.")
+        visit.records.add_storage(who.id, self._contest.settings.storage_bytes)
 
     def withdraw(self, visit: Visit) -> None:
         asked = visit.read(_Withdrawing)
@@ -142,9 +172,7 @@ class OrganiserPages:
         visit.records.set("paused", visit.read(_Pausing).paused)
 
     def move_deadline(self, visit: Visit) -> None:
-        deadline = visit.read(_MovingDeadline).deadline or datetime.now(UTC)
-        if not 2000 <= deadline.year <= 9000:
-            raise InputError(f"A deadline cannot be in the year {deadline.year}.")
+        deadline = check_deadline(visit.read(_MovingDeadline).deadline or datetime.now(UTC))
         self._contest.move_deadline(visit.records, deadline.replace(tzinfo=deadline.tzinfo or UTC))
 
     def start_final(self, visit: Visit) -> Json:

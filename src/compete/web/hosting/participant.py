@@ -1,9 +1,9 @@
 """A participant's page, and what they can ask for on it."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import partial
-from typing import Any
+from io import BytesIO
+from urllib.parse import quote
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -11,11 +11,11 @@ from starlette.responses import Response
 
 from compete.contest import submissions
 from compete.contest.hosting import Contest
-from compete.contest.ladder import rating_points
 from compete.contest.participants import likeness
+from compete.contest.progress import rated_versions
 from compete.leaderboard.site.pages import match_rows
 from compete.platform.store import MatchFilter, Reader
-from compete.platform.store.contest import Participant, RatingPoint, Submission
+from compete.platform.store.contest import Participant, Submission
 from compete.web.browsing import has_replay
 from compete.web.hosting.access import Access, Visit
 from compete.web.hosting.api import as_json
@@ -23,7 +23,6 @@ from compete.web.hosting.site import HostedSite
 
 _MOST_MATCHES = 15
 _MOST_CHALLENGES = 5
-_MOST_POINTS = 300
 
 
 class _Challenging(msgspec.Struct):
@@ -43,6 +42,7 @@ class ParticipantPages:
             access.route("/organiser/participant", self.page_for_organiser),
             access.route(one, self.submission),
             access.route(f"{one}/files", self.files),
+            access.route(f"{one}/upload", self.upload),
             access.route(f"{one}/current", self.put_back, method="POST"),
             access.route("/api/challenges", self.challenge, method="POST"),
         ]
@@ -64,26 +64,25 @@ class ParticipantPages:
         reader, since = Reader(records.store, public=True), submissions.day_ago()
         uploads = records.submissions_of(owner.id)
         current = next((each for each in uploads if each.id == owner.submission_id), None)
-        points = rating_points(summary.standings)
-        point = points.get(owner.name)
+        point = summary.ratings.get(owner.name)
         point = point if point and current and point.version == current.version else None
-        history = records.rating_history(owner.name)
+        versions = [each.version for each in reversed(uploads)]
         latest = records.latest_matches(owner.name, most=_MOST_MATCHES)
         matches = list(reader.matches(MatchFilter(ids=latest), newest_first=True))
         return self._site.page(
             "participant.html",
             owner=owner,
             is_own=owner == visit.viewer,
-            is_closed=contest.is_closed(records),
-            deadline=contest.deadline(records),
+            is_closed=contest.is_closed(records, owner),
+            is_organiser=visit.who.organiser,
+            deadline=contest.deadline(records, owner),
+            storage_left=submissions.storage_left(contest, records, owner),
             all_withdrawn=reader.withdrawn(),
             uploads=uploads,
             current=current,
             point=point,
-            place=point and summary.ratings[owner.name].rank,
-            field=len(points),
-            by_version={each.version: each for each in [*history, *filter(None, [point])]},
-            chart=_chart([*history, *filter(None, [point])]),
+            field=len(summary.ratings),
+            rated=rated_versions(summary.standings, owner.name, versions),
             matches=list(map(visit.shown, matches)),
             rows=partial(match_rows, has_replay=has_replay),
             output=records.latest_output(owner.name, among=[match.id for match in matches]),
@@ -101,6 +100,8 @@ class ParticipantPages:
 
     def submission(self, visit: Visit) -> Response:
         found = _own_submission(visit)
+        owner = visit.records.participant_like(likeness(found.participant))
+        assert owner
         return as_json(
             {
                 "id": found.id,
@@ -109,16 +110,28 @@ class ParticipantPages:
                 "bot": found.participant,
                 "version": found.version or None,
                 "report": found.report.splitlines(),
+                "storage_left": submissions.storage_left(self._contest, visit.records, owner),
             }
         )
 
     def files(self, visit: Visit) -> Response:
         if not (found := _own_submission(visit)).source:
-            raise HTTPException(404, "Only the files of accepted versions are kept.")
+            raise HTTPException(404, "It is not accepted. What was sent is at /upload.")
         return Response(
             Reader(visit.records.store).snapshot(found.source),
             media_type="application/zip",
             headers={"Content-Disposition": f'attachment; filename="{found.version[:8]}.zip"'},
+        )
+
+    def upload(self, visit: Visit) -> Response:
+        if (found := _own_submission(visit)).size is None:
+            raise HTTPException(404, "It had its verdict before uploads were kept.")
+        visit.records.copy_upload(found.id, content := BytesIO())
+        disposition = f"attachment; filename*=UTF-8''{quote(found.filename)}"
+        return Response(
+            content.getvalue(),
+            media_type="application/octet-stream",
+            headers={"Content-Disposition": disposition},
         )
 
     def put_back(self, visit: Visit) -> Response:
@@ -140,29 +153,3 @@ def _own_submission(visit: Visit) -> Submission:
     if not (found and viewer and (viewer.organiser or viewer.name == found.participant)):
         raise HTTPException(404, f"You have no submission {number}.")
     return found
-
-
-def _chart(points: Sequence[RatingPoint]) -> dict[str, Any] | None:
-    """A rating over time, with each position as a per cent of the chart's width or height."""
-    points = points[::-1][:: 1 + len(points) // _MOST_POINTS][::-1]
-    if len(points) < 2:
-        return None
-    times = [datetime.fromisoformat(p.at) if p.at else datetime.now(UTC) for p in points]
-    span = max(1.0, (times[-1] - times[0]).total_seconds())
-    # The first intervals of a version are so wide that they would flatten the line.
-    margin = sorted(each.high - each.value for each in points)[len(points) // 2] or 1
-    bottom, top = min(p.value for p in points) - margin, max(p.value for p in points) + margin
-    xs = [round(100 * (time - times[0]).total_seconds() / span, 2) for time in times]
-
-    def line(key: str) -> list[str]:
-        heights = (100 * (top - getattr(each, key)) / (top - bottom) for each in points)
-        return [f"{x},{min(100, max(0, y)):.2f}" for x, y in zip(xs, heights, strict=True)]
-
-    changes = zip(xs[1:], points[1:], points, strict=False)
-    return {
-        "line": " ".join(line("value")),
-        "band": " ".join([*line("high"), *reversed(line("low"))]),
-        "changes": [x for x, point, before in changes if point.version != before.version],
-        "levels": [top, (top + bottom) / 2, bottom],
-        "times": [times[0].isoformat(), times[-1].isoformat()],
-    }

@@ -48,8 +48,9 @@ class HostServer(Listener):
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        own_bots, must_meet = contest.admit_own_bots()
+        contest.conditions  # noqa: B018 - A folder with no contest gets no lock file.
         self._claim = contest.claim()
+        own_bots, must_meet = contest.admit_own_bots()
         cores = len(allowed_cores())
         hosts = [host, *([urlsplit(url).hostname or ""] if url else [])]
         config = site_config(contest, hosts=hosts)
@@ -110,4 +111,4 @@ class HostServer(Listener):
         for thread in self._threads:
             thread.join(_SECONDS_TO_STOP)
         self._site.close()
-        self._claim.close()
+        self._claim.release()

@@ -132,8 +132,8 @@ class HostedSite(ServedSite):
         return self.page(
             "welcome.html",
             viewer=visit.viewer,
-            deadline=contest.deadline(visit.records),
-            is_closed=contest.is_closed(visit.records),
+            deadline=contest.deadline(visit.records, visit.viewer),
+            is_closed=contest.is_closed(visit.records, visit.viewer),
             has_final=bool(visit.records.finals()),
             rules=rules_of_game(type(contest.conditions.game)),
             flags=_flags_for_check(contest),
@@ -174,6 +174,11 @@ class HostedSite(ServedSite):
                 played=reader.count(its_matches),
                 total=ContestStore(store).setting(f"matches of run {wanted}"),
                 standings=summary.standings,
+                withdrawn={
+                    name: reason
+                    for name, reason in reader.withdrawn().items()
+                    if any(each["name"] == name for each in run.plan["entrants"])
+                },
                 matches=list(map(self._options.published, latest)),
             )
             return html(page)

@@ -1,0 +1,96 @@
+"""What can still change once versions are frozen: extensions, second checks and withdrawals."""
+
+from io import BytesIO
+
+from hosting import ANY_CELL, FIRST_CELL, configure, enter, hosted, invite, records_of
+from processes import eventually
+
+from compete.contest.submissions import storage_left
+
+PAST = "2001-01-01T00:00:00Z"
+
+
+def fail_to_check(arena, name, source):
+    """Store an upload that the server gave up on."""
+    with records_of(arena) as records:
+        [who] = [each for each in records.participants() if each.name == name]
+        file = BytesIO(source.encode())
+        number = records.add_submission(who.id, filename="bot.py", file=file, size=len(source))
+        records.reject(number, problem="The server could not check it.", server_failed=True)
+    return number
+
+
+def finished_final(organiser, **order):
+    run = organiser.do("final", matches_each=2, **order)["run"]
+    eventually(lambda: "Finished" in organiser.get(f"/final-{run}").text)
+    return f"/final-{run}"
+
+
+def test_one_with_more_time_goes_on_and_the_final_waits_unless_told_to_go_ahead(arena):
+    contest = configure(arena, ladder_matches=2, deadline=PAST)
+    tokens = enter(arena, contest, ada=ANY_CELL, bob=ANY_CELL)
+    [chair] = invite(arena, "chair", organiser=True)
+    arena.cli_here("invite", "ada", "--deadline", "2999-03-08T12:00Z")
+    with hosted(arena) as public:
+        ada, bob, organiser = map(public.holding, [*tokens.values(), chair])
+        assert "Drop your bot" in (page := ada.get("/me").text) and "2999-03-08" in page
+        assert "2999-03-08" in ada.get("/").text and "2999" not in bob.get("/").text
+        assert bob.upload(FIRST_CELL).status == bob.post("/api/submissions/2/current").status == 403
+        assert "ada has until 2999-03-08" in organiser.post("/api/organiser/final").json["error"]
+        finished_final(organiser, go_ahead=True)
+
+        (arena.folder / "new.py").write_text(FIRST_CELL)
+        new = arena.json("submit", "new.py", "--to", ada.url, "--token", ada.token)
+        eventually(lambda: public.ratings().get("ada", {}).get("version") == new["version"])
+        assert ada.post("/api/submissions/1/current").status == 200
+
+        arena.cli_here("invite", "ada", "--deadline", "2002-01-01T00:00Z")
+        assert "was 2002-01-01" in ada.upload(FIRST_CELL).json["error"]
+        finished_final(organiser)
+
+
+def test_the_organiser_checks_again_what_the_server_failed_to_check(arena):
+    contest = configure(arena, ladder_matches=2, deadline=PAST, storage="1M")
+    tokens = enter(arena, contest, bob=ANY_CELL)
+    [_], [chair] = invite(arena, "ada"), invite(arena, "chair", organiser=True)
+    outranked, lost = (fail_to_check(arena, name, FIRST_CELL) for name in ("bob", "ada"))
+    with records_of(arena) as records:
+        assert storage_left(contest, records, records.participants()[0]) == 1 << 20
+        records.make_current(records.submission(1))  # Bob chose his first version after that.
+    with hosted(arena) as public:
+        organiser = public.holding(chair)
+        waits = organiser.post("/api/organiser/final").json["error"]
+        assert f"upload {lost} of ada" in waits and "bob" not in waits
+        assert f"Check again: upload {lost}" in organiser.get("/organiser").text
+        for number in (lost, outranked):
+            organiser.do("recheck", submission=number)
+        for number in (lost, outranked):
+            assert organiser.verdict(number)["status"] == "accepted"
+        for number in (lost, 99, -(10**30), 10**30):
+            assert organiser.post("/api/organiser/recheck", {"submission": number}).status == 400
+
+        assert "2 bots" in public.get(finished_final(organiser)).text
+        assert "ada" in public.holding(tokens["bob"]).ratings()
+    assert arena.sql("SELECT submission_id FROM participants") == [(1,), (lost,), (None,)]
+
+
+def test_a_final_that_needs_seeds_waits_for_a_version_that_has_no_match_here(arena):
+    contest = configure(arena, ladder_matches=4)
+    tokens = enter(arena, contest, ada=ANY_CELL, bob=ANY_CELL, cy=ANY_CELL)
+    tokens |= enter(arena, contest, ada=FIRST_CELL)
+    [chair] = invite(arena, "chair", organiser=True)
+    with hosted(arena) as public:
+        organiser = public.holding(chair)
+        eventually(lambda: len(public.ratings()) == 4)
+        organiser.do("pause", paused=True)
+        eventually(lambda: "Paused" in organiser.get("/organiser").text)
+        first = organiser.get("/api/submissions/1").json["version"]
+        assert public.holding(tokens["ada"]).post("/api/submissions/1/current").status == 200
+        organiser.do("deadline")
+        assert "yet to rate ada" in organiser.post("/api/organiser/final", {"top": 2}).json["error"]
+
+        organiser.do("pause", paused=False)
+        eventually(lambda: public.ratings().get("ada", {}).get("version") == first)
+        finished_final(organiser, top=2)
+        page = public.holding(tokens["ada"]).get("/me").text
+        assert page.partition('id="progress"')[2].count(first[:8]) == 2
