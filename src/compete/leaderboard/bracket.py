@@ -3,7 +3,7 @@
 Bots are numbered by their seeding, from 0 for the best.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -84,6 +84,7 @@ class Bracket:
     rounds: Sequence[Sequence[Series]]
     """Up to the latest that has begun."""
     is_finished: bool
+    withdrawn: Collection[str]
 
     @property
     def named_rounds(self) -> Iterator[tuple[str, Sequence[Series]]]:
@@ -91,9 +92,15 @@ class Bracket:
         return ((names.get(len(each), f"Last {2 * len(each)}"), each) for each in self.rounds)
 
     @property
-    def champion(self) -> str | None:
+    def winner(self) -> str | None:
+        """The bot that won the last series, whether or not it was withdrawn later."""
         winner = self.rounds[-1][0].winner
         return self.bots[winner] if self.is_finished and winner is not None else None
+
+    @property
+    def champion(self) -> str | None:
+        """Nobody inherits a withdrawn bot's title: any bot that it put out might have won."""
+        return None if self.winner in self.withdrawn else self.winner
 
 
 def read_bracket(store: Store, run: Run) -> Bracket | None:
@@ -116,4 +123,6 @@ def read_bracket(store: Store, run: Run) -> Bracket | None:
         pairs = next_round(played) if unseen or run.finished_at else []
     labels, game = Labels(store), run.plan["pool"]["game"]
     bots = [labels.of(game, each["name"], each["version"]) for each in run.plan["entrants"]]
-    return Bracket(bots=bots, rounds=rounds, is_finished=bool(run.finished_at))
+    names = Reader(store).withdrawn_names()
+    out = {bots[seed] for seed, each in enumerate(run.plan["entrants"]) if each["name"] in names}
+    return Bracket(bots=bots, rounds=rounds, is_finished=bool(run.finished_at), withdrawn=out)

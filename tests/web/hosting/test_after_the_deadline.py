@@ -94,3 +94,27 @@ def test_a_final_that_needs_seeds_waits_for_a_version_that_has_no_match_here(are
         finished_final(organiser, top=2)
         page = public.holding(tokens["ada"]).get("/me").text
         assert page.partition('id="progress"')[2].count(first[:8]) == 2
+
+
+def test_a_cheat_who_is_withdrawn_after_the_final_has_not_won_it(arena):
+    formats = ["knockout", "round-robin", "swiss", "ladder", "gauntlet"]
+    top = 'game = "rpsls"\nmove_time = "5s"\noptions = { rounds = 1 }'
+    source = "from compete import Bot\nclass B(Bot):\n    def choose(self, state):\n        return "
+    rock, paper = (f"{source}state.parse_move({throw!r})" for throw in ("rock", "paper"))
+    contest = configure(arena, top, ladder_matches=0, deadline=PAST)
+    enter(arena, contest, ada=rock, bob=rock, cheat=paper)
+    [chair] = invite(arena, "chair", organiser=True)
+    with hosted(arena) as public:
+        organiser = public.holding(chair)
+        pages = [finished_final(organiser, format=each) for each in formats]
+        assert "cheat is the champion" in public.get(pages[0]).text
+        assert all('-cheat.html"' in public.get(page).text for page in pages[1:])
+
+        organiser.do("withdraw", bot="cheat", reason="Copied.")
+        for page in (public.get(each).text for each in [*pages, "/standings"]):
+            assert "Copied." in page and "is the champion" not in page
+            assert '-cheat.html"' not in page
+        assert "cheat" not in public.ratings()
+
+        organiser.do("withdraw", bot="cheat", undo=True)
+        assert "cheat is the champion" in public.get(pages[0]).text

@@ -196,7 +196,8 @@ def _print_bracket(bracket: Bracket) -> None:
             winner += ", the higher seed" * series.is_level
             rows.append([name, " v ".join(bots.values()), score, winner])
     print_table(["Round", "Series", "Score", "Winner"], rows, title="\nKnockout")
-    say(f"\nChampion: {bracket.champion or 'nobody, as the last bots forfeited every match'}")
+    why = "its winner is withdrawn" if bracket.winner else "the last bots forfeited every match"
+    say(f"\nChampion: {bracket.champion or f'nobody, as {why}'}")
 
 
 def _report_faults(reader: Reader, *, run: int, db: Path | None, trusted: bool) -> None:

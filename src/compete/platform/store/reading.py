@@ -268,6 +268,11 @@ class Reader:
         """The bots that are withdrawn, each with the reason."""
         return dict(self._db.execute(WITHDRAWALS).fetchall())
 
+    def withdrawn_names(self) -> set[str]:
+        """List every name that a withdrawn bot has been entered under, such as `ada:depth=3`."""
+        query = f"SELECT name FROM ({WITHDRAWALS}) CROSS JOIN bots ON bot IN (name, base_name)"
+        return {name for (name,) in self._db.execute(query)}
+
     def last_ruling_id(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(id), 0) FROM rulings").fetchone()[0])
 
