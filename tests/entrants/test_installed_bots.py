@@ -23,6 +23,10 @@ ROUTES = {
     "by_runpy": f"import runpy\nrunpy.run_module('{MODULE}')",
     "by_path": f"import runpy\nrunpy.run_path({FILE})",
     "by_exec": f"exec(open({FILE}).read())",
+    "by_pathlib": f"import pathlib\npathlib.Path({FILE}).read_text()",
+    "by_os": f"import os\nos.open(path={FILE}, flags=os.O_RDONLY)",
+    "by_raw_file": f"import io\nio.FileIO({FILE})",
+    "by_linecache": f"import linecache\nlinecache.getlines({FILE})",
     "renamed": f"import sys, os\nsys.path.append(os.path.dirname({FILE}))\nimport baselines",
     "weights": "import pkgutil as p\np.get_data('compete', 'bots/gomoku/threats/trained/caro.npz')",
     "entry_point": "import pkgutil, importlib.metadata as m\n"
@@ -42,6 +46,14 @@ if False:
     from compete.bots.gomoku.classic.bots import Greedy
 assert not Bot.__subclasses__() and "compete.bots.gomoku.classic.bots" not in sys.modules
 assert not Registry().problems
+import io, tempfile
+class Files:
+    opener = open
+with tempfile.NamedTemporaryFile() as file:
+    numpy.save(file, [7])
+    file.flush()
+    assert numpy.load(file.name) == 7 and Files().opener(file=file.name, mode="rb").read()
+    assert io.FileIO(file.fileno(), closefd=False).readable()
 """
 
 

@@ -1,17 +1,22 @@
 """Keeping an entry from using a built-in or a plugin's bot.
 
-However Python comes by code, whether by an import, `runpy` or `exec`, it first opens a file. So an
-audit hook watches the files that this process opens. An entry's template loads no bot, so the
-only ones in memory are those that came with their game, and their classes are disabled.
+However Python comes by code, whether by an import, `runpy` or `exec`, it first opens a file. So
+each function that opens one is wrapped in a check. An audit hook would see the same, but any hook
+doubles the time of `copy.deepcopy`, and the bot would be charged for that.
+
+An entry's template loads no bot, so the only ones in memory are those that came with their game.
+Their classes are disabled.
 """
 
+import io
 import os
 import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import partial, update_wrapper
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
@@ -22,6 +27,11 @@ VARIABLE = "COMPETE_INSTALLED_BOTS"
 STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "startup")
 """Its sitecustomize.py calls `bar_installed_bots` in such a program."""
 
+_OPENERS = (
+    "builtins:open io:open _io:open io:open_code _io:open_code os:open "
+    f"{os.name}:open tokenize:_builtin_open _imp:create_dynamic"
+)
+"""Each takes the file first. `create_dynamic` loads a compiled module, and takes its spec."""
 _BYTECODE = re.compile(r"__pycache__[/\\](\w+)\.[^/\\]*$")
 
 
@@ -37,11 +47,8 @@ def bar_installed_bots(installed: InstalledBots, *, forfeit: Callable[[str], NoR
             with suppress(AttributeError, TypeError):  # It is missing, or is compiled.
                 _disable(resolve_name(target), partial(forfeit, _reason(target)))
 
-    def watch(event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" and event != "import":
-            return
-        file = arguments[event == "import"]  # An import names a file only for a compiled module.
-        if file is None or isinstance(file, int) or b"\0" in os.fsencode(file):
+    def check(file: Any) -> None:
+        if not isinstance(file, str | bytes | os.PathLike) or b"\0" in os.fsencode(file):
             return
         path = _BYTECODE.sub(r"\1.py", os.path.realpath(os.fsdecode(file)))
         if path.startswith(installed.paths) and path not in installed.listings:
@@ -50,7 +57,26 @@ def bar_installed_bots(installed: InstalledBots, *, forfeit: Callable[[str], NoR
                 raise PermissionError(f"it {reason}")
             forfeit(reason)
 
-    sys.addaudithook(watch)
+    _check_before_opening(check)
+
+
+def _check_before_opening(check: Callable[[Any], None]) -> None:
+    def checked(opener: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
+        file = args[0] if args else named.get("file", named.get("path"))
+        check(file.origin if isinstance(file, ModuleSpec) else file)
+        return opener(*args, **named)
+
+    class FileIO(io.FileIO):
+        def __init__(self, *args: Any, **named: Any) -> None:
+            checked(super().__init__, *args, **named)
+
+    for module, name in (each.split(":") for each in _OPENERS.split()):
+        opener = getattr(import_module(module), name)
+        wrapped = update_wrapper(partial(checked, opener), opener)
+        # Static, so that like the built-in it does not become a method of a class that keeps it.
+        setattr(sys.modules[module], name, staticmethod(wrapped))
+    for module in ("io", "_io"):
+        vars(sys.modules[module])["FileIO"] = FileIO
 
 
 def _disable(kind: type, refuse: Callable[[], NoReturn]) -> None:
