@@ -54,7 +54,7 @@ def test_workers_start_afresh_once_they_hold_too_many_earlier_versions(arena, mo
     matches = runner.Runner(
         contest,
         own_bots=[],
-        must_meet=[],
+        must_meet={},
         standings=lambda: blank,
         is_held_back=lambda: False,
         jobs=1,

@@ -128,8 +128,8 @@ class Contest:
         identity = bytes(self.db.resolve()) + records.setting("id").encode()
         return f"compete_{sha256(identity).hexdigest()[:12]}"
 
-    def admit_own_bots(self) -> tuple[list[Entrant], list[Entrant]]:
-        """The organiser's bots on the ladder, and those of them that every version must meet.
+    def admit_own_bots(self) -> tuple[list[Entrant], dict[str, Entrant]]:
+        """Admit the organiser's bots. Give all, and by spec those that every version must meet.
 
         Raises CompeteError if this system has no sandbox.
         """
@@ -155,7 +155,7 @@ class Contest:
 
             for spec in self._on_ladder:
                 enter(spec)
-            must_meet = dict.fromkeys(map(enter, self._must_meet))
+            must_meet = {spec: found[enter(spec)] for spec in self._must_meet}
             with Store(self.db, create=True) as store:
                 taken = {likeness(each.name) for each in ContestStore(store).participants()}
                 for own in found.values():
@@ -167,7 +167,7 @@ class Contest:
                     Writer(store).start_run(pool, kind="ladder")  # Its pages need it to be stored.
                 Writer(store).add_entrants(found.values(), environment.snapshots)
                 Writer(store).make_current(game.name, found.values())
-        return list(found.values()), [found[name] for name in must_meet]
+        return list(found.values()), must_meet
 
     def deadline(self, records: ContestStore, who: Participant | None = None) -> datetime | None:
         """Give the contest's deadline or, if it is later, this participant's own.
@@ -199,6 +199,13 @@ class Contest:
     def is_closed(self, records: ContestStore, who: Participant | None = None) -> bool:
         deadline = self.deadline(records, who)
         return deadline is not None and deadline <= datetime.now(UTC)
+
+    def unfrozen(self, records: ContestStore) -> set[str]:
+        """Name those whose version may yet change: they have time left, or an upload to check."""
+        with records.store.read_transaction():
+            has_time = (e.name for e in records.participants() if not self.is_closed(records, e))
+            uploads = [*records.unchecked(), *records.failed_checks()]
+            return {*has_time, *(each.participant for each in uploads)}
 
 
 def check_deadline(deadline: datetime) -> datetime:

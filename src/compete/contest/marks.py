@@ -14,6 +14,7 @@ from compete.leaderboard.standings import latest_pools, standings
 from compete.leaderboard.wording import counted, number, place, sentence
 from compete.platform.errors import InputError, unknown
 from compete.platform.store import PoolReader, Reader, Store
+from compete.platform.store.contest import ContestStore
 from compete.tournament.config import Scheme
 from compete.tournament.plan import label_of
 
@@ -88,6 +89,7 @@ class ClassMarks:
 
     The class's scale is made of the versions that were on time, and of the matches among those.
     A version that a late one has replaced keeps its place there, so that nobody else moves up.
+    `unfrozen` names the participants of a hosted contest whose version may yet change.
     """
 
     def __init__(
@@ -99,6 +101,7 @@ class ClassMarks:
         game: str | None = None,
         pool: int | None = None,
         prior: float = DEFAULT_PRIOR,
+        unfrozen: Collection[str] = (),
     ) -> None:
         self.scheme, self._store, self._prior = scheme, store, prior
         reader, self._registry = Reader(store), environment.registry
@@ -133,7 +136,13 @@ class ClassMarks:
         self._on_time = self._matches_by_fault(without=self.late)
         self._in_all = self._matches_by_fault(without=()) if self.late else self._on_time
         self._place_all(self._class_on_scale(is_late))
+        records = ContestStore(store)
+        unchecked = {each.participant for each in (*records.unchecked(), *records.failed_checks())}
         for mark in self.marks:
+            if not mark.is_blank and mark.author.bot in unchecked:
+                self._wait(mark, "an upload is yet to be checked: see the organiser's page")
+            elif not mark.is_blank and scheme.beats and mark.author.bot in unfrozen:
+                self._wait(mark, "its deadline has not passed, so `beats` is not decided")
             self._add_parts(mark)
         self.marks.sort(key=lambda m: (m.is_blank, -(m.total or 0), m.place or 1e9, m.author.bot))
 

@@ -1,11 +1,11 @@
-"""Playing a hosted contest's matches: challenges, the ladder and the final, on one executor.
+"""Playing a hosted contest's challenges, ladder, tests for the marks and final, on one executor.
 
 It learns what to play from the database alone, so it carries on from any point after a crash.
 """
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from enum import StrEnum
 from random import Random
@@ -14,6 +14,7 @@ from time import monotonic
 
 from msgspec.structs import replace
 
+from compete.contest.beats_runs import BeatsRuns
 from compete.contest.hosting import Contest
 from compete.contest.ladder import Ladder
 from compete.entrants.environment import Environment
@@ -43,12 +44,13 @@ class Activity(StrEnum):
     PLAYING = "playing"
     RESTING = "resting"
     PAUSED = "paused"
+    TESTING = "playing for the marks"
     FINAL = "playing the final"
     FAILING = "failing"
 
 
 class _Interrupted(Exception):
-    """The final was paused or abandoned."""
+    """The organiser has paused the matches, or started or abandoned a final."""
 
 
 class Runner:
@@ -59,7 +61,7 @@ class Runner:
         contest: Contest,
         *,
         own_bots: Sequence[Entrant],
-        must_meet: Sequence[Entrant],
+        must_meet: Mapping[str, Entrant],
         standings: Callable[[], Standings],
         is_held_back: Callable[[], bool],
         jobs: int,
@@ -125,7 +127,7 @@ class _Session:
             seats=conditions.pool.seats,
             by_points=conditions.pool.ranked_by == "points",
             base=self._contest.settings.ladder_matches,
-            must_meet=[entrant.name for entrant in runner.must_meet],
+            must_meet={entrant.name for entrant in runner.must_meet.values()},
             rng=self._rng,
         )
         self._run: int | None = None
@@ -134,6 +136,9 @@ class _Session:
         """Whether each version that has been entered can be started."""
         self._looked_at = -_SECONDS_BETWEEN_LOOKS
         self._final: int | None = None
+        self._tested: set[str] = set()
+        self._untested: Sequence[Entrant] = ()
+        """The frozen versions whose tests for `beats` are not known to be over."""
         self._is_paused = False
         self._ready: deque[Fixture] = deque()
         self._waiting: deque[Challenge] = deque()
@@ -156,8 +161,12 @@ class _Session:
         """Start what is due, and store what has ended. False if there is nothing to do."""
         if monotonic() - self._looked_at >= _SECONDS_BETWEEN_LOOKS:
             self._look()
-        if self._final and not self._is_paused and self._dispatcher.is_idle:
-            self._play_final(self._final)
+        if (self._final or self._untested) and not self._is_paused and self._dispatcher.is_idle:
+            if self._final:
+                self._play_final(self._final)
+            else:
+                self._play_tests()
+            self._look()
             return True
         matches = self._dispatcher.step(self._due())
         if matches:
@@ -168,11 +177,17 @@ class _Session:
         records, runner = self._records, self._runner
         self._looked_at, standings = monotonic(), runner.standings()
         withdrawn = Reader(records.store).withdrawn()
+        # Asked first, so that a version that is replaced meanwhile is not taken for frozen.
+        scheme = self._contest.config.scheme
+        unfrozen = self._contest.unfrozen(records) if scheme and scheme.beats else None
         entries = [*map(Entry, runner.own_bots), *records.entries()]
         entries = [each for each in entries if each.entrant.name not in withdrawn]
         self._prepare([e.entrant for e in entries if e.entrant.version not in self._prepared])
         self._entries = [each for each in entries if self._prepared[each.entrant.version]]
         self._ladder.update(self._entries, standings)
+        if unfrozen is not None:
+            frozen = (e for e, versions in self._entries if versions and e.name not in unfrozen)
+            self._untested = [each for each in frozen if each.version not in self._tested]
         taken = set(self._challenges.values())
         self._waiting = deque(c for c in records.waiting_challenges() if c.id not in taken)
         self._final = next((run for run, is_finished in records.finals() if not is_finished), None)
@@ -185,6 +200,8 @@ class _Session:
             return Activity.PAUSED
         if self._final:
             return Activity.FINAL
+        if self._untested:
+            return Activity.TESTING
         is_busy = self._runner.wanting or not self._dispatcher.is_idle
         return Activity.PLAYING if is_busy else Activity.RESTING
 
@@ -228,8 +245,8 @@ class _Session:
             yield self._ready.popleft()
 
     def _may_start(self) -> bool:
-        is_stopped = self._is_paused or self._final or self._runner.is_held_back()
-        return not (is_stopped or self._has_too_many_retired())
+        is_stopped = self._is_paused or self._final or self._untested
+        return not (is_stopped or self._runner.is_held_back() or self._has_too_many_retired())
 
     def _next_on_ladder(self) -> list[Fixture]:
         return self._fixtures(self._ladder.next_tables())
@@ -292,4 +309,30 @@ class _Session:
                 tournament.play(go_on)
             except UnplayedError:
                 raise CompeteError("The machine spoiled matches of the final.") from None
-        self._look()
+
+    def _play_tests(self) -> None:
+        """Decide `beats`. Only frozen versions are tested, so no upload buys another try."""
+
+        def go_on(_: Match) -> None:
+            records = self._records
+            if records.setting("paused") or not all(done for _, done in records.finals()):
+                raise _Interrupted
+
+        contest, scheme = self._contest, self._contest.config.scheme
+        assert scheme
+        runs = BeatsRuns(self._records.store, contest.conditions.pool, scheme)
+        opponents = {spec: self._runner.must_meet[spec] for spec in scheme.beats}
+        like = contest.plan([], against=(), matches=1, format="ladder")
+        with suppress(_Interrupted):
+            try:
+                runs.play(
+                    runs.begin(self._untested, opponents, like=like),
+                    like=like,
+                    game=contest.conditions.game,
+                    environment=self._environment,
+                    executor=self._executor,
+                    on_match=go_on,
+                )
+            except UnplayedError:
+                raise CompeteError("The machine spoiled matches for the marks.") from None
+            self._tested.update(each.version for each in self._untested)

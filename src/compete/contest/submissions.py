@@ -95,7 +95,7 @@ def put_back(
         records.make_current(submission)
 
 
-def check_again(records: ContestStore, number: int) -> None:
+def check_again(records: ContestStore, number: int, *, give_up: bool = False) -> None:
     """Queue a rejected upload once more. It came in time, so the deadline does not matter."""
     with records.durable_transaction():
         if number < 1 or (submission := records.submission(number)) is None:
@@ -104,7 +104,10 @@ def check_again(records: ContestStore, number: int) -> None:
             raise InputError(f"Upload {number} is not rejected: its status is {submission.status}.")
         if submission.size is None:
             raise InputError(f"Upload {number} was rejected before uploads were kept.")
-        records.check_again(number)
+        if give_up:
+            records.set_server_failed(number, False)
+        else:
+            records.check_again(number)
 
 
 def challenge(

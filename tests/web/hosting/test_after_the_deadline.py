@@ -1,8 +1,9 @@
 """What can still change once versions are frozen: extensions, second checks and withdrawals."""
 
+import json
 from io import BytesIO
 
-from hosting import ANY_CELL, FIRST_CELL, configure, enter, hosted, invite, records_of
+from hosting import ANY_CELL, FIRST_CELL, SMALL_GOMOKU, configure, enter, hosted, invite, records_of
 from processes import eventually
 
 from compete.contest.submissions import storage_left
@@ -118,3 +119,40 @@ def test_a_cheat_who_is_withdrawn_after_the_final_has_not_won_it(arena):
 
         organiser.do("withdraw", bot="cheat", undo=True)
         assert "cheat is the champion" in public.get(pages[0]).text
+
+
+def test_beats_is_decided_after_each_ones_deadline_and_never_by_the_ladder(arena):
+    scheme = "[marks]\nbeats = { random = 10 }\nbeats_matches = 4"
+    contest = configure(arena, SMALL_GOMOKU + scheme, ladder_matches=2)
+    tokens = enter(arena, contest, ada=ANY_CELL, bob=ANY_CELL, cy=ANY_CELL)
+    [chair] = invite(arena, "chair", organiser=True)
+    arena.cli_here("invite", "bob", "--deadline", "2999-03-08T12:00Z")
+    lost = fail_to_check(arena, "cy", FIRST_CELL)
+
+    def marked():
+        marks = json.loads(arena.cli_here("marks", "--json").stdout)["marks"]
+        return sorted(each["bot"] for each in marks if each["mark"] is not None)
+
+    def tested():
+        query = "SELECT json_extract(plan, '$.entrants[0].version') FROM runs WHERE kind = 'beats'"
+        return [version for (version,) in arena.sql(query)]
+
+    with hosted(arena) as public:
+        organiser, bob = public.holding(chair), public.holding(tokens["bob"])
+        eventually(
+            lambda: "Resting" in organiser.get("/organiser").text and len(bob.ratings()) == 4
+        )
+        assert marked() == tested() == []
+        organiser.do("deadline")
+        eventually(lambda: marked() == ["ada"])
+
+        last = bob.verdict(bob.upload(FIRST_CELL).json["id"])["version"]
+        eventually(lambda: bob.ratings().get("bob", {}).get("version") == last)
+        assert marked() == ["ada"] and len(tested()) == 1
+        arena.cli_here("invite", "bob", "--deadline", PAST)
+        organiser.do("recheck", submission=lost, give_up=True)
+        eventually(lambda: marked() == ["ada", "bob", "cy"])
+        assert len(tested()) == 3 and last in tested()
+
+        organiser.do("deadline", deadline="2999-01-01T00:00:00Z")
+        assert marked() == []

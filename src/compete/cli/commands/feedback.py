@@ -43,8 +43,10 @@ def command(
 ) -> None:
     """Write a private page for each student: mark, place, faults, and losses to step through."""
     from compete.contest.feedback import FeedbackPages, page_path, write_moodle_zip
+    from compete.contest.hosting import Contest
     from compete.contest.marks import ClassMarks
     from compete.leaderboard.site.replays import rules_of
+    from compete.platform.store.contest import ContestStore
 
     config = read_config()
     if folder.resolve().is_relative_to(Path(config.out or "site").resolve()):
@@ -55,7 +57,16 @@ def command(
         store.read_transaction(),
     ):
         scheme = config.scheme or Scheme()
-        marked = ClassMarks(store, environment, scheme, game=game, pool=pool_id, prior=config.prior)
+        unfrozen = Contest(config=config, db=db, bots=bots_dir).unfrozen(ContestStore(store))
+        marked = ClassMarks(
+            store,
+            environment,
+            scheme,
+            game=game,
+            pool=pool_id,
+            prior=config.prior,
+            unfrozen=unfrozen,
+        )
         from_moodle = any(mark.author.student.system is System.MOODLE for mark in marked.marks)
         if archive and not from_moodle:
             raise InputError("--zip is for hand-ins that were collected from Moodle's download.")

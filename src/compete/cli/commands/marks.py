@@ -44,7 +44,9 @@ def command(
     as_json: bool,
 ) -> None:
     """Mark each student's current bot by the scheme in compete.toml, and fill in a grade sheet."""
+    from compete.contest.hosting import Contest
     from compete.contest.marks import ClassMarks
+    from compete.platform.store.contest import ContestStore
 
     if column is not None and sheet is None:
         raise InputError("--column names a column of --sheet, so give that too.")
@@ -68,7 +70,16 @@ def command(
         Store(db) as store,
         store.read_transaction(),
     ):
-        marked = ClassMarks(store, environment, scheme, game=game, pool=pool_id, prior=config.prior)
+        unfrozen = Contest(config=config, db=db, bots=bots_dir).unfrozen(ContestStore(store))
+        marked = ClassMarks(
+            store,
+            environment,
+            scheme,
+            game=game,
+            pool=pool_id,
+            prior=config.prior,
+            unfrozen=unfrozen,
+        )
         notes = list(_waiting(marked))
     if sheet and output:
         notes += _fill(marked, sheet=sheet, output=output, column=column)

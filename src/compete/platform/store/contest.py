@@ -249,13 +249,15 @@ class ContestStore:
     ) -> None:
         with self.store.transaction():
             if self._settle(submission, Status.REJECTED, problem=problem, report=report):
-                statement = "UPDATE submissions SET server_failed = ? WHERE id = ?"
-                self._write(statement, server_failed, submission)
+                self.set_server_failed(submission, server_failed)
+
+    def set_server_failed(self, submission: int, has_failed: bool) -> None:
+        self._write("UPDATE submissions SET server_failed = ? WHERE id = ?", has_failed, submission)
 
     def _settle(self, submission: int, status: Status, *, problem: str, report: str) -> bool:
         """False if it has a verdict already: a check may outlive the server that started it."""
         statement = (
-            "UPDATE submissions SET status = ?, problem = ?, report = ?, server_failed = 0"
+            "UPDATE submissions SET status = ?, problem = ?, report = ?"
             " WHERE id = ? AND status = 'checking'"
         )
         return bool(self._sql.execute(statement, [status, problem, report, submission]).rowcount)

@@ -32,6 +32,8 @@ class _Inviting(Struct, forbid_unknown_fields=True):
 
 class _Rechecking(Struct, forbid_unknown_fields=True):
     submission: int
+    give_up: bool = False
+    """Let the rejection stand, so that neither the final nor the marks wait for it."""
 
 
 class _AddingStorage(Struct, forbid_unknown_fields=True):
@@ -141,7 +143,8 @@ class OrganiserPages:
         return response
 
     def check_again(self, visit: Visit) -> None:
-        submissions.check_again(visit.records, visit.read(_Rechecking).submission)
+        asked = visit.read(_Rechecking)
+        submissions.check_again(visit.records, asked.submission, give_up=asked.give_up)
 
     def add_storage(self, visit: Visit) -> None:
         """Let one participant store as much again as `storage`."""
@@ -183,7 +186,8 @@ class OrganiserPages:
             visit.records,
             visit.read(FinalOrder),
             standings=self._site.latest.standings,
-            opposition=runner.must_meet or runner.own_bots,
+            opposition=[each for each in runner.own_bots if each in runner.must_meet.values()]
+            or runner.own_bots,
         )
         return {"run": run}
 
