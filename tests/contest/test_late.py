@@ -89,3 +89,15 @@ def test_a_class_that_is_all_late_is_ranked_among_itself(tmp_path):
     collect(arena, CLASS, "--late")
     arena.cli_here("run")
     assert [row["place"] for row in marks(arena).values()] == [1, 2, 2, 4]
+
+
+def test_marks_says_how_to_top_up_a_run_whose_conditions_were_flags(tmp_path):
+    flags = ["--game", "rpsls", "--matches", "4", "--option", "rounds=1", "--against", "random"]
+    arena = started(tmp_path, "", *flags)
+    before = marks(arena)
+    collect(arena, {"eve": "moves[0]"}, "--late")
+    typed = arena.cli_here("marks").stdout.partition("with: compete ")[2].split()
+    assert typed == ["run", "--top-up", *flags]
+    arena.cli_here(*typed)
+    assert marks(arena, but=["eve"]) == before
+    assert marks(arena)["eve"]["mark"] is not None

@@ -327,9 +327,11 @@ def test_all_bots_meet_the_same_luck_so_a_small_edge_shows(betting, seats, step)
 @pytest.mark.parametrize("seats", [1, 2])
 def test_lone_bots_and_partners_get_marks_and_feedback(betting, seats):
     (betting.folder / "compete.toml").write_text("[marks]\nbeats = { middle = 5 }\nrank = 2")
-    betting.run("bets", seats=seats, matches=2, bots=["low", "middle", "high"])
+    betting.run("bets", seats=seats, matches=8 * seats, bots=["low", "middle", "high"])
     betting.cli_here("run", "--resume", "--jobs=1")
-    marks = {each["bot"]: each["parts"] for each in betting.json_here("marks")["marks"]}
+    rows = betting.json_here("marks")["marks"]
+    assert [each["close_to"] for each in rows] == [[], []]  # Shared luck shows a small gap.
+    marks = {each["bot"]: each["parts"] for each in rows}
     assert marks == {"high": {"beats": 5, "rank": 2}, "low": {"beats": 0, "rank": 0}}
     betting.cli("feedback")
     assert "It made -" in (betting.folder / "feedback/low.html").read_text()

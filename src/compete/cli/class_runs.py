@@ -1,21 +1,42 @@
 """What `compete run` does beside its tournament, where compete.toml has a scheme for marks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
 
 from compete.cli.output import progress_bar, say
 from compete.entrants.admit import admit, require
 from compete.entrants.environment import Environment
 from compete.leaderboard.wording import counted
 from compete.platform.errors import CompeteError
+from compete.platform.options import show_value
 from compete.platform.records import Entrant
 from compete.platform.store import Reader, Store, Writer
 from compete.referee.sandbox.cores import allowed_cores
+from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import Scheme, Settings, read_config
 from compete.tournament.executors import make_executor
 from compete.tournament.plan import PlannedRun, label_of
+
+if TYPE_CHECKING:
+    from compete.contest.marks import ClassMarks
+
+_REPEATED = (
+    "game",
+    "seats",
+    "matches",
+    "move_time",
+    "bank",
+    "memory",
+    "load_time",
+    "clock",
+    "luck",
+)
 
 
 def _scheme(game: str) -> Scheme | None:
@@ -97,3 +118,38 @@ def play_beats(
             raise CompeteError(
                 "Interrupted. Every finished match is stored. Go on with: compete run --resume"
             ) from None
+
+
+def how_to_play(marked: "ClassMarks", reader: Reader) -> str:
+    """Say what to type to play the matches that some marks are waiting for."""
+    runs = [run for run in reader.runs() if run.kind == "run"]
+    runs = [run for run in runs if run.is_open] + [run for run in runs if run.finished_at]
+    own = next((run for run in runs if run.pool_id == marked.pool.id), None)
+    words: list[Any]
+    if is_hosted := marked.marks[0].author.is_participant:
+        words = ["host"]
+    elif own and (own.is_open or not marked.lacks_matches):
+        words = ["run", "--resume", *[own.id] * (own is not runs[0])]
+    else:
+        words = ["run", "--top-up", *_flags_of(own.plan.get("settings", {}) if own else {})]
+    context = click.get_current_context()
+    for name, flag in (("bots_dir", "--bots"), ("db", "--db")):
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            words += flag, context.params[name]
+    play = "After the deadline, play" if is_hosted else "Play"
+    return f"{play} the matches that they lack with: compete {as_typed(*words)}"
+
+
+def _flags_of(settings: Mapping[str, Any]) -> Iterator[str]:
+    """Repeat those conditions of a run that compete.toml does not give."""
+    config = read_config()
+    for key in _REPEATED:
+        value, usual = show_value(settings.get(key)), show_value(getattr(config, key))
+        if settings.get(key) is not None and value != usual:
+            yield from (f"--{key.replace('_', '-')}", value)
+    for key, value in settings.get("options", {}).items():
+        if show_value(value) != show_value((config.options or {}).get(key)):
+            yield from ("--option", f"{key}={show_value(value)}")
+    if settings.get("against", []) != (config.against or []):
+        for spec in settings.get("against", []):
+            yield from ("--against", spec)

@@ -18,6 +18,8 @@ from compete.platform.store.contest import ContestStore
 from compete.tournament.config import Scheme
 from compete.tournament.plan import label_of
 
+_SURE = 0.975
+
 
 class Part(NamedTuple):
     kind: str
@@ -125,7 +127,8 @@ class ClassMarks:
             for each in reader.versions()
         }
         self._withdrawn = reader.withdrawn()
-        self._lacks_matches = self._lacks_tests = False
+        self.lacks_matches = self.lacks_tests = False
+        """Whether some mark waits for matches with the class, or for a test."""
         self.marks = [self._start(author) for author in authors]
 
         is_late = lateness(reader, self.pool, authors)
@@ -145,20 +148,6 @@ class ClassMarks:
                 self._wait(mark, "its deadline has not passed, so `beats` is not decided")
             self._add_parts(mark)
         self.marks.sort(key=lambda m: (m.is_blank, -(m.total or 0), m.place or 1e9, m.author.bot))
-
-    @property
-    def command(self) -> str:
-        """What to type to play the matches that some marks are waiting for. Empty if none is."""
-        if not (self._lacks_matches or self._lacks_tests):
-            return ""
-        if self.marks[0].author.is_participant:
-            return "compete host"
-        runs = [run for run in Reader(self._store).runs() if run.kind == "run"]
-        runs = [run for run in runs if run.is_open] + [run for run in runs if run.finished_at]
-        own = next((run for run in runs if run.pool_id == self.pool.id), None)
-        if own is None or (self._lacks_matches and not own.is_open):
-            return "compete run --top-up"
-        return "compete run --resume" + f" {own.id}" * (own is not runs[0])
 
     def ids(self, keys: Collection[VersionKey]) -> list[int]:
         """List these versions' rows in the table `bots`."""
@@ -193,7 +182,7 @@ class ClassMarks:
         return mark
 
     def _wait(self, mark: Mark, problem: str) -> None:
-        mark.is_blank, mark.problem, self._lacks_matches = True, problem, True
+        mark.is_blank, mark.problem, self.lacks_matches = True, problem, True
 
     def _class_on_scale(self, versions: Iterable[VersionKey]) -> dict[VersionKey, Mark]:
         """Give each student's version on the scale: if they are late, the last before that."""
@@ -239,7 +228,15 @@ class ClassMarks:
         mark.place = 1 + sum(row.rank < own.rank for _, row in others)
         mark.below = sum(row.rank > own.rank for _, row in others)
         mark.among = 1 + len(others)
-        mark.close_to = [other for other, row in others if _are_close(own, row)]
+        # A sure lead over the next bot allows for shared luck, which the intervals do not.
+        steps = [
+            row.rank
+            for row in rows.values()
+            if row.group == own.group and (row.better_than_next or 0) >= _SURE
+        ]
+        first = max((rank for rank in steps if rank < own.rank), default=0)
+        last = min((rank for rank in steps if rank >= own.rank), default=len(rows))
+        mark.close_to = [m for m, row in others if first < row.rank <= last and _overlap(own, row)]
 
     def _add_parts(self, mark: Mark) -> None:
         scheme, failed = self.scheme, (0.0, "It did not play.")
@@ -271,7 +268,7 @@ class ClassMarks:
         test = self._tests.result(mark.author.version, spec)
         if test is None:
             mark.problem = f"its test against {spec} is not played yet"
-            self._lacks_tests = True
+            self.lacks_tests = True
             return None
         if not test.matches:
             mark.problem = f"the game's rules failed in its test against {spec}"
@@ -289,7 +286,7 @@ class ClassMarks:
         return share, f"{place(mark.place)} of {mark.among}."
 
 
-def _are_close(one: Standing, other: Standing) -> bool:
-    """Whether the 95% interval of their difference holds zero."""
+def _overlap(one: Standing, other: Standing) -> bool:
+    """Say whether the 95% interval of their difference holds zero, if they are independent."""
     lower, higher = sorted((one, other), key=lambda each: each.value)
     return higher.value - lower.value <= hypot(higher.value - higher.low, lower.high - lower.value)

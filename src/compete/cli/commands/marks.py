@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from compete.cli import flags
+from compete.cli.class_runs import how_to_play
 from compete.cli.output import print_json, print_table, say
 from compete.contest.sheets import Grade, fill_sheet
 from compete.leaderboard.wording import counted, describe_pool, number
 from compete.platform.errors import InputError
-from compete.platform.store import Store
-from compete.referee.sandbox.system import as_typed
+from compete.platform.store import Reader, Store
 from compete.tournament.config import read_config
 
 if TYPE_CHECKING:
@@ -80,7 +79,7 @@ def command(
             prior=config.prior,
             unfrozen=unfrozen,
         )
-        notes = list(_waiting(marked))
+        notes = list(_waiting(marked, store))
     if sheet and output:
         notes += _fill(marked, sheet=sheet, output=output, column=column)
     elif output:
@@ -152,16 +151,11 @@ def _write_plain(marked: "ClassMarks", output: Path) -> None:
         write_csv(file, ["student", "bot", "id", "mark", *titles, "place", "late", "remark"], rows)
 
 
-def _waiting(marked: "ClassMarks") -> Iterator[str]:
+def _waiting(marked: "ClassMarks", store: Store) -> Iterator[str]:
     if blank := [mark.author.bot for mark in marked.marks if mark.is_blank]:
         yield f"No mark for {_some(blank, 20)}: see the remarks."
-    if command := marked.command:
-        context = click.get_current_context()
-        for name, flag in (("bots_dir", "--bots"), ("db", "--db")):
-            if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
-                command += f" {as_typed(flag, context.params[name])}"
-        when = "After the deadline, play" if command.startswith("compete host") else "Play"
-        yield f"{when} the matches that they lack with: {command}"
+    if marked.lacks_matches or marked.lacks_tests:
+        yield how_to_play(marked, Reader(store))
 
 
 def _fill(marked: "ClassMarks", *, sheet: Path, output: Path, column: str | None) -> Iterator[str]:

@@ -139,7 +139,7 @@ def _play(tournament: Tournament) -> None:
         f"{counted(total - done, 'match')} to play, among {counted(len(plan.entrants), 'bot')}.",
         err=True,
     )
-    is_whole = plan.format == "round-robin" and not plan.against
+    is_whole = plan.format == "round-robin" and not plan.against and plan.pool.ranked_by == "wins"
     pace = Pace(total - done, advice="A Swiss plays far fewer matches: --format swiss" * is_whole)
 
     def count(match: Match) -> None:
