@@ -75,6 +75,14 @@ def test_a_result_is_never_guessed(text, complaint):
         read(text)
 
 
+def test_columns_that_are_named_need_no_known_heading():
+    text = "Coupe\nBlancs;Noirs;Issue;Buts;Buts\nada;Zoë;1-0;0;2\n"
+    assert read_results_file(text, source="x", columns=["blancs", "Noirs", "Issue"]) == ROWS[:1]
+    assert read_results_file(text, source="x", columns=["Blancs", "Noirs", "4", "5"]) == ROWS[2:]
+    with pytest.raises(InputError, match=r"'Buts' twice\. Give its number: 4 or 5"):
+        read_results_file(text, source="x", columns=["Blancs", "Noirs", "Buts"])
+
+
 def test_with_black_on_the_left_a_note_says_whose_score_comes_first(caplog):
     assert read("Black,White,Result\na,b,1-0") == [("b", "a", 1)]
     assert "1-0 is taken to mean that white won" in caplog.text
@@ -161,7 +169,11 @@ def test_a_bad_row_is_named_by_its_line(row, complaint):
         ("", "needs a header"),
         ("first,second,date\na,b,1", "lacks first_score"),
         (HEADER, "no results"),
-        ("first,first,second,first_score\n", "two columns are named first"),
+        (
+            "first,first,second,first_score\n",
+            "two columns for one thing: 'first', 'first'.* --column",
+        ),
+        ("a," * 100_000, "a line of over"),
         ("PK\x03\x04...", "Save its sheet as CSV"),
     ],
 )

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from compete.platform.errors import InputError
 from compete.platform.textfiles import decode_text, read_text
 
 RUSSIAN, JAPANESE = ["Иванов", "Петрова", "Сергей"], ["田中", "さくら", "山田太郎"]
@@ -33,8 +34,16 @@ def test_valid_utf_8_is_always_read_as_utf_8(text):
     assert decode_text(text.encode()) == text
 
 
-@pytest.mark.parametrize(("names", "encoding"), [(RUSSIAN, "cp1251"), (["José", "bob"], "cp1252")])
-def test_a_name_that_comes_late_in_a_long_file_decides_its_encoding(tmp_path, names, encoding):
-    text = sheet(["ann", "bob"], 100_000) + sheet(names, 2)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_name_that_comes_late_in_a_long_file_decides_its_encoding(tmp_path, encoding):
+    text = sheet(["ann", "bob"], 100_000) + sheet(["José", "bob"], 2)
     (tmp_path / "long.csv").write_bytes(text.encode(encoding))
     assert read_text(tmp_path / "long.csv") == text
+
+
+def test_an_encoding_that_is_given_is_used_or_refused(tmp_path):
+    text = sheet(["ann", "bob"], 100_000) + sheet(RUSSIAN, 2)
+    (tmp_path / "long.csv").write_bytes(text.encode("cp1251"))
+    assert read_text(tmp_path / "long.csv", encoding="cp1251") == text
+    with pytest.raises(InputError, match="is not in utf-8"):
+        read_text(tmp_path / "long.csv", encoding="utf-8")

@@ -44,6 +44,18 @@ class _WholeNumber(click.ParamType):  # type: ignore[type-arg]  # Not generic in
 
 FROM_ONE = _WholeNumber()
 
+
+def _encoding(_ctx: click.Context, _param: click.Parameter, name: str | None) -> str | None:
+    try:
+        "a".encode("ascii" if name is None else name)
+    except (LookupError, ValueError):
+        raise InputError(f"Unknown encoding {name!r}. Give one such as utf-8 or cp1250.") from None
+    return name
+
+
+encoding_flag = click.option(
+    "--encoding", metavar="NAME", callback=_encoding, help="Such as cp1250. [default: detected]"
+)
 db_flag = _path_flag("--db", default="compete.db", help="The database.")
 bots_flag = _path_flag("--bots", "bots_dir", default="bots", help="The folder of dropped bots.")
 out_flag = _path_flag("--out", default="site", help="The folder of the HTML site.")

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from compete.contest.downloads import Download, Handin, read_download
+from compete.contest.downloads import Download, Handin, System, read_download
 from compete.contest.register import Record, read_register, write_register
 from compete.entrants.admit import Refusal, admit
 from compete.entrants.archives import ArchiveReader
@@ -56,21 +57,51 @@ class Collected:
 
 
 @contextmanager
-def open_downloads(paths: Sequence[Path], *, bots: Path) -> Iterator[Download]:
-    """All the hand-ins in these downloads. Of a student's several, the last one counts."""
+def open_downloads(
+    paths: Sequence[Path], *, bots: Path, system: System | None = None
+) -> Iterator[Download]:
+    """Give all the hand-ins in these downloads. Of a student's several, the last one counts."""
     handins: dict[str, Handin] = {}
+    origins: dict[str, Path] = {}
     strays = []
     with ArchiveReader(most_bytes=_LARGEST_DOWNLOAD, most_entries=_MOST_DOWNLOADED_FILES) as reader:
         for path in paths:
             here, there = path.resolve(), bots.resolve()
             if here.is_relative_to(there) or there.is_relative_to(here):
                 raise InputError(f"Keep {path} apart from {bots}, which the hand-ins are put in.")
-            download = read_download(path, reader)
+            download = read_download(path, reader, system=system)
             if not download.handins:
                 raise InputError(f"There is no hand-in in {path}.")
-            handins |= {handin.student.key: handin for handin in download.handins}
+            for handin in download.handins:
+                key, name = handin.student.key, handin.student.name
+                counts = Counter(file.path for file in handin.files)
+                if twice := [file for file, count in counts.items() if count > 1]:
+                    handin.notes.append(f"it has {twice[0]} twice, and the later one counts")
+                if key in handins and _contents(handins[key], reader) != _contents(handin, reader):
+                    # Only a course system's id shows that the two are one student's.
+                    if handin.student.system is System.PLAIN or handins[key].student.name != name:
+                        raise InputError(
+                            f"{handins[key].student.name} in {origins[key]} and {name} in {path} "
+                            "differ, but would be one bot. If they are two students, rename one. "
+                            "If not, collect one download and then the other."
+                        )
+                    handin.notes.append(f"it replaces the hand-in from {origins[key].name}")
+                handins[key], origins[key] = handin, path
             strays += download.strays
         yield Download(list(handins.values()), strays)
+
+
+def _contents(handin: Handin, reader: ArchiveReader) -> dict[str, bytes]:
+    """Hash each file that can be read. Unpacking reports the others."""
+    hashes = {}
+    for file in handin.files:
+        with suppress(LoadError):
+            file.check()
+            digest = hashlib.sha256()
+            for chunk in reader.chunks(file):
+                digest.update(chunk)
+            hashes[file.path] = digest.digest()
+    return hashes
 
 
 class Collector:

@@ -1,30 +1,38 @@
 """Splitting a course system's download, or a plain folder or archive, into students' hand-ins."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 import msgspec
+from msgspec.structs import replace
 
 from compete.entrants.archives import ArchiveReader, Member
 from compete.entrants.handin import handin_stem
 from compete.platform.errors import InputError
+from compete.platform.textfiles import decode_text
 from compete.referee.launcher import LoadError
 
-# Moodle: mod/assign/classes/downloader.php. Canvas: lib/content_zipper.rb. Each pattern leaves
-# the file's path within the hand-in after its end.
-_MOODLE = re.compile(r"(?P<name>[^/]*?)(_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z]+)(_?/|_)")
-_CANVAS = re.compile(
-    r"(?P<name>[^/]*?)_(?P<late>LATE_)?(?P<id>\d+|(?<=anon_)[^\W_]+)_"
-    r"((?P<attachment>\d+)_|(?=(text|link)\.html$))"
-)
-_GRADESCOPE = re.compile(r"submission_(?P<id>\d+)/")
 _GRADESCOPE_INDEX = "submission_metadata.yml"
-_HANDED_AGAIN = re.compile(r"-\d{1,3}(?=(\.tar)?(\.\w+)?$)")
+_HANDED_AGAIN = re.compile(
+    r"-(\d{1,3}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})(?=(\.tar)?(\.\w+)?$)"
+)
 _CODE = (".py", ".ipynb", ".toml", ".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".rs", ".go", "")
-_HIDDEN = re.compile(r"(^|/)(\.[^./][^/]*|__MACOSX)(/|$)")
+_TIMES = (
+    "%Y %m %d %H %M %S",
+    "%b %d %Y %I%M %p",
+    "%B %d %Y %I%M %p",
+    "%d %B %Y %I%M %p",
+    "%d %b %Y %H%M",
+    "%d %B %Y %H%M",
+)
+_HIDDEN = re.compile(r"^(\.[^./][^/]*|__MACOSX)(/|$)|/\.DS_Store$")
 _ORGANISERS = re.compile(r"(?i)(readme|license)[^/]*|[^/]*\.(csv|xlsx?|ods|html|json|ya?ml|ini|db)")
 
 
@@ -32,7 +40,24 @@ class System(StrEnum):
     MOODLE = "moodle"
     CANVAS = "canvas"
     GRADESCOPE = "gradescope"
+    BLACKBOARD = "blackboard"
+    BRIGHTSPACE = "brightspace"
     PLAIN = "plain"
+
+
+# What follows a pattern is the file's path within the hand-in.
+_PATTERNS = {
+    # From mod/assign/classes/downloader.php. Only the "Default group" has no number.
+    System.MOODLE: r"(?P<name>[^/]*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+(_?/|_)",
+    # The name is the assignment's title and the username. The bare .txt is the receipt.
+    System.BLACKBOARD: r"(?P<name>[^/]+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_|(?=\.txt$))",
+    System.BRIGHTSPACE: r"(?P<id>\d+)-\d+ ?- (?P<name>[^/]+?) ?- "
+    r"(?P<time>((?! - )[^/])*\d\d,? \d\d?[:_h]?\d\d( ?[AP]M)?)(/| - )",
+    System.GRADESCOPE: r"(?P<name>submission_(?P<id>\d+))/",
+    # From lib/content_zipper.rb. A group's name may end in a small number, as in team_1.
+    System.CANVAS: r"(?P<name>[^/]*?(_\d\d?(?=_\d{3,}_(\d{3,}_|text|link)))?)_(?P<late>LATE_)?"
+    r"(?P<id>\d+|(?<=anon_)[^\W_]+)_((?P<attachment>\d+)_|(?=(text|link)\.html$))",
+}
 
 
 class Student(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,7 +65,7 @@ class Student(msgspec.Struct, frozen=True, kw_only=True):
 
     system: System
     id: str
-    """Their number in the download. In a plain download, the name of their entry."""
+    """Their number or username in the download. In a plain one, the name of their entry."""
     name: str
     accounts: tuple[str, ...] = ()
     """The student numbers and mail addresses that Gradescope lists."""
@@ -77,93 +102,125 @@ class _Submission(msgspec.Struct, rename=":{}".format):
     """Empty text for a submission that nobody has claimed."""
 
 
-def read_download(path: Path, reader: ArchiveReader) -> Download:
-    """The hand-ins in a file or a folder. Their files can be read until `reader` is closed."""
+def read_download(path: Path, reader: ArchiveReader, *, system: System | None = None) -> Download:
+    """Split a file or a folder into hand-ins. Their files can be read until `reader` is closed."""
     try:
         members = reader.members(path)
         if not path.is_dir() and members[0].is_archive:
             members = reader.open(members[0])
         elif not path.is_dir():
-            return _plain(members)
-        members = [m for m in members if m.leaves_folder or not _is_hidden_at_top(m.path)]
-        return _split(members, reader, name=handin_stem(path.resolve().name))
+            system = system or System.PLAIN
+        members = [m for m in members if m.leaves_folder or not _HIDDEN.search(m.path)]
+        name = handin_stem(path.resolve().name)
+        while not (found := _recognise(members, system)):  # Look inside wrapping folders.
+            tops = {member.path.partition("/")[0] for member in members}
+            if {"bot.py", "bot.toml", "makefile"} & {top.lower() for top in tops}:
+                members = [member.at(f"{name}/{member.path}") for member in members]
+                break
+            name, *others = [top for top in tops if not _ORGANISERS.fullmatch(top)] or [""]
+            inside = [m for m in members if m.path.startswith(f"{name}/")]
+            if others or not inside:
+                break
+            members = [member.at(member.path[len(name) + 1 :]) for member in inside]
+        if not found and system not in (None, System.PLAIN):
+            raise LoadError(f"nothing in it is named as {system} names hand-ins")
+        return _split(members, found, reader) if found else _plain(members)
     except LoadError as error:
         problem = str(error).partition(". Hand ")[0]
         raise InputError(f"Cannot read the download {path}: {problem}.") from None
 
 
-def _is_hidden_at_top(path: str) -> bool:
-    return path.startswith("__MACOSX/") or bool(_HIDDEN.match(path)) or path.endswith("/.DS_Store")
+def _recognise(members: Sequence[Member], chosen: System | None) -> System | None:
+    tops = {"".join(member.path.partition("/")[:2]) for member in members}
+    for system, pattern in _PATTERNS.items():
+        found = [match for top in tops if (match := re.match(pattern, top))]
+        if not found or chosen not in (None, system):
+            continue
+        if chosen or system not in (System.CANVAS, System.GRADESCOPE) or _GRADESCOPE_INDEX in tops:
+            return system
+        # These two patterns are loose enough for a student's own choice of name to fit.
+        if 2 * len(found) <= sum(not _ORGANISERS.fullmatch(top) for top in tops):
+            continue
+        if system is System.CANVAS and len(found) > 1:
+            files = [
+                (each["attachment"], each.string[each.end() :])
+                for each in found
+                if each["attachment"]
+            ]
+            if len(dict(files)) < len(set(files)):  # Canvas gives each file a number of its own.
+                continue
+            names = {each["name"] for each in found}
+            if len(names) == 1 and names != {"anon"} and [n for _, n in files].count("bot.py") != 1:
+                raise LoadError(
+                    f"names such as {min(tops)} may be Canvas's, or may each be a student's. "
+                    "Say which, with --from canvas or --from plain"
+                )
+        return system
+    return None
 
 
-def _split(members: list[Member], reader: ArchiveReader, *, name: str) -> Download:
-    """Recognise the layout, looking inside the folders that wrap the whole download."""
-    while True:
-        tops = {member.path.partition("/")[0] for member in members}
-        if any(_MOODLE.match(member.path) for member in members):
-            return _moodle(members)
-        if _GRADESCOPE_INDEX in tops or _most(tops, _GRADESCOPE, ending="/"):
-            return _gradescope(members, reader)
-        if _most(tops, _CANVAS) and _attachments_differ(tops):
-            return _canvas(members)
-        if {"bot.py", "bot.toml", "makefile"} & {top.lower() for top in tops}:
-            return _plain([member.at(f"{name}/{member.path}") for member in members])
-        entries = {top for top in tops if not _ORGANISERS.fullmatch(top)}
-        if len(entries) != 1:
-            return _plain(members)
-        (name,) = entries
-        inside = [m.at(m.path[len(name) + 1 :]) for m in members if m.path.startswith(f"{name}/")]
-        if not inside:
-            return _plain(members)
-        members = inside
-
-
-def _most(tops: set[str], pattern: re.Pattern[str], *, ending: str = "") -> bool:
-    entries = [top for top in tops if pattern.match(top + ending) or not _ORGANISERS.fullmatch(top)]
-    return 2 * sum(bool(pattern.match(top + ending)) for top in entries) > len(entries)
-
-
-def _attachments_differ(tops: set[str]) -> bool:
-    """Canvas numbers each file. Names such as hw_2027_03_ada.py only look like its own."""
-    found = [match for match in map(_CANVAS.match, tops) if match and match["attachment"]]
-    return len({match["attachment"] for match in found}) == len(found)
-
-
-def _matching(
-    members: Sequence[Member], pattern: re.Pattern[str]
-) -> tuple[list[tuple[re.Match[str], Member]], list[str]]:
-    """The members that fit the pattern, with their paths cut to what follows it, and the rest."""
-    fitting, strays = [], set()
-    for member in members:
-        if found := pattern.match(member.path):
-            fitting.append((found, member.at(member.path[found.end() :])))
-        else:
-            strays.add(member.path.partition("/")[0])
-    return fitting, sorted(strays)
-
-
-def _moodle(members: Sequence[Member]) -> Download:
-    fitting, strays = _matching(members, _MOODLE)
-    handins: dict[str, Handin] = {}
-    for found, member in fitting:
-        # Only the "Default group" of a team assignment has no number.
-        student = Student(system=System.MOODLE, id=found["id"] or found["name"], name=found["name"])
-        handins.setdefault(student.id, Handin(student=student)).files.append(member)
-    return Download(list(handins.values()), strays)
-
-
-def _canvas(members: Sequence[Member]) -> Download:
-    fitting, strays = _matching(members, _CANVAS)
-    handins: dict[str, Handin] = {}
-    for found, member in sorted(fitting, key=lambda each: int(each[0]["attachment"] or 0)):
-        name = found["name"]
-        student = Student(system=System.CANVAS, id=found["id"], name=name.removeprefix("LATE_"))
-        handin = handins.setdefault(student.id, Handin(student=student))
-        handin.late |= bool(found["late"]) or name == "LATE_anon"
+def _split(members: Sequence[Member], system: System, reader: ArchiveReader) -> Download:
+    """Group the files by student, and keep each student's last attempt."""
+    matches = [(re.match(_PATTERNS[system], member.path), member) for member in members]
+    strays = {member.path.partition("/")[0] for found, member in matches if not found}
+    fitting = [(found.groupdict(""), m.at(m.path[found.end() :])) for found, m in matches if found]
+    index = next((_read_index(reader.data(m)) for m in members if m.path == _GRADESCOPE_INDEX), {})
+    parts = zip(*(found["name"].split("_")[:-1] for found, _ in fitting), strict=False)
+    title = "".join(f"{each[0]}_" for each in takewhile(lambda each: len({*each}) == 1, parts))
+    students: dict[str, dict[tuple[str, str], Handin]] = defaultdict(dict)
+    for found, member in sorted(fitting, key=lambda each: int(each[0].get("attachment") or 0)):
+        name = found["name"].removeprefix("LATE_")
+        if system is System.BLACKBOARD:
+            name = name.removeprefix(title)
+        student = Student(system=system, id=found.get("id") or name, name=name)
+        attempt = (found.get("time", ""), name)
+        handin = students[student.id].setdefault(attempt, Handin(student=student))
+        handin.late |= bool(found.get("late")) or found["name"] == "LATE_anon"
         handin.files.append(member)
-    for handin in handins.values():
-        handin.files = list(_as_first_named(handin))
-    return Download(list(handins.values()), strays)
+    handins = [_last_attempt(attempts) for attempts in students.values()]
+    for handin in handins:
+        if system is System.CANVAS:
+            handin.files = list(_as_first_named(handin))
+        elif system is System.BLACKBOARD:
+            _read_receipt(handin, reader)
+        elif isinstance(people := index.get(handin.student.name, _Submission()).submitters, list):
+            name = " & ".join(each.name for each in people if each.name) or handin.student.name
+            accounts = tuple(text for each in people for text in (each.sid, each.email) if text)
+            handin.student = replace(handin.student, name=name, accounts=accounts)
+    if system is System.GRADESCOPE:
+        handins.sort(key=lambda handin: int(handin.student.id))
+    return Download(handins, sorted(strays - {_GRADESCOPE_INDEX}))
+
+
+def _last_attempt(attempts: dict[tuple[str, str], Handin]) -> Handin:
+    times = {_read_time(time): (time, name) for time, name in attempts}
+    if len(attempts) == 1:
+        return next(iter(attempts.values()))
+    if None in times or len(times) < len(attempts):
+        both = " and ".join(f"{name} {time}".strip() for time, name in attempts)
+        raise LoadError(f"{both} have one id, and it is not clear which is later. Remove one")
+    *earlier, last = (times[time] for time in sorted(filter(None, times)))
+    attempts[last].notes += [f"the attempt of {last[0]} replaces that of {t}" for t, _ in earlier]
+    return attempts[last]
+
+
+def _read_time(text: str) -> datetime | None:
+    text = " ".join(re.findall(r"[^\W_]+", re.sub("[:_]", "", text)))
+    text = re.sub(r" (\d{3})\b", r" 0\1", text)  # Or else 105 would be read as 10:05.
+    for form in _TIMES:
+        with suppress(ValueError):
+            return datetime.strptime(text, form)
+    return None
+
+
+def _read_receipt(handin: Handin, reader: ArchiveReader) -> None:
+    """Take the name from Blackboard's receipt, which starts as in `Name: Ada King (ak12)`."""
+    for receipt in [member for member in handin.files if member.path == ".txt"]:
+        handin.files.remove(receipt)
+        text = decode_text(next(reader.chunks(receipt), b"")[:1000])
+        found = re.match(r".*?: *(.+) \((.+)\)", text)
+        if found and f"_{found[2]}".endswith(f"_{handin.student.id}"):
+            handin.student = replace(handin.student, id=found[2], name=found[1])
 
 
 def _as_first_named(handin: Handin) -> Iterator[Member]:
@@ -172,32 +229,12 @@ def _as_first_named(handin: Handin) -> Iterator[Member]:
     for member in handin.files:
         by_name.setdefault(_HANDED_AGAIN.sub("", member.path), []).append(member)
     for name, (*earlier, last) in by_name.items():
-        if last.is_archive or PurePosixPath(name).suffix.lower() in _CODE:
-            handin.notes += [f"{last.path} replaces {each.path}" for each in earlier]
-            yield last.at(name)
-        else:  # The number in weights-2.npz may be its author's own.
-            yield from [*earlier, last]
-
-
-def _gradescope(members: Sequence[Member], reader: ArchiveReader) -> Download:
-    fitting, strays = _matching(members, _GRADESCOPE)
-    index: dict[str, _Submission] = {}
-    for member in members:
-        if member.path == _GRADESCOPE_INDEX:
-            strays.remove(member.path)
-            index = _read_index(reader.data(member))
-    handins: dict[str, Handin] = {}
-    for found, member in sorted(fitting, key=lambda each: int(each[0]["id"])):
-        listed = index.get(found[0][:-1], _Submission()).submitters
-        people = [] if isinstance(listed, str) else listed
-        student = Student(
-            system=System.GRADESCOPE,
-            id=found["id"],
-            name=" & ".join(each.name for each in people if each.name) or found[0][:-1],
-            accounts=tuple(text for each in people for text in (each.sid, each.email) if text),
-        )
-        handins.setdefault(student.id, Handin(student=student)).files.append(member)
-    return Download(list(handins.values()), strays)
+        yield last.at(name)
+        if not (last.is_archive or PurePosixPath(name).suffix.lower() in _CODE):
+            # The number in weights-2.npz may be its author's own, so data has both names.
+            yield from (each for each in [*earlier, last] if each.path != name)
+            earlier = [each for each in earlier if each.path == name]
+        handin.notes += [f"{last.path} replaces {each.path}" for each in earlier]
 
 
 def _read_index(data: bytes) -> dict[str, _Submission]:
@@ -213,6 +250,7 @@ def _read_index(data: bytes) -> dict[str, _Submission]:
 def _plain(members: Sequence[Member]) -> Download:
     """Each folder is a student's. So is each file, with those that differ only in their ending."""
     handins: dict[str, Handin] = {}
+    entries: dict[str, set[str]] = defaultdict(set)
     strays = []
     for member in members:
         top, slash, rest = member.path.partition("/")
@@ -222,4 +260,9 @@ def _plain(members: Sequence[Member]) -> Download:
         name = top if slash else handin_stem(top.removesuffix(".txt"))
         student = Student(system=System.PLAIN, id=name, name=name)
         handins.setdefault(name, Handin(student=student)).files.append(member.at(rest or top))
+        entries[name].add(top + slash)
+    for name in (name for name, tops in entries.items() if len(tops) > 1):
+        handins[name].notes.append(
+            f"{' and '.join(sorted(entries[name]))} are taken as one hand-in"
+        )
     return Download(list(handins.values()), strays)

@@ -1,38 +1,45 @@
 """Filling marks into a copy of a course system's grade sheet, which keeps all else as it was."""
 
-import csv
 import html
-import io
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
-from unicodedata import normalize
 
-from compete.contest.downloads import Student, System
-from compete.platform.errors import InputError, unknown
+from compete.contest.downloads import Student
+from compete.contest.people import (
+    MOODLE_DATE,
+    count_keys,
+    describe_row,
+    holds,
+    is_worksheet,
+    match_rows,
+)
+from compete.platform.errors import InputError
+from compete.platform.tables import Row, Table, cell, words
 from compete.platform.textfiles import encoding_of, read_bytes
 
 COMMENT_START = "Bot contest: "
 """Marks our part of a comment, so that filling in a sheet again replaces that part alone."""
 
-_DELIMITERS = ",;\t|"
-_BOM = "\ufeff"
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
-_PARTICIPANT = re.compile(r"\D+?(\d+)")
-_ASSIGNMENT = re.compile(r"(?s)(.*\S) \(\d+\)")
-_MOODLE_DATE = re.compile(r"-|.*\d[:h.]\d\d.{0,12}")
-# For a sheet whose layout does not show where the marks go.
-_GRADE_HEADINGS = ("grade", "mark", "score", "bewertung", "note", "nota", "calificación", "cijfer")
-
-Row = list[str]
+_CANVAS = re.compile(r"(?s)(?P<title>.*\S) \(\d+\)")
+# Blackboard's totals are "up to" their points, and neither system takes marks in those.
+_BLACKBOARD = re.compile(
+    r"(?is)(?P<title>.*\S) \[[^:]*: *(?P<most>[\d.,]+)(?! Text)[^][]*\] *\|\d+"
+)
+_BRIGHTSPACE = re.compile(
+    r"(?is)(?P<title>.*\S) Points Grade( <\w+ MaxPoints:(?P<most>[\d.,]+).*)?"
+)
+_MARKS = re.compile(r"(grade|mark|score)s?|points|bewertung|nota|calificación|cijfer")
+_REMARKS = re.compile(r"(feedback )?(comment|remark|note|feedback)s?|")
 
 
 class Grade(NamedTuple):
     student: Student
-    mark: float
+    mark: float | None
+    """A student with no mark is still somebody's namesake."""
     comment: str
 
 
@@ -41,6 +48,8 @@ class FilledSheet:
     data: bytes
     column: str
     """The heading of the column that was filled in."""
+    key: str
+    """The headings of those that said whose each row is."""
     filled: int
     replaced: int
     """How many of those cells held something else."""
@@ -52,221 +61,142 @@ class FilledSheet:
     """Those who have a mark, but no row."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Layout:
-    header: Row
-    rows: list[Row]
-    """Those of students."""
-    match: Callable[[Row], Grade | None]
-    grade: int | None = None
-    comment: int | None = None
-    maxima: Sequence[str] = ()
-    """The row that gives each column's most."""
-
-
-def fill_sheet(path: Path, grades: Sequence[Grade], *, column: str | None = None) -> FilledSheet:
-    """The sheet with these grades, in its own encoding, separator, line ends and decimal mark."""
+def fill_sheet(
+    path: Path,
+    grades: Sequence[Grade],
+    *,
+    column: str | None = None,
+    key: str | None = None,
+    encoding: str | None = None,
+) -> FilledSheet:
+    """Put these grades in the sheet, in its own encoding, separator, line ends and decimal mark."""
     data = read_bytes(path, limit=64 << 20)
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11")):
-        raise InputError(f"{path} is a workbook or an archive. Give the sheet as CSV.")
-    encoding = encoding_of(data)
-    text = data.decode(encoding, errors="surrogateescape")
-    table, delimiter = _read_table(text.removeprefix(_BOM), path)
-    layout = _layout([row for row in table if any(map(str.strip, row))], grades)
-    at = _grade_column(layout, column, path)
-    maximum = layout.maxima[at].strip() if at < len(layout.maxima) else ""
-    numbers = [maximum, *(cell for row in layout.rows for cell in row)]
-    decimal = next(
-        (found[1][0] for c in numbers if (found := _NUMBER.fullmatch(c)) and found[1]), "."
-    )
+    encoding = encoding or encoding_of(data)
+    try:
+        text = data.decode(encoding, errors="surrogateescape")
+    except UnicodeError:
+        raise InputError(f"{path} is not in {encoding}. Give another --encoding.") from None
+    table = Table(text, source=str(path), rate=_rate_header, wanted=[column, key])
+    everything = list(table)
+    rows = list(filter(table.is_record, everything))
+    if len(table.header) < 2 or not rows:
+        raise InputError(f"{path} is not a sheet: it needs a header with two columns, and a row.")
+    # Canvas's lib/gradebook_exporter.rb writes rows with no ID above those of the students.
+    above: list[Row] = []
+    while rows and words(table.header[1]) == "id" and not cell(rows[0], 1):
+        above.append(rows.pop(0))
+    at, most = _marks_column(table, rows, above=above, wanted=column)
+    maximum = float(most.replace(",", ".")) if _NUMBER.fullmatch(most) else None
+    numbers = map(_NUMBER.fullmatch, [most, *(each.strip() for row in rows for each in row)])
+    usual = "," if table.delimiter == ";" else "."
+    decimal = next((found[1][0] for found in numbers if found and found[1]), usual)
+    comment = _comment_column(table, rows)
 
-    used, blank_rows, replaced = [], [], 0
-    for row in layout.rows:
-        if (grade := layout.match(row)) is None:
-            blank_rows.append(", ".join(cell.strip() for cell in row[:2] if cell.strip()))
-            continue
-        used.append(grade.student)
-        row += [""] * (len(layout.header) - len(row))
-        before, row[at] = row[at].strip(), f"{grade.mark:.2f}".replace(".", decimal)
-        replaced += before not in ("", row[at])
-        if layout.comment is not None and layout.comment != at:
-            row[layout.comment] = _with_comment(row[layout.comment], grade.comment)
-    if not used:
+    matching = match_rows(table, rows, [grade.student for grade in grades], key=key)
+    if not matching.columns:
         raise InputError(
-            f"No row of {path} matches a hand-in. Is it the sheet of the assignment that was "
-            "collected?"
+            f"No row of {path} matches a hand-in. If it is this class's sheet, say which column "
+            f"tells whose row it is, with --key: {table.named(range(len(table.header)))}."
         )
-
-    out = io.StringIO()
-    out.write(_BOM if text.startswith(_BOM) else "")
-    line_end = re.search(r"\r\n|\n|\r", text)
-    csv.writer(
-        out, delimiter=delimiter, lineterminator=line_end[0] if line_end else "\n"
-    ).writerows(table)
-    return FilledSheet(
-        data=out.getvalue().encode(encoding, errors="surrogateescape"),
-        column=layout.header[at],
-        filled=len(used),
-        replaced=replaced,
-        maximum=float(maximum.replace(",", ".")) if _NUMBER.fullmatch(maximum) else None,
-        blank_rows=blank_rows,
-        missing=[grade.student for grade in grades if grade.student not in used],
-    )
-
-
-def _read_table(text: str, path: Path) -> tuple[list[Row], str]:
-    """The rows, split at the separator that gives most of them the same, greatest width."""
-    readings = []
-    for delimiter in _DELIMITERS:
-        try:
-            table = list(
-                csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    if at in matching.columns:
+        raise InputError(f"{table.named([at])} says whose row it is, so it cannot take the marks.")
+    blank_rows, replaced = [], 0
+    for row, owner in zip(rows, matching.owners, strict=True):
+        if owner is None or (mark := grades[owner].mark) is None:
+            blank_rows.append(describe_row(row))
+            continue
+        if maximum is not None and round(mark, 2) > maximum:
+            raise InputError(
+                f"In {path}, {table.named([at])} is out of {maximum:g}, but a mark is {mark:g}. "
+                "Make the scheme and the column agree."
             )
-        except csv.Error:
-            continue
-        widths = Counter(len(row) for row in table if len(row) > 1)
-        readings += [((count, width), table, delimiter) for width, count in widths.items()]
-    if not readings:
-        raise InputError(f"{path} is not a sheet in CSV, or has a quote that is never closed.")
-    _, table, delimiter = max(readings, key=lambda reading: reading[0])
-    return table, delimiter
-
-
-def _layout(table: list[Row], grades: Sequence[Grade]) -> _Layout:
-    """Tell whose sheet it is by its shape, since headings are translated."""
-    # A title above the header fills few of its cells.
-    counts = [sum(map(bool, row)) for row in table]
-    least = max([2, *counts]) / 2
-    start = next((at for at, count in enumerate(counts) if count > least), 0)
-    header, *rows = table[start:] or [[]]
-    rows = [row for row in rows if row != header]
-    systems = {grade.student.system for grade in grades}
-    if "id" in map(_plain, header) and (
-        System.CANVAS in systems or "section" in map(_plain, header)
-    ):
-        return _canvas(header, rows, grades)
-    participants = [row for row in rows if _PARTICIPANT.fullmatch(row[0].strip())]
-    is_moodles = System.MOODLE in systems or "maximum grade" in map(_plain, header)
-    if is_moodles and 2 * len(participants) > len(rows):
-        return _moodle(header, participants, grades)
-    return _Layout(header=header, rows=rows, match=_by_any_cell(rows, grades))
-
-
-def _canvas(header: Row, rows: list[Row], grades: Sequence[Grade]) -> _Layout:
-    """Canvas's lib/gradebook_exporter.rb writes rows with no ID above those of the students."""
-    number = [_plain(cell) for cell in header].index("id")
-    students = [row for row in rows if _cell(row, number)]
-    above = [[cell.strip() for cell in row] for row in rows if not _cell(row, number)]
-    maxima = [row for row in above if any(map(_NUMBER.fullmatch, row))]
-    columns = [at for at, heading in enumerate(header) if _ASSIGNMENT.fullmatch(heading.strip())]
-    if maxima:  # A total's heading may end in a year, but it has no points of its own.
-        columns = [at for at in columns if _NUMBER.fullmatch(_cell(maxima[0], at))]
-    empty = [at for at in columns if all(_cell(row, at) in ("", "N/A", "EX") for row in students)]
-    columns = empty if len(columns) > 1 else columns
-    by_id = {grade.student.id: grade for grade in grades if grade.student.system is System.CANVAS}
-    return _Layout(
-        header=header,
-        rows=students,
-        match=(lambda row: by_id.get(_cell(row, number).removesuffix(".0")))
-        if by_id
-        else _by_any_cell(students, grades),
-        grade=columns[0] if len(columns) == 1 else None,
-        maxima=maxima[0] if maxima else (),
+        row += [""] * (len(table.header) - len(row))
+        before, row[at] = row[at].strip(), f"{mark:.2f}".replace(".", decimal)
+        replaced += before not in ("", row[at])
+        if comment is not None and comment != at:
+            row[comment] = _with_comment(row[comment], grades[owner].comment)
+    absent = (each for place, each in enumerate(grades) if place not in matching.owners)
+    return FilledSheet(
+        data=table.written(everything).encode(encoding, errors="surrogateescape"),
+        column=table.named([at]),
+        key=table.named(matching.columns),
+        filled=len(rows) - len(blank_rows),
+        replaced=replaced,
+        maximum=maximum,
+        blank_rows=blank_rows,
+        missing=[grade.student for grade in absent if grade.mark is not None],
     )
 
 
-def _moodle(header: Row, rows: list[Row], grades: Sequence[Grade]) -> _Layout:
-    """In mod/assign/gradingtable.php, the maximum follows the grade, and comments come last."""
-    columns = [[_cell(row, at) for row in rows] for at in range(len(header))]
-    headings = [_plain(heading) for heading in header]
-    constant = [at for at, cells in enumerate(columns) if len(set(cells)) == 1]
-    maxima = [at for at in constant if at > 1 and _NUMBER.fullmatch(columns[at][0])]
-    grade = headings.index("grade") if "grade" in headings else maxima[-1] - 1 if maxima else None
-    has_maximum = grade is not None and grade + 1 in maxima
-    # With comments switched off, the last column is the date of the grade.
-    dated = [all(map(_MOODLE_DATE.fullmatch, cells)) for cells in columns]
-    comment = len(header) - 1 if dated[-2:] == [True, False] else None
-    if "feedback comments" in headings:
-        comment = headings.index("feedback comments")
-
-    # A team's folder has the team's name and number, and that number may be a student's too.
-    by_name = {_letters(grade.student.name): grade for grade in grades}
-    found = [len(by_name.keys() & set(map(_letters, cells))) for cells in columns]
-    teams = [at for at, count in enumerate(found) if at > 1 and 2 * count > len(by_name) > 0]
-    by_id = {grade.student.id: grade for grade in grades if grade.student.system is System.MOODLE}
-
-    def match(row: Row) -> Grade | None:
-        if teams and found[teams[0]] > found[1]:
-            return by_name.get(_letters(_cell(row, teams[0])))
-        return by_id.get(re.split(r"\D", row[0].strip())[-1])
-
-    return _Layout(
-        header=header,
-        rows=rows,
-        match=match if by_id else _by_any_cell(rows, grades),
-        grade=grade,
-        comment=comment,
-        maxima=rows[0][1:] if has_maximum else (),
-    )
+def _rate_header(cells: Row) -> tuple[int, int]:
+    known = count_keys(cells) + sum(bool(_MARKS.fullmatch(words(each))) for each in cells)
+    filled = sum(bool(each.strip()) for each in cells)
+    return known * (filled > 1), filled
 
 
-def _by_any_cell(rows: Sequence[Row], grades: Sequence[Grade]) -> Callable[[Row], Grade | None]:
-    """Match on the column that names most students: by number, address or name."""
-    known: dict[str, set[Grade]] = {}
-    for grade in grades:
-        student = grade.student
-        for text in (student.id, student.name, *student.accounts):
-            known.setdefault(_letters(text), set()).add(grade)
-    unique = {text: each.pop() for text, each in known.items() if text and len(each) == 1}
-
-    def matches(at: int) -> dict[str, Grade]:
-        cells = Counter(_letters(_cell(row, at)) for row in rows)
-        return {
-            cell: unique[cell] for cell, count in cells.items() if count == 1 and cell in unique
-        }
-
-    at = max(range(max(map(len, rows), default=1)), key=lambda at: len(matches(at)))
-    best = matches(at)
-    return lambda row: best.get(_letters(_cell(row, at)))
-
-
-def _grade_column(layout: _Layout, wanted: str | None, path: Path) -> int:
-    headings = [_plain(heading) for heading in layout.header]
-    if wanted is None:
-        if layout.grade is not None:
-            return layout.grade
-        fitting = [at for at, heading in enumerate(headings) if heading in _GRADE_HEADINGS]
+def _marks_column(
+    table: Table, rows: Sequence[Row], *, above: Sequence[Row], wanted: str | None
+) -> tuple[int, str]:
+    """Choose the one column that can take marks, or raise. Give the most that it takes too."""
+    maxima, titled, plain, spare = {}, [], [], []
+    worksheet = is_worksheet(table, rows)
+    for at, heading in enumerate(map(str.strip, table.header)):
+        found = _BLACKBOARD.fullmatch(heading) or _BRIGHTSPACE.fullmatch(heading)
+        beside = {cell(row, at + 1) for row in rows if cell(row, 0)[-1:].isdecimal()}
+        if found:
+            maxima[at] = found["most"] or ""
+        elif found := _CANVAS.fullmatch(heading):
+            # A total's heading may end in a year, but it has no points of its own.
+            points = [cell(row, at) for row in above if any(map(_NUMBER.fullmatch, row))]
+            if all(map(_NUMBER.fullmatch, points)):
+                maxima[at] = "".join(points[:1])
+        elif (
+            worksheet
+            and at
+            and len(beside) == 1
+            and re.fullmatch(r"(?s)\d+[.,]\d+|.+\n.+", min(beside))
+        ):
+            maxima[at] = beside.pop()  # In gradingtable.php, the maximum or the scale comes next.
+        if found and words(found["title"]) == words(wanted or ""):
+            titled.append(at)
+        if _MARKS.fullmatch(words(heading)):
+            plain.append(at)
+        elif not (holds(heading) or _REMARKS.fullmatch(words(heading)) or worksheet):
+            spare += [at] * (not any(cell(row, at) for row in rows))
+    if wanted is not None:
+        choices = titled or [table.column(wanted)]
+    elif worksheet and plain:
+        choices = plain
     else:
-        titles = [found[1] if (found := _ASSIGNMENT.fullmatch(each)) else "" for each in headings]
-        fitting = [at for at, each in enumerate(headings) if _plain(wanted) in (each, titles[at])]
-        if not fitting:
-            raise unknown("column", wanted, layout.header)
-    if len(fitting) != 1:
-        choices = [layout.header[at] for at in fitting]
-        choices = choices or list(filter(_ASSIGNMENT.fullmatch, layout.header)) or layout.header
+        choices = sorted({*maxima, *plain, *(spare if plain else ())})
+    if len(choices) != 1:
         raise InputError(
-            f"Say which column of {path} takes the marks, with --column: "
-            f"{', '.join(map(repr, choices))}."
+            f"Say which column of {table.source} takes the marks, with --column: "
+            f"{table.named(choices or range(len(table.header)))}."
         )
-    return fitting[0]
+    most = maxima.get(at := choices[0], "")
+    if "\n" in most or words(cell(table.header, at + 1)) == "scale":
+        raise InputError(
+            f"In {table.source}, {table.named([at])} takes the words of a scale, and Moodle "
+            "ignores a number there. Grade the assignment in points, and download the sheet again."
+        )
+    return at, most
 
 
-def _with_comment(cell: str, comment: str) -> str:
+def _comment_column(table: Table, rows: Sequence[Row]) -> int | None:
+    """Find Moodle's comments, which follow the date of the grade unless they are switched off."""
+    if not is_worksheet(table, rows):
+        return None
+    headings = list(map(words, table.header))
+    if "feedback comments" in headings or headings[0] == "identifier":
+        return headings.index("feedback comments") if "feedback comments" in headings else None
+    last = len(headings) - 1
+    dated = [all(MOODLE_DATE.fullmatch(cell(row, at)) for row in rows) for at in (last - 1, last)]
+    return last if dated == [True, False] else None
+
+
+def _with_comment(present: str, comment: str) -> str:
     """Moodle takes a comment as HTML, which also lets any encoding hold any letter."""
-    theirs = cell.partition(COMMENT_START)[0].rstrip()
+    theirs = present.partition(COMMENT_START)[0].rstrip()
     ours = html.escape(comment, quote=False).encode("ascii", "xmlcharrefreplace").decode()
     return f"{theirs} {COMMENT_START}{ours}".lstrip()
-
-
-def _cell(row: Row, at: int) -> str:
-    return row[at].strip() if at < len(row) else ""
-
-
-def _plain(text: str) -> str:
-    return " ".join(normalize("NFKC", text).casefold().split())
-
-
-def _letters(text: str) -> str:
-    """A name in any order, without the punctuation that a file's name may have lost."""
-    words = re.findall(r"[^\W_]+", re.sub(r"['’]", "", _plain(text)))
-    return " ".join(words if "@" in text else sorted(words))

@@ -1,21 +1,19 @@
 """Reading results from a sheet, as people head it and as spreadsheets save it."""
 
-import csv
-import io
 import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from operator import itemgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from compete.leaderboard.reports import from_cell
 from compete.leaderboard.wording import counted
 from compete.platform.errors import InputError
+from compete.platform.tables import Row, Table, words
 from compete.platform.values import brief
 
 log = logging.getLogger(__name__)
@@ -28,8 +26,6 @@ _Kind: TypeAlias = Literal["first_score", "result", "winner", "scores"]
 COLUMNS = ("first", "second", "first_score")
 LONGEST_NAME = 200
 
-_DELIMITERS = ",;\t|"
-_TITLE_LINES = 100
 _BLANK = re.compile(r"[\s\u200b\ufeff]*")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _DASH = re.compile("(?<![eE])[-:‐–—−]")
@@ -52,59 +48,52 @@ class _Layout(NamedTuple):
     columns: tuple[int, ...]
 
 
-class _Header(NamedTuple):
-    line: int
-    delimiter: str
-    names: list[str]
+def read_results_file(text: str, *, source: str, columns: Sequence[str] = ()) -> list[ResultRow]:
+    """Read every result in a file's text. The first bad row is an error that names its line.
 
-
-def read_results_file(text: str, *, source: str) -> list[ResultRow]:
-    """Every result in a file's text. The first bad row is an error that names its line."""
-    header, layout = _find_header(text, source)
-    parser = _RowParser(header.names, layout)
-    lines = islice(io.StringIO(text), header.line, None)
-    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
-    rows, read = [], 0
+    `columns` are the headings of the two names, and then of the result or of the two scores.
+    """
+    table = Table(text, source=source, rate=_rate_header, wanted=columns)
+    names = _headings(table.header)
+    layouts = _layouts(names)
+    if columns:
+        chosen = tuple(map(table.column, columns))
+        layouts = [_Layout("result" if len(chosen) == 3 else "scores", chosen)]
+    if len(layouts) != 1:
+        lacking = ", ".join(each for each in COLUMNS if each not in names)
+        rivals = sorted({*layouts[0].columns} ^ {*layouts[1].columns}) if layouts else []
+        problem = (
+            f"has two columns for one thing: {table.named(rivals)}"
+            if layouts
+            else f"needs a header with the columns {', '.join(COLUMNS)}: it lacks {lacking}"
+        )
+        raise InputError(f"{source} {problem}. Name each side and the result with --column.")
+    layout = layouts[0]
+    parser = _RowParser(table, layout)
     try:
-        for cells in reader:
-            if row := parser.parse(cells):
-                rows.append(row)
-            read = reader.line_num
-    except (ValueError, csv.Error) as error:
-        line = header.line + read + 1
-        raise InputError(f"{source}, line {line}: {error}. Nothing was imported.") from None
+        rows = parser.read()
+    except ValueError as error:
+        place = "" if isinstance(error, InputError) else f"{source}, line {table.line}: "
+        raise InputError(f"{place}{str(error).rstrip('.')}. Nothing was imported.") from None
     if parser.unfinished:
         log.warning(
             "Note: left out %s of %s: unfinished.", counted(parser.unfinished, "row"), source
         )
     if layout.kind == "result" and layout.columns[0] > layout.columns[1]:
-        first = header.names[layout.columns[0]].replace("_", " ")
+        first = names[layout.columns[0]].replace("_", " ")
         log.warning("Note: in %s, 1-0 is taken to mean that %s won.", source, first)
     if not rows:
         raise InputError(f"{source} has no results under its header.")
     return rows
 
 
-def _find_header(text: str, source: str) -> tuple[_Header, _Layout]:
-    if text.startswith(("PK\x03\x04", "ÐÏ\x11")):
-        raise InputError(f"{source} is a workbook or an archive. Save its sheet as CSV first.")
-    lacking = list(COLUMNS)
-    for header in _possible_headers(text):
-        try:
-            if layout := _layout(header.names):
-                return header, layout
-        except ValueError as error:
-            raise InputError(f"{source}, line {header.line}: {error}.") from None
-        lacking = min(lacking, [each for each in COLUMNS if each not in header.names], key=len)
-    raise InputError(
-        f"{source} needs a header with the columns {', '.join(COLUMNS)}: "
-        f"it lacks {', '.join(lacking)}. These serve too: White, Black, Result; "
-        "Home, Away, Home score, Away score; Player 1, Player 2, Winner."
-    )
+def _rate_header(cells: Row) -> int:
+    names = _headings(cells)
+    return len(COLUMNS) if _layouts(names) else len({*COLUMNS} & {*names})
 
 
-def _layout(names: Sequence[str]) -> _Layout | None:
-    """What a row of headings means, if it is one. Raises ValueError if it is ambiguous."""
+def _layouts(names: Sequence[str]) -> list[_Layout]:
+    """List what a row of headings may mean. Two meanings are enough to refuse it."""
     is_own = set(COLUMNS) <= set(names)
     found: dict[tuple[str, int | None], list[int]] = defaultdict(list)
     for column, name in enumerate(names):
@@ -125,88 +114,82 @@ def _layout(names: Sequence[str]) -> _Layout | None:
     for kind, roles in choices:
         columns = [found[role] for role in [("name", 0), ("name", 1), *roles]]
         if all(columns):
-            for one, other, *_ in (each for each in columns if len(each) > 1):
-                both = " and ".join(dict.fromkeys([names[one], names[other]]))
-                raise ValueError(f"two columns are named {both}")
-            return _Layout(kind, tuple(each[0] for each in columns))
-    return None
+            return [_Layout(kind, each) for each in islice(product(*columns), 2)]
+    return []
 
 
 def _role(heading: str) -> tuple[str, int | None] | None:
-    """What a column holds, and for which side."""
-    words = _WORD.findall(heading)
-    sides = {_SIDES[word] for word in words if word in _SIDES}
-    kinds = {_KINDS.get(word, "") for word in words if word not in _SIDES} - {"name"}
-    if not words or "" in kinds or len(sides) > 1 or len(kinds) > 1:
+    """Say what a column holds, and for which side."""
+    parts = _WORD.findall(heading)
+    sides = {_SIDES[word] for word in parts if word in _SIDES}
+    kinds = {_KINDS.get(word, "") for word in parts if word not in _SIDES} - {"name"}
+    if not parts or "" in kinds or len(sides) > 1 or len(kinds) > 1:
         return None
     return next(iter(kinds), "name"), next(iter(sides), None)
 
 
-def _possible_headers(text: str) -> Iterator[_Header]:
-    for number, line in enumerate(islice(io.StringIO(text), _TITLE_LINES), start=1):
-        for delimiter in _DELIMITERS:
-            with suppress(csv.Error):
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                yield _Header(number, delimiter, _headings(cells))
-
-
 def _headings(cells: Sequence[str]) -> list[str]:
-    words = ("_".join(re.findall(r"[^\W_]+", cell.casefold())) for cell in cells)
-    return ["first_score" if each == "firstscore" else each for each in words]
+    return [words(each).replace(" ", "_").replace("firstscore", "first_score") for each in cells]
 
 
 class _RowParser:
     """Raises ValueError, with what is wrong, for a row that is neither a result nor blank."""
 
-    def __init__(self, names: list[str], layout: _Layout) -> None:
+    def __init__(self, table: Table, layout: _Layout) -> None:
         self.unfinished = 0
-        self._names, self._layout = names, layout
-        self._pick = itemgetter(*layout.columns)
-        self._read_result = cache(self._result)
-        self._is_our_export = {"seat_0_bot", "rated", "status", "pool"} <= set(names)
-        self._plain_width = len(names) if all(names) and not self._is_our_export else None
+        self._table, self._names, self._layout = table, _headings(table.header), layout
+        self._is_our_export = {"seat_0_bot", "rated", "status", "pool"} <= set(self._names)
         self._pool: str | None = None
         # A large file holds the same few names and scores over and over.
         self._bots: dict[str, str] = {}
         self._scores: dict[object, float] = {}
-        self._first, self._second, *result = layout.columns
-        self._result_cells = itemgetter(*result)
+        self._result_cells = itemgetter(*layout.columns[2:])
+        self._read_result = cache(self._result)
 
-    def parse(self, cells: list[str]) -> ResultRow | None:
-        if len(cells) == self._plain_width:
+    def read(self) -> list[ResultRow]:
+        rows = []
+        one, other = self._layout.columns[:2]
+        bots, scores, result_cells = self._bots, self._scores, self._result_cells
+        width = len(self._names) if all(self._names) and not self._is_our_export else None
+        for cells in self._table:
+            if len(cells) == width:
+                first, second = bots.get(cells[one]), bots.get(cells[other])
+                score = scores.get(result_cells(cells))
+                if first and second and first != second and score is not None:
+                    rows.append((first, second, score))
+                    continue
             try:
-                first, second = self._bots[cells[self._first]], self._bots[cells[self._second]]
-                if first != second:
-                    return first, second, self._scores[self._result_cells(cells)]
-            except KeyError:
-                pass
-        return self._parse_new(cells)
+                if row := self._parse(cells):
+                    rows.append(row)
+            except ValueError:
+                # Files that were joined together have a header each.
+                is_header = _headings(cells[: len(self._names)]) == self._names
+                if not (is_header or _BLANK.fullmatch("".join(cells))):
+                    raise
+        return rows
 
-    def _parse_new(self, cells: list[str]) -> ResultRow | None:
-        try:
-            if not self._fit(cells):
-                return None
-            picked = self._pick(cells)
-            first, second = self._name(picked[0]), self._name(picked[1])
-            if first == second:
-                raise ValueError(f"{brief(first)} is on both sides")
-            kind = self._layout.kind
-            starts_with_letter = picked[2][:1] > "9"  # Of any alphabet. Scores start with less.
-            if may_be_a_name := kind == "winner" or (kind == "result" and starts_with_letter):
-                winner = _plain(from_cell(picked[2].strip()))
-                named = [winner == _plain(first), winner == _plain(second)]
-                if named[0] != named[1]:
-                    return first, second, float(named[0])
-            if (score := self._read_result(picked[2:])) is not None:
-                if not may_be_a_name:
-                    self._scores[self._result_cells(cells)] = score
-                return first, second, score
+    def _parse(self, cells: Row) -> ResultRow | None:
+        if not self._fit(cells):
+            return None
+        kind, columns = self._layout
+        one, other, *result = (cells[at] for at in columns)
+        first, second = self._name(one), self._name(other)
+        if first == second:
+            raise ValueError(f"{brief(first)} is on both sides")
+        starts_with_letter = (
+            result[0].lstrip()[:1] > "9"
+        )  # Of any alphabet. Scores start with less.
+        if may_be_a_name := kind == "winner" or (kind == "result" and starts_with_letter):
+            winner = _plain(from_cell(result[0].strip()))
+            named = [winner == _plain(first), winner == _plain(second)]
+            if named[0] != named[1]:
+                return first, second, float(named[0])
+        if (score := self._read_result(*result)) is None:
             self.unfinished += 1
-        except ValueError:
-            # Files that were joined together have a header each.
-            if not _BLANK.fullmatch("".join(cells)) and _layout(_headings(cells)) != self._layout:
-                raise
-        return None
+            return None
+        if not may_be_a_name:
+            self._scores[self._result_cells(cells)] = score
+        return first, second, score
 
     def _name(self, cell: str) -> str:
         return self._bots.get(cell) or self._bots.setdefault(cell, read_name(cell))
@@ -222,7 +205,7 @@ class _RowParser:
         cells += [""] * (width - len(cells))
         return not self._is_our_export or self._counts(dict(zip(self._names, cells, strict=False)))
 
-    def _result(self, cells: tuple[str, ...]) -> float | None:
+    def _result(self, *cells: str) -> float | None:
         """The first side's score, or None for an unfinished match."""
         kind, columns = self._layout
         text, heading = _plain(cells[0]), self._names[columns[2]]
@@ -232,14 +215,14 @@ class _RowParser:
             return _higher(*cells)
         if text == "*" or (text == "0-0" and "white" in self._names):  # Neither player came.
             return None
-        words = _DRAWS | (_VERDICTS if kind == "result" else {})
+        verdicts = _DRAWS | (_VERDICTS if kind == "result" else {})
         for column, score in zip(columns, (1.0, 0.0), strict=False):  # Such as "Home", or "H".
-            name = _WORD.findall(self._names[column])
+            name = _WORD.findall(self._names[column]) or ["?"]
             side = next((word for word in name if word in _SIDES), name[0])
             short = [side, side[0]] if kind == "winner" or not side.isdecimal() else []
-            words = dict.fromkeys(["".join(name), f"{side}wins", *short], score) | words
-        if text in words:
-            return words[text]
+            verdicts = dict.fromkeys(["".join(name), f"{side}wins", *short], score) | verdicts
+        if text in verdicts:
+            return verdicts[text]
         if kind == "winner":
             raise ValueError(f"the winner must be one of the two, or draw, not {brief(cells[0])}")
         return (

@@ -4,24 +4,17 @@ from pathlib import Path
 
 from compete.platform.errors import InputError
 
-_ENCODINGS = (
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "cp1251",
-    "koi8-r",
-    "cp932",
-    "euc-jp",
-)
-"""What is looked for besides UTF-8. With a longer list, a short file is often mistaken."""
-_SAMPLE = 1 << 16
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = (*_UNICODE, "cp1252", "cp1251", "koi8-r", "cp932", "euc-jp")
+"""With a longer list, a short file is often mistaken."""
 
 
-def read_text(path: Path, *, limit: int = 4 << 20) -> str:
-    """A file's text, whatever its encoding and line endings. `limit` is in bytes."""
-    return decode_text(read_bytes(path, limit=limit))
+def read_text(path: Path, *, limit: int = 4 << 20, encoding: str | None = None) -> str:
+    """Read a file's text, whatever its encoding and line endings. `limit` is in bytes."""
+    try:
+        return decode_text(read_bytes(path, limit=limit), encoding=encoding)
+    except UnicodeError:
+        raise InputError(f"{path} is not in {encoding}. Give another --encoding.") from None
 
 
 def read_bytes(path: Path, *, limit: int) -> bytes:
@@ -36,22 +29,14 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
     return data
 
 
-def decode_text(data: bytes) -> str:
-    """Text in UTF-8, or else in the encoding that chardet finds. Lines end in LF."""
-    text = data.decode(encoding_of(data), errors="replace")
+def decode_text(data: bytes, *, encoding: str | None = None) -> str:
+    """Decode text in the encoding that is given, or else that chardet finds. Lines end in LF."""
+    text = data.decode(encoding) if encoding else data.decode(encoding_of(data), errors="replace")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def encoding_of(data: bytes) -> str:
-    start = 0
-    try:
-        if 0 not in data[:200]:  # UTF-16 with no byte-order mark can otherwise pass for UTF-8.
-            data.decode()
-            return "utf-8"
-    except UnicodeDecodeError as error:
-        # In a long file, the first line that tells anything may come late.
-        start = data.rfind(b"\n", 0, error.start) + 1
     import chardet  # Every bot's process imports this module, and few need the library.
 
-    found = chardet.detect(data[start : start + _SAMPLE], include_encodings=_ENCODINGS)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
     return found["encoding"] or "utf-8"

@@ -27,6 +27,13 @@ from compete.platform.limits import read_limits
     metavar="FILE...",
     type=click.Path(exists=True, path_type=Path),
 )
+@click.option(
+    "--from",
+    "system",
+    type=click.Choice([each.value for each in System], case_sensitive=False),
+    metavar="SYSTEM",
+    help=f"One of {', '.join(System)}. [default: by the files' names]",
+)
 @click.option("--late", is_flag=True, help="What is new or changed in these files is late.")
 @click.option("--anonymous", is_flag=True, help="Give the bots pseudonyms, now and from now on.")
 @click.option("--game", help="The game that the bots must play. [default: any]")
@@ -38,6 +45,7 @@ from compete.platform.limits import read_limits
 def command(
     *,
     files: tuple[Path, ...],
+    system: str | None,
     late: bool,
     anonymous: bool,
     game: str | None,
@@ -49,12 +57,12 @@ def command(
 ) -> None:
     """Unpack a class's hand-ins into bots/, build them, and try each in the sandbox.
 
-    FILE is a download from Moodle, Canvas or Gradescope, or a folder or an archive with an entry
-    for each student. The exit status is 0 even if some hand-ins fail.
+    FILE is a course system's download, or a folder or an archive with an entry for each student.
+    The exit status is 0 even if some hand-ins fail.
     """
     with (
         flags.environment(bots=bots_dir, db=db) as environment,
-        open_downloads(files, bots=bots_dir) as download,
+        open_downloads(files, bots=bots_dir, system=System(system) if system else None) as download,
     ):
         rules = environment.registry.game(game, options) if game else None
         collector = Collector(
@@ -73,9 +81,12 @@ def command(
         say(f"Files left out, as they are nobody's hand-in: {strays}.", err=True)
     rows = [_row(result, collector.register) for result in results]
     missing = Counter(filter(None, (result.missing_library for result in results)))
+    system = ", ".join(dict.fromkeys(handin.student.system for handin in download.handins))
     if as_json:
-        print_json({"submissions": rows, "missing_libraries": dict(missing.most_common())})
+        libraries_missed = dict(missing.most_common())
+        print_json({"system": system, "submissions": rows, "missing_libraries": libraries_missed})
         return
+    say(f"Read as a download from: {system}. --from chooses another system.\n")
     _print(results, rows)
     if missing:
         libraries = ", ".join(f"{name} ({count})" for name, count in missing.most_common())

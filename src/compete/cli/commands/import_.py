@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from compete.cli.flags import db_flag, json_flag
+from compete.cli.flags import db_flag, encoding_flag, json_flag
 from compete.cli.matches import print_matches_json
 from compete.cli.output import say
 from compete.leaderboard.wording import counted
@@ -30,9 +30,26 @@ _LARGEST_FILE = 512 << 20
     "--game", metavar="NAME", help="Any label for the results. [default: the file's name]"
 )
 @click.option("--again", is_flag=True, help="Import even what has been imported before.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME",
+    help="Give it for each side's name, then for the result or for each side's score.",
+)
+@encoding_flag
 @db_flag
 @json_flag
-def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_json: bool) -> None:
+def command(
+    *,
+    files: Sequence[Path],
+    game: str | None,
+    again: bool,
+    columns: Sequence[str],
+    encoding: str | None,
+    db: Path,
+    as_json: bool,
+) -> None:
     """Rate results from elsewhere.
 
     FILE is PGN, a match in a game's own format, or CSV with two names and a result: first, second
@@ -43,8 +60,13 @@ def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_j
 
     if game is not None and not (game.strip() and game.isprintable()):
         raise InputError(f"--game needs a name, not {game!r}.")
+    if len(columns) not in (0, 3, 4) or len(set(columns)) < len(columns):
+        raise InputError("Give --column for each side's name, then for the result or each score.")
     registry = Registry()
-    contents = [_read(path, game=game, registry=registry) for path in files]
+    contents = [
+        _read(path, game=game, registry=registry, columns=columns, encoding=encoding)
+        for path in files
+    ]
     runs = []
     with Store(db, create=True) as store:
         with store.transaction():
@@ -71,7 +93,14 @@ def command(files: Sequence[Path], game: str | None, again: bool, db: Path, as_j
             _print_standings(store, runs)
 
 
-def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[ResultRow]":
+def _read(
+    path: Path,
+    *,
+    game: str | None,
+    registry: Registry,
+    columns: Sequence[str],
+    encoding: str | None,
+) -> "Match | list[ResultRow]":
     from compete.leaderboard.pgn import is_pgn, read_pgn
     from compete.leaderboard.results_file import read_results_file
 
@@ -80,9 +109,10 @@ def _read(path: Path, *, game: str | None, registry: Registry) -> "Match | list[
             if game not in (None, form.game):
                 raise InputError(f"{path} is a match of {form.game}, not of {game}.")
             return form.read(path)
-    text = read_text(path, limit=_LARGEST_FILE)
-    read = read_pgn if path.suffix.lower() == ".pgn" or is_pgn(text) else read_results_file
-    return read(text, source=str(path))
+    text = read_text(path, limit=_LARGEST_FILE, encoding=encoding)
+    if path.suffix.lower() == ".pgn" or is_pgn(text):
+        return read_pgn(text, source=str(path))
+    return read_results_file(text, source=str(path), columns=columns)
 
 
 def _print_standings(store: Store, runs: Sequence[int | None]) -> None:

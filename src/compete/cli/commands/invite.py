@@ -19,6 +19,8 @@ from compete.tournament.config import read_config
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A file with a name on each line, or a CSV sheet with a column of names.",
 )
+@click.option("--column", metavar="NAME", help="The roster's column of names. [default: found]")
+@flags.encoding_flag
 @click.option("--organiser", is_flag=True, help="They may run the contest, and see every bot.")
 @click.option(
     "--replace", is_flag=True, help="Give those who have a link a new one. The old one ends."
@@ -34,6 +36,8 @@ def command(
     *,
     names: tuple[str, ...],
     roster: Path | None,
+    column: str | None,
+    encoding: str | None,
     organiser: bool,
     replace: bool,
     deadline: str | None,
@@ -56,7 +60,8 @@ def command(
 
     url = url and read_url(url)
     until = None if deadline is None else _read_deadline(deadline)
-    wanted = [*map(read_name, names), *(read_roster(roster) if roster else ())]
+    listed = read_roster(roster, column=column, encoding=encoding) if roster else ()
+    wanted = [*map(read_name, names), *listed]
     if not (wanted or organiser):
         raise InputError("Name somebody to invite, or give a file of names with --roster.")
     wanted = list(dict.fromkeys(wanted or ["organiser"]))

@@ -1,6 +1,7 @@
 """`compete marks`"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,8 @@ import click
 from compete.cli import flags
 from compete.cli.class_runs import how_to_play
 from compete.cli.output import print_json, print_table, say
-from compete.contest.sheets import Grade, fill_sheet
+from compete.contest.people import read_teams
+from compete.contest.sheets import FilledSheet, Grade, fill_sheet
 from compete.leaderboard.wording import counted, describe_pool, number
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store
@@ -26,6 +28,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--sheet", type=_FILE, help="The course system's grade sheet, as CSV.")
 @click.option("-o", "--output", type=_FILE, help="The filled copy of --sheet, or else a plain CSV.")
 @click.option("--column", metavar="NAME", help="The sheet's column for marks. [default: found]")
+@click.option("--key", metavar="NAME", help="Its column for whose row it is. [default: found]")
+@click.option("--teams", type=_FILE, help="A CSV of people and teams. Members get the team's mark.")
+@flags.encoding_flag
 @click.option("--game", help="[default: the game last played]")
 @flags.pool_flag
 @flags.bots_flag
@@ -36,6 +41,9 @@ def command(
     sheet: Path | None,
     output: Path | None,
     column: str | None,
+    key: str | None,
+    teams: Path | None,
+    encoding: str | None,
     game: str | None,
     pool_id: int | None,
     bots_dir: Path,
@@ -47,14 +55,14 @@ def command(
     from compete.contest.marks import ClassMarks
     from compete.platform.store.contest import ContestStore
 
-    if column is not None and sheet is None:
-        raise InputError("--column names a column of --sheet, so give that too.")
+    if (column is not None or key is not None) and sheet is None:
+        raise InputError("--column and --key name columns of --sheet, so give that too.")
     if sheet and not output:
         raise InputError("Say where the filled copy of the sheet goes, with -o FILE.")
     if (
         output
         and output.exists()
-        and any(p and p.exists() and output.samefile(p) for p in (sheet, db))
+        and any(p and p.exists() and output.samefile(p) for p in (sheet, teams, db))
     ):
         raise InputError(f"The marks would replace {output}. Give -o another name.")
     config = read_config()
@@ -80,8 +88,16 @@ def command(
             unfrozen=unfrozen,
         )
         notes = list(_waiting(marked, store))
-    if sheet and output:
-        notes += _fill(marked, sheet=sheet, output=output, column=column)
+    unmarked = _share_in_teams(marked, teams, encoding=encoding) if teams else []
+    if unmarked:
+        names = _some([grade.student.name for grade in unmarked], 20)
+        notes.append(f"These people in {teams} have no hand-in, nor has their team: {names}.")
+    filled = None
+    if sheet:
+        grades = [Grade(mark.author.student, mark.total, mark.comment) for mark in marked.marks]
+        column = scheme.column if column is None else column
+        filled = fill_sheet(sheet, grades + unmarked, column=column, key=key, encoding=encoding)
+        notes += _report(filled, sheet=sheet, total=scheme.total)
     elif output:
         _write_plain(marked, output)
         notes.append(f"Marks: {output}")
@@ -91,6 +107,21 @@ def command(
         _print(marked)
     for note in notes:
         say(note, err=as_json)
+    if filled and output:
+        output.write_bytes(filled.data)
+        say(f"The filled sheet: {output}", err=as_json)
+
+
+def _share_in_teams(marked: "ClassMarks", path: Path, *, encoding: str | None) -> list[Grade]:
+    """Give each member a copy of the team's mark, and list the people who are left with none."""
+    marks = marked.marks
+    students, totals = [each.author.student for each in marks], [each.total for each in marks]
+    teams = read_teams(path, students, totals, encoding=encoding)
+    marked.marks = [
+        replace(marks[at], author=replace(marks[at].author, student=person))
+        for person, at in sorted(teams.people, key=lambda each: each[1])
+    ]
+    return [Grade(person, None, "") for person in teams.without_handin]
 
 
 def _as_json(mark: "Mark") -> dict[str, Any]:
@@ -158,12 +189,7 @@ def _waiting(marked: "ClassMarks", store: Store) -> Iterator[str]:
         yield how_to_play(marked, Reader(store))
 
 
-def _fill(marked: "ClassMarks", *, sheet: Path, output: Path, column: str | None) -> Iterator[str]:
-    grades = [
-        Grade(m.author.student, m.total, m.comment) for m in marked.marks if m.total is not None
-    ]
-    filled = fill_sheet(sheet, grades, column=column)
-    output.write_bytes(filled.data)
+def _report(filled: FilledSheet, *, sheet: Path, total: float) -> Iterator[str]:
     if filled.blank_rows:
         yield "These rows match no marked hand-in, and are left as they were:"
         yield from (f"  {row}" for row in filled.blank_rows)
@@ -172,9 +198,10 @@ def _fill(marked: "ClassMarks", *, sheet: Path, output: Path, column: str | None
         yield from (f"  {student.name} ({student.id})" for student in filled.missing)
     if filled.replaced:
         yield f"{counted(filled.replaced, 'cell')} held another mark already, now replaced."
-    if filled.maximum is not None and filled.maximum != (total := marked.scheme.total):
+    if filled.maximum is not None and filled.maximum != total:
         yield f"The sheet is out of {number(filled.maximum)}, but the scheme of {number(total)}."
-    yield f"Filled in {filled.column!r} for {counted(filled.filled, 'row')}: {output}"
+    rows = counted(filled.filled + len(filled.blank_rows), "row")
+    yield f"Marks go in {filled.column}, for {filled.filled} of {rows}, matched on {filled.key}."
 
 
 def _some(names: Sequence[str], most: int) -> str:

@@ -1,0 +1,250 @@
+"""Telling whose each row of a sheet is, by a whole id or a whole name, and who is in which team."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from compete.contest.downloads import Student, System
+from compete.platform.errors import InputError
+from compete.platform.tables import Row, Table, cell, words
+from compete.platform.textfiles import read_text
+
+
+class Holds(Enum):
+    NAME = auto()
+    FIRST_NAME = auto()
+    LAST_NAME = auto()
+    ID = auto()
+    """May be a course system's own number, which in any other column would match by chance."""
+    ACCOUNT = auto()
+    TEAM = auto()
+
+
+_WHO = "(student|participant|member|user)"
+_HEADINGS = {
+    Holds.NAME: f"{_WHO}?(full)?names?|students?|participants?|members?|person",
+    Holds.FIRST_NAME: f"{_WHO}?(first|given|fore)names?",
+    Holds.LAST_NAME: f"{_WHO}?(last|family|sur)name",
+    Holds.ID: "id|identifier|canvasuserid",
+    Holds.ACCOUNT: f"(sis|github|{_WHO})?(e?mail(address)?|(user|login)(name|id)?)"
+    f"|{_WHO}(id|no|number)|idnumber|sid|netid|orgdefinedid",
+    Holds.TEAM: "(team|group)(name)?|gruppe|groupe|grupp?o|groep|группа|グループ",
+}
+_NUMBERED = (System.MOODLE, System.CANVAS, System.GRADESCOPE, System.BRIGHTSPACE)
+_PARTICIPANT = re.compile(r"\D+?(\d+)")
+MOODLE_DATE = re.compile(r"-|.*\d[:h.]\d\d.{0,12}")
+
+
+def holds(heading: str) -> Holds | None:
+    """Say what a column's heading promises. Any other column, such as Partner, is nobody's key."""
+    text = words(heading).replace(" ", "")
+    kinds = (kind for kind, pattern in reversed(_HEADINGS.items()) if re.fullmatch(pattern, text))
+    return next(kinds, None)
+
+
+def columns_of(table: Table, *kinds: Holds) -> list[int]:
+    return [at for at, heading in enumerate(table.header) if holds(heading) in kinds]
+
+
+def name_columns(table: Table) -> list[tuple[int, ...]]:
+    """List the ways to read a whole name: one column, or those of the first and the last name."""
+    whole, last = columns_of(table, Holds.NAME), columns_of(table, Holds.LAST_NAME)
+    first = columns_of(table, Holds.FIRST_NAME)
+    if last and not first:  # Beside a surname, Name is the rest.
+        first = [at for at in whole if words(table.header[at]) == "name"]
+    parts = [(one, other) for one in first for other in last]
+    return [*parts, *((at,) for at in whole if at not in first)]
+
+
+def joined(row: Row, columns: Sequence[int]) -> str:
+    return " ".join(cell(row, at) for at in columns).strip()
+
+
+def is_worksheet(table: Table, rows: Sequence[Row]) -> bool:
+    """Tell Moodle's grading worksheet, by its shape if its headings are translated."""
+    numbered = [row for row in rows if _PARTICIPANT.fullmatch(cell(row, 0))]
+    dates = range(4, len(table.header))
+    return 2 * len(numbered) > len(rows) and (
+        words(table.header[0]) == "identifier"
+        or any(all(MOODLE_DATE.fullmatch(cell(row, at)) for row in numbered) for at in dates)
+    )
+
+
+@dataclass(frozen=True)
+class Matching:
+    owners: list[int | None]
+    """For each row, its student's place in the list."""
+    columns: list[int]
+    """Those by which rows were matched."""
+
+
+def match_rows(
+    table: Table, rows: Sequence[Row], students: Sequence[Student], *, key: str | None = None
+) -> Matching:
+    """Match on `key`, or else on the columns that are headed as ids, names and teams.
+
+    Raises InputError if two of those give one row to different students.
+    """
+    index, worksheet = _Index(students), is_worksheet(table, rows)
+    kinds = [holds(heading) for heading in table.header]
+    if worksheet:
+        kinds = [Holds.ID, *kinds[1:]]
+    whole = (Holds.ID, Holds.ACCOUNT, Holds.TEAM)
+    keys = [*name_columns(table), *((at,) for at, kind in enumerate(kinds) if kind in whole)]
+    keys += [(1,)] * (worksheet and not name_columns(table))
+    if key is not None:
+        keys = [(table.column(key),)]
+    by_id: dict[tuple[int, ...], list[int | None]] = {}
+    by_name: dict[tuple[int, ...], list[int | None]] = {}
+    for columns in dict.fromkeys(keys):
+        kind, texts = kinds[columns[0]], [joined(row, columns) for row in rows]
+        if len(columns) > 1:
+            texts = [f"{cell(row, columns[1])}, {cell(row, columns[0])}" for row in rows]
+        if worksheet and columns == (0,):
+            by_id[columns] = [index.participant(row, trusted=key is not None) for row in rows]
+        elif kind is not Holds.TEAM:
+            numbers = kind is Holds.ID or key is not None
+            by_id[columns] = [index.with_id(text, numbers=numbers) for text in texts]
+        by_name[columns] = index.with_names(texts, shared=kind is Holds.TEAM)
+
+    # Where the sheet has a system's ids, a row that has only the name is a namesake's.
+    known = {students[at].system for found in by_id.values() for at in found if at is not None}
+    known |= {System.MOODLE} if worksheet and key is None else set()
+    placed = {at for found in by_id.values() for at in found}
+    owners, used = [], set[int]()
+    for number, row in enumerate(rows):
+        found = [(at, key) for key, each in by_id.items() if (at := each[number]) is not None]
+        for columns, each in by_name.items():
+            if (at := each[number]) is not None:
+                is_sure = at not in placed and students[at].system not in known - {System.PLAIN}
+                if found or is_sure or kinds[columns[0]] is Holds.TEAM:
+                    found.append((at, columns))
+        if rival := next((each for each in found if each[0] != found[0][0]), None):
+            raise InputError(
+                f"In {table.source}, the row {describe_row(row)!r} is one hand-in's by "
+                f"{table.named(found[0][1])}, and another's by {table.named(rival[1])}. "
+                "Say which column tells whose row it is, with --key."
+            )
+        owners.append(found[0][0] if found else None)
+        used.update(found[0][1] if found else ())
+    return Matching(owners, sorted(used))
+
+
+def describe_row(row: Row) -> str:
+    return ", ".join([each.strip() for each in row if each.strip()][:2])
+
+
+class _Index:
+    """Finds a student's place in a list. What two students share finds neither."""
+
+    def __init__(self, students: Sequence[Student]) -> None:
+        self._students = students
+        self._places: dict[tuple[str, str], set[int]] = defaultdict(set)
+        for at, student in enumerate(students):
+            kind = "number" if student.system in _NUMBERED else "account"
+            if student.system is not System.PLAIN:
+                self._places[kind, _id_key(student.id)].add(at)
+            for account in student.accounts:
+                self._places["account", _id_key(account)].add(at)
+            for name in _name_keys(student.name):
+                self._places["name", name].add(at)
+                if student.system is System.CANVAS:
+                    self._places["surname first", name].add(at)
+
+    def _find(self, *keys: tuple[str, str]) -> int | None:
+        places = {at for key in keys if key[1] for at in self._places.get(key, ())}
+        return places.pop() if len(places) == 1 else None
+
+    def with_id(self, text: str, *, numbers: bool) -> int | None:
+        return self._find(("account", _id_key(text)), ("number", _id_key(text) * numbers))
+
+    def participant(self, row: Row, *, trusted: bool) -> int | None:
+        """Read Moodle's `Participant 12`. A team's folder may have 12 too, so the name must fit."""
+        found = _PARTICIPANT.fullmatch(cell(row, 0))
+        at = self._find(("number", found[1] if found else ""))
+        if at is not None and (student := self._students[at]).system is System.MOODLE:
+            shared = {*words(student.name).split()} & {*words(joined(row, (0, 1))).split()}
+            if trusted or not all(map(str.isdecimal, shared)):
+                return at
+        return self.with_id(cell(row, 0), numbers=False)
+
+    def _with_name(self, text: str) -> int | None:
+        parts = words(text).split()[:9]  # Canvas's download calls Ada King kingada.
+        turned = ["".join(parts[cut:] + parts[:cut]) for cut in range(1, len(parts))]
+        names = [("name", name) for name in _name_keys(text)]
+        return self._find(*names, *(("surname first", name) for name in turned))
+
+    def with_names(self, texts: Sequence[str], *, shared: bool) -> list[int | None]:
+        """Find each name. Only a team's, which is `shared`, may be in several rows."""
+        found = [self._with_name(text) for text in texts]
+        claims = list(zip(found, map(words, texts), strict=True))
+        counts = Counter(at for at, _ in (set(claims) if shared else claims))
+        return [at if counts[at] == 1 else None for at in found]
+
+
+def _id_key(text: str) -> str:
+    """Brightspace writes #123, and a spreadsheet may write 123.0."""
+    return text.strip().casefold().removeprefix("#").removesuffix(".0")
+
+
+def _name_keys(name: str) -> set[str]:
+    """Drop what a file's name may have lost. `King, Ada` is also `Ada King`."""
+    last, _, first = (name := re.sub(r"""[/\\:*?"<>|&'`]""", "", name)).partition(",")
+    return {re.sub(r"(?<!\d) | (?!\d)", "", words(each)) for each in (name, f"{first} {last}")}
+
+
+@dataclass(frozen=True)
+class Teams:
+    people: list[tuple[Student, int]]
+    """Each person to be marked, and the place in the list of the hand-in that counts for them."""
+    without_handin: list[Student]
+
+
+def read_teams(
+    path: Path, students: Sequence[Student], marks: Sequence[object], *, encoding: str | None
+) -> Teams:
+    """Put each team's members in place of its hand-in, which has the team's name or a member's."""
+    table = Table(read_text(path, encoding=encoding), source=str(path), rate=count_keys)
+    rows, teams = table.records(), columns_of(table, Holds.TEAM)
+    accounts, names = columns_of(table, Holds.ID, Holds.ACCOUNT), name_columns(table)
+    teams = [at for at in teams if "team" in words(table.header[at])] or teams
+    if len(teams) != 1 or not (names or accounts):
+        raise InputError(f"{path} needs one column headed team, and one headed name, id or email.")
+    named = _Index(students).with_names([cell(row, teams[0]) for row in rows], shared=True)
+    groups = columns_of(table, Holds.TEAM)
+    solo = [["" if at in groups else each for at, each in enumerate(row)] for row in rows]
+    own = match_rows(table, solo, students).owners
+    handins: dict[str, list[int]] = defaultdict(list)
+    for row, *places in zip(rows, named, own, strict=True):
+        handins[words(cell(row, teams[0]))] += [at for at in places if at is not None]
+
+    people, without_handin = [], []
+    for row, mine in zip(rows, own, strict=True):
+        ids = tuple(cell(row, at) for at in accounts if cell(row, at))
+        name, team = joined(row, names[0] if names else accounts[:1]), cell(row, teams[0])
+        person = Student(system=System.PLAIN, id=ids[0] if ids else name, name=name, accounts=ids)
+        if mine is not None and len(students[mine].accounts) < 3:  # More are a whole team's.
+            person = replace(students[mine], name=name, accounts=(*students[mine].accounts, *ids))
+        found = handins[words(team)] if words(team) else [mine] if mine is not None else []
+        if len({marks[at] for at in found} - {None}) > 1:
+            whose = " and ".join(dict.fromkeys(students[at].name for at in found))
+            raise InputError(
+                f"The team {team} has hand-ins with different marks, from {whose}. "
+                "Keep one, and take the others out with: compete withdraw BOT"
+            )
+        if found and name:
+            people.append((person, min(found, key=lambda at: (marks[at] is None, at != mine))))
+        elif name:
+            without_handin.append(person)
+    replaced = {*named, *own}
+    people += [(each, at) for at, each in enumerate(students) if at not in replaced]
+    return Teams(people, without_handin)
+
+
+def count_keys(cells: Row) -> int:
+    return sum(holds(each) is not None for each in cells)
