@@ -65,6 +65,21 @@ def test_a_bot_sees_what_later_cells_set_and_every_other_cell_is_reported():
     )
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "TABLE.update(at=7)",
+        "for step in range(6):\n    TABLE['at'] += 1",
+        "_, TABLE['at'] = 0, 7",
+    ],
+)
+def test_a_later_cell_that_fills_in_what_the_bot_uses_is_kept(cell):
+    start, entry = "import math\nTABLE = {'at': 1}", bot(pick="math.floor(TABLE['at'])")
+    tryout = "math.sqrt(-1)\ndef reset():\n    TABLE.clear()"
+    note = "n.ipynb plays without code cell 4, for setting nothing that the bot uses"
+    assert thrown(start, entry, cell, tryout) == (7, [note])
+
+
 def test_check_and_run_report_what_is_left_out_and_a_last_cell_may_choose(arena):
     cells = [bot(), bot("Other", pick="None"), "raise SystemExit", "BOT = Entry"]
     arena.drop("ada.ipynb", notebook(*cells))

@@ -42,6 +42,8 @@ class _Cell:
     defines: set[str] = field(default_factory=set)
     changes: set[str] = field(default_factory=set)
     """The names that it defines other than by an import, or whose items or attributes it sets."""
+    calls_on: set[str] = field(default_factory=set)
+    """The names whose methods it calls as a statement, as `book.update(...)` does."""
     uses: set[str] = field(default_factory=set)
     uses_later: dict[str, set[str]] = field(default_factory=dict)
     """For each of its functions and classes, the names that it uses, and its own."""
@@ -67,9 +69,8 @@ def convert_notebook(data: bytes, *, name: str) -> tuple[dict[str, str], list[st
                 left_out.setdefault("not being valid Python", []).append(number)
             continue
         if lines:
-            shown = ", ".join(f"`{line:.40}`" for line in lines[:3]) + " and more" * (
-                len(lines) > 3
-            )
+            shown = ", ".join(f"`{line:.40}`" for line in lines[:3])
+            shown += " and more" if len(lines) > 3 else ""
             notes.append(f"code cell {number} of {name} plays without {shown}")
     files = translator.files
     has_bot = any(_has_bot(cell.text) for cell in cells)
@@ -116,11 +117,12 @@ def _needed(cells: Sequence[_Cell]) -> list[_Cell]:
         return list(cells)
     waiting = [cell for cell in cells if cell.number <= ends[-1] or _CHOICE.search(cell.text)]
     defined = {name for cell in waiting for name in cell.defines}
+    imported = {name for cell in cells for name in cell.defines - cell.changes}
     definers, changers = dict[str, list[_Cell]](), dict[str, list[_Cell]]()
     for cell in cells:
         for name in cell.defines - defined:
             definers.setdefault(name, []).append(cell)
-        for name in cell.changes:
+        for name in cell.changes | (cell.calls_on - imported):
             changers.setdefault(name, []).append(cell)
     kept: dict[int, _Cell] = {}
     while waiting:
@@ -159,12 +161,14 @@ def _read_cell(number: int, text: str) -> _Cell:
     with warnings.catch_warnings(action="ignore"):
         table, tree = symtable.symtable(text, "cell", "exec"), ast.parse(text)
     own = [each for each in table.get_symbols() if each.is_local()]
-    targets = [
-        target
-        for node in tree.body
-        if isinstance(node, ast.Assign | ast.AugAssign)
-        for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
-    ]
+    changes = {each.get_name() for each in own if not each.is_imported()}
+    calls_on = set()
+    for node in _run_at_once(tree):
+        match node:
+            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+                changes.add(_first_name(node))
+            case ast.Expr(ast.Call(ast.Attribute(owner))):
+                calls_on.add(_first_name(owner))
     uses_later: dict[str, set[str]] = {}
     for child in table.get_children():
         uses_later.setdefault(child.get_name(), {child.get_name()}).update(_globals_in(child))
@@ -172,11 +176,28 @@ def _read_cell(number: int, text: str) -> _Cell:
         number=number,
         text=text,
         defines={each.get_name() for each in own},
-        changes={each.get_name() for each in own if not each.is_imported()}
-        | {re.split(r"\W", ast.unparse(target))[0] for target in targets},
+        changes=changes,
+        calls_on=calls_on,
         uses=_globals_in(table),
         uses_later=uses_later,
     )
+
+
+def _run_at_once(tree: ast.AST) -> Iterator[ast.AST]:
+    """Walk a cell's code, but not the functions and classes that it defines."""
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node
+            waiting += ast.iter_child_nodes(node)
+
+
+def _first_name(node: ast.expr) -> str:
+    """Give `book` for `book.lines[3]`, and nothing for `Ada().moves`, which is a new object's."""
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _globals_in(table: symtable.SymbolTable) -> set[str]:
