@@ -74,6 +74,7 @@ def run(
     Times are text such as `100ms`, or seconds; memory is text such as `512M`, or bytes. With
     `db=None` nothing is stored. Bad input raises InputError.
     """
+    config = read_config(Path(bots_dir or "bots").parent / "compete.toml")
     settings = Settings(
         game=game,
         bots=[bots] if isinstance(bots, str) else bots,
@@ -92,8 +93,8 @@ def run(
         rounds=rounds,
         budget=budget,
         top_up=top_up,
+        prior=config.prior,
     )
-    config = read_config(Path(bots_dir or "bots").parent / "compete.toml")
     with Environment(
         bots=None if bots_dir is None else Path(bots_dir),
         db=None if db is None else Path(db),
