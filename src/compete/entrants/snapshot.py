@@ -29,7 +29,7 @@ _TOOLCHAIN_SETTINGS = (".cargo", ".mvn", ".babelrc", ".swcrc", ".bazelrc")
 VENDORED = ".cargo-checksum.json"
 """A folder that has this file is kept whole and unchanged: cargo checks every file in it."""
 _FORMAT = b"2"
-"""The comment of an archive. Those that 0.2.0 and earlier stored have none."""
+"""Written as a snapshot's zip comment. Snapshots from 0.2.0 and earlier have no comment."""
 
 
 class Snapshot(NamedTuple):

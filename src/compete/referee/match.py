@@ -53,6 +53,7 @@ def play_match(
             chance = chance_by_ply(fixture.seed, fixture.earlier_seeds)
             _play(state, seats, sheet, chance=chance, watcher=watcher)
             seats.finish()
+            # The generator has moved on from its first number only if the rules drew from it.
             had_chance = chance[1].random() != Random(fixture.seed).random()
             match = sheet.finished(state, seats.players, had_chance=had_chance)
             if not isinstance(state, HiddenState):

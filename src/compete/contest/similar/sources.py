@@ -113,7 +113,8 @@ def read_starters(
             _read(path, into=work, most_text=16 * _MOST_TEXT)
         except LoadError as error:
             raise InputError(f"Cannot use {path} as starter code: {error}.") from None
-        for name, reason in work.unread.items():
+        if work.unread:
+            name, reason = next(iter(work.unread.items()))
             raise InputError(f"Cannot use {name} in {path} as starter code: {reason}.")
         files += work.files
     return files
