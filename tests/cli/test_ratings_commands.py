@@ -193,6 +193,15 @@ def test_bots_with_no_chance_repeat_their_matches_and_others_do_not(cli, arena):
     assert cli("leaderboard --json")["repeats"] == 18
 
 
+def test_matches_that_different_seats_forfeit_are_no_repeats(cli, arena):
+    arena.drop("ash.py", THROWS.format([1, 1, 99]))
+    arena.drop("elm.py", THROWS.format([1, 99, 1]))
+    cli("run --game rpsls --option rounds=1 --bot ash --bot elm --matches 40 --seed 1 --jobs 1")
+    # In each of two seatings, the first seat wins, the second does, or they draw.
+    table = cli("leaderboard --json")
+    assert table["matches"] - table["repeats"] == 6
+
+
 @pytest.mark.parametrize(("seeds", "repeats"), [((1, 2), 0), ((1, 1), 40)])
 def test_deals_that_fall_alike_are_repeats_only_with_the_same_seed(cli, seeds, repeats):
     flags = "--game openspiel/kuhn_poker --bot random --bot b=random --luck fresh --jobs 1"

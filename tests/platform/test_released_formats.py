@@ -126,7 +126,9 @@ def test_old_double_forfeits_lose_their_draw_and_old_exceptions_are_private(aren
 
 @pytest.mark.parametrize("game", ["rpsls", "openspiel/kuhn_poker"])
 def test_the_migration_finds_the_digests_that_the_referee_gives(arena, game):
-    arena.run(game, bots=["random", "random"], options={"rounds": 9} if game == "rpsls" else {})
+    arena.drop("quits.py", "from compete import Bot\nclass Quits(Bot):\n  def choose(s, _): 1 / 0")
+    options = {"rounds": 9} if game == "rpsls" else {}
+    arena.run(game, bots=["random", "random", "quits"], options=options)
     given = arena.sql("SELECT digest FROM matches")
     with Store(arena.db) as store:
         store.db.execute("ALTER TABLE matches DROP COLUMN digest")

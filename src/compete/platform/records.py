@@ -215,13 +215,15 @@ class Entrant(Struct, frozen=True, kw_only=True):
     """Whether it is an entry that may not use a built-in or a plugin's bot."""
 
 
-def match_digest(*, setup: bytes, moves: bytes, events: bytes, seed: int | None) -> int:
-    """Hash the JSON of all that happened in a match.
+def match_digest(
+    *, setup: bytes, moves: bytes, events: bytes, forfeits: Mapping[int, int], seed: int | None
+) -> int:
+    """Hash the JSON of all that happened in a match, and the ply at which each seat forfeited.
 
     Give the `seed` only if the rules drew chance. Then two deals that merely fall alike, as they
     often do in a small card game, are still two samples.
     """
-    whole = b"\n".join([setup, moves, events, str(seed).encode()])
+    whole = b"\n".join([setup, moves, events, str((sorted(forfeits.items()), seed)).encode()])
     return int.from_bytes(blake2b(whole, digest_size=8).digest(), signed=True)
 
 

@@ -46,6 +46,7 @@ class Scoresheet:
             setup=encode(match.setup),
             moves=encode([played.move for played in self.log]),
             events=encode(self.events),
+            forfeits=plies,
             seed=match.seed if had_chance else None,
         )
         return replace(match, digest=digest)

@@ -383,10 +383,12 @@ def digests(db: "Database") -> None:
         query = "SELECT ply, move FROM moves WHERE match_id = ? ORDER BY ply, seat"
         moves, events = db.execute(query, [id_]).fetchall(), zlib.decompress(events)
         has_deal = not events.startswith(b"[null") and (not moves or moves[0][0] > 1)
+        query = "SELECT seat, forfeit_ply FROM seats WHERE match_id = ? AND forfeit_ply IS NOT NULL"
         digest = match_digest(
             setup=setup.encode(),
             moves=f"[{','.join(move for _, move in moves)}]".encode(),
             events=events,
+            forfeits=dict(db.execute(query, [id_]).fetchall()),
             seed=seed if has_deal else None,
         )
         found.append((digest, id_))
