@@ -71,6 +71,8 @@ class Runner:
         self.standings, self.is_held_back = standings, is_held_back
         self.activity = Activity.STARTING
         self.problem = ""
+        self.left_off: Sequence[str] = ()
+        """The bots whose current version cannot be started. The log says why."""
         self.wanting = 0
         """How many bots the ladder still has matches for."""
         self._jobs, self._scheduler = jobs, scheduler
@@ -184,6 +186,7 @@ class _Session:
         entries = [each for each in entries if each.entrant.name not in withdrawn]
         self._prepare([e.entrant for e in entries if e.entrant.version not in self._prepared])
         self._entries = [each for each in entries if self._prepared[each.entrant.version]]
+        runner.left_off = [each.name for each, _ in entries if not self._prepared[each.version]]
         self._ladder.update(self._entries, standings)
         if unfrozen is not None:
             frozen = (e for e, versions in self._entries if versions and e.name not in unfrozen)
