@@ -83,7 +83,7 @@ def play_beats(
 ) -> None:
     """Play the tests that are missing, for each student whose current version has played."""
     from compete.contest.authors import find_authors
-    from compete.contest.beats_runs import BeatsRuns
+    from compete.contest.beats_runs import BeatsRuns, samples_left
 
     plan, scheme = planned.plan, read_config().scheme or Scheme()
     with Store(environment.db) as store:
@@ -105,14 +105,14 @@ def play_beats(
             environment, jobs=jobs or len(allowed_cores()), scheduler=scheduler
         )
         try:
-            with closing(executor), progress_bar("beats", total=len(tests)) as advance:
+            with closing(executor), progress_bar("beats", total=samples_left(tests)) as advance:
                 runs.play(
                     tests,
                     like=plan,
                     game=planned.game,
                     environment=environment,
                     executor=executor,
-                    on_end=advance,
+                    advance=advance,
                 )
         except KeyboardInterrupt:
             raise CompeteError(

@@ -56,6 +56,11 @@ class StoredTest:
         return range(first * size, (first + min(samples, self.test.left)) * size)
 
 
+def samples_left(tests: Iterable[StoredTest]) -> int:
+    """Count the most samples that these tests may still take."""
+    return sum(each.test.left for each in tests if not each.test.is_over)
+
+
 class BeatsRuns:
     """The tests of a stored pool. A version has one test against each opponent, for good."""
 
@@ -112,15 +117,16 @@ class BeatsRuns:
         environment: Environment,
         executor: Executor,
         on_match: Callable[[Match], None] = lambda match: None,
-        on_end: Callable[[], None] = lambda: None,
+        advance: Callable[[], None] = lambda: None,
     ) -> None:
-        """Play the tests that `begin` gave, and call `on_end` as each is over.
+        """Play the tests that `begin` gave, and call `advance` for each sample played or saved.
 
         `on_match` gets each match once it is stored, and may raise.
         """
         self._prepare(tests, environment, executor)
         dispatcher, upcoming = Dispatcher(executor), self._fixtures(like, game)
         fixtures: list[Fixture] = []
+        left = samples_left(tests)
         while tests := [each for each in tests if not each.test.is_over]:
             samples = 1 if executor.workers() == 1 else ceil(executor.workers() / len(tests))
             due = [(each, number) for each in tests for number in each.lacking(samples)]
@@ -133,6 +139,9 @@ class BeatsRuns:
                 for played in dispatcher.play(seated):
                     for match in self._store_matches(played, due):
                         on_match(match)
+                    before, left = left, samples_left(tests)
+                    for _ in range(before - left):
+                        advance()
             except KeyboardInterrupt:
                 self._store_matches(dispatcher.stranded(), due)
                 raise
@@ -141,9 +150,6 @@ class BeatsRuns:
                     f"This machine could not play {spoiled} of the matches for the marks. "
                     "Try them again with: compete run --resume"
                 )
-            for each in tests:
-                if each.test.is_over:
-                    on_end()
 
     def _read_runs(self) -> None:
         for run in Reader(self._store).runs(self._pool.id):
