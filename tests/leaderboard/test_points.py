@@ -181,6 +181,23 @@ def test_a_quitter_cannot_rob_its_rival_of_the_matches_that_it_would_lose():
     assert [(row.bot, row.mean) for row in table.scores] == [("ada", 0), ("quits", 0)]
 
 
+@pytest.mark.parametrize("luck", ["shared", "fresh"])
+@pytest.mark.parametrize(("seats", "field"), [(2, 2), (2, 3), (3, 3), (3, 4), (4, 4), (4, 6)])
+def test_quitting_each_loss_does_not_pay_where_a_loss_scores_the_least(seats, field, luck):
+    """The bots are equal: each wins its table's one point as often, and on different deals."""
+    matches = []
+    for number, table in enumerate(combinations(["quits", *"abcde"][:field], seats)):
+        for deal, turn in product(range(seats), repeat=2):
+            winner = table[(deal + number) % seats]
+            points = {bot: int(bot == winner) for bot in table[turn:] + table[:turn]}
+            if points.get("quits") == 0:
+                points["quits"] = [0]
+            matches.append(scored(points, seed=deal if luck == "shared" else len(matches), least=0))
+    rows = rated(matches, rotation=seats if luck == "shared" else 1).scores
+    assert [row.mean for row in rows] == pytest.approx([1 / seats] * field)
+    assert (rows[-1].bot, rows[-1].rank) == ("quits", field)
+
+
 def test_a_bot_that_only_met_a_crasher_is_shown_apart():
     table = rated([scored({"ada": -5, "bob": -7}), scored({"cy": 0, "crash": [0]}, seed=1)])
     assert [[row.bot for row in group] for group in table.groups] == [

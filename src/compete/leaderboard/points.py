@@ -20,20 +20,46 @@ from compete.leaderboard.outcomes import (
 )
 from compete.leaderboard.records import BotVersion, MeanScore, shared_ranks
 
+MOST_FORFEITS = 0.1
+"""A bot that forfeits a larger share of its matches may be choosing which ones to finish."""
+
 
 def with_forfeits(points: Floats, *, forfeited: Bools, least: float | None) -> Floats:
     """Give each seat that forfeited the game's least points, or else the fewest that were seen."""
     return np.where(forfeited, points.min(initial=math.inf if least is None else least), points)
 
 
+def _bot_means(values: Floats | Bools, *, bots: Ints, where: Bools) -> Floats:
+    """Give each seat its bot's mean over the chosen seats, or NaN if the bot has none."""
+    times, sums = (total(bots.ravel(), each.ravel()) for each in (where, values * where))
+    means: Floats = np.divide(sums, times, out=np.full(len(sums), np.nan), where=times > 0)[bots]
+    return means
+
+
+def _beside_quitters(points: Floats, *, bots: Ints, forfeited: Bools) -> Bools:
+    """Find the seats that share a table with a bot that may be quitting its losses.
+
+    Such a bot often forfeits, and leads its table in the matches that it finishes.
+    """
+    every = np.ones_like(forfeited)
+    if not forfeited.any():
+        return ~every
+    whole = every & ~forfeited.any(axis=1, keepdims=True)
+    lead = _bot_means(points - points.mean(axis=1, keepdims=True), bots=bots, where=whole)
+    quits = (_bot_means(forfeited, bots=bots, where=every) > MOST_FORFEITS) & (lead > 1e-10)
+    found: Bools = (quits[:, None] & (bots[:, None] != bots[:, :, None])).any(axis=2)
+    return found
+
+
 def _for_bystanders(
-    points: Floats, *, bots: Ints, table: Ints, forfeited: Bools, luck: Ints
+    points: Floats, *, bots: Ints, table: Ints, forfeited: Bools, luck: Ints, beside_quitter: Bools
 ) -> Floats:
     """Replace the points of bystanders, so that another's forfeit does not move their means.
 
     A bystander gets what it scored elsewhere in that seat with that luck. If it never had them,
-    it gets NaN, and the match is left out of its mean. Only a sole rival that wins what the
-    forfeit loses keeps that, or a bot could rob it of its best matches by quitting them.
+    it gets NaN, and the match is left out of its mean. But a bot must not rob its rivals of their
+    best matches by quitting them. So a sole rival that wins what the forfeit loses keeps that, and
+    so does a quitter's rival whom the rules pay more for forfeits than for finished matches.
     A table that finished no match tells nothing of the bystanders, and is always left out.
     """
     is_bystander, is_whole = bystanders(forfeited), forfeited.sum(axis=1) == 0
@@ -46,9 +72,12 @@ def _for_bystanders(
     sums = total(place, (points * is_whole[:, None]).ravel())
     usual = np.divide(sums, times, out=np.full(len(sums), np.nan), where=times > 0)[place]
     usual = usual.reshape(points.shape)
+    paid = _bot_means(points, bots=bots, where=beside_quitter & is_bystander)
+    earned = _bot_means(points, bots=bots, where=beside_quitter & is_whole[:, None])
+    is_paid = beside_quitter & (paid > earned)
     if seats == 2:
-        is_paid = (points > 0) & (points == -points[:, ::-1])
-        usual = np.where(np.isnan(usual) & is_paid, points, usual)
+        is_paid |= (points > 0) & (points == -points[:, ::-1])
+    usual = np.where(np.isnan(usual) & is_paid, points, usual)
     usual[total(table, is_whole)[table] == 0] = np.nan
     return np.where(is_bystander, usual, points)
 
@@ -58,7 +87,7 @@ class Means:
 
     Each set of bots that a bot has sat with weighs the same, however often they met. Matches with
     the same `luck` had the same chance, and those with the same `sample` count as one. The
-    `earlier` versions of bots are company only for those that have had no other.
+    `earlier` versions of bots, and quitters, are company only for those that have had no other.
     """
 
     def __init__(
@@ -78,13 +107,20 @@ class Means:
         self._points = with_forfeits(points, forfeited=forfeited, least=least)
         self._range = float(self._points.min()), float(self._points.max())
         table = row_numbers(np.sort(bots, axis=1))
+        beside_quitter = _beside_quitters(self._points, bots=bots, forfeited=forfeited)
         counted = _for_bystanders(
-            self._points, bots=bots, table=table, forfeited=forfeited, luck=luck
+            self._points,
+            bots=bots,
+            table=table,
+            forfeited=forfeited,
+            luck=luck,
+            beside_quitter=beside_quitter,
         )
-        # A newer version cannot meet those, so they would set equal bots apart.
+        # A newer version cannot meet the earlier ones, so they would set equal bots apart.
         is_past = np.isin(bots, earlier).any(axis=1, keepdims=True)
-        has_present = total(bots.ravel(), ~(np.isnan(counted) | is_past).ravel(), size=size) > 0
-        counted = np.where(is_past & has_present[bots], np.nan, counted)
+        for is_unfair in (is_past, beside_quitter):
+            has_fair = total(bots.ravel(), ~(np.isnan(counted) | is_unfair).ravel(), size=size) > 0
+            counted = np.where(is_unfair & has_fair[bots], np.nan, counted)
         # A bot that was never more than a bystander has only what the rules gave it.
         is_unmeasured = total(bots.ravel(), ~np.isnan(counted).ravel(), size=size) == 0
         counted = np.where(is_unmeasured[bots], self._points, counted)
