@@ -84,6 +84,16 @@ def test_what_is_new_or_changed_with_late_stays_late_until_it_changes(arena):
     assert late(on_time) == []
 
 
+def test_a_register_from_before_late_could_be_given_is_read_whole(arena):
+    student = {"system": "canvas", "id": "7", "name": "kingada", "accounts": []}
+    record = {"bot": "ada", "student": student, "late": True, "problem": "", "written": "1f"}
+    old = {"anonymous": False, "records": {"canvas:7": record | {"written_at": "2027-01-01"}}}
+    write(arena.folder, {"bots.students.json": json.dumps(old)})
+    collect(arena, {("Bob", 2): {"bot.py": BOT}})
+    records = json.loads((arena.folder / "bots.students.json").read_text())["records"]
+    assert records["canvas:7"] == old["records"]["canvas:7"] | {"collected_late": False}
+
+
 def test_identical_files_are_reported_across_downloads(arena):
     collect(arena, {("Ada", 1): {"mine.py": BOT}, ("Dee", 4): {"a.pdf": ""}})
     handins = {("Bob", 2): {"b.py": BOT}, ("Cy", 3): {"c.py": OTHER}, ("Eve", 5): {"a.pdf": ""}}

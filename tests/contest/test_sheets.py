@@ -223,8 +223,10 @@ def random_class(rng, system):
         }[system]
         extra = {"Partner": " ".join(rng.choice(names)), "No.": at + 1, "Group": f"Lab {number}"}
         extra |= {"Student number": rng.randint(1, 20), "Tutor": " ".join(names[0])}
+        taken = [each for each in names[:at] if each == [first, last]]
+        extra["Login"] = f"{first}.{last}{'.x' * len(taken)}"
         rows.append((row, extra))
-    extras = rng.sample(list(rows[0][1]), rng.randint(0, 5))
+    extras = rng.sample(list(rows[0][1]), rng.randint(0, 6))
     order = rng.sample(range(size), size)
     file = io.StringIO()
     writer = csv.writer(file, delimiter=(delimiter := rng.choice(",;\t|")))

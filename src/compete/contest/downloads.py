@@ -2,36 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import StrEnum
 from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
+from compete.contest.course_files import (
+    GRADESCOPE_INDEX,
+    as_first_named,
+    read_index,
+    read_receipt,
+    read_time,
+)
 from compete.entrants.archives import ArchiveReader, Member
 from compete.entrants.handin import handin_stem
 from compete.platform.errors import InputError
-from compete.platform.textfiles import decode_text
 from compete.referee.launcher import LoadError
 
-_GRADESCOPE_INDEX = "submission_metadata.yml"
-_HANDED_AGAIN = re.compile(
-    r"-(\d{1,3}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})(?=(\.tar)?(\.\w+)?$)"
-)
-_CODE = (".py", ".ipynb", ".toml", ".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".rs", ".go", "")
-_TIMES = (
-    "%Y %m %d %H %M %S",
-    "%b %d %Y %I%M %p",
-    "%B %d %Y %I%M %p",
-    "%d %B %Y %I%M %p",
-    "%d %b %Y %H%M",
-    "%d %B %Y %H%M",
-)
 _HIDDEN = re.compile(r"^(\.[^./][^/]*|__MACOSX)(/|$)|/\.DS_Store$")
 _ORGANISERS = re.compile(r"(?i)(readme|license)[^/]*|[^/]*\.(csv|xlsx?|ods|html|json|ya?ml|ini|db)")
 
@@ -91,17 +82,6 @@ class Download:
     """Entries that are nobody's hand-in."""
 
 
-class _Submitter(msgspec.Struct, rename=":{}".format):
-    name: str = ""
-    sid: str = ""
-    email: str = ""
-
-
-class _Submission(msgspec.Struct, rename=":{}".format):
-    submitters: list[_Submitter] | str = ""
-    """Empty text for a submission that nobody has claimed."""
-
-
 def read_download(path: Path, reader: ArchiveReader, *, system: System | None = None) -> Download:
     """Split a file or a folder into hand-ins. Their files can be read until `reader` is closed."""
     try:
@@ -136,7 +116,7 @@ def _recognise(members: Sequence[Member], chosen: System | None) -> System | Non
         found = [match for top in tops if (match := re.match(pattern, top))]
         if not found or chosen not in (None, system):
             continue
-        if chosen or system not in (System.CANVAS, System.GRADESCOPE) or _GRADESCOPE_INDEX in tops:
+        if chosen or system not in (System.CANVAS, System.GRADESCOPE) or GRADESCOPE_INDEX in tops:
             return system
         # These two patterns are loose enough for a student's own choice of name to fit.
         if 2 * len(found) <= sum(not _ORGANISERS.fullmatch(top) for top in tops):
@@ -164,7 +144,7 @@ def _split(members: Sequence[Member], system: System, reader: ArchiveReader) -> 
     matches = [(re.match(_PATTERNS[system], member.path), member) for member in members]
     strays = {member.path.partition("/")[0] for found, member in matches if not found}
     fitting = [(found.groupdict(""), m.at(m.path[found.end() :])) for found, m in matches if found]
-    index = next((_read_index(reader.data(m)) for m in members if m.path == _GRADESCOPE_INDEX), {})
+    index = next((read_index(reader.data(m)) for m in members if m.path == GRADESCOPE_INDEX), {})
     parts = zip(*(found["name"].split("_")[:-1] for found, _ in fitting), strict=False)
     title = "".join(f"{each[0]}_" for each in takewhile(lambda each: len({*each}) == 1, parts))
     students: dict[str, dict[tuple[str, str], Handin]] = defaultdict(dict)
@@ -176,75 +156,35 @@ def _split(members: Sequence[Member], system: System, reader: ArchiveReader) -> 
         attempt = (found.get("time", ""), name)
         handin = students[student.id].setdefault(attempt, Handin(student=student))
         handin.late |= bool(found.get("late")) or found["name"] == "LATE_anon"
-        handin.files.append(member)
+        if system is System.BLACKBOARD and member.path == ".txt":
+            name, user = read_receipt(next(reader.chunks(member), b""))
+            if f"_{user}".endswith(f"_{student.id}"):
+                handin.student = replace(student, id=user, name=name)
+        else:
+            handin.files.append(member)
     handins = [_last_attempt(attempts) for attempts in students.values()]
     for handin in handins:
         if system is System.CANVAS:
-            handin.files = list(_as_first_named(handin))
-        elif system is System.BLACKBOARD:
-            _read_receipt(handin, reader)
-        elif isinstance(people := index.get(handin.student.name, _Submission()).submitters, list):
+            handin.files, handin.notes = as_first_named(handin.files)
+        elif people := index.get(handin.student.name):
             name = " & ".join(each.name for each in people if each.name) or handin.student.name
             accounts = tuple(text for each in people for text in (each.sid, each.email) if text)
             handin.student = replace(handin.student, name=name, accounts=accounts)
     if system is System.GRADESCOPE:
         handins.sort(key=lambda handin: int(handin.student.id))
-    return Download(handins, sorted(strays - {_GRADESCOPE_INDEX}))
+    return Download(handins, sorted(strays - {GRADESCOPE_INDEX}))
 
 
 def _last_attempt(attempts: dict[tuple[str, str], Handin]) -> Handin:
-    times = {_read_time(time): (time, name) for time, name in attempts}
     if len(attempts) == 1:
         return next(iter(attempts.values()))
+    times = {read_time(time): (time, name) for time, name in attempts}
     if None in times or len(times) < len(attempts):
         both = " and ".join(f"{name} {time}".strip() for time, name in attempts)
         raise LoadError(f"{both} have one id, and it is not clear which is later. Remove one")
     *earlier, last = (times[time] for time in sorted(filter(None, times)))
     attempts[last].notes += [f"the attempt of {last[0]} replaces that of {t}" for t, _ in earlier]
     return attempts[last]
-
-
-def _read_time(text: str) -> datetime | None:
-    text = " ".join(re.findall(r"[^\W_]+", re.sub("[:_]", "", text)))
-    text = re.sub(r" (\d{3})\b", r" 0\1", text)  # Or else 105 would be read as 10:05.
-    for form in _TIMES:
-        with suppress(ValueError):
-            return datetime.strptime(text, form)
-    return None
-
-
-def _read_receipt(handin: Handin, reader: ArchiveReader) -> None:
-    """Take the name from Blackboard's receipt, which starts as in `Name: Ada King (ak12)`."""
-    for receipt in [member for member in handin.files if member.path == ".txt"]:
-        handin.files.remove(receipt)
-        text = decode_text(next(reader.chunks(receipt), b"")[:1000])
-        found = re.match(r".*?: *(.+) \((.+)\)", text)
-        if found and f"_{found[2]}".endswith(f"_{handin.student.id}"):
-            handin.student = replace(handin.student, id=found[2], name=found[1])
-
-
-def _as_first_named(handin: Handin) -> Iterator[Member]:
-    """Undo Canvas's renaming of bot.py to bot-1.py. Of two such files, the later one counts."""
-    by_name: dict[str, list[Member]] = {}
-    for member in handin.files:
-        by_name.setdefault(_HANDED_AGAIN.sub("", member.path), []).append(member)
-    for name, (*earlier, last) in by_name.items():
-        yield last.at(name)
-        if not (last.is_archive or PurePosixPath(name).suffix.lower() in _CODE):
-            # The number in weights-2.npz may be its author's own, so data has both names.
-            yield from (each for each in [*earlier, last] if each.path != name)
-            earlier = [each for each in earlier if each.path == name]
-        handin.notes += [f"{last.path} replaces {each.path}" for each in earlier]
-
-
-def _read_index(data: bytes) -> dict[str, _Submission]:
-    import yaml  # It is slow to import, and only this layout needs it.
-
-    try:
-        # This loader makes nothing but text, so a number keeps its zeros and Ruby's tags pass.
-        return msgspec.convert(yaml.load(data, yaml.BaseLoader) or {}, dict[str, _Submission])
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise LoadError(f"its {_GRADESCOPE_INDEX} is damaged: {error}") from None
 
 
 def _plain(members: Sequence[Member]) -> Download:

@@ -1,5 +1,6 @@
 """Telling whose each row of a sheet is, by a whole id or a whole name, and who is in which team."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -13,6 +14,11 @@ from compete.contest.downloads import Student, System
 from compete.platform.errors import InputError
 from compete.platform.tables import Row, Table, cell, words
 from compete.platform.textfiles import read_text
+
+log = logging.getLogger(__name__)
+
+Key = tuple[int, ...]
+"""A column, or those of a first and a last name."""
 
 
 class Holds(Enum):
@@ -51,7 +57,7 @@ def columns_of(table: Table, *kinds: Holds) -> list[int]:
     return [at for at, heading in enumerate(table.header) if holds(heading) in kinds]
 
 
-def name_columns(table: Table) -> list[tuple[int, ...]]:
+def name_columns(table: Table) -> list[Key]:
     """List the ways to read a whole name: one column, or those of the first and the last name."""
     whole, last = columns_of(table, Holds.NAME), columns_of(table, Holds.LAST_NAME)
     first = columns_of(table, Holds.FIRST_NAME)
@@ -63,6 +69,16 @@ def name_columns(table: Table) -> list[tuple[int, ...]]:
 
 def joined(row: Row, columns: Sequence[int]) -> str:
     return " ".join(cell(row, at) for at in columns).strip()
+
+
+def people_rows(table: Table) -> list[Row]:
+    """List the rows of a list of people, less a total below them and Canvas's rows above them."""
+    rows = table.records()
+    firsts = [words(next(filter(str.strip, row))) for row in rows]
+    if firsts and re.fullmatch(r"(grand )?total[ \d]*", firsts[-1]):
+        log.warning("Note: the last row of %s is a total, and is left out.", table.source)
+        rows.pop()
+    return rows[firsts.index("points possible") + 1 :] if "points possible" in firsts else rows
 
 
 def is_worksheet(table: Table, rows: Sequence[Row]) -> bool:
@@ -91,39 +107,30 @@ def match_rows(
     Raises InputError if two of those give one row to different students.
     """
     index, worksheet = _Index(students), is_worksheet(table, rows)
-    kinds = [holds(heading) for heading in table.header]
-    if worksheet:
-        kinds = [Holds.ID, *kinds[1:]]
-    whole = (Holds.ID, Holds.ACCOUNT, Holds.TEAM)
-    keys = [*name_columns(table), *((at,) for at, kind in enumerate(kinds) if kind in whole)]
-    keys += [(1,)] * (worksheet and not name_columns(table))
-    if key is not None:
-        keys = [(table.column(key),)]
-    by_id: dict[tuple[int, ...], list[int | None]] = {}
-    by_name: dict[tuple[int, ...], list[int | None]] = {}
-    for columns in dict.fromkeys(keys):
-        kind, texts = kinds[columns[0]], [joined(row, columns) for row in rows]
-        if len(columns) > 1:
-            texts = [f"{cell(row, columns[1])}, {cell(row, columns[0])}" for row in rows]
+    keys = _keys(table, key, worksheet=worksheet)
+    by_id: dict[Key, list[int | None]] = {}
+    by_name: dict[Key, list[int | None]] = {}
+    for columns, kind in keys.items():
+        texts = [", ".join(cell(row, at) for at in reversed(columns)) for row in rows]
         if worksheet and columns == (0,):
             by_id[columns] = [index.participant(row, trusted=key is not None) for row in rows]
         elif kind is not Holds.TEAM:
-            numbers = kind is Holds.ID or key is not None
-            by_id[columns] = [index.with_id(text, numbers=numbers) for text in texts]
-        by_name[columns] = index.with_names(texts, shared=kind is Holds.TEAM)
+            by_id[columns] = index.with_ids(texts, kind)
+        if kind in (Holds.NAME, Holds.TEAM) or key is not None:
+            by_name[columns] = index.with_names(texts, shared=kind is Holds.TEAM)
 
     # Where the sheet has a system's ids, a row that has only the name is a namesake's.
-    known = {students[at].system for found in by_id.values() for at in found if at is not None}
-    known |= {System.MOODLE} if worksheet and key is None else set()
-    placed = {at for found in by_id.values() for at in found}
+    placed = {at for found in by_id.values() for at in found if at is not None}
+    systems = {students[at].system for at in placed} - {System.PLAIN}
+    systems |= {System.MOODLE} if worksheet and key is None else set()
+    placed |= {at for at, student in enumerate(students) if student.system in systems}
     owners, used = [], set[int]()
     for number, row in enumerate(rows):
-        found = [(at, key) for key, each in by_id.items() if (at := each[number]) is not None]
-        for columns, each in by_name.items():
-            if (at := each[number]) is not None:
-                is_sure = at not in placed and students[at].system not in known - {System.PLAIN}
-                if found or is_sure or kinds[columns[0]] is Holds.TEAM:
-                    found.append((at, columns))
+        found = [(at, each) for each in by_id if (at := by_id[each][number]) is not None]
+        for each in by_name:
+            at = by_name[each][number]
+            if at is not None and (found or at not in placed or keys[each] is Holds.TEAM):
+                found.append((at, each))
         if rival := next((each for each in found if each[0] != found[0][0]), None):
             raise InputError(
                 f"In {table.source}, the row {describe_row(row)!r} is one hand-in's by "
@@ -133,6 +140,17 @@ def match_rows(
         owners.append(found[0][0] if found else None)
         used.update(found[0][1] if found else ())
     return Matching(owners, sorted(used))
+
+
+def _keys(table: Table, wanted: str | None, *, worksheet: bool) -> dict[Key, Holds]:
+    """List the columns to match on, with what each holds."""
+    if wanted is not None:
+        kind = holds(table.header[at := table.column(wanted)])
+        return {(at,): kind if kind in (Holds.NAME, Holds.TEAM) else Holds.ID}
+    keys = dict.fromkeys(name_columns(table) or [(1,)] * worksheet, Holds.NAME)
+    for kind in (Holds.ID, Holds.ACCOUNT, Holds.TEAM):
+        keys |= {(at,): kind for at in columns_of(table, kind)}
+    return keys | ({(0,): Holds.ID} if worksheet else {})
 
 
 def describe_row(row: Row) -> str:
@@ -147,8 +165,8 @@ class _Index:
         self._places: dict[tuple[str, str], set[int]] = defaultdict(set)
         for at, student in enumerate(students):
             kind = "number" if student.system in _NUMBERED else "account"
-            if student.system is not System.PLAIN:
-                self._places[kind, _id_key(student.id)].add(at)
+            kind = "entry" if student.system is System.PLAIN else kind
+            self._places[kind, _id_key(student.id)].add(at)
             for account in student.accounts:
                 self._places["account", _id_key(account)].add(at)
             for name in _name_keys(student.name):
@@ -160,8 +178,16 @@ class _Index:
         places = {at for key in keys if key[1] for at in self._places.get(key, ())}
         return places.pop() if len(places) == 1 else None
 
-    def with_id(self, text: str, *, numbers: bool) -> int | None:
-        return self._find(("account", _id_key(text)), ("number", _id_key(text) * numbers))
+    def with_ids(self, texts: Sequence[str], column: Holds) -> list[int | None]:
+        """Find each id that is in one row alone."""
+        kinds = [
+            "account",
+            *["entry"] * (column is not Holds.NAME),
+            *["number"] * (column is Holds.ID),
+        ]
+        ids = list(map(_id_key, texts))
+        counts = Counter(ids)
+        return [self._find(*((kind, id_) for kind in kinds if counts[id_] == 1)) for id_ in ids]
 
     def participant(self, row: Row, *, trusted: bool) -> int | None:
         """Read Moodle's `Participant 12`. A team's folder may have 12 too, so the name must fit."""
@@ -171,7 +197,7 @@ class _Index:
             shared = {*words(student.name).split()} & {*words(joined(row, (0, 1))).split()}
             if trusted or not all(map(str.isdecimal, shared)):
                 return at
-        return self.with_id(cell(row, 0), numbers=False)
+        return self._find(("account", _id_key(cell(row, 0))))
 
     def _with_name(self, text: str) -> int | None:
         parts = words(text).split()[:9]  # Canvas's download calls Ada King kingada.
@@ -210,7 +236,7 @@ def read_teams(
 ) -> Teams:
     """Put each team's members in place of its hand-in, which has the team's name or a member's."""
     table = Table(read_text(path, encoding=encoding), source=str(path), rate=count_keys)
-    rows, teams = table.records(), columns_of(table, Holds.TEAM)
+    rows, teams = people_rows(table), columns_of(table, Holds.TEAM)
     accounts, names = columns_of(table, Holds.ID, Holds.ACCOUNT), name_columns(table)
     teams = [at for at in teams if "team" in words(table.header[at])] or teams
     if len(teams) != 1 or not (names or accounts):
@@ -228,7 +254,7 @@ def read_teams(
         ids = tuple(cell(row, at) for at in accounts if cell(row, at))
         name, team = joined(row, names[0] if names else accounts[:1]), cell(row, teams[0])
         person = Student(system=System.PLAIN, id=ids[0] if ids else name, name=name, accounts=ids)
-        if mine is not None and len(students[mine].accounts) < 3:  # More are a whole team's.
+        if mine is not None and " & " not in students[mine].name:  # Or it is a whole team's.
             person = replace(students[mine], name=name, accounts=(*students[mine].accounts, *ids))
         found = handins[words(team)] if words(team) else [mine] if mine is not None else []
         if len({marks[at] for at in found} - {None}) > 1:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from compete.contest.downloads import Student
 from compete.contest.people import (
@@ -30,7 +31,7 @@ _BLACKBOARD = re.compile(
     r"(?is)(?P<title>.*\S) \[[^:]*: *(?P<most>[\d.,]+)(?! Text)[^][]*\] *\|\d+"
 )
 _BRIGHTSPACE = re.compile(
-    r"(?is)(?P<title>.*\S) Points Grade( <\w+ MaxPoints:(?P<most>[\d.,]+).*)?"
+    r"(?is)(?P<title>.*\S) Points Grade( <\w+ Max ?Points: ?(?P<most>[\d.,]+).*)?"
 )
 _MARKS = re.compile(r"(grade|mark|score)s?|points|bewertung|nota|calificación|cijfer")
 _REMARKS = re.compile(r"(feedback )?(comment|remark|note|feedback)s?|")
@@ -94,10 +95,8 @@ def fill_sheet(
 
     matching = match_rows(table, rows, [grade.student for grade in grades], key=key)
     if not matching.columns:
-        raise InputError(
-            f"No row of {path} matches a hand-in. If it is this class's sheet, say which column "
-            f"tells whose row it is, with --key: {table.named(range(len(table.header)))}."
-        )
+        advice = table.unclear("tells whose row it is", flag="--key")
+        raise InputError(f"No row of {path} matches a hand-in. Is it this class's sheet? {advice}")
     if at in matching.columns:
         raise InputError(f"{table.named([at])} says whose row it is, so it cannot take the marks.")
     blank_rows, replaced = [], 0
@@ -140,7 +139,7 @@ def _marks_column(
     """Choose the one column that can take marks, or raise. Give the most that it takes too."""
     maxima, titled, plain, spare = {}, [], [], []
     worksheet = is_worksheet(table, rows)
-    for at, heading in enumerate(map(str.strip, table.header)):
+    for at, heading in enumerate(normalize("NFKC", each).strip() for each in table.header):
         found = _BLACKBOARD.fullmatch(heading) or _BRIGHTSPACE.fullmatch(heading)
         beside = {cell(row, at + 1) for row in rows if cell(row, 0)[-1:].isdecimal()}
         if found:
@@ -170,10 +169,7 @@ def _marks_column(
     else:
         choices = sorted({*maxima, *plain, *(spare if plain else ())})
     if len(choices) != 1:
-        raise InputError(
-            f"Say which column of {table.source} takes the marks, with --column: "
-            f"{table.named(choices or range(len(table.header)))}."
-        )
+        raise table.unclear("takes the marks", flag="--column", among=choices)
     most = maxima.get(at := choices[0], "")
     if "\n" in most or words(cell(table.header, at + 1)) == "scale":
         raise InputError(

@@ -96,6 +96,11 @@ class Table:
     def named(self, columns: Iterable[int]) -> str:
         return ", ".join(repr(self.header[at].strip()) for at in columns)
 
+    def unclear(self, job: str, *, flag: str, among: Sequence[int] = ()) -> InputError:
+        """Make the refusal that names the candidates for a job, and the flag that chooses."""
+        choices = self.named(among or range(len(self.header)))
+        return InputError(f"Say which column of {self.source} {job}, with {flag}: {choices}.")
+
     def written(self, rows: Iterable[Row]) -> str:
         """Write the table with these rows, in its own separator, quoting and line ends."""
         line = self._header_line.rstrip("\r\n")
