@@ -17,13 +17,27 @@ from compete.tournament.formats.schedule import rotated
 class Simulation:
     """With `repeats`, the same seating always plays the same match."""
 
-    def __init__(self, *, seats=2, base=200, must_meet=(), seed=0, repeats=False, kind=Ladder):
+    def __init__(
+        self,
+        *,
+        seats=2,
+        base=200,
+        must_meet=(),
+        seed=0,
+        repeats=False,
+        kind=Ladder,
+        ranked_by="wins",
+    ):
         self.repeats = repeats
         self.rng, self.store, self.numbers = Random(seed), Store(None), count()
-        self.pool = Pool(game="g", version=1, seats=seats)
+        self.pool = Pool(game="g", version=1, seats=seats, ranked_by=ranked_by)
         self.run = Writer(self.store).start_run(self.pool, kind="ladder")
         self.ladder = kind(
-            seats=seats, by_points=False, base=base, must_meet=must_meet, rng=self.rng
+            seats=seats,
+            by_points=ranked_by == "points",
+            base=base,
+            must_meet=must_meet,
+            rng=self.rng,
         )
         self.entries, self.elos, self.played = {}, {}, Counter()
         self.seconds = Counter()
@@ -60,6 +74,7 @@ class Simulation:
             Seat(bot=each.name, version=each.version, rank=1 + sum(f > own for f in form))
             for each, own in zip(entrants, form, strict=True)
         ]
+        seats = [replace(seat, points=-seat.rank) for seat in seats]
         self.played.update(each.name for each in entrants)
         number = next(self.numbers)
         match = Match(pool=self.pool, seats=seats, number=number, rotation=number, status=status)

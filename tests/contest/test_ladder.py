@@ -157,3 +157,17 @@ def test_a_version_whose_opponents_have_all_gone_is_tied_to_the_new_field():
 
     contest.play()
     assert (contest.row("ada").group, contest.row("ada").rank) == (1, 1)
+
+
+def test_by_points_matches_with_replaced_opponents_are_made_up_for():
+    contest = Simulation(base=40, ranked_by="points")
+    for name in "abcdef":
+        contest.enter(name, 0)
+    contest.play()
+    for _ in range(3):
+        for name in "bcdef":
+            contest.enter(name, 0, versions=0)
+        contest.played.clear()
+        contest.play()
+        assert contest.played["a"] >= 40
+        assert contest.play() == 0

@@ -36,6 +36,18 @@ def allowance(entry: Entry, *, base: int) -> int:
     return round(base * (1 + 2 * math.log(max(1, entry.versions))))
 
 
+def _counted(row: Standing, standings: Standings) -> int:
+    """Count the matches behind a row's value. A mean leaves out those with earlier versions.
+
+    For more than two seats this is an estimate, from the share of its opponents that are current.
+    """
+    others = standings.pool.seats - 1
+    if not (standings.scores and standings.unlisted and others):
+        return row.matches
+    current = sum(each.matches for each in standings.points_beside[row.bot].values())
+    return round(row.matches * math.pow(min(1, current / (row.matches * others)), others))
+
+
 class Ladder:
     """`update` it with the latest bots and standings, and ask it for tables in between."""
 
@@ -49,6 +61,7 @@ class Ladder:
         self._entries: Sequence[Entry] = ()
         self._standings: Standings | None = None
         self._known: dict[int, Standing] = {}
+        self._rated: Counter[int] = Counter()
         self._opponents: list[int] = []
         self._turn = 0
         self._seconds: dict[str, float] = defaultdict(float)
@@ -57,7 +70,7 @@ class Ladder:
         # These are by version, and forgotten when it stops being current.
         self._last_turn: Counter[str] = Counter()
         self._asked: Counter[str] = Counter()
-        """The matches that it has asked for. Void ones never reach the standings."""
+        """The matches that it has asked for in this field. Void ones never reach the standings."""
         self._unrated: Counter[str] = Counter()
         """Its matches that were chosen after the standings were made."""
         self._met: dict[str, Counter[str]] = {}
@@ -68,15 +81,16 @@ class Ladder:
         if standings is not self._standings:
             self._unrated.clear()
             self._met.clear()
+        if entries != self._entries:
+            self._asked.clear()
         self._entries, self._standings = entries, standings
-        current = {entry.entrant.version for entry in entries}
-        for counts in (self._last_turn, self._asked):
-            for version in counts.keys() - current:
-                del counts[version]
+        for version in self._last_turn.keys() - {entry.entrant.version for entry in entries}:
+            del self._last_turn[version]
         rows, self._known = {row.bot: row for row in standings.rows}, {}
         for bot, (entrant, _) in enumerate(entries):
             if (row := rows.get(entrant.name)) and row.version == entrant.version:
                 self._known[bot] = row
+        self._rated = Counter({n: _counted(row, standings) for n, row in self._known.items()})
         self._opponents = [n for n, e in enumerate(entries) if e.entrant.name in self._must_meet]
         is_enough = len(entries) >= min(2, self._seats)
         self.wanting = set(filter(self._wants, range(len(entries) if is_enough else 0)))
@@ -138,8 +152,7 @@ class Ladder:
         return self._last_turn[self._version(bot)]
 
     def _matches(self, bot: int) -> int:
-        rated = self._known[bot].matches if bot in self._known else 0
-        return rated + self._unrated[self._version(bot)]
+        return self._rated[bot] + self._unrated[self._version(bot)]
 
     def _unmet(self, bot: int) -> int | None:
         """A bot that this one must still meet."""

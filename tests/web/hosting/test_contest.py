@@ -85,11 +85,11 @@ def test_an_upload_climbs_a_rejection_changes_nothing_and_a_version_can_be_put_b
     sent = cy.upload(zipped({"v2/src/mine.py": ANY_CELL, "v2/report.pdf": "x"}), "../../v2.zip")
     assert (sent.status, sent.json["status"]) == (202, "checking")
     second = cy.verdict(sent.json["id"])
-    eventually(lambda: cy.ratings()["Cy & co"]["version"] == second["version"])
+    eventually(lambda: cy.ratings().get("Cy & co", {}).get("version") == second["version"])
 
     assert cy.post(f"/api/submissions/{first['id'] + 1}/current").status == 400
     assert cy.post(f"/api/submissions/{first['id']}/current").status == 200
-    eventually(lambda: cy.ratings()["Cy & co"]["version"] == first["version"])
+    eventually(lambda: cy.ratings().get("Cy & co", {}).get("version") == first["version"])
     assert (over := cy.upload(FIRST_CELL)).status == 429 and "3 uploads" in over.json["error"]
 
 
@@ -328,6 +328,14 @@ def test_rejected_uploads_are_kept_and_counted_and_the_organiser_can_add_room(si
     assert "Add 1M: ivy" in site.organiser.get("/organiser").text
     site.organiser.do("storage", name="ivy")
     assert ivy.upload(large).status == 202
+
+    # An earlier release deleted an upload once it had its verdict.
+    site.arena.sql("DELETE FROM uploads WHERE submission_id = ?", verdict["id"])
+    assert site.organiser.get("/organiser/participant?name=ivy").status == 200
+    assert ivy.get(f"/api/submissions/{verdict['id']}/upload").status == 404
+    assert (
+        site.organiser.post("/api/organiser/recheck", {"submission": verdict["id"]}).status == 400
+    )
 
 
 def test_it_refuses_to_start_without_a_sandbox(arena):

@@ -96,7 +96,7 @@ def test_for_one_seat_luck_is_shared_only_among_versions_that_were_there_before_
 
     query = """
         SELECT group_concat(name, ' ') FROM matches JOIN seats ON match_id = matches.id
-        JOIN bots ON bots.id = bot_id GROUP BY seed ORDER BY min(matches.id)
+        JOIN bots ON bots.id = bot_id GROUP BY seed ORDER BY run_id, min(matches.id)
     """
     sharing = [sorted(names.split()) for (names,) in arena.sql(query)]
     assert sharing[0] == ["low", "middle"] and sharing[-2:] == [["low", "middle", "top"]] * 2
