@@ -37,5 +37,8 @@ def test_each_member_gets_the_teams_mark_in_the_sheet_and_in_the_plain_output(ar
     assert "nor has their team: Fir, Dee" in printed.stdout
     lines = (arena.folder / "o.csv").read_text().splitlines()[1:]
     assert [line.split(",")[-1] for line in lines] == ["10.00", "0.00", "0.00", "10.00", ""]
+    write(arena.folder, {"names.csv": "name,team\nRed,Idle\n", "two.csv": "Name,Bot\nRed,\nRed,\n"})
+    flags = ["--teams", "names.csv", "--sheet", "two.csv", "-o", "o.csv"]
+    assert "has 'Red' twice" in arena.cli_here("marks", *flags, status=2).stderr
     marks = json.loads(arena.cli_here("marks", "--teams", "teams.csv", "--json").stdout)["marks"]
     assert {row["id"]: row["mark"] for row in marks} == {"101": 10, "102": 0, "103": 0, "104": 10}

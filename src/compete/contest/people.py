@@ -43,6 +43,7 @@ _HEADINGS = {
 }
 _NUMBERED = (System.MOODLE, System.CANVAS, System.GRADESCOPE, System.BRIGHTSPACE)
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
+_ADD_IDS = "add a column id to the file of teams, with the ids that collect shows."
 MOODLE_DATE = re.compile(r"-|.*\d[:h.]\d\d.{0,12}")
 
 
@@ -97,6 +98,8 @@ class Matching:
     """For each row, its student's place in the list."""
     columns: list[int]
     """Those by which rows were matched."""
+    named: list[int]
+    """The students who were matched by a name alone."""
 
 
 def match_rows(
@@ -139,7 +142,10 @@ def match_rows(
             )
         owners.append(found[0][0] if found else None)
         used.update(found[0][1] if found else ())
-    return Matching(owners, sorted(used))
+    with_id = {at for each in by_id.values() for at in each}
+    return Matching(
+        owners, sorted(used), [at for at in owners if at is not None and at not in with_id]
+    )
 
 
 def _keys(table: Table, wanted: str | None, *, worksheet: bool) -> dict[Key, Holds]:
@@ -229,6 +235,8 @@ class Teams:
     people: list[tuple[Student, int]]
     """Each person to be marked, and the place in the list of the hand-in that counts for them."""
     without_handin: list[Student]
+    named: list[str]
+    """The members whose name alone ties a hand-in to their team."""
 
 
 def read_teams(
@@ -244,24 +252,29 @@ def read_teams(
     named = _Index(students).with_names([cell(row, teams[0]) for row in rows], shared=True)
     groups = columns_of(table, Holds.TEAM)
     solo = [["" if at in groups else each for at, each in enumerate(row)] for row in rows]
-    own = match_rows(table, solo, students).owners
+    own = (matching := match_rows(table, solo, students)).owners
     handins: dict[str, list[int]] = defaultdict(list)
     for row, *places in zip(rows, named, own, strict=True):
         handins[words(cell(row, teams[0]))] += [at for at in places if at is not None]
 
-    people, without_handin = [], []
+    people, without_handin, by_name = [], [], []
     for row, mine in zip(rows, own, strict=True):
         ids = tuple(cell(row, at) for at in accounts if cell(row, at))
         name, team = joined(row, names[0] if names else accounts[:1]), cell(row, teams[0])
         person = Student(system=System.PLAIN, id=ids[0] if ids else name, name=name, accounts=ids)
         if mine is not None and " & " not in students[mine].name:  # Or it is a whole team's.
-            person = replace(students[mine], name=name, accounts=(*students[mine].accounts, *ids))
+            # A course system's number is no account: in the sheet it may be another's.
+            others = (each for each in ids if each != students[mine].id)
+            person = replace(
+                students[mine], name=name, accounts=(*students[mine].accounts, *others)
+            )
+        by_name += [name] * (mine in matching.named and bool(team))
         found = handins[words(team)] if words(team) else [mine] if mine is not None else []
         if len({marks[at] for at in found} - {None}) > 1:
             whose = " and ".join(dict.fromkeys(students[at].name for at in found))
             raise InputError(
                 f"The team {team} has hand-ins with different marks, from {whose}. "
-                "Keep one, and take the others out with: compete withdraw BOT"
+                f"Take all but one out, with compete withdraw. If one is a namesake's, {_ADD_IDS}"
             )
         if found and name:
             people.append((person, min(found, key=lambda at: (marks[at] is None, at != mine))))
@@ -269,7 +282,20 @@ def read_teams(
             without_handin.append(person)
     replaced = {*named, *own}
     people += [(each, at) for at, each in enumerate(students) if at not in replaced]
-    return Teams(people, without_handin)
+    return Teams(people, without_handin, by_name)
+
+
+def refuse_namesakes(table: Table, rows: Sequence[Row], names: Sequence[str]) -> None:
+    """Raise if a name that ties a hand-in to a team is in two rows: it may be the other's."""
+    for key in name_columns(table):
+        texts = (", ".join(cell(row, at) for at in reversed(key)) for row in rows)
+        counts = Counter(each for text in texts for each in _name_keys(text))
+        for name in names:
+            if any(counts[each] > 1 for each in _name_keys(name)):
+                raise InputError(
+                    f"{table.source} has {name!r} twice, so it is not clear whether the one who "
+                    f"handed in is in a team. To settle it, {_ADD_IDS}"
+                )
 
 
 def count_keys(cells: Row) -> int:

@@ -16,6 +16,7 @@ from compete.contest.people import (
     holds,
     is_worksheet,
     match_rows,
+    refuse_namesakes,
 )
 from compete.platform.errors import InputError
 from compete.platform.tables import Row, Table, cell, words
@@ -69,6 +70,7 @@ def fill_sheet(
     column: str | None = None,
     key: str | None = None,
     encoding: str | None = None,
+    unique_names: Sequence[str] = (),
 ) -> FilledSheet:
     """Put these grades in the sheet, in its own encoding, separator, line ends and decimal mark."""
     data = read_bytes(path, limit=64 << 20)
@@ -93,6 +95,7 @@ def fill_sheet(
     decimal = next((found[1][0] for found in numbers if found and found[1]), usual)
     comment = _comment_column(table, rows)
 
+    refuse_namesakes(table, rows, unique_names)
     matching = match_rows(table, rows, [grade.student for grade in grades], key=key)
     if not matching.columns:
         advice = table.unclear("tells whose row it is", flag="--key")

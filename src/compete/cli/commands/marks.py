@@ -88,7 +88,7 @@ def command(
             unfrozen=unfrozen,
         )
         notes = list(_waiting(marked, store))
-    unmarked = _share_in_teams(marked, teams, encoding=encoding) if teams else []
+    unmarked, named = _share_in_teams(marked, teams, encoding=encoding) if teams else ([], [])
     if unmarked:
         names = _some([grade.student.name for grade in unmarked], 20)
         notes.append(f"These people in {teams} have no hand-in, nor has their team: {names}.")
@@ -96,7 +96,9 @@ def command(
     if sheet:
         grades = [Grade(mark.author.student, mark.total, mark.comment) for mark in marked.marks]
         column = scheme.column if column is None else column
-        filled = fill_sheet(sheet, grades + unmarked, column=column, key=key, encoding=encoding)
+        filled = fill_sheet(
+            sheet, grades + unmarked, column=column, key=key, encoding=encoding, unique_names=named
+        )
         notes += _report(filled, sheet=sheet, total=scheme.total)
     elif output:
         _write_plain(marked, output)
@@ -112,8 +114,10 @@ def command(
         say(f"The filled sheet: {output}", err=as_json)
 
 
-def _share_in_teams(marked: "ClassMarks", path: Path, *, encoding: str | None) -> list[Grade]:
-    """Give each member a copy of the team's mark, and list the people who are left with none."""
+def _share_in_teams(
+    marked: "ClassMarks", path: Path, *, encoding: str | None
+) -> tuple[list[Grade], list[str]]:
+    """Give each member a copy of the team's mark. Give those left with none, and `Teams.named`."""
     marks = marked.marks
     students, totals = [each.author.student for each in marks], [each.total for each in marks]
     teams = read_teams(path, students, totals, encoding=encoding)
@@ -121,7 +125,7 @@ def _share_in_teams(marked: "ClassMarks", path: Path, *, encoding: str | None) -
         replace(marks[at], author=replace(marks[at].author, student=person))
         for person, at in sorted(teams.people, key=lambda each: each[1])
     ]
-    return [Grade(person, None, "") for person in teams.without_handin]
+    return [Grade(person, None, "") for person in teams.without_handin], teams.named
 
 
 def _as_json(mark: "Mark") -> dict[str, Any]:
