@@ -38,6 +38,7 @@ class Position:
     seat: int
     move: Move
     bot: str
+    label: str
     rank: int | None
     points: float | None
     match: int
@@ -147,6 +148,7 @@ def _positions(game: str, registry: Registry, db: Path) -> Iterator[Position]:
                         seat=played.seat,
                         move=played.move,
                         bot=seat.bot,
+                        label=seat.label,
                         rank=seat.rank,
                         points=seat.points,
                         match=match.id,

@@ -246,3 +246,13 @@ def test_a_name_is_current_in_each_game_apart(cli):
     cli("run --game gomoku --option size=7 --bot a=random --bot random --jobs 1")
     cli("run --game rpsls --option rounds=3 --bot a=nash --bot random --jobs 1")
     assert {seat.label for match in compete.matches() for seat in match.seats} == {"a", "random"}
+
+
+def test_an_earlier_version_has_its_label_in_a_games_own_file_and_in_python(cli):
+    for bot in ("random", "greedy"):
+        cli(f"run --game gomoku --option size=7 --bot a={bot} --bot random --jobs 1")
+    match = compete.replay(1)
+    old = f"a@{match.seat_of('a').version[:8]}"
+    assert match.seat_of(old) == match.seat_of("a")
+    assert old in cli("export 1 --format psq").splitlines()
+    assert {each.label for each in compete.positions("gomoku")} == {old, "a", "random"}

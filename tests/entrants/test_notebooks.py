@@ -71,6 +71,10 @@ def test_a_bot_sees_what_later_cells_set_and_every_other_cell_is_reported():
         "TABLE.update(at=7)",
         "for step in range(6):\n    TABLE['at'] += 1",
         "_, TABLE['at'] = 0, 7",
+        "def train():\n    TABLE['at'] = 7\ntrain()",
+        "def train():\n    global TABLE\n    TABLE = {'at': 7}\nloss = train()",
+        "def train(model):\n    model.update(at=7)\nprint(train(model=TABLE))",
+        "def step():\n    TABLE['at'] = 7\ndef train():\n    step()\ntrain()",
     ],
 )
 def test_a_later_cell_that_fills_in_what_the_bot_uses_is_kept(cell):
@@ -78,6 +82,13 @@ def test_a_later_cell_that_fills_in_what_the_bot_uses_is_kept(cell):
     tryout = "math.sqrt(-1)\ndef reset():\n    TABLE.clear()"
     note = "n.ipynb plays without code cell 4, for setting nothing that the bot uses"
     assert thrown(start, entry, cell, tryout) == (7, [note])
+
+
+def test_a_later_cell_that_fits_a_model_is_kept_and_one_that_only_reads_it_is_not():
+    model = "class Model:\n    at = 1\n    def fit(self):\n        self.at = 7\nMODEL = Model()"
+    report = "def report(model):\n    rows = []\n    rows.append(model.at / 0)\nreport(MODEL)"
+    note = "n.ipynb plays without code cell 4, for setting nothing that the bot uses"
+    assert thrown(model, bot(pick="MODEL.at"), "history = MODEL.fit()", report) == (7, [note])
 
 
 def test_check_and_run_report_what_is_left_out_and_a_last_cell_may_choose(arena):

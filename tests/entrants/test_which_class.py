@@ -48,6 +48,8 @@ def test_two_public_classes_are_refused_by_name(arena):
         "imported/bot.py": "from agent import Ash" + throws(2, "Old"),
         "misspelt.py": ASH.replace("choose", "chose") + throws(2, "_Dummy"),
         "wrong.py": ASH + "BOT = int",
+        "called.py": ASH + throws(2, "_New") + "BOT = _New()",
+        "quoted.py": ASH + throws(2, "_New") + "BOT = '_New'",
     }
     write(arena.bots, files)
     reasons = {each.bot: each.reason for each in arena.run("rpsls", **ONE_ROUND).skipped}
@@ -55,6 +57,8 @@ def test_two_public_classes_are_refused_by_name(arena):
         assert "Ash and Old. Say which plays with a last line such as BOT = Ash" in reasons[name]
     assert "no subclass of compete.Bot with a method choose" in reasons["misspelt"]
     assert "its BOT, int, is no subclass" in reasons["wrong"]
+    for name in ("called", "quoted"):
+        assert "its BOT must be the class itself. Write BOT = _New" in reasons[name]
 
 
 def as_released(files):

@@ -34,16 +34,30 @@ class _Notebook(msgspec.Struct):
 
 
 @dataclass(frozen=True, kw_only=True)
+class _Effects:
+    """What a cell, or the body of a function, does to names when it runs."""
+
+    sets: set[str] = field(default_factory=set)
+    """The names whose items or attributes it sets, or that it declares global."""
+    calls_on: set[str] = field(default_factory=set)
+    """The names whose methods it calls as a statement, as `book.update(...)` does, or fits."""
+    calls: list[tuple[str, set[str]]] = field(default_factory=list)
+    """Each function that it calls by name, with the names that it passes."""
+    parameters: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True, kw_only=True)
 class _Cell:
     """A cell as Python, with what it does with global names."""
 
     number: int
     text: str
     defines: set[str] = field(default_factory=set)
-    changes: set[str] = field(default_factory=set)
-    """The names that it defines other than by an import, or whose items or attributes it sets."""
-    calls_on: set[str] = field(default_factory=set)
-    """The names whose methods it calls as a statement, as `book.update(...)` does."""
+    assigns: set[str] = field(default_factory=set)
+    """The names that it defines other than by an import."""
+    effects: _Effects = field(default_factory=_Effects)
+    functions: dict[str, _Effects] = field(default_factory=dict)
+    """What a call to each of its functions does to global names and to its parameters."""
     uses: set[str] = field(default_factory=set)
     uses_later: dict[str, set[str]] = field(default_factory=dict)
     """For each of its functions and classes, the names that it uses, and its own."""
@@ -117,12 +131,14 @@ def _needed(cells: Sequence[_Cell]) -> list[_Cell]:
         return list(cells)
     waiting = [cell for cell in cells if cell.number <= ends[-1] or _CHOICE.search(cell.text)]
     defined = {name for cell in waiting for name in cell.defines}
-    imported = {name for cell in cells for name in cell.defines - cell.changes}
+    imported = {name for cell in cells for name in cell.defines - cell.assigns}
+    functions: dict[str, _Effects] = {}
     definers, changers = dict[str, list[_Cell]](), dict[str, list[_Cell]]()
     for cell in cells:
         for name in cell.defines - defined:
             definers.setdefault(name, []).append(cell)
-        for name in cell.changes | (cell.calls_on - imported):
+        functions |= cell.functions
+        for name in cell.assigns | _changed(cell.effects, functions, imported=imported):
             changers.setdefault(name, []).append(cell)
     kept: dict[int, _Cell] = {}
     while waiting:
@@ -133,6 +149,21 @@ def _needed(cells: Sequence[_Cell]) -> list[_Cell]:
             later = set[str]().union(*cell.uses_later.values())
             waiting += [each for name in later for each in changers.pop(name, ())]
     return [kept[number] for number in sorted(kept)]
+
+
+def _changed(effects: _Effects, functions: dict[str, _Effects], *, imported: set[str]) -> set[str]:
+    """Find the names that a cell changes, itself or by a call such as `train(model)`."""
+    changed, waiting, seen = set[str](), [effects], set[str]()
+    while waiting:
+        each = waiting.pop()
+        changed |= (each.sets | (each.calls_on - imported)) - each.parameters
+        for name, passed in each.calls:
+            if called := functions.get(name):
+                if called.parameters & (called.sets | called.calls_on):
+                    changed |= passed - each.parameters
+                waiting += [] if name in seen else [called]
+                seen.add(name)
+    return changed
 
 
 def _script(cells: Sequence[_Cell]) -> str:
@@ -161,31 +192,49 @@ def _read_cell(number: int, text: str) -> _Cell:
     with warnings.catch_warnings(action="ignore"):
         table, tree = symtable.symtable(text, "cell", "exec"), ast.parse(text)
     own = [each for each in table.get_symbols() if each.is_local()]
-    changes = {each.get_name() for each in own if not each.is_imported()}
-    calls_on = set()
-    for node in _run_at_once(tree):
-        match node:
-            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                changes.add(_first_name(node))
-            case ast.Expr(ast.Call(ast.Attribute(owner))):
-                calls_on.add(_first_name(owner))
     uses_later: dict[str, set[str]] = {}
     for child in table.get_children():
         uses_later.setdefault(child.get_name(), {child.get_name()}).update(_globals_in(child))
+    agents, functions = FUNCTION_BOT.findall(text), {}
+    for node in tree.body:
+        # A call to the agent only tries it out, whatever it remembers.
+        if isinstance(node, ast.FunctionDef) and node.name not in agents:
+            parameters = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+            visible = uses_later[node.name] | parameters
+            functions[node.name] = _effects(node.body, visible=visible, parameters=parameters)
     return _Cell(
         number=number,
         text=text,
         defines={each.get_name() for each in own},
-        changes=changes,
-        calls_on=calls_on,
+        assigns={each.get_name() for each in own if not each.is_imported()},
+        effects=_effects(tree.body, visible=_globals_in(table), parameters=set()),
+        functions=functions,
         uses=_globals_in(table),
         uses_later=uses_later,
     )
 
 
-def _run_at_once(tree: ast.AST) -> Iterator[ast.AST]:
-    """Walk a cell's code, but not the functions and classes that it defines."""
-    waiting = [tree]
+def _effects(body: Sequence[ast.AST], *, visible: set[str], parameters: set[str]) -> _Effects:
+    sets, calls_on, calls = set(), set(), []
+    for node in _run_at_once(body):
+        match node:
+            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+                sets.add(_first_name(node))
+            case ast.Global(names):
+                sets.update(names)
+            case ast.Expr(ast.Call(ast.Attribute(owner))) | ast.Call(ast.Attribute(owner, "fit")):
+                calls_on.add(_first_name(owner))
+            case ast.Call(ast.Name(name), args, keywords):
+                passed = map(_first_name, [*args, *(each.value for each in keywords)])
+                calls.append((name, visible.intersection(passed)))
+    return _Effects(
+        sets=sets & visible, calls_on=calls_on & visible, calls=calls, parameters=parameters
+    )
+
+
+def _run_at_once(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """Walk some code, but not the functions and classes that it defines."""
+    waiting = list(body)
     while waiting:
         node = waiting.pop()
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):

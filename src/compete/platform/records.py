@@ -161,8 +161,9 @@ class Match(Struct, frozen=True, kw_only=True):
         return best[0] if len(best) == 1 else None
 
     def seat_of(self, bot: str) -> Seat:
-        """The seat of the bot with this name."""
-        return {seat.bot: seat for seat in self.seats}[bot]
+        """The seat of the bot with this name or label."""
+        labelled = {seat.label: seat for seat in self.seats}
+        return (labelled | {seat.bot: seat for seat in self.seats})[bot]
 
     def summary(self) -> dict[str, Any]:
         """The match as `--json` prints it."""

@@ -66,7 +66,7 @@ def write_psq(match: Match) -> str:
     lines = [
         f"Piskvorky {size}x{size}, 11:11, 0",
         *(f"{x + 1},{y + 1},{milliseconds}" for (x, y), milliseconds in stones),
-        *(" ".join(seat.bot.replace(",", " ").split()) for seat in match.seats),
+        *(" ".join(seat.label.replace(",", " ").split()) for seat in match.seats),
         "-1",
     ]
     rule, ranks = match.pool.options["rule"], [seat.rank for seat in match.seats]
