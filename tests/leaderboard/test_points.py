@@ -198,6 +198,12 @@ def test_quitting_each_loss_does_not_pay_where_a_loss_scores_the_least(seats, fi
     assert (rows[-1].bot, rows[-1].rank) == ("quits", field)
 
 
+def test_a_third_bots_crash_does_not_move_two_bots_points_together():
+    tables = [{"ada": 7, "bob": 5, "cy": 6}, {"ada": 0, "bob": 0, "crash": [0]}]
+    beside = rated([scored(each, seed=seed) for seed, each in enumerate(tables)]).points_beside
+    assert (beside["ada"]["bob"].matches, beside["ada"]["bob"].mean) == (2, 7)
+
+
 def test_a_bot_that_only_met_a_crasher_is_shown_apart():
     table = rated([scored({"ada": -5, "bob": -7}), scored({"cy": 0, "crash": [0]}, seed=1)])
     assert [[row.bot for row in group] for group in table.groups] == [

@@ -108,7 +108,7 @@ class Means:
         self._range = float(self._points.min()), float(self._points.max())
         table = row_numbers(np.sort(bots, axis=1))
         beside_quitter = _beside_quitters(self._points, bots=bots, forfeited=forfeited)
-        counted = _for_bystanders(
+        self._counted = counted = _for_bystanders(
             self._points,
             bots=bots,
             table=table,
@@ -174,14 +174,20 @@ class Means:
                 )
 
     def beside(self) -> tuple[Floats, Floats]:
-        """Tables of bots by bots: how often the two sat together, and the row's points in all."""
-        counts, sums = np.zeros((2, self.size**2))
+        """Tables of bots by bots: how often the two sat together, and the row's points in all.
+
+        As in the means, another's forfeit moves no bystander's average, if it has any other score.
+        """
+        sums = np.zeros((4, self.size**2))
+        is_known = ~np.isnan(self._counted)
+        amounts = [np.ones_like(is_known), self._points, is_known, np.nan_to_num(self._counted)]
         for own, other in permutations(range(self._seated.shape[1]), 2):
             keys = self._seated[:, own] * self.size + self._seated[:, other]
-            counts += np.bincount(keys, minlength=self.size**2)
-            sums += total(keys, self._points[:, own], size=self.size**2)
+            sums += [total(keys, each[:, own], size=self.size**2) for each in amounts]
+        counts, points, known, known_points = sums
+        np.divide(known_points * counts, known, out=points, where=known > 0)
         counts[:: self.size + 1] = 0
-        return counts.reshape(self.size, -1), sums.reshape(self.size, -1)
+        return counts.reshape(self.size, -1), points.reshape(self.size, -1)
 
     def gap(self, bot: int, other: int) -> tuple[float, float] | None:
         """One bot's lead over another, and half the width of its 95% interval.
