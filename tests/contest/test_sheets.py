@@ -143,6 +143,12 @@ def test_brightspaces_sheet_matches_on_the_name_as_its_ids_are_not_the_downloads
     assert marks_in(tmp_path, text, given) == {1: 5, 2: 7}
 
 
+def test_an_address_from_a_file_of_teams_does_not_stop_others_matching_by_name(tmp_path):
+    member = Student(system=System.BRIGHTSPACE, id="1", name="Ash", accounts=("a@x",))
+    given = [Grade(member, 5, ""), *students(System.BRIGHTSPACE, ("2", "Birch", 7))]
+    assert marks_in(tmp_path, "Name,Email,Mark\nAsh,a@x,\nBirch,b@x,\n", given) == {1: 5, 2: 7}
+
+
 def test_nobody_gets_their_partners_mark(tmp_path):
     given = students(System.PLAIN, ("a", "Ash Oak", 1), ("b", "Birch Elm", 2), ("c", "cy_yew", 3))
     text = "Name,Partner,Grade\nAsh K. Oak,Birch Elm,\nBirch Elm,Cy Yew,\nCy Yew,Ash Oak,\n"

@@ -124,7 +124,13 @@ def match_rows(
 
     # Where the sheet has a system's ids, a row that has only the name is a namesake's.
     placed = {at for found in by_id.values() for at in found if at is not None}
-    systems = {students[at].system for at in placed} - {System.PLAIN}
+    systems = {students[at].system for at in placed} & {System.GRADESCOPE}
+    for columns, places in by_id.items():
+        pairs = (
+            (students[at], row) for at, row in zip(places, rows, strict=True) if at is not None
+        )
+        systems |= {s.system for s, row in pairs if _id_key(s.id) == _id_key(joined(row, columns))}
+    systems -= {System.PLAIN}
     systems |= {System.MOODLE} if worksheet and key is None else set()
     placed |= {at for at, student in enumerate(students) if student.system in systems}
     owners, used = [], set[int]()
