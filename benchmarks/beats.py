@@ -8,7 +8,7 @@ import math
 from random import Random
 from statistics import fmean, pstdev
 
-from compete.contest.beats import BeatsTest
+from compete.classroom.beats import BeatsTest
 from compete.platform.records import Match, Pool, Seat
 from compete.tournament.config import Scheme
 

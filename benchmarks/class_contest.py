@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from measuring import COMPETE, compile_package, measure
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from handins import bot, moodle, notebook, tarred, write, zipped
 from simulated import play, rating_misses
 

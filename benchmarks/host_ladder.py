@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from compete.contest.ladder import Ladder
+from compete.hosting.matchmaker import Ladder
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from simulated_ladder import Simulation
 
 FIELDS = {

@@ -25,10 +25,10 @@ from measuring import COMPETE, RANDOM_BOT
 from msgspec.structs import replace
 
 import compete
-from compete.contest.client import Client
-from compete.contest.hosting import Contest
-from compete.contest.participants import holder_of_token, invite
 from compete.entrants.admit import admit, require
+from compete.hosting.client import Client
+from compete.hosting.contest import Contest
+from compete.hosting.participants import holder_of_token, invite
 from compete.platform.store import Reader, Store, Writer
 from compete.platform.store.contest import ContestStore
 from compete.tournament.config import read_config

@@ -7,9 +7,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from compete.leaderboard.comparison import Sprt
+from compete.leaderboard.comparison.sprt import Sprt
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from simulated import better_by_points, coverage, points_coverage, rating_error, sequential_tests
 
 FIELDS = {

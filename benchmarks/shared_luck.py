@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from compete.entrants.environment import Environment
-from compete.leaderboard.comparison import Sprt
+from compete.leaderboard.comparison.sprt import Sprt
 from compete.tournament.compare import plan_comparison
 from compete.tournament.config import Settings
 

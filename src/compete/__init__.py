@@ -27,7 +27,7 @@ from compete.platform.values import Event, Json, Move
 
 if TYPE_CHECKING:
     from compete.api import Position, RunResult, matches, positions, ratings, replay, run, scores
-    from compete.leaderboard.records import MeanScore, Rating
+    from compete.leaderboard.rows import MeanScore, Rating
     from compete.platform.hooks import BotEntry, hookimpl
 
 __version__ = "0.2.0"
@@ -64,10 +64,10 @@ __all__ = [
 _LATER = {
     "BotEntry": "compete.platform.hooks",
     "hookimpl": "compete.platform.hooks",
-    "Rating": "compete.leaderboard.records",
+    "Rating": "compete.leaderboard.rows",
     "Position": "compete.api",
     "positions": "compete.api",
-    "MeanScore": "compete.leaderboard.records",
+    "MeanScore": "compete.leaderboard.rows",
     "scores": "compete.api",
     "ratings": "compete.api",
     "RunResult": "compete.api",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from compete.entrants.environment import Environment
-from compete.leaderboard.records import DEFAULT_PRIOR, MeanScore, Rating, Standings
+from compete.leaderboard.rows import DEFAULT_PRIOR, MeanScore, Rating, Standings
 from compete.leaderboard.standings import latest_pools, standings
 from compete.platform.errors import CompeteError
 from compete.platform.game import State

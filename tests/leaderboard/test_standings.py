@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from results import POOL, by_bot, duel, rated, series, stored, table
 
-from compete.leaderboard.importing import import_results
-from compete.leaderboard.records import Score
+from compete.leaderboard.imports.importing import import_results
 from compete.leaderboard.reports import standings_json
+from compete.leaderboard.rows import Score
 from compete.leaderboard.standings import standings
 from compete.leaderboard.wording import remarks
 from compete.platform.errors import CompeteError, InputError

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from compete import InputError
 from compete.platform.limits import read_limits
 from compete.platform.options import options_of, read_options
-from compete.platform.terminal import harmless
-from compete.platform.textfiles import decode_text
+from compete.platform.text.files import decode_text
+from compete.platform.text.terminal import harmless
 from compete.platform.values import same
 from compete.plugins.gomoku import Gomoku
 

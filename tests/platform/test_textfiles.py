@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compete.platform.errors import InputError
-from compete.platform.textfiles import decode_text, read_text
+from compete.platform.text.files import decode_text, read_text
 
 RUSSIAN, JAPANESE = ["Иванов", "Петрова", "Сергей"], ["田中", "さくら", "山田太郎"]
 

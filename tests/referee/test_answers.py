@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from compete.platform.dialect import ProtocolError
 from compete.platform.values import encode
-from compete.referee.host.wire import ReportedFaultError
+from compete.referee.in_bot.wire import ReportedFaultError
 from compete.referee.protocols.python import read_answer
 
 PIECES = [b"[", b"]", b"{", b"}", b",", b":", b"0", b"1e999", b'"crash"', b'"\\ud800"', b"\xff"]

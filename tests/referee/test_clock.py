@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from compete import Fault
-from compete.platform.limits import show_seconds
+from compete.platform.text.words import show_seconds
 from compete.referee import clock
 from compete.referee.player import Poller
 

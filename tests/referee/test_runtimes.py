@@ -10,7 +10,7 @@ from arena import TESTS
 from systems import needs
 
 from compete import Fault
-from compete.referee.sandbox.landlock import Landlock
+from compete.referee.sandbox.linux.landlock import Landlock
 
 SIGNALS = f"-DLANDLOCK_HOLDS_SIGNALS={int(Landlock([]).holds_signals)}"
 

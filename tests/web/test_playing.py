@@ -14,9 +14,9 @@ from compete.platform.records import Fault
 from compete.platform.registry import Registry
 from compete.platform.store import rulings
 from compete.referee.verify import disagreement
-from compete.web import live
 from compete.web.config import Config
-from compete.web.offers import offers
+from compete.web.play import live
+from compete.web.play.offers import offers
 
 RISK = {"setup": "random", "max_rounds": "4"}
 PICKY = """

@@ -21,8 +21,8 @@ from compete.platform.options import options_of
 from compete.platform.records import Entrant, Fault, Match
 from compete.platform.store import Reader, Store
 from compete.platform.values import Move, clone, freeze, same
-from compete.referee.host import loader, wire
-from compete.referee.host.session import BotSession, fault_of, traceback_of, view_event
+from compete.referee.in_bot import loader, wire
+from compete.referee.in_bot.session import BotSession, fault_of, traceback_of, view_event
 from compete.referee.launcher import LoadError, Runnable, with_rules
 from compete.referee.player import judge_move
 from compete.referee.protocols.python import read_answer

@@ -12,19 +12,18 @@ from click.core import ParameterSource
 from compete.cli.output import progress_bar, say
 from compete.entrants.admit import admit, require
 from compete.entrants.environment import Environment
-from compete.leaderboard.wording import counted
+from compete.platform.cores import allowed_cores
 from compete.platform.errors import CompeteError
 from compete.platform.options import show_value
 from compete.platform.records import Entrant
 from compete.platform.store import Reader, Store, Writer
-from compete.referee.sandbox.cores import allowed_cores
-from compete.referee.sandbox.system import as_typed
+from compete.platform.text.words import as_typed, counted
 from compete.tournament.config import Scheme, Settings, read_config
 from compete.tournament.executors import make_executor
 from compete.tournament.plan import PlannedRun, label_of
 
 if TYPE_CHECKING:
-    from compete.contest.marks import ClassMarks
+    from compete.classroom.marks import ClassMarks
 
 _REPEATED = (
     "game",
@@ -49,7 +48,7 @@ def with_class(settings: Settings, *, bots: Path) -> Settings:
     """Add whom the class must meet, and who is late."""
     if (scheme := _scheme(settings.game)) is None:
         return settings
-    from compete.contest.register import read_register
+    from compete.classroom.register import read_register
 
     late = [each.bot for each in read_register(bots).records.values() if each.late]
     return replace(settings, required=list(scheme.beats), late=late)
@@ -60,7 +59,7 @@ def admit_opponents(planned: PlannedRun, environment: Environment) -> dict[str, 
     plan = planned.plan
     if (scheme := _scheme(plan.pool.game)) is None or not scheme.beats:
         return {}
-    from compete.contest.beats import sample_size
+    from compete.classroom.beats import sample_size
 
     sample_size(scheme, plan.pool)
     entered = {each.name: each for each in plan.entrants}
@@ -82,8 +81,8 @@ def play_beats(
     scheduler: str | None,
 ) -> None:
     """Play the tests that are missing, for each student whose current version has played."""
-    from compete.contest.authors import find_authors
-    from compete.contest.beats_runs import BeatsRuns, samples_left
+    from compete.classroom.authors import find_authors
+    from compete.classroom.beats_runs import BeatsRuns, samples_left
 
     plan, scheme = planned.plan, read_config().scheme or Scheme()
     with Store(environment.db) as store:

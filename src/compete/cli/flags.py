@@ -10,7 +10,7 @@ import click
 from msgspec.structs import asdict
 
 from compete.entrants.environment import Environment
-from compete.leaderboard.records import DEFAULT_PRIOR
+from compete.leaderboard.rows import DEFAULT_PRIOR
 from compete.platform.errors import InputError
 from compete.platform.options import show_value
 from compete.platform.registry import Registry

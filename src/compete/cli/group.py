@@ -19,7 +19,7 @@ from compete.cli import commands
 from compete.cli.flags import defaults_for
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.registry import Registry
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
 from compete.referee.sandbox.system import set_up_output
 
 _SECTIONS = {

@@ -9,11 +9,11 @@ from textwrap import indent
 from compete.cli.output import print_table, say
 from compete.leaderboard.commentary import describe_note
 from compete.platform.game import State
-from compete.platform.limits import show_seconds
 from compete.platform.options import show_value
 from compete.platform.records import Match, Played
 from compete.platform.registry import Registry
 from compete.platform.replay import Ply, plies
+from compete.platform.text.words import show_seconds
 from compete.platform.values import Json, clone
 
 

@@ -7,7 +7,7 @@ from time import monotonic
 
 import click
 
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
 from compete.platform.values import Json, clone
 
 _REDRAW_SECONDS = 0.1

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import cast
 
 from compete.cli.output import print_table, say
-from compete.leaderboard.records import MeanScore, Rating, RoundsRow, Standing, Standings
-from compete.leaderboard.wording import chance, counted, describe_pool, estimate, remarks
+from compete.leaderboard.rows import MeanScore, Rating, RoundsRow, Standing, Standings
+from compete.leaderboard.wording import chance, describe_pool, estimate, remarks
 from compete.platform.errors import CompeteError
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import Store
+from compete.platform.text.words import counted
 from compete.tournament.config import read_config
 
 _WIDEST_CONTEST = 6

@@ -31,7 +31,7 @@ from compete.platform.hooks import BotEntry
 from compete.platform.options import show_value
 from compete.platform.records import Entrant, Limits, Pool, Skipped, name_with_version
 from compete.platform.store import Reader, Store
-from compete.referee.host.wire import Description, Inspect
+from compete.referee.in_bot.wire import Description, Inspect
 from compete.referee.launcher import LoadError, Runnable, first_answer, with_rules
 from compete.referee.protocols.program import Program
 

@@ -24,7 +24,7 @@ from compete.entrants.snapshot import VENDORED, Snapshot, take_snapshot, unpack
 from compete.platform.errors import CompeteError
 from compete.platform.store import Store
 from compete.platform.store.builds import add_build, find_build
-from compete.referee.host.wire import BuildConfig, BuildLimits
+from compete.referee.in_bot.wire import BuildConfig, BuildLimits
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.interface import Sandbox
 from compete.referee.sandbox.system import build_sandbox

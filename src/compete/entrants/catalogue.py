@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from compete.entrants.handin import handin_stem, is_packed
+from compete.entrants.handins.handin import handin_stem, is_packed
 from compete.entrants.manifest import dialect_of
 from compete.entrants.spec import Spec, read_spec
 from compete.platform.errors import InputError, unknown
 from compete.platform.hooks import BotEntry, hookimpl
 from compete.platform.registry import Registry
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
 from compete.referee.launcher import LoadError
 
 BUILTIN = "builtin/"

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from compete.entrants.build import Builder, BuildSettings
 from compete.entrants.catalogue import Catalogue
 from compete.entrants.collected import was_collected, was_uploaded
-from compete.entrants.handin import ProgramPatterns
+from compete.entrants.handins.handin import ProgramPatterns
 from compete.entrants.manifest import read_bot, read_installed
 from compete.entrants.snapshot import check_same_class, unpack
 from compete.entrants.trust import is_trusted, project_of
@@ -23,6 +23,7 @@ from compete.platform.game import Game
 from compete.platform.records import Entrant, base_name, name_with_version, name_without_version
 from compete.platform.registry import Registry
 from compete.platform.store import Store
+from compete.platform.text.words import as_typed
 from compete.referee.launcher import (
     Launcher,
     LoadError,
@@ -31,7 +32,6 @@ from compete.referee.launcher import (
     unconfined_launcher,
 )
 from compete.referee.protocols.program import Program
-from compete.referee.sandbox.system import as_typed
 
 log = logging.getLogger(__name__)
 

@@ -12,15 +12,15 @@ import msgspec
 from msgspec import Meta, Struct
 
 from compete.entrants.command import command_for, has_shebang, resolve_command
-from compete.entrants.sources import FUNCTION_BOT, files_with_bots, read_source
+from compete.entrants.handins.sources import FUNCTION_BOT, files_with_bots, read_source
 from compete.platform.dialect import Dialect
 from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry
 from compete.platform.registry import Registry, target_of
-from compete.platform.tomlfiles import convert_table, read_toml
+from compete.platform.text.toml import convert_table, read_toml
 from compete.platform.values import encode
-from compete.referee.host import wire
+from compete.referee.in_bot import wire
 from compete.referee.launcher import LoadError, Runnable
 from compete.referee.protocols.program import Program
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from compete.entrants.sources import has_private_decoy, is_bot_py, read_source
-from compete.platform.limits import show_bytes
+from compete.entrants.handins.sources import has_private_decoy, is_bot_py, read_source
+from compete.platform.text.words import show_bytes
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.system import is_reserved
 

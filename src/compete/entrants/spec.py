@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from compete.platform.errors import InputError
 from compete.platform.records import split_version
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
 
 
 class Spec(NamedTuple):

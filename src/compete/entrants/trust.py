@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from compete.platform.errors import InputError
-from compete.platform.textfiles import read_text
+from compete.platform.text.files import read_text
 
 
 def trust_file() -> Path:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from tempfile import SpooledTemporaryFile
 from typing import Any, TextIO
 
-from compete.leaderboard.records import Rounds, RoundsRow, Standing, Standings
+from compete.leaderboard.rows import Rounds, RoundsRow, Standing, Standings
 from compete.platform.records import Match
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
 from compete.platform.values import decode, encode
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value, and what

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from statistics import fmean
 
-from compete.leaderboard.records import Rounds, RoundsRow, label_versions, shared_ranks
+from compete.leaderboard.rows import Rounds, RoundsRow, label_versions, shared_ranks
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import PoolReader, Store

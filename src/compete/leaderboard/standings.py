@@ -10,10 +10,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from compete.leaderboard.cycles import find_cycles
-from compete.leaderboard.elo import ELO_PER_LOG_ODDS, MEAN_ELO, Fit, fit
-from compete.leaderboard.intervals import Z_95
-from compete.leaderboard.outcomes import (
+from compete.leaderboard.ratings.cycles import find_cycles
+from compete.leaderboard.ratings.elo import ELO_PER_LOG_ODDS, MEAN_ELO, Fit, fit
+from compete.leaderboard.ratings.intervals import Z_95
+from compete.leaderboard.ratings.outcomes import (
     Bools,
     ByOpponent,
     Ints,
@@ -21,8 +21,9 @@ from compete.leaderboard.outcomes import (
     count_matches,
     first_alike,
 )
-from compete.leaderboard.points import Means
-from compete.leaderboard.records import (
+from compete.leaderboard.ratings.points import Means
+from compete.leaderboard.rounds import rounds_table, scores_rounds
+from compete.leaderboard.rows import (
     DEFAULT_PRIOR,
     MOST_BOTS,
     MOST_PRIOR,
@@ -36,7 +37,6 @@ from compete.leaderboard.records import (
     label_versions,
     shared_ranks,
 )
-from compete.leaderboard.rounds import rounds_table, scores_rounds
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.records import Pool
 from compete.platform.registry import Registry

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from compete.leaderboard.records import Cycle, Rating, Standing, Standings
+from compete.leaderboard.rows import Cycle, Rating, Standing, Standings
 from compete.platform.options import REQUIRED, options_of, show_value
 from compete.platform.records import Fault, Match, Pool, Seat
 from compete.platform.registry import Registry
 from compete.platform.replay import redacted
+from compete.platform.text.words import counted, exact_seconds, first_line, number
 from compete.platform.values import clone
 
 FAULTS = {
@@ -66,11 +67,6 @@ def _why(seat: Seat) -> str:
     return f"{forfeit(seat)}: {seat.detail}" if seat.fault else forfeit(seat)
 
 
-def first_line(text: str) -> str:
-    """A reason without its traceback, which quotes source."""
-    return text.strip().partition("\n")[0]
-
-
 def sentence(reason: str) -> str:
     """A refusal's first line, as a sentence. A file's name at its start keeps its case."""
     line = reason.partition("\n")[0].rstrip(".: ")
@@ -79,25 +75,6 @@ def sentence(reason: str) -> str:
     return (
         f"{line[0].upper()}{line[1:]}." if line.startswith(("it ", "its ", "your ")) else f"{line}."
     )
-
-
-def place(rank: int | None) -> str:
-    if rank is None:
-        return ""
-    suffix = "th" if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10)
-    return f"{rank}{suffix or 'th'}"
-
-
-def duration(seconds: float) -> str:
-    if seconds >= 0.9995:
-        return f"{seconds:,.1f} s"
-    if seconds >= 0.0009995:
-        return f"{seconds * 1e3:.{2 if seconds < 0.01 else 3}g} ms"
-    return f"{seconds * 1e6:.0f} µs" if seconds else "–"
-
-
-def number(value: float) -> str:
-    return f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
 def estimate(row: Standing) -> tuple[str, str, str]:
@@ -112,22 +89,8 @@ def within_interval(value: float, low: float, high: float) -> tuple[str, str, st
     return f"{value:z,.{digits}f}", f"{low:z,.{digits}f}", f"{high:z,.{digits}f}"
 
 
-def percent(share: float) -> str:
-    """Rounding never makes a score look perfect."""
-    return f"{share:.0%}" if share in (0, 1) else f"{min(0.999, max(0.001, share)):.1%}"
-
-
 def chance(share: float | None) -> str:
     return "" if share is None else ">99%" if share > 0.99 else f"{share:.0%}"
-
-
-def counted(count: int, noun: str) -> str:
-    plural = f"{noun}es" if noun.endswith(("ch", "s")) else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"
-
-
-def moment(timestamp: str) -> str:
-    return timestamp[:16].replace("T", " ")
 
 
 def settings(options: Mapping[str, Any]) -> list[str]:
@@ -165,12 +128,7 @@ def clock(pool: Pool) -> list[str]:
     """Such as `100ms a move` and `5s bank`. Imported matches have none."""
     if pool.move_time is None or pool.bank is None:
         return []
-    return [f"{_exactly(pool.move_time)} a move", f"{_exactly(pool.bank)} bank"]
-
-
-def _exactly(seconds: float) -> str:
-    """Not rounded, so that two pools' clocks never read the same."""
-    return f"{seconds * 1000:.9g}ms" if 0 < seconds < 1 else f"{seconds:.12g}s"
+    return [f"{exact_seconds(pool.move_time)} a move", f"{exact_seconds(pool.bank)} bank"]
 
 
 def conditions(pool: Pool, *, every: bool = False) -> list[str]:

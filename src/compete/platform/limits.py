@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.records import Limits
+from compete.platform.text.words import show_bytes, show_seconds
 
 _SECONDS = {"ms": 0.001, "s": 1.0, "": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0}
 _BYTES = {
@@ -62,13 +63,3 @@ def _quantity(given: str | float, units: Mapping[str, float]) -> float | None:
         return None if isinstance(given, bool) else given
     found = re.fullmatch(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-z]*)\s*", given.lower())
     return float(found[1]) * units[found[2]] if found and found[2] in units else None
-
-
-def show_seconds(seconds: float) -> str:
-    return f"{seconds * 1000:.3g}ms" if 0 < seconds < 0.9995 else f"{round(seconds, 2):g}s"
-
-
-def show_bytes(size: float) -> str:
-    if size < 1 << 20:
-        return f"{size / (1 << 10):.0f}K"
-    return f"{size / (1 << 30):.3g}G" if size >= 1 << 30 else f"{size / (1 << 20):.0f}M"

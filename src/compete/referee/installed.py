@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from compete.platform.registry import Registry
-from compete.referee.host.wire import InstalledBots
+from compete.referee.in_bot.wire import InstalledBots
 
 
 def installed_bots(registry: Registry) -> InstalledBots:

@@ -15,7 +15,7 @@ from compete.platform.game import Game, ranked_by
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry, target_of
 from compete.platform.values import Json, encode
-from compete.referee.host import guard, wire
+from compete.referee.in_bot import guard, wire
 from compete.referee.installed import installed_bots
 from compete.referee.player import Player, Poller
 from compete.referee.protocols.program import Program, ProgramPlayer, find_variant

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from compete.platform.dialect import CHATTER, ProtocolError
 from compete.platform.errors import SandboxError
 from compete.platform.game import State
-from compete.platform.limits import show_bytes, show_seconds
 from compete.platform.notes import LARGEST_TOTAL, Note
 from compete.platform.records import Fault, Limits, Stage
+from compete.platform.text.words import show_bytes, show_seconds
 from compete.platform.values import Move, brief, encode, freeze
 from compete.referee.clock import clock_for
-from compete.referee.host import wire
+from compete.referee.in_bot import wire
 from compete.referee.sandbox.interface import Pipes, Process
 from compete.referee.sandbox.runtimes import says_out_of_memory
 

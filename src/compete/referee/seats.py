@@ -11,8 +11,8 @@ from compete.platform.records import Played
 from compete.platform.replay import Ply
 from compete.platform.values import Event, Json, Move, encode, freeze
 from compete.referee.fixture import Fixture, bot_seed
-from compete.referee.host.session import view_event
-from compete.referee.host.wire import FORFEIT
+from compete.referee.in_bot.session import view_event
+from compete.referee.in_bot.wire import FORFEIT
 from compete.referee.launcher import Launcher
 from compete.referee.player import Forfeit, Player, Poller, judge_move
 from compete.referee.protocols.python import PythonPlayer

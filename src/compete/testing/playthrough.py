@@ -14,7 +14,7 @@ from random import Random
 from compete.platform.errors import InputError
 from compete.platform.game import Game, HiddenState, State, usual_seats
 from compete.platform.options import read_options
-from compete.platform.textfiles import read_text
+from compete.platform.text.files import read_text
 from compete.platform.values import Event, Json, Move, clone, decode, encode, freeze
 from compete.testing.checks import MOVES_LISTED
 from compete.testing.contracts import ContractError, Recording, checking, require, require_alike

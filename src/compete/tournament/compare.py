@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from compete.entrants.environment import Environment
-from compete.leaderboard.comparison import ByWins, Comparison, Sprt
+from compete.leaderboard.comparison.sprt import ByWins, Comparison, Sprt
 from compete.platform.errors import InputError
 from compete.platform.game import usual_seats
 from compete.platform.records import Pool
@@ -40,7 +40,7 @@ def plan_comparison(
     if seats != 2:  # The old bot fills the other seats.
         settings = replace(settings, bots=[new], against=[old])
     planned = plan_run(replace(settings, seats=seats), environment)
-    from compete.leaderboard.points_comparison import ByPoints  # It brings numpy with it.
+    from compete.leaderboard.comparison.by_points import ByPoints  # It brings numpy with it.
 
     by_points = planned.plan.pool.ranked_by == "points"
     name, matches = planned.plan.entrants[0].name, settings.matches or 0

@@ -15,14 +15,14 @@ from msgspec.structs import replace
 
 from compete.entrants.build import BuildSettings
 from compete.entrants.manifest import check_manifest
-from compete.leaderboard.records import DEFAULT_PRIOR, MOST_PRIOR
+from compete.leaderboard.rows import DEFAULT_PRIOR, MOST_PRIOR
 from compete.platform.errors import InputError
 from compete.platform.game import Game, usual_seats
 from compete.platform.limits import read_duration, read_limits, read_size
 from compete.platform.records import Limits, Pool
 from compete.platform.registry import Registry, pool_of
-from compete.platform.tomlfiles import convert_table, read_toml
-from compete.referee.host.wire import BuildLimits
+from compete.platform.text.toml import convert_table, read_toml
+from compete.referee.in_bot.wire import BuildLimits
 
 MOST_MATCHES = 10_000_000
 

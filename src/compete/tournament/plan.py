@@ -14,13 +14,13 @@ from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, readmi
 from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
 from compete.entrants.environment import Environment
 from compete.entrants.spec import Spec, read_spec
-from compete.leaderboard.records import Standings
+from compete.leaderboard.rows import Standings
 from compete.platform.errors import InputError
 from compete.platform.game import Game, hides_state
 from compete.platform.records import Entrant, Limits, Pool, Skipped, name_without_version
 from compete.platform.store import Reader, Run, Store
+from compete.platform.text.words import as_typed
 from compete.platform.values import Json, same
-from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import Conditions, Settings, read_conditions
 
 ROTATIONS_BY_POINTS = 10

@@ -11,11 +11,11 @@ import psutil
 
 from compete.entrants.admit import require_libraries
 from compete.entrants.environment import Environment
+from compete.platform.cores import allowed_cores
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match, Pool, Result, name_without_version
 from compete.platform.store import Reader, Run, Store, StoredResult, Writer
 from compete.platform.values import Json
-from compete.referee.sandbox.cores import allowed_cores
 from compete.tournament.config import check_jobs
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor

@@ -16,7 +16,7 @@ from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Entrant, Match
 from compete.platform.replay import Ply, plies
 from compete.platform.store import Store, Writer
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
 from compete.platform.values import Move, clone, freeze
 from compete.referee.fixture import Fixture, derive_seed
 from compete.referee.match import play_match

@@ -7,7 +7,7 @@ from typing import Any
 
 from compete.entrants.build import BuildSettings
 from compete.entrants.environment import Environment
-from compete.leaderboard.records import DEFAULT_PRIOR
+from compete.leaderboard.rows import DEFAULT_PRIOR
 
 
 @dataclass(frozen=True, kw_only=True)

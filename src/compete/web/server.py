@@ -23,7 +23,7 @@ from compete.platform.limits import read_limits
 from compete.web.browsing import ServedSite
 from compete.web.config import Config
 from compete.web.guard import Guard
-from compete.web.playing import FullError, LiveMatches, Playing
+from compete.web.play.routes import FullError, LiveMatches, Playing
 
 
 class Listener(uvicorn.Server):

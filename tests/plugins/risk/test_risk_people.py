@@ -15,7 +15,7 @@ from compete.platform.replay import Ply
 from compete.plugins.risk import Phase, moves
 from compete.plugins.risk.picture.world import GRID
 from compete.tournament.single_match import as_seen
-from compete.web.turns import make_turn
+from compete.web.play.turns import make_turn
 
 
 def click(state, *ids):

@@ -69,7 +69,7 @@ def test_a_bot_is_refused_each_call_that_its_template_needs(arena):
         "caller.py",
         """
         import ctypes, errno, os
-        from compete.referee.sandbox.syscalls import NOT_FOR_BOTS, TO_ITSELF
+        from compete.referee.sandbox.linux.syscalls import NOT_FOR_BOTS, TO_ITSELF
         libc, seccomp = ctypes.CDLL(None, use_errno=True), ctypes.CDLL("libseccomp.so.2")
         def is_refused(name, *arguments):
             number = seccomp.seccomp_syscall_resolve_name(name.encode())

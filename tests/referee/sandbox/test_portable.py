@@ -8,8 +8,8 @@ import pytest
 from processes import are_gone, descendants, eventually
 
 from compete import Fault
-from compete.referee.sandbox.groups import Group
-from compete.referee.sandbox.portable import SpawnedProcess
+from compete.referee.sandbox.portable.backend import SpawnedProcess
+from compete.referee.sandbox.portable.groups import Group
 
 pytestmark = pytest.mark.parametrize("backend", ["portable"], indirect=True)
 

@@ -261,7 +261,7 @@ with Environment() as here, closing(make_executor(here, jobs=1, scheduler=sys.ar
 
 def test_a_cluster_plays_runs_of_different_games_and_outlives_a_refusal(cluster, arena):
     worker, here = cluster.add_worker("east"), Path(__file__).parent
-    ran = run_python(arena, TWO_RUNS, cluster.address, here, here.parents[1])
+    ran = run_python(arena, TWO_RUNS, cluster.address, here, here.parents[1] / "support")
     assert ran.returncode == 0, ran.stderr
     assert not worker.leftovers()
 

@@ -6,7 +6,7 @@ from io import BytesIO
 from hosting import ANY_CELL, FIRST_CELL, SMALL_GOMOKU, configure, enter, hosted, invite, records_of
 from processes import eventually
 
-from compete.contest.submissions import storage_left
+from compete.hosting.submissions import storage_left
 
 PAST = "2001-01-01T00:00:00Z"
 

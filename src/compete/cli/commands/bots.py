@@ -16,7 +16,7 @@ from compete.entrants.spec import Spec
 from compete.platform.errors import CompeteError
 from compete.platform.hooks import BotEntry
 from compete.platform.records import Limits
-from compete.referee.host.main import describe_class
+from compete.referee.in_bot.main import describe_class
 
 
 @click.command("bots")

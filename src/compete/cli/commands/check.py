@@ -16,10 +16,10 @@ from compete.entrants.admit import Admitted, RefusalKind, admit
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry
-from compete.platform.limits import read_limits, show_bytes, show_seconds
+from compete.platform.limits import read_limits
 from compete.platform.records import Fault, Limits, Stage
+from compete.platform.text.words import as_typed, show_bytes, show_seconds
 from compete.platform.values import Json
-from compete.referee.sandbox.system import as_typed
 from compete.tournament.config import Conditions, Settings, read_conditions
 
 _FAULTS_SHOWN = 3

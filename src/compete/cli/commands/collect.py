@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
+from compete.classroom.collect import Change, Collected, Collector, open_downloads
+from compete.classroom.downloads import System
+from compete.classroom.register import Register
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, progress_bar, say
-from compete.contest.collect import Change, Collected, Collector, open_downloads
-from compete.contest.downloads import System
-from compete.contest.register import Register
 from compete.entrants.collected import register_path
 from compete.leaderboard.wording import sentence
 from compete.platform.game import Game

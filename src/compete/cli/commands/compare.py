@@ -15,10 +15,11 @@ from rich.text import Text
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
-from compete.leaderboard.comparison import ByWins, Comparison, Sprt
-from compete.leaderboard.wording import about_repeats, counted, within_interval
+from compete.leaderboard.comparison.sprt import ByWins, Comparison, Sprt
+from compete.leaderboard.wording import about_repeats, within_interval
 from compete.platform.errors import CompeteError
 from compete.platform.records import Match
+from compete.platform.text.words import counted
 from compete.tournament.compare import plan_comparison
 from compete.tournament.config import Settings
 from compete.tournament.run import Tournament

@@ -15,9 +15,9 @@ from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
 from compete.platform.game import State
-from compete.platform.limits import show_seconds
 from compete.platform.records import Fault
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
+from compete.platform.text.words import show_seconds
 from compete.platform.values import Json, same
 
 _PLIES_LISTED = 5

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from compete.classroom.downloads import System
 from compete.cli import flags
 from compete.cli.output import progress_bar, say
-from compete.contest.downloads import System
-from compete.leaderboard.wording import counted
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store
+from compete.platform.text.words import counted
 from compete.tournament.config import Scheme, read_config
 
 
@@ -42,9 +42,9 @@ def command(
     db: Path,
 ) -> None:
     """Write a private page for each student: mark, place, faults, and losses to step through."""
-    from compete.contest.feedback import FeedbackPages, page_path, write_moodle_zip
-    from compete.contest.hosting import Contest
-    from compete.contest.marks import ClassMarks
+    from compete.classroom.feedback import FeedbackPages, page_path, write_moodle_zip
+    from compete.classroom.marks import ClassMarks
+    from compete.hosting.contest import Contest
     from compete.leaderboard.site.replays import rules_of
     from compete.platform.store.contest import ContestStore
 

@@ -9,9 +9,9 @@ from compete.cli import flags
 from compete.cli.output import print_json, print_table, say
 from compete.platform.errors import install_command
 from compete.platform.game import Game
-from compete.platform.limits import show_seconds
 from compete.platform.options import REQUIRED, expectation, options_of, show_value
 from compete.platform.registry import Registry
+from compete.platform.text.words import show_seconds
 
 
 @click.command("games")

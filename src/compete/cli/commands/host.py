@@ -30,8 +30,8 @@ def command(
     db: Path,
 ) -> None:
     """Host the contest of this folder's compete.toml: uploads, a standing ladder and a final."""
-    from compete.contest.client import read_url
-    from compete.contest.hosting import Contest
+    from compete.hosting.client import read_url
+    from compete.hosting.contest import Contest
     from compete.web.hosting.server import HostServer
 
     config = read_config()

@@ -9,15 +9,15 @@ import click
 from compete.cli.flags import db_flag, encoding_flag, json_flag
 from compete.cli.matches import print_matches_json
 from compete.cli.output import say
-from compete.leaderboard.wording import counted
 from compete.platform.errors import InputError
 from compete.platform.records import Match
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader, Store
-from compete.platform.textfiles import read_text
+from compete.platform.text.files import read_text
+from compete.platform.text.words import counted
 
 if TYPE_CHECKING:
-    from compete.leaderboard.results_file import ResultRow
+    from compete.leaderboard.imports.results_file import ResultRow
 
 _LARGEST_FILE = 512 << 20
 
@@ -56,7 +56,7 @@ def command(
     and first_score (1, 0.5 or 0); White, Black and Result; two scores; or a winner's column.
     If any file is bad, nothing is imported.
     """
-    from compete.leaderboard.importing import import_match, import_results
+    from compete.leaderboard.imports.importing import import_match, import_results
 
     if game is not None and not (game.strip() and game.isprintable()):
         raise InputError(f"--game needs a name, not {game!r}.")
@@ -101,8 +101,8 @@ def _read(
     columns: Sequence[str],
     encoding: str | None,
 ) -> "Match | list[ResultRow]":
-    from compete.leaderboard.pgn import is_pgn, read_pgn
-    from compete.leaderboard.results_file import read_results_file
+    from compete.leaderboard.imports.pgn import is_pgn, read_pgn
+    from compete.leaderboard.imports.results_file import read_results_file
 
     for form in registry.formats.values():
         if form.read and form.suffix and path.name.lower().endswith(form.suffix.lower()):

@@ -51,12 +51,12 @@ def command(
     A name that has a link already is refused, unless you pass --replace or --deadline.
     It works while the server runs.
     """
-    from compete.contest.client import read_url
-    from compete.contest.hosting import Contest
-    from compete.contest.participants import TakenError, invite, read_name
-    from compete.contest.roster import read_roster
-    from compete.leaderboard.wording import moment
+    from compete.hosting.client import read_url
+    from compete.hosting.contest import Contest
+    from compete.hosting.participants import TakenError, invite, read_name
+    from compete.hosting.roster import read_roster
     from compete.platform.store.contest import ContestStore
+    from compete.platform.text.words import moment
 
     url = url and read_url(url)
     until = None if deadline is None else _read_deadline(deadline)
@@ -100,7 +100,7 @@ def command(
 
 
 def _read_deadline(text: str) -> datetime:
-    from compete.contest.hosting import check_deadline
+    from compete.hosting.contest import check_deadline
 
     try:
         deadline = datetime.fromisoformat(text.strip())

@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from compete.classroom.people import read_teams
+from compete.classroom.sheets import FilledSheet, Grade, fill_sheet
 from compete.cli import flags
 from compete.cli.class_runs import how_to_play
 from compete.cli.output import print_json, print_table, say
-from compete.contest.people import read_teams
-from compete.contest.sheets import FilledSheet, Grade, fill_sheet
-from compete.leaderboard.wording import counted, describe_pool, number
+from compete.leaderboard.wording import describe_pool
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store
+from compete.platform.text.words import counted, number
 from compete.tournament.config import read_config
 
 if TYPE_CHECKING:
-    from compete.contest.marks import ClassMarks, Mark
+    from compete.classroom.marks import ClassMarks, Mark
 
 _MOST_NAMED = 3
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -51,8 +52,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Mark each student's current bot by the scheme in compete.toml, and fill in a grade sheet."""
-    from compete.contest.hosting import Contest
-    from compete.contest.marks import ClassMarks
+    from compete.classroom.marks import ClassMarks
+    from compete.hosting.contest import Contest
     from compete.platform.store.contest import ContestStore
 
     if (column is not None or key is not None) and sheet is None:

@@ -7,7 +7,7 @@ import click
 from compete.authoring.new import write_bot, write_game
 from compete.cli import flags
 from compete.cli.output import say
-from compete.referee.sandbox.system import as_typed
+from compete.platform.text.words import as_typed
 
 
 @click.group("new")

@@ -16,11 +16,10 @@ from compete.cli.pace import Pace
 from compete.cli.standings import print_contest, print_standings, refresh_site
 from compete.entrants.environment import Environment
 from compete.leaderboard.bracket import Bracket, read_bracket
-from compete.leaderboard.wording import counted, number
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match
 from compete.platform.store import MatchFilter, Reader
-from compete.referee.sandbox.system import as_typed
+from compete.platform.text.words import as_typed, counted, number
 from compete.tournament.config import Settings, read_config
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament, give_up, run_to_resume

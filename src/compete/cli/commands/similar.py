@@ -8,13 +8,13 @@ import click
 
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, progress_bar, say
-from compete.leaderboard.wording import counted, percent
 from compete.platform.errors import InputError, require_extra
 from compete.platform.store import Store
+from compete.platform.text.words import counted, percent
 from compete.tournament.config import read_config
 
 if TYPE_CHECKING:
-    from compete.contest.similar.comparison import Comparison, Pair
+    from compete.classroom.similar.comparison import Comparison, Pair
 
 
 @click.command("similar")
@@ -52,9 +52,9 @@ def command(
     It sees through renaming, comments, layout and reordering, and runs nobody's code.
     """
     require_extra("similar", module="copydetect", needed_by="compete similar")
-    from compete.contest.similar.comparison import Comparison
-    from compete.contest.similar.page import write_page
-    from compete.contest.similar.sources import read_entries, read_starters
+    from compete.classroom.similar.comparison import Comparison
+    from compete.classroom.similar.page import write_page
+    from compete.classroom.similar.sources import read_entries, read_starters
 
     config = read_config()
     if page:

@@ -7,7 +7,7 @@ import click
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
-from compete.platform.limits import show_bytes
+from compete.platform.text.words import show_bytes
 
 
 @click.command("submit")
@@ -22,7 +22,7 @@ def command(*, file: Path, url: str, token: str | None, as_json: bool) -> None:
 
     The exit status is 0 if it is accepted, and 1 if not.
     """
-    from compete.contest.client import Client
+    from compete.hosting.client import Client
 
     url, _, in_link = url.partition("/signin/")
     if not (token := (in_link or token or "").strip().rpartition("/signin/")[2]):

@@ -7,10 +7,10 @@ import click
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.cli.standings import refresh_site
-from compete.leaderboard.wording import counted
 from compete.platform.errors import InputError
 from compete.platform.registry import Registry
 from compete.platform.store import Store, rulings
+from compete.platform.text.words import counted
 
 
 @click.command("void")

@@ -9,7 +9,7 @@ from compete.cli.output import print_json, say
 from compete.cli.standings import refresh_site
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store, rulings
-from compete.referee.sandbox.system import as_typed
+from compete.platform.text.words import as_typed
 
 
 @click.command("withdraw")

@@ -15,11 +15,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache, FileSystemBytecodeCache
 
 from compete.leaderboard import wording
-from compete.leaderboard.records import Points, Rating, Score, Standing
+from compete.leaderboard.rows import Points, Rating, Score, Standing
 from compete.leaderboard.site import links
 from compete.leaderboard.site.summary import PoolSummary
-from compete.platform.limits import show_bytes, show_seconds
 from compete.platform.records import Fault, Match, Pool
+from compete.platform.text import words
+from compete.platform.text.words import show_bytes, show_seconds
 
 _HERE = Path(__file__).parent
 TEMPLATES, STATIC = _HERE / "templates", _HERE / "static"
@@ -44,7 +45,8 @@ def environment(*folders: Path) -> Environment:
         auto_reload=False,
         bytecode_cache=_compiled(),
     )
-    found.globals.update(links=links, words=wording, assets=assets, code_digest=code_digest())
+    phrases = vars(words) | vars(wording)
+    found.globals.update(links=links, words=phrases, assets=assets, code_digest=code_digest())
     found.globals.update(
         root="", needs=[], extras=[], games=[], pool=None, stamp="", alone=False, served=False
     )
@@ -153,8 +155,8 @@ class PoolPages:
         row, page = self._summary.ratings[bot], links.bot_link(self._summary.pool.id, bot)
         start = bot, page, links.quoted(bot), row.value, wording.estimate(row)[0]
         if isinstance(score, Points):
-            return *start, score.mean, wording.number(score.mean), score
-        return *start, round(score.share, 4), wording.percent(score.share), score
+            return *start, score.mean, words.number(score.mean), score
+        return *start, round(score.share, 4), words.percent(score.share), score
 
     def _crosstable(self) -> list[tuple[str, list[tuple[object, ...] | None]]]:
         """Each bot's row, with no cell for one that it never met."""
@@ -178,7 +180,7 @@ def _cell(opponent: str, score: Score | Points, *, low: float, high: float) -> t
         return links.quoted(opponent), percent, percent, "{}–{}–{}".format(*score)
     shade = round(100 * (score.mean - low) / (high - low)) if high > low else 50
     text = wording.within_interval(score.mean, low, high)[0]
-    return links.quoted(opponent), shade, text, wording.counted(score.matches, "match")
+    return links.quoted(opponent), shade, text, words.counted(score.matches, "match")
 
 
 class MatchRow(NamedTuple):
@@ -205,7 +207,7 @@ def match_rows(
         scored = all(seat.points is not None for seat in match.seats)
         remarks = wording.reasons(match, private=True)  # What is private has been taken out.
         if scored and not remarks and not (by_points and wording.shared_points(match) is not None):
-            points = [wording.number(seat.points or 0) for seat in match.seats]
+            points = [words.number(seat.points or 0) for seat in match.seats]
             remarks.append((", " if by_points else "–").join(points))
         if not match.rated:
             remarks.append("unrated")
@@ -216,7 +218,7 @@ def match_rows(
             result=wording.verdict(match),
             remark="; ".join(remarks),
             plies=f"{match.plies:,}" if match.pool.version else "",
-            moment=wording.moment(match.played_at),
+            moment=words.moment(match.played_at),
         )
 
 

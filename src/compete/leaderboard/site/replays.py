@@ -12,7 +12,6 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import asdict, replace
 
-from compete.leaderboard import wording
 from compete.leaderboard.commentary import own_commentary
 from compete.leaderboard.site import links
 from compete.leaderboard.site.pages import environment
@@ -22,6 +21,7 @@ from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
 from compete.platform.replay import Ply, plies, redacted
 from compete.platform.scene import Shape
+from compete.platform.text import words
 from compete.platform.values import encode
 
 Difference = list[Shape | tuple[int, int]]
@@ -161,7 +161,7 @@ def replay_context(
     players = [
         {
             "name": seat.label,
-            "note": wording.place(seat.rank),
+            "note": words.place(seat.rank),
             "link": f"../{links.bot_link(match.pool.id, seat.label)}"
             if seat.label in linked
             else "",

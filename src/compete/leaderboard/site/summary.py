@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from compete.leaderboard.bracket import Bracket, read_bracket
-from compete.leaderboard.records import DEFAULT_PRIOR, Standing, Standings
+from compete.leaderboard.rows import DEFAULT_PRIOR, Standing, Standings
 from compete.leaderboard.standings import standings
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool, Skipped

@@ -12,7 +12,7 @@ from compete.platform.store.connection import Store
 from compete.platform.store.reading import MatchFilter, Reader, json_list
 from compete.platform.store.results import pack_all
 from compete.platform.store.writing import now
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
 
 LONGEST_REASON = 500
 

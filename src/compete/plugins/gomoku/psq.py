@@ -15,7 +15,7 @@ from typing import NamedTuple
 from compete.platform.errors import InputError
 from compete.platform.records import Match, Played, Seat
 from compete.platform.registry import pool_of
-from compete.platform.textfiles import read_text
+from compete.platform.text.files import read_text
 from compete.platform.values import brief
 from compete.plugins.gomoku.board import Board, Cell, Rule
 from compete.plugins.gomoku.picture import COLOURS

@@ -13,7 +13,7 @@ from typing import Annotated
 
 from compete.platform.errors import InputError
 from compete.platform.game import Game
-from compete.platform.textfiles import read_text
+from compete.platform.text.files import read_text
 from compete.platform.values import Json, brief
 from compete.plugins.gomoku.board import CARO_RULES, LETTERED, Board, Cell, Rule, lettered_cell
 from compete.plugins.gomoku.picture import STONES

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from compete.platform.errors import InputError, require_extra
-from compete.platform.terminal import harmless
+from compete.platform.text.terminal import harmless
+from compete.platform.text.words import counted
 from compete.platform.values import Json
 from compete.plugins.risk.mapfile import load_board
-from compete.plugins.risk.notation import counted
 from compete.plugins.risk.odds import MOST_ARMIES, conquest_odds
 
 _MODEL_FOLDER = Path("risk-model")

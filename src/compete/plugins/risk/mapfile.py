@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeAlias
 from unicodedata import normalize
 
 from compete.platform.errors import InputError
-from compete.platform.terminal import harmless
-from compete.platform.textfiles import read_text
+from compete.platform.text.files import read_text
+from compete.platform.text.terminal import harmless
 from compete.platform.values import brief
 from compete.plugins.risk.board import Continent, Point, RiskBoard, Territory, distances, name_key
 

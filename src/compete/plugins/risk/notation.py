@@ -6,6 +6,7 @@ A move reads as `attack Alaska > Kamchatka` or `place Peru 3`.
 import re
 
 from compete.platform.errors import unknown
+from compete.platform.text.words import counted
 from compete.platform.values import Event, Move, brief, decode, freeze
 from compete.plugins.risk import moves
 from compete.plugins.risk.board import Territory, name_key
@@ -184,11 +185,6 @@ def _cards(position: Position, cards: list[Card]) -> str:
         card_name(position, card) + ("" if card.territory is None else f" ({card.kind})")
         for card in cards
     )
-
-
-def counted(count: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
-    return f"{count} {noun if count == 1 else plural}"
 
 
 def task(position: Position) -> str:

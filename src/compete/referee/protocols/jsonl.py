@@ -7,7 +7,7 @@ from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError
 from compete.platform.game import State
 from compete.platform.hooks import hookimpl
 from compete.platform.values import Event, Json, Move, brief, encode
-from compete.referee.host.wire import quote, read_json
+from compete.referee.in_bot.wire import quote, read_json
 
 VERSION = 1
 """Raise this when a key goes or changes its meaning. A new key needs no new version."""

@@ -13,7 +13,7 @@ from compete.platform.game import State
 from compete.platform.notes import bounded
 from compete.platform.records import Fault, Limits
 from compete.platform.values import Event, Move, brief, clone, decode, encode
-from compete.referee.host.wire import ReportedFaultError, quote
+from compete.referee.in_bot.wire import ReportedFaultError, quote
 from compete.referee.player import Player, Poller, judge_move
 from compete.referee.sandbox.interface import Process
 from compete.referee.sandbox.runtimes import says_out_of_memory

@@ -7,7 +7,7 @@ from compete.platform.game import State
 from compete.platform.notes import Note, bounded
 from compete.platform.records import Fault, Limits
 from compete.platform.values import Json, Move, encode
-from compete.referee.host import wire
+from compete.referee.in_bot import wire
 from compete.referee.player import Player
 from compete.referee.sandbox.interface import Process
 

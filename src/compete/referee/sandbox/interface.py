@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from compete.platform.cores import keep_to_cores
 from compete.platform.records import Limits
-from compete.referee.host.wire import BuildConfig, BuildLimits
+from compete.referee.in_bot.wire import BuildConfig, BuildLimits
 from compete.referee.sandbox import readable
-from compete.referee.sandbox.cores import keep_to_cores
 from compete.referee.sandbox.runtimes import JAVA_BANNER
 
 KEPT_AT_EACH_END = 8 << 10

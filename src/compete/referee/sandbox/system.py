@@ -7,7 +7,6 @@ import io
 import logging
 import os
 import re
-import shlex
 import signal
 import subprocess
 import sys
@@ -17,13 +16,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compete.platform.errors import InputError, SandboxError
-from compete.referee.host.wire import BuildConfig
-from compete.referee.sandbox import procfs
+from compete.referee.in_bot.wire import BuildConfig
 from compete.referee.sandbox.interface import Sandbox
+from compete.referee.sandbox.linux import procfs
 
 if TYPE_CHECKING:
-    from compete.referee.sandbox.build import BuildSandbox
-    from compete.referee.sandbox.portable import PortableBuild
+    from compete.referee.sandbox.linux.build import BuildSandbox
+    from compete.referee.sandbox.portable.backend import PortableBuild
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +44,10 @@ def why_portable() -> str:
 
 def unconfined_sandbox(*, packages: Collection[Path]) -> Sandbox:
     if why_portable():
-        from compete.referee.sandbox.portable import PortableSandbox
+        from compete.referee.sandbox.portable.backend import PortableSandbox
 
         return PortableSandbox(packages=packages)
-    from compete.referee.sandbox.linux import LinuxSandbox
+    from compete.referee.sandbox.linux.backend import LinuxSandbox
 
     return LinuxSandbox(confined=False, tmpfs=False, packages=packages, private=())
 
@@ -59,7 +58,7 @@ def confined_sandbox(
     """A sandbox that has passed `prove`. Raises SandboxError, with the cause."""
     if reason := why_portable():
         raise SandboxError(reason)
-    from compete.referee.sandbox.linux import LinuxSandbox
+    from compete.referee.sandbox.linux.backend import LinuxSandbox
 
     def attempt(*, tmpfs: bool) -> Sandbox:
         sandbox = LinuxSandbox(confined=True, tmpfs=tmpfs, packages=packages, private=private)
@@ -80,10 +79,10 @@ def confined_sandbox(
 
 def build_sandbox(config: BuildConfig) -> "BuildSandbox | PortableBuild":
     if why_portable() and not config.confined:
-        from compete.referee.sandbox.portable import PortableBuild
+        from compete.referee.sandbox.portable.backend import PortableBuild
 
         return PortableBuild(config)
-    from compete.referee.sandbox.build import BuildSandbox
+    from compete.referee.sandbox.linux.build import BuildSandbox
 
     return BuildSandbox(config)
 
@@ -116,12 +115,6 @@ def is_reserved(name: str) -> bool:
     """Whether this system takes a file of this name for a device, as Windows does `aux.py`."""
     device = re.fullmatch(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\..*)?", name, re.IGNORECASE)
     return NAME == "Windows" and device is not None
-
-
-def as_typed(*words: object) -> str:
-    """Words as they are typed into this system's shell."""
-    join = subprocess.list2cmdline if NAME == "Windows" else shlex.join
-    return join([*map(str, words)])
 
 
 @contextmanager

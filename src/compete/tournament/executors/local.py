@@ -7,9 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from msgspec.structs import replace
 
 from compete.entrants.environment import Environment
+from compete.platform.cores import allowed_cores
 from compete.platform.records import Entrant, Pool
 from compete.referee.fixture import Fixture
-from compete.referee.sandbox.cores import allowed_cores
 from compete.tournament.executors.processes import WorkerProcesses, read_answer
 from compete.tournament.executors.worker import BatchPlayer, BatchResult, Request, WorkerConfig
 

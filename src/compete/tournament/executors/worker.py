@@ -21,6 +21,7 @@ from msgspec.structs import replace
 
 from compete.entrants.admit import require_libraries
 from compete.entrants.environment import Environment
+from compete.platform.cores import lower_priority
 from compete.platform.errors import CompeteError
 from compete.platform.game import Game
 from compete.platform.records import Cause, Entrant, Match, Pool
@@ -29,7 +30,6 @@ from compete.platform.values import encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.match import play_with_retries
 from compete.referee.sandbox import system
-from compete.referee.sandbox.cores import lower_priority
 from compete.referee.scoresheet import Scoresheet
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from random import Random
 
 import numpy as np
 
-from compete.leaderboard.forecast import RatingForecast
-from compete.leaderboard.outcomes import Bools, Floats, Ints, Outcomes, first_alike
+from compete.leaderboard.ratings.forecast import RatingForecast
+from compete.leaderboard.ratings.outcomes import Bools, Floats, Ints, Outcomes, first_alike
 from compete.platform.records import Result
 from compete.tournament.formats.fixed import round_robin
 from compete.tournament.formats.schedule import Field, Schedule, SeatBalancer, Table

@@ -16,9 +16,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from compete.contest import participants
-from compete.contest.hosting import Contest
-from compete.contest.submissions import QuotaError
+from compete.hosting import participants
+from compete.hosting.contest import Contest
+from compete.hosting.submissions import QuotaError
 from compete.platform.errors import InputError
 from compete.platform.records import Match
 from compete.platform.replay import redacted

@@ -8,12 +8,12 @@ from msgspec import Struct
 from starlette.responses import Response
 from starlette.routing import Route
 
-from compete.contest import submissions
-from compete.contest.checks import Checker
-from compete.contest.final import FinalOrder, awaited, start_final
-from compete.contest.hosting import Contest, check_deadline
-from compete.contest.participants import TakenError, invite, likeness
-from compete.contest.runner import Runner
+from compete.hosting import submissions
+from compete.hosting.checks import Checker
+from compete.hosting.contest import Contest, check_deadline
+from compete.hosting.final import FinalOrder, awaited, start_final
+from compete.hosting.participants import TakenError, invite, likeness
+from compete.hosting.runner import Runner
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, rulings
 from compete.platform.values import Json

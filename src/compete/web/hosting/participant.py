@@ -9,10 +9,10 @@ import msgspec
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from compete.contest import submissions
-from compete.contest.hosting import Contest
-from compete.contest.participants import likeness
-from compete.contest.progress import rated_versions
+from compete.hosting import submissions
+from compete.hosting.contest import Contest
+from compete.hosting.participants import likeness
+from compete.hosting.progress import rated_versions
 from compete.leaderboard.site.pages import match_rows
 from compete.platform.store import MatchFilter, Reader
 from compete.platform.store.contest import Participant, Submission

@@ -12,17 +12,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from compete.contest.hosting import Contest
-from compete.leaderboard.wording import counted
+from compete.hosting.contest import Contest
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.options import show_value
+from compete.platform.text.words import counted
 from compete.tournament.single_match import LONGEST_NAME
 from compete.web.config import Config
 from compete.web.hosting.access import Access, RateLimit
 from compete.web.hosting.site import HostedSite
-from compete.web.offers import offers
-from compete.web.orders import Order, SeatOrder
-from compete.web.playing import LiveMatches, Playing
+from compete.web.play.offers import offers
+from compete.web.play.orders import Order, SeatOrder
+from compete.web.play.routes import LiveMatches, Playing
 
 _IN_PERSON = ": in person"
 """No participant can have such a name."""

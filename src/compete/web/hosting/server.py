@@ -12,14 +12,14 @@ from urllib.parse import urlsplit
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
-from compete.contest.checks import Checker
-from compete.contest.hosting import Contest
-from compete.contest.runner import Runner
-from compete.contest.submissions import ClosedError, QuotaError, TooLargeError
+from compete.hosting.checks import Checker
+from compete.hosting.contest import Contest
+from compete.hosting.runner import Runner
+from compete.hosting.submissions import ClosedError, QuotaError, TooLargeError
+from compete.platform.cores import allowed_cores
 from compete.platform.errors import CompeteError
 from compete.platform.store import Store
 from compete.platform.store.contest import ContestStore
-from compete.referee.sandbox.cores import allowed_cores
 from compete.web.guard import Guard
 from compete.web.hosting import uploads
 from compete.web.hosting.access import Access
@@ -28,7 +28,7 @@ from compete.web.hosting.organiser import OrganiserPages
 from compete.web.hosting.participant import ParticipantPages
 from compete.web.hosting.playing import HostedPlaying, site_config
 from compete.web.hosting.site import HostedSite
-from compete.web.playing import LiveMatches
+from compete.web.play.routes import LiveMatches
 from compete.web.server import Listener, make_app
 
 _SECONDS_TO_STOP = 15

@@ -19,7 +19,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from compete.authoring.new import starter_bot
-from compete.contest.hosting import Contest
+from compete.hosting.contest import Contest
 from compete.leaderboard.site.pages import MOST_FEATURED
 from compete.leaderboard.site.summary import PoolSummary
 from compete.platform.options import show_value
@@ -29,7 +29,7 @@ from compete.platform.store.pools import RunningPoolReader
 from compete.web.browsing import ServedSite, html
 from compete.web.config import Config
 from compete.web.hosting.access import Access, Visit
-from compete.web.offers import rules_of_game
+from compete.web.play.offers import rules_of_game
 
 log = logging.getLogger(__name__)
 

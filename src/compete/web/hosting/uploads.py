@@ -13,8 +13,8 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from compete.contest import submissions
-from compete.contest.hosting import Contest
+from compete.hosting import submissions
+from compete.hosting.contest import Contest
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.store.connection import DiskFullError
 from compete.platform.store.contest import Participant, Status

@@ -8,10 +8,10 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from compete.platform.scene import Shape
+from compete.platform.text.words import counted
 from compete.plugins.risk.board import RiskBoard, Territory
 from compete.plugins.risk.mapfile import classic_board
 from compete.plugins.risk.moves import attack
-from compete.plugins.risk.notation import counted
 from compete.plugins.risk.picture import panel
 from compete.plugins.risk.picture.clicks import Clicks
 from compete.plugins.risk.picture.drawing import MapDrawing, span

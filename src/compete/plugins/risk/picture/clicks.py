@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from compete.platform.scene import Shape
+from compete.platform.text.words import counted
 from compete.plugins.risk import moves
 from compete.plugins.risk.board import Territory
 from compete.plugins.risk.legality import families
 from compete.plugins.risk.moves import RiskMove
-from compete.plugins.risk.notation import card_name, counted
+from compete.plugins.risk.notation import card_name
 from compete.plugins.risk.odds import conquest_odds
 from compete.plugins.risk.position import PICTURE_BONUS, Card, Phase, Position
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from compete.platform.scene import Shape
+from compete.platform.text import words
 from compete.plugins.risk import notation
 from compete.plugins.risk.moves import RiskMove
 from compete.plugins.risk.notation import card_name
@@ -106,7 +107,7 @@ def _standing(strip: Strip, standing: _Standing, *, cards: tuple[str, ...]) -> l
     seat, seats, moving, armies, territories, income = standing
     x = _LEFT + seat * (_RIGHT - _LEFT) / max(4, seats)
     fade = 0.45 if income is None else 1
-    holdings = f"{notation.counted(armies, 'army')} on {territories}"
+    holdings = f"{words.counted(armies, 'army')} on {territories}"
     text = f"{holdings}, {'out' if income is None else f'+{income}'}" if armies else "—"
     title = f"Seat {seat}: armies, territories and armies a turn"
     bar = (x, 50, 14 if moving else 6, 46)

@@ -1,0 +1,1 @@
+"""A class's contest: from the course system's download to marks and feedback."""

@@ -1,0 +1,221 @@
+"""Playing the tests for `beats`, and reading them back.
+
+Each test is a run of the kind `beats`, between two versions. A database has one seed for them all,
+so every student gets the same luck, whenever they arrive. That luck must stay secret: the matches
+are unrated, and no page shows them.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, repeat
+from math import ceil
+
+import msgspec
+from msgspec.structs import replace
+
+from compete.classroom.beats import BeatsTest
+from compete.entrants.admit import with_unique_names
+from compete.entrants.environment import Environment
+from compete.platform.game import Game
+from compete.platform.records import Cause, Entrant, Match, Pool
+from compete.platform.store import MatchFilter, Reader, Store, Writer
+from compete.platform.store.contest import ContestStore
+from compete.referee.fixture import Fixture, derive_seed
+from compete.tournament.compare import sample_tables
+from compete.tournament.config import Scheme
+from compete.tournament.dispatch import Dispatcher
+from compete.tournament.executors import Executor
+from compete.tournament.fixtures import Fixtures
+from compete.tournament.plan import Plan
+from compete.tournament.run import UnplayedError
+
+_STUDENT, _OPPONENT = Entrant(name="student", version=""), Entrant(name="opponent", version="")
+
+
+@dataclass(kw_only=True)
+class StoredTest:
+    run: int
+    entrants: Sequence[Entrant]
+    """The student's bot, then the opponent."""
+    test: BeatsTest
+    matches: dict[int, Match] = field(default_factory=dict)
+    """By their numbers."""
+
+    def take(self, matches: Iterable[Match]) -> None:
+        """Feed the test its samples in order, so that its end does not depend on the workers."""
+        self.matches |= {each.number: each for each in matches if each.cause is not Cause.MACHINE}
+        while not self.test.is_over and not self.lacking(1):
+            self.test.add([self.matches[number] for number in self._numbers(1)])
+
+    def lacking(self, samples: int) -> list[int]:
+        """List the numbers of the matches that its next samples lack."""
+        return [number for number in self._numbers(samples) if number not in self.matches]
+
+    def _numbers(self, samples: int) -> range:
+        first, size = self.test.taken, self.test.size
+        return range(first * size, (first + min(samples, self.test.left)) * size)
+
+
+def samples_left(tests: Iterable[StoredTest]) -> int:
+    """Count the most samples that these tests may still take."""
+    return sum(each.test.left for each in tests if not each.test.is_over)
+
+
+class BeatsRuns:
+    """The tests of a stored pool. A version has one test against each opponent, for good."""
+
+    def __init__(self, store: Store, pool: Pool, scheme: Scheme) -> None:
+        self._store, self._pool, self._scheme = store, Reader(store).with_id(pool), scheme
+        self._settings, self._key = ContestStore(store), f"beats opponents in pool {self._pool.id}"
+        self._runs: dict[tuple[str, ...], tuple[int, Sequence[Entrant]]] = {}
+        self._read_runs()
+        self.opponents = msgspec.convert(
+            self._settings.setting(self._key) or {}, dict[str, Entrant]
+        )
+        """For each bot under `beats`, the version that the class was last given to beat."""
+
+    def result(self, version: str, spec: str) -> BeatsTest | None:
+        """Give a version's test against a bot under `beats`, or None if it is not over yet."""
+        key = (version, self.opponents[spec].version) if spec in self.opponents else ()
+        test = self._load(*self._runs[key]).test if key in self._runs else None
+        return test if test and test.is_over else None
+
+    def begin(
+        self, students: Iterable[Entrant], opponents: Mapping[str, Entrant], *, like: Plan
+    ) -> list[StoredTest]:
+        """Store a run for each test that has none, and give the tests that are not over.
+
+        All the entrants must be stored already. `like` has the limits, and a seed to start from.
+        """
+        pairs = {
+            (student.version, opponent.version): with_unique_names([student, opponent])
+            for student in students
+            for opponent in opponents.values()
+        }
+        with self._store.transaction():
+            self.opponents |= opponents
+            self._settings.set(self._key, self.opponents)
+            if pairs and self._settings.setting("beats seed") is None:
+                # With the versions in it, a seed in a shared compete.toml does not give it away.
+                versions = " ".join(sorted(student for student, _ in pairs))
+                self._settings.set("beats seed", derive_seed(like.seed, f"beats {versions}", 0))
+            self._read_runs()
+            for key, entrants in pairs.items():
+                if key not in self._runs:
+                    plan = {"entrants": entrants}
+                    run = Writer(self._store).start_run(self._pool, kind="beats", plan=plan)
+                    self._runs[key] = run, entrants
+        tests = (self._load(*self._runs[key]) for key in pairs)
+        return [each for each in tests if not each.test.is_over]
+
+    def play(
+        self,
+        tests: Sequence[StoredTest],
+        *,
+        like: Plan,
+        game: Game,
+        environment: Environment,
+        executor: Executor,
+        on_match: Callable[[Match], None] = lambda match: None,
+        advance: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Play the tests that `begin` gave, and call `advance` for each sample played or saved.
+
+        `on_match` gets each match once it is stored, and may raise.
+        """
+        self._prepare(tests, environment, executor)
+        dispatcher, upcoming = Dispatcher(executor), self._fixtures(like, game)
+        fixtures: list[Fixture] = []
+        left = samples_left(tests)
+        while tests := [each for each in tests if not each.test.is_over]:
+            samples = 1 if executor.workers() == 1 else ceil(executor.workers() / len(tests))
+            due = [(each, number) for each in tests for number in each.lacking(samples)]
+            fixtures += islice(upcoming, max(0, max(n for _, n in due) + 1 - len(fixtures)))
+            seated = (
+                _seated(fixtures[number], each.entrants, number=place)
+                for place, (each, number) in enumerate(due)
+            )
+            try:
+                for played in dispatcher.play(seated):
+                    for match in self._store_matches(played, due):
+                        on_match(match)
+                    before, left = left, samples_left(tests)
+                    for _ in range(before - left):
+                        advance()
+            except KeyboardInterrupt:
+                self._store_matches(dispatcher.stranded(), due)
+                raise
+            if spoiled := sum(number not in each.matches for each, number in due):
+                raise UnplayedError(
+                    f"This machine could not play {spoiled} of the matches for the marks. "
+                    "Try them again with: compete run --resume"
+                )
+
+    def _read_runs(self) -> None:
+        for run in Reader(self._store).runs(self._pool.id):
+            if run.kind == "beats":
+                entrants = msgspec.convert(run.plan["entrants"], list[Entrant])
+                self._runs[tuple(each.version for each in entrants)] = run.id, entrants
+
+    def _load(self, run: int, entrants: Sequence[Entrant]) -> StoredTest:
+        test = BeatsTest(self._scheme, self._pool, bot=entrants[0].name)
+        stored = StoredTest(run=run, entrants=entrants, test=test)
+        stored.take(Reader(self._store).matches(MatchFilter(run=run)))
+        return stored
+
+    def _prepare(
+        self, tests: Sequence[StoredTest], environment: Environment, executor: Executor
+    ) -> None:
+        for each in tests:
+            each.entrants = [*map(environment.with_rule, each.entrants)]
+        entrants = {entrant.version: entrant for each in tests for entrant in each.entrants}
+        for entrant in entrants.values():
+            if entrant.source and entrant.source not in environment.snapshots:
+                environment.snapshots[entrant.source] = Reader(self._store).snapshot(entrant.source)
+            environment.restore(entrant)
+        executor.prepare(self._pool, list(entrants.values()))
+        if not environment.launcher.sandbox.confined:
+            with self._store.transaction():
+                for each in tests:
+                    Writer(self._store).mark_unconfined(each.run)
+
+    def _fixtures(self, like: Plan, game: Game) -> Iterator[Fixture]:
+        """Give the matches that every test goes through, with stand-ins in the seats."""
+        plan = replace(
+            like,
+            pool=self._pool,
+            entrants=[_STUDENT, _OPPONENT],
+            seed=self._settings.setting("beats seed"),
+            settings={},
+            same_setups=True,
+        )
+        samples = repeat(sample_tables(self._pool))
+        return Fixtures(plan, game).of(table for sample in samples for table in sample)
+
+    def _store_matches(
+        self, played: Iterable[Match], due: Sequence[tuple[StoredTest, int]]
+    ) -> list[Match]:
+        """Store each match under its own test, unless another process has played it first."""
+        reader, writer, added = Reader(self._store), Writer(self._store), []
+        by_run: dict[int, tuple[StoredTest, list[Match]]] = {}
+        for match in played:
+            each, number = due[match.number]
+            by_run.setdefault(each.run, (each, []))[1].append(
+                replace(match, number=number, rated=False)
+            )
+        with self._store.transaction():
+            for run, (each, matches) in by_run.items():
+                settled = reader.settled_numbers(run)
+                new = writer.add_matches(run, [m for m in matches if m.number not in settled])
+                added += new
+                has_more = settled - each.matches.keys()
+                where = MatchFilter(run=run) if has_more else MatchFilter(ids=[m.id for m in new])
+                each.take(reader.matches(where))
+                if each.test.is_over:
+                    writer.finish_run(run)
+        return added
+
+
+def _seated(fixture: Fixture, entrants: Sequence[Entrant], *, number: int) -> Fixture:
+    seats = [entrants[each is _OPPONENT] for each in fixture.entrants]
+    return replace(fixture, entrants=seats, number=number)

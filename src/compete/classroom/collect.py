@@ -1,0 +1,245 @@
+"""Collecting a class's hand-ins into the folder of bots, and admitting each."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from compete.classroom.downloads import Download, Handin, System, read_download
+from compete.classroom.register import Record, read_register, write_register
+from compete.entrants.admit import Refusal, admit
+from compete.entrants.catalogue import dropped_entry
+from compete.entrants.dropped import snapshot_built, snapshot_source
+from compete.entrants.environment import Environment
+from compete.entrants.handins.archives import ArchiveReader
+from compete.entrants.handins.handin import unpack_handin
+from compete.platform.cores import allowed_cores
+from compete.platform.errors import InputError
+from compete.platform.game import Game
+from compete.platform.records import Limits
+from compete.platform.store.writing import now
+from compete.referee.launcher import LoadError
+
+_LARGEST_DOWNLOAD, _MOST_DOWNLOADED_FILES = 64 << 30, 5_000_000
+_MISSING = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
+_ADVICE = {
+    "raised EOFError": 'Put code that tries the bot out under if __name__ == "__main__"',
+    "raised FileNotFoundError": "Hand that file in too, and open it by a path relative to the bot",
+    "raised PermissionError": "A bot may not start a process, use the network or reach other files",
+}
+
+
+class Change(StrEnum):
+    NEW = "new"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+    KEPT = "kept"
+    """The organiser has edited the folder, so it was left alone."""
+
+
+@dataclass(kw_only=True)
+class Collected:
+    record: Record
+    change: Change = Change.NEW
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def missing_library(self) -> str:
+        """The module that it imports and that is not installed, if that is why it failed."""
+        found = _MISSING.search(self.record.problem.partition("\n")[0])
+        return found[1] if found else ""
+
+
+@contextmanager
+def open_downloads(
+    paths: Sequence[Path], *, bots: Path, system: System | None = None
+) -> Iterator[Download]:
+    """Give all the hand-ins in these downloads. Of a student's several, the last one counts."""
+    handins: dict[str, Handin] = {}
+    origins: dict[str, Path] = {}
+    strays = []
+    with ArchiveReader(most_bytes=_LARGEST_DOWNLOAD, most_entries=_MOST_DOWNLOADED_FILES) as reader:
+        for path in paths:
+            here, there = path.resolve(), bots.resolve()
+            if here.is_relative_to(there) or there.is_relative_to(here):
+                raise InputError(f"Keep {path} apart from {bots}, which the hand-ins are put in.")
+            download = read_download(path, reader, system=system)
+            if not download.handins:
+                raise InputError(f"There is no hand-in in {path}.")
+            for handin in download.handins:
+                key, name = handin.student.key, handin.student.name
+                counts = Counter(file.path for file in handin.files)
+                if twice := [file for file, count in counts.items() if count > 1]:
+                    handin.notes.append(f"it has {twice[0]} twice, and the later one counts")
+                if key in handins and _contents(handins[key], reader) != _contents(handin, reader):
+                    # Only a course system's id shows that the two are one student's.
+                    if handin.student.system is System.PLAIN or handins[key].student.name != name:
+                        raise InputError(
+                            f"{handins[key].student.name} in {origins[key]} and {name} in {path} "
+                            "differ, but would be one bot. If they are two students, rename one. "
+                            "If not, collect one download and then the other."
+                        )
+                    handin.notes.append(f"it replaces the hand-in from {origins[key].name}")
+                handins[key], origins[key] = handin, path
+            strays += download.strays
+        yield Download(list(handins.values()), strays)
+
+
+def _contents(handin: Handin, reader: ArchiveReader) -> dict[str, bytes]:
+    """Hash each file that can be read. Unpacking reports the others."""
+    hashes = {}
+    for file in handin.files:
+        with suppress(LoadError):
+            file.check()
+            digest = hashlib.sha256()
+            for chunk in reader.chunks(file):
+                digest.update(chunk)
+            hashes[file.path] = digest.digest()
+    return hashes
+
+
+class Collector:
+    """Fills the environment's folder of bots, and keeps the register beside it."""
+
+    def __init__(
+        self, environment: Environment, *, game: Game | None, limits: Limits, anonymous: bool
+    ) -> None:
+        assert environment.bots is not None
+        environment.require_confinement(needed_by="Collecting", game=game)
+        self._environment, self._bots = environment, environment.bots
+        self._game, self._limits = game, limits
+        self.register = read_register(self._bots)
+        is_newly_anonymous = anonymous and not self.register.anonymous
+        self.renamed = len(self.register.records) if is_newly_anonymous else 0
+        """How many bots had been collected under real names, and now have pseudonyms."""
+        if is_newly_anonymous:
+            self._give_pseudonyms()
+
+    def _give_pseudonyms(self) -> None:
+        self.register.anonymous = True
+        records = self.register.records
+        names = self.register.name_bots([each.student for each in records.values()], taken=())
+        for key, record in records.items():
+            with suppress(FileNotFoundError):
+                (self._bots / record.bot).rename(self._bots / names[key])
+            record.bot = names[key]
+            write_register(self.register, self._bots)
+
+    def collect(
+        self, handins: Sequence[Handin], *, late: bool = False, advance: Callable[[], None]
+    ) -> list[Collected]:
+        """Unpack and admit each hand-in, and call `advance` as each is done.
+
+        With `late`, the hand-ins that are new or have changed are late.
+        """
+        self._bots.mkdir(parents=True, exist_ok=True)
+        self._enrol(handins)
+        builders = ThreadPoolExecutor(len(allowed_cores()))
+        results, building = [], []
+        try:
+            for handin in handins:
+                result = self._unpack(handin, late=late)
+                results.append(result)
+                folder = self._bots / result.record.bot
+                if any(folder.glob("[Bb]ot.toml")) or self._environment.builds.submission:
+                    building.append((result, builders.submit(self._build, folder)))
+                else:
+                    self._admit(result)
+                    advance()
+            for result, build in building:
+                build.result()
+                self._admit(result)
+                advance()
+        finally:
+            builders.shutdown(cancel_futures=True, wait=False)
+            write_register(self.register, self._bots)
+        return sorted(results, key=lambda result: result.record.bot.casefold())
+
+    def _enrol(self, handins: Sequence[Handin]) -> None:
+        """Give new students their bots' names, and write those down before any folder."""
+        records = self.register.records
+        new = [handin.student for handin in handins if handin.student.key not in records]
+        taken = {dropped_entry(path).name for path in self._bots.iterdir()}
+        taken |= {entry.name for entry in self._environment.registry.bots if not entry.path}
+        names = self.register.name_bots(new, taken=taken)
+        records |= {each.key: Record(bot=names[each.key], student=each) for each in new}
+        write_register(self.register, self._bots)
+
+    def _unpack(self, handin: Handin, *, late: bool) -> Collected:
+        record = self.register.records[handin.student.key]
+        result = Collected(record=record, notes=handin.notes)
+        is_new = not (record.written or record.problem)
+        record.student, record.late = handin.student, handin.late or record.collected_late
+        folder = self._bots / record.bot
+        # In the same file system, so that a folder is replaced by renaming and never half there.
+        with TemporaryDirectory(prefix=".collecting-", dir=self._bots) as staging:
+            fresh, problem = Path(staging, "new"), ""
+            try:
+                result.notes += unpack_handin(
+                    handin.files, fresh, programs=self._environment.programs
+                )
+            except LoadError as error:
+                problem = str(error)
+            present, wanted = _folder_hash(folder), "" if problem else _folder_hash(fresh)
+            if present == wanted:
+                result.change = Change.NEW if is_new else Change.UNCHANGED
+            elif present not in ("", record.written):
+                result.change = Change.KEPT
+                waiting = "" if wanted == record.written else " in place of a newer hand-in"
+                result.notes = [
+                    f"your own files in {folder} play{waiting}. Remove them to undo that"
+                ]
+                return result
+            else:
+                result.change = Change.NEW if is_new else Change.UPDATED
+                record.written_at = now()
+                if present:
+                    folder.rename(Path(staging, "old"))
+                if wanted:
+                    fresh.rename(folder)
+        if is_new or wanted != record.written:
+            record.late, record.collected_late = handin.late or late, late
+        record.written, record.problem = wanted, self._discreet(problem, record)
+        result.notes = [self._discreet(note, record) for note in result.notes]
+        return result
+
+    def _build(self, folder: Path) -> None:
+        """Build ahead of `admit`, which then finds the result or the failure."""
+        with suppress(LoadError):
+            if folder.exists():
+                snapshot_built(snapshot_source(folder, self._environment), self._environment)
+
+    def _admit(self, result: Collected) -> None:
+        record = result.record
+        if (folder := self._bots / record.bot).exists():
+            verdict = admit(folder, self._environment, game=self._game, limits=self._limits)
+            problem = verdict.reason if isinstance(verdict, Refusal) else ""
+            record.problem = self._discreet(problem, record)
+            result.notes += [text for start, text in _ADVICE.items() if problem.startswith(start)]
+            self._environment.snapshots.clear()
+
+    def _discreet(self, text: str, record: Record) -> str:
+        """Students name their files after themselves."""
+        if self.register.anonymous:
+            for word in re.findall(r"[^\W\d_]{3,}", record.student.name):
+                text = re.sub(rf"(?i)(?<![^\W\d_]){word}(?![^\W\d_])", "***", text)
+        return text
+
+
+def _folder_hash(folder: Path) -> str:
+    """Of every file, as a snapshot would leave out the organiser's notes. Empty for no folder."""
+    if not (folder.exists() or folder.is_symlink()):
+        return ""
+    digest = hashlib.sha256(b"link" if folder.is_symlink() else b"folder")
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not {"__pycache__", ".DS_Store"} & {*path.parts}:
+            with path.open("rb") as file:
+                contents = hashlib.file_digest(file, "sha256").digest()
+            digest.update(bytes(path.relative_to(folder)) + b"\0" + contents)
+    return digest.hexdigest()

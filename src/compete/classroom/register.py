@@ -1,0 +1,100 @@
+"""Who handed in each collected bot. Real names are kept here, and never in the database."""
+
+import secrets
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from unicodedata import category, normalize
+
+import msgspec
+
+from compete.classroom.downloads import Student, System
+from compete.entrants.collected import register_path
+from compete.platform.errors import InputError
+
+_COLOURS = """amber azure beige black blue bronze brown coral cream crimson cyan ebony gold green
+    grey indigo ivory jade lemon lilac lime mauve navy ochre olive pearl pink plum ruby silver"""
+_ANIMALS = """badger bison crane dingo eagle falcon ferret finch gecko heron ibis jackal koala lark
+    lemur lynx marten moose newt orca otter owl panda puffin raven seal stoat swift tapir wren"""
+_LONGEST_NAME = 50
+
+
+class Record(msgspec.Struct, kw_only=True):
+    """One student's latest hand-in."""
+
+    bot: str
+    student: Student
+    late: bool = False
+    """Whether the download says so, or else `collected_late`."""
+    collected_late: bool = False
+    """Whether these files first came with `collect --late`."""
+    problem: str = ""
+    """Why it failed: one line, then any traceback. Empty if it is ready."""
+    written: str = ""
+    """The hash of the folder as it was written, which tells whether the organiser has edited it."""
+    written_at: str = ""
+    """When that was, as the database keeps times. What a run refused earlier was other files."""
+
+
+class Register(msgspec.Struct, kw_only=True):
+    anonymous: bool = False
+    records: dict[str, Record] = {}
+    """By `Student.key`."""
+
+    def same_as(self, record: Record) -> list[str]:
+        """List the other bots that were handed in with the very same files."""
+        twins = (each for each in self.records.values() if each.written == record.written != "")
+        return sorted(each.bot for each in twins if each is not record)
+
+    def name_bots(self, students: Sequence[Student], *, taken: Collection[str]) -> dict[str, str]:
+        """A name for each of these new students' bots, by their key. It is nobody else's."""
+        used = {name.casefold() for name in (*taken, *(r.bot for r in self.records.values()))}
+        namesakes = Counter(_slug(student.name).casefold() for student in students)
+        names = {}
+        for student in students:
+            name = base = _pseudonym() if self.anonymous else _slug(student.name)
+            is_shared = not self.anonymous and (
+                namesakes[name.casefold()] > 1 or name.casefold() in used
+            )
+            if is_shared and student.system is not System.PLAIN:
+                name = base = f"{name}-{_slug(student.id)}"
+            number = 1
+            while name.casefold() in used:
+                name = f"{base}-{(number := number + 1)}"
+            used.add(name.casefold())
+            names[student.key] = name
+        return names
+
+
+def read_register(bots: Path) -> Register:
+    path = register_path(bots)
+    try:
+        register = msgspec.json.decode(path.read_bytes(), type=Register)
+    except FileNotFoundError:
+        return Register()
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {error}.") from None
+    for record in register.records.values():
+        if record.bot != Path(record.bot).name or record.bot[:1] in ("", "."):
+            raise InputError(f"{path} is damaged: {record.bot!r} cannot be a bot's folder.")
+    return register
+
+
+def write_register(register: Register, bots: Path) -> None:
+    path = register_path(bots)
+    draft = path.with_suffix(".draft")
+    draft.touch(0o600)
+    draft.write_bytes(msgspec.json.format(msgspec.json.encode(register)))
+    draft.replace(path)
+
+
+def _slug(name: str) -> str:
+    """A name that needs no quotes in a command, and means nothing else in a bot's spec."""
+    letters = (c if category(c)[0] in "LMN" or c == "_" else " " for c in normalize("NFC", name))
+    return "-".join("".join(letters).split())[:_LONGEST_NAME].strip("-_") or "student"
+
+
+def _pseudonym() -> str:
+    """Drawn by chance: a classmate could work out any name that followed from the student's."""
+    words = secrets.choice(_COLOURS.split()), secrets.choice(_ANIMALS.split())
+    return f"{words[0]}-{words[1]}-{10 + secrets.randbelow(90)}"

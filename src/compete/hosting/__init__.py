@@ -1,0 +1,1 @@
+"""A hosted contest: participants, their uploads, the ladder and the final."""

@@ -1,0 +1,264 @@
+"""Checking uploads: each is unpacked, admitted and tried from every seat, and gets its verdict.
+
+A check is a process of its own, which runs this module. So it never waits for the ladder, and
+whatever an upload costs to read is not the server's memory or time.
+"""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+
+import msgspec
+
+from compete.authoring.check import CheckedMatch, check_bot
+from compete.entrants.admit import Refusal, RefusalKind, admit
+from compete.entrants.catalogue import BUILTIN
+from compete.entrants.environment import Environment
+from compete.entrants.handins.handin import unpack_handin
+from compete.hosting.contest import Contest
+from compete.hosting.participants import likeness
+from compete.hosting.submissions import QuotaError, require_room
+from compete.leaderboard import wording
+from compete.platform.errors import CompeteError
+from compete.platform.records import Entrant
+from compete.platform.store import Store
+from compete.platform.store.contest import ContestStore, Status, Submission
+from compete.platform.text import words
+from compete.referee.launcher import LoadError
+from compete.tournament.config import ConfigFile
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 6
+"""At a check that the machine spoils. The waits between them double, and come to ten minutes."""
+_FIRST_WAIT = 20
+_SLOW = 15
+"""Seconds after which a check stops holding up other checks and the ladder."""
+_MOST_FOR_EACH_LANE = 4
+_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_TO_TIDY = 5
+
+
+class _Job(msgspec.Struct):
+    config: ConfigFile
+    db: str
+    bots: str
+    submission: int
+
+
+@dataclass(frozen=True)
+class _Running:
+    submission: Submission
+    process: subprocess.Popen[bytes]
+    started: float
+
+
+class Checker:
+    """Keeps up to `lanes` checks going beside any slow ones, but one for each participant."""
+
+    def __init__(self, contest: Contest, *, lanes: int) -> None:
+        self.running: dict[str, _Running] = {}
+        """By participant."""
+        self.problem = ""
+        """Why the latest check failed, if that was not the upload's fault."""
+        self._contest, self._lanes = contest, lanes
+        self._last_served: dict[str, float] = {}
+        self._failures: Counter[int] = Counter()
+        self._not_before: dict[int, float] = {}
+
+    @property
+    def busy_lanes(self) -> int:
+        return sum(monotonic() - each.started < _SLOW for each in list(self.running.values()))
+
+    def run(self, stopping: threading.Event) -> None:
+        with Store(self._contest.db) as store:
+            while not stopping.wait(_SECONDS_BETWEEN_LOOKS):
+                try:
+                    self._reap(ContestStore(store))
+                    self._start(ContestStore(store))
+                except Exception as error:  # Such as a full disk, which may pass.
+                    self._report(str(error))
+                    stopping.wait(_SECONDS_TO_TIDY)
+        for each in self.running.values():
+            _end(each.process)
+
+    def _start(self, records: ContestStore) -> None:
+        """Whoever was served longest ago goes first."""
+        waiting = records.unchecked()
+        for each in sorted(waiting, key=lambda each: self._last_served.get(each.participant, 0)):
+            if max(self.busy_lanes, len(self.running) // _MOST_FOR_EACH_LANE) >= self._lanes:
+                return
+            is_due = monotonic() >= self._not_before.get(each.id, 0)
+            if is_due and each.participant not in self.running:
+                self._last_served[each.participant] = monotonic()
+                self.running[each.participant] = _Running(each, self._spawn(each), monotonic())
+
+    def _spawn(self, submission: Submission) -> subprocess.Popen[bytes]:
+        contest = self._contest
+        job = _Job(contest.config, str(contest.db), str(contest.bots), submission.id)
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+            bufsize=0,
+        )
+        assert process.stdin
+        process.stdin.write(msgspec.json.encode(job) + b"\n")
+        return process
+
+    def _reap(self, records: ContestStore) -> None:
+        for name, each in list(self.running.items()):
+            if each.process.poll() is None:
+                continue
+            del self.running[name]
+            cause = each.process.communicate()[0].decode(errors="replace").strip()
+            if each.process.returncode:
+                self._retry(records, each.submission.id, cause or "Its process died.")
+            else:
+                self.problem = ""
+
+    def _retry(self, records: ContestStore, submission: int, cause: str) -> None:
+        self._report(f"Upload {submission} could not be checked. {cause}")
+        self._not_before[submission] = monotonic() + _FIRST_WAIT * 2 ** self._failures[submission]
+        self._failures[submission] += 1
+        if self._failures[submission] >= ATTEMPTS:
+            problem = "The server could not check it. It is kept: ask the organiser to check again."
+            records.reject(submission, problem=problem, server_failed=True)
+            del self._failures[submission], self._not_before[submission]
+
+    def _report(self, problem: str) -> None:
+        self.problem = problem
+        log.warning("%s", problem)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    try:
+        process.communicate(timeout=_SECONDS_TO_TIDY)
+    except subprocess.TimeoutExpired:
+        process.kill()
+
+
+def check(contest: Contest, records: ContestStore, submission: Submission) -> None:
+    """Give an upload its verdict. Raises CompeteError or OSError if this machine is at fault."""
+    report: list[str] = []
+    # With no `db`, so that neither its trial matches nor a rejected build are stored.
+    hidden = [contest.bots, contest.db.absolute().parent]
+    with Environment(
+        builds=contest.config.builds,
+        private=hidden,
+        allow_installed_bots=bool(contest.config.allow_installed_bots),
+    ) as environment:
+        environment.require_confinement(needed_by="A check", game=contest.conditions.game)
+        try:
+            entrant = _admit(contest, records, submission, environment, report=report)
+            trials = check_bot(entrant, environment, contest.conditions, against=f"{BUILTIN}random")
+            report += map(_describe, trials)
+            _require_no_fault(trials)
+            with records.store.transaction():
+                _require_room(contest, records, submission, entrant, environment)
+                records.accept(
+                    submission.id, entrant, environment.snapshots, report="\n".join(report)
+                )
+        except (LoadError, QuotaError) as error:
+            first, newline, rest = str(error).encode(errors="replace").decode().partition("\n")
+            problem = wording.sentence(first) + newline + rest
+            records.reject(submission.id, problem=problem, report="\n".join(report))
+
+
+def _admit(
+    contest: Contest,
+    records: ContestStore,
+    submission: Submission,
+    environment: Environment,
+    *,
+    report: list[str],
+) -> Entrant:
+    conditions = contest.conditions
+    with TemporaryDirectory(prefix="compete-") as temporary:
+        upload = Path(temporary, "upload", submission.filename)
+        upload.parent.mkdir()
+        with upload.open("wb") as file:
+            records.copy_upload(submission.id, file)
+        # The folder's name is part of the version, so no two participants share one.
+        folder = Path(temporary, "bot", submission.participant)
+        folder.parent.mkdir()
+        notes = unpack_handin(upload, folder, programs=environment.programs)
+        report += map(wording.sentence, notes)
+        verdict = admit(
+            folder,
+            environment,
+            game=conditions.game,
+            limits=conditions.limits,
+            seats=conditions.pool.seats,
+        )
+    if isinstance(verdict, Refusal):
+        is_other_game = verdict.kind is RefusalKind.OTHER_GAME
+        raise LoadError(f"it {verdict.reason}" if is_other_game else verdict.reason)
+    return msgspec.structs.replace(verdict.entrant, name=submission.participant)
+
+
+def _require_room(
+    contest: Contest,
+    records: ContestStore,
+    submission: Submission,
+    entrant: Entrant,
+    environment: Environment,
+) -> None:
+    """A build, or an archive that was packed harder, can be far larger than its upload."""
+    who = records.participant_like(likeness(submission.participant))
+    assert who
+    growth = len(environment.snapshots[entrant.source]) - (submission.size or 0)
+    if growth > 0 and all(e.version != entrant.version for e in records.submissions_of(who.id)):
+        require_room(contest, records, who, growth)
+
+
+def _describe(trial: CheckedMatch) -> str:
+    slowest = words.duration(trial.result.slowest)
+    return f"From seat {trial.seat}: {wording.verdict(trial.match)}. Its slowest move: {slowest}."
+
+
+def _require_no_fault(trials: list[CheckedMatch]) -> None:
+    for trial in trials:
+        if (seat := trial.result).fault:
+            where = f"From seat {trial.seat}, at ply {seat.forfeit_ply}"
+            raise LoadError(f"{where}, it {seat.detail}\n{seat.output}".strip())
+
+
+def _main() -> None:
+    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+        return  # The server has ended.
+    job = msgspec.json.decode(line, type=_Job)
+    cause = os.fdopen(os.dup(1), "w", errors="replace")
+    os.dup2(2, 1)  # Rules that print must not fill the pipe.
+    contest = Contest(config=job.config, db=Path(job.db), bots=Path(job.bots))
+    try:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        threading.Thread(target=_stop_with_server, daemon=True).start()
+        with Store(contest.db) as store:
+            submission = ContestStore(store).submission(job.submission)
+            if submission and submission.status is Status.CHECKING:
+                check(contest, ContestStore(store), submission)
+    except (CompeteError, OSError, KeyboardInterrupt) as error:
+        with suppress(OSError), cause:
+            cause.write(str(error)[:2000])
+        sys.exit(1)
+
+
+def _stop_with_server() -> None:
+    """However the server ends, this pipe closes."""
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,1 @@
+"""Whether one bot is better than another, by a sequential test."""

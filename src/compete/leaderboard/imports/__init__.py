@@ -1,0 +1,1 @@
+"""Results that were played elsewhere."""

@@ -1,0 +1,1 @@
+"""Text on its way in and out: files, TOML, tables, the terminal, and quantities in words."""

@@ -1,0 +1,56 @@
+"""Reading a TOML file into a typed struct, with errors that name the key."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import msgspec
+
+from compete.platform.errors import InputError, unknown
+from compete.platform.text.files import read_text
+from compete.platform.values import brief
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+# tomllib's memory grows with the square of the number of parts in a key such as a.a.a.a.
+_MOST_PARTS = 32
+_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_PART}\.){{{_MOST_PARTS}}}", re.MULTILINE)
+
+
+def read_toml(path: Path, *, limit: int = 4 << 20) -> dict[str, Any]:
+    """A file's table. The errors of this module leave naming the file to their caller."""
+    # Text that is copied from a web page comes with no-break spaces.
+    text = read_text(path, limit=limit).replace("\N{NO-BREAK SPACE}", " ")
+    if _LONG_KEY.search(text):
+        raise InputError(f"a key has more than {_MOST_PARTS} parts.")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        problem = f"{error}, so it is not valid TOML."
+        if at := re.search(r"\(at line (\d+), column \d+\)$", str(error)):
+            line = text.split("\n")[int(at[1]) - 1].strip()
+            problem += f' The line is: {line:.80}  (Text goes in straight quotes, as in "a/b".)'
+        raise InputError(problem) from None
+
+
+def convert_table(table: dict[str, Any], kind: type[S]) -> S:
+    """Check a table against a struct. A key may have `-` for `_`.
+
+    Each field's type is `Annotated[..., "what it must be, in words"]`.
+    """
+    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    values: dict[str, Any] = {}
+    for spelled, value in table.items():
+        key = spelled.replace("-", "_")
+        if key not in fields:
+            raise unknown("key", spelled, fields)
+        if key in values:
+            raise InputError(f"{key} is set twice.")
+        try:
+            values[key] = msgspec.convert(value, fields[key].type)
+        except msgspec.ValidationError:
+            wanted = get_args(fields[key].type)[-1]
+            raise InputError(f"{spelled} must be {wanted}, not {brief(value)}.") from None
+    return kind(**values)

@@ -1,0 +1,65 @@
+"""Counts, numbers, durations, sizes and commands, as people read them."""
+
+import re
+import shlex
+import sys
+
+
+def first_line(text: str) -> str:
+    """A reason without its traceback, which quotes source."""
+    return text.strip().partition("\n")[0]
+
+
+def place(rank: int | None) -> str:
+    if rank is None:
+        return ""
+    suffix = "th" if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10)
+    return f"{rank}{suffix or 'th'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 0.9995:
+        return f"{seconds:,.1f} s"
+    if seconds >= 0.0009995:
+        return f"{seconds * 1e3:.{2 if seconds < 0.01 else 3}g} ms"
+    return f"{seconds * 1e6:.0f} µs" if seconds else "–"
+
+
+def number(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float) -> str:
+    """Rounding never makes a score look perfect."""
+    return f"{share:.0%}" if share in (0, 1) else f"{min(0.999, max(0.001, share)):.1%}"
+
+
+def counted(count: int, noun: str) -> str:
+    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "e" * noun.endswith(("ch", "s")) + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def moment(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ")
+
+
+def exact_seconds(seconds: float) -> str:
+    """Not rounded, so that two pools' clocks never read the same."""
+    return f"{seconds * 1000:.9g}ms" if 0 < seconds < 1 else f"{seconds:.12g}s"
+
+
+def show_seconds(seconds: float) -> str:
+    return f"{seconds * 1000:.3g}ms" if 0 < seconds < 0.9995 else f"{round(seconds, 2):g}s"
+
+
+def show_bytes(size: float) -> str:
+    if size < 1 << 20:
+        return f"{size / (1 << 10):.0f}K"
+    return f"{size / (1 << 30):.3g}G" if size >= 1 << 30 else f"{size / (1 << 20):.0f}M"
+
+
+def as_typed(*words: object) -> str:
+    """Quote words as they are typed into this system's shell."""
+    from subprocess import list2cmdline  # Not at the top: bots' processes load this module.
+
+    return (list2cmdline if sys.platform == "win32" else shlex.join)([*map(str, words)])

@@ -1,0 +1,216 @@
+"""The routes by which people play and watch, and the matches in progress."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from functools import partial
+from threading import Lock
+from typing import Any, TypeVar
+
+import msgspec
+from sse_starlette import EventSourceResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.values import clone, encode
+from compete.tournament.single_match import PERSON
+from compete.web.browsing import ServedSite
+from compete.web.config import Config
+from compete.web.play.live import LiveMatch
+from compete.web.play.offers import offers, rules_of_game
+from compete.web.play.orders import Order, read_order
+from compete.web.play.reviews import ReviewOrder, Reviews
+from compete.web.play.turns import PageAnswer
+
+T = TypeVar("T")
+
+_MOST_ENDED = 16
+"""Kept so that their pages can be reloaded, or restarted."""
+_RELOAD = 3.0
+"""Seconds for which a match keeps its place unwatched, because its page may be loading."""
+_WAIT_FOR_END = 10.0
+_BATCH = 0.03
+"""Seconds between updates, so that fast bots' plies travel together."""
+_HEARTBEAT = 10
+_LAST_UPDATE = 3
+"""Seconds that a stream gets, once the server is stopping, to say that its match is abandoned."""
+
+
+class FullError(CompeteError):
+    """No more matches can be played at once."""
+
+
+class LiveMatches:
+    """The matches in progress, and how many there may be."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._lock = Lock()
+        self._matches: dict[str, LiveMatch] = {}
+        self.closed = False
+
+    def get(self, key: str) -> LiveMatch | None:
+        return self._matches.get(key)
+
+    def start(self, order: Order) -> str:
+        """Begin a match and give its key, which is all that it takes to see and play it."""
+        environment, key = self._config.environment(), secrets.token_urlsafe(12)
+        lineup = read_order(order, environment=environment, config=self._config)
+        match = LiveMatch(lineup, config=self._config, environment=environment)
+        with self._lock:
+            self._make_room()
+            self._matches[key] = match
+            match.start()
+        try:
+            match.wait_for_start()
+        except InputError:
+            with self._lock:
+                self._matches.pop(key, None)
+            raise
+        return key
+
+    def close(self) -> None:
+        self.closed = True
+        with self._lock:
+            for match in self._running():
+                match.abandon("The server was stopped.")
+            for match in self._running():
+                match.wait_for_end(_WAIT_FOR_END)
+
+    def _running(self) -> list[LiveMatch]:
+        return [match for match in self._matches.values() if not match.ending]
+
+    def _make_room(self) -> None:
+        most = self._config.most_matches
+        for key in [key for key, match in self._matches.items() if match.ending][:-_MOST_ENDED]:
+            del self._matches[key]
+        for match in sorted(
+            self._running(), key=lambda each: (not each.abandoned, -each.unwatched)
+        ):
+            if len(self._running()) >= most and (match.abandoned or match.unwatched > _RELOAD):
+                match.abandon("Nobody was following it, and its place was needed.")
+                match.wait_for_end(_WAIT_FOR_END)
+        if self.closed or len(self._running()) >= most:
+            raise FullError(f"The server is full: it plays {most} at once. Try again soon.")
+
+
+class Playing:
+    def __init__(self, matches: LiveMatches, site: ServedSite, config: Config) -> None:
+        self._matches, self._site, self._config = matches, site, config
+        self._reviews = Reviews(config)
+        self.starting_routes = [
+            Route("/reviews", self.review, methods=["POST"]),
+            Route("/play", self.start, methods=["POST"]),
+            Route("/play/{key}/restart", self.restart, methods=["POST"]),
+        ]
+        """The only ones that start bots."""
+        self.routes = [
+            Route("/play", self.form),
+            Route("/rules/{game:path}", self.rules),
+            Route("/play/{key}", self.page),
+            Route("/play/{key}/updates", self.updates),
+            Route("/play/{key}/move", self.move, methods=["POST"]),
+            Route("/play/{key}/resign", self.resign, methods=["POST"]),
+        ]
+
+    def form(self, request: Request) -> Response:
+        offered, games = self.offered(), self._site.registry.games
+        families = games.families if len(offered) > 1 else {}  # A contest has its one game alone.
+        more = [name for family in families for name in games.members(family)]
+        more = [name for name in more if all(name != each["name"] for each in offered)]
+        if (wanted := request.query_params.get("game")) in more:
+            offered += offers(self._config.environment(), also=[wanted])[-1:]
+        return self._site.page(
+            "new.html",
+            offers=offered,
+            more=more,
+            person=PERSON,
+            files=self._config.files,
+            rated=self._config.rated,
+        )
+
+    def offered(self) -> list[dict[str, Any]]:
+        return offers(self._config.environment(), also=[pool.game for pool in self._site.pools])
+
+    def rules(self, request: Request) -> Response:
+        if (game := self._site.registry.games.get(request.path_params["game"])) is None:
+            raise HTTPException(404, "That game is not installed here.")
+        return self._site.page("rules.html", **rules_of_game(game))
+
+    async def start(self, request: Request) -> Response:
+        return await self.begin(request, await _read(request, Order))
+
+    async def review(self, request: Request) -> Response:
+        review = await run_in_threadpool(self._reviews.make, await _read(request, ReviewOrder))
+        return Response(encode(review), media_type="application/json")
+
+    async def restart(self, request: Request) -> Response:
+        match = self._match(request)
+        match.abandon("It was started again.")
+        return await self.begin(request, match.lineup.order)
+
+    def page(self, request: Request) -> Response:
+        lineup = self._match(request).lineup
+        live = {
+            "address": f"/play/{request.path_params['key']}",
+            "players": [{"name": name} for name in lineup.names],
+            "colours": lineup.game.seat_colours,
+            "people": lineup.people,
+            "given": len(lineup.start.plies) if lineup.start else 0,
+        }
+        rated = self._config.rated and not lineup.start
+        return self._site.page("live.html", live=clone(live), lineup=lineup, rated=rated)
+
+    async def updates(self, request: Request) -> Response:
+        seen = request.headers.get("last-event-id", "")
+        since = int(seen) if seen.isdecimal() and len(seen) < 10 else 0
+        return EventSourceResponse(
+            _events(self._match(request), since),
+            ping=_HEARTBEAT,
+            sep="\n",
+            shutdown_grace_period=_LAST_UPDATE,
+        )
+
+    async def move(self, request: Request) -> Response:
+        await run_in_threadpool(self._match(request).answer, await _read(request, PageAnswer))
+        return JSONResponse({})
+
+    def resign(self, request: Request) -> Response:
+        self._match(request).resign()
+        return JSONResponse({})
+
+    async def begin(self, request: Request, order: Order) -> Response:
+        """Every match starts here, so a subclass can check or change its order."""
+        key = await run_in_threadpool(self._matches.start, order)
+        return JSONResponse({"address": f"/play/{key}"})
+
+    def _match(self, request: Request) -> LiveMatch:
+        if match := self._matches.get(request.path_params["key"]):
+            return match
+        raise HTTPException(404, "That match is over. If it was finished, it is under Matches.")
+
+
+async def _read(request: Request, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(await request.body(), type=kind)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The request cannot be read: {error}.") from None
+
+
+async def _events(match: LiveMatch, since: int) -> AsyncIterator[dict[str, str]]:
+    """Server-sent events. The open connection is how the match knows that it is watched."""
+    changed = asyncio.Event()
+    with match.watching(partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)):
+        while True:
+            changed.clear()
+            update = await run_in_threadpool(match.update, since=since)
+            since += len(update.frames)
+            yield {"id": str(since), "data": encode(update).decode()}
+            if update.ending:
+                return
+            await asyncio.sleep(_BATCH)
+            await changed.wait()
