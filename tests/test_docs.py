@@ -86,7 +86,7 @@ def unknown_words(text):
 def unknown_lone_flags(text):
     """Another program's flag is in one of the page's commands, or follows a word like "Dask's"."""
     shell = [block.code for block in manual.blocks(text) if block.language in manual.SHELLS]
-    scripts = map(read, (ROOT / "benchmarks").rglob("*.py"))
+    scripts = map(read, [*ROOT.glob("benchmarks/**/*.py"), *ROOT.glob("tools/*.py")])
     known = set(re.findall(FLAG, " ".join([*shell, *scripts])))
     known.update(*map(flags_of, commands().values()))
     named = re.findall(rf"(?<!'s\s)`({FLAG})", manual.prose(text))

@@ -1,4 +1,4 @@
-"""A sample of OpenSpiel's games. benchmarks/openspiel_games.py tries them all."""
+"""A sample of OpenSpiel's games. benchmarks/openspiel/games.py tries them all."""
 
 import json
 from random import Random

@@ -1,7 +1,7 @@
 """The fitted weights for each rule, and the tables that the engine reads them as.
 
 Most shapes are too rare to be fitted one by one. So weights belong to *traits*, and a shape's row
-of a table is the sum over its traits. benchmarks/gomoku_train.py writes the files.
+of a table is the sum over its traits. tools/gomoku_train.py writes the files.
 """
 
 from itertools import combinations

@@ -1,6 +1,6 @@
 """Time `compete similar` on a large class with planted copies, beside copydetect's own detector.
 
-    python benchmarks/similar.py [--entries 300] [--lines 500] [--no-peer]
+    python -m benchmarks.classroom.similar [--entries 300] [--lines 500] [--no-peer]
 
 Each entry is the starter bot, and functions of this Python's standard library that no other entry
 has. They are dealt at random, so functions of one module, by one author, land in different entries.
@@ -17,8 +17,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
-from measuring import COMPETE, compile_package, measure
-
+from benchmarks.measuring import COMPETE, compile_package, measure
 from compete.authoring.new import starter_bot
 from compete.platform.registry import Registry
 

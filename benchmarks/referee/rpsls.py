@@ -1,7 +1,7 @@
 """One RPSLS match between random bots, beside kaggle-environments and bare pipes.
 
     pip install --no-deps kaggle-environments==1.33.0 && pip install jsonschema requests
-    python benchmarks/referee_rpsls.py
+    python -m benchmarks.referee.rpsls
 
 Ours is the cost of one more match in a run on one job: two fresh confined processes,
 the clocks, and every move stored. It is the difference between a long run and a short one, so
@@ -17,7 +17,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from measuring import Cost, compile_package, drop_random_bots, measure, ratio, typical
+from benchmarks.measuring import Cost, compile_package, drop_random_bots, measure, ratio, typical
 
 OURS = """\
 import compete, sys

@@ -5,14 +5,11 @@ fit. The ladder's rule is set beside one that stops a version early once its pla
 """
 
 import argparse
-import sys
-from pathlib import Path
 from statistics import fmean
 
-from compete.hosting.matchmaker import Ladder
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from simulated_ladder import Simulation
+
+from compete.hosting.matchmaker import Ladder
 
 FIELDS = {
     "2 bots, 100 Elo apart": [0, 100],

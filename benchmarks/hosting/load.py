@@ -21,10 +21,10 @@ from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 import psutil
-from measuring import COMPETE, RANDOM_BOT
 from msgspec.structs import replace
 
 import compete
+from benchmarks.measuring import COMPETE, RANDOM_BOT
 from compete.entrants.admit import admit, require
 from compete.hosting.client import Client
 from compete.hosting.contest import Contest

@@ -1,6 +1,6 @@
 """Record matches of `threats` against itself, for gomoku_train.py to learn from.
 
-python benchmarks/gomoku_selfplay.py round1.npz --seconds 120 --nodes 1000 --seed 1
+python tools/gomoku_selfplay.py round1.npz --seconds 120 --nodes 1000 --seed 1
 """
 
 import argparse

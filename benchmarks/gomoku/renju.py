@@ -1,6 +1,6 @@
 """Whether Rapfi forbids the same cells as our Renju does, in random positions.
 
-python benchmarks/gomoku_renju.py path/to/pbrain-rapfi
+python -m benchmarks.gomoku.renju path/to/pbrain-rapfi
 
 Rapfi's config.toml must have coord_conversion_mode = "none".
 """

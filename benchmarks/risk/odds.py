@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import COMPETE, measure
+from benchmarks.measuring import COMPETE, measure
 
 ERRORS = ("max_error", "mean_error", "mean_error_to_100")
 

@@ -1,13 +1,13 @@
 """Wins less losses, in 1,000 throws of plain rock-paper-scissors, against opponents that learn.
 
-They are those of rpsls_learning_robots.py, or else the bots in a folder. Programs from
+They are those of learning_robots.py, or else the bots in a folder. Programs from
 rpscontest.com play there in the form that Kaggle's competition gave them.
 """
 
 from pathlib import Path
 
-import rpsls_learning_robots
-from rpsls_scores import cost, margin, overall, parser, play, with_error
+from benchmarks.rpsls import learning_robots
+from benchmarks.rpsls.scores import cost, margin, overall, parser, play, with_error
 
 
 def main():
@@ -18,8 +18,8 @@ def main():
         if flags.folder:
             opponents = [str(path) for path in sorted(flags.folder.glob("*.py"))]
         else:
-            source = rpsls_learning_robots.__file__
-            opponents = [f"{name}={source}:kind={name}" for name in rpsls_learning_robots.KINDS]
+            source = learning_robots.__file__
+            opponents = [f"{name}={source}:kind={name}" for name in learning_robots.KINDS]
         scores = play(bot, opponents, flags, rules="rps", rounds=1000)
         for name, each in scores.items():
             print(f"{name:30}{with_error([*map(margin, each)]):>16}")

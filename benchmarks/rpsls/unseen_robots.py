@@ -7,7 +7,7 @@ The first word of a name is its family. Tuning on these would spoil them: write 
 import random
 from statistics import median_low
 
-from rpsls_practice_robots import BEATER, MOVES, ago, in_turn, lookup, lost_last, noisy, wrap
+from practice_robots import BEATER, MOVES, ago, in_turn, lookup, lost_last, noisy, wrap
 
 
 def watcher(A, B, i):

@@ -2,8 +2,7 @@
 
 from statistics import mean
 
-from rpsls_scores import cost, overall, parser, play
-
+from benchmarks.rpsls.scores import cost, overall, parser, play
 from compete.bots.rpsls.baselines import STRATEGIES
 
 

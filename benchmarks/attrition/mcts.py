@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from attrition_scores import heading, play
+from benchmarks.attrition.scores import heading, play
 
 INK, GRID, OURS, THEIRS = "#24292f", "#d8dee4", "#1f6fd0", "#d9822b"
 TOP, BOTTOM, WIDTH = 50, 250, 290

@@ -13,7 +13,7 @@ TABLES = [
     ("general", "first", 2),
     ("general", "first", 4),
 ]
-FROZEN = {"first": Path(__file__).with_name("risk_first_general.py")}
+FROZEN = {"first": Path(__file__).with_name("first_general.py")}
 
 
 def wilson(wins, matches, z=1.96):

@@ -1,6 +1,6 @@
 """Rounds won less rounds lost, of 2,000, against the equilibrium mix. Even is 0."""
 
-from rpsls_scores import cost, margin, overall, parser, play
+from benchmarks.rpsls.scores import cost, margin, overall, parser, play
 
 
 def main():

@@ -1,6 +1,6 @@
 """A Gomoku class contest and a duel, as whole commands, beside c-gomoku-cli.
 
-    python benchmarks/referee_gomoku.py PATH/TO/c-gomoku-cli
+    python -m benchmarks.referee.gomoku PATH/TO/c-gomoku-cli
 
 Both referees run random Python bots on this interpreter, on an empty 15 x 15 board, with two jobs.
 Ours also confines every bot, stores every move, rates the field and writes the site.
@@ -14,7 +14,15 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from measuring import COMPETE, Cost, compile_package, drop_random_bots, measure, ratio, typical
+from benchmarks.measuring import (
+    COMPETE,
+    Cost,
+    compile_package,
+    drop_random_bots,
+    measure,
+    ratio,
+    typical,
+)
 
 BRAIN = """\
 import random, sys

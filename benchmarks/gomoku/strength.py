@@ -1,6 +1,6 @@
 """How `threats` scores at 100 ms a move on 15 x 15, on paired openings, through the referee.
 
-python benchmarks/gomoku_strength.py FOLDER --against 60000 equal alphabeta
+python -m benchmarks.gomoku.strength FOLDER --against 60000 equal alphabeta
 
 The folder holds pbrain-rapfi, with model220723.bin from dhbloo/rapfi-networks. It also holds that
 repository's gomocalc-classical220723.toml as config.toml, with `coord_conversion_mode = "none"`.

@@ -2,7 +2,7 @@
 
 import argparse
 
-from attrition_scores import heading, play
+from benchmarks.attrition.scores import heading, play
 
 PAIRINGS = [("hunter", "walker"), ("marshal", "hunter")]
 

@@ -1,6 +1,6 @@
 """The speed of `alphabeta` on 19 x 19, as the referee times it. Run it on a quiet machine.
 
-python benchmarks/gomoku_alphabeta.py
+python -m benchmarks.gomoku.alphabeta
 """
 
 import argparse

@@ -4,13 +4,10 @@ No game is played: results are drawn from the Elo curve, and go through the real
 """
 
 import argparse
-import sys
-from pathlib import Path
+
+from simulated import better_by_points, coverage, points_coverage, rating_error, sequential_tests
 
 from compete.leaderboard.comparison.sprt import Sprt
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
-from simulated import better_by_points, coverage, points_coverage, rating_error, sequential_tests
 
 FIELDS = {
     "12 bots, 10 matches a pairing": {"bots": 12, "matches": 10},

@@ -1,6 +1,6 @@
 """Fit the weights of `threats` for one rule to matches from gomoku_selfplay.py.
 
-python benchmarks/gomoku_train.py old/renju.npz new/renju.npz round*.npz
+python tools/gomoku_train.py old/renju.npz new/renju.npz round*.npz
 
 The engine's own code judges each position, and the compiled functions here give the gradients.
 """

@@ -9,7 +9,8 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 import pyspiel
-from rpsls_scores import cost, margin, overall, parser, play
+
+from benchmarks.rpsls.scores import cost, margin, overall, parser, play
 
 THROWS = 1000
 WRAPPER = """\

@@ -1,6 +1,6 @@
 """How the referee scales: heavy bots, more jobs, long runs, and the coordinator's write rate.
 
-python benchmarks/referee_scaling.py torch jobs writes cluster command long
+python -m benchmarks.referee.scaling torch jobs writes cluster command long
 """
 
 import argparse
@@ -18,9 +18,17 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from measuring import COMPETE, Cost, compile_package, drop_random_bots, measure, ratio, typical
 
 import compete
+from benchmarks.measuring import (
+    COMPETE,
+    Cost,
+    compile_package,
+    drop_random_bots,
+    measure,
+    ratio,
+    typical,
+)
 from compete.entrants.environment import Environment
 from compete.platform.store import Store, Writer
 from compete.platform.store.rows import EncodedMatch

@@ -1,4 +1,4 @@
-"""The first version of `general`, frozen as an opponent for risk_bots.py. Do not improve it."""
+"""The first version of `general`, frozen as an opponent for bots.py. Do not improve it."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

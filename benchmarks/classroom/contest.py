@@ -3,18 +3,16 @@
 import argparse
 import json
 import sqlite3
-import sys
 from contextlib import closing
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from measuring import COMPETE, compile_package, measure
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from handins import bot, moodle, notebook, tarred, write, zipped
 from simulated import play, rating_misses
+
+from benchmarks.measuring import COMPETE, compile_package, measure
 
 STUDENTS, ROUNDS, CORES, MOVE_TIME = 300, 20, 8, 0.1
 CONFIG = """

@@ -1,8 +1,8 @@
 """Write Gomoku's built-in openings: random stones near the centre that `threats` judges even.
 
-python benchmarks/gomoku_book.py src/compete/plugins/gomoku/openings.txt
-python benchmarks/gomoku_book.py src/compete/plugins/gomoku/openings-renju.txt --rule renju
-python benchmarks/gomoku_book.py src/compete/plugins/gomoku/openings-caro.txt --rule caro
+python tools/gomoku_book.py src/compete/plugins/gomoku/openings.txt
+python tools/gomoku_book.py src/compete/plugins/gomoku/openings-renju.txt --rule renju
+python tools/gomoku_book.py src/compete/plugins/gomoku/openings-caro.txt --rule caro
 """
 
 import argparse
@@ -63,7 +63,7 @@ def main():
         if is_even(engine, board):
             offsets = [(x - middle, y - middle) for x, y in board.stones]
             book[tuple(canonical_form(offsets))] = ", ".join(f"{x},{y}" for x, y in offsets)
-    header = "# Offsets from the centre, black first. Written by benchmarks/gomoku_book.py."
+    header = "# Offsets from the centre, black first. Written by tools/gomoku_book.py."
     arguments.out.write_text("\n".join([header, *book.values()]) + "\n")
 
 
