@@ -10,6 +10,7 @@ from contextlib import ExitStack, chdir, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TextIO
+from unittest.mock import patch
 
 from compete.entrants.snapshot import is_part_of_bot
 
@@ -22,7 +23,7 @@ def scratch_folder(bot: Path | None) -> Iterator[None]:
     with folder as scratch, chdir(scratch):
         for file in filter(is_part_of_bot, bot.iterdir()) if bot and bot.is_dir() else ():
             (shutil.copytree if file.is_dir() else shutil.copy)(file, file.name)
-        with _replaced(sys, "dont_write_bytecode", True):
+        with patch.object(sys, "dont_write_bytecode", True):
             yield
 
 
@@ -33,8 +34,8 @@ def silenced() -> Iterator[None]:
         open(os.devnull, "w", encoding="utf-8") as nowhere,
         diverted(sys.stdout, to=nowhere),
         diverted(sys.stderr, to=nowhere),
-        _replaced(sys, "breakpointhook", _go_on),
-        _replaced(pdb.Pdb, "set_trace", _go_on),
+        patch.object(sys, "breakpointhook", _go_on),
+        patch.object(pdb.Pdb, "set_trace", _go_on),
         _untraced(),
     ):
         yield
@@ -51,16 +52,6 @@ def _untraced() -> Iterator[None]:
             for event in (monitoring.events.LINE, monitoring.events.JUMP):
                 stack.callback(swap, event, swap(event, None))
         yield
-
-
-@contextmanager
-def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
-    before = getattr(owner, name)
-    setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        setattr(owner, name, before)
 
 
 def _go_on(*_: object, **__: object) -> None:

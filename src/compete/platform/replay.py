@@ -1,14 +1,15 @@
 """Folding a stored match back into states, and who may see what of it."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
 from compete.platform.errors import InputError
-from compete.platform.game import State
+from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Cause, Match, Played, Pool, Seat, base_name
-from compete.platform.values import Event, Json, same
+from compete.platform.values import Event, Json, clone, same
 
 
 class Ply(NamedTuple):
@@ -31,8 +32,9 @@ class Ply(NamedTuple):
         return "" if self.forfeits or is_untold else state.describe(self.event)
 
     def advance(self, state: State) -> None:
+        """Apply this ply. The state gets a copy of the event, which it may keep and change."""
         if not self.forfeits:
-            state.apply(self.event if self.true_event is None else self.true_event)
+            state.apply(clone(self.event if self.true_event is None else self.true_event))
         for seat in self.forfeits:
             state.forfeit(seat)
 
@@ -55,6 +57,33 @@ def plies(match: Match) -> Iterator[Ply]:
     for number, event in enumerate(match.events, start=1):
         forfeits = [index for index, seat in enumerate(match.seats) if seat.forfeit_ply == number]
         yield Ply(number, moves.get(number, ()), event, forfeits)
+
+
+class Replay:
+    """Steps through a stored match once: to its end, or through its first `until` plies.
+
+    In `for ply in replay`, `state` is the true state before that ply. After the loop, it is the
+    state after the last one.
+    """
+
+    def __init__(self, match: Match, game: Game, *, until: int | None = None) -> None:
+        self.state = game.start(clone(match.setup))
+        self._plies = islice(plies(match), until)
+
+    def __iter__(self) -> Iterator[Ply]:
+        for ply in self._plies:
+            yield ply
+            ply.advance(self.state)
+
+
+def replica_after(match: Match, game: Game, *, seat: int, ply: int) -> State:
+    """Build a seat's replica after a ply. A `HiddenState` has none, and gives the true state."""
+    replay, replica = Replay(match, game, until=ply), game.start(clone(match.setup))
+    has_replicas = not isinstance(replica, HiddenState)
+    for each in replay:
+        if has_replicas:
+            each.seen_by(replay.state, seat).advance(replica)
+    return replica if has_replicas else replay.state
 
 
 def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> Sequence[int | None]:

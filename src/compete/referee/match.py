@@ -9,7 +9,7 @@ from random import Random
 from compete.platform.errors import SandboxError
 from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Cause, Fault, Match
-from compete.platform.replay import Ply, plies
+from compete.platform.replay import Ply, replica_after
 from compete.platform.values import clone
 from compete.referee.fixture import Failure, Fixture, chance_by_ply
 from compete.referee.launcher import Launcher
@@ -114,13 +114,7 @@ def _play(
 def _check_replicas(game: Game, match: Match) -> None:
     """Replay what each crashed bot was sent. If the rules raise on it, the crash was theirs."""
     for index, seat in enumerate(match.seats):
-        if seat.fault is Fault.CRASH:
-            state, replica = (game.start(clone(match.setup)) for _ in range(2))
-            for ply in plies(match):
-                if ply.number == seat.forfeit_ply:
-                    break
-                seen = ply.seen_by(state, index)
-                seen._replace(event=clone(seen.event)).advance(replica)
-                ply._replace(event=clone(ply.event)).advance(state)
+        if seat.fault is Fault.CRASH and seat.forfeit_ply:
+            replica = replica_after(match, game, seat=index, ply=seat.forfeit_ply - 1)
             if index in replica.to_move():
                 replica.copy().legal_moves(index)

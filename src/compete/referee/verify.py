@@ -2,9 +2,11 @@
 
 from compete.platform.game import Game
 from compete.platform.records import Match
-from compete.platform.replay import final_points, final_ranks, plies
-from compete.platform.values import brief, clone, same
+from compete.platform.replay import Replay, final_points, final_ranks
+from compete.platform.values import brief, same
 from compete.referee.fixture import chance_by_ply
+
+_WRONG_DEAL = "at ply 1, the stored event is not the deal that its seed gives"
 
 
 def disagreement(game: Game, match: Match) -> str | None:
@@ -24,14 +26,16 @@ def _replay(game: Game, match: Match) -> str | None:
     if stray := [played.ply for played in match.log if not 1 <= played.ply <= match.plies]:
         return f"a move is stored at ply {stray[0]}, which was never played"
     chance = chance_by_ply(match.seed, match.earlier_seeds)
-    state, rng = game.start(clone(match.setup)), chance[1]
-    steps = plies(match)
-    if (deal := state.resolve_deal(rng)) is not None:
-        first = next(steps, None)
-        if not (first and first.is_deal and same(deal, first.event)):
-            return "at ply 1, the stored event is not the deal that its seed gives"
-        first.advance(state)
-    for ply in steps:
+    replay = Replay(match, game)
+    state, rng = replay.state, chance[1]
+    deal = state.resolve_deal(rng)
+    if deal is not None and not match.events:
+        return _WRONG_DEAL
+    for ply in replay:
+        if ply.number == 1 and deal is not None:
+            if not (ply.is_deal and same(deal, ply.event)):
+                return _WRONG_DEAL
+            continue
         rng = chance.get(ply.number, rng)
         moves = {played.seat: played.move for played in ply.moves}
         due = [] if ply.forfeits else list(state.to_move())
@@ -42,7 +46,6 @@ def _replay(game: Game, match: Match) -> str | None:
                 return f"at ply {ply.number}, {brief(move)} is illegal: {reason}"
         if due and not same(state.resolve({seat: moves[seat] for seat in due}, rng), ply.event):
             return f"at ply {ply.number}, the stored moves do not lead to the stored event"
-        ply.advance(state)
 
     forfeits = {n: seat.forfeit_ply for n, seat in enumerate(match.seats) if seat.forfeit_ply}
     if any(seat.fault and not 1 <= (seat.forfeit_ply or 0) <= match.plies for seat in match.seats):

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock
 
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.store.locks import locked
 
 # Each file says in its first line that it is ours. A list kept elsewhere could be lost, or
 # outlive a file that someone has since replaced.
@@ -137,7 +137,9 @@ def refreshing(path: Path) -> Iterator[Folder]:
         reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"Cannot write the site to {path}: {reason}.") from None
     try:
-        with locked(path / _LOCK):
+        with ExitStack() as stack:
+            with suppress(OSError, NotImplementedError):  # Some network drives have no locks.
+                stack.enter_context(FileLock(path / _LOCK))
             folder = Folder(path)
             yield folder
             folder.finish()

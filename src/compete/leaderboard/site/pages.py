@@ -1,18 +1,13 @@
 """The templates, and the pages of one pool as both the static site and the server show them."""
 
 import math
-import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cache, partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from jinja2.bccache import Bucket, BytecodeCache, FileSystemBytecodeCache
 
 from compete.leaderboard import wording
 from compete.leaderboard.rows import Points, Rating, Score, Standing
@@ -43,7 +38,6 @@ def environment(*folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=_compiled(),
     )
     phrases = vars(words) | vars(wording)
     found.globals.update(links=links, words=phrases, assets=assets, code_digest=code_digest())
@@ -52,19 +46,6 @@ def environment(*folders: Path) -> Environment:
     )
     found.filters.update(bytes=show_bytes, limit=show_seconds)
     return found
-
-
-class _Compiled(FileSystemBytecodeCache):
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            super().dump_bytecode(bucket)
-
-
-def _compiled() -> BytecodeCache | None:
-    """Compiling the templates costs as much as filling them, so they are kept as Python's are."""
-    folder = _HERE / "__pycache__"
-    pattern = f"jinja-{jinja2.__version__}-%s.{sys.implementation.cache_tag}"
-    return _Compiled(str(folder), pattern) if os.access(folder, os.W_OK) else None
 
 
 @cache

@@ -19,7 +19,7 @@ from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
-from compete.platform.store import Labels, MatchFilter, PoolReader, Reader, Store
+from compete.platform.store import MatchFilter, PoolReader, Reader, Store
 
 log = logging.getLogger(__name__)
 
@@ -133,9 +133,7 @@ class _Site:
     def _write_replay(self, match: Match, summary: PoolSummary) -> None:
         name = links.replay_link(match.id)
         rated = [seat.label for seat in match.seats if seat.label in summary.ratings]
-        stamp = _digest(
-            match, rated, self.options.with_output, self._code_of(match.game), code_digest()
-        )
+        stamp = _digest(match, rated, self.options.with_output, self._code_of(match.game))
         if not self.folder.keep(name, stamp):
             whole = self.options.published(Reader(self.store).match(match.id))
             context = replay_context(whole, self._pictures(whole), linked=rated)
@@ -153,16 +151,14 @@ class _Site:
             raise
 
     def _stamp(self, pool: Pool) -> str:
-        """Differs whenever the pool's pages would, even in another database with the same ids."""
-        reader, where = Reader(self.store), MatchFilter(pool=pool.id)
+        """Digest all that a pool's pages are made from: its results, other pools and the code."""
         return _digest(
-            reader.count(where),
-            list(reader.matches(where, newest_first=True, limit=1)),
-            (reader.runs(pool.id), Labels(self.store).current(pool.game)),
+            Reader(self.store).revision(pool),
+            PoolReader(self.store, pool.id).not_loaded(),
             game_names(self._pools),
             sorted(repr(each) for each in self._pools if each.game == pool.game),
-            (self.options, reader.last_ruling_id(), PoolReader(self.store, pool.id).not_loaded()),
-            (self._code_of(pool.game), code_digest()),
+            self.options,
+            self._code_of(pool.game),
         )
 
     def _code_of(self, game: str) -> object:
@@ -176,7 +172,8 @@ class _Site:
 
 
 def _digest(*parts: object) -> str:
-    return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+    """Make a stamp from what a page shows, and from the code that makes pages."""
+    return blake2b(repr([parts, code_digest()]).encode(), digest_size=8).hexdigest()
 
 
 def _listed(summary: PoolSummary) -> set[int]:

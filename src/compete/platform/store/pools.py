@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from compete.platform.records import Skipped
 from compete.platform.store.connection import Store
-from compete.platform.store.reading import NONE_WITHDRAWN, PUBLIC, RATED, WITHDRAWALS, json_list
+from compete.platform.store.reading import (
+    NONE_WITHDRAWN,
+    PUBLIC,
+    RATED,
+    WITHDRAWALS,
+    Reader,
+    json_list,
+)
 from compete.platform.store.results import ROTATIONS_IN_A_RUN, read_results
 
 if TYPE_CHECKING:
@@ -102,12 +109,6 @@ class PoolReader:
         if left_out := self._ids(query) + self._without:
             return results.compress(~np.isin(results["bot"], left_out).any(axis=1))
         return results
-
-    def revision(self) -> tuple[int, int]:
-        """The pool's last match, and the last ruling."""
-        last_match = "SELECT coalesce(max(id), 0) FROM matches WHERE pool_id = :pool"
-        [(match, ruling)] = self._rows(f"SELECT ({last_match}), coalesce(max(id), 0) FROM rulings")
-        return match, ruling
 
     def round_totals(self, *, run: int | None) -> list[RoundTotals]:
         """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""
@@ -215,7 +216,8 @@ class RunningPoolReader(PoolReader):
 
     def __init__(self, store: Store, pool: int, *, earlier: "RunningPoolReader | None") -> None:
         super().__init__(store, pool)
-        self._last_match, self._last_ruling = self.revision()
+        self._last_match = Reader(store).last_match_id()
+        self._last_ruling = Reader(store).last_ruling_id()
         self._usage: dict[tuple[int, str | None], UsageRow] = {}
         self._counts: Counter[str] = Counter()
         if earlier and (earlier._pool, earlier._last_ruling) == (pool, self._last_ruling):

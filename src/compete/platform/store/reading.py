@@ -253,16 +253,27 @@ class Reader:
         )
         return {name for (name,) in rows}
 
-    def revision(self) -> str:
-        """Changes whenever the results do, or which version of a bot is current."""
-        latest = self._db.execute(
-            "SELECT (SELECT max(id) FROM matches), (SELECT max(id) FROM rulings), id, started_at"
-            " FROM runs ORDER BY id DESC LIMIT 1"
+    def revision(self, pool: Pool | None = None) -> str:
+        """Digest the state of the results, or of one pool's. Every site asks this what is new.
+
+        It changes with the matches, runs and rulings, and with which version of a bot is current.
+        It differs in another database with the same ids.
+        """
+        where = MatchFilter(pool=pool.id if pool else None)
+        runs = self._db.execute(
+            "SELECT count(*), max(started_at), count(finished_at), count(given_up_at),"
+            " total(unconfined), total(kind = 'final')"
+            " FROM runs WHERE pool_id = coalesce(?, pool_id)",
+            [where.pool],
         )
         current = self._db.execute(
             f"{_HOSTED_VERSIONS} UNION SELECT name, version FROM current_versions"
+            " WHERE game = coalesce(?, game)",
+            [pool.game if pool else None],
         )
-        return blake2b(encode([*latest, *current]), digest_size=12).hexdigest()
+        latest = self.matches(where, newest_first=True, limit=1)
+        parts = [self.count(where), *latest, *runs, *current, self.last_ruling_id()]
+        return blake2b(repr(parts).encode(), digest_size=12).hexdigest()
 
     def withdrawn(self) -> dict[str, str]:
         """The bots that are withdrawn, each with the reason."""

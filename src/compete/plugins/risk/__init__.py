@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     import click
 
 __all__ = [
-    "Board",
     "Card",
     "Continent",
     "Kind",
@@ -25,8 +24,6 @@ __all__ = [
     "conquest_odds",
     "moves",
 ]
-
-Board = RiskBoard
 
 
 @hookimpl
