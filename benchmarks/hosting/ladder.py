@@ -21,10 +21,10 @@ FIELDS = {
 class StopsEarly(Ladder):
     """A version asks for no more once it has 20 matches and its interval overlaps no other."""
 
-    def _wants(self, bot: int) -> bool:
-        own, rows = self._known.get(bot), self._known.values()
+    def _needs_matches(self, player) -> bool:
+        own, rows = player.row, [each.row for each in self._players if each.row]
         is_clear = own and all(e is own or e.high <= own.low or own.high <= e.low for e in rows)
-        return super()._wants(bot) and not (is_clear and self._matches(bot) >= 20)
+        return super()._needs_matches(player) and not (is_clear and player.matches >= 20)
 
 
 def simulate(kind: type[Ladder], elos: list[int], *, seed: int) -> list[tuple[bool, int]]:

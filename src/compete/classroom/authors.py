@@ -1,4 +1,4 @@
-"""Who is to be marked, and for which version of their bot."""
+"""Finding who is to be marked, and for which version of their bot."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ class Author:
     student: Student
     late: bool = False
     version: str = ""
-    """Their current one."""
+    """The version of their bot that is marked: the current one."""
     entrant: Entrant | None = None
     """That version, if it has played in the pool."""
     problem: str = ""
@@ -37,7 +37,6 @@ class Author:
     has_bot: bool = True
     """False if their hand-in gave no bot at all, so that no earlier version may stand in for it."""
     is_participant: bool = False
-    """Of a hosted contest."""
 
     @property
     def key(self) -> VersionKey:
@@ -49,7 +48,7 @@ def find_authors(
 ) -> list[Author]:
     """Find a hosted contest's participants, or else the students that were collected.
 
-    With neither, they are the authors of all dropped bots but `opponents`.
+    If there are neither, each dropped bot that is not among `opponents` stands for a student.
     """
     reader = Reader(store)
     ids = {each.bot for each in PoolReader(store, pool.id).usage()}
@@ -59,8 +58,8 @@ def find_authors(
     )
     played = {version_key(each.name, each.version): each for each in reversed(entrants)}
     # Where a bot's files have gone, the version that was last entered stands for them.
-    entered = (key for _, keys in _fields(reader, pool) for key in keys if key in played)
-    latest = dict([*reversed(played), *entered])
+    entered = (key for _, keys in _runs_with_entrants(reader, pool) for key in keys)
+    latest = dict([*reversed(played), *(key for key in entered if key in played)])
     found = []
     for each in authors:
         version = each.version or (latest.get(each.bot, "") if each.has_bot else "")
@@ -72,19 +71,19 @@ def find_authors(
 def lateness(reader: Reader, pool: Pool, authors: Sequence[Author]) -> dict[VersionKey, bool]:
     """Say of each version, oldest first, whether it came late.
 
-    The register knows only of the current ones. So each run notes who was late, and the first run
-    to enter a version decides: code that was on time stays so if it is handed in again.
+    The register knows only current versions. So each run stores who was late, and the first run to
+    enter a version decides: code that was on time stays on time if it is handed in again.
     """
     is_late: dict[VersionKey, bool] = {}
     flagged = {each.key for each in authors if each.late}
-    for run, keys in _fields(reader, pool):
+    for run, keys in _runs_with_entrants(reader, pool):
         noted = run.plan.get("settings", {}).get("late")
         for key in keys:
             is_late.setdefault(key, key in flagged if noted is None else key[0] in noted)
     return is_late | {a.key: a.late and is_late.get(a.key, True) for a in authors}
 
 
-def _fields(reader: Reader, pool: Pool) -> Iterator[tuple[Run, list[VersionKey]]]:
+def _runs_with_entrants(reader: Reader, pool: Pool) -> Iterator[tuple[Run, list[VersionKey]]]:
     """Give each run of `compete run`, oldest first, with its entrants."""
     for run in reversed(reader.runs(pool.id)):
         if run.kind == "run" and run.plan:
@@ -105,14 +104,14 @@ def _students(
     if not records:
         names = {e.name for e in played if e.source and e.name == base_name(e.name, e.version)}
         names = (names | skipped.keys()) - {*opponents}
-        records = [Record(bot=name, student=named(name)) for name in sorted(names)]
+        records = [Record(bot=name, student=_student_called(name)) for name in sorted(names)]
     return [_author(each, environment, skipped=skipped.get(each.bot, "")) for each in records]
 
 
 def _refusals(reader: Reader, pool: Pool, *, since: Mapping[str, str]) -> dict[str, str]:
     """Say why runs skipped bots, by name. A later admission or hand-in wipes out a refusal."""
     reasons: dict[str, str] = {}
-    for run, keys in _fields(reader, pool):
+    for run, keys in _runs_with_entrants(reader, pool):
         for name, _ in keys:
             reasons.pop(name, None)
         for each in reader.skipped(run.id):
@@ -121,25 +120,25 @@ def _refusals(reader: Reader, pool: Pool, *, since: Mapping[str, str]) -> dict[s
     return reasons
 
 
-def _participants(records: ContestStore) -> list[Author]:
-    """Those who have uploaded something. A rejection counts only if no version was accepted."""
-    versions = {entry.entrant.name: entry.entrant.version for entry in records.entries()}
-    latest = records.latest_submissions()
+def _participants(contest_store: ContestStore) -> list[Author]:
+    """List those who have uploaded. A rejection counts only if no version was accepted."""
+    versions = {entry.entrant.name: entry.entrant.version for entry in contest_store.entries()}
+    latest = contest_store.latest_submissions()
     return [
         Author(
             bot=each.name,
-            student=named(each.name),
+            student=_student_called(each.name),
             version=versions.get(each.name, ""),
             problem="" if each.name in versions else latest[each.name].problem,
             has_bot=each.name in versions,
             is_participant=True,
         )
-        for each in records.participants()
+        for each in contest_store.participants()
         if each.name in latest and not each.organiser
     ]
 
 
-def named(name: str) -> Student:
+def _student_called(name: str) -> Student:
     return Student(system=System.PLAIN, id=name, name=name)
 
 

@@ -67,7 +67,7 @@ class FeedbackPages:
         )
 
     def _played(self, mark: Mark) -> list[_Played]:
-        """The matches that count, of the version that was marked."""
+        """List the matches that count for the version that was marked."""
         marks, key = self._marks, mark.author.key
         where = MatchFilter(pool=marks.pool.id, status="finished", versions=(marks.ids([key]),))
         played = []
@@ -80,7 +80,7 @@ class FeedbackPages:
         return played
 
     def _faults(self, played: Sequence[_Played]) -> list[_Fault]:
-        """The most frequent first, but with one of each kind ahead of the rest."""
+        """Group the faults by reason. The commonest of each kind comes first, then the rest."""
         alike: dict[tuple[str, str], list[_Played]] = {}
         for each in played:
             if each.seat.fault:
@@ -96,9 +96,9 @@ class FeedbackPages:
         return faults
 
     def _instructive(self, played: Sequence[_Played]) -> list[_Played]:
-        """Where points rank, its worst matches. Else its quickest loss to each of a few opponents.
+        """Choose replays: the worst matches by points, or the quickest loss to a few opponents.
 
-        Those are the ones that it had to beat, and then the weakest. Forfeits teach least.
+        The bots under `beats` come first, and then the weakest. Forfeits teach least, so come last.
         """
         if self._marks.pool.ranked_by == "points":
             worst = sorted(played, key=lambda p: (bool(p.seat.fault), p.seat.points or 0))

@@ -1,4 +1,4 @@
-"""Which matches a hosted contest's ladder plays next, and when it rests.
+"""Choosing which matches a hosted contest's ladder plays next, and when it rests.
 
 It works from the standings that the pages show, so it serves games ranked by wins or by points.
 """
@@ -6,6 +6,7 @@ It works from the standings that the pages show, so it serves games ranked by wi
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from random import Random
 
 from compete.leaderboard.rows import Standing, Standings
@@ -14,9 +15,9 @@ from compete.platform.store.contest import Entry
 from compete.tournament.formats.schedule import Table
 
 _ROUGHLY_RATED = 20
-"""A newcomer plays this many before it meets the bots that it must."""
+"""A newcomer plays this many matches before it meets the `must_meet` bots."""
 MEETINGS = 20
-"""How often each participant's version meets each bot that it must meet."""
+"""How often each participant's version meets each `must_meet` bot."""
 _SHARING_A_SETUP = 4
 """How many bots play each setup of a game for one seat."""
 MOST_SECONDS_AHEAD = 600
@@ -26,9 +27,9 @@ _REACH = 300
 
 
 def allowance(entry: Entry, *, base: int) -> int:
-    """Count the matches that a version asks for. It plays more as the opponent of others.
+    """Count the matches that are scheduled for a version. It plays more as an opponent of others.
 
-    Its results do not change that number: stopping once it stood clear would keep a lucky start.
+    Results do not change that number: stopping once a rating stood clear would keep a lucky start.
 
     The luckiest of k equal versions is up to sqrt(2 ln k) standard errors too high. So somebody's
     k-th version plays enough for that to be less than the standard error of a first one.
@@ -48,6 +49,32 @@ def _counted(row: Standing, standings: Standings) -> int:
     return round(row.matches * math.pow(min(1, current / (row.matches * others)), others))
 
 
+class _Player:
+    """A current version, as one set of standings has it. `earlier` is from the set before."""
+
+    def __init__(
+        self, entry: Entry, standings: Standings, row: Standing | None, earlier: "_Player | None"
+    ) -> None:
+        self.entry, self.name, self._standings = entry, entry.entrant.name, standings
+        self.row = row if row and row.version == entry.entrant.version else None
+        self.matches = _counted(self.row, standings) if self.row else 0
+        """Those that are rated, and those that have been scheduled since."""
+        self.asked: int = earlier.asked if earlier else 0
+        """The matches scheduled for its own sake since the field changed, void ones included."""
+        self.last_turn: int = earlier.last_turn if earlier else 0
+
+    @cached_property
+    def met(self) -> Counter[str]:
+        """Count its matches with each opponent, by name."""
+        if self.row is None:
+            return Counter()
+        if self._standings.pool.ranked_by == "points":
+            return Counter(
+                {n: e.matches for n, e in self._standings.points_beside[self.name].items()}
+            )
+        return Counter({n: sum(e) for n, e in self._standings.head_to_head[self.name].items()})
+
+
 class Ladder:
     """`update` it with the latest bots and standings, and ask it for tables in between."""
 
@@ -56,149 +83,104 @@ class Ladder:
     ) -> None:
         self._seats, self._by_points, self._base = seats, by_points, base
         self._must_meet, self._rng = must_meet if seats > 1 else (), rng
-        self.wanting: set[int] = set()
-        """The bots about which more matches would still tell something."""
-        self._entries: Sequence[Entry] = ()
+        self.wanting: list[_Player] = []
+        self._players: list[_Player] = []
+        self._required: list[_Player] = []
         self._standings: Standings | None = None
-        self._known: dict[int, Standing] = {}
-        self._rated: Counter[int] = Counter()
-        self._opponents: list[int] = []
         self._turn = 0
         self._seconds: dict[str, float] = defaultdict(float)
-        """By name, so that a new version does not wipe it out."""
+        """The time that each bot has used. It is by name, so that a new version keeps it."""
         self._least_seconds = 0.0
-        # These are by version, and forgotten when it stops being current.
-        self._last_turn: Counter[str] = Counter()
-        self._asked: Counter[str] = Counter()
-        """The matches that it has asked for in this field. Void ones never reach the standings."""
-        self._unrated: Counter[str] = Counter()
-        """Its matches that were chosen after the standings were made."""
-        self._met: dict[str, Counter[str]] = {}
 
     def update(self, entries: Sequence[Entry], standings: Standings) -> None:
-        if entries == self._entries and standings is self._standings:
+        is_new_field = entries != [each.entry for each in self._players]
+        if standings is self._standings and not is_new_field:
             return
-        if standings is not self._standings:
-            self._unrated.clear()
-            self._met.clear()
-        if entries != self._entries:
-            self._asked.clear()
-        self._entries, self._standings = entries, standings
-        for version in self._last_turn.keys() - {entry.entrant.version for entry in entries}:
-            del self._last_turn[version]
-        rows, self._known = {row.bot: row for row in standings.rows}, {}
-        for bot, (entrant, _) in enumerate(entries):
-            if (row := rows.get(entrant.name)) and row.version == entrant.version:
-                self._known[bot] = row
-        self._rated = Counter({n: _counted(row, standings) for n, row in self._known.items()})
-        self._opponents = [n for n, e in enumerate(entries) if e.entrant.name in self._must_meet]
+        earlier = {each.entry.entrant.version: each for each in self._players}
+        rows, self._players = {row.bot: row for row in standings.rows}, []
+        for entry in entries:
+            player = earlier.get(entry.entrant.version)
+            if player is None or standings is not self._standings:
+                player = _Player(entry, standings, rows.get(entry.entrant.name), player)
+            if is_new_field:
+                player.entry, player.asked = entry, 0
+            self._players.append(player)
+        self._standings = standings
+        self._required = [each for each in self._players if each.name in self._must_meet]
         is_enough = len(entries) >= min(2, self._seats)
-        self.wanting = set(filter(self._wants, range(len(entries) if is_enough else 0)))
+        self.wanting = list(filter(self._needs_matches, self._players)) if is_enough else []
 
     def next_tables(self) -> list[Table]:
-        """Tables of indices into the entries, to be played on one fresh seed. Empty while it rests.
+        """Choose tables of indices into the entries, for one fresh seed. Give none while resting.
 
         The bot with the fewest matches and the bot that has waited longest take turns.
         """
-        wanting = self._within_their_time(self.wanting)
-        if not wanting:
+        self._level_times()
+        if not (due := [each for each in self.wanting if not self._is_ahead(each)]):
             return []
         self._turn += 1
-        priority = self._matches if self._turn % 2 else self._waited
-        wanting.sort(key=lambda bot: (priority(bot), self._rng.random()))
-        if self._seats == 1:
-            tables = [Table((bot,), 1) for bot in wanting[:_SHARING_A_SETUP]]
-        else:
-            tables = [Table(self._table_for(wanting[0]), self._seats)]
-        for bot, table in zip(wanting, tables, strict=False):
-            self._asked[self._version(bot)] += table.matches
-            self._last_turn[self._version(bot)] = self._turn
-            self._unrated.update(dict.fromkeys(map(self._version, table.bots), table.matches))
-            self.wanting -= {each for each in table.bots if not self._wants(each)}
+        due.sort(key=lambda e: (e.matches if self._turn % 2 else e.last_turn, self._rng.random()))
+        tables = []
+        for player in due[: _SHARING_A_SETUP if self._seats == 1 else 1]:
+            table = self._table_for(player)
+            player.asked += self._seats
+            player.last_turn = self._turn
+            for each in set(table):
+                each.matches += self._seats
+            self.wanting = [e for e in self.wanting if e not in table or self._needs_matches(e)]
+            tables.append(Table(tuple(map(self._players.index, table)), self._seats))
         return tables
 
     def charge(self, match: Match) -> None:
-        """Note the time that its bots have used."""
+        """Note the time that a match's bots have used."""
         for seat in match.seats:
             self._seconds[seat.bot] += seat.seconds
 
-    def _within_their_time(self, bots: Collection[int]) -> list[int]:
-        """A bot that is new or has rested starts level with the one that has used least."""
-        names = [self._name(bot) for bot in bots]
+    def _level_times(self) -> None:
+        """Start a bot that is new, or has rested, level with the bot that has used least time."""
+        names = [each.name for each in self.wanting]
         least = min((self._seconds[name] for name in names), default=0)
         self._least_seconds = least = max(least, self._least_seconds)
         self._seconds.update({name: least for name in names if self._seconds[name] < least})
-        return [bot for bot in bots if not self._is_ahead(bot)]
 
-    def _is_ahead(self, bot: int) -> bool:
-        return self._seconds[self._name(bot)] > self._least_seconds + MOST_SECONDS_AHEAD
+    def _is_ahead(self, player: _Player) -> bool:
+        return self._seconds[player.name] > self._least_seconds + MOST_SECONDS_AHEAD
 
-    def _name(self, bot: int) -> str:
-        return self._entries[bot].entrant.name
-
-    def _wants(self, bot: int) -> bool:
-        most, matches = allowance(self._entries[bot], base=self._base), self._matches(bot)
-        # A version whose matches are all void would ask for ever, so it gets twice what it needs.
-        if self._asked[self._version(bot)] > 2 * (most + MEETINGS * len(self._opponents)):
+    def _needs_matches(self, player: _Player) -> bool:
+        most = allowance(player.entry, base=self._base)
+        # Void matches never reach the standings, so give up at twice what a version needs.
+        if player.asked > 2 * (most + MEETINGS * len(self._required)):
             return False
-        # One that is put back may have met only bots that no longer count.
-        is_apart = bot in self._known and self._known[bot].group > 1
-        return matches < most or is_apart or self._unmet(bot) is not None
+        # A version that is put back may have met only bots that no longer count.
+        is_unconnected = player.row is not None and player.row.group > 1
+        return player.matches < most or is_unconnected or bool(self._unmet(player))
 
-    def _version(self, bot: int) -> str:
-        return self._entries[bot].entrant.version
+    def _unmet(self, player: _Player) -> list[_Player]:
+        """List the bots that a participant's version must still meet."""
+        required = self._required if player.entry.versions else ()
+        return [each for each in required if player.met[each.name] < MEETINGS]
 
-    def _waited(self, bot: int) -> int:
-        return self._last_turn[self._version(bot)]
-
-    def _matches(self, bot: int) -> int:
-        return self._rated[bot] + self._unrated[self._version(bot)]
-
-    def _unmet(self, bot: int) -> int | None:
-        """A bot that this one must still meet."""
-        if not self._entries[bot].versions:
-            return None
-        for other in self._opponents:
-            if self._meetings(bot)[self._name(other)] < MEETINGS:
-                return other
-        return None
-
-    def _meetings(self, bot: int) -> Counter[str]:
-        if (version := self._version(bot)) not in self._met:
-            assert self._standings
-            name, met = self._name(bot), {}
-            if bot in self._known and self._by_points:
-                met = {n: each.matches for n, each in self._standings.points_beside[name].items()}
-            elif bot in self._known:
-                met = {n: sum(each) for n, each in self._standings.head_to_head[name].items()}
-            self._met[version] = Counter(met)
-        return self._met[version]
-
-    def _table_for(self, bot: int) -> tuple[int, ...]:
-        table = [bot]
-        # A newcomer gets a rough rating first.
-        is_due = self._matches(bot) >= min(_ROUGHLY_RATED, self._base)
-        if is_due and (other := self._unmet(bot)) is not None:
-            table.append(other)
+    def _table_for(self, player: _Player) -> list[_Player]:
+        table = [player]
+        if player.matches >= min(_ROUGHLY_RATED, self._base):
+            table += self._unmet(player)[:1]
         while len(table) < self._seats:
-            others = [each for each in range(len(self._entries)) if each not in table]
+            others = [each for each in self._players if each not in table]
             others = [each for each in others if not self._is_ahead(each)] or others
-            # With fewer bots than seats, the opponents take several each.
-            others = others or [each for each in table if each != bot]
-            table += self._rng.choices(others, [self._weight(bot, each) for each in others])
-        self._meetings(bot).update(dict.fromkeys(map(self._name, table), self._seats))
-        return tuple(self._rng.sample(table, len(table)))
+            others = others or table[1:]  # With fewer bots than seats, opponents take several each.
+            table += self._rng.choices(others, [self._weight(player, each) for each in others])
+        player.met.update({each.name: self._seats for each in table})
+        return self._rng.sample(table, len(table))
 
-    def _weight(self, bot: int, other: int) -> float:
-        """Even matches tell most about a rating. In a mean, every opponent weighs the same.
+    def _weight(self, player: _Player, other: _Player) -> float:
+        """Weigh an opponent. Even matches tell most about a rating, but a mean needs all opponents.
 
         A repeat tells nothing, so the more a bot's matches repeat, the more it seeks new opponents.
         """
-        familiarity = 1 + self._meetings(bot)[self._name(other)]
+        familiarity, own = 1 + player.met[other.name], player.row
         if self._by_points:
             return 1 / familiarity**4
-        if bot not in self._known or other not in self._known:
+        if own is None or other.row is None:
             return 1
-        own, rival = self._known[bot], self._known[other]
-        distance = (own.value - rival.value) / (_REACH + own.high - own.value)
+        distance = (own.value - other.row.value) / (_REACH + own.high - own.value)
         return 1 / (1 + distance**4) / math.pow(familiarity, 8 * own.repeats / own.matches)

@@ -1,6 +1,7 @@
 """What can still change once versions are frozen: extensions, second checks and withdrawals."""
 
 import json
+import re
 from io import BytesIO
 
 from hosting import ANY_CELL, FIRST_CELL, SMALL_GOMOKU, configure, enter, hosted, invite, records_of
@@ -156,3 +157,18 @@ def test_beats_is_decided_after_each_ones_deadline_and_never_by_the_ladder(arena
 
         organiser.do("deadline", deadline="2999-01-01T00:00:00Z")
         assert marked() == []
+
+
+def test_the_secret_matches_for_beats_do_not_crowd_out_the_recent_ones(arena):
+    scheme = "[marks]\nbeats = { random = 10 }\nbeats_matches = 16"
+    contest = configure(arena, SMALL_GOMOKU + scheme, ladder_matches=2)
+    tokens = enter(arena, contest, ada=ANY_CELL)
+    [chair] = invite(arena, "chair", organiser=True)
+    secret = "SELECT m.id FROM matches m JOIN runs r ON r.id = run_id WHERE kind = 'beats'"
+    with hosted(arena) as public:
+        organiser, ada = public.holding(chair), public.holding(tokens["ada"])
+        eventually(lambda: "Resting" in organiser.get("/organiser").text and ada.ratings())
+        shown = set(re.findall(r"replays/(\d+)", ada.get("/me").text))
+        organiser.do("deadline")
+        eventually(lambda: len(arena.sql(secret)) == 16)
+        assert set(re.findall(r"replays/(\d+)", ada.get("/me").text)) == shown != set()

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum
 from shutil import copyfileobj
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -76,7 +76,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     source: str
     """The hash of its snapshot. Like `version`, it is empty unless it was accepted."""
     size: int | None
-    """Of the upload. None if it had its verdict from compete 0.2.0, which did not keep it."""
+    """The upload's bytes. None if compete 0.2.0 checked the upload, and so deleted it."""
     server_failed: bool
     """Whether it was rejected only because the server could not check it."""
 
@@ -116,7 +116,7 @@ class ContestStore:
 
     @contextmanager
     def durable_transaction(self) -> Iterator[None]:
-        """A transaction that is on the disk when it ends, so that it outlasts a power cut."""
+        """Make a transaction that is on the disk when it ends, so that it outlasts a power cut."""
         self._sql.execute("PRAGMA synchronous = FULL")
         try:
             with self.store.transaction():
@@ -125,8 +125,8 @@ class ContestStore:
             self._sql.execute("PRAGMA synchronous = NORMAL")
 
     def setting(self, key: str) -> Json:
-        found = self._value("SELECT value FROM contest WHERE key = ?", key)
-        return found and decode(found)
+        found = self._sql.execute("SELECT value FROM contest WHERE key = ?", [key]).fetchone()
+        return found and decode(found[0])
 
     def set(self, key: str, value: Json) -> None:
         self._write("REPLACE INTO contest VALUES (?, ?)", key, encode(value).decode())
@@ -148,7 +148,7 @@ class ContestStore:
     def add_participant(
         self, name: str, *, likeness: str, token_hash: str, cookie_hash: str, organiser: bool
     ) -> None:
-        """One who is there already gets the new hashes, and stays an organiser if they were."""
+        """Add a participant, or give an existing one the new hashes. An organiser stays one."""
         self._write(
             "INSERT INTO participants"
             " (name, likeness, token_hash, cookie_hash, organiser, joined_at)"
@@ -167,7 +167,7 @@ class ContestStore:
         self._write(statement, size, participant)
 
     def entries(self) -> list[Entry]:
-        """Each participant's current version."""
+        """List each participant's current version."""
         rows = self._sql.execute(
             "SELECT p.name, version, source,"
             " (SELECT count(DISTINCT bot_id) FROM submissions WHERE participant_id = p.id)"
@@ -201,18 +201,18 @@ class ContestStore:
         return self._one(Submission, query, submission) if submission < 2**63 else None
 
     def submissions_of(self, participant: int) -> list[Submission]:
-        """The latest first."""
+        """List a participant's uploads, the latest first."""
         query = f"{_SUBMISSIONS} WHERE participant_id = ? ORDER BY s.id DESC"
         return self._all(Submission, query, participant)
 
     def latest_submissions(self) -> dict[str, Submission]:
-        """By participant."""
+        """Give each participant's latest upload, by their name."""
         latest = "SELECT max(id) FROM submissions GROUP BY participant_id"
         found = self._all(Submission, f"{_SUBMISSIONS} WHERE s.id IN ({latest})")
         return {each.participant: each for each in found}
 
     def unchecked(self) -> list[Submission]:
-        """The oldest first."""
+        """List the uploads that have no verdict yet, the oldest first."""
         return self._all(Submission, f"{_SUBMISSIONS} WHERE status = 'checking' ORDER BY s.id")
 
     def failed_checks(self) -> list[Submission]:
@@ -229,7 +229,7 @@ class ContestStore:
     def accept(
         self, submission: int, entrant: Entrant, snapshots: Mapping[str, bytes], *, report: str
     ) -> None:
-        """Let it play, unless its owner has had another accepted, or put one back, since."""
+        """Accept an upload. It plays, unless its owner has chosen a version since it came."""
         with self.store.transaction():
             if self._settle(submission, Status.ACCEPTED, problem="", report=report):
                 Writer(self.store).add_entrants([entrant], snapshots)
@@ -255,7 +255,7 @@ class ContestStore:
         self._write("UPDATE submissions SET server_failed = ? WHERE id = ?", has_failed, submission)
 
     def _settle(self, submission: int, status: Status, *, problem: str, report: str) -> bool:
-        """False if it has a verdict already: a check may outlive the server that started it."""
+        """Store a verdict and give True, unless a check that outlived its server was first."""
         statement = (
             "UPDATE submissions SET status = ?, problem = ?, report = ?"
             " WHERE id = ? AND status = 'checking'"
@@ -270,6 +270,7 @@ class ContestStore:
         )
 
     def make_current(self, submission: Submission) -> None:
+        """Put a version back. An upload that is still being checked may yet replace it."""
         self._write(
             "UPDATE participants SET submission_id = ?, chosen_after = (SELECT max(id)"
             " FROM submissions WHERE participant_id = participants.id AND status != 'checking')"
@@ -288,7 +289,7 @@ class ContestStore:
         return self._all(Challenge, query, participant, most)
 
     def waiting_challenges(self) -> list[Challenge]:
-        """Everybody's first comes before anybody's second."""
+        """List the unplayed challenges, with everybody's first before anybody's second."""
         turn = "row_number() OVER (PARTITION BY participant_id ORDER BY c.id)"
         return self._all(Challenge, f"{_CHALLENGES} WHERE match_id IS NULL ORDER BY {turn}, c.id")
 
@@ -298,16 +299,8 @@ class ContestStore:
     def finish_challenge(self, challenge: int, *, match: int) -> None:
         self._write("UPDATE challenges SET match_id = ? WHERE id = ?", match, challenge)
 
-    # What a participant's page shows of their bot's matches.
-
-    def latest_matches(self, name: str, *, most: int) -> list[int]:
-        query = "SELECT DISTINCT match_id FROM seats WHERE bot_id = ? ORDER BY 1 DESC LIMIT ?"
-        versions = self._sql.execute("SELECT id FROM bots WHERE name = ?", [name]).fetchall()
-        found = {id_ for (bot,) in versions for (id_,) in self._sql.execute(query, [bot, most])}
-        return sorted(found, reverse=True)[:most]
-
     def latest_output(self, name: str, *, among: Sequence[int]) -> tuple[int, str] | None:
-        """The last of these matches in which the bot printed something, and what it printed."""
+        """Find the last of these matches in which a bot printed something, and what it printed."""
         found: tuple[int, str] | None = self._sql.execute(
             "SELECT match_id, output FROM outputs CROSS JOIN seats USING (match_id, seat)"
             " CROSS JOIN bots ON bots.id = bot_id"
@@ -322,7 +315,7 @@ class ContestStore:
         self._write("UPDATE runs SET kind = 'abandoned final' WHERE id = ?", run)
 
     def finals(self) -> list[tuple[int, bool]]:
-        """Each one's run and whether it has finished, the latest first."""
+        """List each final's run and whether it has finished, the latest first."""
         query = "SELECT id, finished_at FROM runs WHERE kind = 'final' ORDER BY id DESC"
         return [(run, bool(finished_at)) for run, finished_at in self._sql.execute(query)]
 
@@ -333,9 +326,6 @@ class ContestStore:
     def _write(self, statement: str, *values: object) -> int:
         with self.store.transaction():
             return self._sql.execute(statement, values).lastrowid or 0
-
-    def _value(self, query: str, *values: object) -> Any:
-        return (self._sql.execute(query, values).fetchone() or [None])[0]
 
     def _all(self, kind: type[S], query: str, *values: object) -> list[S]:
         rows = self.store.db.query(query, values)

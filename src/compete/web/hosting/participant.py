@@ -67,8 +67,8 @@ class ParticipantPages:
         point = summary.ratings.get(owner.name)
         point = point if point and current and point.version == current.version else None
         versions = [each.version for each in reversed(uploads)]
-        latest = records.latest_matches(owner.name, most=_MOST_MATCHES)
-        matches = list(reader.matches(MatchFilter(ids=latest), newest_first=True))
+        its_matches = MatchFilter(versions=(reader.versions_named(owner.name),))
+        matches = list(reader.matches(its_matches, newest_first=True, limit=_MOST_MATCHES))
         return self._site.page(
             "participant.html",
             owner=owner,
@@ -147,7 +147,7 @@ class ParticipantPages:
 
 
 def _own_submission(visit: Visit) -> Submission:
-    """Somebody else's looks the same as one that does not exist."""
+    """Find the upload in the path. Somebody else's is a 404, like one that does not exist."""
     number, viewer = visit.request.path_params["submission"], visit.viewer
     found = visit.records.submission(number)
     if not (found and viewer and (viewer.organiser or viewer.name == found.participant)):
