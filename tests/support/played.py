@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from compete.platform.records import Entrant, Limits, Match, Played, Seat
 from compete.platform.registry import pool_of
-from compete.platform.replay import final_ranks
 from compete.platform.store import Writer
 from compete.platform.values import clone
+from compete.referee.scoresheet import final_ranks
 
 
 def random_match(game, bots, *, seed=0, fault=None, detail="", public="", output=""):

@@ -1,4 +1,4 @@
-"""Results and quantities in words, for pages and the terminal."""
+"""Results, pools and standings in words, for pages and the terminal."""
 
 import math
 import re
@@ -35,7 +35,7 @@ def verdict(match: Match) -> str:
     if not best:
         return "No result"
     if match.pool.ranked_by == "points" and (points := shared_points(match)) is not None:
-        return f"{number(points)} point{'s' * (points != 1)}"
+        return counted(points, "point")
     if len(best) == len(match.seats):
         return "Draw"
     return f"{best[0]} wins" if len(best) == 1 else f"{' and '.join(best)} share first place"

@@ -1,6 +1,6 @@
 """Folding a stored match back into states, and who may see what of it."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from compete.platform.errors import InputError
 from compete.platform.game import Game, HiddenState, State
-from compete.platform.records import Cause, Match, Played, Pool, Seat, base_name
+from compete.platform.records import Cause, Match, Played, Seat, base_name
 from compete.platform.values import Event, Json, clone, same
 
 
@@ -84,33 +84,6 @@ def replica_after(match: Match, game: Game, *, seat: int, ply: int) -> State:
         if has_replicas:
             each.seen_by(replay.state, seat).advance(replica)
     return replica if has_replicas else replay.state
-
-
-def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> Sequence[int | None]:
-    """The rules' ranks, with seats that forfeited (seat: ply) below all others, earliest last.
-
-    If every seat forfeited, none has a rank.
-    """
-    if len(forfeits) == seats:
-        return [None] * seats
-    by_rules = state.ranks() if len(forfeits) < seats - 1 or not forfeits else [1] * seats
-    if len(by_rules) != seats:
-        raise ValueError(f"ranks() gave {len(by_rules)} ranks for {seats} seats")
-    keys = [
-        (1, -forfeits[seat]) if seat in forfeits else (0, by_rules[seat]) for seat in range(seats)
-    ]
-    return [1 + sum(other < key for other in keys) for key in keys]
-
-
-def final_points(
-    state: State, *, pool: Pool, forfeits: Container[int]
-) -> Sequence[float] | Sequence[None]:
-    """The rules' points. Where points rank, a seat that forfeited gets the least."""
-    if (points := state.points()) is None:
-        return [None] * pool.seats
-    if pool.ranked_by == "wins" or (least := pool.least_points) is None:
-        return list(points)
-    return [min(each, least) if seat in forfeits else each for seat, each in enumerate(points)]
 
 
 def redacted(match: Match, *, owner: str | None = None) -> Match:

@@ -1,13 +1,12 @@
 """The record of a match as it is played."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from msgspec import Raw
 from msgspec.structs import replace
 
 from compete.platform.game import State
-from compete.platform.records import Match, Played, Seat, match_digest
-from compete.platform.replay import final_points, final_ranks
+from compete.platform.records import Match, Played, Pool, Seat, match_digest
 from compete.platform.values import Event, clone, encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.player import Forfeit, Player
@@ -128,3 +127,30 @@ class Scoresheet:
 def _number(value: float) -> float:
     """As Python's own number, whatever numeric type the rules gave."""
     return int(value) if value == int(value) else float(value)
+
+
+def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> Sequence[int | None]:
+    """The rules' ranks, with seats that forfeited (seat: ply) below all others, earliest last.
+
+    If every seat forfeited, none has a rank.
+    """
+    if len(forfeits) == seats:
+        return [None] * seats
+    by_rules = state.ranks() if len(forfeits) < seats - 1 or not forfeits else [1] * seats
+    if len(by_rules) != seats:
+        raise ValueError(f"ranks() gave {len(by_rules)} ranks for {seats} seats")
+    keys = [
+        (1, -forfeits[seat]) if seat in forfeits else (0, by_rules[seat]) for seat in range(seats)
+    ]
+    return [1 + sum(other < key for other in keys) for key in keys]
+
+
+def final_points(
+    state: State, *, pool: Pool, forfeits: Container[int]
+) -> Sequence[float] | Sequence[None]:
+    """The rules' points. Where points rank, a seat that forfeited gets the least."""
+    if (points := state.points()) is None:
+        return [None] * pool.seats
+    if pool.ranked_by == "wins" or (least := pool.least_points) is None:
+        return list(points)
+    return [min(each, least) if seat in forfeits else each for seat, each in enumerate(points)]

@@ -2,9 +2,10 @@
 
 from compete.platform.game import Game
 from compete.platform.records import Match
-from compete.platform.replay import Replay, final_points, final_ranks
+from compete.platform.replay import Replay
 from compete.platform.values import brief, same
 from compete.referee.fixture import chance_by_ply
+from compete.referee.scoresheet import final_points, final_ranks
 
 _WRONG_DEAL = "at ply 1, the stored event is not the deal that its seed gives"
 
@@ -52,7 +53,7 @@ def _replay(game: Game, match: Match) -> str | None:
         return "a seat has a fault, but forfeited in no ply"
     ended_by_forfeits = len(forfeits) >= max(1, len(match.seats) - 1)
     if state.to_move() and not ended_by_forfeits:
-        # A record from elsewhere may stop short, and claims no result.
+        # An imported match may stop short, and claims no result.
         return None if match.seed is None else "its moves stop before the match is over"
     ranks = final_ranks(state, seats=len(match.seats), forfeits=forfeits)
     if (stored := [seat.rank for seat in match.seats]) != ranks:

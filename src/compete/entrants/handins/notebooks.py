@@ -13,6 +13,7 @@ import msgspec
 from compete.entrants.handins.magics import MagicError, Translator
 from compete.entrants.handins.sources import FUNCTION_BOT
 from compete.platform.text.files import decode_text
+from compete.platform.text.words import plural
 from compete.referee.in_bot.loader import say_ambiguous
 from compete.referee.launcher import LoadError
 
@@ -95,7 +96,7 @@ def convert_notebook(data: bytes, *, name: str) -> tuple[dict[str, str], list[st
         stem = PurePosixPath(name).stem
         files[f"{stem}_notebook.py" if f"{stem}.py" in files else f"{stem}.py"] = _script(kept)
     for reason, numbers in left_out.items():
-        which = f"cell{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+        which = f"{plural(len(numbers), 'cell')} {', '.join(map(str, numbers))}"
         notes.append(f"{name} plays without code {which}, for {reason}")
     return files, notes
 

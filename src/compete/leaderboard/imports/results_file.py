@@ -201,7 +201,7 @@ class _RowParser:
         if unnamed and [cell.strip().rstrip("0") for cell in cells[beside - 1 :][:2]] == ["", "5"]:
             raise ValueError('a decimal comma has split the score: write 0.5 or "0,5"')
         if len(cells) > width and not _BLANK.fullmatch("".join(cells[width:])):
-            raise ValueError(f"it has {len(cells)} cells, and the header has {width}")
+            raise ValueError(f"it has {counted(len(cells), 'cell')}, and the header has {width}")
         cells += [""] * (width - len(cells))
         return not self._is_our_export or self._counts(dict(zip(self._names, cells, strict=False)))
 

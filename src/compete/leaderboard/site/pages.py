@@ -15,7 +15,6 @@ from compete.leaderboard.site import links
 from compete.leaderboard.site.summary import PoolSummary
 from compete.platform.records import Fault, Match, Pool
 from compete.platform.text import words
-from compete.platform.text.words import show_bytes, show_seconds
 
 _HERE = Path(__file__).parent
 TEMPLATES, STATIC = _HERE / "templates", _HERE / "static"
@@ -44,7 +43,6 @@ def environment(*folders: Path) -> Environment:
     found.globals.update(
         root="", needs=[], extras=[], games=[], pool=None, stamp="", alone=False, served=False
     )
-    found.filters.update(bytes=show_bytes, limit=show_seconds)
     return found
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from compete.platform.errors import InputError
+from compete.platform.text.words import show_bytes
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ENCODINGS = (*_UNICODE, "cp1252", "cp1251", "koi8-r", "cp932", "euc-jp")
@@ -24,8 +25,7 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > limit:
-        most = f"{limit / (1 << 20):g} MB" if limit >> 20 else f"{limit >> 10} KB"
-        raise InputError(f"{path} is too large: the limit is {most}.")
+        raise InputError(f"{path} is too large: the limit is {show_bytes(limit)}.")
     return data
 
 

@@ -34,9 +34,15 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{min(0.999, max(0.001, share)):.1%}"
 
 
-def counted(count: int, noun: str) -> str:
-    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "e" * noun.endswith(("ch", "s")) + "s"
-    return f"{count:,} {noun if count == 1 else plural}"
+def plural(count: float, noun: str) -> str:
+    """Give the noun as it follows this count: `ply` for 1, and else `plies`."""
+    if count == 1:
+        return noun
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "e" * noun.endswith(("ch", "s")) + "s"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {plural(count, noun)}"
 
 
 def moment(timestamp: str) -> str:
@@ -44,11 +50,12 @@ def moment(timestamp: str) -> str:
 
 
 def exact_seconds(seconds: float) -> str:
-    """Not rounded, so that two pools' clocks never read the same."""
+    """Write a limit. It is not rounded, so that two pools' clocks never read the same."""
     return f"{seconds * 1000:.9g}ms" if 0 < seconds < 1 else f"{seconds:.12g}s"
 
 
 def show_seconds(seconds: float) -> str:
+    """Write a measured time, in the units that flags take: `0.25ms` or `1.5s`."""
     return f"{seconds * 1000:.3g}ms" if 0 < seconds < 0.9995 else f"{round(seconds, 2):g}s"
 
 
@@ -56,6 +63,11 @@ def show_bytes(size: float) -> str:
     if size < 1 << 20:
         return f"{size / (1 << 10):.0f}K"
     return f"{size / (1 << 30):.3g}G" if size >= 1 << 30 else f"{size / (1 << 20):.0f}M"
+
+
+def show_memory(size: float) -> str:
+    """Write a measured peak of memory, which is not known to less than a megabyte."""
+    return show_bytes(size) if size >= 1 << 20 else "<1M"
 
 
 def as_typed(*words: object) -> str:

@@ -121,7 +121,7 @@ def read_psq(path: Path) -> Match:
     ranks = _ranks_shown(board)
     if result is not None and board.to_move():
         ranks = [1 + (winner == 1 - seat) for seat in (0, 1)]
-    return _record(board, stones[: len(board.stones)], names=names or COLOURS, ranks=ranks)
+    return _as_match(board, stones[: len(board.stones)], names=names or COLOURS, ranks=ranks)
 
 
 def _read_result(lines: Sequence[_Line]) -> tuple[int | None, Rule | None]:
@@ -170,7 +170,7 @@ def _read_names(lines: Sequence[_Line]) -> Sequence[str]:
 
 
 def _play(stones: Sequence[_Stone], *, size: int, rule: Rule, winner: int | None) -> Board:
-    """The judge also records an illegal move that lost the match. That one is left out."""
+    """The judge also writes an illegal move that lost the match. That one is left out."""
     board = Board(size=size, line=_LINE, rule=rule)
     for source, cell, *_ in stones:
         loses = source == stones[-1].source and winner == 1 - board.turn and board.to_move()
@@ -184,7 +184,7 @@ def _play(stones: Sequence[_Stone], *, size: int, rule: Rule, winner: int | None
     return board
 
 
-def _record(
+def _as_match(
     board: Board, stones: Sequence[_Stone], *, names: Sequence[str], ranks: Sequence[int | None]
 ) -> Match:
     seats = []

@@ -8,7 +8,7 @@ import click
 
 from compete.platform.errors import InputError, require_extra
 from compete.platform.text.terminal import harmless
-from compete.platform.text.words import counted
+from compete.platform.text.words import counted, show_seconds
 from compete.platform.values import Json
 from compete.plugins.risk.mapfile import load_board
 from compete.plugins.risk.odds import MOST_ARMIES, conquest_odds
@@ -118,7 +118,7 @@ def simulate(size: int, battles: int, seed: int, db: Path, as_json: bool) -> Non
     total, seconds = len(tallies) * battles, time.perf_counter() - started
     _report(
         {"battles": total, "size": size, "seconds": seconds, "db": str(db)},
-        lines=[f"Fought {total:,} battles in {seconds:.1f}s. The counts are in {db}."],
+        lines=[f"Fought {total:,} battles in {show_seconds(seconds)}. The counts are in {db}."],
         as_json=as_json,
     )
 

@@ -20,11 +20,6 @@ class Family(NamedTuple):
     stem: RiskMove
     amounts: Sequence[int] | None = None
 
-    def moves(self) -> list[RiskMove]:
-        if self.amounts is None:
-            return [self.stem]
-        return [(*self.stem, amount) for amount in self.amounts]
-
 
 class LegalMoves(Sequence[RiskMove]):
     """A sequence of moves, each made only when it is asked for."""

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from compete.platform.errors import InputError
 from compete.platform.game import Game, State
 from compete.platform.scene import Shape
+from compete.platform.text.words import counted
 from compete.platform.values import Event, Json, Move, encode
 from compete.plugins.risk import legality, notation, play
 from compete.plugins.risk.board import RiskBoard
@@ -197,9 +198,8 @@ class Risk(Game):
         size = len(board.names)
         sides: list[int | None] = [0, 1, None] if seats == 2 else [*range(seats)]
         if size < len(sides):
-            raise InputError(
-                f"{self._map} has {size} territories, and {seats} seats need {len(sides)}."
-            )
+            has = counted(size, "territory")
+            raise InputError(f"{self._map} has {has}, and {seats} seats need {len(sides)}.")
         allowance = round(_STARTING_ARMIES[seats] * size / _CLASSIC_TERRITORIES)
         owners: list[int | None] = [None] * size
         armies = [0] * size
