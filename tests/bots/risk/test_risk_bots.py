@@ -3,7 +3,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from plugins.risk.tables import at, ring_map, start, table
+from risk_positions import at, ring_map, start, table
 
 from compete.bots.generic.chance import RandomBot
 from compete.bots.risk.aggressor import Aggressor

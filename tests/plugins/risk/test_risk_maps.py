@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plugins.risk.tables import random_events, ring_map, start
+from risk_positions import random_events, ring_map, start
 
 from compete import InputError
 from compete.plugins.risk import Risk

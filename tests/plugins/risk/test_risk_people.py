@@ -8,7 +8,7 @@ from string import ascii_letters
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from plugins.risk.tables import at, play, random_events, ring_map, start, table
+from risk_positions import at, play, random_events, ring_map, start, table
 
 from compete.platform.records import Played
 from compete.platform.replay import Ply

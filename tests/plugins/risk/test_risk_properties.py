@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plugins.risk.tables import random_events, start, table
+from risk_positions import random_events, start, table
 
 from compete.platform.values import decode, encode, freeze
 from compete.plugins.risk import Phase, Risk

@@ -2,7 +2,7 @@ import json
 from random import Random
 
 import pytest
-from plugins.risk.tables import at, play, random_events, ring_map, start, table
+from risk_positions import at, play, random_events, ring_map, start, table
 
 from compete import InputError
 from compete.plugins.risk import Phase, moves
