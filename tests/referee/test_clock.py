@@ -9,7 +9,7 @@ import pytest
 from compete import Fault
 from compete.platform.text.words import show_seconds
 from compete.referee import clock
-from compete.referee.player import Poller
+from compete.referee.poller import Poller
 
 THINKER = """
 import threading, time

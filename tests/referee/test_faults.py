@@ -29,7 +29,7 @@ EVIDENCE = {
 }
 
 # A spawned process is slow to start, so the portable back end meets one bot for each way in which
-# a process can fail. The host's part in the other faults is the same on both back ends.
+# a process can fail. The other faults take the same code on both back ends.
 FOR_PORTABLE = {
     *("spinner", "sleeper", "prints_for_ever", "never_reads"),
     *("calls_hard_exit", "segfaults", "asks_for_input", "closes_descriptors"),

@@ -44,7 +44,7 @@ class Admitted:
     """What was chosen in its archive or notebook, or left out."""
 
 
-_LACKS = re.compile(
+_MISSING_LIBRARY = re.compile(
     r"No module named '[\w.]+'|Exec format error|[\w.+-]+: cannot open shared object file"
     r"|version `GLIBC[\w.]+' not found"
 )
@@ -162,7 +162,13 @@ def require_libraries(
             entrant, environment, name=entrant.name, game=game, limits=limits, seats=pool.seats
         )
     except LoadError as error:
-        if lack := _LACKS.search(str(error)):
+        # Many bots print that an optional import failed, and go on. Only what ended one counts.
+        cause, _, printed = str(error).partition("\n")
+        if cause.startswith("raised"):
+            cause += printed.partition("Traceback (most recent call last):")[2]
+        elif cause.startswith("exited"):  # A program has no traceback.
+            cause += printed
+        if lack := _MISSING_LIBRARY.search(cause):
             raise CompeteError(f"This machine cannot load {entrant.name}: {lack[0]}.") from None
 
 
@@ -293,7 +299,7 @@ def _greet(
 
 
 def _advise_on_protocol(bot: Runnable, briefing: Briefing, environment: Environment) -> str:
-    """What to tell the author of a program that answers in another dialect. Else nothing."""
+    """Try a program in the other dialects. If it answers in one, say how to declare that."""
     program = bot.code
     assert isinstance(program, Program)
     for dialect in environment.registry.dialects.values():

@@ -9,11 +9,11 @@ from compete.entrants.catalogue import dropped_entry
 from compete.entrants.environment import Environment
 from compete.entrants.handins.handin import holds_python_bot, is_packed, unpack_handin
 from compete.entrants.manifest import read_manifest
-from compete.entrants.snapshot import Snapshot, take_snapshot
+from compete.entrants.snapshot import Snapshot, manifest_in, take_snapshot
 
 
 def snapshot_source(path: Path, environment: Environment) -> Snapshot:
-    """The bot's source, whose hash is its version. Raises LoadError.
+    """Freeze the bot's source, whose hash is its version. Raises LoadError.
 
     Where the organiser's `[submission]` applies, it becomes the snapshot's bot.toml. So a change
     to it makes a new version, and a cluster or a resumed run needs nothing but the snapshot.
@@ -30,13 +30,12 @@ def snapshot_source(path: Path, environment: Environment) -> Snapshot:
 
 
 def snapshot_built(source: Snapshot, environment: Environment) -> Snapshot:
-    """What plays: the source itself, unless its bot.toml has a `build`. Raises LoadError."""
+    """Build a snapshot if its bot.toml has a `build`, and give what plays. Raises LoadError."""
     with zipfile.ZipFile(BytesIO(source.archive)) as zipped:
-        names = [name for name in zipped.namelist() if name.partition("/")[2].lower() == "bot.toml"]
-        if not names:
+        if not (name := manifest_in(zipped)):
             return source
         with TemporaryDirectory(prefix="compete-") as temporary:
-            manifest = read_manifest(Path(zipped.extract(names[-1], temporary)))
+            manifest = read_manifest(Path(zipped.extract(name, temporary)))
     if not manifest.build:
         return source
     return environment.builder.build(source, manifest, environment.launcher.sandbox)

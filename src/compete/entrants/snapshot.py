@@ -6,11 +6,11 @@ import os
 import re
 import stat
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from compete.entrants.handins.sources import has_private_decoy, is_bot_py, read_source
+from compete.entrants.handins.sources import bot_classes, is_bot_py, read_source
 from compete.platform.text.words import show_bytes
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.system import is_reserved
@@ -28,7 +28,7 @@ _GAME = re.compile(
 _TOOLCHAIN_SETTINGS = (".cargo", ".mvn", ".babelrc", ".swcrc", ".bazelrc")
 VENDORED = ".cargo-checksum.json"
 """A folder that has this file is kept whole and unchanged: cargo checks every file in it."""
-_FORMAT = b"2"
+_LAYOUT = b"2"
 """Written as a snapshot's zip comment. Snapshots from 0.2.0 and earlier have no comment."""
 
 
@@ -68,33 +68,27 @@ def take_snapshot(path: Path, *, manifest: bytes = b"") -> Snapshot:
 
     A folder with no bot.toml gets `manifest` as one, if that is given.
     """
-    digest, archive, scripts = hashlib.sha256(), io.BytesIO(), {}
+    digest, archive = hashlib.sha256(), io.BytesIO()
     try:
         files = _files(path)
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
-            zipped.comment = _FORMAT
+            zipped.comment = _LAYOUT
             tops = [file.name.lower() for file in files if file.parent == path]
             added = [path / "bot.toml"] if manifest and "bot.toml" not in tops else []
             for file in [*files, *added]:
-                name = os.fsencode(file.relative_to(path.parent).as_posix()).decode(
-                    errors="replace"
-                )
-                runs = (
-                    file.suffix != ".py"
-                    and file not in added
-                    and file.stat().st_mode & stat.S_IXUSR
-                )
+                relative = file.relative_to(path.parent).as_posix()
+                name = os.fsencode(relative).decode(errors="replace")
+                may_run = file.suffix != ".py" and file not in added
+                runs = may_run and file.stat().st_mode & stat.S_IXUSR
                 data = manifest if file in added else file.read_bytes()
                 digest.update(f"{name}\0{bool(runs)}\0{len(data)}\0".encode() + data)
-                if file.suffix == ".py":
-                    scripts[name] = data
                 entry = zipfile.ZipInfo(name)
                 entry.external_attr = (stat.S_IFREG | (0o755 if runs else 0o644)) << 16
                 zipped.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=1)
     except OSError as error:
         raise LoadError(f"{error.filename} cannot be read: {error.strerror}") from None
-    if _played_another_class(scripts, has_manifest="bot.toml" in tops):
-        digest.update(_FORMAT)  # Or it would share a version, and a rating, with that class.
+    if _played_another_class(archive.getvalue()):
+        digest.update(_LAYOUT)  # Or it would share a version, and a rating, with that class.
     return Snapshot(digest.hexdigest(), archive.getvalue())
 
 
@@ -105,29 +99,32 @@ def is_from_earlier_release(archive: bytes) -> bool:
 
 def check_same_class(archive: bytes) -> None:
     """Raise LoadError if another class of a stored snapshot would play now than played then."""
-    with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
-        if zipped.comment:
-            return
-        names = zipped.namelist()
-        scripts = {name: zipped.read(name) for name in names if name.endswith(".py")}
-    has_manifest = any(name.partition("/")[2].lower() == "bot.toml" for name in names)
-    if _played_another_class(scripts, has_manifest=has_manifest):
+    if is_from_earlier_release(archive) and _played_another_class(archive):
         raise LoadError(
             "the release that stored it played its private class, and this one would play the "
             "public class that it imports. Enter its files again, with BOT = to say which plays"
         )
 
 
-def _played_another_class(scripts: Mapping[str, bytes], *, has_manifest: bool) -> bool:
+def _played_another_class(archive: bytes) -> bool:
     """Up to 0.2.0, a script's own private class played in place of a public one that it imports."""
-    mains = [name for name in scripts if has_manifest or (is_bot_py(name) and name.count("/") == 1)]
-    mains = [name for name in mains if re.search(rb"class +_", scripts[name])]
-    if not mains:
+    with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+        texts = {name: zipped.read(name) for name in zipped.namelist() if name.endswith(".py")}
+        has_manifest = manifest_in(zipped)
+    mains = [name for name in texts if has_manifest or (is_bot_py(name) and name.count("/") == 1)]
+    if not any(re.search(rb"class +_", texts[name]) for name in mains):
         return False
-    sources = {
-        name: read_source(data[: 1 << 20].decode("latin-1")) for name, data in scripts.items()
-    }
-    return has_private_decoy(sources, scripts=mains)
+    sources = {name: read_source(data[: 1 << 20].decode("latin-1")) for name, data in texts.items()}
+    bots = bot_classes(sources)
+    public = {name for name in bots if not name.startswith("_")}
+    owns = (bots & sources[name].classes.keys() for name in mains)
+    return any(own and public and not own & public for own in owns)
+
+
+def manifest_in(zipped: zipfile.ZipFile) -> str:
+    """Give the name of a snapshot's bot.toml, or nothing."""
+    names = [name for name in zipped.namelist() if name.partition("/")[2].lower() == "bot.toml"]
+    return names[-1] if names else ""
 
 
 def unpack(archive: bytes, folder: Path) -> Path:

@@ -1,4 +1,4 @@
-"""A knockout's bracket. The format and the site both work it out from the results, here.
+"""A knockout's bracket. The schedule and the site both work it out from the results.
 
 Bots are numbered by their seeding, from 0 for the best.
 """
@@ -67,13 +67,13 @@ def _score(pair: Pair, results: Sequence[Result], *, by_points: bool) -> Series:
             # A bot could otherwise keep its points by leaving a match that it is losing.
             forfeits[bot] += by_points and result.faulted[seat]
     merits = {bot: (-forfeits[bot], round(scores[bot], 6)) for bot in scores}
-    is_dead = bool(results) and not counted
+    both_forfeited = bool(results) and not counted
     return Series(
         pair=pair,
         scores=tuple(scores.values()),
         matches=len(results),
-        is_level=merits[one] == merits[other] and not is_dead,
-        winner=None if is_dead else max(scores, key=lambda bot: (merits[bot], -bot)),
+        is_level=merits[one] == merits[other] and not both_forfeited,
+        winner=None if both_forfeited else max(scores, key=lambda bot: (merits[bot], -bot)),
     )
 
 

@@ -44,6 +44,8 @@ from compete.platform.store import PoolReader, Store
 
 Results: TypeAlias = NDArray[np.void]
 """As `PoolReader.results` gives them."""
+_Played: TypeAlias = tuple[list[BotVersion], Ints, Results]
+"""The versions that played, each seat's index into that list, and the matches."""
 
 MOST_UNLISTED = 1000
 """Earlier versions whose matches count for the current ones. A fit's cost grows with the cube."""
@@ -70,7 +72,7 @@ def standings(
     with store.read_transaction():
         reader = PoolReader(store, pool.id, run=run, without=without)
         versions, bots, results = load(reader.results())
-        if excess := _excess(versions, bots=bots, results=results, current=current):
+        if excess := _excess((versions, bots, results), current=current):
             versions, bots, results = load(results[~np.isin(bots, excess).any(axis=1)])
         has_rounds = scores_rounds(pool, registry)
         rounds = rounds_table(store, pool, run=run, current=current) if has_rounds else ()
@@ -93,13 +95,12 @@ def standings(
     if results["forfeited"].all():  # There is no match, or nobody has finished one.
         return table
     rank = _by_points if pool.ranked_by == "points" else _by_wins
-    return rank(table, versions, bots=bots, results=results, first=first, listed=listed)
+    return rank(table, (versions, bots, results), first=first, listed=listed)
 
 
-def _excess(
-    versions: Sequence[BotVersion], *, bots: Ints, results: Results, current: bool
-) -> list[int]:
+def _excess(played: _Played, *, current: bool) -> list[int]:
     """Choose the earlier versions for which there is no room: those that played longest ago."""
+    versions, bots, results = played
     earlier = [place for place, version in enumerate(versions) if not version.latest]
     room = max(0, MOST_BOTS - len(versions) + len(earlier))
     if (excess := len(earlier) - (min(room, MOST_UNLISTED) if current else room)) <= 0:
@@ -109,15 +110,8 @@ def _excess(
     return sorted(earlier, key=last_match.item)[:excess]
 
 
-def _by_wins(
-    table: Standings,
-    versions: Sequence[BotVersion],
-    *,
-    bots: Ints,
-    results: Results,
-    first: Ints,
-    listed: Bools,
-) -> Standings:
+def _by_wins(table: Standings, played: _Played, *, first: Ints, listed: Bools) -> Standings:
+    versions, bots, results = played
     ranks = results["rank"].copy()
     if not ranks.all():
         damaged = results["id"][ranks.argmin() // ranks.shape[1]]
@@ -137,7 +131,7 @@ def _by_wins(
     head_to_head = ByOpponent(
         {labels[bot]: bot for bot in order.tolist()},
         tables=[outcomes.wins, outcomes.draws, outcomes.wins.T],
-        record=Score.of,
+        make=Score.of,
     )
     cycles = [each for each in find_cycles(samples, fitted.strengths) if listed[each].all()]
     return replace(
@@ -151,15 +145,8 @@ def _by_wins(
     )
 
 
-def _by_points(
-    table: Standings,
-    versions: Sequence[BotVersion],
-    *,
-    bots: Ints,
-    results: Results,
-    first: Ints,
-    listed: Bools,
-) -> Standings:
+def _by_points(table: Standings, played: _Played, *, first: Ints, listed: Bools) -> Standings:
+    versions, bots, results = played
     _, start, rotation = np.unique(results["rotation"], return_index=True, return_inverse=True)
     luck = results["seed"][start][rotation]
     means = Means(
@@ -178,7 +165,7 @@ def _by_points(
     beside = ByOpponent(
         {score.bot: places[score.bot] for score in scores},
         tables=means.beside(),
-        record=Points.of,
+        make=Points.of,
     )
     return replace(
         table,
@@ -205,7 +192,7 @@ def check_prior(prior: float) -> None:
 
 
 def _best_first(fitted: Fit) -> Ints:
-    """The largest group first. Ties stay in the order of their names, whatever the rounding."""
+    """Order the bots by rating, the largest group first. Ties stay in order of name."""
     sizes = np.bincount(fitted.groups)[fitted.groups]
     return np.lexsort((-fitted.strengths[:-1].round(7), fitted.groups, -sizes))
 
@@ -221,7 +208,7 @@ def _ratings(
     versions: Sequence[BotVersion], *, outcomes: Outcomes, fitted: Fit, order: Ints
 ) -> Iterator[Rating]:
     estimates = _estimates(fitted, around=MEAN_ELO)
-    records = _match_records(outcomes).tolist()
+    counts = _wins_draws_losses(outcomes).tolist()
     scores = (outcomes.wins + outcomes.draws / 2).sum(axis=1) / outcomes.meetings.sum(axis=1)
     for group, (_, members) in enumerate(groupby(order.tolist(), fitted.groups.item), start=1):
         bots = np.array(list(members))
@@ -230,7 +217,7 @@ def _ratings(
         chances = [*(round(NormalDist().cdf(lead), 4) for lead in leads), None]
         ranks = shared_ranks(fitted.strengths[bots].round(7))
         for bot, rank, chance in zip(bots.tolist(), ranks, chances, strict=True):
-            wins, draws, losses = records[bot]
+            wins, draws, losses = counts[bot]
             yield Rating(
                 **vars(versions[bot]),
                 group=group,
@@ -246,8 +233,8 @@ def _ratings(
             )
 
 
-def _match_records(outcomes: Outcomes) -> Ints:
-    """Each bot's wins, draws and losses in whole matches, however many seats it held in them."""
+def _wins_draws_losses(outcomes: Outcomes) -> Ints:
+    """Count each bot's wins, draws and losses. A match counts once, even with several seats."""
     bots, ranks = outcomes.bots.T.copy(), outcomes.ranks.T.copy()
     on_top = ranks == ranks.min(axis=0)
     counts = np.zeros(outcomes.size * 3, dtype=np.int64)
@@ -263,8 +250,8 @@ def _cycle(bots: Sequence[str], head_to_head: Mapping[str, Mapping[str, Score]])
     return Cycle(tuple(bots), tuple(head_to_head[winner][loser] for winner, loser in arrows))
 
 
-def _load(store: Store, game: str, results: Results) -> tuple[list[BotVersion], Ints, Results]:
-    """The bots of some results, each seat's bot as its place in that list, and those that count."""
+def _load(store: Store, game: str, results: Results) -> _Played:
+    """Number the versions that played, and leave out the matches that rank nobody."""
     ids = results["bot"].astype(np.int64)
     played = np.bincount(ids.ravel())
     versions = label_versions(store, game, set(np.flatnonzero(played).tolist()))
@@ -283,7 +270,7 @@ def _load(store: Store, game: str, results: Results) -> tuple[list[BotVersion], 
 
 
 def latest_pools(pools: Sequence[Pool], *, game: str | None, registry: Registry) -> list[Pool]:
-    """The first of these pools for a game, or for each game. An unheard-of game is an error."""
+    """Take each game's first pool, or only that of `game`, which must be known."""
     latest: dict[str, Pool] = {}
     for pool in pools:
         latest.setdefault(pool.game, pool)

@@ -34,7 +34,7 @@ class Fixture(Struct, frozen=True, kw_only=True):
     given: Mapping[int, Sequence[Played]] = {}
     """By ply, the moves of a stored match with this setup, to play on from."""
     earlier_seeds: Mapping[int, int] = {}
-    """Those of the `given` plies, as in `Match`."""
+    """The seeds of the `given` plies, as in `Match`."""
     failure: Failure | None = None
     """Why it is void before it starts."""
 

@@ -17,7 +17,8 @@ from compete.platform.registry import Registry, target_of
 from compete.platform.values import Json, encode
 from compete.referee.in_bot import guard, wire
 from compete.referee.installed import installed_bots
-from compete.referee.player import Player, Poller
+from compete.referee.player import Player
+from compete.referee.poller import Poller
 from compete.referee.protocols.program import Program, ProgramPlayer, find_variant
 from compete.referee.protocols.python import PythonPlayer
 from compete.referee.sandbox.interface import Preload, Sandbox
@@ -100,7 +101,7 @@ class Launcher:
                 self._bytecode[script] = msgspec.convert(answer, bytes)
 
     def start_program(self, bot: Runnable, briefing: Briefing) -> Player:
-        """`briefing.settings` are the options of its spec."""
+        """Start a bot that is a program. `briefing.settings` are the options of its spec."""
         code, limits = bot.code, briefing.limits
         assert isinstance(code, Program)
         briefing = replace(briefing, settings=code.settings_with(briefing.settings))
@@ -155,7 +156,7 @@ class Launcher:
 
 
 def with_rules(code: wire.Code, game: Game | None, limits: Limits) -> wire.Code:
-    """A bot's code, to be loaded for this game."""
+    """Tell a dropped bot's loader which game and clock it is loaded for."""
     if game is None or not code.script:
         return code
     rules = wire.Rules(

@@ -1,10 +1,8 @@
-"""A bot in its seat: its process, its clock and its first fault. And waiting for several."""
+"""A bot in its seat: its process, its clock and its first fault."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from time import monotonic
 from typing import NamedTuple
 
 from msgspec import Raw
@@ -19,7 +17,7 @@ from compete.platform.text.words import show_bytes, show_seconds
 from compete.platform.values import Move, brief, encode, freeze
 from compete.referee.clock import clock_for
 from compete.referee.in_bot import wire
-from compete.referee.sandbox.interface import Pipes, Process
+from compete.referee.sandbox.interface import Process
 from compete.referee.sandbox.runtimes import says_out_of_memory
 
 MOST_THREADS = 256
@@ -35,7 +33,7 @@ class Forfeit(NamedTuple):
     """As much of `detail` as is the referee's own, with nothing that the bot wrote."""
 
     def sentence(self) -> str:
-        """What it did, to follow the bot's name."""
+        """Say what the bot did, in words that follow its name."""
         return f"failed to load: {self.detail}" if self.stage is Stage.LOADING else self.detail
 
     def public_sentence(self) -> str:
@@ -71,11 +69,11 @@ class Player(ABC):
         self.unseen: list[Raw] = []
         self.is_waiting = True
         self.answer: Move = None
-        """With tuples for arrays, as the rules take it."""
+        """Its last answer, with tuples in place of lists."""
         self.note: Note | None = None
-        """That of its last answer."""
+        """The note that came with its last answer."""
         self.notes: dict[int, Note] = {}
-        """By ply, for the moves that counted."""
+        """The notes of its legal moves, by ply."""
         self._noted_bytes = 0
         self.seconds = 0.0
         self.forfeit: Forfeit | None = None
@@ -170,7 +168,7 @@ class Player(ABC):
             self.answer, self.is_waiting, self._is_loaded = answer, False, True
 
     def _end_turn(self, move: Move) -> bool:
-        """Whether the move came in time."""
+        """Stop the clock and take the move. Gives whether it came in time."""
         self.seconds = seconds = self._clock.stop()
         if seconds > self._limits.move_time and not self._clock.draw_on_bank(seconds):
             self._time_out(seconds, answered=True)
@@ -260,43 +258,3 @@ class Player(ABC):
         if self.process.is_running:
             self.measure_memory()
             self.process.end()
-
-
-class Poller:
-    """Waits on the pipes of a match's players, and checks their limits every few milliseconds."""
-
-    def __init__(self, *, move_time: float) -> None:
-        self._period = min(max(move_time / 10, 0.001), 0.010)
-        self._milliseconds = round(self._period * 1000)
-        self._next_check = monotonic() + self._period
-        self._pipes: Pipes
-        self.players: list[Player] = []
-
-    def add(self, player: Player) -> None:
-        if not self.players:
-            self._pipes = player.process.new_pipes()
-        self.players.append(player)
-        # A bot that fills the pipe may wait for the next check, which only the fair clock forgives.
-        self._pipes.add(player.process, player.listen, can_wait=player.has_fair_clock)
-
-    def wait(self) -> None:
-        """Return when each bot that was asked has answered or faulted."""
-        for player in self.players:
-            while player.is_waiting:
-                self._pipes.wait(self._milliseconds)
-                if monotonic() >= self._next_check:
-                    self._check_limits()
-
-    def _check_limits(self) -> None:
-        self._pipes.sweep()
-        for player in self.players:
-            if player.process.is_running:
-                player.check_limits(
-                    period=self._period,
-                    is_waiting_on_us=partial(self._pipes.is_waiting_on_us, player.process),
-                )
-        self._next_check = monotonic() + self._period
-
-    def close(self) -> None:
-        for player in self.players:
-            player.process.close()

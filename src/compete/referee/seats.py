@@ -14,7 +14,8 @@ from compete.referee.fixture import Fixture, bot_seed
 from compete.referee.in_bot.session import view_event
 from compete.referee.in_bot.wire import FORFEIT
 from compete.referee.launcher import Launcher
-from compete.referee.player import Forfeit, Player, Poller, judge_move
+from compete.referee.player import Forfeit, Player, judge_move
+from compete.referee.poller import Poller
 from compete.referee.protocols.python import PythonPlayer
 
 _GIVEN_MOVE_TIME = 0.02

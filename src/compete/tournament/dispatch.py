@@ -19,9 +19,9 @@ from compete.tournament.executors import BatchResult, Executor
 
 _LARGEST_BATCH = 128
 _BATCHES_AHEAD = 2
-"""How far the others may run ahead of a slow match, for each batch held. It bounds the memory."""
-_SECONDS_BETWEEN_LOOKS = 0.5
-"""A cluster that a worker joins has room for more, though no batch has ended."""
+"""Bounds the matches that wait in memory for a slow one: this many batches for each in flight."""
+_POLL_SECONDS = 0.5
+"""How often to check for room: a worker may join a cluster while no batch ends."""
 
 
 class Dispatcher:
@@ -30,7 +30,7 @@ class Dispatcher:
         self._batch_size = 1
         self._in_flight: dict[Future[BatchResult], Sequence[Fixture]] = {}
         self._due: deque[int] = deque()
-        self._again: deque[Fixture] = deque()
+        self._to_retry: deque[Fixture] = deque()
         self._played: dict[int, list[Match]] = {}
         self._losses: Counter[int] = Counter()
 
@@ -68,7 +68,7 @@ class Dispatcher:
         return [match for _, attempts in sorted(self._played.items()) for match in attempts]
 
     def _wait(self) -> None:
-        done, _ = wait(self._in_flight, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+        done, _ = wait(self._in_flight, _POLL_SECONDS, FIRST_COMPLETED)
         for future in done:
             self._take(self._in_flight.pop(future), future.result())
 
@@ -86,8 +86,8 @@ class Dispatcher:
     def _feed(self, upcoming: Iterator[list[Fixture]]) -> None:
         capacity = self._executor.capacity()
         while len(self._in_flight) < capacity:
-            if self._again:
-                batch = [self._again.popleft()]
+            if self._to_retry:
+                batch = [self._to_retry.popleft()]
             elif len(self._due) < capacity * _BATCHES_AHEAD * _LARGEST_BATCH:
                 batch = next(upcoming, [])
                 self._due.extend(fixture.number for fixture in batch)
@@ -102,9 +102,9 @@ class Dispatcher:
             self._played.setdefault(match.number, []).append(match)
         for fixture in batch:
             if not result.matches:
-                self._again.append(self._after_loss(fixture))
+                self._to_retry.append(self._after_loss(fixture))
             elif fixture.number not in self._played:
-                self._again.append(fixture)
+                self._to_retry.append(fixture)
         if result.matches:
             seconds_each = (result.seconds + 1e-6) / len(result.matches)
             fits = int(self._executor.batch_seconds / seconds_each)

@@ -68,7 +68,7 @@ def read_source(text: str) -> Source:
 
 def files_with_bots(sources: Mapping[str, Source]) -> list[str]:
     """List the files, other than tests, that could be the one that plays."""
-    bots = _bot_classes(sources)
+    bots = bot_classes(sources)
     choosers = {name for each in sources.values() if each.chooses for name in each.classes}
     choosers = (choosers & bots).union(*(each.installed for each in sources.values()))
     # With no `choose` anywhere, loading the file will say what is wrong with it.
@@ -86,14 +86,6 @@ def files_with_bots(sources: Mapping[str, Source]) -> list[str]:
         if is_bot_py(path) and path not in paths and playable & source.imported
         if "bot" not in imported
     ]
-
-
-def has_private_decoy(sources: Mapping[str, Source], *, scripts: Sequence[str]) -> bool:
-    """Tell whether a script's own bots are all private, while another file has a public one."""
-    bots = _bot_classes(sources)
-    public = {name for name in bots if not name.startswith("_")}
-    owns = (bots & sources[script].classes.keys() for script in scripts)
-    return any(own and public and not own & public for own in owns)
 
 
 def files_run_directly(sources: Mapping[str, Source]) -> list[str]:
@@ -115,7 +107,8 @@ def shared_folder(paths: Sequence[str]) -> str:
     return start[: start.rfind("/") + 1]
 
 
-def _bot_classes(sources: Mapping[str, Source]) -> set[str]:
+def bot_classes(sources: Mapping[str, Source]) -> set[str]:
+    """Name the classes that descend from `Bot`."""
     roots = {"Bot"}.union(*(each.aliases | each.installed for each in sources.values()))
     return _descendants(roots, sources)
 

@@ -69,17 +69,15 @@ class ByPoints(Comparison):
     def _gains(self) -> Floats:
         """Work out each sample's gain afresh: a new lowest score may change what forfeits got."""
         points = np.where(bystanders(self._forfeited), np.nan, self._counted())
-        new, old = (
-            np.zeros((len(self._is_repeat), self.size - 1)),
-            points[self.size - 1 :: self.size],
-        )
+        new = np.zeros((len(self._is_repeat), self.size - 1))
+        old = points[self.size - 1 :: self.size]
         match, seat = np.nonzero(self._is_new)
         new[match // self.size, seat] = points[match, seat]
         gains: Floats = np.nan_to_num(new - old).mean(axis=1).round(10)
         return gains
 
     def _fewer_forfeits(self) -> Floats:
-        """Give, for each sample, the share of the old bot's seats that forfeited less the new's."""
+        """Give each sample's forfeit rate of the old bot, minus that of the new one."""
         seats = self.size - 1
         shares = self._forfeited * np.where(self._is_new, -1 / seats, 1 / seats**2)
         fewer: Floats = shares.reshape(len(self._is_repeat), -1).sum(axis=1).round(10)

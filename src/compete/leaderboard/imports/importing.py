@@ -42,7 +42,7 @@ def import_results(
 
 
 def import_match(store: Store, match: Match, *, source: str, again: bool = False) -> int | None:
-    """Store a match that was read from a game's own format. None if it is there already."""
+    """Store a match that was read from a game's own type of file. None if it is there already."""
     seats = [(seat.bot, seat.rank) for seat in match.seats]
     digest = _digest([match.pool, seats, match.setup, match.log])
     with store.transaction():
@@ -91,7 +91,7 @@ def _warn_of_earlier_copy(store: Store, pool: Pool, *, source: str) -> None:
 
 
 def _named_as_before(store: Store, rows: Sequence[ResultRow], *, label: str) -> Sequence[ResultRow]:
-    """The rows with the spellings that the label already has, if it has room for their bots."""
+    """Spell each bot as earlier imports under this label did. Refuse too many bots."""
     earlier = Reader(store).imported_names(label)
     rows = _with_one_spelling(rows, known=earlier) if earlier else rows
     bots = len(earlier.union(map(itemgetter(0), rows), map(itemgetter(1), rows)))

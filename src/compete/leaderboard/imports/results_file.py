@@ -176,9 +176,7 @@ class _RowParser:
         first, second = self._name(one), self._name(other)
         if first == second:
             raise ValueError(f"{brief(first)} is on both sides")
-        starts_with_letter = (
-            result[0].lstrip()[:1] > "9"
-        )  # Of any alphabet. Scores start with less.
+        starts_with_letter = result[0].lstrip()[:1] > "9"  # In any alphabet.
         if may_be_a_name := kind == "winner" or (kind == "result" and starts_with_letter):
             winner = _plain(from_cell(result[0].strip()))
             named = [winner == _plain(first), winner == _plain(second)]

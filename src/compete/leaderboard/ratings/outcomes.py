@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Bools: TypeAlias = NDArray[np.bool_]
-_Record = TypeVar("_Record")
+_Cell = TypeVar("_Cell")
 
 
 class Duels(NamedTuple):
@@ -122,19 +122,19 @@ class Outcomes:
         return sums.reshape(self.size, self.size)
 
 
-class ByOpponent(Mapping[str, Mapping[str, _Record]]):
-    """A record for each two bots that met, made on demand: 1,000 bots have a million of them."""
+class ByOpponent(Mapping[str, Mapping[str, _Cell]]):
+    """A cell for each two bots that met, made on demand: 1,000 bots have a million of them."""
 
     def __init__(
-        self, places: Mapping[str, int], *, tables: Sequence[Floats], record: Callable[..., _Record]
+        self, places: Mapping[str, int], *, tables: Sequence[Floats], make: Callable[..., _Cell]
     ) -> None:
-        self._places, self._tables, self._record = places, tables, record
+        self._places, self._tables, self._make = places, tables, make
         self._order = np.array(list(places.values()), dtype=np.int64)
 
-    def __getitem__(self, bot: str) -> Mapping[str, _Record]:
+    def __getitem__(self, bot: str) -> Mapping[str, _Cell]:
         cells = np.column_stack([table[self._places[bot], self._order] for table in self._tables])
         rows = zip(self._places, cells.tolist(), strict=True)
-        return {opponent: self._record(*cell) for opponent, cell in rows if any(cell)}
+        return {opponent: self._make(*cell) for opponent, cell in rows if any(cell)}
 
     def in_order(self) -> Floats:
         """The tables, with a row and a column for each of these bots."""

@@ -125,7 +125,7 @@ class Means:
         is_unmeasured = total(bots.ravel(), ~np.isnan(counted).ravel(), size=size) == 0
         counted = np.where(is_unmeasured[bots], self._points, counted)
         self.groups = 1 + (is_unmeasured & ~forfeited.any(axis=1).all())
-        """2 for such a bot, unless no match at all was played out. 1 for the rest."""
+        """2 for a bot that was only ever a bystander, if any match was played out. Else 1."""
 
         match, seat = np.nonzero(~np.isnan(counted))
         bot, scored = bots[match, seat], counted[match, seat]

@@ -117,8 +117,8 @@ class Store:
             address += "?mode=ro" if Path(f"{path}-wal").exists() else "?immutable=1"
         with ExitStack() as stack:
             connection = stack.enter_context(closing(connect(address)))
-            _require_our_format(connection, self.path)
-            if self._read_only and _format_of(connection) < len(MIGRATIONS):
+            _require_ours(connection, self.path)
+            if self._read_only and _schema_version(connection) < len(MIGRATIONS):
                 copy = connect("")  # A temporary file, which can be migrated.
                 connection.backup(copy)
                 return copy
@@ -129,10 +129,10 @@ class Store:
         self.db.execute("PRAGMA synchronous = NORMAL")
         if not self._read_only:
             self._enable_wal()  # Not only when it is new: a copy by VACUUM INTO has lost the mode.
-        if _format_of(self.db.conn) == len(MIGRATIONS):
+        if _schema_version(self.db.conn) == len(MIGRATIONS):
             return
         with self._begun():
-            done = _format_of(self.db.conn)  # Again: another process may have been first.
+            done = _schema_version(self.db.conn)  # Again: another process may have been first.
             for position, migration in enumerate(MIGRATIONS[done:], start=done + 1):
                 migration(self.db)
                 self.db.execute(
@@ -155,7 +155,7 @@ class Store:
                 return
 
 
-def _format_of(connection: sqlite3.Connection) -> int:
+def _schema_version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
@@ -172,7 +172,7 @@ def _not_ours(path: Path) -> InputError:
     return InputError(f"{path} is not a compete database. Choose another file with --db.")
 
 
-def _require_our_format(connection: sqlite3.Connection, path: Path) -> None:
+def _require_ours(connection: sqlite3.Connection, path: Path) -> None:
     try:
         owner, version, tables = connection.execute(
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
@@ -187,6 +187,6 @@ def _require_our_format(connection: sqlite3.Connection, path: Path) -> None:
         raise _not_ours(path)
     if version > len(MIGRATIONS):
         raise InputError(
-            f"{path} was written by a newer compete: its format is {version}, and this one reads "
+            f"{path} was written by a newer compete: its schema is {version}, and this one reads "
             f"up to {len(MIGRATIONS)}. Upgrade compete to open it."
         )

@@ -32,9 +32,9 @@ ORDER BY m.id, seat
 
 
 def empty_results(count: int, *, seats: int) -> "NDArray[np.void]":
-    """A record for each match. `bot` is a row of the table `bots`, and `rank` is 0 if it has none.
+    """Make a row for each match. `bot` is an id in the table `bots`. No rank is `rank` 0.
 
-    This is the format of `packed_results`. To change it, empty that table in a migration.
+    This is the layout of `packed_results`. To change it, empty that table in a migration.
     """
     import numpy as np  # Not at the top: a run has other work to do meanwhile.
 

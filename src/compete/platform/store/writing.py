@@ -150,7 +150,7 @@ class Writer:
             names = sorted({*map(itemgetter(0), results), *map(itemgetter(1), results)})
             ids = {name: self._bot_id(Entrant(name=name, version="")) for name in names}
             [model] = self.add_matches(run, [Match(pool=pool, seats=seats)])
-            rest = _as_records(results, bots=ids, run=run, first_id=model.id)[1:]
+            rest = _as_packed(results, bots=ids, run=run, first_id=model.id)[1:]
             if len(rest) >= PACK_AFTER:
                 pack(self._sql, model.pool.id, newest=rest)
             stored = next(self._store.db.query("SELECT * FROM matches WHERE id = ?", [model.id]))
@@ -158,14 +158,14 @@ class Writer:
             self._add_imported_seats(rest, first_id=model.id + 1)
             pack_all(self._sql)
 
-    def _add_imported_seats(self, records: "NDArray[np.void]", *, first_id: int) -> None:
+    def _add_imported_seats(self, packed: "NDArray[np.void]", *, first_id: int) -> None:
         # These last until the store is closed, as it soon is after an import.
         self._sql.execute("PRAGMA cache_size = -65536")
         self._sql.execute("PRAGMA threads = 2")
         # This index grows in many places at once, so for many rows it is quicker to make anew.
-        if is_bulk := len(records) >= max(first_id, PACK_AFTER):
+        if is_bulk := len(packed) >= max(first_id, PACK_AFTER):
             self._sql.execute("DROP INDEX seats_by_bot")
-        coded = (records["bot"] * 4 + records["points"] * 2).astype(int).ravel().tolist()
+        coded = (packed["bot"] * 4 + packed["points"] * 2).astype(int).ravel().tolist()
         self._sql.execute(_ADD_SEATS, {"first": first_id, "seats": _text(coded)})
         if is_bulk:
             self._sql.execute("CREATE INDEX seats_by_bot ON seats (bot_id)")
@@ -177,10 +177,8 @@ class Writer:
             self._sql.executemany("INSERT INTO risk_battles VALUES (?, ?, ?, ?)", rows)
 
     def _add_match(self, run: int, match: Match, played_at: str) -> Match:
-        pool_id, setup = (
-            self._once(encode(match.pool), self._pool_id, match.pool),
-            encode(match.setup),
-        )
+        pool_id = self._once(encode(match.pool), self._pool_id, match.pool)
+        setup = encode(match.setup)
         match_id = self._insert(
             "matches",
             run_id=run,
@@ -269,21 +267,21 @@ class Writer:
         return self._sql.execute(statement, tuple(row.values())).lastrowid or 0
 
 
-def _as_records(
+def _as_packed(
     results: Sequence[tuple[str, str, float]], *, bots: Mapping[str, int], run: int, first_id: int
 ) -> "NDArray[np.void]":
     """Imported results, in the form of `empty_results`."""
     import numpy as np
 
-    records, numbers = empty_results(len(results), seats=2), np.arange(len(results))
-    records["id"] = first_id + numbers
-    records["rotation"] = run * ROTATIONS_IN_A_RUN + numbers
+    packed, numbers = empty_results(len(results), seats=2), np.arange(len(results))
+    packed["id"] = first_id + numbers
+    packed["rotation"] = run * ROTATIONS_IN_A_RUN + numbers
     for seat in (0, 1):
-        records["bot"][:, seat] = list(map(bots.__getitem__, map(itemgetter(seat), results)))
+        packed["bot"][:, seat] = list(map(bots.__getitem__, map(itemgetter(seat), results)))
     scores = np.array(list(map(itemgetter(2), results)))
-    records["points"] = np.column_stack([scores, 1 - scores])
-    records["rank"] = 1 + (records["points"] == 0)
-    return records
+    packed["points"] = np.column_stack([scores, 1 - scores])
+    packed["rank"] = 1 + (packed["points"] == 0)
+    return packed
 
 
 @cache

@@ -49,7 +49,7 @@ class Agent:
 
 
 def last_callable(module: ModuleType) -> Callable[..., Any] | None:
-    """What Kaggle would call, unless that is plainly no agent."""
+    """Find the callable that Kaggle would call, unless that is plainly no agent."""
     found: Any = [None, *filter(callable, vars(module).values())][-1]
     # A class, or a function `choose`, is a `Bot` that was written wrongly.
     if found is None or isinstance(found, type) or getattr(found, "__name__", "") == "choose":
@@ -63,7 +63,7 @@ def last_callable(module: ModuleType) -> Callable[..., Any] | None:
 
 
 def possible_agents(module: ModuleType) -> list[str]:
-    """Name the last callable, and before it any agents that it would hide, if it seems a helper."""
+    """Name the functions that could be the agent. Kaggle calls the last, which may be a helper."""
     *earlier, (name, last) = [each for each in vars(module).items() if callable(each[1])]
     if type(last) is not FunctionType or is_named_as_agent(last) or "agent" in name.lower():
         return [name]

@@ -88,9 +88,8 @@ def perform_task(channel: Channel) -> None:
             case wire.Compile(script):
                 channel.write_line(encode((0, precompile(script))))
             case wire.Prove(canary):
-                from compete.referee.sandbox.linux.breaches import (
-                    breaches,  # Only Linux can import it.
-                )
+                # Only Linux can import it.
+                from compete.referee.sandbox.linux.breaches import breaches
 
                 channel.write_line(encode((0, breaches(Path(canary)))))
     except BaseException as error:

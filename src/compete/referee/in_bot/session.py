@@ -1,4 +1,4 @@
-"""Driving a Python bot through a match. Its host and `compete debug` both do it this way."""
+"""Driving a Python bot through a match, in its own process or in `compete debug`."""
 
 import errno
 import math
@@ -22,7 +22,7 @@ _VIEW = "$view"
 
 
 def view_event(state: HiddenState, seat: int) -> Event:
-    """What a Python bot is sent before each move, where it has no replica."""
+    """Make the event that gives a Python bot its view, in a game with no replicas."""
     return {_VIEW: (state.view(seat), list(state.legal_moves(seat)))}
 
 
@@ -127,7 +127,7 @@ def _has_nan(move: Any) -> bool:
 
 
 def fault_of(error: BaseException) -> tuple[Fault, str]:
-    """The fault for an exception from loading or driving a bot, and what the bot did."""
+    """Name the fault for an exception from a bot, and say what the bot did."""
     if isinstance(error, wire.ReportedFaultError):
         return error.fault, str(error)
     if isinstance(error, NotABotError):
@@ -146,7 +146,7 @@ def fault_of(error: BaseException) -> tuple[Fault, str]:
 
 
 def traceback_of(error: BaseException, *, hide: str = __file__) -> str:
-    """The bot's traceback, without the host's frames or those in the file `hide`."""
+    """Give the bot's traceback, without this package's frames or those in the file `hide`."""
     if isinstance(error, wire.ReportedFaultError | NotABotError):
         return ""
     report = traceback.TracebackException.from_exception(error)

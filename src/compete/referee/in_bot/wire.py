@@ -37,7 +37,7 @@ FORK, REAP, STATUS = b"f", b"r", b"s"
 
 
 class ReportedFaultError(Exception):
-    """A fault that the host names: raised there to be sent, and in the referee when it arrives."""
+    """A fault that a bot's own process reports. It is raised there, and again in the referee."""
 
     def __init__(self, fault: Fault, detail: str) -> None:
         super().__init__(detail)
@@ -139,7 +139,7 @@ class Code(Struct, frozen=True, kw_only=True):
     bytecode: bytes = b""
     """The script, as a `Compile` task gave it. If empty, each process compiles it."""
     barred: InstalledBots | None = None
-    """What it may not use, if it is an entry."""
+    """The installed bots, if this bot is barred from using them."""
 
 
 class Play(Struct, frozen=True, kw_only=True, tag=True):

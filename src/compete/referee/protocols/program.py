@@ -14,7 +14,8 @@ from compete.platform.notes import bounded
 from compete.platform.records import Fault, Limits
 from compete.platform.values import Event, Move, brief, clone, decode, encode
 from compete.referee.in_bot.wire import ReportedFaultError, quote
-from compete.referee.player import Player, Poller, judge_move
+from compete.referee.player import Player, judge_move
+from compete.referee.poller import Poller
 from compete.referee.sandbox.interface import Process
 from compete.referee.sandbox.runtimes import says_out_of_memory
 

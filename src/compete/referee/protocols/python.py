@@ -1,4 +1,4 @@
-"""Talking to a Python bot, through the host that runs in its process."""
+"""Talking to a Python bot, through the code in `in_bot/` that runs in its process."""
 
 import msgspec
 
@@ -48,14 +48,14 @@ class PythonPlayer(Player):
         return move
 
     def _tell_sleep(self, seconds: float) -> None:
-        """Send the sleep to the host, which cannot measure it, for `time_left()`."""
+        """Tell the bot how long it has slept: `time_left()` cannot measure that itself."""
         turn, before = self._slept
         self._slept = (self._turn, seconds + (before if turn == self._turn else 0.0))
         self.process.notify(wire.NOTICE.pack(*self._slept))
 
 
 def read_answer(line: bytes, *, turn: int) -> Json:
-    """The value in a host's line. Raises ProtocolError, or the fault that the host reported."""
+    """Read a line from a Python bot. Raises ProtocolError, or the fault that it reports."""
     return _read_noted_answer(line, turn=turn)[0]
 
 

@@ -63,7 +63,7 @@ class Sandbox(ABC):
         command: Sequence[str] = (),
         variables: Mapping[str, str] = {},
     ) -> "Process":
-        """Start a Python host, or else `command` with `variables` in its environment.
+        """Start a process for a Python bot, or else `command` with `variables` in its environment.
 
         `bot` is the file or folder that it may read.
         """
@@ -106,7 +106,7 @@ class Process(ABC):
 
     @abstractmethod
     def notify(self, notice: bytes) -> None:
-        """Give a Python host a `wire.NOTICE`."""
+        """Give a Python bot a `wire.NOTICE`."""
 
     @abstractmethod
     def read_answers(self) -> bytes:

@@ -55,11 +55,10 @@ def _check(name: str, field: Field) -> None:
         )
     if field.budget is not None and name != "ladder":
         raise InputError(f"--budget is for --format ladder, not {name}.")
-    if name == "swiss" and (field.against or field.top_up):
-        flag = "--against" if field.against else "--top-up"
+    flag = "--against" if field.against else "--top-up" if field.top_up else ""
+    if name == "swiss" and flag:
         raise InputError(f"A Swiss pairs bots by their scores in this run, so it takes no {flag}.")
-    if name == "knockout" and (field.against or field.top_up):
-        flag = "--against" if field.against else "--top-up"
+    if name == "knockout" and flag:
         raise InputError(f"A knockout pairs the winners of this run, so it takes no {flag}.")
     if name == "knockout" and field.seats != 2:
         raise InputError(f"A knockout pairs bots, so it needs two seats, not {field.seats}.")

@@ -18,7 +18,7 @@ def circle_round(size: int, number: int) -> Iterator[tuple[int, int]]:
 
 
 def all_pairs(size: int) -> Iterator[tuple[int, ...]]:
-    """Round by round, so that a run cut short is still even. Each bot is first in half of them."""
+    """Give all pairs round by round, so that a run cut short is even. Seats are shared evenly."""
     even = size + size % 2
     for number in range(even - 1):
         for low, high in map(sorted, circle_round(even, number)):
@@ -42,7 +42,7 @@ def cyclic_tables(size: int, seats: int) -> Iterator[tuple[int, ...]]:
 
 @cache
 def _base_tables(size: int, seats: int) -> Sequence[Sequence[int]]:
-    """Few tables that hold every distance, as evenly as a short search can make them."""
+    """Search briefly for a few tables that hold every distance about equally often."""
     rng = Random(0)
     attempts = max(1, min(_ATTEMPTS, 3000 // size))
     # Where one table holds every distance, two or three may hold them more evenly.
@@ -53,7 +53,7 @@ def _base_tables(size: int, seats: int) -> Sequence[Sequence[int]]:
 def _cover(
     size: int, seats: int, *, fewest: int, rng: Random
 ) -> tuple[tuple[int, int], list[list[int]]]:
-    """Tables grown greedily until they hold every distance, after their unevenness and number."""
+    """Grow tables until they hold every distance. Gives (unevenness, count), and the tables."""
     meetings = [0] * size
     tables: list[list[int]] = []
     while len(tables) < fewest or not all(meetings[1:]):

@@ -50,7 +50,7 @@ def gauntlet(field: Field) -> Schedule:
 
 
 def _oppositions(against: Sequence[int], *, seats: int) -> list[tuple[int, ...]]:
-    """Ways to fill some seats that use each bot equally. Too few bots take several seats each."""
+    """List ways to fill the seats that use each bot equally. A bot may take several seats."""
     starts = range(len(against) if len(against) > seats else 1)
     return [tuple(against[(start + n) % len(against)] for n in range(seats)) for start in starts]
 
@@ -67,7 +67,7 @@ def _single_round(field: Field, tables: Callable[[], Iterable[Table]]) -> Schedu
 
 
 def _lacking(tables: Iterable[Table], earlier: list[tuple[int, ...]]) -> Iterator[Table]:
-    """A table lacks as many matches as the two of its bots that have met least."""
+    """Give each table the matches that its least-met pair of bots still needs."""
     met = Counter(pair for bots in earlier for pair in _pairs(bots))
     seating = SeatBalancer(earlier)
     for bots, matches in tables:
@@ -77,5 +77,5 @@ def _lacking(tables: Iterable[Table], earlier: list[tuple[int, ...]]) -> Iterato
 
 
 def _pairs(bots: Sequence[int]) -> Iterator[tuple[int, ...]]:
-    """A lone bot is its own pair."""
+    """List the pairs at a table. A table of one bot gives that bot alone."""
     return combinations(sorted(set(bots)), min(2, len(bots)))

@@ -14,10 +14,13 @@ from compete.platform.records import Result
 from compete.tournament.formats.fixed import round_robin
 from compete.tournament.formats.schedule import Field, Schedule, SeatBalancer, Table
 
-_CHANCES = 4
-"""A bot that has forfeited all of this many matches plays no more."""
+_TRIES = 4
+"""The ladder drops a bot after this many matches, if it forfeited them all."""
 _LARGEST_SHARE = 1.5
-"""Of the average bot's matches. A hopeless bot's rating stays vague however much it plays."""
+"""A bot waits once it has this many times the average bot's matches.
+
+A hopeless bot's rating stays vague however much it plays, so it would take the whole budget.
+"""
 _MOST_ROUNDS = 30
 
 
@@ -32,7 +35,7 @@ def ladder(field: Field) -> Schedule:
 
 
 def _even_tables(field: Field, budget: int) -> Iterator[Table]:
-    """Means compare only if bots have like company and luck, so the round robin is gone through."""
+    """Repeat a round robin until the budget ends: means compare only on like opponents."""
     for turn in count():
         once = replace(field, matches=field.seats, seed=field.seed + turn, top_up=False)
         for bots, matches in chain.from_iterable(round_robin(once).rounds):
@@ -61,7 +64,7 @@ def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[It
         forecast = RatingForecast(samples)
         # Two bots that mostly repeat their matches would teach little more.
         novelty = (samples.meetings + 1) / (played_out.meetings + 1)
-        able = _able(field, results)
+        able = _may_play(field, results)
         tables: list[Table] = []
         while budget and len(tables) < round_size:
             bots = _best_table(
@@ -91,26 +94,26 @@ def _outcomes(field: Field, results: Sequence[Result]) -> tuple[Outcomes, Outcom
     return outcomes, outcomes.without_repeats(first_alike(outcomes.bots, digests))
 
 
-def _able(field: Field, results: Sequence[Result]) -> Bools:
+def _may_play(field: Field, results: Sequence[Result]) -> Bools:
     seats = Counter(seat for each in results for seat in zip(each.bots, each.faulted, strict=True))
-    return np.array([seats[n, False] > 0 or seats[n, True] < _CHANCES for n in range(field.size)])
+    return np.array([seats[n, False] > 0 or seats[n, True] < _TRIES for n in range(field.size)])
 
 
 def _best_table(
     field: Field, gains: Floats, *, able: Bools, played: Ints, rng: Random
 ) -> list[int]:
-    """The two bots whose meeting tells most, joined by those that add most. Empty if none can."""
+    """Seat the pair whose match tells most, then the bots that add most. Empty if none can."""
     opposition = np.isin(np.arange(field.size), field.against)
     entrants = able & ~opposition
     rivals = able & opposition if field.against else entrants
     if not entrants.any() or rivals.sum() < (1 if field.against else field.seats):
         return []
-    welcome = np.ones(field.size)
+    weight = np.ones(field.size)
     for side in (entrants, rivals):
-        welcome[side & (played > _LARGEST_SHARE * played[side].mean())] = 1e-6
+        weight[side & (played > _LARGEST_SHARE * played[side].mean())] = 1e-6
     # A little chance, so that a bot's place in the list never breaks a tie.
-    welcome *= [1 + rng.random() / 1000 for _ in range(field.size)]
-    gains = gains * np.outer(welcome, welcome)
+    weight *= [1 + rng.random() / 1000 for _ in range(field.size)]
+    gains = gains * np.outer(weight, weight)
 
     allowed = np.outer(entrants, rivals) & ~np.eye(field.size, dtype=bool)
     table = list(divmod(int(np.where(allowed, gains, -1).argmax()), field.size))

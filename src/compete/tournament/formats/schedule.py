@@ -38,7 +38,7 @@ class Field:
     required: tuple[int, ...] = ()
     """Every other bot must meet these, even in a format that chooses opponents."""
     joining: int = 0
-    """The last so many bots stay out of the format, and then meet each bot that was in it."""
+    """How many bots, at the end of the field, came late. Each meets every bot that did not."""
     only_joining: bool = False
     """Whether an earlier run has played the format already."""
     rounds: int | None = None

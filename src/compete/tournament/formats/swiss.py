@@ -26,7 +26,7 @@ def swiss(field: Field) -> Schedule:
 
 
 def _default_rounds(size: int) -> int:
-    """Enough to find a winner, and two more if the field has room for them."""
+    """Give a knockout's number of rounds, and two more if the field is large enough."""
     knockout = max(1, (size - 1).bit_length())
     return max(knockout, min(knockout + 2, (size + 1) // 2))
 
@@ -113,7 +113,7 @@ def _closest_circle_round(
 def _tables(
     order: Sequence[int], met: Meetings, *, byes: Counter[int], seats: int
 ) -> list[tuple[int, ...]]:
-    """The lowest bots with the fewest byes sit out. Each table takes those it has met least."""
+    """Fill each table with bots that have met least. The lowest with the fewest byes sit out."""
     resting = sorted(order, key=lambda bot: -byes[bot])[len(order) // seats * seats :]
     waiting = [bot for bot in order if bot not in resting]
     tables = []

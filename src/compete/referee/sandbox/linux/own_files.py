@@ -16,7 +16,7 @@ _CODE = re.compile(r"(\.(py|c|cc|cpp|h|hpp|java|class|jar|rs|go|js|so|toml|md)|M
 
 @lru_cache(maxsize=1024)
 def own_files(folder: str) -> OwnFiles:
-    """The plan for a folder that never changes. Files at its top and one level down are copied."""
+    """Choose what to link and what to copy. Only files at most one level down are copied."""
     tops = os.listdir(folder)
     inside = {
         top: os.listdir(f"{folder}/{top}") for top in tops if os.path.isdir(f"{folder}/{top}")

@@ -67,9 +67,9 @@ class PortableSandbox(Sandbox):
             group = _start_program(command, cwd=scratch, env=env)
         else:
             loading = encode((preload.modules, preload.prepare)).decode()
-            host = [sys.executable, "-P", "-c", _BOOT, loading, *self._import_path()]
-            group = Group(host, cwd=scratch, env=env)
-        return SpawnedProcess(group, folder=folder, scratch=scratch, is_host=not command)
+            python = [sys.executable, "-P", "-c", _BOOT, loading, *self._import_path()]
+            group = Group(python, cwd=scratch, env=env)
+        return SpawnedProcess(group, folder=folder, scratch=scratch, is_python=not command)
 
     def build_config(self, tools: Sequence[Path], *, limits: BuildLimits) -> BuildConfig:
         return BuildConfig(
@@ -112,7 +112,7 @@ class SpawnedProcess(Process):
     seconds_to_start = 600.0  # It may have to import torch, or wait for numba to compile.
     clock_step = 0.02  # Windows counts in steps of 15.6 ms, and Linux in two of 10 ms.
 
-    def __init__(self, group: Group, *, folder: str, scratch: str, is_host: bool) -> None:
+    def __init__(self, group: Group, *, folder: str, scratch: str, is_python: bool) -> None:
         super().__init__(folder)
         self._group = group
         self._scratch = scratch
@@ -128,7 +128,7 @@ class SpawnedProcess(Process):
         self.arrival = threading.Event()
         """Set whenever `answers` grows."""
         self.cpu_time = self._read_cpu_time
-        if not is_host:
+        if not is_python:
             self._has_started.set()
             self.answers.put(b"\n")
         self._output_thread = threading.Thread(target=self._carry_output, daemon=True)
@@ -175,7 +175,7 @@ class SpawnedProcess(Process):
         self._requests.put(data)
 
     def notify(self, notice: bytes) -> None:
-        """Do nothing: a spawned host reckons its own sleep."""
+        """Do nothing: a spawned Python bot measures its own sleep."""
 
     def read_answers(self) -> bytes:
         return self.answers.get_nowait()

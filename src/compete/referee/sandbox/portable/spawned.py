@@ -28,7 +28,7 @@ def _idle_seconds() -> float:
 
 
 def main() -> None:
-    # The conversation moves to where the host expects it, out of the way of `print` and `input`.
+    # The pipes move to the numbers that `Channel` uses, out of the way of `print` and `input`.
     os.dup2(0, wire.REQUESTS, inheritable=False)
     os.dup2(1, wire.ANSWERS, inheritable=False)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -99,7 +99,7 @@ def test_neither_a_bot_nor_its_child_outlives_the_command(arena, backend, ending
 def test_a_program_that_is_gone_before_it_is_watched_has_simply_exited(tmp_path, backend):
     group = Group(["sh", "-c", "exit 3"], cwd=str(tmp_path), env=os.environ)
     group.process.wait()  # On Windows, psutil loses a process even before it is waited for.
-    process = SpawnedProcess(group, folder="", scratch=str(tmp_path), is_host=False)
+    process = SpawnedProcess(group, folder="", scratch=str(tmp_path), is_python=False)
 
     assert (process.memory(), process.end()) == (0, "exited with status 3")
     process.close()

@@ -17,7 +17,7 @@ from compete.platform.records import Fault, Limits
 from compete.platform.registry import Registry
 from compete.referee.protocols.jsonl import MOST_LISTED, JsonLines
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 
 SCRIPT = """
     import json, sys
