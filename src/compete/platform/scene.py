@@ -53,7 +53,7 @@ class Shape(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     part: tuple[int, Json] | None = None
     """For a move that is a list of choices: a click sets element `part[0]` to `part[1]`."""
     popup: bool = False
-    """It appears only when it is needed: once a click has kept one of its `moves`, as a piece's
-    destinations do, or once the elements before its `part` are set."""
+    """It is hidden until the player clicks a shape that shares one of its `moves`, as a piece's
+    destinations are. With `part=(1, "north")`, it is hidden until the player has set part 0."""
     hint: str = ""
     """What a person should do, shown while this shape is among those to click next."""
