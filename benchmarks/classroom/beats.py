@@ -10,7 +10,7 @@ from statistics import fmean, pstdev
 
 from compete.classroom.beats import BeatsTest
 from compete.platform.records import Match, Pool, Seat
-from compete.tournament.config import Scheme
+from compete.settings import Scheme
 
 POOL = Pool(game="simulated", version=0, seats=2)
 LOST, WON = (

@@ -31,7 +31,7 @@ from compete.hosting.contest import Contest
 from compete.hosting.participants import holder_of_token, invite
 from compete.platform.store import Reader, Store, Writer
 from compete.platform.store.contest import ContestStore
-from compete.tournament.config import read_config
+from compete.settings import read_settings
 
 CONFIG = 'game = "gomoku"\nbot = []\n[contest]\nladder_matches = 10_000_000\n'
 WITH_MOVES = 1000
@@ -56,9 +56,9 @@ PAGES = {
 def fill(folder: Path, *, participants: int, matches: int) -> dict[str, str]:
     """Make the contest, and give each participant's token."""
     (folder / "compete.toml").write_text(CONFIG)
-    config, rng = read_config(folder / "compete.toml"), Random(0)
-    contest = Contest(config=config, db=folder / "compete.db", bots=folder / "bots")
-    game, limits = contest.conditions.game, contest.conditions.limits
+    settings = read_settings(folder).replace(db=folder / "compete.db", bots_dir=folder / "bots")
+    contest, rng = Contest(settings), Random(0)
+    game, limits = settings.rules, settings.limits
     with contest.environment() as environment, Store(contest.db, create=True) as store:
         records, entrants = ContestStore(store), []
         tokens = dict(invite(records, [f"team{n}" for n in range(participants)], bots=()))
@@ -72,7 +72,7 @@ def fill(folder: Path, *, participants: int, matches: int) -> dict[str, str]:
         played = compete.run("gomoku", bots=["random", "random"], matches=20, jobs=1, db=sample)
         models = [compete.replay(match.id, db=sample) for match in played.matches]
         strengths = {each.name: rng.gauss(0, 1) for each in entrants}
-        run = Writer(store).start_run(contest.conditions.pool, kind="ladder")
+        run = Writer(store).start_run(settings.pool, kind="ladder")
 
         def copy(number: int) -> compete.Match:
             model, bots = rng.choice(models), rng.sample(entrants, 2)

@@ -15,7 +15,7 @@ import compete
 from compete.entrants.environment import Environment
 from compete.leaderboard.site import replay_page
 from compete.referee.verify import disagreement
-from compete.tournament.config import Settings
+from compete.settings import Settings
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
 
@@ -23,7 +23,7 @@ from compete.tournament.run import Tournament
 def try_game(name: str, environment: Environment) -> None:
     game, played = environment.registry.game(f"openspiel/{name}"), []
     settings = Settings(game=game.name, bots=["random"] * game.default_seats, matches=2)
-    with Tournament(plan_run(settings, environment), environment, jobs=1) as run:
+    with Tournament(plan_run(settings, environment), environment) as run:
         run.play(played.append)
     assert len(played) == 2, f"{len(played)} matches were played"
     for match in (compete.replay(each.id, db=environment.db) for each in played):
@@ -37,7 +37,7 @@ def main(names: list[str]) -> None:
     passed = 0
     with (
         tempfile.TemporaryDirectory() as folder,
-        Environment(bots=None, db=Path(folder, "compete.db")) as environment,
+        Environment(Settings(jobs=1), db=Path(folder, "compete.db")) as environment,
     ):
         for name in names:
             began, verdict = time.monotonic(), "plays and verifies"

@@ -10,8 +10,8 @@ from statistics import fmean
 
 from compete.entrants.environment import Environment
 from compete.leaderboard.comparison.sprt import Sprt
+from compete.settings import Settings
 from compete.tournament.compare import plan_comparison
-from compete.tournament.config import Settings
 
 BOT = r"""
 import re
@@ -33,12 +33,13 @@ class Player(Bot):
 """
 
 
-def compare(environment: Environment, *, luck: str, seed: int, most: int) -> tuple[int, str]:
+def compare(folder: Path, *, luck: str, seed: int, most: int) -> tuple[int, str]:
     bots = ["new=player:folds=true", "old=player"]
     settings = Settings(game="openspiel/leduc_poker", bots=bots, matches=most, seed=seed, luck=luck)
-    run, comparison = plan_comparison(settings, environment, test=Sprt(), jobs=1, scheduler=None)
+    environment = Environment(settings.replace(jobs=1), bots=folder)
+    run, comparison = plan_comparison(environment, test=Sprt())
     played = []
-    with run:
+    with environment, run:
         run.play(lambda match: (played.append(match.id), comparison.add(match)))
     return len(played), comparison.verdict or "undecided"
 
@@ -51,11 +52,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "player.py").write_text(BOT)
         for luck in ("shared", "fresh"):
-            with Environment(bots=Path(folder), db=None) as environment:
-                results = [
-                    compare(environment, luck=luck, seed=seed, most=arguments.matches)
-                    for seed in range(arguments.seeds)
-                ]
+            results = [
+                compare(Path(folder), luck=luck, seed=seed, most=arguments.matches)
+                for seed in range(arguments.seeds)
+            ]
             counts = sorted(count for count, _ in results)
             found = sum(verdict == "better" for _, verdict in results)
             print(

@@ -32,7 +32,7 @@ from benchmarks.measuring import (
 from compete.entrants.environment import Environment
 from compete.platform.store import Store, Writer
 from compete.platform.store.rows import EncodedMatch
-from compete.tournament.config import Settings
+from compete.settings import Settings
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
 
@@ -55,8 +55,10 @@ def run(folder: Path, *flags: object) -> Cost:
 @contextmanager
 def started_run(settings: Settings, folder: Path, **where: Any) -> Iterator[Tournament]:
     with (
-        Environment(bots=folder / "bots", db=folder / "runs.db") as environment,
-        Tournament(plan_run(settings, environment), environment, **where) as tournament,
+        Environment(
+            settings.replace(**where), bots=folder / "bots", db=folder / "runs.db"
+        ) as environment,
+        Tournament(plan_run(settings, environment), environment) as tournament,
     ):
         yield tournament
 

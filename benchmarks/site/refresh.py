@@ -20,6 +20,7 @@ from msgspec.structs import replace
 
 import compete
 from compete.platform.store import Reader, Store, Writer
+from compete.settings import Settings
 from compete.web.config import Config
 from compete.web.server import Server
 
@@ -77,7 +78,7 @@ def repeat_matches(db: Path, count: int) -> None:
 
 
 def serve(db: Path) -> None:
-    server = Server(Config(db=db), host="127.0.0.1", port=0)
+    server = Server(Config(settings=Settings(db=db)), host="127.0.0.1", port=0)
     thread = Thread(target=server.serve_forever)
     thread.start()
     paths = ["stamp", "", "", "matches?page=2000", "matches-1.html?bot=bot1&against=bot2"]

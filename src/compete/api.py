@@ -1,14 +1,14 @@
 """The Python interface, for notebooks and tests. `compete` re-exports it."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from compete.entrants.environment import Environment
-from compete.leaderboard.rows import DEFAULT_PRIOR, MeanScore, Rating, Standings
+from compete.leaderboard.rows import MeanScore, Rating, Standings
 from compete.leaderboard.standings import latest_pools, standings
 from compete.platform.errors import CompeteError
 from compete.platform.game import State
@@ -17,9 +17,12 @@ from compete.platform.registry import Registry
 from compete.platform.replay import plies
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.values import Move
-from compete.tournament.config import Settings, read_config
+from compete.settings import Settings, read_settings
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
+
+_FROM_THE_FILE = {"prior", "allow_installed_bots", "marks", "contest"}
+"""The last two say only that the folder is a class's or a contest's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,65 +48,20 @@ class Position:
     ply: int
 
 
-def run(
-    game: str,
-    *,
-    bots: Sequence[str] = (),
-    against: Sequence[str] = (),
-    matches: int | None = None,
-    seats: int | None = None,
-    options: Mapping[str, Any] | None = None,
-    move_time: str | float | None = None,
-    bank: str | float | None = None,
-    memory: str | int | None = None,
-    load_time: str | float | None = None,
-    clock: str | None = None,
-    seed: int | None = None,
-    luck: str | None = None,
-    format: str | None = None,
-    rounds: int | None = None,
-    budget: int | None = None,
-    top_up: bool = False,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    unconfined: bool = False,
-    bots_dir: str | PathLike[str] | None = "bots",
-    db: str | PathLike[str] | None = "compete.db",
-) -> RunResult:
+def run(game: str, **keywords: Any) -> RunResult:
     """Play a run, as `compete run` does, but print nothing and write no site.
 
-    Times are text such as `100ms`, or seconds; memory is text such as `512M`, or bytes. With
-    `db=None` nothing is stored. Bad input raises InputError.
+    The keywords are its flags, such as `matches=4`, `move_time="100ms"` and `bots=["random"]`.
+    The folder of bots is `bots_dir`. With `bots_dir=None` none is read, and with `db=None`
+    nothing is stored. Bad input raises InputError.
     """
-    config = read_config(Path(bots_dir or "bots").parent / "compete.toml")
-    settings = Settings(
-        game=game,
-        bots=[bots] if isinstance(bots, str) else bots,
-        against=[against] if isinstance(against, str) else against,
-        matches=matches,
-        seats=seats,
-        options=options or {},
-        move_time=move_time,
-        bank=bank,
-        memory=memory,
-        load_time=load_time,
-        clock=clock,
-        seed=seed,
-        luck=luck,
-        format=format,
-        rounds=rounds,
-        budget=budget,
-        top_up=top_up,
-        prior=config.prior,
-    )
-    with Environment(
-        bots=None if bots_dir is None else Path(bots_dir),
-        db=None if db is None else Path(db),
-        unconfined=unconfined,
-        allow_installed_bots=config.installed_bots_rule,
-    ) as environment:
+    file = read_settings(Path(keywords.get("bots_dir") or "bots").parent).given
+    taken = {name: file[name] for name in file.keys() & _FROM_THE_FILE}
+    settings = Settings(taken, game=game, **keywords)
+    drops, stores = (keywords.get(name, True) is not None for name in ("bots_dir", "db"))
+    with Environment.of(settings, drops=drops, stores=stores) as environment:
         planned = plan_run(settings, environment)
-        with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
+        with Tournament(planned, environment) as tournament:
             tournament.play()
             played = list(Reader(tournament.store).matches(MatchFilter(run=tournament.id)))
     return RunResult(id=tournament.id, matches=played, skipped=planned.skipped)
@@ -112,7 +70,7 @@ def run(
 def matches(game: str | None = None, *, db: str | PathLike[str] = "compete.db") -> list[Match]:
     """Every stored match, oldest first, without its moves."""
     with Store(Path(db)) as store:
-        return list(Reader(store).matches(MatchFilter(game=game)))
+        return list(Reader(store).matches(MatchFilter(game=Settings(game=game).game or None)))
 
 
 def replay(match_id: int, *, db: str | PathLike[str] = "compete.db") -> Match:
@@ -164,20 +122,18 @@ def ratings(
 
     `prior` defaults to the one in `compete.toml`, as it does for the commands.
     """
-    found = _latest_standings(
-        game, prior=read_config().prior if prior is None else prior, db=Path(db)
-    )
+    found = _latest_standings(read_settings().replace(game=game, prior=prior, db=db))
     return list(found.ratings) if found else []
 
 
 def scores(game: str, *, db: str | PathLike[str] = "compete.db") -> list[MeanScore]:
     """The same for a game that is ranked by points: each bot's mean, best first."""
-    found = _latest_standings(game, prior=DEFAULT_PRIOR, db=Path(db))
+    found = _latest_standings(Settings(game=game, db=db))
     return list(found.scores) if found else []
 
 
-def _latest_standings(game: str, *, prior: float, db: Path) -> Standings | None:
-    registry = Registry()
-    with Store(db) as store:
-        pools = latest_pools(Reader(store).pools(), game=game, registry=registry)
+def _latest_standings(settings: Settings) -> Standings | None:
+    registry, prior = Registry(), settings.prior
+    with Store(settings.db) as store:
+        pools = latest_pools(Reader(store).pools(), game=settings.game, registry=registry)
         return standings(store, pools[0], prior=prior, registry=registry) if pools else None

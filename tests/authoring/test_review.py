@@ -9,6 +9,7 @@ from compete.entrants.environment import Environment
 from compete.platform.records import Fault, Played
 from compete.platform.registry import Registry
 from compete.platform.store import Store
+from compete.settings import Settings
 
 BLUNDER = [(3, 3), (4, 4), (4, 3), (3, 4), (5, 3), (6, 0), (6, 3), (2, 3), (7, 3)]
 """On 9 x 9, white lets an open three stand at ply 6."""
@@ -78,7 +79,7 @@ def test_a_match_with_hidden_cards_and_a_forfeit_is_reviewed_to_its_end(arena):
     game = Registry().game("risk", {"setup": "random", "max_rounds": 3})
     match = stored(arena, random_match(game, ["ada", "bob", "cy"], fault=Fault.CRASH))
     with Environment(bots=arena.bots, db=arena.db) as environment:
-        review = review_match(match, environment, bot="general", move_time="5ms")
+        review = review_match(match, environment, bot="general", settings=Settings(move_time="5ms"))
         assert (review.problem, review.opinions[-1].ply) == ("", match.log[-1].ply)
         assert "at ply 1" in review_match(match, environment, bot="random", deadline=0).problem
 

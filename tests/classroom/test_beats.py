@@ -14,7 +14,7 @@ from results import POOL, duel
 from compete.classroom.beats import BeatsTest
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store, Writer
-from compete.tournament.config import Scheme
+from compete.settings import Scheme
 
 
 def after(scores, **scheme):

@@ -50,7 +50,7 @@ def test_workers_start_afresh_once_they_hold_too_many_earlier_versions(arena, mo
     monkeypatch.setattr(runner, "_MOST_RETIRED", 0)
     contest = configure(arena, ladder_matches=2)
     enter(arena, contest, ada=FIRST_CELL, bob=FIRST_CELL)
-    blank = Standings(pool=contest.conditions.pool, prior=2)
+    blank = Standings(pool=contest.settings.pool, prior=2)
     matches = runner.Runner(
         contest,
         own_bots=[],

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from results import POOL, by_bot, duel, rated, series, stored, table
 
+import compete
 from compete.leaderboard.imports.importing import import_results
 from compete.leaderboard.reports import standings_json
 from compete.leaderboard.rows import Score
@@ -165,7 +166,7 @@ def test_one_bot_may_hold_several_seats():
 @pytest.mark.parametrize("prior", [-1, math.nan, math.inf])
 def test_a_senseless_prior_is_refused(prior):
     with pytest.raises(InputError, match="prior must be"):
-        rated(FIELD, prior=prior)
+        compete.ratings("made-up", prior=prior)
 
 
 def test_a_damaged_match_is_named_and_not_rated():

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compete import InputError
-from compete.platform.limits import read_limits
 from compete.platform.options import options_of, read_options
 from compete.platform.text.files import decode_text
 from compete.platform.text.terminal import harmless
 from compete.platform.values import same
 from compete.plugins.gomoku import Gomoku
+from compete.settings import Settings
 
 
 class Knobs:
@@ -68,7 +68,9 @@ def test_an_option_that_is_accepted_reads_the_same_a_second_time(name, text):
 
 
 def test_limits_read_as_people_write_them():
-    limits = read_limits(Gomoku(), move_time="100 MS", bank="0", memory="1.5GiB", load_time="2m")
+    limits = Settings(move_time="100 MS", bank="0", memory="1.5GiB", load_time="2m").limits_for(
+        Gomoku
+    )
 
     assert (limits.move_time, limits.bank, limits.load_time) == (0.1, 0, 120)
     assert limits.memory == 3 << 29
@@ -77,7 +79,7 @@ def test_limits_read_as_people_write_them():
 @given(st.text("0123456789.-ms ") | st.floats())
 def test_a_move_time_is_sensible_or_refused(given):
     try:
-        assert 0.001 <= read_limits(Gomoku(), move_time=given).move_time <= 7 * 24 * 3600
+        assert 0.001 <= Settings(move_time=given).limits_for(Gomoku).move_time <= 7 * 24 * 3600
     except InputError as error:
         assert "move time" in str(error)
 

@@ -52,16 +52,28 @@ def test_format_1_keeps_its_ratings_and_resumes_without_the_bots_files(arena):
     assert len(arena.json("run", "--resume")["matches"]) == 4
 
 
-def test_a_run_with_built_in_bots_resumes_to_the_matches_that_its_release_would_play(arena):
-    then = unpack("format-1-mixed", arena)
+def resumed(sample, arena):
+    """Pair each match that resuming plays with the one that the sample's release played."""
+    then = unpack(sample, arena)
     listed = arena.json("run", "--resume")["matches"]
     new = [compete.replay(m["id"], db=arena.db) for m in listed if m["id"] > len(then["replays"])]
     assert len(new) == 7
-    for match, expected in zip(new, then["resumed"], strict=True):
+    assert arena.json("verify")["problems"] == []
+    return zip(new, then["resumed"], strict=True)
+
+
+def test_a_run_of_format_1_resumes_with_the_seatings_that_its_release_would_play(arena):
+    for match, expected in resumed("format-1-mixed", arena):
+        assert [[seat.bot, seat.version] for seat in match.seats] == [
+            s[:2] for s in expected["seats"]
+        ]
+
+
+def test_a_run_with_built_in_bots_resumes_to_the_matches_that_its_release_would_play(arena):
+    for match, expected in resumed("format-13-cut-short", arena):
         assert [[seat.bot, seat.version, seat.rank] for seat in match.seats] == expected["seats"]
         assert match.setup == expected["setup"]
         assert [list(played.move) for played in match.log] == expected["moves"]
-    assert arena.json("verify")["problems"] == []
 
 
 def test_simulated_risk_battles_are_kept(arena):

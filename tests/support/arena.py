@@ -15,7 +15,7 @@ from click.testing import CliRunner
 import compete
 from compete.cli import main
 from compete.entrants.environment import Environment
-from compete.tournament.config import Settings
+from compete.settings import Settings
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
 
@@ -55,10 +55,13 @@ class Arena:
     @contextmanager
     def tournament(self, game, *, jobs=1, plugins=(), **settings):
         """A run that is stored and ready to `play`, for games that are not installed too."""
-        with Environment(bots=self.bots, db=self.db, plugins=plugins) as environment:
-            planned = plan_run(Settings(game=game, **settings), environment)
-            with Tournament(planned, environment, jobs=jobs) as tournament:
-                yield tournament
+        places = {"bots_dir": self.bots, "db": self.db}
+        chosen = Settings(game=game, jobs=jobs, plugins=plugins, **places, **settings)
+        with (
+            Environment.of(chosen) as environment,
+            Tournament(plan_run(chosen, environment), environment) as tournament,
+        ):
+            yield tournament
 
     def start(self, *arguments, **popen):
         """Start the command line, in a process of its own."""

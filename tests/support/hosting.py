@@ -16,7 +16,7 @@ from compete.hosting import participants
 from compete.hosting.contest import Contest
 from compete.platform.store import Store
 from compete.platform.store.contest import ContestStore
-from compete.tournament.config import read_config
+from compete.settings import Scope, read_settings
 
 SMALL_GOMOKU = """
 game = "gomoku"
@@ -41,7 +41,9 @@ RAISES = FIRST_CELL.replace("return", "raise ValueError('my secret bug')  #")
 def configure(arena, top=SMALL_GOMOKU, **contest):
     keys = "".join(f"{key} = {json.dumps(value)}\n" for key, value in contest.items())
     (arena.folder / "compete.toml").write_text(f"{textwrap.dedent(top)}\n[contest]\n{keys}")
-    return Contest(config=read_config(arena.folder / "compete.toml"), db=arena.db, bots=arena.bots)
+    return Contest(
+        read_settings(arena.folder, scope=Scope.FIELD).replace(db=arena.db, bots_dir=arena.bots)
+    )
 
 
 @contextmanager
@@ -60,11 +62,11 @@ def invite(arena, *names, organiser=False):
 def enter(arena, contest, **sources):
     """Invite people and accept their bots, with no check. Gives their tokens by name."""
     tokens = dict(zip(sources, invite(arena, *sources), strict=True))
-    conditions = contest.conditions
+    settings = contest.settings
     with contest.environment() as environment, records_of(arena) as records:
         for name, source in sources.items():
             (path := arena.folder / f"{name}.py").write_text(source)
-            verdict = admit(path, environment, game=conditions.game, limits=conditions.limits)
+            verdict = admit(path, environment, game=settings.rules, limits=settings.limits)
             who = participants.holder_of_token(records, tokens[name])
             number = records.add_submission(who.id, filename=path.name, file=BytesIO(), size=0)
             records.accept(number, require(verdict), environment.snapshots, report="")

@@ -8,6 +8,7 @@ from threading import Thread
 from urllib.parse import urlsplit
 
 from compete.platform.store import Reader, Store
+from compete.settings import Settings
 from compete.web.config import Config
 from compete.web.server import Server
 
@@ -72,8 +73,8 @@ def next_with(updates, key):
 
 
 @contextmanager
-def serving(arena, **settings):
-    config = Config(bots=arena.bots, db=arena.db, **settings)
+def serving(arena, plugins=(), **choices):
+    config = Config(settings=Settings(bots_dir=arena.bots, db=arena.db, plugins=plugins), **choices)
     server = Server(config, host="127.0.0.1", port=0)
     thread = Thread(target=server.serve_forever)
     thread.start()

@@ -10,7 +10,8 @@ import numpy as np
 from compete.leaderboard.ratings.elo import ELO_PER_LOG_ODDS, fit
 from compete.leaderboard.ratings.outcomes import Outcomes
 from compete.leaderboard.ratings.points import Means
-from compete.leaderboard.rows import DEFAULT_PRIOR, BotVersion
+from compete.leaderboard.rows import BotVersion
+from compete.platform.records import DEFAULT_PRIOR
 from compete.tournament.formats import schedule_for
 from compete.tournament.formats.schedule import Field
 

@@ -10,11 +10,11 @@ from serving import SMALL, eventually, next_with, order, serving
 from small_games import game_of
 
 from compete import State, hookimpl
+from compete.entrants.environment import Environment
 from compete.platform.records import Fault
 from compete.platform.registry import Registry
 from compete.platform.store import rulings
 from compete.referee.verify import disagreement
-from compete.web.config import Config
 from compete.web.play import live
 from compete.web.play.offers import offers
 
@@ -169,7 +169,7 @@ def test_a_program_is_offered_only_for_its_game(arena):
     arena.drop("any/bot.toml", 'command = ["sh"]')
     offered = {
         game["name"]: [bot["name"] for bot in game["bots"] if bot["dropped"]]
-        for game in offers(Config(bots=arena.bots).environment())
+        for game in offers(Environment(bots=arena.bots))
     }
     assert (offered["gomoku"], offered["risk"]) == (["any", "engine", "pbrain-tiny"], ["any"])
 
@@ -178,7 +178,7 @@ def test_a_bot_is_offered_whatever_the_case_of_its_game_and_its_blank_lines(aren
     arena.drop("loud.py", b"\n" * 200_000 + b"class Loud:\n    game = 'RPSLS'\n")
     offered = [
         game["name"]
-        for game in offers(Config(bots=arena.bots).environment())
+        for game in offers(Environment(bots=arena.bots))
         if "loud" in [bot["name"] for bot in game["bots"]]
     ]
     assert offered == ["rpsls"]

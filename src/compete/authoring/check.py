@@ -1,13 +1,14 @@
 """Trying one bot from each seat, in a short run. With an environment of no `db`, none is kept."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from compete.entrants.admit import Refusal, admit, with_unique_names
 from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Entrant, Limits, Match, Seat
-from compete.tournament.config import Conditions
+from compete.settings import Settings
+from compete.tournament.executors import make_executor
 from compete.tournament.plan import Plan, PlannedRun
 from compete.tournament.run import Tournament, UnplayedError
 
@@ -29,31 +30,22 @@ class CheckedMatch:
 
 
 def check_bot(
-    entrant: Entrant,
-    environment: Environment,
-    conditions: Conditions,
-    *,
-    against: str,
-    matches: int | None = None,
+    entrant: Entrant, environment: Environment, settings: Settings, *, against: str
 ) -> list[CheckedMatch]:
     """Play the matches that `compete run --against` would play with the same seed."""
-    game, limits, seats = conditions.game, conditions.limits, conditions.pool.seats
+    game, limits, seats = settings.rules, settings.limits, settings.pool.seats
     opponent = admit(against, environment, game=game, limits=limits, seats=seats)
     if isinstance(opponent, Refusal):
         raise InputError(f"The opponent {opponent.as_error()}")
-    plan = Plan(
-        pool=conditions.pool,
-        entrants=with_unique_names([entrant, opponent.entrant]),
-        against=(1,),
-        limits=limits,
-        seed=conditions.seed,
-        matches=matches or seats,
-        format="gauntlet",
-        same_setups=True,
-    )
+    entrants = with_unique_names([entrant, opponent.entrant])
+    matches = settings.given.get("matches", seats)
+    plan = Plan.of(settings, entrants, against=(1,), matches=matches, format="gauntlet")
     last_attempts: dict[int, Match] = {}
-    planned = PlannedRun(plan=plan, game=game)
-    with Tournament(planned, environment, jobs=1) as run, suppress(UnplayedError):
+    with (
+        closing(make_executor(environment, jobs=1, scheduler=None)) as executor,
+        Tournament(PlannedRun(plan=plan, game=game), environment, executor=executor) as run,
+        suppress(UnplayedError),
+    ):
         run.play(lambda match: last_attempts.update({match.number: match}))
     checked = []
     for match in last_attempts.values():

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from compete.platform.errors import InputError
 from compete.platform.game import Game, HiddenState, State
-from compete.platform.limits import read_limits
 from compete.platform.records import Limits, Match, Played, Seat, Stage
 from compete.platform.replay import Ply, plies
 from compete.platform.values import clone
 from compete.referee.fixture import bot_seed
+from compete.settings import Settings
 
 
 class MoveRequest(NamedTuple):
@@ -46,7 +46,7 @@ class StoredPosition:
 
     @property
     def limits(self) -> Limits:
-        return self.match.limits or read_limits(self.game)
+        return self.match.limits or Settings().limits_for(self.game)
 
     def start(self) -> State:
         return self.game.start(clone(self.match.setup))

@@ -17,7 +17,6 @@ from compete.leaderboard import commentary
 from compete.leaderboard.commentary import Commentary, Remark, describe_note
 from compete.platform.errors import CompeteError, InputError, SandboxError
 from compete.platform.game import Game, State, hides_state
-from compete.platform.limits import read_limits
 from compete.platform.notes import Note
 from compete.platform.records import Limits, Match
 from compete.platform.registry import Registry
@@ -26,6 +25,7 @@ from compete.platform.values import Json, Move, clone, encode, same
 from compete.referee.fixture import Fixture
 from compete.referee.player import judge_move
 from compete.referee.seats import Seats
+from compete.settings import Settings
 
 USUAL_SECONDS = 10.0
 """Thinking time that is shared between a match's moves, unless a move time is given."""
@@ -137,7 +137,7 @@ def review_match(
     environment: Environment,
     *,
     bot: str,
-    move_time: str | None = None,
+    settings: Settings = Settings(),  # noqa: B008 (it never changes)
     deadline: float = float("inf"),
     advance: Callable[[], None] = lambda: None,
 ) -> Review:
@@ -149,7 +149,7 @@ def review_match(
         raise InputError(f"Match {match.id} has no moves to review.")
     game, size = environment.registry.game_of(match.pool), len(match.seats)
     share = max(_LEAST_MOVE_TIME, min(game.move_time, USUAL_SECONDS / len(match.log)))
-    limits = read_limits(game, move_time=move_time or share, bank=game.move_time + game.bank)
+    limits = settings.limits_for(game, move_time=share, bank=game.move_time + game.bank)
     entrant = require(admit(bot, environment, game=game, limits=limits, seats=size))
     fixture = Fixture(
         pool=match.pool, entrants=[entrant] * size, setup=match.setup, seed=0, limits=limits

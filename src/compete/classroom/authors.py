@@ -77,7 +77,7 @@ def lateness(reader: Reader, pool: Pool, authors: Sequence[Author]) -> dict[Vers
     is_late: dict[VersionKey, bool] = {}
     flagged = {each.key for each in authors if each.late}
     for run, keys in _runs_with_entrants(reader, pool):
-        noted = run.plan.get("settings", {}).get("late")
+        noted = run.plan.get("late")
         for key in keys:
             is_late.setdefault(key, key in flagged if noted is None else key[0] in noted)
     return is_late | {a.key: a.late and is_late.get(a.key, True) for a in authors}

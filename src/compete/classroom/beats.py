@@ -15,8 +15,8 @@ from compete.leaderboard.comparison.sprt import ByWins, Sprt
 from compete.platform.errors import InputError
 from compete.platform.records import Cause, Match, Pool
 from compete.platform.text.words import counted, number, percent
+from compete.settings import Scheme
 from compete.tournament.compare import sample_tables
-from compete.tournament.config import Scheme
 
 _MARGIN = 100
 """In Elo. A bot this far from the line is a clear case."""

@@ -21,8 +21,8 @@ from compete.platform.records import Cause, Entrant, Match, Pool
 from compete.platform.store import MatchFilter, Reader, Store, Writer
 from compete.platform.store.contest import ContestStore
 from compete.referee.fixture import Fixture, derive_seed
+from compete.settings import Scheme
 from compete.tournament.compare import sample_tables
-from compete.tournament.config import Scheme
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor
 from compete.tournament.fixtures import Fixtures
@@ -186,8 +186,7 @@ class BeatsRuns:
             pool=self._pool,
             entrants=[_STUDENT, _OPPONENT],
             seed=self._settings.setting("beats seed"),
-            settings={},
-            same_setups=True,
+            luck="shared" if like.pool.ranked_by == "points" else "fresh",
         )
         samples = repeat(sample_tables(self._pool))
         return Fixtures(plan, game).of(table for sample in samples for table in sample)

@@ -147,7 +147,7 @@ class Collector:
                 result = self._unpack(handin, late=late)
                 results.append(result)
                 folder = self._bots / result.record.bot
-                if any(folder.glob("[Bb]ot.toml")) or self._environment.builds.submission:
+                if any(folder.glob("[Bb]ot.toml")) or self._environment.settings.submission:
                     building.append((result, builders.submit(self._build, folder)))
                 else:
                     self._admit(result)

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from compete.classroom.authors import Author, VersionKey, find_authors, lateness, version_key
 from compete.classroom.beats_runs import BeatsRuns
 from compete.entrants.environment import Environment
-from compete.leaderboard.rows import DEFAULT_PRIOR, Standing
+from compete.leaderboard.rows import Standing
 from compete.leaderboard.standings import latest_pools, standings
 from compete.leaderboard.wording import sentence
 from compete.platform.errors import InputError, unknown
 from compete.platform.store import PoolReader, Reader, Store
 from compete.platform.store.contest import ContestStore
 from compete.platform.text.words import counted, number, place
-from compete.tournament.config import Scheme
+from compete.settings import Scheme
 from compete.tournament.plan import label_of
 
 _SURE = 0.975
@@ -99,18 +99,17 @@ class ClassMarks:
         self,
         store: Store,
         environment: Environment,
-        scheme: Scheme,
         *,
-        game: str | None = None,
         pool: int | None = None,
-        prior: float = DEFAULT_PRIOR,
         unfrozen: Collection[str] = (),
     ) -> None:
-        self.scheme, self._store, self._prior = scheme, store, prior
+        settings = environment.settings
+        self.scheme = scheme = settings.marks or Scheme()
+        self._store, self._prior = store, settings.prior
         reader, self._registry = Reader(store), environment.registry
         pools = reader.pools(rated_first=True)
         if pool is None:
-            pools = latest_pools(pools, game=game, registry=self._registry)
+            pools = latest_pools(pools, game=settings.game, registry=self._registry)
         elif pool not in (ids := [each.id for each in pools]):
             raise unknown("pool", str(pool), map(str, ids))
         if not pools:

@@ -1,63 +1,38 @@
 """What `compete run` does beside its tournament, where compete.toml has a scheme for marks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import replace
-from pathlib import Path
+from itertools import chain
 from typing import TYPE_CHECKING, Any
-
-import click
-from click.core import ParameterSource
 
 from compete.cli.output import progress_bar, say
 from compete.entrants.admit import admit, require
 from compete.entrants.environment import Environment
-from compete.platform.cores import allowed_cores
 from compete.platform.errors import CompeteError
-from compete.platform.options import show_value
 from compete.platform.records import Entrant
 from compete.platform.store import Reader, Store, Writer
 from compete.platform.text.words import as_typed, counted
-from compete.tournament.config import Scheme, Settings, read_config
+from compete.settings import CONDITIONS, Scheme, Settings
 from compete.tournament.executors import make_executor
 from compete.tournament.plan import PlannedRun, label_of
 
 if TYPE_CHECKING:
     from compete.classroom.marks import ClassMarks
 
-_REPEATED = (
-    "game",
-    "seats",
-    "matches",
-    "move_time",
-    "bank",
-    "memory",
-    "load_time",
-    "clock",
-    "luck",
-)
 
-
-def _scheme(game: str) -> Scheme | None:
-    """Give the scheme for marks, if this is the contest's game."""
-    config = read_config()
-    return config.scheme if (config.game or game).lower() == game.lower() else None
-
-
-def with_class(settings: Settings, *, bots: Path) -> Settings:
-    """Add whom the class must meet, and who is late."""
-    if (scheme := _scheme(settings.game)) is None:
-        return settings
+def late_bots(settings: Settings) -> list[str] | None:
+    """Name the class's bots that came late. None if this is no run of a class."""
+    if settings.marks_in(settings.game) is None:
+        return None
     from compete.classroom.register import read_register
 
-    late = [each.bot for each in read_register(bots).records.values() if each.late]
-    return replace(settings, required=list(scheme.beats), late=late)
+    return [each.bot for each in read_register(settings.bots_dir).records.values() if each.late]
 
 
 def admit_opponents(planned: PlannedRun, environment: Environment) -> dict[str, Entrant]:
     """Admit the bots under `beats`, so that a mistake in them shows before any match."""
     plan = planned.plan
-    if (scheme := _scheme(plan.pool.game)) is None or not scheme.beats:
+    if (scheme := environment.settings.marks_in(plan.pool.game)) is None or not scheme.beats:
         return {}
     from compete.classroom.beats import sample_size
 
@@ -73,18 +48,14 @@ def admit_opponents(planned: PlannedRun, environment: Environment) -> dict[str, 
 
 
 def play_beats(
-    planned: PlannedRun,
-    opponents: Mapping[str, Entrant],
-    environment: Environment,
-    *,
-    jobs: int | None,
-    scheduler: str | None,
+    planned: PlannedRun, opponents: Mapping[str, Entrant], environment: Environment
 ) -> None:
     """Play the tests that are missing, for each student whose current version has played."""
     from compete.classroom.authors import find_authors
     from compete.classroom.beats_runs import BeatsRuns, samples_left
 
-    plan, scheme = planned.plan, read_config().scheme or Scheme()
+    plan, settings = planned.plan, environment.settings
+    scheme = settings.marks or Scheme()
     with Store(environment.db) as store:
         pool, withdrawn = Reader(store).with_id(plan.pool), Reader(store).withdrawn()
         names = [each.name for each in opponents.values()]
@@ -100,9 +71,7 @@ def play_beats(
             return
         most = counted(scheme.beats_matches, "match")
         say(f"\n{counted(len(tests), 'test')} for `beats` to play, of up to {most}.", err=True)
-        executor = make_executor(
-            environment, jobs=jobs or len(allowed_cores()), scheduler=scheduler
-        )
+        executor = make_executor(environment, jobs=settings.jobs, scheduler=settings.scheduler)
         try:
             with closing(executor), progress_bar("beats", total=samples_left(tests)) as advance:
                 runs.play(
@@ -119,7 +88,7 @@ def play_beats(
             ) from None
 
 
-def how_to_play(marked: "ClassMarks", reader: Reader) -> str:
+def how_to_play(marked: "ClassMarks", reader: Reader, settings: Settings) -> str:
     """Say what to type to play the matches that some marks are waiting for."""
     runs = [run for run in reader.runs() if run.kind == "run"]
     runs = [run for run in runs if run.is_open] + [run for run in runs if run.finished_at]
@@ -130,25 +99,13 @@ def how_to_play(marked: "ClassMarks", reader: Reader) -> str:
     elif own and (own.is_open or not marked.lacks_matches):
         words = ["run", "--resume", *[own.id] * (own is not runs[0])]
     else:
-        words = ["run", "--top-up", *_flags_of(own.plan.get("settings", {}) if own else {})]
-    context = click.get_current_context()
-    for name, flag in (("bots_dir", "--bots"), ("db", "--db")):
-        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
-            words += flag, context.params[name]
+        # Those conditions of the last run that compete.toml does not give.
+        names = ["game", "matches", *CONDITIONS, "luck", "against"]
+        then = Settings(**own.plan["settings"] if own else {}).as_flags(names)
+        usual = [*Settings(settings.file).as_flags(names)]
+        words = ["run", "--top-up", *chain(*(each for each in then if each not in usual))]
+    words += chain(
+        *settings.as_flags(name for name in ("bots_dir", "db") if name in settings.typed)
+    )
     play = "After the deadline, play" if is_hosted else "Play"
     return f"{play} the matches that they lack with: compete {as_typed(*words)}"
-
-
-def _flags_of(settings: Mapping[str, Any]) -> Iterator[str]:
-    """Repeat those conditions of a run that compete.toml does not give."""
-    config = read_config()
-    for key in _REPEATED:
-        value, usual = show_value(settings.get(key)), show_value(getattr(config, key))
-        if settings.get(key) is not None and value != usual:
-            yield from (f"--{key.replace('_', '-')}", value)
-    for key, value in settings.get("options", {}).items():
-        if show_value(value) != show_value((config.options or {}).get(key)):
-            yield from ("--option", f"{key}={show_value(value)}")
-    if settings.get("against", []) != (config.against or []):
-        for spec in settings.get("against", []):
-            yield from ("--against", spec)

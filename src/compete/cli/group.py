@@ -16,11 +16,11 @@ import click
 
 from compete import __version__
 from compete.cli import commands
-from compete.cli.flags import defaults_for
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.registry import Registry
 from compete.platform.text.terminal import harmless
 from compete.referee.sandbox.system import set_up_output
+from compete.settings import Scope, Settings, read_settings
 
 _SECTIONS = {
     "For a bot's author": "new check play compare debug review brain submit",
@@ -73,8 +73,8 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
-        if name and command:
-            ctx.default_map = {name: defaults_for(command, rest)}
+        if name and command and name not in self._own:
+            ctx.default_map = {name: _from_file(command, read_settings(scope=Scope.FOLDER))}
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -92,6 +92,14 @@ class _Commands(click.Group):
             message, status = f"The database failed: {error}.", 1
         click.echo(f"Error: {harmless(message)}", err=True)
         raise click.exceptions.Exit(status)
+
+
+def _from_file(command: click.Command, settings: Settings) -> dict[str, Any]:
+    """Give a plugin's command the file's game and paths, as defaults for flags of those names."""
+    if isinstance(command, click.Group):
+        return {name: _from_file(each, settings) for name, each in command.commands.items()}
+    given = dict(settings.as_flags(["game", "bots_dir", "db"]))
+    return {p.name or "": given[flag] for p in command.params for flag in p.opts if flag in given}
 
 
 class _HarmlessFormatter(logging.Formatter):

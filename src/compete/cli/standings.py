@@ -1,7 +1,6 @@
 """Standings in the terminal."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import cast
 
 from compete.cli.output import print_table, say
@@ -12,24 +11,26 @@ from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import Store
 from compete.platform.text.words import counted
-from compete.tournament.config import read_config
+from compete.settings import Settings
 
 _WIDEST_CONTEST = 6
 
 
-def print_standings(store: Store, pool: Pool, *, registry: Registry | None = None) -> None:
+def print_standings(
+    store: Store, pool: Pool, *, prior: float, registry: Registry | None = None
+) -> None:
     """The ratings of a stored pool."""
     from compete.leaderboard.standings import standings
 
-    show_standings(standings(store, pool, prior=read_config().prior, registry=registry))
+    show_standings(standings(store, pool, prior=prior, registry=registry))
 
 
-def refresh_site(store: Store, registry: Registry, out: Path, *, err: bool) -> None:
+def refresh_site(store: Store, registry: Registry, settings: Settings, *, err: bool) -> None:
     """Bring the site up to date after the results have changed, and say where it is."""
     from compete.leaderboard.site import write_site
 
     try:
-        page = write_site(store, registry, out, prior=read_config().prior)
+        page = write_site(store, registry, settings.out, prior=settings.prior)
         say(f"\nLeaderboard: {page}", err=err)
     except CompeteError as error:
         raise CompeteError(

@@ -13,13 +13,11 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
-from compete.entrants.manifest import Manifest
 from compete.entrants.snapshot import VENDORED, Snapshot, take_snapshot, unpack
 from compete.platform.errors import CompeteError
 from compete.platform.store import Store
@@ -28,6 +26,8 @@ from compete.referee.in_bot.wire import BuildConfig, BuildLimits
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.interface import Sandbox
 from compete.referee.sandbox.system import build_sandbox
+from compete.settings import Settings
+from compete.settings.manifest import Manifest
 
 _TOOLS = ("make", "cmake", "ninja", "cc", "c++", "gcc", "g++", "clang", "javac", "rustc", "cargo")
 _OBJECTS = re.compile(r".*\.(o|obj|gch|pch|rlib|rmeta)|CMakeCache\.txt|CMakeFiles")
@@ -37,17 +37,6 @@ _CARGO_CACHES = ("deps", "incremental", "build")
 _ERROR = re.compile(r"(?i)\berror\b[:\[ ]|undefined reference|\*\*\* |^Cannot run ")
 _LINES_SHOWN = 30
 _SMALL_JVM = "-Xmx1g -XX:+UseSerialGC -XX:-UsePerfData"
-
-
-@dataclass(frozen=True, kw_only=True)
-class BuildSettings:
-    """What the organiser decides about builds."""
-
-    submission: Manifest | None = None
-    """Stands in for the bot.toml of a folder that has none, and no Python bot."""
-    limits: BuildLimits = field(default_factory=BuildLimits)
-    db: Path | None = None
-    """Where a command that stores nothing may find earlier builds."""
 
 
 class _Job(msgspec.Struct, kw_only=True):
@@ -60,7 +49,7 @@ class _Job(msgspec.Struct, kw_only=True):
 class Builder:
     """Builds bots and stores them in `db`, or finds them there. Threads may share one."""
 
-    def __init__(self, settings: BuildSettings, *, db: Path | None) -> None:
+    def __init__(self, settings: Settings, *, db: Path | None) -> None:
         self._settings, self._db = settings, db
         self._unstored: dict[str, Snapshot | str] = {}
 
@@ -68,6 +57,7 @@ class Builder:
         """What a source builds into. Raises LoadError, with the compiler's first errors."""
         result = self._unstored.get(source.hash)
         if result is None:
+            # A command that stores nothing may still find an earlier build.
             with Store(self._db or self._settings.db) as store:
                 if stored := find_build(store, source.hash):
                     return Snapshot(*stored)
@@ -83,7 +73,9 @@ class Builder:
 
     def _supervise(self, source: Snapshot, manifest: Manifest, sandbox: Sandbox) -> Snapshot | str:
         tools = _tools()
-        config = sandbox.build_config(tools, limits=self._settings.limits)
+        its = self._settings
+        limits = BuildLimits(seconds=its.build_time, memory=its.build_memory, disk=its.build_disk)
+        config = sandbox.build_config(tools, limits=limits)
         path = [*dict.fromkeys([*(str(tool.parent) for tool in tools), "/usr/bin", "/bin"])]
         job = _Job(source=source.archive, manifest=manifest, path=path, config=config)
         with subprocess.Popen(

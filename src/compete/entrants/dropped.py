@@ -23,7 +23,7 @@ def snapshot_source(path: Path, environment: Environment) -> Snapshot:
             folder = Path(temporary, dropped_entry(path).name)
             environment.notes[path] = unpack_handin(path, folder, programs=environment.programs)
             return snapshot_source(folder, environment)
-    submission = environment.builds.submission
+    submission = environment.settings.submission
     if submission and path.is_dir() and not holds_python_bot(path, environment.programs):
         return take_snapshot(path, manifest=submission.as_toml())
     return take_snapshot(path)

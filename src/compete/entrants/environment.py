@@ -10,7 +10,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from compete.entrants.build import Builder, BuildSettings
+from compete.entrants.build import Builder
 from compete.entrants.catalogue import Catalogue
 from compete.entrants.collected import was_collected, was_uploaded
 from compete.entrants.handins.handin import ProgramPatterns
@@ -32,6 +32,7 @@ from compete.referee.launcher import (
     unconfined_launcher,
 )
 from compete.referee.protocols.program import Program
+from compete.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -40,29 +41,22 @@ class Environment:
     """For one thread at a time. Closing it ends its bots and removes their unpacked files.
 
     With no `db`, results are kept in memory. Bots cannot read `bots`, the folder of `db`, or the
-    folders in `private`. `allow_installed_bots` says whether dropped bots may use installed ones.
-    If it is None, all may but those that were collected or uploaded.
+    folders in `private`.
     """
 
     def __init__(
         self,
+        settings: Settings = Settings(),  # noqa: B008 (it never changes)
         *,
         bots: Path | None = None,
         db: Path | None = None,
         unconfined: bool = False,
-        plugins: Iterable[object] = (),
-        builds: BuildSettings = BuildSettings(),  # noqa: B008 (it is frozen)
         private: Iterable[Path] = (),
-        allow_installed_bots: bool | None = None,
     ) -> None:
-        self.bots = bots
-        self.db = db
-        self.unconfined = unconfined
-        self.registry = Registry(plugins=plugins)
+        self.settings, self.bots, self.db, self.unconfined = settings, bots, db, unconfined
+        self.registry = Registry(plugins=settings.plugins)
         self.catalogue = Catalogue(self.registry, bots)
-        self.builds = builds
-        self.allow_installed_bots = allow_installed_bots
-        self.builder = Builder(builds, db=db)
+        self.builder = Builder(settings, db=db)
         self.snapshots: dict[str, bytes] = {}
         """The archive of each dropped bot that has been admitted, by its hash."""
         self.from_files: set[str] = set()
@@ -72,6 +66,12 @@ class Environment:
         self._private = list(private)
         self._launcher: Launcher | None = None
         self._sandbox_problem = ""
+
+    @classmethod
+    def of(cls, settings: Settings, *, drops: bool = True, stores: bool = True) -> Self:
+        """Make one with the settings' folder of bots if `drops`, and their database if `stores`."""
+        bots, db = settings.bots_dir if drops else None, settings.db if stores else None
+        return cls(settings, bots=bots, db=db, unconfined=settings.unconfined)
 
     def __enter__(self) -> Self:
         return self
@@ -100,7 +100,7 @@ class Environment:
         patterns = [
             each.executables for each in self.registry.dialects.values() if each.executables
         ]
-        submission = self.builds.submission
+        submission = self.settings.submission
         words = [*submission.build, *submission.command] if submission else []
         return ProgramPatterns(executables=patterns, words=words)
 
@@ -129,8 +129,8 @@ class Environment:
         """Mark whether a bot is barred from the installed bots. A stored one has no `path`."""
         if not entrant.source:
             return entrant
-        if self.allow_installed_bots is not None:
-            return replace(entrant, bars_installed_bots=not self.allow_installed_bots)
+        if self.settings.barred != "entries":
+            return replace(entrant, bars_installed_bots=self.settings.barred == "all")
         name = base_name(entrant.alias_of or entrant.name, entrant.version)
         bots = path.parent if path else self.bots
         is_entry = entrant.bars_installed_bots or bool(bots and was_collected(name, bots=bots))

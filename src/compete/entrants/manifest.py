@@ -6,10 +6,6 @@ import re
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any
-
-import msgspec
-from msgspec import Meta, Struct
 
 from compete.entrants.command import command_for, has_shebang, resolve_command
 from compete.entrants.handins.sources import FUNCTION_BOT, files_with_bots, read_source
@@ -18,11 +14,11 @@ from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry
 from compete.platform.registry import Registry, target_of
-from compete.platform.text.toml import convert_table, read_toml
-from compete.platform.values import encode
+from compete.platform.text.toml import read_toml
 from compete.referee.in_bot import wire
 from compete.referee.launcher import LoadError, Runnable
 from compete.referee.protocols.program import Program
+from compete.settings.manifest import Manifest, check_manifest
 
 # Libraries that are slow to import, and what to load in the template of a bot that names one.
 # Only these: a template is not confined while it imports.
@@ -38,46 +34,12 @@ _WARMED = {
 _IMPORT = re.compile(rb"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
 _MOST_SEARCHED, _LARGEST_MANIFEST = 4 << 20, 64 << 10
 
-_Word = Annotated[str, Meta(pattern="^[^\0]*$")]
-_Setting = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float | bool | str
-
-
-class Manifest(Struct, frozen=True, omit_defaults=True):
-    """The keys of `bot.toml`."""
-
-    command: Annotated[list[_Word], 'a list of words, such as ["node", "bot.js"]'] = []
-    build: Annotated[list[_Word], 'a list of words, such as ["make"]'] = []
-    script: Annotated[_Word, 'the path of a Python bot, such as "src/agent.py"'] = ""
-    game: Annotated[str, "a name in quotes"] = ""
-    protocol: Annotated[str, "a name in quotes"] = "jsonl"
-    info: Annotated[dict[str, _Setting], "a table of numbers and text, after every other key"] = {}
-
-    def as_toml(self) -> bytes:
-        """Its text, lists and numbers are written as JSON, which TOML reads alike."""
-        table = msgspec.to_builtins(self)
-        pairs = [(key, value) for key, value in table.items() if key != "info"]
-        lines = [b"%s = %s" % (key.encode(), encode(value)) for key, value in pairs]
-        lines += [b"info.%s = %s" % (encode(key), encode(each)) for key, each in self.info.items()]
-        return b"\n".join(lines) + b"\n"
-
 
 def read_manifest(file: Path) -> Manifest:
     try:
         return check_manifest(read_toml(file, limit=_LARGEST_MANIFEST))
     except InputError as error:
         raise LoadError(f"bot.toml: {error}".removesuffix(".")) from None
-
-
-def check_manifest(table: dict[str, Any]) -> Manifest:
-    """The keys of a `bot.toml`, or of the organiser's `[submission]`. Raises InputError."""
-    manifest = convert_table(table, Manifest)
-    if misplaced := sorted(manifest.info.keys() & {"command", "build", "game", "protocol"}):
-        raise InputError(f"{misplaced[0]} must come before the line [info]")
-    if manifest.script and manifest.command:
-        raise InputError("it has both a command and a script. Keep one")
-    if not (manifest.command or manifest.script):
-        raise InputError('command must be a list of words, such as ["node", "bot.js"]')
-    return manifest
 
 
 def read_bot(path: Path, registry: Registry) -> Runnable:

@@ -6,6 +6,7 @@ whatever an upload costs to read is not the server's memory or time.
 
 import logging
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -34,7 +35,6 @@ from compete.platform.store import Store
 from compete.platform.store.contest import ContestStore, Status, Submission
 from compete.platform.text import words
 from compete.referee.launcher import LoadError
-from compete.tournament.config import ConfigFile
 
 log = logging.getLogger(__name__)
 
@@ -49,9 +49,7 @@ _SECONDS_TO_TIDY = 5
 
 
 class _Job(msgspec.Struct):
-    config: ConfigFile
-    db: str
-    bots: str
+    settings: bytes
     submission: int
 
 
@@ -104,7 +102,7 @@ class Checker:
 
     def _spawn(self, submission: Submission) -> subprocess.Popen[bytes]:
         contest = self._contest
-        job = _Job(contest.config, str(contest.db), str(contest.bots), submission.id)
+        job = _Job(pickle.dumps(contest.settings), submission.id)
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
@@ -153,15 +151,13 @@ def check(contest: Contest, records: ContestStore, submission: Submission) -> No
     report: list[str] = []
     # With no `db`, so that neither its trial matches nor a rejected build are stored.
     hidden = [contest.bots, contest.db.absolute().parent]
-    with Environment(
-        builds=contest.config.builds,
-        private=hidden,
-        allow_installed_bots=bool(contest.config.allow_installed_bots),
-    ) as environment:
-        environment.require_confinement(needed_by="A check", game=contest.conditions.game)
+    with Environment(contest.settings, private=hidden) as environment:
+        environment.require_confinement(needed_by="A check", game=contest.settings.rules)
         try:
             entrant = _admit(contest, records, submission, environment, report=report)
-            trials = check_bot(entrant, environment, contest.conditions, against=f"{BUILTIN}random")
+            trials = check_bot(
+                entrant, environment, contest.settings.replace(), against=f"{BUILTIN}random"
+            )
             report += map(_describe, trials)
             _require_no_fault(trials)
             with records.store.transaction():
@@ -183,7 +179,7 @@ def _admit(
     *,
     report: list[str],
 ) -> Entrant:
-    conditions = contest.conditions
+    settings = contest.settings
     with TemporaryDirectory(prefix="compete-") as temporary:
         upload = Path(temporary, "upload", submission.filename)
         upload.parent.mkdir()
@@ -197,9 +193,9 @@ def _admit(
         verdict = admit(
             folder,
             environment,
-            game=conditions.game,
-            limits=conditions.limits,
-            seats=conditions.pool.seats,
+            game=settings.rules,
+            limits=settings.limits,
+            seats=settings.pool.seats,
         )
     if isinstance(verdict, Refusal):
         is_other_game = verdict.kind is RefusalKind.OTHER_GAME
@@ -240,7 +236,7 @@ def _main() -> None:
     job = msgspec.json.decode(line, type=_Job)
     cause = os.fdopen(os.dup(1), "w", errors="replace")
     os.dup2(2, 1)  # Rules that print must not fill the pipe.
-    contest = Contest(config=job.config, db=Path(job.db), bots=Path(job.bots))
+    contest = Contest(pickle.loads(job.settings))
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         threading.Thread(target=_stop_with_server, daemon=True).start()

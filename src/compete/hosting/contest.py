@@ -2,9 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -23,52 +21,24 @@ from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store, Writer
 from compete.platform.store.contest import ContestStore, Participant
 from compete.platform.text.words import moment
-from compete.tournament.config import (
-    Conditions,
-    ConfigFile,
-    ContestSettings,
-    Settings,
-    read_conditions,
-)
+from compete.settings import Settings
 from compete.tournament.plan import Plan
 from compete.tournament.single_match import PERSON
 
-_CONDITIONS = ("game", "seats", "move_time", "bank", "memory", "load_time", "clock")
 
-
-@dataclass(frozen=True, kw_only=True)
 class Contest:
-    config: ConfigFile
-    db: Path
-    bots: Path
+    """Its settings are of `Scope.FIELD`. So no seed is among them, to be guessed by a bot."""
 
-    @cached_property
-    def settings(self) -> ContestSettings:
-        return self.config.contest_settings
+    def __init__(self, settings: Settings) -> None:
+        # Given outright, so that the rule holds even if the file has no [contest].
+        self.settings = settings.replace(allow_installed_bots=settings.allow_installed_bots)
+        self.terms, self.db, self.bots = settings.contest, settings.db, settings.bots_dir
+        self.title = self.terms.title or f"A {settings.game} contest"
 
-    @cached_property
-    def conditions(self) -> Conditions:
-        """The file's `seed` is never used: whoever guessed it could foretell every match."""
-        if self.config.game is None:
-            raise InputError('A contest needs a compete.toml with its game, as in: game = "gomoku"')
-        given = {key: getattr(self.config, key) for key in _CONDITIONS}
-        return read_conditions(Settings(**given, options=self.config.options or {}), Registry())
-
-    @property
-    def title(self) -> str:
-        return self.settings.title or f"A {self.config.game} contest"
-
-    def plan(self, entrants: Sequence[Entrant], **keys: Any) -> Plan:
-        """A plan for these versions, on a seed that is drawn now and never used again."""
-        return Plan(
-            pool=self.conditions.pool,
-            entrants=[*map(self._with_rule, entrants)],
-            limits=self.conditions.limits,
-            seed=secrets.randbits(63),
-            settings={"luck": self.config.luck},
-            same_setups=True,
-            **keys,
-        )
+    def plan(self, entrants: Sequence[Entrant], **fields: Any) -> Plan:
+        """Plan for these versions, on a seed that is drawn now and never used again."""
+        entrants = [*map(self._with_rule, entrants)]
+        return Plan.of(self.settings, entrants, seed=secrets.randbits(63), **fields)
 
     def reserved_names(self) -> set[str]:
         """Names that no participant may have."""
@@ -81,34 +51,32 @@ class Contest:
 
     @property
     def _on_ladder(self) -> Sequence[str]:
-        return ["random"] if self.config.bot is None else self.config.bot
+        return self.settings.bots if "bots" in self.settings.given else ["random"]
 
     @property
     def _must_meet(self) -> Sequence[str]:
-        beats = self.config.scheme.beats if self.config.scheme else ()
-        return [*(self.config.against or ()), *beats]
+        beats = self.settings.marks.beats if self.settings.marks else ()
+        return [*self.settings.against, *beats]
 
     def environment(self) -> Environment:
-        return Environment(
-            bots=self.bots,
-            db=self.db,
-            builds=self.config.builds,
-            allow_installed_bots=bool(self.config.allow_installed_bots),
-        )
+        return Environment.of(self.settings)
 
     def _with_rule(self, entrant: Entrant) -> Entrant:
-        is_barred = bool(entrant.source) and not self.config.allow_installed_bots
+        is_barred = bool(entrant.source) and not self.settings.allow_installed_bots
         return replace(entrant, bars_installed_bots=is_barred)
 
     def readmit(self, entrant: Entrant, environment: Environment, store: Store) -> None:
         """Install a stored version. Raises CompeteError if it cannot play."""
         if entrant.source:
             environment.snapshots[entrant.source] = Reader(store).snapshot(entrant.source)
-        game, limits, pool = self.conditions.game, self.conditions.limits, self.conditions.pool
+        game, limits, pool = self.settings.rules, self.settings.limits, self.settings.pool
         readmit(self._with_rule(entrant), environment, game=game, limits=limits, seats=pool.seats)
 
     def claim(self) -> BaseFileLock:
         """Be this contest's only server, until the lock is released or the process ends."""
+        if not self.settings.game:
+            raise InputError('A contest needs a compete.toml with its game, as in: game = "gomoku"')
+        _ = self.settings.pool  # A mistake in the file leaves no lock file behind.
         lock = FileLock(f"{self.db.resolve()}.lock", thread_local=False)
         try:
             lock.acquire(blocking=False)
@@ -134,9 +102,9 @@ class Contest:
         Raises CompeteError if this system has no sandbox.
         """
         game, limits, seats = (
-            self.conditions.game,
-            self.conditions.limits,
-            self.conditions.pool.seats,
+            self.settings.rules,
+            self.settings.limits,
+            self.settings.pool.seats,
         )
         with self.environment() as environment:
             environment.require_confinement(needed_by="Hosting", game=game)
@@ -163,7 +131,7 @@ class Contest:
                         raise InputError(
                             f"A participant is called {name}. Enter yours as ALIAS={own.name}."
                         )
-                if not Reader(store).with_id(pool := self.conditions.pool).id:
+                if not Reader(store).with_id(pool := self.settings.pool).id:
                     Writer(store).start_run(pool, kind="ladder")  # Its pages need it to be stored.
                 Writer(store).add_entrants(found.values(), environment.snapshots)
                 Writer(store).make_current(game.name, found.values())
@@ -174,7 +142,7 @@ class Contest:
 
         One that the organiser has moved holds until the file's changes.
         """
-        common, moved = self.settings.deadline, records.setting("deadline")
+        common, moved = self.terms.deadline, records.setting("deadline")
         if moved and moved["from"] == str(common):
             common = datetime.fromisoformat(moved["to"])
         deadlines = filter(None, [common, who.deadline if who else None])
@@ -184,7 +152,7 @@ class Contest:
         with records.store.transaction():
             if any(not is_finished for _, is_finished in records.finals()):
                 raise InputError("A final is being played. Let it end, or abandon it, first.")
-            moved = {"from": str(self.settings.deadline), "to": to.astimezone(UTC).isoformat()}
+            moved = {"from": str(self.terms.deadline), "to": to.astimezone(UTC).isoformat()}
             records.set("deadline", moved)
 
     def extend(self, records: ContestStore, name: str, *, to: datetime) -> None:
@@ -206,9 +174,3 @@ class Contest:
             has_time = (e.name for e in records.participants() if not self.is_closed(records, e))
             uploads = [*records.unchecked(), *records.failed_checks()]
             return {*has_time, *(each.participant for each in uploads)}
-
-
-def check_deadline(deadline: datetime) -> datetime:
-    if not 2000 <= deadline.year <= 9000:
-        raise InputError(f"A deadline cannot be in the year {deadline.year}.")
-    return deadline

@@ -12,8 +12,8 @@ from compete.platform.records import Entrant
 from compete.platform.store import Reader, Writer
 from compete.platform.store.contest import ContestStore
 from compete.platform.text.words import moment
-from compete.tournament.config import MOST_MATCHES
-from compete.tournament.plan import PlannedRun, seeded, usual_matches
+from compete.settings.sections import MOST_MATCHES
+from compete.tournament.plan import PlannedRun, seeded
 from compete.tournament.run import Tournament
 
 
@@ -77,7 +77,7 @@ def start_final(
     opposition: Sequence[Entrant],
 ) -> int:
     """Store the final's run, which the runner then plays. In a gauntlet all meet `opposition`."""
-    conditions = contest.conditions
+    settings = contest.settings
     for name in ("matches", "rounds", "budget", "top"):
         if (count := getattr(order, name)) is not None and not 1 <= count <= MOST_MATCHES:
             raise InputError(f"The final's {name} must be from 1 to {MOST_MATCHES:,}, not {count}.")
@@ -93,7 +93,7 @@ def start_final(
         able = [each.entrant for each in records.entries() if each.entrant.name not in withdrawn]
         reasons = awaited(contest, records)
         needs_seeds = order.format == "knockout" or (order.top or len(able)) < len(able)
-        if needs_seeds and contest.settings.ladder_matches:
+        if needs_seeds and contest.terms.ladder_matches:
             reasons += _unrated(able, standings)
         if reasons and not order.go_ahead:
             raise InputError(
@@ -102,17 +102,17 @@ def start_final(
             )
         finalists = seeded(able, standings)[: order.top]
         against = opposition if order.format == "gauntlet" else ()
-        if len(finalists) < (least := 1 if against else conditions.pool.seats):
+        if len(finalists) < (least := 1 if against else settings.pool.seats):
             raise InputError(f"The final needs {least} bots, and would have {len(finalists)}.")
         plan = contest.plan(
             [*finalists, *against],
             against=tuple(range(len(finalists), len(finalists) + len(against))),
-            matches=order.matches or usual_matches(conditions.pool),
+            matches=order.matches or settings.matches,
             format=order.format,
             rounds=order.rounds,
             budget=order.budget,
         )
-        planned = PlannedRun(plan=plan, game=conditions.game)
+        planned = PlannedRun(plan=plan, game=settings.rules)
         total = Tournament(planned, contest.environment()).schedule.total  # This checks the format.
         run = Writer(records.store).start_run(
             plan.pool, kind="final", plan=plan, against=[each.name for each in against]

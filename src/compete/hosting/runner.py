@@ -64,8 +64,6 @@ class Runner:
         must_meet: Mapping[str, Entrant],
         standings: Callable[[], Standings],
         is_held_back: Callable[[], bool],
-        jobs: int,
-        scheduler: str | None,
     ) -> None:
         self.contest, self.own_bots, self.must_meet = contest, own_bots, must_meet
         self.standings, self.is_held_back = standings, is_held_back
@@ -75,7 +73,6 @@ class Runner:
         """The bots whose current version cannot be started. The log says why."""
         self.wanting = 0
         """How many bots the ladder still has matches for."""
-        self._jobs, self._scheduler = jobs, scheduler
         self._executor: Executor | None = None
 
     def run(self, stopping: Event) -> None:
@@ -97,14 +94,14 @@ class Runner:
 
     def _play(self, stopping: Event) -> None:
         with self.contest.environment() as environment, Store(self.contest.db) as store:
-            environment.require_confinement(needed_by="Hosting", game=self.contest.conditions.game)
+            environment.require_confinement(needed_by="Hosting", game=self.contest.settings.rules)
             self._executor = executor = make_executor(
                 environment,
-                jobs=self._jobs,
-                scheduler=self._scheduler,
+                jobs=environment.settings.jobs,
+                scheduler=environment.settings.scheduler,
                 inline=False,
                 # Pages and checks go first. Only the fair clock does not charge for waiting.
-                low_priority=self.contest.conditions.limits.clock == "fair",
+                low_priority=self.contest.settings.limits.clock == "fair",
             )
             with closing(executor):
                 session = _Session(self, ContestStore(store), environment, executor)
@@ -124,11 +121,11 @@ class _Session:
         self._environment, self._executor = environment, executor
         self._dispatcher = Dispatcher(executor)
         self._rng = Random()
-        conditions = self._contest.conditions
+        settings = self._contest.settings
         self._ladder = Ladder(
-            seats=conditions.pool.seats,
-            by_points=conditions.pool.ranked_by == "points",
-            base=self._contest.settings.ladder_matches,
+            seats=settings.pool.seats,
+            by_points=settings.pool.ranked_by == "points",
+            base=self._contest.terms.ladder_matches,
             must_meet={entrant.name for entrant in runner.must_meet.values()},
             rng=self._rng,
         )
@@ -180,7 +177,7 @@ class _Session:
         self._looked_at, standings = monotonic(), runner.standings()
         withdrawn = Reader(records.store).withdrawn()
         # Asked first, so that a version that is replaced meanwhile is not taken for frozen.
-        scheme = self._contest.config.scheme
+        scheme = self._contest.settings.marks
         unfrozen = self._contest.unfrozen(records) if scheme and scheme.beats else None
         entries = [*map(Entry, runner.own_bots), *records.entries()]
         entries = [each for each in entries if each.entrant.name not in withdrawn]
@@ -222,7 +219,7 @@ class _Session:
 
     def _prepare_workers(self, entrants: Sequence[Entrant]) -> None:
         """A bot that no worker of a cluster can load must not stop the rest either."""
-        pool = self._contest.conditions.pool
+        pool = self._contest.settings.pool
         try:
             self._executor.prepare(pool, entrants)
         except RefusedError:
@@ -259,7 +256,7 @@ class _Session:
         while self._waiting:
             asked = self._waiting.popleft()
             if asked.participant in places and asked.opponent in places:
-                bots = [places[asked.opponent]] * self._contest.conditions.pool.seats
+                bots = [places[asked.opponent]] * self._contest.settings.pool.seats
                 bots[self._rng.randrange(len(bots))] = places[asked.participant]
                 [fixture] = self._fixtures([Table(tuple(bots), 1)])
                 self._challenges[fixture.number] = asked.id
@@ -270,12 +267,12 @@ class _Session:
         if not tables:
             return []
         entrants = [entry.entrant for entry in self._entries]
-        plan = self._contest.plan(entrants, against=(), matches=1, format="ladder")
+        plan = self._contest.plan(entrants)
         made = [
             replace(
                 each, number=self._numbers + each.number, rotation=self._rotations + each.rotation
             )
-            for each in Fixtures(plan, self._contest.conditions.game).of(tables)
+            for each in Fixtures(plan, self._contest.settings.rules).of(tables)
         ]
         self._numbers, self._rotations = made[-1].number + 1, made[-1].rotation + 1
         return made
@@ -284,7 +281,7 @@ class _Session:
         """A challenge is marked as played in the transaction that stores its match."""
         writer = Writer(self._records.store)
         with self._records.store.transaction():
-            self._run = self._run or writer.start_run(self._contest.conditions.pool, kind="ladder")
+            self._run = self._run or writer.start_run(self._contest.settings.pool, kind="ladder")
             for match in matches:
                 if match.number in self._challenges:
                     [stored] = writer.add_matches(self._run, [replace(match, rated=False)])
@@ -303,7 +300,7 @@ class _Session:
                 raise _Interrupted
 
         Writer(self._records.store).set_owner(run, None)  # Nobody else plays a final.
-        planned = plan_resume(Reader(self._records.store).run(run), self._environment, repeated={})
+        planned = plan_resume(Reader(self._records.store).run(run), self._environment)
         with (
             suppress(_Interrupted),
             Tournament(planned, self._environment, executor=self._executor) as tournament,
@@ -321,17 +318,17 @@ class _Session:
             if records.setting("paused") or not all(done for _, done in records.finals()):
                 raise _Interrupted
 
-        contest, scheme = self._contest, self._contest.config.scheme
+        contest, scheme = self._contest, self._contest.settings.marks
         assert scheme
-        runs = BeatsRuns(self._records.store, contest.conditions.pool, scheme)
+        runs = BeatsRuns(self._records.store, contest.settings.pool, scheme)
         opponents = {spec: self._runner.must_meet[spec] for spec in scheme.beats}
-        like = contest.plan([], against=(), matches=1, format="ladder")
+        like = contest.plan([])
         with suppress(_Interrupted):
             try:
                 runs.play(
                     runs.begin(self._untested, opponents, like=like),
                     like=like,
-                    game=contest.conditions.game,
+                    game=contest.settings.rules,
                     environment=self._environment,
                     executor=self._executor,
                     on_match=go_on,

@@ -45,7 +45,7 @@ def require_quota(times: Sequence[str], *, most: int, noun: str) -> None:
 def require_may_upload(contest: Contest, records: ContestStore, who: Participant) -> None:
     _require_open(contest, records, who)
     times = records.submission_times(who.id, since=day_ago())
-    require_quota(times, most=contest.settings.submissions_per_day, noun="upload")
+    require_quota(times, most=contest.terms.submissions_per_day, noun="upload")
 
 
 def storage_left(contest: Contest, records: ContestStore, who: Participant) -> int:
@@ -53,7 +53,7 @@ def storage_left(contest: Contest, records: ContestStore, who: Participant) -> i
 
     Uploads that the server failed to check are free, up to one more `storage`.
     """
-    quota, stored = contest.settings.storage_bytes, records.stored(who.id)
+    quota, stored = contest.terms.storage, records.stored(who.id)
     return max(0, quota + who.extra_storage + min(quota, stored.server_failed) - stored.total)
 
 
@@ -74,8 +74,8 @@ def receive(
     contest: Contest, records: ContestStore, who: Participant, *, filename: str, file: IO[bytes]
 ) -> int:
     """Store an upload to be checked, and give its id once it is safely on the disk."""
-    if (size := file.seek(0, os.SEEK_END)) > contest.settings.upload_bytes:
-        raise TooLargeError(contest.settings.upload_bytes)
+    if (size := file.seek(0, os.SEEK_END)) > contest.terms.upload_size:
+        raise TooLargeError(contest.terms.upload_size)
     file.seek(0)
     with records.durable_transaction():
         require_may_upload(contest, records, who)
@@ -125,7 +125,7 @@ def challenge(
         if opponent not in bots:
             raise unknown("bot", opponent[:80], bots)
         times = records.challenge_times(who.id, since=day_ago())
-        require_quota(times, most=contest.settings.challenges_per_day, noun="challenge")
+        require_quota(times, most=contest.terms.challenges_per_day, noun="challenge")
         return records.add_challenge(who.id, opponent)
 
 

@@ -8,9 +8,6 @@ from typing import Literal, NamedTuple
 from compete.platform.records import Pool, name_without_version
 from compete.platform.store import Labels, Reader, Store
 
-DEFAULT_PRIOR = 2.0
-"""Virtual draws for each bot."""
-MOST_PRIOR = 1000
 MOST_BOTS = 5000
 """In one pool. The fit keeps several tables of bots by bots."""
 

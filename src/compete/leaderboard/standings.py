@@ -24,9 +24,7 @@ from compete.leaderboard.ratings.outcomes import (
 from compete.leaderboard.ratings.points import Means
 from compete.leaderboard.rounds import rounds_table, scores_rounds
 from compete.leaderboard.rows import (
-    DEFAULT_PRIOR,
     MOST_BOTS,
-    MOST_PRIOR,
     BotVersion,
     Cycle,
     Estimate,
@@ -37,8 +35,8 @@ from compete.leaderboard.rows import (
     label_versions,
     shared_ranks,
 )
-from compete.platform.errors import CompeteError, InputError, unknown
-from compete.platform.records import Pool
+from compete.platform.errors import CompeteError, unknown
+from compete.platform.records import DEFAULT_PRIOR, Pool
 from compete.platform.registry import Registry
 from compete.platform.store import PoolReader, Store
 
@@ -67,7 +65,6 @@ def standings(
     earlier versions still count, for up to `MOST_UNLISTED` of them.
     With `run`, only that run's matches count. None do that seated a row of `bots` in `without`.
     """
-    check_prior(prior)
     load = partial(_load, store, pool.game)
     with store.read_transaction():
         reader = PoolReader(store, pool.id, run=run, without=without)
@@ -186,11 +183,6 @@ def _gap(measured: Fit | Means, labels: Sequence[str], bot: str, other: str) -> 
     return Estimate(lead, lead - margin, lead + margin)
 
 
-def check_prior(prior: float) -> None:
-    if not 0 <= prior <= MOST_PRIOR:
-        raise InputError(f"The prior must be from 0 to {MOST_PRIOR} virtual draws, not {prior:g}.")
-
-
 def _best_first(fitted: Fit) -> Ints:
     """Order the bots by rating, the largest group first. Ties stay in order of name."""
     sizes = np.bincount(fitted.groups)[fitted.groups]
@@ -269,11 +261,11 @@ def _load(store: Store, game: str, results: Results) -> _Played:
     return list(compress(versions, ranked)), (ranked.cumsum() - 1)[bots], results
 
 
-def latest_pools(pools: Sequence[Pool], *, game: str | None, registry: Registry) -> list[Pool]:
+def latest_pools(pools: Sequence[Pool], *, game: str, registry: Registry) -> list[Pool]:
     """Take each game's first pool, or only that of `game`, which must be known."""
     latest: dict[str, Pool] = {}
     for pool in pools:
         latest.setdefault(pool.game, pool)
-    if game is not None and game not in latest and game not in registry.games:
+    if game and game not in latest and game not in registry.games:
         raise unknown("game", game, [*latest, *registry.games])
-    return [pool for pool in latest.values() if game in (None, pool.game)]
+    return [pool for pool in latest.values() if game in ("", pool.game)]

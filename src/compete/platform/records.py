@@ -37,11 +37,21 @@ class Cause(StrEnum):
     ORGANISER = "organiser"
 
 
-class Limits(Struct, frozen=True, kw_only=True):
-    """What each bot may use in a match, in seconds and bytes."""
+DEFAULT_PRIOR = 2.0
+"""Virtual draws for each bot, in its rating."""
+
+
+class TimeControl(Struct, frozen=True, kw_only=True):
+    """The terms of a bot's clock, in seconds."""
 
     move_time: float
     bank: float
+    """For the whole match, on top of the time for each move."""
+
+
+class Limits(TimeControl, frozen=True, kw_only=True):
+    """All that each bot may use in a match, in seconds and bytes."""
+
     memory: int = 512 << 20
     load_time: float = 10.0
     scratch: int = 64 << 20

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import perf_counter, thread_time
 
 from compete.platform.errors import SandboxError
-from compete.platform.records import Limits
+from compete.platform.records import Limits, TimeControl
 from compete.referee.sandbox.interface import Process
 
 BACKSTOP_FACTOR, BACKSTOP_SECONDS = 20, 10.0
@@ -13,10 +13,10 @@ BACKSTOP_FACTOR, BACKSTOP_SECONDS = 20, 10.0
 class WallClock:
     """Charges the time that passes between a request and its answer."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._move_time = limits.move_time
-        self.bank = limits.bank
-        self.allowance = limits.load_time
+    def __init__(self, control: TimeControl, *, load_time: float) -> None:
+        self._move_time = control.move_time
+        self.bank = control.bank
+        self.allowance = load_time
         self._asked_at = perf_counter()
 
     def allow(self, move_time: float) -> None:
@@ -55,8 +55,8 @@ class FairClock(WallClock):
     Waiting for a core costs nothing, so a loaded machine makes nobody forfeit.
     """
 
-    def __init__(self, limits: Limits, process: Process) -> None:
-        super().__init__(limits)
+    def __init__(self, control: TimeControl, process: Process, *, load_time: float) -> None:
+        super().__init__(control, load_time=load_time)
         self._process = process
         self._cpu_time = process.cpu_time
         self._paid = 0.0
@@ -110,4 +110,6 @@ def share_of_a_core() -> float:
 
 
 def clock_for(limits: Limits, process: Process) -> WallClock:
-    return FairClock(limits, process) if limits.clock == "fair" else WallClock(limits)
+    if limits.clock == "fair":
+        return FairClock(limits, process, load_time=limits.load_time)
+    return WallClock(limits, load_time=limits.load_time)

@@ -1,14 +1,11 @@
 """Playing two bots against each other until a sequential test has its verdict."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from compete.entrants.environment import Environment
 from compete.leaderboard.comparison.sprt import ByWins, Comparison, Sprt
 from compete.platform.errors import InputError
-from compete.platform.game import usual_seats
 from compete.platform.records import Pool
-from compete.tournament.config import Settings
 from compete.tournament.formats.schedule import Schedule, Table
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
@@ -20,30 +17,22 @@ def sample_tables(pool: Pool) -> list[Table]:
     return [rotation, *[Table((1,) * pool.seats, 1)] * (pool.ranked_by == "points")]
 
 
-def plan_comparison(
-    settings: Settings,
-    environment: Environment,
-    *,
-    test: Sprt,
-    jobs: int | None,
-    scheduler: str | None,
-) -> tuple[Tournament, Comparison]:
+def plan_comparison(environment: Environment, *, test: Sprt) -> tuple[Tournament, Comparison]:
     """A run of the new bot and the old one, which ends when the comparison is over.
 
     The caller plays it, and adds each match to the comparison.
     """
-    kind = type(environment.registry.game(settings.game, settings.options))
-    seats = settings.seats
-    if seats is None:
-        seats = 2 if 2 in kind.seats else usual_seats(kind)
-    new, old = settings.bots
+    settings = environment.settings
+    if "seats" not in settings.given and 2 in settings.rules.seats:
+        settings = settings.replace(seats=2)
+    (new, old), seats = settings.bots, settings.seats
     if seats != 2:  # The old bot fills the other seats.
-        settings = replace(settings, bots=[new], against=[old])
-    planned = plan_run(replace(settings, seats=seats), environment)
+        settings = settings.replace(bots=[new], against=[old])
+    planned = plan_run(settings, environment)
     from compete.leaderboard.comparison.by_points import ByPoints  # It brings numpy with it.
 
     by_points = planned.plan.pool.ranked_by == "points"
-    name, matches = planned.plan.entrants[0].name, settings.matches or 0
+    name, matches = planned.plan.entrants[0].name, settings.matches
     comparison = (ByPoints if by_points else ByWins)(name, test, seats=seats)
     if matches < comparison.size:
         raise InputError(f"--matches must be at least {comparison.size} here, not {matches}.")
@@ -58,7 +47,5 @@ def plan_comparison(
             yield sample * pairs
 
     schedule = Schedule(rounds(), total=matches)
-    tournament = Tournament(
-        planned, environment, jobs=jobs, scheduler=scheduler, kind="compare", schedule=schedule
-    )
+    tournament = Tournament(planned, environment, kind="compare", schedule=schedule)
     return tournament, comparison

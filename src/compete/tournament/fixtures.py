@@ -59,9 +59,7 @@ class Fixtures:
     def _setup(self, played: int) -> tuple[Json, Failure | None]:
         """Every set of bots goes through the same sequence of setups."""
         try:
-            if self._plan.same_setups:
-                return self._setups.nth(played), None
-            return self._setups.draw(self._rotations), None
+            return self._setups.nth(played), None
         except Exception as error:
             return None, rules_failed(error)
 
@@ -72,8 +70,7 @@ def _shared_luck(plan: Plan) -> int | None:
     It depends on every version in the run. So a bot that was changed after its author saw some
     replays meets other luck, even in a run with the same seed.
     """
-    usual = "shared" if plan.pool.ranked_by == "points" and plan.same_setups else "fresh"
-    if (plan.settings.get("luck") or usual) == "fresh":
+    if plan.luck == "fresh":
         return None
     return derive_seed(plan.seed, " ".join(sorted({each.version for each in plan.entrants})), 0)
 
@@ -95,7 +92,7 @@ class _Setups:
         self._draws = 0
         self._repeats_in_a_row = 0
 
-    def draw(self, number: int) -> Json:
+    def _draw(self, number: int) -> Json:
         rng = Random(derive_seed(self._seed, "setup", number))
         return clone(self._game.setup(self._seats, rng))
 
@@ -109,11 +106,11 @@ class _Setups:
                 self._digests.add(digest)
                 found.append(number)
                 self._repeats_in_a_row = 0
-        return self.draw(found[index % len(found)])
+        return self._draw(found[index % len(found)])
 
     def _digest(self, number: int) -> bytes:
         try:
-            return blake2b(msgspec.json.encode(self.draw(number)), digest_size=16).digest()
+            return blake2b(msgspec.json.encode(self._draw(number)), digest_size=16).digest()
         except Exception:  # It counts as one more setup, whose matches will be void.
             return b""
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -21,10 +22,7 @@ from compete.platform.records import Entrant, Limits, Pool, Skipped, name_withou
 from compete.platform.store import Reader, Run, Store
 from compete.platform.text.words import as_typed
 from compete.platform.values import Json, same
-from compete.tournament.config import Conditions, Settings, read_conditions
-
-ROTATIONS_BY_POINTS = 10
-"""For each table, unless a run says otherwise. One would say nothing of the luck."""
+from compete.settings import OF_A_RUN, Scheme, Settings
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -32,11 +30,12 @@ class Plan(Struct, frozen=True, kw_only=True):
 
     pool: Pool
     entrants: Sequence[Entrant]
-    against: tuple[int, ...]
+    against: tuple[int, ...] = ()
     limits: Limits
     seed: int
     matches: int
     format: str
+    luck: str
     required: tuple[int, ...] = ()
     joining: int = 0
     only_joining: bool = False
@@ -45,13 +44,20 @@ class Plan(Struct, frozen=True, kw_only=True):
     budget: int | None = None
     top_up: bool = False
     settings: Mapping[str, Json] = {}
-    """As the user gave them."""
+    """Those that the user gave."""
+    late: Sequence[str] | None = None
+    """In a class, the bots that were late when it began."""
     last_match: int = 0
     """The id of the last match stored before the run began. A format may see up to this one."""
     last_ruling: int = 0
     """The same for the organiser's rulings."""
-    same_setups: bool = False
-    """Whether every table goes through the same setups. If not, each rotation draws its own."""
+
+    @classmethod
+    def of(cls, settings: Settings, entrants: Sequence[Entrant], **fields: Any) -> "Plan":
+        """Make a plan whose fields are the settings of the same names, unless given here."""
+        names = {"pool", "limits", *OF_A_RUN}.intersection(cls.__struct_fields__) - {"against"}
+        taken = {name: getattr(settings, name) for name in names}
+        return cls(**taken | fields, entrants=entrants, settings=settings.of_run())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,75 +77,76 @@ def plan_run(
     settings: Settings,
     environment: Environment,
     *,
+    late: Sequence[str] | None = None,
     on_bot: Callable[[str, bool], None] = lambda *_: None,
 ) -> PlannedRun:
-    """Check the settings and admit the bots.
+    """Check the settings and admit the bots. For a class, `late` names those that came late.
 
-    Before each, `on_bot` gets its name, and whether it may have to be compiled first.
+    Before each bot, `on_bot` gets its name, and whether it may have to be compiled first.
     """
-    conditions = read_conditions(settings, environment.registry)
+    pool, scheme = settings.pool, settings.marks if late is not None else None
     # The sandbox starts in another process while this one imports what the store needs.
     with ThreadPoolExecutor(1) as meanwhile:
-        started = meanwhile.submit(environment.start_sandbox, conditions.game)
+        started = meanwhile.submit(environment.start_sandbox, settings.rules)
         with Store(environment.db) as store:
-            pool, last_match = Reader(store).with_id(conditions.pool), Reader(store).last_match_id()
+            pool, last_match = Reader(store).with_id(pool), Reader(store).last_match_id()
             last_ruling, withdrawn = Reader(store).last_ruling_id(), Reader(store).withdrawn()
             runs = Reader(store).runs(pool.id) if settings.top_up else []
         started.result()
-    roster = _Roster(environment, conditions, withdrawn=withdrawn, on_bot=on_bot)
+    roster = _Roster(environment, settings, withdrawn=withdrawn, on_bot=on_bot)
     against = roster.named(settings.against)
-    others = roster.named(settings.bots) if settings.bots else roster.usual(settings, against)
+    others = roster.named(settings.bots) if settings.bots else roster.usual(scheme, against)
     if settings.against and not (others and against):
         raise roster.error(f"No bot is left to {'play them' if against else 'play against'}.")
     if not settings.against and len(others) < pool.seats:
         raise roster.error(
             f"Too few bots: {settings.game} needs {pool.seats} here, and has {len(others)}."
         )
-    required = set(map(label_of, settings.required or ()))
-    joining, only_joining = _joining(others, settings, pool=pool, runs=runs)
+    required = set(map(label_of, scheme.beats if scheme else ()))
+    joining, only_joining = _joining(others, settings, late=late, opponents=required, runs=runs)
     others = [each for each in others if each not in joining]
-    name = "round-robin" if only_joining else settings.format or "round-robin"
+    name = "round-robin" if only_joining else settings.format
     if name == "knockout":
         from compete.leaderboard.standings import standings  # It brings numpy.
 
         with Store(environment.db) as store:
             table = standings(store, pool, prior=settings.prior, registry=environment.registry)
         others = seeded(others, table)
-    plan = Plan(
+    plan = Plan.of(
+        settings,
+        with_unique_names([*others, *against, *joining]),
         pool=pool,
-        entrants=with_unique_names([*others, *against, *joining]),
         against=tuple(range(len(others), len(others) + len(against))),
         required=tuple(n for n, each in enumerate(others) if each.name in required),
         joining=len(joining),
         only_joining=only_joining,
-        limits=conditions.limits,
-        seed=conditions.seed,
-        matches=settings.matches or usual_matches(pool),
         format=name,
-        rounds=settings.rounds,
-        budget=settings.budget,
-        top_up=settings.top_up,
-        settings=vars(settings),
+        late=late,
         last_match=last_match,
         last_ruling=last_ruling,
-        same_setups=True,
     )
     skipped = list(roster.skipped.values())
     links = [f"{name} is a link to {to}." for name, to in environment.catalogue.links.items()]
-    return PlannedRun(plan=plan, game=conditions.game, skipped=skipped, notes=roster.notes + links)
+    return PlannedRun(plan=plan, game=settings.rules, skipped=skipped, notes=roster.notes + links)
 
 
 def _joining(
-    entrants: Sequence[Entrant], settings: Settings, *, pool: Pool, runs: Sequence[Run]
+    entrants: Sequence[Entrant],
+    settings: Settings,
+    *,
+    late: Container[str] | None,
+    opponents: Container[str],
+    runs: Sequence[Run],
 ) -> tuple[list[Entrant], bool]:
     """Find the bots that join a class's format afterwards, and whether it is played already.
 
     Late bots join, so that they change nobody's opponents. So do the newcomers of a top-up, where
     the format cannot be topped up.
     """
-    if settings.late is None or settings.against or settings.format == "gauntlet" or pool.seats < 2:
+    pool = settings.pool
+    if late is None or settings.against or settings.format == "gauntlet" or pool.seats < 2:
         return [], False
-    core, is_played = [each for each in entrants if each.name not in settings.late], False
+    core, is_played = [each for each in entrants if each.name not in late], False
     plans = (
         msgspec.convert(run.plan, Plan) for run in runs if run.kind == "run" and run.finished_at
     )
@@ -150,10 +157,11 @@ def _joining(
         if earlier.format in ("swiss", "knockout", "ladder"):
             is_played = settings.format != "ladder" or known != entrants
         elif pool.seats > 2:  # Without a bot that has become late, the tables would be others.
-            is_played = known == core != entrants and earlier.matches >= (settings.matches or 0)
-        if is_played := is_played and settings.format in (None, earlier.format):
+            is_played = known == core != entrants and earlier.matches >= settings.given.get(
+                "matches", 0
+            )
+        if is_played := is_played and settings.given.get("format") in (None, earlier.format):
             core = known
-    opponents = set(map(label_of, settings.required or ()))
     if len(core) < pool.seats or all(each.name in opponents for each in core):
         return [], False
     return [each for each in entrants if each not in core], is_played
@@ -163,11 +171,6 @@ def label_of(text: str) -> str:
     """Give the name that the bot of this spec plays under."""
     spec = read_spec(text)
     return spec.label(spec.name)
-
-
-def usual_matches(pool: Pool) -> int:
-    """For each pairing or table."""
-    return pool.seats * (ROTATIONS_BY_POINTS if pool.ranked_by == "points" else 1)
 
 
 def seeded(entrants: Sequence[Entrant], standings: Standings) -> list[Entrant]:
@@ -181,11 +184,12 @@ def seeded(entrants: Sequence[Entrant], standings: Standings) -> list[Entrant]:
     return sorted(entrants, key=place)
 
 
-def plan_resume(run: Run, environment: Environment, *, repeated: Mapping[str, Json]) -> PlannedRun:
-    """Read a stored run's plan. Settings that the user has `repeated` must be the run's own."""
-    plan = msgspec.convert(run.plan, Plan)
-    for name, value in repeated.items():
-        if not same(value, plan.settings.get(name)):
+def plan_resume(run: Run, environment: Environment) -> PlannedRun:
+    """Read a stored run's plan. Settings that the user has typed again must be the run's own."""
+    plan, settings = msgspec.convert(run.plan, Plan), environment.settings
+    began = Settings(**plan.settings)
+    for name in settings.typed.keys() & OF_A_RUN:
+        if set(settings.as_flags([name])) != set(began.as_flags([name])):
             raise InputError(
                 f"Run {run.id} began with another setting for {name.replace('_', ' ')}. "
                 "--resume needs no settings, and keeps the run's own."
@@ -213,13 +217,13 @@ class _Roster:
     def __init__(
         self,
         environment: Environment,
-        conditions: Conditions,
+        settings: Settings,
         *,
         withdrawn: Container[str],
         on_bot: Callable[[str, bool], None],
     ) -> None:
         self._environment = environment
-        self._conditions = conditions
+        self._settings = settings
         self._withdrawn = withdrawn
         self._on_bot = on_bot
         self._kept_out: list[str] = []
@@ -232,24 +236,24 @@ class _Roster:
         for text in specs:
             if self._is_withdrawn(read_spec(text, names=catalogue.dropped)):
                 continue
-            verdict = self._admit(catalogue.find(text, game=self._conditions.game.name))
+            verdict = self._admit(catalogue.find(text, game=self._settings.rules.name))
             if isinstance(verdict, Admitted):
                 entrants.append(verdict.entrant)
             elif verdict.kind is RefusalKind.OTHER_GAME:
                 raise verdict.as_error()
         return entrants
 
-    def usual(self, settings: Settings, against: Sequence[Entrant]) -> list[Entrant]:
+    def usual(self, scheme: Scheme | None, against: Sequence[Entrant]) -> list[Entrant]:
         """Admit who plays if none is named: the dropped bots, and the game's default bots.
 
         For marks, the bots under `beats` replace the defaults, unless too few would be left.
         """
-        entrants, taken = self._dropped()
-        if not settings.against:
+        (entrants, taken), settings = self._dropped(), self._settings
+        if scheme and not settings.against:
             names = {each.name for each in entrants}
-            entrants += self.named(t for t in settings.required or () if label_of(t) not in names)
-        least = 1 if settings.against else self._conditions.pool.seats
-        if settings.required is None or len(entrants) < least:
+            entrants += self.named(t for t in scheme.beats if label_of(t) not in names)
+        least = 1 if settings.against else self._settings.pool.seats
+        if scheme is None or len(entrants) < least:
             names = {each.name for each in entrants}
             defaults = (BUILTIN * (name in taken) + name for name in self._defaults())
             entrants += self.named(name for name in defaults if name not in names)
@@ -277,11 +281,11 @@ class _Roster:
 
     def _defaults(self) -> list[str]:
         """The installed bots that play when none is named, less any that lack their extra."""
-        installed = self._environment.registry.installed_bots(self._conditions.game.name)
+        installed = self._environment.registry.installed_bots(self._settings.rules.name)
         # A game that brings no bots of its own gets every generic one.
         is_bare = all(entry.game is None for entry in installed.values())
         # But a search cannot play on views alone, and with one seat its matches are many and long.
-        game, seats = self._conditions.game, self._conditions.pool.seats
+        game, seats = self._settings.rules, self._settings.pool.seats
         no_search = is_bare and (seats == 1 or hides_state(game))
         defaults = [
             name
@@ -312,7 +316,7 @@ class _Roster:
         return False
 
     def _admit(self, candidates: list[Candidate]) -> Admitted | Refusal:
-        game, pool, limits = self._conditions.game, self._conditions.pool, self._conditions.limits
+        game, pool, limits = self._settings.rules, self._settings.pool, self._settings.limits
         spec, entry = candidates[0]
         self._on_bot(spec.name, bool(entry and entry.extra and entry.extra[0] == "numba"))
         verdict = admit(candidates, self._environment, game=game, limits=limits, seats=pool.seats)

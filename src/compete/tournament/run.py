@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Self
@@ -11,12 +11,9 @@ import psutil
 
 from compete.entrants.admit import require_libraries
 from compete.entrants.environment import Environment
-from compete.platform.cores import allowed_cores
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match, Pool, Result, name_without_version
 from compete.platform.store import Reader, Run, Store, StoredResult, Writer
-from compete.platform.values import Json
-from compete.tournament.config import check_jobs
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor
 from compete.tournament.fixtures import Fixtures
@@ -48,16 +45,12 @@ class Tournament:
         planned: PlannedRun,
         environment: Environment,
         *,
-        jobs: int | None = None,
-        scheduler: str | None = None,
         kind: str = "run",
         schedule: Schedule | None = None,
         executor: Executor | None = None,
     ) -> None:
-        check_jobs(jobs)
         self.planned, self.plan = planned, planned.plan
         self._environment = environment
-        self._jobs, self._scheduler = jobs or len(allowed_cores()), scheduler
         self._kind, self._lent = kind, executor
         self._fixtures = Fixtures(self.plan, planned.game)
         self._results: list[Result] = []
@@ -71,9 +64,10 @@ class Tournament:
             if self.planned.id is not None:
                 with Store(self._environment.db) as store:
                     self.settled = Reader(store).settled_numbers(self.planned.id)
-            jobs = max(1, min(self._jobs, self.schedule.total - len(self.settled)))
+            settings = self._environment.settings
+            jobs = max(1, min(settings.jobs, self.schedule.total - len(self.settled)))
             self.executor = self._lent or stack.enter_context(
-                closing(make_executor(self._environment, jobs=jobs, scheduler=self._scheduler))
+                closing(make_executor(self._environment, jobs=jobs, scheduler=settings.scheduler))
             )
             self.executor.prepare(self.plan.pool, self.plan.entrants)
             self.store = stack.enter_context(Store(self._environment.db, create=True))
@@ -201,9 +195,7 @@ class Tournament:
         return results
 
 
-def run_to_resume(
-    environment: Environment, *, run: int | None, repeated: Mapping[str, Json]
-) -> PlannedRun:
+def run_to_resume(environment: Environment, *, run: int | None) -> PlannedRun:
     """Plan the named run, or else the latest that was cut short and can go on.
 
     Each that is passed over gets a warning. If none was cut short, take the latest that finished.
@@ -218,7 +210,7 @@ def run_to_resume(
             problems.append(str(error))
             continue
         try:
-            planned = plan_resume(each, environment, repeated=repeated)
+            planned = plan_resume(each, environment)
             for entrant in () if each.finished_at else planned.plan.entrants:
                 require_libraries(entrant, environment, game=planned.game, pool=planned.plan.pool)
         except CompeteError as error:

@@ -1,6 +1,5 @@
 """One match outside any schedule, between bots and people, followed as it is played."""
 
-import dataclasses
 from collections.abc import Collection, Sequence
 from itertools import islice
 from random import Random
@@ -22,7 +21,7 @@ from compete.referee.fixture import Fixture, derive_seed
 from compete.referee.match import play_match
 from compete.referee.seats import Person, Watcher
 from compete.referee.verify import disagreement
-from compete.tournament.config import Settings, read_conditions
+from compete.settings import Settings
 
 PERSON = "human"
 LONGEST_NAME = 40
@@ -74,9 +73,8 @@ def play_single_match(
     A match with a `start` is never rated. It goes on with fresh chance, for the rules and
     for the bots, because the replay has shown what the stored seed gives.
     """
-    settings = dataclasses.replace(settings, seats=len(players))
-    conditions = read_conditions(settings, environment.registry)
-    game, limits, seed = conditions.game, conditions.limits, conditions.seed
+    settings = settings.replace(seats=len(players))
+    pool, game, limits, seed = settings.pool, settings.rules, settings.limits, settings.seed
     Store(environment.db).close()  # A file that is not ours is refused now, not after the match.
     entrants = []
     for seat, player in enumerate(players):
@@ -87,7 +85,7 @@ def play_single_match(
                 else Entrant(name=player.name, version="")
             )
     fixture = Fixture(
-        pool=conditions.pool,
+        pool=pool,
         entrants=with_unique_names(entrants),
         setup=clone(game.setup(len(players), Random(derive_seed(seed, "setup", 0)))),
         seed=derive_seed(seed, "match", 0),

@@ -42,14 +42,14 @@ class ServedSite:
     """Pages from the database. Ratings are kept until it changes. `folders` add templates."""
 
     def __init__(self, config: Config, *folders: Path) -> None:
-        self.registry = Registry(plugins=config.plugins)
+        self.registry = Registry(plugins=config.settings.plugins)
         self.templates = environment(*folders, Path(__file__).with_name("templates"))
         self.templates.globals.update(served=True, root="/", with_output=config.with_output)
         self.templates.globals.update(usable_bots=partial(usable_bots, registry=self.registry))
         self.pools: list[Pool] = []
         self._config = config
         self._options = SiteOptions(
-            prior=config.prior, current=config.current, with_output=config.with_output
+            prior=config.settings.prior, current=config.current, with_output=config.with_output
         )
         self._lock = RLock()
         self._store = Store(None)
@@ -144,7 +144,7 @@ class ServedSite:
 
     def stamp(self) -> str:
         """Changes when the results do. The file is opened afresh: it may be new, or replaced."""
-        with Store(self._config.db) as store:
+        with Store(self._config.settings.db) as store:
             return Reader(store).revision()
 
     @contextmanager
@@ -153,7 +153,11 @@ class ServedSite:
         with self._lock:
             if (stamp := self.stamp()) != self._stamp:
                 self._store.close()
-                self._store, self._stamp, self._summaries = Store(self._config.db), stamp, {}
+                self._store, self._stamp, self._summaries = (
+                    Store(self._config.settings.db),
+                    stamp,
+                    {},
+                )
                 self.pools = Reader(self._store).pools(rated_first=True)
             with self._store.read_transaction():
                 yield self._store

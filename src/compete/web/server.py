@@ -16,10 +16,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from compete.leaderboard.site.pages import STATIC, assets
-from compete.leaderboard.standings import check_prior
 from compete.platform.errors import CompeteError, FieldError, InputError
-from compete.platform.game import Game
-from compete.platform.limits import read_limits
 from compete.web.browsing import ServedSite
 from compete.web.config import Config
 from compete.web.guard import Guard
@@ -44,13 +41,10 @@ class Listener(uvicorn.Server):
 
 
 class Server(Listener):
-    """`compete serve`. Making one checks its settings."""
+    """`compete serve`."""
 
     def __init__(self, config: Config, *, host: str, port: int) -> None:
-        check_prior(config.prior)
         self.matches, self._site = LiveMatches(config), ServedSite(config)
-        # This only checks the flags, so any game's defaults will do.
-        read_limits(Game, **config.limits)
         playing = Playing(self.matches, self._site, config)
         routes = [*self._site.routes, *playing.routes, *playing.starting_routes]
         app = make_app(routes, site=self._site, guard=Middleware(Guard, hosts=config.hosts))

@@ -1,6 +1,5 @@
 """`compete bots`"""
 
-from pathlib import Path
 from pkgutil import resolve_name
 from textwrap import fill
 from typing import Any
@@ -17,24 +16,23 @@ from compete.platform.errors import CompeteError
 from compete.platform.hooks import BotEntry
 from compete.platform.records import Limits
 from compete.referee.in_bot.main import describe_class
+from compete.settings import Settings
 
 
 @click.command("bots")
-@click.option("--game", help="Only bots that play this game.")
-@flags.unconfined_flag
-@flags.bots_flag
+@flags.settings("game", "unconfined", "bots_dir", helps={"game": "Only bots that play this game."})
 @flags.json_flag
-def command(*, game: str | None, unconfined: bool, bots_dir: Path, as_json: bool) -> None:
+def command(*, settings: Settings, as_json: bool) -> None:
     """List the dropped and the installed bots, with their options and anything missing."""
-    flags.require_named_folder(bots_dir)
-    with flags.environment(bots=bots_dir, unconfined=unconfined) as environment:
+    flags.require_named_folder(settings.bots_dir)
+    with Environment.of(settings, stores=False) as environment:
         registry = environment.registry
-        game = None if game is None else registry.game_name(game)
+        game = settings.game and registry.game_name(settings.game)
         installed = registry.installed_bots(game).values() if game else registry.bots
         entries = [entry for entry in registry.bots if entry.path]
         entries += sorted((e for e in installed if not e.path), key=lambda e: e.game or "")
         bots = [_describe(entry, environment) for entry in entries]
-    bots = [bot for bot in bots if game is None or bot["game"] in (None, game)]
+    bots = [bot for bot in bots if not game or bot["game"] in (None, game)]
     if as_json:
         print_json({"bots": bots, "problems": registry.problems})
         return

@@ -2,53 +2,62 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from textwrap import indent
-from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from compete.authoring.check import CheckedMatch, check_bot
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, say
 from compete.entrants.admit import Admitted, RefusalKind, admit
+from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry
-from compete.platform.limits import read_limits
 from compete.platform.records import Fault, Limits, Stage
 from compete.platform.text.words import as_typed, show_bytes, show_seconds
 from compete.platform.values import Json
-from compete.tournament.config import Conditions, Settings, read_conditions
+from compete.settings import LIMITS, Scope, Settings
 
 _FAULTS_SHOWN = 3
 
 
 @click.command("check")
 @click.argument("file")
-@click.option("--game", help="The game to play. [default: the one that the bot names]")
+@flags.settings(
+    "game",
+    "matches",
+    "seats",
+    "options",
+    *LIMITS,
+    "seed",
+    "unconfined",
+    "bots_dir",
+    scope=Scope.MATCH,
+    defaults={"seed": 1},
+    helps={
+        "game": "The game to play. [default: the one that the bot names]",
+        "matches": "Matches to play. [default: one a seat]",
+        "seed": "Another gives other matches. [default: 1]",
+    },
+)
 @click.option(
     "--against", default="builtin/random", show_default=True, metavar="SPEC", help="The opponent."
 )
-@click.option("--matches", type=int, help="Matches to play. [default: one a seat]")
-@click.option("--seats", type=int, help="Seats at the table. [default: the game's]")
-@flags.option_flag
-@flags.limit_flags
-@click.option("--seed", type=int, default=1, show_default=True, help="Another gives other matches.")
-@flags.unconfined_flag
-@flags.bots_flag
 @flags.json_flag
 def command(
-    *, file: str, against: str, unconfined: bool, bots_dir: Path, as_json: bool, **settings: Any
+    *,
+    settings: Settings,
+    file: str,
+    against: str,
+    as_json: bool,
 ) -> None:
     """Try a bot from each seat in the sandbox, and report its faults, time and memory.
 
     FILE is a bot's file or folder, or a dropped bot's name, with any options: bots/ada.py:depth=3.
     Nothing is stored. The exit status is 0 for a sound bot, 1 if it faults or does not load.
     """
-    context = click.get_current_context()
-    with flags.environment(bots=bots_dir, unconfined=unconfined) as environment:
+    with Environment.of(settings, stores=False) as environment:
         candidate = environment.catalogue.find_file(file)
         entry = candidate.entry
         assert entry
@@ -59,39 +68,20 @@ def command(
                 return verdict
             if verdict.kind is RefusalKind.OTHER_GAME:
                 raise verdict.as_error()
-            _report_refusal(entry, verdict.reason, game=settings["game"], as_json=as_json)
+            _report_refusal(entry, verdict.reason, game=settings.game or None, as_json=as_json)
             raise click.exceptions.Exit(1)
 
-        if context.get_parameter_source("game") is not ParameterSource.COMMANDLINE:
-            loading = {key: settings[key] for key in ("memory", "load_time", "clock")}
-            own = admit_or_exit(None, read_limits(Game, **loading)).description.game
-            settings |= _in_own_game(own, settings)
-        if settings["game"] is None:
+        if "game" not in settings.typed:
+            own = admit_or_exit(None, settings.limits_for(Game)).description.game
+            settings = settings.replace(game=own)
+        if not settings.game:
             games = ", ".join(environment.registry.games)
             raise InputError(f"{entry.name} names no game. Choose one with --game: {games}.")
-        conditions = read_conditions(Settings(**settings), environment.registry)
-        admitted = admit_or_exit(conditions.game, conditions.limits, conditions.pool.seats)
-        checks = check_bot(
-            admitted.entrant, environment, conditions, against=against, matches=settings["matches"]
-        )
-    rerun = ["--game", conditions.game.name, "--bot", file, "--against", against]
-    _report(entry, checks, conditions, rerun=rerun, notes=admitted.notes, as_json=as_json)
-    context.exit(int(any(check.result.fault for check in checks)))
-
-
-def _in_own_game(game: str | None, settings: dict[str, Any]) -> dict[str, Any]:
-    """The bot's game replaces compete.toml's, and with it what the file set for that one."""
-    if game is None or settings["game"] in (None, game):
-        return {"game": game or settings["game"]}
-    context = click.get_current_context()
-    from_file = (context.default_map or {}).get("options", ())
-    options = settings["options"].items()
-    is_typed = context.get_parameter_source("seats") is ParameterSource.COMMANDLINE
-    return {
-        "game": game,
-        "options": {key: value for key, value in options if f"{key}={value}" not in from_file},
-        "seats": settings["seats"] if is_typed else None,
-    }
+        admitted = admit_or_exit(settings.rules, settings.limits, settings.pool.seats)
+        checks = check_bot(admitted.entrant, environment, settings, against=against)
+    rerun = ["--game", settings.rules.name, "--bot", file, "--against", against]
+    _report(entry, checks, settings, rerun=rerun, notes=admitted.notes, as_json=as_json)
+    raise click.exceptions.Exit(int(any(check.result.fault for check in checks)))
 
 
 def _report_refusal(entry: BotEntry, reason: str, *, game: str | None, as_json: bool) -> None:
@@ -109,14 +99,14 @@ def _report_refusal(entry: BotEntry, reason: str, *, game: str | None, as_json: 
 def _report(
     entry: BotEntry,
     checks: Sequence[CheckedMatch],
-    conditions: Conditions,
+    settings: Settings,
     *,
     rerun: Sequence[str],
     notes: Sequence[str],
     as_json: bool,
 ) -> None:
     """`rerun` has the flags with which `compete run` seats the same bots."""
-    game, limits = conditions.game.name, conditions.limits
+    game, limits = settings.rules.name, settings.limits
     if as_json:
         print_json(_document(entry, checks, game=game, limits=limits) | {"notes": notes})
         return
@@ -138,7 +128,7 @@ def _report(
     _print_faults(faulted)
     say(f"\n{first.result.bot} forfeited {len(faulted)} of {len(checks)}.")
     say("To store these matches and look into them, add any other flags that you gave to:")
-    say(f"  compete run {as_typed(*rerun)} --seed {conditions.seed}")
+    say(f"  compete run {as_typed(*rerun)} --seed {settings.seed}")
 
 
 def _print_faults(faulted: Sequence[CheckedMatch]) -> None:

@@ -14,9 +14,10 @@ from compete.classroom.register import Register
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, progress_bar, say
 from compete.entrants.collected import register_path
+from compete.entrants.environment import Environment
 from compete.leaderboard.wording import sentence
 from compete.platform.game import Game
-from compete.platform.limits import read_limits
+from compete.settings import LIMITS, Scope, Settings
 
 
 @click.command("collect")
@@ -36,24 +37,24 @@ from compete.platform.limits import read_limits
 )
 @click.option("--late", is_flag=True, help="What is new or changed in these files is late.")
 @click.option("--anonymous", is_flag=True, help="Give the bots pseudonyms, now and from now on.")
-@click.option("--game", help="The game that the bots must play. [default: any]")
-@flags.option_flag
-@flags.limit_flags
-@flags.bots_flag
-@flags.db_flag
+@flags.settings(
+    "game",
+    "options",
+    *LIMITS,
+    "bots_dir",
+    "db",
+    scope=Scope.MATCH,
+    helps={"game": "The game that the bots must play. [default: any]"},
+)
 @flags.json_flag
 def command(
     *,
+    settings: Settings,
     files: tuple[Path, ...],
     system: str | None,
     late: bool,
     anonymous: bool,
-    game: str | None,
-    options: dict[str, str],
-    bots_dir: Path,
-    db: Path,
     as_json: bool,
-    **limits: Any,
 ) -> None:
     """Unpack a class's hand-ins into bots/, build them, and try each in the sandbox.
 
@@ -61,21 +62,26 @@ def command(
     The exit status is 0 even if some hand-ins fail.
     """
     with (
-        flags.environment(bots=bots_dir, db=db) as environment,
-        open_downloads(files, bots=bots_dir, system=System(system) if system else None) as download,
+        Environment.of(settings) as environment,
+        open_downloads(
+            files, bots=settings.bots_dir, system=System(system) if system else None
+        ) as download,
     ):
-        rules = environment.registry.game(game, options) if game else None
+        rules = settings.rules if settings.game else None
         collector = Collector(
             environment,
             game=rules,
-            limits=read_limits(rules or Game, **limits),
+            limits=settings.limits_for(rules or Game),
             anonymous=anonymous,
         )
         with progress_bar("hand-ins", total=len(download.handins)) as advance:
             results = collector.collect(download.handins, late=late, advance=advance)
     anonymous = collector.register.anonymous
-    if collector.renamed and db.exists():
-        say(f"Matches already in {db} keep the real names. Publish from a new --db.", err=True)
+    if collector.renamed and settings.db.exists():
+        say(
+            f"Matches already in {settings.db} keep the real names. Publish from a new --db.",
+            err=True,
+        )
     if download.strays:
         strays = len(download.strays) if anonymous else ", ".join(download.strays[:20])
         say(f"Files left out, as they are nobody's hand-in: {strays}.", err=True)
@@ -93,7 +99,8 @@ def command(
         say(f"Libraries that are not installed, with how many bots stopped at each: {libraries}.")
         say("Install those that you trust and collect again. A name may be a forgotten helper.")
     if anonymous:
-        say(f"The real names are in {register_path(bots_dir).name}. Keep it, and keep it private.")
+        register = register_path(settings.bots_dir).name
+        say(f"The real names are in {register}. Keep it, and keep it private.")
 
 
 def _row(result: Collected, register: Register) -> dict[str, Any]:

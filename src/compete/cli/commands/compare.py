@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -15,62 +14,59 @@ from rich.text import Text
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
+from compete.entrants.environment import Environment
 from compete.leaderboard.comparison.sprt import ByWins, Comparison, Sprt
 from compete.leaderboard.wording import about_repeats, within_interval
 from compete.platform.errors import CompeteError
 from compete.platform.records import Match
 from compete.platform.text.words import counted
+from compete.settings import LIMITS, Scope, Settings
 from compete.tournament.compare import plan_comparison
-from compete.tournament.config import Settings
 from compete.tournament.run import Tournament
 
 
 @click.command("compare", context_settings={"show_default": True})
 @click.argument("new")
 @click.argument("old")
-@click.option("--game", required=True, help="The game to play. See `compete games`.")
-@click.option("--matches", type=int, default=2000, help="Give up undecided after this many.")
+@flags.settings(
+    "game",
+    "matches",
+    "seats",
+    "options",
+    *LIMITS,
+    "seed",
+    "luck",
+    "jobs",
+    "scheduler",
+    "unconfined",
+    "bots_dir",
+    "db",
+    scope=Scope.MATCH,
+    defaults={"matches": 2000},
+    helps={
+        "matches": "Give up undecided after this many. [default: 2000]",
+        "seats": "OLD fills all but one. [default: 2, if the game allows]",
+    },
+)
 @click.option("--elo0", type=float, default=Sprt.elo0, help="A gain that is not better.")
 @click.option("--elo1", type=float, default=Sprt.elo1, help="A gain that must not be missed.")
 @click.option("--alpha", type=float, default=Sprt.alpha, help="The chance of 'better' at --elo0.")
 @click.option("--beta", type=float, default=Sprt.beta, help="The chance of 'not better' at --elo1.")
-@click.option("--seats", type=int, help="OLD fills all but one. [default: 2, if the game allows]")
-@flags.option_flag
-@flags.limit_flags
-@flags.seed_flag
-@flags.luck_flag
-@flags.jobs_flag
-@flags.scheduler_flag
-@flags.unconfined_flag
-@flags.bots_flag
-@flags.db_flag
 @flags.json_flag
 def command(
     *,
+    settings: Settings,
     new: str,
     old: str,
-    matches: int,
-    jobs: int | None,
-    scheduler: str | None,
-    unconfined: bool,
-    bots_dir: Path,
-    db: Path,
     as_json: bool,
-    **settings: Any,
+    **hypotheses: float,
 ) -> None:
     """Is NEW better than OLD? Play until it is known.
 
     Each is a bot as `run --bot` takes it, such as ada, ada@1f2e3d4c or alphabeta:depth=4.
     """
-    test = Sprt(**{key: settings.pop(key) for key in ("elo0", "elo1", "alpha", "beta")})
-    with flags.environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
-        tournament, comparison = plan_comparison(
-            Settings(bots=[new, old], matches=matches, **settings),
-            environment,
-            test=test,
-            jobs=jobs,
-            scheduler=scheduler,
-        )
+    with Environment.of(settings.replace(bots=[new, old])) as environment:
+        tournament, comparison = plan_comparison(environment, test=Sprt(**hypotheses))
         with tournament:
             _play(tournament, comparison)
     new, old = (entrant.name for entrant in tournament.plan.entrants)

@@ -13,12 +13,14 @@ from compete.authoring.in_process import diverted
 from compete.authoring.position import StoredPosition
 from compete.cli import flags
 from compete.cli.output import print_json, say
+from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.game import State
 from compete.platform.records import Fault
 from compete.platform.text.terminal import harmless
 from compete.platform.text.words import show_seconds
 from compete.platform.values import Json, same
+from compete.settings import Settings
 
 _PLIES_LISTED = 5
 
@@ -38,19 +40,17 @@ _PLIES_LISTED = 5
     help="Leave out the earlier calls of choose. Quicker, but the bot may then choose otherwise.",
 )
 @click.option("--pdb", "post_mortem", is_flag=True, help="Open pdb where the bot raises.")
-@flags.bots_flag
-@flags.db_flag
+@flags.settings("bots_dir", "db")
 @flags.json_flag
 def command(
     *,
+    settings: Settings,
     match_id: int,
     file: str | None,
     ply: int | None,
     seat: str | None,
     skip_earlier: bool,
     post_mortem: bool,
-    bots_dir: Path,
-    db: Path,
     as_json: bool,
 ) -> None:
     """Put a bot, as it is now, in one position of a stored match, and show what it chooses.
@@ -59,7 +59,7 @@ def command(
     bot's file or folder. With no FILE, you are asked before the seat's own file is run.
     """
     orders_sets_alike = _restart_with_bots_hash_seed()
-    environment = flags.environment(bots=bots_dir, db=db)
+    environment = Environment.of(settings)
     named = None if file is None else environment.catalogue.find_file(file)
     debugger = Debugger(environment, match_id=match_id, ply=ply, seat=seat, named=named)
     entry = debugger.entry

@@ -12,6 +12,7 @@ from compete.platform.registry import Registry
 from compete.platform.replay import for_author, replay_json
 from compete.platform.store import Reader, Store
 from compete.platform.values import clone
+from compete.settings import Settings
 
 
 @click.command("export")
@@ -24,14 +25,21 @@ from compete.platform.values import clone
     help="Where to write, or - for stdout. [default: stdout; for ferit, all_moves.txt as well]",
 )
 @click.option("--for", "owner", metavar="BOT", help="Leave out what every other bot wrote.")
-@flags.db_flag
-def command(*, match_id: int, form: str, output: str | None, owner: str | None, db: Path) -> None:
+@flags.settings("db")
+def command(
+    *,
+    settings: Settings,
+    match_id: int,
+    form: str,
+    output: str | None,
+    owner: str | None,
+) -> None:
     """Write one match as JSON, or in a game's own file format."""
 
     formats = Registry().formats
     if form != "json" and form not in formats:
         raise unknown("format", form, ["json", *formats])
-    with Store(db) as store:
+    with Store(settings.db) as store:
         match = Reader(store).match(match_id)
     if owner is not None:
         match = for_author(match, owner)
@@ -42,7 +50,7 @@ def command(*, match_id: int, form: str, output: str | None, owner: str | None, 
     else:
         raise InputError(f"{form} is for {formats[form].game}; match {match_id} is {match.game}.")
     if output != "-" and (path := output or customary):
-        if Path(path).exists() and Path(path).samefile(db):
+        if Path(path).exists() and Path(path).samefile(settings.db):
             raise InputError(f"{path} is the database. Choose another --output.")
         Path(path).write_bytes(text.encode())
         say(f"Wrote {path}", err=True)

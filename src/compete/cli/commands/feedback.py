@@ -7,10 +7,11 @@ import click
 from compete.classroom.downloads import System
 from compete.cli import flags
 from compete.cli.output import progress_bar, say
+from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store
 from compete.platform.text.words import counted
-from compete.tournament.config import Scheme, read_config
+from compete.settings import Settings
 
 
 @click.command("feedback")
@@ -28,18 +29,14 @@ from compete.tournament.config import Scheme, read_config
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the zip that Moodle takes for feedback files.",
 )
-@click.option("--game", help="[default: the game last played]")
+@flags.settings("game", "bots_dir", "db", helps={"game": "[default: the game last played]"})
 @flags.pool_flag
-@flags.bots_flag
-@flags.db_flag
 def command(
     *,
+    settings: Settings,
     folder: Path,
     archive: Path | None,
-    game: str | None,
     pool_id: int | None,
-    bots_dir: Path,
-    db: Path,
 ) -> None:
     """Write a private page for each student: mark, place, faults, and losses to step through."""
     from compete.classroom.feedback import FeedbackPages, page_path, write_moodle_zip
@@ -48,25 +45,15 @@ def command(
     from compete.leaderboard.site.replays import rules_of
     from compete.platform.store.contest import ContestStore
 
-    config = read_config()
-    if folder.resolve().is_relative_to(Path(config.out or "site").resolve()):
+    if folder.resolve().is_relative_to(settings.out.resolve()):
         raise InputError(f"Feedback is private, and {folder} is in the site. Choose another --out.")
     with (
-        flags.environment(bots=bots_dir, db=db) as environment,
-        Store(db) as store,
+        Environment.of(settings) as environment,
+        Store(settings.db) as store,
         store.read_transaction(),
     ):
-        scheme = config.scheme or Scheme()
-        unfrozen = Contest(config=config, db=db, bots=bots_dir).unfrozen(ContestStore(store))
-        marked = ClassMarks(
-            store,
-            environment,
-            scheme,
-            game=game,
-            pool=pool_id,
-            prior=config.prior,
-            unfrozen=unfrozen,
-        )
+        unfrozen = Contest(settings).unfrozen(ContestStore(store))
+        marked = ClassMarks(store, environment, pool=pool_id, unfrozen=unfrozen)
         from_moodle = any(mark.author.student.system is System.MOODLE for mark in marked.marks)
         if archive and not from_moodle:
             raise InputError("--zip is for hand-ins that were collected from Moodle's download.")

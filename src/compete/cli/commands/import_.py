@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from compete.cli.flags import db_flag, encoding_flag, json_flag
+from compete.cli import flags
 from compete.cli.matches import print_matches_json
 from compete.cli.output import say
 from compete.platform.errors import InputError
@@ -15,6 +15,7 @@ from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.text.files import read_text
 from compete.platform.text.words import counted
+from compete.settings import Settings
 
 if TYPE_CHECKING:
     from compete.leaderboard.imports.results_file import ResultRow
@@ -37,17 +38,17 @@ _LARGEST_FILE = 512 << 20
     metavar="NAME",
     help="Give it for each side's name, then for the result or for each side's score.",
 )
-@encoding_flag
-@db_flag
-@json_flag
+@flags.encoding_flag
+@flags.settings("db")
+@flags.json_flag
 def command(
     *,
+    settings: Settings,
     files: Sequence[Path],
     game: str | None,
     again: bool,
     columns: Sequence[str],
     encoding: str | None,
-    db: Path,
     as_json: bool,
 ) -> None:
     """Rate results from elsewhere.
@@ -63,12 +64,13 @@ def command(
     if len(columns) not in (0, 3, 4) or len(set(columns)) < len(columns):
         raise InputError("Give --column for each side's name, then for the result or each score.")
     registry = Registry()
+    game = Settings(game=game).game or None  # The game in compete.toml is no label for these.
     contents = [
         _read(path, game=game, registry=registry, columns=columns, encoding=encoding)
         for path in files
     ]
     runs = []
-    with Store(db, create=True) as store:
+    with Store(settings.db, create=True) as store:
         with store.transaction():
             for path, content in zip(files, contents, strict=True):
                 name = path.name.encode(errors="replace").decode()
@@ -90,7 +92,7 @@ def command(
             matches = (m for run in runs if run for m in reader.matches(MatchFilter(run=run)))
             print_matches_json(matches)
         else:
-            _print_standings(store, runs)
+            _print_standings(store, runs, prior=settings.prior)
 
 
 def _read(
@@ -115,7 +117,7 @@ def _read(
     return read_results_file(text, source=str(path), columns=columns)
 
 
-def _print_standings(store: Store, runs: Sequence[int | None]) -> None:
+def _print_standings(store: Store, runs: Sequence[int | None], *, prior: float) -> None:
     from compete.cli.standings import print_standings
 
     reader = Reader(store)
@@ -123,4 +125,4 @@ def _print_standings(store: Store, runs: Sequence[int | None]) -> None:
     for pool in reader.pools():
         if pool.id in changed:
             say()
-            print_standings(store, pool)
+            print_standings(store, pool, prior=prior)

@@ -1,6 +1,5 @@
 """`compete invite`"""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -9,7 +8,7 @@ from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
 from compete.platform.store import Store
-from compete.tournament.config import read_config
+from compete.settings import ContestSettings, Scope, Settings
 
 
 @click.command("invite")
@@ -29,11 +28,11 @@ from compete.tournament.config import read_config
     "--deadline", metavar="TIME", help="Their own, such as 2027-03-08T12:00Z. Their links stay."
 )
 @click.option("--url", metavar="PUBLIC", help="For the links. [default: where it was last hosted]")
-@flags.bots_flag
-@flags.db_flag
+@flags.settings("bots_dir", "db", scope=Scope.FIELD)
 @flags.json_flag
 def command(
     *,
+    settings: Settings,
     names: tuple[str, ...],
     roster: Path | None,
     column: str | None,
@@ -42,8 +41,6 @@ def command(
     replace: bool,
     deadline: str | None,
     url: str | None,
-    bots_dir: Path,
-    db: Path,
     as_json: bool,
 ) -> None:
     """Give people their personal links to the hosted contest.
@@ -59,15 +56,19 @@ def command(
     from compete.platform.text.words import moment
 
     url = url and read_url(url)
-    until = None if deadline is None else _read_deadline(deadline)
+    until = (
+        None
+        if deadline is None
+        else ContestSettings.declared["deadline"].read(deadline, spelled="--deadline")
+    )
     listed = read_roster(roster, column=column, encoding=encoding) if roster else ()
     wanted = [*map(read_name, names), *listed]
     if not (wanted or organiser):
         raise InputError("Name somebody to invite, or give a file of names with --roster.")
     wanted = list(dict.fromkeys(wanted or ["organiser"]))
-    contest = Contest(config=read_config(), db=db, bots=bots_dir)
+    contest = Contest(settings)
     reserved = contest.reserved_names()
-    with Store(db, create=True) as store:
+    with Store(settings.db, create=True) as store:
         records = ContestStore(store)
         with records.durable_transaction():
             known = {each.name for each in records.participants()}
@@ -97,18 +98,3 @@ def command(
         say(f"The earlier links of these no longer work: {', '.join(replaced)}.", err=True)
     if invited:
         say("Links are shown only now. Whoever has one can act as that participant.", err=True)
-
-
-def _read_deadline(text: str) -> datetime:
-    from compete.hosting.contest import check_deadline
-
-    try:
-        deadline = datetime.fromisoformat(text.strip())
-    except ValueError:
-        deadline = None
-    if deadline is None or deadline.tzinfo is None:
-        raise InputError(
-            "--deadline needs a date and time with its zone, such as 2027-03-08T12:00Z or "
-            f"2027-03-08T13:00+01:00, not {text[:40]!r}."
-        )
-    return check_deadline(deadline).astimezone(UTC)

@@ -3,63 +3,62 @@
 import sys
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import click
 
-from compete.cli.flags import db_flag, json_flag, out_flag, pool_flag, prior_flag
+from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store
+from compete.settings import Settings
 
 
 @click.command("leaderboard")
-@click.option("--game", help="Only this game. [default: each; with --json or --csv, the last]")
-@pool_flag
-@prior_flag
+@flags.settings(
+    "game",
+    "prior",
+    "db",
+    "out",
+    helps={"game": "Only this game. [default: each; with --json or --csv, the last]"},
+)
+@flags.pool_flag
 @click.option("--current", is_flag=True, help="List each bot's latest version alone.")
 @click.option("--replays", type=click.IntRange(min=0), help="Replays on the site, for each pool.")
 @click.option("--with-output", is_flag=True, help="Publish what the bots printed, on the site.")
 @click.option("--no-site", is_flag=True, help="Leave the site as it is.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the standings as CSV.")
-@json_flag
-@db_flag
-@out_flag
+@flags.json_flag
 def command(
     *,
-    game: str | None,
+    settings: Settings,
     pool_id: int | None,
-    prior: float,
     current: bool,
     replays: int | None,
     with_output: bool,
     no_site: bool,
     as_csv: bool,
     as_json: bool,
-    db: Path,
-    out: Path,
 ) -> None:
     """Print the standings, and refresh the site."""
     from compete.cli.standings import show_standings
     from compete.leaderboard.reports import standings_json, write_standings
-    from compete.leaderboard.standings import check_prior, latest_pools, standings
+    from compete.leaderboard.standings import latest_pools, standings
     from compete.leaderboard.wording import describe_pool
 
     if as_csv and as_json:
         raise InputError("Choose one of --csv and --json.")
-    check_prior(prior)
-    registry = Registry()
-    with Store(db) as store:
+    registry, game = Registry(), settings.game
+    with Store(settings.db) as store:
         pools = Reader(store).pools()
-        rate = partial(standings, store, prior=prior, registry=registry, current=current)
+        rate = partial(standings, store, prior=settings.prior, registry=registry, current=current)
         if pool_id is None:
             chosen = latest_pools(pools, game=game, registry=registry)
         else:
             chosen = _with_id(pools, pool_id)
         if as_json or as_csv:
-            pool = chosen[0] if chosen else Pool(game=game or "", version=0, seats=2)
+            pool = chosen[0] if chosen else Pool(game=game, version=0, seats=2)
             table = rate(pool)
             if as_json:
                 print_json(standings_json(table))
@@ -80,8 +79,8 @@ def command(
             page = write_site(
                 store,
                 registry,
-                out,
-                prior=prior,
+                settings.out,
+                prior=settings.prior,
                 current=current,
                 replays=replays,
                 with_output=with_output,

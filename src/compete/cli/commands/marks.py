@@ -12,11 +12,12 @@ from compete.classroom.sheets import FilledSheet, Grade, fill_sheet
 from compete.cli import flags
 from compete.cli.class_runs import how_to_play
 from compete.cli.output import print_json, print_table, say
+from compete.entrants.environment import Environment
 from compete.leaderboard.wording import describe_pool
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store
 from compete.platform.text.words import counted, number
-from compete.tournament.config import read_config
+from compete.settings import Scope, Settings
 
 if TYPE_CHECKING:
     from compete.classroom.marks import ClassMarks, Mark
@@ -32,23 +33,21 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--key", metavar="NAME", help="Its column for whose row it is. [default: found]")
 @click.option("--teams", type=_FILE, help="A CSV of people and teams. Members get the team's mark.")
 @flags.encoding_flag
-@click.option("--game", help="[default: the game last played]")
+@flags.settings(
+    "game", "bots_dir", "db", scope=Scope.RUN, helps={"game": "[default: the game last played]"}
+)
 @flags.pool_flag
-@flags.bots_flag
-@flags.db_flag
 @flags.json_flag
 def command(
     *,
+    settings: Settings,
     sheet: Path | None,
     output: Path | None,
     column: str | None,
     key: str | None,
     teams: Path | None,
     encoding: str | None,
-    game: str | None,
     pool_id: int | None,
-    bots_dir: Path,
-    db: Path,
     as_json: bool,
 ) -> None:
     """Mark each student's current bot by the scheme in compete.toml, and fill in a grade sheet."""
@@ -63,32 +62,23 @@ def command(
     if (
         output
         and output.exists()
-        and any(p and p.exists() and output.samefile(p) for p in (sheet, teams, db))
+        and any(p and p.exists() and output.samefile(p) for p in (sheet, teams, settings.db))
     ):
         raise InputError(f"The marks would replace {output}. Give -o another name.")
-    config = read_config()
-    scheme = config.scheme
+    scheme = settings.marks
     if scheme is None or not scheme.total:
         raise InputError(
             "compete.toml has no scheme for marks. Add one such as:\n"
             "[marks]\nsound = 20\nbeats = { random = 50 }\nrank = 30"
         )
     with (
-        flags.environment(bots=bots_dir, db=db) as environment,
-        Store(db) as store,
+        Environment.of(settings) as environment,
+        Store(settings.db) as store,
         store.read_transaction(),
     ):
-        unfrozen = Contest(config=config, db=db, bots=bots_dir).unfrozen(ContestStore(store))
-        marked = ClassMarks(
-            store,
-            environment,
-            scheme,
-            game=game,
-            pool=pool_id,
-            prior=config.prior,
-            unfrozen=unfrozen,
-        )
-        notes = list(_waiting(marked, store))
+        unfrozen = Contest(settings).unfrozen(ContestStore(store))
+        marked = ClassMarks(store, environment, pool=pool_id, unfrozen=unfrozen)
+        notes = list(_waiting(marked, store, settings))
     unmarked, named = _share_in_teams(marked, teams, encoding=encoding) if teams else ([], [])
     if unmarked:
         names = _some([grade.student.name for grade in unmarked], 20)
@@ -187,11 +177,11 @@ def _write_plain(marked: "ClassMarks", output: Path) -> None:
         write_csv(file, ["student", "bot", "id", "mark", *titles, "place", "late", "remark"], rows)
 
 
-def _waiting(marked: "ClassMarks", store: Store) -> Iterator[str]:
+def _waiting(marked: "ClassMarks", store: Store, settings: Settings) -> Iterator[str]:
     if blank := [mark.author.bot for mark in marked.marks if mark.is_blank]:
         yield f"No mark for {_some(blank, 20)}: see the remarks."
     if marked.lacks_matches or marked.lacks_tests:
-        yield how_to_play(marked, Reader(store))
+        yield how_to_play(marked, Reader(store), settings)
 
 
 def _report(filled: FilledSheet, *, sheet: Path, total: float) -> Iterator[str]:

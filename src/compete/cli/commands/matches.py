@@ -1,7 +1,6 @@
 """`compete matches`"""
 
 import sys
-from pathlib import Path
 
 import click
 
@@ -11,12 +10,13 @@ from compete.cli.output import print_table, say
 from compete.platform.errors import InputError, unknown
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader, Store
+from compete.settings import Settings
 
 _SHOWN = 200
 
 
 @click.command("matches")
-@click.option("--game", help="Only this game's matches.")
+@flags.settings("game", "db", helps={"game": "Only this game's matches."})
 @click.option("--with", "bots", multiple=True, metavar="BOT", help="Only matches with this bot.")
 @click.option("--run", type=flags.FROM_ONE, metavar="ID", help="Only this run's matches.")
 @click.option("--faults", is_flag=True, help="Only matches in which a bot faulted.")
@@ -28,25 +28,23 @@ _SHOWN = 200
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @flags.json_flag
-@flags.db_flag
 def command(
     *,
-    game: str | None,
+    settings: Settings,
     bots: tuple[str, ...],
     run: int | None,
     faults: bool,
     last: int | None,
     as_csv: bool,
     as_json: bool,
-    db: Path,
 ) -> None:
     """List stored matches, oldest first."""
     from compete.leaderboard.reports import write_matches
 
     if as_csv and as_json:
         raise InputError("Choose --csv or --json, not both.")
-    with Store(db) as store:
-        reader = Reader(store)
+    with Store(settings.db) as store:
+        reader, game = Reader(store), settings.game or None
         if game is not None and not reader.pools(game) and game not in Registry().games:
             raise unknown("game", game, [*Registry().games, *(p.game for p in reader.pools())])
         versions = tuple(map(reader.versions_named, bots))

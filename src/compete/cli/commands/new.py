@@ -8,6 +8,7 @@ from compete.authoring.new import write_bot, write_game
 from compete.cli import flags
 from compete.cli.output import say
 from compete.platform.text.words import as_typed
+from compete.settings import Settings
 
 
 @click.group("new")
@@ -17,14 +18,18 @@ def command() -> None:
 
 @command.command("bot")
 @click.argument("name")
-@click.option("--game", help="The game that it plays. [default: any]")
-@flags.bots_flag
-def bot(*, name: str, game: str | None, bots_dir: Path) -> None:
+@flags.settings("game", "bots_dir", helps={"game": "The game that it plays. [default: any]"})
+def bot(
+    *,
+    settings: Settings,
+    name: str,
+) -> None:
     """Write a short, working bot to bots/NAME.py."""
-    path = write_bot(name, game=game, folder=bots_dir)
+    game = settings.game or None
+    path = write_bot(name, game=game, folder=settings.bots_dir)
     target = f"./{path}" if str(path).startswith("-") else str(path)
     which = as_typed(game or "GAME")
-    where = "" if bots_dir == Path("bots") else f" --bots {as_typed(bots_dir)}"
+    where = "" if settings.bots_dir == Path("bots") else f" --bots {as_typed(settings.bots_dir)}"
     say(f"Wrote {path}. Next:\n")
     say(f"  compete check {as_typed(target)}{'' if game else ' --game GAME'}")
     say(f"  compete run --game {which} --bot {as_typed(path.stem)} --bot random{where}")

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from itertools import islice
-from pathlib import Path
 from random import Random
 from textwrap import fill
-from typing import Any
 
 import click
 
 from compete.cli import flags
 from compete.cli.output import say
+from compete.entrants.environment import Environment
 from compete.leaderboard import wording
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import Game, State
@@ -21,7 +20,7 @@ from compete.platform.records import Match
 from compete.platform.replay import Ply
 from compete.platform.values import Json, Move
 from compete.referee.seats import Abandon, Person, Resign
-from compete.tournament.config import Settings, read_conditions
+from compete.settings import LIMITS, Scope, Settings
 from compete.tournament.single_match import (
     as_seen,
     play_single_match,
@@ -35,41 +34,38 @@ _WORDS = "Also: moves (list them), board, resign, quit (store nothing)."
 
 
 @click.command("play")
-@click.option("--game", required=True, help="The game to play.")
+@flags.settings(
+    "game",
+    "seats",
+    "options",
+    *LIMITS,
+    "seed",
+    "unconfined",
+    "bots_dir",
+    "db",
+    scope=Scope.MATCH,
+    helps={"seats": "Opponents repeat to fill them. [default: the game's]"},
+)
 @click.option("--against", multiple=True, metavar="SPEC", help="An opponent. Repeat for more.")
 @click.option("--seat", type=click.IntRange(min=0), default=0, show_default=True, help="Yours.")
-@click.option("--seats", type=int, help="Opponents repeat to fill them. [default: the game's]")
 @click.option("--name", default="", help="Yours, in the stored match. [default: human]")
 @click.option("--rated", is_flag=True, help="Count the match in the ratings.")
-@flags.option_flag
-@flags.limit_flags
-@flags.seed_flag
-@flags.unconfined_flag
-@flags.bots_flag
-@flags.db_flag
 def command(
     *,
-    game: str,
+    settings: Settings,
     against: tuple[str, ...],
     seat: int,
-    seats: int | None,
     name: str,
     rated: bool,
-    unconfined: bool,
-    bots_dir: Path,
-    db: Path,
-    **conditions: Any,
 ) -> None:
     """Play a match against bots, in the terminal."""
-    environment = flags.environment(bots=bots_dir, db=db, unconfined=unconfined)
-    if seats is None and len(against) > 1:
-        seats = len(against) + 1
-    settings = Settings(game=game, seats=seats, **conditions)
-    checked = read_conditions(settings, environment.registry)
-    specs = _seated(against, seat=seat, seats=checked.pool.seats)
-    bots = environment.catalogue.on_offer(checked.game.name)
+    environment = Environment.of(settings)
+    if "seats" not in settings.given and len(against) > 1:
+        settings = settings.replace(seats=len(against) + 1)
+    specs = _seated(against, seat=seat, seats=settings.pool.seats)
+    bots = environment.catalogue.on_offer(settings.rules.name)
     names = seat_names(specs, people=[read_name(name, bots=bots)], bots=bots)
-    person = Keyboard(checked.game, seat=seat, names=names)
+    person = Keyboard(settings.rules, seat=seat, names=names)
     players: list[str | Person] = [spec or person for spec in specs]
     try:
         with environment:

@@ -10,6 +10,7 @@ from compete.platform.errors import InputError
 from compete.platform.registry import Registry
 from compete.platform.replay import for_author, replay_json
 from compete.platform.store import Reader, Store
+from compete.settings import Settings
 
 
 @click.command("replay")
@@ -26,9 +27,10 @@ from compete.platform.store import Reader, Store
 @click.option("--with-output", is_flag=True, help="Put the bots' output in the HTML file.")
 @click.option("--for", "owner", metavar="BOT", help="Leave out what every other bot wrote.")
 @flags.json_flag
-@flags.db_flag
+@flags.settings("db")
 def command(
     *,
+    settings: Settings,
     match_id: int,
     ply: int | None,
     steps: bool,
@@ -36,12 +38,11 @@ def command(
     with_output: bool,
     owner: str | None,
     as_json: bool,
-    db: Path,
 ) -> None:
     """Show a stored match: its moves, its last position and what its bots printed."""
     from compete.cli.matches import print_replay
 
-    with Store(db) as store:
+    with Store(settings.db) as store:
         match = Reader(store).match(match_id)
     if owner is not None:
         match, with_output = for_author(match, owner), True

@@ -1,43 +1,43 @@
 """`compete review`"""
 
-from pathlib import Path
-
 import click
 
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, progress_bar, say
+from compete.entrants.environment import Environment
 from compete.platform.store import Reader, Store
+from compete.settings import Settings
 
 
 @click.command("review")
 @click.argument("match_id", metavar="ID", type=int)
 @click.option("--bot", metavar="SPEC", help="The reviewer. [default: the game's best searcher]")
-@click.option("--move-time", metavar="100ms", help="Time a move. [default: about 10s in all]")
+@flags.settings(
+    "move_time",
+    "unconfined",
+    "bots_dir",
+    "db",
+    helps={"move_time": "Time a move. [default: about 10s in all]"},
+)
 @flags.json_flag
-@flags.unconfined_flag
-@flags.bots_flag
-@flags.db_flag
 def command(
     *,
+    settings: Settings,
     match_id: int,
     bot: str | None,
-    move_time: str | None,
     as_json: bool,
-    unconfined: bool,
-    bots_dir: Path,
-    db: Path,
 ) -> None:
     """Have a bot say what it would have played in a stored match, and which moves lost it."""
     from compete.authoring.review import installed_name, review_match, usable_bots
 
-    with Store(db) as store:
+    with Store(settings.db) as store:
         match = Reader(store).match(match_id)
     with (
-        flags.environment(bots=bots_dir, db=db, unconfined=unconfined) as environment,
+        Environment.of(settings) as environment,
         progress_bar("Reviewing", total=match.plies) as advance,
     ):
         bot = bot or installed_name(usable_bots(match.game, environment.registry)[0], environment)
-        review = review_match(match, environment, bot=bot, move_time=move_time, advance=advance)
+        review = review_match(match, environment, bot=bot, settings=settings, advance=advance)
     if as_json:
         print_json(review.to_json())
         return

@@ -3,13 +3,11 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from compete.cli import flags
-from compete.cli.class_runs import admit_opponents, play_beats, with_class
+from compete.cli.class_runs import admit_opponents, late_bots, play_beats
 from compete.cli.matches import print_matches_json
 from compete.cli.output import loading_bots, print_json, print_table, progress_bar, say
 from compete.cli.pace import Pace
@@ -20,7 +18,7 @@ from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match
 from compete.platform.store import MatchFilter, Reader
 from compete.platform.text.words import as_typed, counted, number
-from compete.tournament.config import Settings, read_config
+from compete.settings import OF_A_RUN, Scope, Settings
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament, give_up, run_to_resume
 
@@ -28,35 +26,8 @@ _LATEST = "latest"
 
 
 @click.command("run")
-@click.option("--game", help="The game to play. See `compete games`.")
-@click.option(
-    "--bot",
-    "bots",
-    multiple=True,
-    metavar="SPEC",
-    help="A bot, as [alias=]name[:key=value,...] or name@version. "
-    "[default: every dropped bot, and the game's default built-ins]",
-)
-@click.option("--against", multiple=True, metavar="SPEC", help="The others meet only these bots.")
-@click.option(
-    "--matches", type=int, help="For each pairing or table. [default: one a seat; ten if by points]"
-)
-@click.option("--seats", type=int, help="Seats at a table. [default: the game's]")
-@flags.option_flag
-@flags.limit_flags
-@flags.seed_flag
-@flags.luck_flag
-@click.option(
-    "--format", help="round-robin, gauntlet, swiss, ladder or knockout. [default: round-robin]"
-)
-@click.option("--rounds", type=int, help="Rounds of a Swiss tournament.")
-@click.option("--budget", type=int, help="Matches that a ladder may play.")
-@click.option(
-    "--top-up/--no-top-up", default=False, help="Play only the matches that the field still lacks."
-)
+@flags.settings(*(name for name, each in Settings.declared.items() if each.help), scope=Scope.RUN)
 @click.option("--no-beats", is_flag=True, help="Leave out the tests for `beats` in [marks].")
-@flags.jobs_flag
-@flags.scheduler_flag
 @click.option(
     "--resume",
     is_flag=False,
@@ -65,52 +36,41 @@ _LATEST = "latest"
     help="Finish this run, or else the latest that was cut short.",
 )
 @click.option("--give-up", "given_up", type=int, metavar="RUN", help="Leave this run unfinished.")
-@flags.unconfined_flag
-@flags.bots_flag
-@flags.db_flag
-@flags.out_flag
 @flags.json_flag
 def command(
     *,
+    settings: Settings,
     resume: str | None,
     given_up: int | None,
     no_beats: bool,
-    jobs: int | None,
-    scheduler: str | None,
-    unconfined: bool,
-    bots_dir: Path,
-    db: Path,
-    out: Path,
     as_json: bool,
-    **settings: Any,
 ) -> None:
     """Play a tournament, print the standings and refresh the site."""
     if given_up is not None:
-        if resume is not None or _typed(settings):
+        if resume is not None or settings.typed.keys() & OF_A_RUN:
             raise InputError("--give-up plays nothing, so it takes no settings and no --resume.")
-        give_up(db, given_up)
+        give_up(settings.db, given_up)
         say(f"Gave up run {given_up}. Its matches still count.", err=as_json)
         if as_json:
             print_json({"given_up": given_up})
         return
-    flags.require_named_folder(bots_dir)
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file, so the site cannot go there. Choose another --out.")
-    with flags.environment(bots=bots_dir, db=db, unconfined=unconfined) as environment:
+    flags.require_named_folder(settings.bots_dir)
+    if settings.out.exists() and not settings.out.is_dir():
+        raise InputError(
+            f"{settings.out} is a file, so the site cannot go there. Choose another --out."
+        )
+    with Environment.of(settings) as environment:
         if resume is not None:
-            planned = run_to_resume(environment, run=_run_id(resume), repeated=_typed(settings))
-        elif settings["game"] is None:
-            raise InputError(f"Name a game with --game: {', '.join(environment.registry.games)}.")
+            planned = run_to_resume(environment, run=_run_id(resume))
         else:
-            chosen = with_class(Settings(**settings, prior=read_config().prior), bots=bots_dir)
             with loading_bots() as show:
-                planned = plan_run(chosen, environment, on_bot=show)
+                planned = plan_run(settings, environment, late=late_bots(settings), on_bot=show)
         opponents = {} if no_beats else admit_opponents(planned, environment)
-        with Tournament(planned, environment, jobs=jobs, scheduler=scheduler) as tournament:
+        with Tournament(planned, environment) as tournament:
             _play(tournament)
-            _report(tournament, environment, out=out, as_json=as_json)
+            _report(tournament, environment, as_json=as_json)
         if opponents:
-            play_beats(planned, opponents, environment, jobs=jobs, scheduler=scheduler)
+            play_beats(planned, opponents, environment)
 
 
 def _run_id(text: str) -> int | None:
@@ -118,13 +78,6 @@ def _run_id(text: str) -> int | None:
         return None if text == _LATEST else int(text)
     except ValueError:
         raise InputError(f"--resume takes a run's number or nothing, not {text!r}.") from None
-
-
-def _typed(settings: dict[str, Any]) -> dict[str, Any]:
-    source = click.get_current_context().get_parameter_source
-    return {
-        key: each for key, each in settings.items() if source(key) is ParameterSource.COMMANDLINE
-    }
 
 
 def _play(tournament: Tournament) -> None:
@@ -157,7 +110,7 @@ def _play(tournament: Tournament) -> None:
         ) from None
 
 
-def _report(tournament: Tournament, environment: Environment, *, out: Path, as_json: bool) -> None:
+def _report(tournament: Tournament, environment: Environment, *, as_json: bool) -> None:
     from compete.leaderboard.reports import rounds_json
     from compete.leaderboard.rounds import rounds_table, scores_rounds
 
@@ -178,11 +131,11 @@ def _report(tournament: Tournament, environment: Environment, *, out: Path, as_j
             },
         )
     else:
-        print_standings(store, pool, registry=registry)
+        print_standings(store, pool, prior=environment.settings.prior, registry=registry)
         print_contest(rounds, against=against)
         if bracket:
             _print_bracket(bracket)
-    refresh_site(store, registry, out, err=as_json)
+    refresh_site(store, registry, environment.settings, err=as_json)
 
 
 def _print_bracket(bracket: Bracket) -> None:

@@ -1,14 +1,12 @@
 """`compete serve`"""
 
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
 import click
 
 from compete.cli import flags
 from compete.cli.output import say
-from compete.tournament.config import read_config
+from compete.settings import LIMITS, Settings
 
 
 @click.command("serve")
@@ -27,13 +25,10 @@ from compete.tournament.config import read_config
 @click.option("--rated", is_flag=True, help="Count matches played here in the ratings.")
 @click.option("--with-output", is_flag=True, help="Show what the bots printed.")
 @click.option("--current", is_flag=True, help="List each bot's latest version alone.")
-@flags.prior_flag
-@flags.limit_flags
-@flags.unconfined_flag
-@flags.bots_flag
-@flags.db_flag
+@flags.settings("prior", *LIMITS, "unconfined", "bots_dir", "db")
 def command(
     *,
+    settings: Settings,
     port: int,
     host: str,
     hosts: tuple[str, ...],
@@ -42,26 +37,15 @@ def command(
     rated: bool,
     with_output: bool,
     current: bool,
-    prior: float,
-    unconfined: bool,
-    bots_dir: Path,
-    db: Path,
-    **limits: Any,
 ) -> None:
     """Show the standings and every replay in a browser, and let people play the bots."""
     from compete.web.config import Config
     from compete.web.server import Server
 
     config = Config(
-        db=db,
-        bots=bots_dir,
-        unconfined=unconfined,
-        builds=read_config().builds,
-        allow_installed_bots=read_config().installed_bots_rule,
-        prior=prior,
+        settings=settings,
         current=current,
         with_output=with_output,
-        limits=limits,
         rated=rated,
         most_matches=max_matches,
         hosts=(host, *hosts),

@@ -8,10 +8,11 @@ import click
 
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, progress_bar, say
+from compete.entrants.environment import Environment
 from compete.platform.errors import InputError, require_extra
 from compete.platform.store import Store
 from compete.platform.text.words import counted, percent
-from compete.tournament.config import read_config
+from compete.settings import Settings
 
 if TYPE_CHECKING:
     from compete.classroom.similar.comparison import Comparison, Pair
@@ -35,16 +36,14 @@ if TYPE_CHECKING:
 @click.option(
     "--top", type=flags.FROM_ONE, default=50, show_default=True, help="The most pairs to list."
 )
-@flags.bots_flag
-@flags.db_flag
+@flags.settings("bots_dir", "db")
 @flags.json_flag
 def command(
     *,
+    settings: Settings,
     starters: tuple[Path, ...],
     page: Path | None,
     top: int,
-    bots_dir: Path,
-    db: Path,
     as_json: bool,
 ) -> None:
     """List the pairs of entries whose source is most alike.
@@ -56,16 +55,17 @@ def command(
     from compete.classroom.similar.page import write_page
     from compete.classroom.similar.sources import read_entries, read_starters
 
-    config = read_config()
     if page:
-        _require_private(page, shared=[Path(config.out or "site"), bots_dir])
-    flags.require_named_folder(bots_dir)
-    with flags.environment(bots=bots_dir, db=db) as environment, Store(db) as store:
-        starter = read_starters(starters, environment.registry, game=config.game)
+        _require_private(page, shared=[settings.out, settings.bots_dir])
+    flags.require_named_folder(settings.bots_dir)
+    with Environment.of(settings) as environment, Store(settings.db) as store:
+        starter = read_starters(starters, environment.registry, game=settings.game or None)
         with store.read_transaction():
             works = read_entries(environment, store)
     if not works:
-        raise InputError(f"There are no entries in {bots_dir} or in {db}. Collect some first.")
+        raise InputError(
+            f"There are no entries in {settings.bots_dir} or in {settings.db}. Collect some first."
+        )
     with progress_bar("entries", total=len(works)) as advance:
         comparison = Comparison(works, starter, advance=advance)
     found = comparison.pairs(top + 1)

@@ -1,7 +1,6 @@
 """`compete verify`"""
 
 from functools import cache, partial
-from pathlib import Path
 
 import click
 
@@ -10,19 +9,24 @@ from compete.cli.output import print_json, say
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader, Store
+from compete.settings import Settings
 
 
 @click.command("verify")
 @flags.json_flag
-@flags.db_flag
-def command(*, as_json: bool, db: Path) -> None:
+@flags.settings("db")
+def command(
+    *,
+    settings: Settings,
+    as_json: bool,
+) -> None:
     """Replay every stored match through the rules. Exits with 1 if any does not agree."""
     from compete.referee.verify import disagreement
 
-    if not db.exists():
-        raise InputError(f"There is no database at {db}.")
+    if not settings.db.exists():
+        raise InputError(f"There is no database at {settings.db}.")
     registry, agreed, problems = Registry(), 0, []
-    with Store(db) as store:
+    with Store(settings.db) as store:
         reader = Reader(store)
         for pool in reversed(reader.pools()):
             if pool.version == 0:  # Imported results have no moves.

@@ -1,7 +1,5 @@
 """`compete void`"""
 
-from pathlib import Path
-
 import click
 
 from compete.cli import flags
@@ -11,6 +9,7 @@ from compete.platform.errors import InputError
 from compete.platform.registry import Registry
 from compete.platform.store import Store, rulings
 from compete.platform.text.words import counted
+from compete.settings import Settings
 
 
 @click.command("void")
@@ -18,23 +17,21 @@ from compete.platform.text.words import counted
 @click.option("--run", type=flags.FROM_ONE, metavar="ID", help="Every finished match of a run.")
 @click.option("--reason", default="", metavar="TEXT", help="Why. It is shown on the site.")
 @click.option("--undo", is_flag=True, help="Give the matches their results back.")
-@flags.db_flag
-@flags.out_flag
+@flags.settings("db", "out")
 @flags.json_flag
 def command(
     *,
+    settings: Settings,
     match: int | None,
     run: int | None,
     reason: str,
     undo: bool,
-    db: Path,
-    out: Path,
     as_json: bool,
 ) -> None:
     """Make a match, or a whole run, count for nobody. Nothing is deleted."""
-    if not db.exists():
-        raise InputError(f"There is no database at {db}.")
-    with Store(db) as store:
+    if not settings.db.exists():
+        raise InputError(f"There is no database at {settings.db}.")
+    with Store(settings.db) as store:
         if undo:
             ids = rulings.restore(store, match=match, run=run)
         else:
@@ -42,4 +39,4 @@ def command(
         say(f"{'Restored' if undo else 'Voided'} {counted(len(ids), 'match')}.", err=as_json)
         if as_json:
             print_json({"restored" if undo else "voided": ids})
-        refresh_site(store, Registry(), out, err=as_json)
+        refresh_site(store, Registry(), settings, err=as_json)

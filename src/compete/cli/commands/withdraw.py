@@ -1,37 +1,33 @@
 """`compete withdraw`"""
 
-from pathlib import Path
-
 import click
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.cli.standings import refresh_site
+from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, Store, rulings
 from compete.platform.text.words import as_typed
+from compete.settings import Settings
 
 
 @click.command("withdraw")
 @click.argument("bot")
 @click.option("--reason", default="", metavar="TEXT", help="Why. It is shown on the site.")
 @click.option("--undo", is_flag=True, help="Bring the bot and its matches back.")
-@flags.bots_flag
-@flags.db_flag
-@flags.out_flag
+@flags.settings("bots_dir", "db", "out")
 @flags.json_flag
-def command(
-    *, bot: str, reason: str, undo: bool, bots_dir: Path, db: Path, out: Path, as_json: bool
-) -> None:
+def command(*, settings: Settings, bot: str, reason: str, undo: bool, as_json: bool) -> None:
     """Take every version of a bot out of the standings and later runs.
 
     Its matches are kept, and count for nobody.
     """
-    with flags.environment(bots=bots_dir, db=db) as environment:
+    with Environment.of(settings) as environment:
         dropped, registry = environment.catalogue.dropped, environment.registry
-    if not db.exists() and (undo or bot not in dropped):
-        raise InputError(f"There is no database at {db}.")
-    with Store(db, create=True) as store:
+    if not settings.db.exists() and (undo or bot not in dropped):
+        raise InputError(f"There is no database at {settings.db}.")
+    with Store(settings.db, create=True) as store:
         if undo:
             rulings.reinstate(store, bot)
             say(f"{bot} is back, and its matches count again.", err=as_json)
@@ -42,4 +38,4 @@ def command(
         if as_json:
             withdrawn = Reader(store).withdrawn().items()
             print_json({"withdrawn": [{"bot": name, "reason": why} for name, why in withdrawn]})
-        refresh_site(store, registry, out, err=as_json)
+        refresh_site(store, registry, settings, err=as_json)

@@ -21,10 +21,10 @@ from compete.entrants.handins.finding import (
 from compete.entrants.handins.sources import (
     is_bot_py,
 )
-from compete.entrants.manifest import Manifest
 from compete.entrants.snapshot import MOST_BYTES, MOST_FILES
 from compete.platform.text.words import show_bytes
 from compete.referee.launcher import LoadError
+from compete.settings.manifest import Manifest
 
 __all__ = [
     "ProgramPatterns",

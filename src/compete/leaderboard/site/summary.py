@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from compete.leaderboard.bracket import Bracket, read_bracket
-from compete.leaderboard.rows import DEFAULT_PRIOR, Standing, Standings
+from compete.leaderboard.rows import Standing, Standings
 from compete.leaderboard.standings import standings
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.records import Match, Pool, Skipped
+from compete.platform.records import DEFAULT_PRIOR, Match, Pool, Skipped
 from compete.platform.registry import Registry
 from compete.platform.replay import redacted
 from compete.platform.store import MatchFilter, PoolReader, Reader, Store

@@ -424,6 +424,22 @@ def kept_uploads(db: "Database") -> None:
         db.execute(statement)
 
 
+def luck_in_plans(db: "Database") -> None:
+    """Spell out each plan's luck, and drop the keys that plans no longer have.
+
+    Format 1 drew a setup for each rotation, and never shared luck. The rest of such a run now
+    gets its setups as any other does.
+    """
+    query = "SELECT id, plan FROM runs WHERE json_extract(plan, '$.entrants') IS NOT NULL"
+    for run, stored in db.execute(query).fetchall():
+        plan = json.loads(stored)
+        settings = plan.setdefault("settings", {})
+        is_shared = plan.pop("same_setups", False) and plan["pool"]["ranked_by"] == "points"
+        plan["luck"] = settings.get("luck") or ("shared" if is_shared else "fresh")
+        settings.pop("required", None)
+        db.execute("UPDATE runs SET plan = ? WHERE id = ?", [json.dumps(plan), run])
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -445,4 +461,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     digests,
     current_versions,
     kept_uploads,
+    luck_in_plans,
 ]

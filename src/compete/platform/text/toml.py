@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -11,6 +12,7 @@ from compete.platform.errors import InputError, unknown
 from compete.platform.text.files import read_text
 from compete.platform.values import brief
 
+T = TypeVar("T")
 S = TypeVar("S", bound=msgspec.Struct)
 
 # tomllib's memory grows with the square of the number of parts in a key such as a.a.a.a.
@@ -35,22 +37,28 @@ def read_toml(path: Path, *, limit: int = 4 << 20) -> dict[str, Any]:
         raise InputError(problem) from None
 
 
+def by_key(table: Iterable[str], known: Mapping[str, T]) -> dict[str, T]:
+    """Find what each key of a table stands for. A key may have `-` for `_`."""
+    spellings: dict[str, str] = {}
+    for spelled in table:
+        if (key := spelled.replace("-", "_")) not in known:
+            raise unknown("key", spelled, known)
+        if spellings.setdefault(key, spelled) != spelled:
+            raise InputError(f"{key} is set twice.")
+    return {spelled: known[key] for key, spelled in spellings.items()}
+
+
 def convert_table(table: dict[str, Any], kind: type[S]) -> S:
-    """Check a table against a struct. A key may have `-` for `_`.
+    """Check a table against a struct.
 
     Each field's type is `Annotated[..., "what it must be, in words"]`.
     """
     fields = {field.name: field for field in msgspec.structs.fields(kind)}
     values: dict[str, Any] = {}
-    for spelled, value in table.items():
-        key = spelled.replace("-", "_")
-        if key not in fields:
-            raise unknown("key", spelled, fields)
-        if key in values:
-            raise InputError(f"{key} is set twice.")
+    for key, field in by_key(table, fields).items():
         try:
-            values[key] = msgspec.convert(value, fields[key].type)
+            values[field.name] = msgspec.convert(table[key], field.type)
         except msgspec.ValidationError:
-            wanted = get_args(fields[key].type)[-1]
-            raise InputError(f"{spelled} must be {wanted}, not {brief(value)}.") from None
+            wanted = get_args(field.type)[-1]
+            raise InputError(f"{key} must be {wanted}, not {brief(table[key])}.") from None
     return kind(**values)

@@ -100,7 +100,7 @@ class Access:
         with Store(contest.db) as store:
             self._cookie = contest.cookie_name(ContestStore(store))
         self._joins = RateLimit(
-            contest.settings.joins_per_hour,
+            contest.terms.joins_per_hour,
             seconds=3600,
             refusal="Too many have tried to join from your address. Try again in an hour.",
         )
@@ -151,7 +151,7 @@ class Access:
         return response
 
     def join(self, visit: Visit) -> Response:
-        settings, asked = self._contest.settings, visit.read(_Joining)
+        settings, asked = self._contest.terms, visit.read(_Joining)
         if not settings.join_key:
             raise HTTPException(403, "This contest is by invitation. Ask the organiser for a link.")
         self._joins.use(_network(visit.request))

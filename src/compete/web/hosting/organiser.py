@@ -10,15 +10,15 @@ from starlette.routing import Route
 
 from compete.hosting import submissions
 from compete.hosting.checks import Checker
-from compete.hosting.contest import Contest, check_deadline
+from compete.hosting.contest import Contest
 from compete.hosting.final import FinalOrder, awaited, start_final
 from compete.hosting.participants import TakenError, invite, likeness
 from compete.hosting.runner import Runner
 from compete.platform.errors import InputError
 from compete.platform.store import Reader, rulings
 from compete.platform.values import Json
+from compete.settings import ContestSettings
 from compete.tournament.formats import FORMATS
-from compete.tournament.plan import usual_matches
 from compete.web.hosting.access import Access, Visit
 from compete.web.hosting.api import as_json
 from compete.web.hosting.site import HostedSite
@@ -108,7 +108,7 @@ class OrganiserPages:
             deadline=self._contest.deadline(records),
             is_closed=self._contest.is_closed(records),
             final=finals[0] if finals else None,
-            usual_matches=usual_matches(summary.pool),
+            usual_matches=self._contest.settings.matches,
             formats=list(FORMATS),
             awaited=awaited(self._contest, records),
             unchecked=records.unchecked(),
@@ -151,7 +151,7 @@ class OrganiserPages:
         who = visit.records.participant_like(likeness(visit.read(_AddingStorage).name))
         if who is None:
             raise InputError("There is no such participant.")
-        visit.records.add_storage(who.id, self._contest.settings.storage_bytes)
+        visit.records.add_storage(who.id, self._contest.terms.storage)
 
     def withdraw(self, visit: Visit) -> None:
         asked = visit.read(_Withdrawing)
@@ -175,8 +175,9 @@ class OrganiserPages:
         visit.records.set("paused", visit.read(_Pausing).paused)
 
     def move_deadline(self, visit: Visit) -> None:
-        deadline = check_deadline(visit.read(_MovingDeadline).deadline or datetime.now(UTC))
-        self._contest.move_deadline(visit.records, deadline.replace(tzinfo=deadline.tzinfo or UTC))
+        asked = visit.read(_MovingDeadline).deadline or datetime.now(UTC)
+        deadline = ContestSettings(deadline=asked.replace(tzinfo=asked.tzinfo or UTC)).deadline
+        self._contest.move_deadline(visit.records, deadline or asked)
 
     def start_final(self, visit: Visit) -> Json:
         self._site.refresh()  # The seeding is by all the matches so far.

@@ -30,16 +30,8 @@ _IN_PERSON = ": in person"
 
 def site_config(contest: Contest, *, hosts: Sequence[str]) -> Config:
     """With no folder of bots, so that only installed ones can be started from a page."""
-    config = contest.config
-    limits = ("move_time", "bank", "memory", "load_time", "clock")
-    return Config(
-        prior=contest.config.prior,
-        db=contest.db,
-        current=True,
-        limits={key: getattr(config, key) for key in limits},
-        hosts=hosts,
-        files=[show_value(value) for value in (config.options or {}).values()],
-    )
+    files = [*map(show_value, contest.settings.options.values())]
+    return Config(settings=contest.settings, drops=False, current=True, hosts=hosts, files=files)
 
 
 class HostedPlaying(Playing):
@@ -57,7 +49,7 @@ class HostedPlaying(Playing):
         self._latest: dict[int, str] = {}
         """The key of each participant's latest match."""
         self._starting: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        most = contest.settings.plays_per_day
+        most = contest.terms.plays_per_day
         refusal = f"You may start {counted(most, 'match')} or reviews here in 24 hours."
         self._quota = RateLimit(most, seconds=24 * 3600, refusal=refusal)
 
@@ -77,14 +69,14 @@ class HostedPlaying(Playing):
         return Route(route.path, endpoint, methods=route.methods)
 
     def offered(self) -> list[dict[str, Any]]:
-        pool = self._contest.conditions.pool
+        pool = self._contest.settings.pool
         fixed = {"options": [], "seats": [pool.seats], "usual": pool.seats}
         games = offers(self._config.environment(), also=[pool.game])
         return [each | fixed for each in games if each["name"] == pool.game]
 
     async def begin(self, request: Request, order: Order) -> Response:
         """People play under their own name, in the contest's pool, and set no bot's options."""
-        pool, options = self._contest.conditions.pool, self._contest.config.options or {}
+        pool = self._contest.settings.pool
         if (order.game, len(order.seats)) != (pool.game, pool.seats):
             raise InputError(f"This contest plays {pool.game}, with {counted(pool.seats, 'seat')}.")
         if any(seat.options.strip() for seat in order.seats):
@@ -93,7 +85,7 @@ class HostedPlaying(Playing):
         name = who.name[: LONGEST_NAME - len(_IN_PERSON)] + _IN_PERSON
         order = replace(
             order,
-            options={key: show_value(value) for key, value in options.items()},
+            options={},
             seats=[SeatOrder(bot=seat.bot, name=name) for seat in order.seats],
         )
         # One match each, or one participant could take all of the server's places.

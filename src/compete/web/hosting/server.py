@@ -45,10 +45,7 @@ class HostServer(Listener):
         host: str,
         port: int,
         url: str | None = None,
-        jobs: int | None = None,
-        scheduler: str | None = None,
     ) -> None:
-        contest.conditions  # noqa: B018 - A folder with no contest gets no lock file.
         self._claim = contest.claim()
         own_bots, must_meet = contest.admit_own_bots()
         cores = len(allowed_cores())
@@ -63,9 +60,7 @@ class HostServer(Listener):
             own_bots=own_bots,
             must_meet=must_meet,
             standings=lambda: site.latest.standings,
-            is_held_back=lambda: scheduler is None and checker.busy_lanes >= cores,
-            jobs=jobs or cores,
-            scheduler=scheduler,
+            is_held_back=lambda: contest.settings.scheduler is None and checker.busy_lanes >= cores,
         )
         self._stopping = Event()
         self._threads = [

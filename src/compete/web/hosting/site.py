@@ -22,10 +22,10 @@ from compete.authoring.new import starter_bot
 from compete.hosting.contest import Contest
 from compete.leaderboard.site.pages import MOST_FEATURED
 from compete.leaderboard.site.summary import PoolSummary
-from compete.platform.options import show_value
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.store.contest import ContestStore
 from compete.platform.store.pools import RunningPoolReader
+from compete.settings import CONDITIONS
 from compete.web.browsing import ServedSite, html
 from compete.web.config import Config
 from compete.web.hosting.access import Access, Visit
@@ -85,7 +85,7 @@ class HostedSite(ServedSite):
                 stamp = f"{reader.revision()}-{ContestStore(store).finals()[:1]}"
                 if stamp == self._stamp:
                     return
-                pools, pool = reader.pools(), reader.with_id(self._contest.conditions.pool)
+                pools, pool = reader.pools(), reader.with_id(self._contest.settings.pool)
                 summary = PoolSummary(store, pool, self._options, self.registry)
                 self._totals = RunningPoolReader(store, pool.id, earlier=self._totals)
                 summary.stored = self._totals
@@ -135,7 +135,7 @@ class HostedSite(ServedSite):
             deadline=contest.deadline(visit.records, visit.viewer),
             is_closed=contest.is_closed(visit.records, visit.viewer),
             has_final=bool(visit.records.finals()),
-            rules=rules_of_game(type(contest.conditions.game)),
+            rules=rules_of_game(type(contest.settings.rules)),
             flags=_flags_for_check(contest),
             leaders=summary.standings.rows[:_LEADERS],
             pool=summary.pool,
@@ -143,7 +143,7 @@ class HostedSite(ServedSite):
         )
 
     def starter(self, request: Request) -> Response:
-        source = starter_bot("starter", game=self._contest.config.game, registry=self.registry)
+        source = starter_bot("starter", game=self._contest.settings.game, registry=self.registry)
         headers = {"Content-Disposition": 'attachment; filename="bot.py"'}
         return Response(source, media_type="text/x-python", headers=headers)
 
@@ -186,8 +186,6 @@ class HostedSite(ServedSite):
 
 def _flags_for_check(contest: Contest) -> list[str]:
     """Those that make `compete check` play as the contest does."""
-    config = contest.config
-    keys = ("game", "seats", "move_time", "bank", "memory", "load_time", "clock")
-    flags = [(key.replace("_", "-"), getattr(config, key)) for key in keys]
-    flags += [("option", f"{key}={show_value(v)}") for key, v in (config.options or {}).items()]
-    return [f"--{flag} {quote(str(value))}" for flag, value in flags if value is not None]
+    return [
+        f"{flag} {quote(text)}" for flag, text in contest.settings.as_flags(["game", *CONDITIONS])
+    ]

@@ -59,7 +59,7 @@ class Uploads:
 
     @property
     def _largest(self) -> int:
-        return self._contest.settings.upload_bytes
+        return self._contest.terms.upload_size
 
     async def _store(self, request: Request) -> int:
         how = "Send multipart/form-data, with one file in the field `file`."

@@ -14,7 +14,7 @@ from compete.platform.errors import InputError, checking_field, unknown
 from compete.platform.game import Game
 from compete.platform.options import options_of, read_option, show_value
 from compete.platform.store import Reader, Store
-from compete.tournament.config import Settings, read_conditions
+from compete.settings import Settings
 from compete.tournament.single_match import Start, read_name, seat_names, start_from, viewpoint
 from compete.web.config import Config
 
@@ -76,9 +76,9 @@ def read_order(order: Order, *, environment: Environment, config: Config) -> Lin
     if order.start:
         start = _read_start(order, order.start, environment)
         options = {name: show_value(value) for name, value in start.match.pool.options.items()}
-    settings = Settings(game=order.game, options=options, seats=len(order.seats), **config.limits)
     with checking_field("options" if len(order.seats) in kind.seats else "seats"):
-        game = read_conditions(settings, registry).game
+        settings = config.settings.replace(game=order.game, options=options, seats=len(order.seats))
+        game, _ = settings.rules, settings.pool
     bots = environment.catalogue.on_offer(order.game)
     specs, people = [], []
     for seat, each in enumerate(order.seats):

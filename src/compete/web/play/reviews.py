@@ -29,7 +29,7 @@ class Reviews:
     def make(self, order: ReviewOrder) -> Commentary:
         """Only by an installed bot: a dropped bot's notes are private."""
         environment = self._config.environment()
-        with Store(self._config.db) as store:
+        with Store(self._config.settings.db) as store:
             match = Reader(store, public=True).match(order.match)
         if order.bot not in (known := usable_bots(match.game, environment.registry)):
             raise unknown("reviewer", order.bot, known)

@@ -1,0 +1,17 @@
+"""What a user asks for. `compete.toml`, flags and keywords become one checked value, here."""
+
+from compete.settings.declaring import Scope
+from compete.settings.file import read_settings
+from compete.settings.sections import ContestSettings, Scheme
+from compete.settings.settings import CONDITIONS, LIMITS, OF_A_RUN, Settings
+
+__all__ = [
+    "CONDITIONS",
+    "LIMITS",
+    "OF_A_RUN",
+    "ContestSettings",
+    "Scheme",
+    "Scope",
+    "Settings",
+    "read_settings",
+]

@@ -1,0 +1,256 @@
+"""Every setting, and the conditions of play that follow from them.
+
+To add one, declare it in `Settings`. It is then a key of `compete.toml`, a keyword of
+`compete.run` and, if it has a line of help, a flag of `compete run`.
+"""
+
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from random import Random
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from compete.platform.cores import allowed_cores
+from compete.platform.errors import InputError
+from compete.platform.game import Game, usual_seats
+from compete.platform.options import show_value
+from compete.platform.records import DEFAULT_PRIOR, Limits, Pool
+from compete.platform.registry import Registry, pool_of
+from compete.settings.declaring import Scope, Section, Setting, table_of
+from compete.settings.kinds import (
+    NAME,
+    OPTIONS,
+    PATH,
+    SPECS,
+    TRUTH,
+    WORD,
+    Kind,
+    duration,
+    number,
+    one_of,
+    size,
+    whole,
+)
+from compete.settings.manifest import Manifest, check_manifest
+from compete.settings.sections import MOST_MATCHES, ContestSettings, Scheme
+
+_MATCH, _FIELD, _RUN = Scope.MATCH, Scope.FIELD, Scope.RUN
+_COUNT = whole(1, MOST_MATCHES)
+_FOLDER_OF_BOTS = Kind("a folder's path (the list of who plays is `bot`)", PATH.convert, "PATH")
+_USUAL = Limits(move_time=Game.move_time, bank=Game.bank)
+_ROTATIONS_BY_POINTS = 10
+"""For each table, unless a run says otherwise. One would say nothing of the luck."""
+_DEPENDENTS = {
+    "game": {"options", "seats", "bots", "against"},
+    "format": {"rounds", "budget", "top_up"},
+}
+"""Keys of the file that lose their meaning when the one that they were written for is replaced."""
+
+
+def _game_name(given: Any) -> str:
+    """Spell a game as it is installed. Any other name may be the label of imported results."""
+    if not (name := NAME.convert(given)).islower():
+        with suppress(InputError):
+            return Registry().game_name(name)
+    return name
+
+
+class Settings(Section):
+    """The keywords, or flags, laid over what the `file` has given.
+
+    A setting that neither gives reads as its default. The game is loaded only when something
+    that depends on it is read, such as `seats` or `pool`.
+    """
+
+    game = Setting(Kind(NAME.wanted, _game_name), "", "The game to play. See `compete games`.")
+    bots = Setting(
+        SPECS,
+        (),
+        "A bot, as [alias=]name[:key=value,...] or name@version. "
+        "[default: every dropped bot, and the game's default built-ins]",
+        _FIELD,
+        key="bot",
+    )
+    against = Setting(SPECS, (), "The others meet only these bots.", _FIELD)
+    matches = Setting(
+        _COUNT,
+        lambda s: s.seats * (_ROTATIONS_BY_POINTS if s.pool.ranked_by == "points" else 1),
+        "For each pairing or table. [default: one a seat; ten if by points]",
+        _RUN,
+    )
+    seats = Setting(
+        whole(1, 1000),
+        lambda s: usual_seats(s.rules),
+        "Seats at a table. [default: the game's]",
+        _MATCH,
+    )
+    options = Setting(OPTIONS, lambda _: {}, "A game option.", _MATCH, flag="--option")
+
+    move_time = Setting(
+        duration("100ms"), lambda s: s.rules.move_time, "Time a move. [default: the game's]", _MATCH
+    )
+    bank = Setting(
+        duration("1s", least=0),
+        lambda s: s.rules.bank,
+        "Extra time a match. [default: the game's]",
+        _MATCH,
+    )
+    memory = Setting(size("512M"), _USUAL.memory, "Memory for each bot. [default: 512M]", _MATCH)
+    load_time = Setting(
+        duration("10s"), _USUAL.load_time, "Time to load a bot. [default: 10s]", _MATCH
+    )
+    clock = Setting(
+        one_of("fair", "wall"),
+        _USUAL.clock,
+        "Charge CPU and sleep (fair), or elapsed time (wall). [default: fair]",
+        _MATCH,
+    )
+
+    # A bot could search a small space of seeds for the one that made its own.
+    seed = Setting(
+        whole(-(2**63), 2**63 - 1),
+        lambda _: secrets.randbits(63),
+        "Repeat a run's chance. [default: random]",
+        _RUN,
+    )
+    luck = Setting(
+        one_of("shared", "fresh"),
+        lambda s: "shared" if s.pool.ranked_by == "points" else "fresh",
+        "Whether the matches of a rotation get the same dice and cards. "
+        "[default: shared in a game ranked by points]",
+        _FIELD,
+    )
+    format = Setting(
+        WORD,
+        "round-robin",
+        "round-robin, gauntlet, swiss, ladder or knockout. [default: round-robin]",
+        _RUN,
+    )
+    rounds = Setting[int | None](_COUNT, None, "Rounds of a Swiss tournament.", _RUN)
+    budget = Setting[int | None](_COUNT, None, "Matches that a ladder may play.", _RUN)
+    top_up = Setting(TRUTH, False, "Play only the matches that the field still lacks.", _RUN)
+    jobs = Setting(
+        whole(1, 1024),
+        lambda _: len(allowed_cores()),
+        "Matches at once. [default: one for each core]",
+        _FIELD,
+    )
+    scheduler = Setting[str | None](NAME, None, "The address of a Dask cluster to play on.", _FIELD)
+    prior = Setting(
+        number("a number of virtual draws", 0, 1000),
+        DEFAULT_PRIOR,
+        "Virtual draws for each bot, which keep a perfect score finite. "
+        "As `prior` in compete.toml it holds for every command. [default: 2]",
+    )
+
+    # A file that came with a folder of bots must not be able to switch their sandbox off.
+    unconfined = Setting(
+        TRUTH, False, "Run dropped bots with no sandbox. Only for code you trust.", Scope.FLAG
+    )
+    bots_dir = Setting(
+        _FOLDER_OF_BOTS, Path("bots"), "The folder of dropped bots. [default: bots]", key="bots"
+    )
+    db = Setting(PATH, Path("compete.db"), "The database. [default: compete.db]")
+    out = Setting(PATH, Path("site"), "The folder of the HTML site. [default: site]")
+
+    allow_installed_bots = Setting(TRUTH, False)
+    build_time = Setting(duration("60s"), 60.0)
+    build_memory = Setting(size("2G"), 2 << 30)
+    build_disk = Setting(size("512M"), 512 << 20)
+    submission = Setting[Manifest | None](table_of("submission", Manifest, check_manifest), None)
+    marks = Setting[Scheme | None](table_of("marks", Scheme, Scheme.from_table), None)
+    contest = Setting(
+        table_of("contest", ContestSettings, ContestSettings.from_table), ContestSettings()
+    )
+
+    def __init__(
+        self, file: Mapping[str, Any] = {}, /, *, plugins: Sequence[object] = (), **keywords: Any
+    ) -> None:
+        super().__init__(**keywords)
+        self.file, self.typed, self.plugins = file, self.given, plugins
+        kept = dict(file)
+        for name, dependents in _DEPENDENTS.items():
+            if name in file and self.typed.get(name, file[name]) != file[name]:
+                kept = {key: value for key, value in kept.items() if key not in dependents}
+        self.given = kept | self.typed
+        if "options" in self.typed:  # These add to the file's, where others replace theirs whole.
+            self.given["options"] = kept.get("options", {}) | self.typed["options"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Settings, self.file, **self.typed), ()
+
+    def replace(self, **keywords: Any) -> "Settings":
+        """Give these settings with more keywords. Defaults, such as the seed, are chosen afresh."""
+        return Settings(self.file, plugins=self.plugins, **self.typed | keywords)
+
+    @cached_property
+    def rules(self) -> Game:
+        """The game, with its options."""
+        registry = Registry(plugins=self.plugins)
+        if not self.game:
+            raise InputError(f"Name a game with --game: {', '.join(registry.games)}.")
+        return registry.game(self.game, self.options)
+
+    @cached_property
+    def limits(self) -> Limits:
+        return self.limits_for(self.rules)
+
+    def limits_for(self, game: Game | type[Game], **defaults: Any) -> Limits:
+        """Give the limits in any game. `defaults` stand in for the game's own."""
+        given = {name: self.given[name] for name in LIMITS if name in self.given}
+        return replace(Limits(move_time=game.move_time, bank=game.bank), **defaults | given)
+
+    @cached_property
+    def pool(self) -> Pool:
+        """The conditions of play. Reading them checks that the game can be played in them."""
+        game = self.rules
+        if self.seats not in game.seats:
+            allowed = ", ".join(map(str, game.seats))
+            raise InputError(
+                f"{game.name} cannot be played with {self.seats} seats, only with {allowed}."
+            )
+        try:
+            game.setup(self.seats, Random(0))
+        except InputError:
+            raise  # A bad map or book is refused now.
+        except Exception:
+            pass  # Any other failure of `setup` will void only its own match.
+        return pool_of(game, self.seats, self.limits)
+
+    def marks_in(self, game: str) -> Scheme | None:
+        """Give the scheme for marks, unless the file is for another game."""
+        return self.marks if self.file.get("game", game) == game else None
+
+    @property
+    def barred(self) -> Literal["all", "entries", "none"]:
+        """Which dropped bots may not use installed ones. Entries were collected or uploaded."""
+        if self.allow_installed_bots:
+            return "none"
+        is_contest = self.given.keys() & {"allow_installed_bots", "marks", "contest"}
+        return "all" if is_contest else "entries"
+
+    def of_run(self) -> dict[str, Any]:
+        """Give those that decide a run's matches, for its plan to keep."""
+        return {"bots": ()} | {name: self.given[name] for name in OF_A_RUN if name in self.given}
+
+    def as_flags(self, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Give the flag and its text for each of these that was given."""
+        for name in filter(self.given.__contains__, names):
+            setting, value = self.declared[name], self.given[name]
+            if isinstance(value, dict):
+                value = tuple(f"{key}={show_value(each)}" for key, each in value.items())
+            for each in value if isinstance(value, tuple) else [value]:
+                yield setting.flag, setting.kind.show(each)
+
+
+LIMITS = [name for name in Settings.declared if name in Limits.__struct_fields__]
+CONDITIONS = [name for name, each in Settings.declared.items() if each.scope is _MATCH]
+OF_A_RUN = [
+    name
+    for name, each in Settings.declared.items()
+    if name == "game" or (_MATCH <= each.scope <= _RUN and name not in ("jobs", "scheduler"))
+]
