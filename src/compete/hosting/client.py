@@ -1,15 +1,13 @@
 """A participant's side of a hosted contest: uploading a bot, and waiting for its verdict."""
 
 import re
-import secrets
+import ssl
 import time
 import zipfile
-from http.client import HTTPException
 from io import BytesIO
 from pathlib import Path
-from typing import TypeVar
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from typing import TYPE_CHECKING
+from urllib.request import getproxies, proxy_bypass
 
 import msgspec
 
@@ -20,7 +18,8 @@ from compete.platform.errors import CompeteError, InputError
 from compete.platform.text.files import read_bytes
 from compete.referee.launcher import LoadError
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from httpx import Response
 
 _SECONDS_TO_ANSWER = 120
 _SECONDS_FOR_RESTART = 120
@@ -64,19 +63,16 @@ class Client:
         if not re.fullmatch(r"[\w-]+", token, re.ASCII):
             raise InputError("That is not a token. Yours is the last part of your link.")
         self._url, self._token = read_url(url), token
+        self._certificates = ssl.create_default_context()  # The system's, not httpx's own.
+        # Left to itself, httpx fails on a SOCKS proxy in ALL_PROXY, even one that it need not use.
+        scheme, _, address = self._url.partition("://")
+        proxy = None if proxy_bypass(address) else getproxies().get(scheme)
+        self._proxy = f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
     def upload(self, path: Path) -> int:
         name, content = _packed(path)
-        boundary = secrets.token_hex(16)
-        name = re.sub(r'["\\\r\n]', "_", name)
-        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"'
-        body = f"{head}\r\n\r\n".encode(errors="replace") + content
-        request = Request(
-            f"{self._url}/api/submissions",
-            data=body + f"\r\n--{boundary}--\r\n".encode(),
-            headers={"Content-Type": f"multipart/form-data; boundary={boundary}"},
-        )
-        return self._ask(request).id
+        name = re.sub(r'["\\\r\n]', "_", name).encode(errors="replace").decode()
+        return self._ask("POST", "/api/submissions", files={"file": (name, content)}).id
 
     def verdict(self, submission: int) -> Verdict:
         """Wait for it, even while the server restarts."""
@@ -84,7 +80,7 @@ class Client:
         while True:
             time.sleep(wait := min(2, wait * 1.1))
             try:
-                verdict = self._ask(Request(f"{self._url}/api/submissions/{submission}"))
+                verdict = self._ask("GET", f"/api/submissions/{submission}")
             except _UnreachableError as error:
                 if time.monotonic() - answered > _SECONDS_FOR_RESTART:
                     raise CompeteError(f"{error} The upload is stored: see your page.") from None
@@ -93,30 +89,45 @@ class Client:
                     return verdict
                 answered = time.monotonic()
 
-    def _ask(self, request: Request) -> Verdict:
-        # So that a redirect cannot take the token to another site.
-        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+    def _ask(
+        self, method: str, path: str, files: dict[str, tuple[str, bytes]] | None = None
+    ) -> Verdict:
+        import httpx  # Commands that only read an address need not wait for it.
+
         try:
-            with urlopen(request, timeout=_SECONDS_TO_ANSWER) as response:
-                return msgspec.json.decode(response.read(), type=Verdict)
-        except HTTPError as error:
-            with error:
-                raise self._refusal(error) from None
-        except (OSError, HTTPException) as error:
-            reason = getattr(error, "reason", error)
+            response = httpx.request(
+                method,
+                self._url + path,
+                files=files,
+                headers={"Authorization": f"Bearer {self._token}"},
+                follow_redirects=False,  # One could take the token, or the bot, to another site.
+                verify=self._certificates,
+                proxy=self._proxy,
+                trust_env=False,
+                timeout=_SECONDS_TO_ANSWER,
+            )
+        except (httpx.InvalidURL, ImportError, ValueError) as error:
+            raise InputError(f"Cannot reach {self._url}: {error}") from None
+        except httpx.HTTPError as error:
+            reason = str(error).rstrip(".")
             raise _UnreachableError(f"Cannot reach {self._url}: {reason}.") from None
+        if not response.is_success:
+            raise self._refusal(response)
+        try:
+            return msgspec.json.decode(response.content, type=Verdict)
         except ValueError:
             raise CompeteError(f"{self._url} does not answer as a hosted contest does.") from None
 
-    def _refusal(self, error: HTTPError) -> CompeteError:
-        if error.code == 401:
+    def _refusal(self, response: "Response") -> CompeteError:
+        if response.status_code == 401:
             return CompeteError("The contest does not know that token. It may have been replaced.")
         try:
-            return CompeteError(msgspec.json.decode(error.read(), type=_Refusal).error)
+            return CompeteError(msgspec.json.decode(response.content, type=_Refusal).error)
         except ValueError:
-            kind = _UnreachableError if error.code >= 500 else CompeteError
-            moved = f" Try --to {to}" if (to := error.headers.get("Location")) else ""
-            return kind(f"{self._url} answered {error.code} {error.reason}.{moved}")
+            kind = _UnreachableError if response.is_server_error else CompeteError
+            to = response.headers.get("Location", "").partition("/api/")[0]
+            status = f"{response.status_code} {response.reason_phrase}"
+            return kind(f"{self._url} answered {status}." + (to and f" Try --to {to}"))
 
 
 def _packed(path: Path) -> tuple[str, bytes]:
