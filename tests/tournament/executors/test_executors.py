@@ -1,9 +1,13 @@
+import logging
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 from random import Random
 
 import pytest
 from msgspec.structs import replace
+from processes import eventually
 
 from compete.entrants.environment import Environment
 from compete.entrants.snapshot import take_snapshot
@@ -13,6 +17,7 @@ from compete.platform.registry import Registry, pool_of
 from compete.referee.fixture import Fixture
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import make_executor
+from compete.tournament.executors.local import LocalExecutor
 from compete.tournament.executors.worker import BatchPlayer
 
 GOMOKU = Registry().game("gomoku", {"size": 5})
@@ -64,6 +69,44 @@ def play_two_games(executor, arena, environment):
 def test_one_executor_plays_runs_of_different_games(arena, environment, jobs):
     with closing(make_executor(environment, jobs=jobs, scheduler=None)) as executor:
         play_two_games(executor, arena, environment)
+
+
+def test_a_workers_records_arrive_in_the_middle_of_a_batch(arena, environment, caplog):
+    caplog.set_level(logging.INFO, logger="compete")
+    quick = entrant_of(arena.drop("ada.py", RANDOM), environment)
+    sleeps = RANDOM.replace("return", "import time; time.sleep(3000); return")
+    stuck = entrant_of(arena.drop("bo.py", sleeps), environment)
+    batch = [*fixtures(GOMOKU, quick, 1), *fixtures(GOMOKU, stuck, 1)]
+    batch = [replace(each, limits=Limits(move_time=3000, bank=0)) for each in batch]
+    with closing(PatientExecutor(environment, 2)) as executor:
+        future = executor.submit(batch)
+        eventually(lambda: "Fixture 1 is finished" in caplog.text)
+        assert not future.done()
+
+
+class PatientExecutor(LocalExecutor):
+    batch_seconds = 3000
+
+
+UNGUARDED = """
+import pathlib, pickle, compete
+print("ran")
+run = compete.run
+pathlib.Path("random.py").write_text("open('imported', 'w')")
+pathlib.Path("pickle.py").write_text("open('imported', 'w')")
+print(len(run("gomoku", bots=["random"] * 2, options={"size": 5}, jobs=2).matches))
+"""
+
+
+@pytest.mark.parametrize(
+    "how", [["script.py"], ["-m", "script"], ["-c", UNGUARDED], ["-"]], ids=range(4)
+)
+def test_workers_neither_run_a_users_script_nor_import_from_its_folder(arena, how):
+    (arena.folder / "script.py").write_text(UNGUARDED)
+    command = [sys.executable, *how]
+    ran = subprocess.run(command, input=UNGUARDED, cwd=arena.folder, capture_output=True, text=True)
+    assert (ran.stdout, ran.stderr) == ("ran\n2\n", "")
+    assert not (arena.folder / "imported").exists()
 
 
 def test_what_a_machine_cannot_play_is_refused_and_is_never_a_forfeit(arena, environment):

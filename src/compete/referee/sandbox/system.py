@@ -7,13 +7,11 @@ import io
 import logging
 import os
 import re
-import signal
-import subprocess
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from compete.platform.errors import InputError, SandboxError
 from compete.referee.in_bot.wire import BuildConfig
@@ -85,21 +83,6 @@ def build_sandbox(config: BuildConfig) -> "BuildSandbox | PortableBuild":
     from compete.referee.sandbox.linux.build import BuildSandbox
 
     return BuildSandbox(config)
-
-
-def out_of_reach_of_ctrl_c() -> dict[str, Any]:
-    """Arguments of `Popen` for a child that outlives a signal to its parent's group."""
-    if sys.platform == "win32":
-        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    return {"start_new_session": True}
-
-
-def signal_main_thread(number: int) -> None:
-    """Have a signal's handler run. On Windows that does not cut a wait short."""
-    if sys.platform == "win32":
-        signal.raise_signal(number)  # There `os.kill` would end the process at once.
-    else:
-        os.kill(os.getpid(), number)
 
 
 def set_up_output() -> None:

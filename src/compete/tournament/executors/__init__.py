@@ -1,9 +1,8 @@
 """Executors play batches of fixtures: in this thread, in local workers, or on a Dask cluster.
 
-    local.py      InlineExecutor and LocalExecutor
-    cluster.py    DaskExecutor, and the tasks that it sends to Dask's workers
-    processes.py  WorkerProcesses: starts and stops the workers of one machine, for both
-    worker.py     what a worker process runs
+    local.py    InlineExecutor and LocalExecutor
+    cluster.py  DaskExecutor, and the tasks that it sends to Dask's workers
+    worker.py   the worker processes of one machine, for both
 
 Importing this package imports neither Dask nor numpy.
 """

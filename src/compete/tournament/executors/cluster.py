@@ -1,10 +1,11 @@
 """Playing on a Dask cluster, with no shared disk.
 
-Each Dask worker keeps `WorkerProcesses` for the executor, and is checked against every pool and
+Each Dask worker keeps `Workers` for the executor, and is checked against every pool and
 entrant that is prepared. A batch is a Dask task, restricted to the workers that passed.
 """
 
 import logging
+import pickle
 import re
 import secrets
 import threading
@@ -14,21 +15,28 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from queue import Empty, SimpleQueue
 from time import monotonic, sleep
 from typing import Any
 
 import distributed
-import msgspec
 from distributed.versions import VersionMismatchWarning, get_versions
 from msgspec.structs import replace
 
 from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
+from compete.platform.helper import log_here
 from compete.platform.records import Entrant, Pool
 from compete.platform.values import encode
 from compete.referee.fixture import Fixture
-from compete.tournament.executors.processes import WorkerProcesses, read_answer
-from compete.tournament.executors.worker import BatchResult, RefusedError, Request, WorkerConfig
+from compete.tournament.executors.worker import (
+    Answer,
+    BatchResult,
+    RefusedError,
+    Request,
+    WorkerConfig,
+    Workers,
+)
 
 log = logging.getLogger(__name__)
 dask: Any = distributed  # Most of it has no type annotations.
@@ -36,9 +44,9 @@ dask: Any = distributed  # Most of it has no type annotations.
 SECONDS_TO_CONNECT = 10
 SECONDS_TO_ANSWER = 60
 SECONDS_WITHOUT_WORKERS = 60
-_SECONDS_FOR_STRAGGLERS = 10
-_SECONDS_BETWEEN_LOOKS = 0.1
-_SECONDS_BETWEEN_ROLL_CALLS = 0.25
+_SECONDS_FOR_SLOW_CHECKS = 10
+_POLL_SECONDS = 0.1
+_WORKER_POLL_SECONDS = 0.25
 _MOST_THREADS = 10_000
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[0-9a-f:.]+\]):(?P<port>[0-9]{1,5})", re.I)
 
@@ -59,7 +67,7 @@ class DaskExecutor:
     batch_seconds = 2.0
 
     def __init__(self, environment: Environment, address: str) -> None:
-        self._address = _checked(address)
+        self._address = _parse_address(address)
         self._snapshots = environment.snapshots
         self._config = WorkerConfig(
             unconfined=environment.unconfined,
@@ -79,10 +87,10 @@ class DaskExecutor:
     def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
         self._prepared.append(Request(pool=pool, entrants=entrants))
         self._await_workers(_needs([pool], entrants), is_first_time=True)
-        deadline = monotonic() + _SECONDS_FOR_STRAGGLERS
+        deadline = monotonic() + _SECONDS_FOR_SLOW_CHECKS
         for worker in self._workers.values():  # So that even a short run names each refusal.
             while worker.checked < len(self._prepared) and monotonic() < deadline:
-                sleep(_SECONDS_BETWEEN_LOOKS)
+                sleep(_POLL_SECONDS)
 
     def capacity(self) -> int:
         return 2 * self.workers()  # So that no thread waits for its next batch to arrive.
@@ -102,7 +110,9 @@ class DaskExecutor:
             ours = [each.address for each in self._workers.values() if each.held]
             stop = partial(self._client.run, workers=ours, on_error="ignore")
             with suppress(Exception):
-                self._client.sync(stop, _stop_processes, self._id, callback_timeout=20)
+                last = self._client.sync(stop, _stop_processes, self._id, callback_timeout=20)
+                for address, records in last.items():
+                    _log_all(records, label=self._workers[address].label)
         with suppress(Exception):
             self._client.close(timeout=SECONDS_TO_CONNECT)
         self._threads.shutdown(wait=False)
@@ -111,31 +121,32 @@ class DaskExecutor:
         entrants = [entrant for fixture in batch for entrant in fixture.entrants]
         fit = self._await_workers(_needs([fixture.pool for fixture in batch], entrants))
         try:
-            address, answer = self._run("matches", Request(fixtures=batch), {}, on=fit)
+            worker, answer = self._run("matches", Request(fixtures=batch), {}, on=fit)
         except Exception as error:
             log.info("A batch was lost: %r", error)
             return BatchResult()
-        label = next(worker.label for worker in fit if worker.address == address)
         if answer:
-            return read_answer(answer, label=f"{label}: ").result
+            return Answer.decode(answer).result
         if not self._has_ended.is_set():
-            log.warning("A referee died on %s. Its matches will be played again.", label)
+            log.warning("A referee died on %s. Its matches will be played again.", worker.label)
         return BatchResult()
 
     def _run(
         self, name: str, request: Request, archives: Mapping[str, Any], *, on: Sequence[_DaskWorker]
-    ) -> tuple[str, bytes]:
+    ) -> tuple[_DaskWorker, bytes]:
         """Have one of these workers answer. If it dies, Dask moves the task to another of them."""
-        addresses = [worker.address for worker in on]
+        workers = {worker.address: worker for worker in on}
         key = f"compete-{name}-{secrets.token_hex(8)}"
         task = self._client.submit(
-            _ask, self._id, encode(request), archives, key=key, workers=addresses
+            _ask, self._id, pickle.dumps(request), archives, key=key, workers=list(workers)
         )
         try:
-            while not self._has_ended.is_set() and self._workers.keys() & addresses:
+            while not self._has_ended.is_set() and self._workers.keys() & workers.keys():
                 with suppress(TimeoutError):
                     task.exception(timeout=1)  # This waits, and fetches nothing.
-                    return task.result(timeout=SECONDS_TO_ANSWER)  # type: ignore[no-any-return]
+                    address, answer, records = task.result(timeout=SECONDS_TO_ANSWER)
+                    _log_all(records, label=workers[address].label)
+                    return workers[address], answer
             raise ConnectionError("its workers have gone")
         finally:
             task.release()
@@ -157,7 +168,7 @@ class DaskExecutor:
             elif monotonic() > deadline:
                 advice = f"Start one with: dask worker {self._address}"
                 raise self._error(f"{self._address} has no workers. {advice}")
-            sleep(_SECONDS_BETWEEN_LOOKS)
+            sleep(_POLL_SECONDS)
         raise self._error(f"Lost the scheduler at {self._address}.")
 
     def _error(self, problem: str, kind: type[CompeteError] = CompeteError) -> CompeteError:
@@ -175,7 +186,7 @@ class DaskExecutor:
                 if not self._workers and not was_empty:
                     log.warning("Waiting %ds for a worker to join.", SECONDS_WITHOUT_WORKERS)
                 was_empty = not self._workers
-                sleep(_SECONDS_BETWEEN_ROLL_CALLS)
+                sleep(_WORKER_POLL_SECONDS)
         self._has_ended.set()
 
     def _update_workers(self) -> None:
@@ -185,21 +196,21 @@ class DaskExecutor:
         for key, worker in self._workers.items():
             if key not in present and worker.can_play:
                 log.warning("Lost the worker %s. Its matches will be played again.", worker.label)
-        if newcomers := present.keys() - workers.keys():
+        if joined := present.keys() - workers.keys():
             known = client.sync(client.scheduler.identity, callback_timeout=SECONDS_TO_ANSWER)
-            for address in newcomers & known["workers"].keys():
+            for address in joined & known["workers"].keys():
                 name = str(known["workers"][address]["name"])
                 label = address if name == address else f"{name} ({address})"
                 workers[address] = _DaskWorker(
                     address=address, label=label, threads=present[address]
                 )
         self._workers = workers
-        for address in newcomers & workers.keys():
+        for address in joined & workers.keys():
             threading.Thread(target=self._check, args=[workers[address]], daemon=True).start()
 
     def _check(self, worker: _DaskWorker) -> None:
         """Check a worker against everything that is prepared, for as long as it stays."""
-        while worker.address in self._workers and not self._has_ended.wait(_SECONDS_BETWEEN_LOOKS):
+        while worker.address in self._workers and not self._has_ended.wait(_POLL_SECONDS):
             for request in self._prepared[worker.checked :]:
                 try:
                     refusal = self._refusal(worker, request)
@@ -224,7 +235,7 @@ class DaskExecutor:
                 return f"It has {difference}."
             key = f"compete-processes-{secrets.token_hex(8)}"
             worker.held[key] = client.submit(
-                _start_processes, self._id, encode(self._config), key=key, workers=only
+                _start_processes, self._id, pickle.dumps(self._config), key=key, workers=only
             )
         (started, *_), archives = worker.held.values(), {}
         for source in {entrant.source for entrant in request.entrants if entrant.source}:
@@ -237,7 +248,13 @@ class DaskExecutor:
         _, answer = self._run("check", request, archives, on=[worker])
         if not answer:
             return "Its referee did not start. The worker's own log says why."
-        return read_answer(answer, label=f"{worker.label}: ").refusal
+        return Answer.decode(answer).refusal
+
+
+def _log_all(records: Iterable[logging.LogRecord], *, label: str) -> None:
+    for record in records:
+        record.msg = f"{label}: {record.msg}"
+        log_here(record)
 
 
 def _needs(pools: Iterable[Pool], entrants: Iterable[Entrant]) -> frozenset[bytes]:
@@ -247,7 +264,7 @@ def _needs(pools: Iterable[Pool], entrants: Iterable[Entrant]) -> frozenset[byte
     return frozenset([*rules, *map(encode, bots)])
 
 
-def _checked(address: str) -> str:
+def _parse_address(address: str) -> str:
     found = _ADDRESS.fullmatch(address.strip().removesuffix("/"))
     if not found or not 0 < int(found["port"]) < 1 << 16:
         raise InputError(
@@ -304,30 +321,55 @@ def _difference(theirs: Mapping[str, Any]) -> str:
 
 # The rest runs in Dask's workers.
 
-_processes: dict[str, tuple[WorkerProcesses, dict[str, bytes]]] = {}
+
+@dataclass
+class _Processes:
+    """What a Dask worker keeps for one executor."""
+
+    workers: Workers
+    snapshots: dict[str, bytes]
+    unsent: SimpleQueue[logging.LogRecord]
+
+    def take_records(self) -> list[logging.LogRecord]:
+        records = []
+        with suppress(Empty):
+            while True:
+                records.append(self.unsent.get_nowait())
+        return records
+
+
+_processes: dict[str, _Processes] = {}
 
 
 def _start_processes(executor: str, config: bytes) -> None:
     """Keep processes for as long as Dask keeps this task, which ends with a killed coordinator."""
     worker = dask.get_worker()
     key, snapshots = worker.get_current_task(), dict[str, bytes]()
-    configs = [msgspec.json.decode(config, type=WorkerConfig)] * worker.state.nthreads
-    _processes[executor] = (processes := WorkerProcesses(configs, snapshots)), snapshots
+    unsent: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    configs = [pickle.loads(config)] * worker.state.nthreads
+    # Dask's import path has its own scratch folder, which bots have no business reading.
+    processes = Workers(configs, snapshots, on_record=unsent.put, inherits_path=False)
+    _processes[executor] = _Processes(processes, snapshots, unsent)
 
     def keep() -> None:
         while key in worker.state.tasks and not worker.status.name.startswith("clos"):
-            sleep(_SECONDS_BETWEEN_LOOKS)
+            sleep(_POLL_SECONDS)
         processes.close()
         del _processes[executor]
 
     threading.Thread(target=keep, daemon=True).start()
 
 
-def _ask(executor: str, request: bytes, archives: Mapping[str, bytes]) -> tuple[str, bytes]:
-    processes, snapshots = _processes[executor]
-    snapshots.update(archives)
-    return dask.get_worker().address, processes.ask(msgspec.json.decode(request, type=Request))
+def _ask(
+    executor: str, request: bytes, archives: Mapping[str, bytes]
+) -> tuple[str, bytes, list[logging.LogRecord]]:
+    kept = _processes[executor]
+    kept.snapshots.update(archives)
+    answer = kept.workers.ask(pickle.loads(request))
+    return dask.get_worker().address, answer, kept.take_records()
 
 
-def _stop_processes(executor: str) -> None:
-    _processes[executor][0].close()
+def _stop_processes(executor: str) -> list[logging.LogRecord]:
+    kept = _processes[executor]
+    kept.workers.close()
+    return kept.take_records()

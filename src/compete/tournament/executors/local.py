@@ -10,10 +10,14 @@ from compete.entrants.environment import Environment
 from compete.platform.cores import allowed_cores
 from compete.platform.records import Entrant, Pool
 from compete.referee.fixture import Fixture
-from compete.tournament.executors.processes import WorkerProcesses, read_answer
-from compete.tournament.executors.worker import BatchPlayer, BatchResult, Request, WorkerConfig
-
-log = logging.getLogger(__name__)
+from compete.tournament.executors.worker import (
+    Answer,
+    BatchPlayer,
+    BatchResult,
+    Request,
+    WorkerConfig,
+    Workers,
+)
 
 
 class InlineExecutor:
@@ -56,8 +60,8 @@ class LocalExecutor:
             needs_sandbox=is_confined,
             batch_seconds=self.batch_seconds,
             log_level=logging.getLogger("compete").getEffectiveLevel(),
-            bots=str(environment.bots.absolute()) if environment.bots else None,
-            db=str(environment.db.absolute()) if environment.db else None,
+            bots=environment.bots and environment.bots.absolute(),
+            db=environment.db and environment.db.absolute(),
             is_local=True,
             low_priority=low_priority,
         )
@@ -65,9 +69,8 @@ class LocalExecutor:
         # another's core, and the two queue there while the first stands idle.
         cores = allowed_cores()
         configs = [replace(config, core=core) for core in cores] if len(cores) == jobs else None
-        self._processes = WorkerProcesses(configs or [config] * jobs, environment.snapshots)
+        self._workers = Workers(configs or [config] * jobs, environment.snapshots)
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="worker")
-        self._is_closed = False
         self._player = BatchPlayer(environment)
 
     def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
@@ -83,13 +86,9 @@ class LocalExecutor:
         return self._threads.submit(self._play, batch)
 
     def _play(self, batch: Sequence[Fixture]) -> BatchResult:
-        if answer := self._processes.ask(Request(fixtures=batch)):
-            return read_answer(answer).result
-        if not self._is_closed:
-            log.warning("A worker died. Its matches will be played again.")
-        return BatchResult()
+        answer = self._workers.ask(Request(fixtures=batch))
+        return Answer.decode(answer).result if answer else BatchResult()
 
     def close(self) -> None:
-        self._is_closed = True
-        self._processes.close()
+        self._workers.close()
         self._threads.shutdown()

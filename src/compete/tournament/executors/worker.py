@@ -1,19 +1,19 @@
-"""A worker process: it answers each line on its stdin with one on its stdout, until stdin closes.
+"""Playing batches in worker processes: both sides of the conversation.
 
-The first line is a `WorkerConfig`, and has no answer. Each later one is a `Request`.
+Matches are refereed in processes so that they share no interpreter lock, can be stopped midway,
+and run the code that is installed now, however long their parent has been up.
 """
 
 import logging
-import os
-import signal
 import threading
-import traceback
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from queue import SimpleQueue
+from queue import LifoQueue
 from time import monotonic
-from typing import IO
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -29,8 +29,10 @@ from compete.platform.store.rows import EncodedMatch
 from compete.platform.values import encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.match import play_with_retries
-from compete.referee.sandbox import system
 from compete.referee.scoresheet import Scoresheet
+
+if TYPE_CHECKING:
+    from compete.platform.helper import Helper
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +46,8 @@ class WorkerConfig(Struct, frozen=True, kw_only=True):
     needs_sandbox: bool
     batch_seconds: float
     log_level: int
-    bots: str | None = None
-    db: str | None = None
+    bots: Path | None = None
+    db: Path | None = None
     core: int | None = None
     is_local: bool = False
     low_priority: bool = False
@@ -72,8 +74,10 @@ class Answer(Struct, frozen=True):
     matches: Sequence[EncodedMatch] = ()
     seconds: float = 0
     refusal: str = ""
-    logged: Sequence[tuple[str, int, str]] = ()
-    """Each record's logger, level and text."""
+
+    @classmethod
+    def decode(cls, encoded: bytes) -> "Answer":
+        return msgspec.json.decode(encoded, type=cls)
 
     @property
     def result(self) -> BatchResult:
@@ -130,69 +134,92 @@ class BatchPlayer:
         return BatchResult(matches, monotonic() - started)
 
 
-class _LogBuffer(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self.entries: list[tuple[str, int, str]] = []
+class Workers:
+    """A process for each config. Each starts when it is first needed, and again if it dies."""
 
-    def emit(self, record: logging.LogRecord) -> None:
-        text = self.format(record).encode(errors="replace").decode()
-        self.entries.append((record.name, record.levelno, text))
+    def __init__(
+        self, configs: Sequence[WorkerConfig], snapshots: Mapping[str, bytes], **helper_options: Any
+    ) -> None:
+        self._snapshots = snapshots
+        self._all = [_Worker(config, helper_options) for config in configs]
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        for worker in self._all:
+            self._idle.put(worker)
 
+    def ask(self, request: Request) -> bytes:
+        """Get an idle worker's encoded `Answer`, or nothing if it died. Any thread may ask."""
+        worker = self._idle.get()
+        try:
+            return worker.ask(request, self._snapshots)
+        finally:
+            self._idle.put(worker)
 
-def main() -> None:
-    # Copies, so that rules which print or read cannot touch the conversation.
-    requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    inbox: SimpleQueue[bytes] = SimpleQueue()
-    try:
-        signal.signal(signal.SIGTERM, _stop)
-        threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-        with suppress(BrokenPipeError):
-            _serve(inbox, answers)
-    except Exception:
-        traceback.print_exc()
-    finally:
-        os._exit(0)  # The listener holds a lock that an ordinary exit could wait for.
-
-
-def _stop(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Or a second one would cut the tidying short.
-    raise KeyboardInterrupt
+    def close(self) -> None:
+        for worker in self._all:
+            worker.stop()
+        for worker in self._all:
+            worker.reap()
 
 
-def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
-    """Pass requests on. However the parent ends, the pipe closes, and that stops even a match."""
-    while (line := requests.readline()).endswith(b"\n"):
-        inbox.put(line)
-    system.signal_main_thread(signal.SIGTERM)
-    inbox.put(b"")  # The handler may have to wait until that thread wakes.
+class _Worker:
+    def __init__(self, config: WorkerConfig, helper_options: Mapping[str, Any]) -> None:
+        self._work, self._options = partial(_serve, config), helper_options
+        self._lock = threading.Lock()
+        self._helper: Helper | None = None
+        self._sent: set[str] = set()
+        self._is_stopped = False
+
+    def ask(self, request: Request, snapshots: Mapping[str, bytes]) -> bytes:
+        from compete.platform.helper import Helper, HelperError  # One job needs neither.
+
+        with self._lock:
+            if self._is_stopped:
+                return b""
+            helper = self._helper or Helper(self._work, name="worker", **self._options)
+            self._helper = helper
+        seated = [entrant for fixture in request.fixtures for entrant in fixture.entrants]
+        new = {each.source for each in (*request.entrants, *seated) if each.source} - self._sent
+        helper.send(replace(request, snapshots={source: snapshots[source] for source in new}))
+        self._sent |= new
+        try:
+            return bytes(helper.receive())
+        except HelperError as error:
+            if not self._is_stopped:
+                log.warning(f"A worker died. Its matches will be played again. {error}".strip())
+            self.reap()
+            return b""
+
+    def stop(self) -> None:
+        with self._lock:
+            self._is_stopped = True
+            if self._helper:
+                self._helper.stop()
+
+    def reap(self) -> None:
+        with self._lock:
+            if self._helper:
+                self._helper.reap()
+            self._helper, self._sent = None, set()
 
 
-def _serve(inbox: SimpleQueue[bytes], answers: IO[bytes]) -> None:
-    config = msgspec.json.decode(inbox.get(), type=WorkerConfig)
-    logging.basicConfig(handlers=[logs := _LogBuffer()], format="%(message)s")
+def _serve(config: WorkerConfig, requests: Iterator[Request]) -> Generator[bytes, None, None]:
+    """Answer each request. This is the work of a worker process."""
     logging.getLogger("compete").setLevel(config.log_level)
+    if config.is_local:  # The coordinator has given the warnings about this machine.
+        logging.disable()
     if config.low_priority:
         lower_priority()
-    bots, db = (Path(path) if path else None for path in (config.bots, config.db))
-    with Environment(bots=bots, db=db, unconfined=config.unconfined) as environment:
-        request = msgspec.json.decode(inbox.get(), type=Request)
+    with Environment(bots=config.bots, db=config.db, unconfined=config.unconfined) as environment:
+        first = next(requests)
         # Before it keeps to one core, so that the sandbox sees every core that its bots may use.
-        environment.start_sandbox(_game_of(request, environment))
-        if config.is_local:
-            logs.entries.clear()  # The coordinator has given these warnings about this machine.
+        environment.start_sandbox(_game_of(first, environment))
+        logging.disable(logging.NOTSET)
         if config.core is not None:
             environment.launcher.sandbox.keep_to_core(config.core)
         player = BatchPlayer(environment, needs_sandbox=config.needs_sandbox)
-        while True:
+        for request in chain([first], requests):
             environment.snapshots.update(request.snapshots)
-            answer = _answer(request, player, seconds=2 * config.batch_seconds)
-            answers.write(encode(replace(answer, logged=logs.entries)) + b"\n")
-            answers.flush()
-            logs.entries.clear()
-            request = msgspec.json.decode(inbox.get(), type=Request)
+            yield encode(_answer(request, player, seconds=2 * config.batch_seconds))
 
 
 def _game_of(request: Request, environment: Environment) -> Game | None:
