@@ -14,7 +14,7 @@ from compete.platform.errors import CompeteError
 from compete.platform.game import State
 from compete.platform.records import Match, Skipped
 from compete.platform.registry import Registry
-from compete.platform.replay import plies
+from compete.platform.replay import Replay
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.values import Move
 from compete.settings import Settings, read_settings
@@ -97,12 +97,12 @@ def _positions(game: str, registry: Registry, db: Path) -> Iterator[Position]:
         for match in map(reader.match, reader.ids(MatchFilter(game=game, status="finished"))):
             if match.pool.id not in rules:
                 continue
-            state = rules[match.pool.id].start(match.setup)
-            for ply in plies(match):
+            stepping = Replay(match, rules[match.pool.id])
+            for ply in stepping:
                 for played in ply.moves:
                     seat = match.seats[played.seat]
                     yield Position(
-                        state=state.copy(),
+                        state=stepping.state.copy(),
                         seat=played.seat,
                         move=played.move,
                         bot=seat.bot,
@@ -112,7 +112,6 @@ def _positions(game: str, registry: Registry, db: Path) -> Iterator[Position]:
                         match=match.id,
                         ply=ply.number,
                     )
-                ply.advance(state)
 
 
 def ratings(

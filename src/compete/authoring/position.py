@@ -1,13 +1,13 @@
 """One seat's side of a stored match: all that its bot was told and asked, up to one ply."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from compete.platform.errors import InputError
 from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Limits, Match, Played, Seat, Stage
-from compete.platform.replay import Ply, plies
+from compete.platform.replay import Ply, Replay, replica_after
 from compete.platform.values import clone
 from compete.referee.fixture import bot_seed
 from compete.settings import Settings
@@ -53,29 +53,25 @@ class StoredPosition:
 
     def requests(self) -> list[MoveRequest]:
         """Each time that the bot was asked to move. The last is at `ply`, even if it had died."""
-        turns: list[MoveRequest] = []
+        requests: list[MoveRequest] = []
         news: list[Ply] = []
-        for ply, state, asked in _walk(self.match, self.game):
-            if self.seat in asked or ply.number == self.ply:
+        replay = Replay(self.match, self.game)
+        for ply in replay:
+            state = replay.state
+            if ply.number == self.ply or self.seat in _asked(self.match, ply, state):
                 played = next((each for each in ply.moves if each.seat == self.seat), None)
                 hidden = state.copy() if isinstance(state, HiddenState) else None
-                turns.append(MoveRequest(ply.number, news, played, hidden))
+                requests.append(MoveRequest(ply.number, news, played, hidden))
                 news = []
             if ply.number == self.ply:
                 break
             seen = ply.seen_by(state, self.seat)
             news.append(seen._replace(event=clone(seen.event)))
-        return turns
+        return requests
 
     def replica(self) -> State:
-        """The state from which to draw the seat's pictures: its replica, if the game has them."""
-        replica, requests = self.start(), self.requests()
-        if hidden := requests[-1].hidden:
-            return hidden
-        for turn in requests:
-            for ply in turn.news:
-                ply.advance(replica)
-        return replica
+        """Build the state from which to draw the seat's pictures."""
+        return replica_after(self.match, self.game, seat=self.seat, ply=self.ply - 1)
 
 
 def find_position(
@@ -88,10 +84,11 @@ def find_position(
         raise InputError(
             f"Match {match.id} has plies 1 to {match.plies}, so there is no ply {ply}."
         )
+    replay = Replay(match, game)
     turns = [
         (step.number, seat)
-        for step, _, asked in _walk(match, game)
-        for seat in {*asked, *step.forfeits}
+        for step in replay
+        for seat in {*_asked(match, step, replay.state), *step.forfeits}
     ]
     own = [(number, seat) for number, seat in turns if seat in seats]
     fitting = [(number, seat) for number, seat in own if ply in (None, number)]
@@ -106,14 +103,11 @@ def find_position(
     return StoredPosition(match=match, game=game, seat=seat, ply=number)
 
 
-def _walk(match: Match, game: Game) -> Iterator[tuple[Ply, State, Sequence[int]]]:
-    """Each ply, with the true state before it and the seats that were asked to move."""
-    state = game.start(clone(match.setup))
-    for ply in plies(match):
-        # The referee asks nobody until it has dismissed the bots that did not load.
-        is_early = any(match.seats[seat].stage is Stage.LOADING for seat in ply.forfeits)
-        yield ply, state, () if is_early or ply.is_deal else state.to_move()
-        ply._replace(event=clone(ply.event)).advance(state)
+def _asked(match: Match, ply: Ply, state: State) -> Sequence[int]:
+    """List the seats that were asked to move in a ply, given the true state before it."""
+    # The referee asks nobody until it has dismissed the bots that did not load.
+    is_early = any(match.seats[seat].stage is Stage.LOADING for seat in ply.forfeits)
+    return () if is_early or ply.is_deal else state.to_move()
 
 
 def _not_its_turn(

@@ -16,12 +16,13 @@ from compete.entrants.environment import Environment
 from compete.leaderboard import commentary
 from compete.leaderboard.commentary import Commentary, Remark, describe_note
 from compete.platform.errors import CompeteError, InputError, SandboxError
-from compete.platform.game import Game, State, hides_state
+from compete.platform.game import State, hides_state
 from compete.platform.notes import Note
 from compete.platform.records import Limits, Match
 from compete.platform.registry import Registry
-from compete.platform.replay import plies
-from compete.platform.values import Json, Move, clone, encode, same
+from compete.platform.replay import Ply, Replay
+from compete.platform.text.words import counted
+from compete.platform.values import Json, Move, encode, same
 from compete.referee.fixture import Fixture
 from compete.referee.player import judge_move
 from compete.referee.seats import Seats
@@ -72,7 +73,7 @@ class Review(Struct, frozen=True, kw_only=True):
 
     def summary(self) -> str:
         shares = [
-            f"{sum(agreed)} of {len(agreed)} moves by {seat.label}"
+            f"{sum(agreed)} of {counted(len(agreed), 'move')} by {seat.label}"
             for index, seat in enumerate(self.match.seats)
             if (agreed := [each.agrees for each in self.opinions if each.seat == index])
         ]
@@ -154,16 +155,21 @@ def review_match(
     fixture = Fixture(
         pool=match.pool, entrants=[entrant] * size, setup=match.setup, seed=0, limits=limits
     )
+    replay = Replay(match, game)
     opinions: list[Opinion] = []
     problem = ""
     with closing(Seats(fixture, {})) as seats:
         try:
             seats.seat_bots(environment.launcher, game)
-            for ply, found in _opinions(match, game, seats, limits=limits):
-                opinions += found
+            for ply in replay:
+                opinions += _opinions(ply, replay.state, seats, limits=limits)
+                if ply.forfeits:
+                    seats.announce_forfeits(ply.forfeits)
+                else:
+                    seats.tell(replay.state, ply.event, Raw(encode(ply.event)))
                 advance()
-                if monotonic() > deadline and ply < match.plies:
-                    problem = f"The review ran out of time at ply {ply}."
+                if monotonic() > deadline and ply.number < match.plies:
+                    problem = f"The review ran out of time at ply {ply.number}."
                     break
         except SandboxError as error:
             raise CompeteError(f"The machine failed during the review: {error}.") from None
@@ -172,38 +178,27 @@ def review_match(
                 problem = f"{entrant.name} stopped: {player.forfeit.sentence()}."
     if not opinions:
         raise CompeteError(problem or f"{entrant.name} suggested no legal move.")
-    is_open = size == 2 and type(game.start(clone(match.setup))).redact is State.redact
+    is_open = size == 2 and type(replay.state).redact is State.redact
     judged = list(_with_losses(opinions, match, is_open_duel=is_open, is_whole=not problem))
     return Review(match=match, reviewer=entrant.name, opinions=judged[::-1], problem=problem)
 
 
-def _opinions(
-    match: Match, game: Game, seats: Seats, *, limits: Limits
-) -> Iterator[tuple[int, list[Opinion]]]:
-    state = game.start(clone(match.setup))
-    for ply in plies(match):
-        seats.consult(state, [each.seat for each in ply.moves], move_time=limits.move_time)
-        found = []
-        for played in ply.moves:
-            player = seats.players[played.seat]
-            if not (player.forfeit or judge_move(state, played.seat, player.answer)):
-                opinion = Opinion(
-                    ply=ply.number,
-                    seat=played.seat,
-                    move=played.move,
-                    best=player.answer,
-                    agrees=same(played.move, player.answer),
-                    note=player.note or {},
-                    move_text=state.format_move(played.move),
-                    best_text=state.format_move(player.answer),
-                )
-                found.append(opinion)
-        if ply.forfeits:
-            seats.announce_forfeits(ply.forfeits)
-        else:
-            seats.tell(state, ply.event, Raw(encode(ply.event)))
-        ply._replace(event=clone(ply.event)).advance(state)
-        yield ply.number, found
+def _opinions(ply: Ply, state: State, seats: Seats, *, limits: Limits) -> Iterator[Opinion]:
+    """Ask the reviewer in each seat that moved in this ply. An illegal answer is left out."""
+    seats.consult(state, [each.seat for each in ply.moves], move_time=limits.move_time)
+    for played in ply.moves:
+        player = seats.players[played.seat]
+        if not (player.forfeit or judge_move(state, played.seat, player.answer)):
+            yield Opinion(
+                ply=ply.number,
+                seat=played.seat,
+                move=played.move,
+                best=player.answer,
+                agrees=same(played.move, player.answer),
+                note=player.note or {},
+                move_text=state.format_move(played.move),
+                best_text=state.format_move(player.answer),
+            )
 
 
 def _with_losses(

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
-from itertools import islice
 from textwrap import indent
 
 from compete.cli.output import print_table, say
@@ -12,7 +11,7 @@ from compete.platform.game import State
 from compete.platform.options import show_value
 from compete.platform.records import Match, Played
 from compete.platform.registry import Registry
-from compete.platform.replay import Ply, plies
+from compete.platform.replay import Ply, Replay
 from compete.platform.text.words import show_seconds
 from compete.platform.values import Json, clone
 
@@ -44,18 +43,14 @@ def print_replay(match: Match, registry: Registry, *, until: int | None, steps: 
     options = " ".join(f"{key}={show_value(value)}" for key, value in match.pool.options.items())
     say(f"Match {match.id}: {match.game} {options}\n")
     if match.plies:
-        _print_plies(match, registry.game_of(match.pool).start(clone(match.setup)), until, steps)
+        replay = Replay(match, registry.game_of(match.pool), until=until)
+        for ply in replay:
+            if steps:
+                say(f"{replay.state.text()}\n")
+            say(_line(match, replay.state, ply))
+        say(f"\n{replay.state.text()}\n")
     if until is None or until == match.plies:
         _print_result(match)
-
-
-def _print_plies(match: Match, state: State, until: int | None, steps: bool) -> None:
-    for ply in islice(plies(match), until):
-        if steps:
-            say(f"{state.text()}\n")
-        say(_line(match, state, ply))
-        ply.advance(state)
-    say(f"\n{state.text()}\n")
 
 
 def _line(match: Match, state: State, ply: Ply) -> str:

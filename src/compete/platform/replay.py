@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from compete.platform.errors import InputError
 from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Cause, Match, Played, Seat, base_name
+from compete.platform.text.words import counted
 from compete.platform.values import Event, Json, clone, same
 
 
@@ -74,6 +75,13 @@ class Replay:
         for ply in self._plies:
             yield ply
             ply.advance(self.state)
+
+
+def require_ply(match: Match, ply: int) -> None:
+    """Raise InputError unless the match has a position after this ply. 0 is its start."""
+    if not 0 <= ply <= match.plies:
+        has = counted(match.plies, "ply")
+        raise InputError(f"Match {match.id} has {has}, so there is no ply {ply}.")
 
 
 def replica_after(match: Match, game: Game, *, seat: int, ply: int) -> State:

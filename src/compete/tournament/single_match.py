@@ -1,7 +1,6 @@
 """One match outside any schedule, between bots and people, followed as it is played."""
 
 from collections.abc import Collection, Sequence
-from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError, checking_field
 from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Entrant, Match
-from compete.platform.replay import Ply, plies
+from compete.platform.replay import Ply, Replay, require_ply
 from compete.platform.store import Store, Writer
 from compete.platform.text.terminal import harmless
 from compete.platform.values import Move, clone, freeze
@@ -36,23 +35,22 @@ class Start(NamedTuple):
 
 def start_from(match: Match, game: Game, *, ply: int) -> Start:
     """The position after a ply. Raises InputError with why it cannot be played on from."""
-    if not 0 <= ply <= match.plies:
-        raise InputError(f"Match {match.id} has {match.plies} plies, so there is no ply {ply}.")
+    require_ply(match, ply)
     if match.status == "void":
         raise InputError(f"Match {match.id} is void, so it cannot be played on from.")
     if problem := disagreement(game, match):  # Its chance will be drawn again, and must agree.
         raise InputError(f"Match {match.id} does not replay: {problem}.")
-    state, given = game.start(clone(match.setup)), list(islice(plies(match), ply))
-    for step in given:
+    replay, given = Replay(match, game, until=ply), []
+    for step in replay:
         if step.forfeits:
             raise InputError(f"A seat forfeited at ply {step.number}. Go back to before that.")
-        if any(step.seen_by(state, seat) is not step for seat in range(len(match.seats))):
+        if any(step.seen_by(replay.state, seat) is not step for seat in range(len(match.seats))):
             raise InputError(
                 f"From ply {step.number} on, something is hidden from a seat, and the replay "
                 "shows it. Go back to before that."
             )
-        step._replace(event=clone(step.event)).advance(state)
-    if not state.to_move():
+        given.append(step)
+    if not replay.state.to_move():
         raise InputError("The match is over at this ply. Go back to an earlier one.")
     return Start(match, given)
 
@@ -146,7 +144,7 @@ def as_seen(ply: Ply, *, state: State, seat: int | None) -> Ply:
     """
     seen = ply if seat is None else ply.seen_by(state, seat)
     moves = [each for each in ply.moves if each in seen.moves or state.is_public_move(each.move)]
-    true_event = clone(ply.event) if isinstance(state, HiddenState) else None
+    true_event = ply.event if isinstance(state, HiddenState) else None
     return seen._replace(moves=moves, event=clone(seen.event), true_event=true_event)
 
 

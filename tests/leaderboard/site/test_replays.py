@@ -3,8 +3,7 @@ from hypothesis import strategies as st
 from played import random_match
 
 from compete import Shape
-from compete.leaderboard.site.replays import FrameRecorder, difference
-from compete.platform.replay import plies
+from compete.leaderboard.site.frames import difference, frames_of
 
 scenes = st.lists(st.builds(Shape, st.sampled_from("abcdef"), st.just("rect"), st.integers(0, 1)))
 
@@ -22,8 +21,6 @@ def test_a_difference_rebuilds_any_scene_in_its_order(before, after):
 def test_a_frame_holds_only_the_shapes_that_changed(registry):
     game = registry.game("gomoku")
     match = random_match(game, ["ada", "bob"])
-    recorder = FrameRecorder(game.start(match.setup))
-    for ply in plies(match):
-        recorder.advance(ply)
-    assert len(recorder.frames) == match.plies + 1 > 50
-    assert max(len(frame.scene) for frame in recorder.frames[1:-1]) <= 5
+    frames = frames_of(match, game)
+    assert len(frames) == match.plies + 1 > 50
+    assert max(len(frame.scene) for frame in frames[1:-1]) <= 5

@@ -15,7 +15,7 @@ from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry
 from compete.platform.records import Fault, Limits, Stage
-from compete.platform.text.words import as_typed, show_bytes, show_seconds
+from compete.platform.text.words import as_typed, show_bytes, show_memory, show_seconds
 from compete.platform.values import Json
 from compete.settings import LIMITS, Scope, Settings
 
@@ -153,7 +153,7 @@ def _row(check: CheckedMatch) -> Sequence[object]:
         words = "lost" if len(seats) == 2 else f"ranked {result.rank} of {len(seats)}"
     slowest = show_seconds(result.slowest) if result.moves else ""
     slowest = "too slow" if _moved_too_slowly(check) else slowest
-    return check.seat, words, result.moves, slowest, _memory(result.peak_memory)
+    return check.seat, words, result.moves, slowest, show_memory(result.peak_memory)
 
 
 def _moved_too_slowly(check: CheckedMatch) -> bool:
@@ -173,7 +173,7 @@ def _print_usage(checks: Sequence[CheckedMatch], limits: Limits) -> None:
     if any(check.result.fault is Fault.MEMORY for check in checks):
         say(f"Peak memory:  over the limit of {show_bytes(limits.memory)}")
     else:
-        say(f"Peak memory:  {_memory(used['peak_memory'])} of {show_bytes(limits.memory)}")
+        say(f"Peak memory:  {show_memory(used['peak_memory'])} of {show_bytes(limits.memory)}")
 
 
 def _usage(checks: Sequence[CheckedMatch], limits: Limits | None) -> dict[str, float]:
@@ -202,10 +202,6 @@ def _document(
             for check in checks
         ],
     }
-
-
-def _memory(size: float) -> str:
-    return show_bytes(size) if size >= 1 << 20 else "<1M"
 
 
 def _quote(printed: str) -> None:

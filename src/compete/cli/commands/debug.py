@@ -18,7 +18,7 @@ from compete.platform.errors import InputError
 from compete.platform.game import State
 from compete.platform.records import Fault
 from compete.platform.text.terminal import harmless
-from compete.platform.text.words import show_seconds
+from compete.platform.text.words import plural, show_seconds
 from compete.platform.values import Json, same
 from compete.settings import Settings
 
@@ -146,7 +146,7 @@ def _report(debugger: Debugger, now: Attempt, *, as_json: bool) -> None:
     if differed:
         listed = ", ".join(map(str, differed[:_PLIES_LISTED]))
         say(
-            f"It now chose otherwise at {'ply' if len(differed) == 1 else 'plies'} {listed}"
+            f"It now chose otherwise at {plural(len(differed), 'ply')} {listed}"
             f"{', ...' * (len(differed) > _PLIES_LISTED)}, and was shown the stored moves. "
             "Its code has changed, or it depends on the clock."
         )

@@ -18,6 +18,7 @@ from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import Game, State
 from compete.platform.records import Match
 from compete.platform.replay import Ply
+from compete.platform.text.words import counted
 from compete.platform.values import Json, Move
 from compete.referee.seats import Abandon, Person, Resign
 from compete.settings import LIMITS, Scope, Settings
@@ -85,7 +86,8 @@ def _seated(against: tuple[str, ...], *, seat: int, seats: int) -> list[str]:
     if not all(spec.strip() for spec in against) or (seats > 1 and not against):
         raise InputError("--against needs the name of a bot. List them with: compete bots")
     if len(against) >= seats:
-        raise InputError(f"You and {len(against)} opponents do not fit in {seats} seats.")
+        opponents = counted(len(against), "opponent")
+        raise InputError(f"You and {opponents} do not fit in {counted(seats, 'seat')}.")
     if seat >= seats:
         raise InputError(f"--seat must be from 0 to {seats - 1}, not {seat}.")
     specs = [against[index % len(against)] for index in range(seats - 1)]

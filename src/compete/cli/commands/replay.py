@@ -8,7 +8,7 @@ from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
 from compete.platform.registry import Registry
-from compete.platform.replay import for_author, replay_json
+from compete.platform.replay import for_author, replay_json, require_ply
 from compete.platform.store import Reader, Store
 from compete.settings import Settings
 
@@ -46,8 +46,7 @@ def command(
         match = Reader(store).match(match_id)
     if owner is not None:
         match, with_output = for_author(match, owner), True
-    if ply is not None and ply > match.plies:
-        raise InputError(f"Match {match_id} has {match.plies} plies, so there is no ply {ply}.")
+    require_ply(match, ply or 0)
     if (ply is not None or steps) and (as_json or html is not None):
         say("--ply and --steps apply only in the terminal. This is the whole match.", err=True)
     if html is not None:

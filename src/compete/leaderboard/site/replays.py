@@ -1,46 +1,26 @@
-"""A match as the viewer reads it, one frame for each ply, and the page that replays it."""
+"""The page that replays a stored match."""
 
 import re
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Container, Mapping, Sequence
-from itertools import compress, count
-from operator import attrgetter, ne
+from collections.abc import Container, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from compete.leaderboard.commentary import own_commentary
 from compete.leaderboard.site import links
+from compete.leaderboard.site.frames import frames_of
 from compete.leaderboard.site.pages import environment
 from compete.platform.errors import CompeteError
-from compete.platform.game import Game, State
+from compete.platform.game import Game
 from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
-from compete.platform.replay import Ply, plies, redacted
-from compete.platform.scene import Shape
+from compete.platform.replay import plies, redacted
 from compete.platform.text import words
 from compete.platform.values import encode
-
-Difference = list[Shape | tuple[int, int]]
-"""A scene, as new shapes and as runs (start, length) that are copied from the scene before."""
-
-
-class Frame(Struct, omit_defaults=True, gc=False):
-    """The state after one ply, and how it came about."""
-
-    scene: Difference
-    to_move: Sequence[int] = ()
-    text: str = ""
-    """The picture of a game that has no scene."""
-    moves: Sequence[tuple[int, str, float]] = ()
-    """Seat, move and seconds."""
-    forfeits: Sequence[int] = ()
-    caption: str = ""
-    points: Sequence[float] | None = None
-    gauges: Mapping[str, Sequence[float]] | None = None
 
 
 class Pictures(Struct):
@@ -48,64 +28,6 @@ class Pictures(Struct):
 
     colours: Sequence[str]
     frames: Raw
-
-
-class FrameRecorder:
-    """Advances a state and keeps its frames, as a seat or else a spectator sees them."""
-
-    def __init__(self, state: State, *, seat: int | None = None) -> None:
-        self.state = state
-        self.frames: list[Frame] = []
-        self._seat = seat
-        self._scene: list[Shape] = []
-        self.frames.append(self._picture())
-
-    def advance(self, ply: Ply) -> None:
-        state = self.state
-        moves = [
-            (each.seat, state.format_move(each.move), round(each.seconds, 6)) for each in ply.moves
-        ]
-        caption = ply.caption(state)
-        ply.advance(state)
-        frame = self._picture()
-        frame.moves, frame.caption, frame.forfeits = moves, caption, ply.forfeits
-        self.frames.append(frame)
-
-    def _picture(self) -> Frame:
-        state = self.state
-        before, self._scene = self._scene, list(state.scene(self._seat))
-        if self._seat is not None:  # A past frame is not clicked, and moves would swell it.
-            shown = [each for each in self._scene if not (each.popup or each.kind == "button")]
-            self._scene = [replace(shape, moves=(), part=None, hint="") for shape in shown]
-        points = state.points()
-        # Copies, because a game may hand out the very lists that its next ply changes.
-        return Frame(
-            scene=difference(before, self._scene),
-            to_move=tuple(state.to_move()),
-            text="" if self._scene else state.text(self._seat),
-            points=None if points is None else tuple(points),
-            gauges={title: tuple(values) for title, values in state.gauges().items()} or None,
-        )
-
-
-def difference(before: Sequence[Shape], after: Sequence[Shape]) -> Difference:
-    at = _shared_length(before, after)
-    parts: Difference = [(0, at)] if at else []
-    places = dict(zip(map(attrgetter("id"), before[at:]), count(at)))
-    while at < len(after):
-        start = places.get(after[at].id)
-        if start is None or before[start] != after[at]:
-            parts.append(after[at])
-            at += 1
-        else:
-            length = _shared_length(before[start:], after[at:])
-            parts.append((start, length))
-            at += length
-    return parts
-
-
-def _shared_length(one: Sequence[Shape], other: Sequence[Shape]) -> int:
-    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
 
 
 def replay_page(match: Match, game: Game, *, with_output: bool = False) -> str:
@@ -127,10 +49,7 @@ def rules_of(pool: Pool, registry: Registry) -> Game:
 
 def draw(match: Match, game: Game) -> Pictures:
     try:
-        recorder = FrameRecorder(game.start(match.setup))
-        for ply in plies(match):
-            recorder.advance(ply)
-        return Pictures(game.seat_colours, Raw(encode(recorder.frames)))
+        return Pictures(game.seat_colours, Raw(encode(frames_of(match, game))))
     except Exception as error:
         raise CompeteError(
             f"{match.game} failed to replay match {match.id}: {type(error).__name__}: {error}"

@@ -59,6 +59,14 @@ def show_seconds(seconds: float) -> str:
     return f"{seconds * 1000:.3g}ms" if 0 < seconds < 0.9995 else f"{round(seconds, 2):g}s"
 
 
+def rough_time(seconds: float) -> str:
+    """Write a forecast, such as `3 hours`."""
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} seconds"
+
+
 def show_bytes(size: float) -> str:
     if size < 1 << 20:
         return f"{size / (1 << 10):.0f}K"

@@ -12,7 +12,7 @@ from msgspec import Struct
 from compete.entrants.environment import Environment
 from compete.leaderboard import wording
 from compete.leaderboard.site import links
-from compete.leaderboard.site.replays import Frame, FrameRecorder
+from compete.leaderboard.site.frames import Frame, FrameRecorder
 from compete.platform.errors import CompeteError, FieldError, InputError
 from compete.platform.game import State
 from compete.platform.records import Match
@@ -137,6 +137,7 @@ class LiveMatch:
         self._seat = viewpoint(state, self.lineup.people)
         with self._changed:
             self._recorder = FrameRecorder(state, seat=self._seat)
+            self._recorder.draw()
             self._last_watched = time.monotonic()
             self._announce()
 
@@ -147,7 +148,10 @@ class LiveMatch:
             self._stop_if_abandoned()
             assert self._recorder
             self._last_moved = time.monotonic()
-            self._recorder.advance(as_seen(ply, state=state, seat=self._seat))
+            seen = as_seen(ply, state=state, seat=self._seat)
+            self._recorder.describe(seen)
+            seen.advance(self._recorder.state)
+            self._recorder.draw()
             self._announce()
 
     def _choose(self, seat: int) -> Move:

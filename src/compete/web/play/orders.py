@@ -14,6 +14,7 @@ from compete.platform.errors import InputError, checking_field, unknown
 from compete.platform.game import Game
 from compete.platform.options import options_of, read_option, show_value
 from compete.platform.store import Reader, Store
+from compete.platform.text.words import counted
 from compete.settings import Settings
 from compete.tournament.single_match import Start, read_name, seat_names, start_from, viewpoint
 from compete.web.config import Config
@@ -102,7 +103,8 @@ def _read_start(order: Order, wanted: StartOrder, environment: Environment) -> S
     with Store(environment.db) as store:
         match = Reader(store, public=True).match(wanted.match)
     if (match.game, len(match.seats)) != (order.game, len(order.seats)):
-        raise InputError(f"Match {match.id} is of {match.game}, with {len(match.seats)} seats.")
+        seats = counted(len(match.seats), "seat")
+        raise InputError(f"Match {match.id} is of {match.game}, with {seats}.")
     return start_from(match, environment.registry.game_of(match.pool), ply=wanted.ply)
 
 
