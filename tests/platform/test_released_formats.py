@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import pytest
+from handins import write
 from msgspec.structs import replace
 
 import compete
@@ -74,6 +75,14 @@ def test_a_run_with_built_in_bots_resumes_to_the_matches_that_its_release_would_
         assert [[seat.bot, seat.version, seat.rank] for seat in match.seats] == expected["seats"]
         assert match.setup == expected["setup"]
         assert [list(played.move) for played in match.log] == expected["moves"]
+
+
+def test_a_class_keeps_its_marks_once_its_tests_for_beats_are_played(arena):
+    then = unpack("format-13-class", arena)
+    write(arena.folder, then["files"])
+    assert "compete run --resume" in arena.cli_here("marks").stdout
+    arena.cli_here("run", "--resume")
+    assert_keeps(arena.json("marks")["marks"], then["marks"])
 
 
 def test_simulated_risk_battles_are_kept(arena):
