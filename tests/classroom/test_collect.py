@@ -81,7 +81,11 @@ def test_what_is_new_or_changed_with_late_stays_late_until_it_changes(arena):
     assert late(on_time) == []
     shutil.rmtree(arena.bots)
     assert late(later, "--late") == late(later) == ["Bob", "Cy"]
+    assert late(later, "--on-time", "Cy") == late(later) == ["Bob"]
+    refusal = arena.cli_here("collect", "download.zip", "--on-time", "Bo", status=2).stderr
+    assert "Bob" in refusal
     assert late(on_time) == []
+    assert late(later, "--late") and late(later, "--on-time", "*") == []
 
 
 def test_a_register_from_before_late_could_be_given_is_read_whole(arena):

@@ -41,7 +41,7 @@ CANVAS = """Student,ID,SIS User ID,Section,Essay (70),Bot (71),Current Score (20
 
 def grades(system):
     return [
-        Grade(Student(system=system, id="1", name="Ada King"), 62.5, "<é>"),
+        Grade(Student(system=system, id="1", name="Ada King"), 62.5, "<é]"),
         Grade(Student(system=system, id="11", name="Zoë Roe"), 0, "Broken."),
     ]
 
@@ -70,13 +70,15 @@ def test_moodles_sheet_gains_marks_and_comments_and_keeps_the_rest(tmp_path, enc
     filled, changed = fill(tmp_path, MOODLE, given, encoding=encoding)
     assert changed == {
         (1, 4): "62.50",
-        (1, 7): "<p>Good\nreport</p> Bot contest: &lt;&#233;&gt;",
+        (1, 7): "<p>Good\nreport</p> [Bot contest: &lt;&#233;&#93;]",
         (2, 4): "0.00",
-        (2, 7): "Bot contest: Broken.",
+        (2, 7): "[Bot contest: Broken.]",
     }
     assert filled.data.startswith(MOODLE[:9].encode(encoding))
     assert (filled.blank_rows, filled.missing) == (["Participant 3, Zoë Roe"], [absent.student])
     assert fill(tmp_path, filled.data.decode(encoding), given)[1] == {}
+    added = filled.data.decode(encoding).replace("Broken.]", "Broken.] See me.")
+    assert fill(tmp_path, added, given)[1] == {(2, 7): "See me. [Bot contest: Broken.]"}
 
 
 def test_a_translated_sheet_keeps_its_encoding_separator_and_decimal_mark(tmp_path):
@@ -185,23 +187,53 @@ def test_an_encoding_that_is_given_is_used_and_kept(tmp_path):
     assert filled.data.decode("cp1250") == "Name;Grade\nŁukasz Żak;5,00\n"
 
 
+def in_teams(tmp_path, text, given, *, has_sheet=True):
+    """Each person's mark, and the names of those with none."""
+    (tmp_path / "t.csv").write_text(text)
+    marks = [each[:2] for each in given]
+    teams = read_teams(tmp_path / "t.csv", marks, encoding=None, has_sheet=has_sheet)
+    found = sorted((each.name, given[at].mark) for each, at in teams.people)
+    return found, [each.name for each in teams.without_handin]
+
+
 def test_a_team_has_the_hand_in_that_bears_its_name_or_a_members(tmp_path):
     given = students(System.CANVAS, ("1", "team1", 5), ("2", "elmbirch", 7), ("3", "solo", 9))
     text = "name,team\nAsh,Team 1\nCy,Team 1\nBirch Elm,Red\nDee,Red\nEve,Idle\n"
-
-    def read(text):
-        (tmp_path / "t.csv").write_text(text)
-        people, marks, _ = zip(*given, strict=True)
-        teams = read_teams(tmp_path / "t.csv", people, marks, encoding=None)
-        return {each.name: marks[at] for each, at in teams.people}, teams.without_handin
-
-    marks, [idle] = read(text)
-    assert marks == {"Ash": 5, "Cy": 5, "Birch Elm": 7, "Dee": 7, "solo": 9}
-    assert idle.name == "Eve"
+    marks, idle = in_teams(tmp_path, text, given)
+    assert dict(marks) == {"Ash": 5, "Cy": 5, "Birch Elm": 7, "Dee": 7, "solo": 9}
+    assert idle == ["Eve"]
     with pytest.raises(InputError, match="Red has hand-ins with different marks"):
-        read(text + "Solo,Red\n")
+        in_teams(tmp_path, text + "Solo,Red\n", given)
     with pytest.raises(InputError, match="one column headed team"):
-        read("name,partner\nAsh,Cy\n")
+        in_teams(tmp_path, "name,partner\nAsh,Cy\n", given)
+
+
+def test_with_no_sheet_a_name_ties_a_hand_in_to_a_team_only_in_a_list_of_the_whole_class(tmp_path):
+    given = students(System.MOODLE, ("11", "Ash", 5), ("12", "Cy", 7))
+    text = "name,team,id\nAsh,Red,\nDee,Red,\n"
+    with pytest.raises(InputError, match="'Ash' who handed in may be a namesake of the one in Red"):
+        in_teams(tmp_path, text, given, has_sheet=False)
+    found = in_teams(tmp_path, text + "Cy,,12\nAsh,,11\n", given, has_sheet=False)
+    assert found == ([("Ash", 5), ("Cy", 7)], ["Ash", "Dee"])
+    found = in_teams(tmp_path, text + "Cy,,\n", given, has_sheet=False)
+    assert found == ([("Ash", 5), ("Cy", 7), ("Dee", 5)], [])
+
+
+def test_a_member_of_a_gradescope_team_is_not_taken_for_a_namesake_who_worked_alone(tmp_path):
+    team = Student(system=System.GRADESCOPE, id="7", name="Ash & Cy", accounts=("a@x", "c@x"))
+    given = [Grade(team, 5, ""), *students(System.GRADESCOPE, ("8", "Ash", 9))]
+    found = in_teams(tmp_path, "name,email,team\nAsh,a@x,Red\nCy,c@x,Red\n", given)
+    assert found == ([("Ash", 5), ("Ash", 9), ("Cy", 5)], [])
+    assert marks_in(tmp_path, "Name,Mark\nAsh,\nCy,\n", given[:1]) == {1: 5, 2: 5}
+
+
+def test_a_row_number_does_not_take_the_mark_of_the_hand_in_with_that_id(tmp_path):
+    given = students(System.MOODLE, ("1", "Red", 5), ("2", "Cy Yew", 7))
+    assert marks_in(tmp_path, "ID,Name,Mark\n1,Ash Oak,\n2,Cy B. Yew,\n", given) == {2: 7}
+    text, given = "ID,Student number,Mark\n1,12,\n12,34,\n", students(System.PLAIN, ("12", "12", 5))
+    with pytest.raises(InputError, match=r"earlier row.* --key"):
+        fill(tmp_path, text, given)
+    assert marks_in(tmp_path, text, given, key="student number") == {1: 5}
 
 
 def random_class(rng, system):

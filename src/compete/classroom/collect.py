@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
+from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,7 +21,7 @@ from compete.entrants.environment import Environment
 from compete.entrants.handins.archives import ArchiveReader
 from compete.entrants.handins.handin import unpack_handin
 from compete.platform.cores import allowed_cores
-from compete.platform.errors import InputError
+from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
 from compete.platform.records import Limits
 from compete.platform.store.writing import now
@@ -115,15 +116,14 @@ class Collector:
         self._environment, self._bots = environment, environment.bots
         self._game, self._limits = game, limits
         self.register = read_register(self._bots)
-        is_newly_anonymous = anonymous and not self.register.anonymous
-        self.renamed = len(self.register.records) if is_newly_anonymous else 0
+        self.renamed = 0
         """How many bots had been collected under real names, and now have pseudonyms."""
-        if is_newly_anonymous:
+        if anonymous and not self.register.anonymous:
             self._give_pseudonyms()
 
     def _give_pseudonyms(self) -> None:
-        self.register.anonymous = True
         records = self.register.records
+        self.register.anonymous, self.renamed = True, len(records)
         names = self.register.name_bots([each.student for each in records.values()], taken=())
         for key, record in records.items():
             with suppress(FileNotFoundError):
@@ -134,10 +134,7 @@ class Collector:
     def collect(
         self, handins: Sequence[Handin], *, late: bool = False, advance: Callable[[], None]
     ) -> list[Collected]:
-        """Unpack and admit each hand-in, and call `advance` as each is done.
-
-        With `late`, the hand-ins that are new or have changed are late.
-        """
+        """Unpack and admit each, and call `advance` after it. `late` is for those that changed."""
         self._bots.mkdir(parents=True, exist_ok=True)
         self._enrol(handins)
         builders = ThreadPoolExecutor(len(allowed_cores()))
@@ -160,6 +157,14 @@ class Collector:
             builders.shutdown(cancel_futures=True, wait=False)
             write_register(self.register, self._bots)
         return sorted(results, key=lambda result: result.record.bot.casefold())
+
+    def undo_late(self, pattern: str) -> None:
+        """Take back `--late` for the bots that fit. What a download itself calls late stays so."""
+        records = self.register.records.values()
+        if not (found := [each for each in records if fnmatchcase(each.bot, pattern)]):
+            raise unknown("bot", pattern, (each.bot for each in records))
+        for each in found:
+            each.late, each.collected_late = each.late and not each.collected_late, False
 
     def _enrol(self, handins: Sequence[Handin]) -> None:
         """Give new students their bots' names, and write those down before any folder."""

@@ -16,7 +16,7 @@ GRADESCOPE_INDEX = "submission_metadata.yml"
 
 # From the ninth copy of a name on, Canvas adds a UUID in place of a number.
 _HANDED_AGAIN = re.compile(r"-(\d{1,3}|[\da-f]{8}(-[\da-f]{4}){4}[\da-f]{8})(?=(\.tar)?(\.\w+)?$)")
-_CODE = (".py", ".ipynb", ".toml", ".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".rs", ".go", "")
+_CODE = r"(\.(py|ipynb|toml|[ch](c|h|pp|xx)?|java|kt|scala|rs|go|[cm]?js|ts|cs|jl|hs|rb|lua|sh))?"
 _DAYS = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y %m %d")
 _HOURS = ("%I%M %p", "%H%M", "%H %M %S")
 
@@ -44,7 +44,7 @@ def as_first_named(files: Sequence[Member]) -> tuple[list[Member], list[str]]:
         by_name.setdefault(_HANDED_AGAIN.sub("", member.path), []).append(member)
     renamed, notes = [], []
     for name, (*earlier, last) in by_name.items():
-        if last.is_archive or PurePosixPath(name).suffix.lower() in _CODE:
+        if last.is_archive or re.fullmatch(_CODE, PurePosixPath(name).suffix.lower()):
             renamed.append(last.at(name))
             notes += [f"{last.path} replaces {each.path}" for each in earlier]
         elif any(each.path == name for each in (*earlier, last)):

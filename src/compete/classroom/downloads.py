@@ -45,8 +45,9 @@ _PATTERNS = {
     System.BRIGHTSPACE: r"(?P<id>\d+)-\d+ ?- (?P<name>[^/]+?) ?- "
     r"(?P<time>((?! - )[^/])*\d\d,? \d\d?[:_h]?\d\d( ?[AP]M)?)(/| - )",
     System.GRADESCOPE: r"(?P<name>submission_(?P<id>\d+))/",
-    # From lib/content_zipper.rb. A group's name may end in a small number, as in team_1.
-    System.CANVAS: r"(?P<name>[^/]*?(_\d\d?(?=_\d{3,}_(\d{3,}_|text|link)))?)_(?P<late>LATE_)?"
+    # From lib/content_zipper.rb. A group's name may end in a number, as in team_101 or red_1.
+    System.CANVAS: r"(?P<name>[^/]*?(_\d+(?=_LATE_)|((?<=team)_\d+|(?<=group)_\d+|_\d\d?)"
+    r"(?=_\d{3,}_(\d{3,}_|text|link)))?)_(?P<late>LATE_)?"
     r"(?P<id>\d+|(?<=anon_)[^\W_]+)_((?P<attachment>\d+)_|(?=(text|link)\.html$))",
 }
 
@@ -122,13 +123,16 @@ def _recognise(members: Sequence[Member], chosen: System | None) -> System | Non
         if 2 * len(found) <= sum(not _ORGANISERS.fullmatch(top) for top in tops):
             continue
         if system is System.CANVAS and len(found) > 1:
-            files = [
-                (each["attachment"], each.string[each.end() :])
-                for each in found
-                if each["attachment"]
-            ]
-            if len(dict(files)) < len(set(files)):  # Canvas gives each file a number of its own.
+            files = {(each["attachment"], each.string[each.end() :]) for each in found}
+            numbers = [number for number, _ in files if number]
+            if len({*numbers}) < len(numbers):  # Canvas gives each file a number of its own.
                 continue
+            third = {(m["name"], m["id"]) for m in found if re.match(r"\d+_", m.string[m.end() :])}
+            if twice := {name for name, _ in third - {*dict(third).items()}} - {"anon"}:
+                raise LoadError(
+                    f"the number after {min(twice)}_ may be an id, or part of a group's name. "
+                    "If it is an id, give --from canvas. If not, rename the files without that _"
+                )
             names = {each["name"] for each in found}
             if len(names) == 1 and names != {"anon"} and [n for _, n in files].count("bot.py") != 1:
                 raise LoadError(

@@ -4,9 +4,10 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -41,9 +42,10 @@ _HEADINGS = {
     f"|{_WHO}(id|no|number)|idnumber|sid|netid|orgdefinedid",
     Holds.TEAM: "(team|group)(name)?|gruppe|groupe|grupp?o|groep|группа|グループ",
 }
-_NUMBERED = (System.MOODLE, System.CANVAS, System.GRADESCOPE, System.BRIGHTSPACE)
-_PARTICIPANT = re.compile(r"\D+?(\d+)")
-_ADD_IDS = "add a column id to the file of teams, with the ids that collect shows."
+_LIST_ALL = (
+    "list the whole class in the file of teams, with no team for those who work alone, "
+    "and a column id that has the ids which collect shows."
+)
 MOODLE_DATE = re.compile(r"-|.*\d[:h.]\d\d.{0,12}")
 
 
@@ -84,7 +86,7 @@ def people_rows(table: Table) -> list[Row]:
 
 def is_worksheet(table: Table, rows: Sequence[Row]) -> bool:
     """Tell Moodle's grading worksheet, by its shape if its headings are translated."""
-    numbered = [row for row in rows if _PARTICIPANT.fullmatch(cell(row, 0))]
+    numbered = [row for row in rows if re.fullmatch(r"\D+\d+", cell(row, 0))]
     dates = range(4, len(table.header))
     return 2 * len(numbered) > len(rows) and (
         words(table.header[0]) == "identifier"
@@ -92,13 +94,12 @@ def is_worksheet(table: Table, rows: Sequence[Row]) -> bool:
     )
 
 
-@dataclass(frozen=True)
-class Matching:
+class Matching(NamedTuple):
     owners: list[int | None]
     """For each row, its student's place in the list."""
     columns: list[int]
     """Those by which rows were matched."""
-    named: list[int]
+    named: set[int]
     """The students who were matched by a name alone."""
 
 
@@ -111,47 +112,52 @@ def match_rows(
     """
     index, worksheet = _Index(students), is_worksheet(table, rows)
     keys = _keys(table, key, worksheet=worksheet)
+    people = [at for columns, kind in keys.items() if kind is Holds.NAME for at in columns]
+
+    def fits(student: Student, row: Row) -> bool:
+        """Check a word of the name too, as Moodle gives a team and a person the same numbers."""
+        if key is not None or not people or not (worksheet or student.system is System.MOODLE):
+            return True
+        shared = {*words(student.name).split()} & {*words(joined(row, [0, *people])).split()}
+        return not all(map(str.isdecimal, shared))
+
     by_id: dict[Key, list[int | None]] = {}
     by_name: dict[Key, list[int | None]] = {}
+    # Where the sheet has a system's ids, a row that has only the name is a namesake's.
+    systems = {System.MOODLE} if worksheet and key is None else set()
     for columns, kind in keys.items():
-        texts = [", ".join(cell(row, at) for at in reversed(columns)) for row in rows]
-        if worksheet and columns == (0,):
-            by_id[columns] = [index.participant(row, trusted=key is not None) for row in rows]
-        elif kind is not Holds.TEAM:
-            by_id[columns] = index.with_ids(texts, kind)
+        texts = [_text(row, columns) for row in rows]
         if kind in (Holds.NAME, Holds.TEAM) or key is not None:
             by_name[columns] = index.with_names(texts, shared=kind is Holds.TEAM)
-
-    # Where the sheet has a system's ids, a row that has only the name is a namesake's.
-    placed = {at for found in by_id.values() for at in found if at is not None}
-    systems = {students[at].system for at in placed} & {System.GRADESCOPE}
-    for columns, places in by_id.items():
-        pairs = (
-            (students[at], row) for at, row in zip(places, rows, strict=True) if at is not None
-        )
-        systems |= {s.system for s, row in pairs if _id_key(s.id) == _id_key(joined(row, columns))}
-    systems -= {System.PLAIN}
-    systems |= {System.MOODLE} if worksheet and key is None else set()
-    placed |= {at for at, student in enumerate(students) if student.system in systems}
-    owners, used = [], set[int]()
+        if worksheet and columns == (0,):
+            texts = [re.sub(r"^\D+", "", text) for text in texts]
+        by_id[columns] = places = index.with_ids(texts, kind)
+        for number, at in enumerate(places):
+            if at is None or (kind is Holds.ID and not fits(students[at], rows[number])):
+                places[number] = None
+            elif (own := students[at]).system is System.GRADESCOPE or _is_id(own, texts[number]):
+                systems |= {own.system} - {System.PLAIN}
+    with_id = {at for each in by_id.values() for at in each}
+    placed = with_id | {at for at, student in enumerate(students) if student.system in systems}
+    owners, used, taken = [], set[int](), Counter[int]()
     for number, row in enumerate(rows):
         found = [(at, each) for each in by_id if (at := by_id[each][number]) is not None]
         for each in by_name:
             at = by_name[each][number]
             if at is not None and (found or at not in placed or keys[each] is Holds.TEAM):
                 found.append((at, each))
-        if rival := next((each for each in found if each[0] != found[0][0]), None):
-            raise InputError(
-                f"In {table.source}, the row {describe_row(row)!r} is one hand-in's by "
-                f"{table.named(found[0][1])}, and another's by {table.named(rival[1])}. "
-                "Say which column tells whose row it is, with --key."
-            )
         owners.append(found[0][0] if found else None)
         used.update(found[0][1] if found else ())
-    with_id = {at for each in by_id.values() for at in each}
-    return Matching(
-        owners, sorted(used), [at for at in owners if at is not None and at not in with_id]
-    )
+        taken.update({at for at, each in found if keys[each] is not Holds.TEAM})
+        rivals = [f"another's by {table.named(each)}" for at, each in found if at != owners[-1]]
+        rivals += ["so is an earlier row" for at, _ in found if taken[at] > index.sizes[at]]
+        if rivals:
+            raise InputError(
+                f"In {table.source}, the row {describe_row(row)!r} is one hand-in's by "
+                f"{table.named(found[0][1])}, and {rivals[0]}. "
+                "Remove a column. For the grade sheet, you can choose one with --key."
+            )
+    return Matching(owners, sorted(used), {at for at in owners if at is not None} - with_id)
 
 
 def _keys(table: Table, wanted: str | None, *, worksheet: bool) -> dict[Key, Holds]:
@@ -165,6 +171,10 @@ def _keys(table: Table, wanted: str | None, *, worksheet: bool) -> dict[Key, Hol
     return keys | ({(0,): Holds.ID} if worksheet else {})
 
 
+def _text(row: Row, columns: Key) -> str:
+    return ", ".join(cell(row, at) for at in reversed(columns))
+
+
 def describe_row(row: Row) -> str:
     return ", ".join([each.strip() for each in row if each.strip()][:2])
 
@@ -173,61 +183,52 @@ class _Index:
     """Finds a student's place in a list. What two students share finds neither."""
 
     def __init__(self, students: Sequence[Student]) -> None:
-        self._students = students
-        self._places: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self.sizes = [len(_members(student)) for student in students]
+        self._places: dict[tuple[Holds | str, str], set[int]] = defaultdict(set)
         for at, student in enumerate(students):
-            kind = "number" if student.system in _NUMBERED else "account"
-            kind = "entry" if student.system is System.PLAIN else kind
-            self._places[kind, _id_key(student.id)].add(at)
-            for account in student.accounts:
-                self._places["account", _id_key(account)].add(at)
-            for name in _name_keys(student.name):
+            self._places[Holds.ID, _id_key(student.id)].add(at)
+            is_chosen = student.system in (System.PLAIN, System.BLACKBOARD)  # Not a serial number.
+            accounts = (*student.accounts, *[student.id] * is_chosen)
+            for column, account in product((Holds.ID, Holds.ACCOUNT), accounts):
+                self._places[column, _id_key(account)].add(at)
+            for name in (key for each in _members(student) for key in _name_keys(each)):
                 self._places["name", name].add(at)
-                if student.system is System.CANVAS:
-                    self._places["surname first", name].add(at)
+                self._places[f"{student.system} name", name].add(at)
 
-    def _find(self, *keys: tuple[str, str]) -> int | None:
+    def _find(self, *keys: tuple[Holds | str, str]) -> int | None:
         places = {at for key in keys if key[1] for at in self._places.get(key, ())}
         return places.pop() if len(places) == 1 else None
 
     def with_ids(self, texts: Sequence[str], column: Holds) -> list[int | None]:
         """Find each id that is in one row alone."""
-        kinds = [
-            "account",
-            *["entry"] * (column is not Holds.NAME),
-            *["number"] * (column is Holds.ID),
-        ]
-        ids = list(map(_id_key, texts))
-        counts = Counter(ids)
-        return [self._find(*((kind, id_) for kind in kinds if counts[id_] == 1)) for id_ in ids]
-
-    def participant(self, row: Row, *, trusted: bool) -> int | None:
-        """Read Moodle's `Participant 12`. A team's folder may have 12 too, so the name must fit."""
-        found = _PARTICIPANT.fullmatch(cell(row, 0))
-        at = self._find(("number", found[1] if found else ""))
-        if at is not None and (student := self._students[at]).system is System.MOODLE:
-            shared = {*words(student.name).split()} & {*words(joined(row, (0, 1))).split()}
-            if trusted or not all(map(str.isdecimal, shared)):
-                return at
-        return self._find(("account", _id_key(cell(row, 0))))
+        counts = Counter(ids := list(map(_id_key, texts)))
+        return [self._find((column, id_)) if counts[id_] == 1 else None for id_ in ids]
 
     def _with_name(self, text: str) -> int | None:
         parts = words(text).split()[:9]  # Canvas's download calls Ada King kingada.
         turned = ["".join(parts[cut:] + parts[:cut]) for cut in range(1, len(parts))]
         names = [("name", name) for name in _name_keys(text)]
-        return self._find(*names, *(("surname first", name) for name in turned))
+        return self._find(*names, *(("canvas name", name) for name in turned))
 
     def with_names(self, texts: Sequence[str], *, shared: bool) -> list[int | None]:
         """Find each name. Only a team's, which is `shared`, may be in several rows."""
         found = [self._with_name(text) for text in texts]
         claims = list(zip(found, map(words, texts), strict=True))
         counts = Counter(at for at, _ in (set(claims) if shared else claims))
-        return [at if counts[at] == 1 else None for at in found]
+        return [at if at is not None and counts[at] == self.sizes[at] else None for at in found]
+
+
+def _members(student: Student) -> list[str]:
+    return student.name.split(" & ") if student.system is System.GRADESCOPE else [student.name]
+
+
+def _is_id(student: Student, text: str) -> bool:
+    return _id_key(student.id) == _id_key(text)
 
 
 def _id_key(text: str) -> str:
-    """Brightspace writes #123, and a spreadsheet may write 123.0."""
-    return text.strip().casefold().removeprefix("#").removesuffix(".0")
+    """Read Brightspace's #123, Moodle's Participant 123, and a spreadsheet's 123.0 as 123."""
+    return re.sub(r"^(#|participant )|\.0$", "", text.strip().casefold())
 
 
 def _name_keys(name: str) -> set[str]:
@@ -236,8 +237,7 @@ def _name_keys(name: str) -> set[str]:
     return {re.sub(r"(?<!\d) | (?!\d)", "", words(each)) for each in (name, f"{first} {last}")}
 
 
-@dataclass(frozen=True)
-class Teams:
+class Teams(NamedTuple):
     people: list[tuple[Student, int]]
     """Each person to be marked, and the place in the list of the hand-in that counts for them."""
     without_handin: list[Student]
@@ -246,61 +246,64 @@ class Teams:
 
 
 def read_teams(
-    path: Path, students: Sequence[Student], marks: Sequence[object], *, encoding: str | None
+    path: Path, marks: Sequence[tuple[Student, object]], *, encoding: str | None, has_sheet: bool
 ) -> Teams:
     """Put each team's members in place of its hand-in, which has the team's name or a member's."""
     table = Table(read_text(path, encoding=encoding), source=str(path), rate=count_keys)
-    rows, teams = people_rows(table), columns_of(table, Holds.TEAM)
+    rows, groups = people_rows(table), columns_of(table, Holds.TEAM)
     accounts, names = columns_of(table, Holds.ID, Holds.ACCOUNT), name_columns(table)
-    teams = [at for at in teams if "team" in words(table.header[at])] or teams
+    teams = [at for at in groups if "team" in words(table.header[at])] or groups
     if len(teams) != 1 or not (names or accounts):
         raise InputError(f"{path} needs one column headed team, and one headed name, id or email.")
-    named = _Index(students).with_names([cell(row, teams[0]) for row in rows], shared=True)
-    groups = columns_of(table, Holds.TEAM)
+    students = [student for student, _ in marks]
+    named = _Index(students).with_names([joined(row, teams) for row in rows], shared=True)
     solo = [["" if at in groups else each for at, each in enumerate(row)] for row in rows]
-    own = (matching := match_rows(table, solo, students)).owners
+    own, _, by_name = match_rows(table, solo, students)
     handins: dict[str, list[int]] = defaultdict(list)
     for row, *places in zip(rows, named, own, strict=True):
-        handins[words(cell(row, teams[0]))] += [at for at in places if at is not None]
+        handins[words(joined(row, teams))] += [at for at in places if at is not None]
+    unlisted = [at for at in range(len(students)) if at not in {*named, *own}]
 
-    people, without_handin, by_name = [], [], []
+    result = Teams([(students[at], at) for at in unlisted], [], [])
     for row, mine in zip(rows, own, strict=True):
         ids = tuple(cell(row, at) for at in accounts if cell(row, at))
-        name, team = joined(row, names[0] if names else accounts[:1]), cell(row, teams[0])
+        name, team = joined(row, names[0] if names else accounts[:1]), joined(row, teams)
         person = Student(system=System.PLAIN, id=ids[0] if ids else name, name=name, accounts=ids)
-        if mine is not None and " & " not in students[mine].name:  # Or it is a whole team's.
+        if mine is not None and len(_members(sender := students[mine])) == 1:
             # A course system's number is no account: in the sheet it may be another's.
-            others = (each for each in ids if each != students[mine].id)
-            person = replace(
-                students[mine], name=name, accounts=(*students[mine].accounts, *others)
-            )
-        by_name += [name] * (mine in matching.named and bool(team))
+            others = (*sender.accounts, *(each for each in ids if not _is_id(sender, each)))
+            person = replace(sender, name=name if names else sender.name, accounts=others)
+        if team and mine in by_name:
+            result.named.append(name)
+            if unlisted and not has_sheet and person.system is not System.PLAIN:
+                raise InputError(
+                    f"{path} leaves out some of the class, so the {name!r} who handed in may be "
+                    f"a namesake of the one in {team}. Give --sheet, or {_LIST_ALL}"
+                )
         found = handins[words(team)] if words(team) else [mine] if mine is not None else []
-        if len({marks[at] for at in found} - {None}) > 1:
+        if len({marks[at][1] for at in found} - {None}) > 1:
             whose = " and ".join(dict.fromkeys(students[at].name for at in found))
             raise InputError(
-                f"The team {team} has hand-ins with different marks, from {whose}. "
-                f"Take all but one out, with compete withdraw. If one is a namesake's, {_ADD_IDS}"
+                f"The team {team} has hand-ins with different marks, from {whose}. If one is "
+                f"a namesake's, {_LIST_ALL} If not, take all but one out with compete withdraw."
             )
         if found and name:
-            people.append((person, min(found, key=lambda at: (marks[at] is None, at != mine))))
+            best = min(found, key=lambda at: (marks[at][1] is None, at != mine))
+            result.people.append((person, best))
         elif name:
-            without_handin.append(person)
-    replaced = {*named, *own}
-    people += [(each, at) for at, each in enumerate(students) if at not in replaced]
-    return Teams(people, without_handin, by_name)
+            result.without_handin.append(person)
+    return result
 
 
 def refuse_namesakes(table: Table, rows: Sequence[Row], names: Sequence[str]) -> None:
     """Raise if a name that ties a hand-in to a team is in two rows: it may be the other's."""
     for key in name_columns(table):
-        texts = (", ".join(cell(row, at) for at in reversed(key)) for row in rows)
-        counts = Counter(each for text in texts for each in _name_keys(text))
+        counts = Counter(each for row in rows for each in _name_keys(_text(row, key)))
         for name in names:
             if any(counts[each] > 1 for each in _name_keys(name)):
                 raise InputError(
                     f"{table.source} has {name!r} twice, so it is not clear whether the one who "
-                    f"handed in is in a team. To settle it, {_ADD_IDS}"
+                    f"handed in is in a team. To settle it, {_LIST_ALL}"
                 )
 
 

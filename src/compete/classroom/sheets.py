@@ -8,23 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from compete.classroom import people
 from compete.classroom.downloads import Student
-from compete.classroom.people import (
-    MOODLE_DATE,
-    count_keys,
-    describe_row,
-    holds,
-    is_worksheet,
-    match_rows,
-    refuse_namesakes,
-)
 from compete.platform.errors import InputError
 from compete.platform.text.files import encoding_of, read_bytes
 from compete.platform.text.tables import Row, Table, cell, words
 
-COMMENT_START = "Bot contest: "
-"""Marks our part of a comment, so that filling in a sheet again replaces that part alone."""
-
+_OUR_COMMENT = re.compile(r" ?\[Bot contest: [^]]*\]")
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _CANVAS = re.compile(r"(?s)(?P<title>.*\S) \(\d+\)")
 # Blackboard's totals are "up to" their points, and neither system takes marks in those.
@@ -93,10 +83,10 @@ def fill_sheet(
     numbers = map(_NUMBER.fullmatch, [most, *(each.strip() for row in rows for each in row)])
     usual = "," if table.delimiter == ";" else "."
     decimal = next((found[1][0] for found in numbers if found and found[1]), usual)
-    comment = _comment_column(table, rows)
+    comment = _comment_column(table, rows) if people.is_worksheet(table, rows) else None
 
-    refuse_namesakes(table, rows, unique_names)
-    matching = match_rows(table, rows, [grade.student for grade in grades], key=key)
+    people.refuse_namesakes(table, rows, unique_names)
+    matching = people.match_rows(table, rows, [grade.student for grade in grades], key=key)
     if not matching.columns:
         advice = table.unclear("tells whose row it is", flag="--key")
         raise InputError(f"No row of {path} matches a hand-in. Is it this class's sheet? {advice}")
@@ -105,7 +95,7 @@ def fill_sheet(
     blank_rows, replaced = [], 0
     for row, owner in zip(rows, matching.owners, strict=True):
         if owner is None or (mark := grades[owner].mark) is None:
-            blank_rows.append(describe_row(row))
+            blank_rows.append(people.describe_row(row))
             continue
         if maximum is not None and round(mark, 2) > maximum:
             raise InputError(
@@ -131,7 +121,7 @@ def fill_sheet(
 
 
 def _rate_header(cells: Row) -> tuple[int, int]:
-    known = count_keys(cells) + sum(bool(_MARKS.fullmatch(words(each))) for each in cells)
+    known = people.count_keys(cells) + sum(bool(_MARKS.fullmatch(words(each))) for each in cells)
     filled = sum(bool(each.strip()) for each in cells)
     return known * (filled > 1), filled
 
@@ -141,7 +131,7 @@ def _marks_column(
 ) -> tuple[int, str]:
     """Choose the one column that can take marks, or raise. Give the most that it takes too."""
     maxima, titled, plain, spare = {}, [], [], []
-    worksheet = is_worksheet(table, rows)
+    worksheet = people.is_worksheet(table, rows)
     for at, heading in enumerate(normalize("NFKC", each).strip() for each in table.header):
         found = _BLACKBOARD.fullmatch(heading) or _BRIGHTSPACE.fullmatch(heading)
         beside = {cell(row, at + 1) for row in rows if cell(row, 0)[-1:].isdecimal()}
@@ -163,7 +153,7 @@ def _marks_column(
             titled.append(at)
         if _MARKS.fullmatch(words(heading)):
             plain.append(at)
-        elif not (holds(heading) or _REMARKS.fullmatch(words(heading)) or worksheet):
+        elif not (people.holds(heading) or _REMARKS.fullmatch(words(heading)) or worksheet):
             spare += [at] * (not any(cell(row, at) for row in rows))
     if wanted is not None:
         choices = titled or [table.column(wanted)]
@@ -184,18 +174,17 @@ def _marks_column(
 
 def _comment_column(table: Table, rows: Sequence[Row]) -> int | None:
     """Find Moodle's comments, which follow the date of the grade unless they are switched off."""
-    if not is_worksheet(table, rows):
-        return None
     headings = list(map(words, table.header))
-    if "feedback comments" in headings or headings[0] == "identifier":
-        return headings.index("feedback comments") if "feedback comments" in headings else None
+    if "feedback comments" in headings:
+        return headings.index("feedback comments")
     last = len(headings) - 1
-    dated = [all(MOODLE_DATE.fullmatch(cell(row, at)) for row in rows) for at in (last - 1, last)]
-    return last if dated == [True, False] else None
+    dated = [
+        all(people.MOODLE_DATE.fullmatch(cell(row, at)) for row in rows) for at in (last - 1, last)
+    ]
+    return last if dated == [True, False] and headings[0] != "identifier" else None
 
 
 def _with_comment(present: str, comment: str) -> str:
-    """Moodle takes a comment as HTML, which also lets any encoding hold any letter."""
-    theirs = present.partition(COMMENT_START)[0].rstrip()
+    """Replace our part alone. Moodle takes HTML, which also lets any encoding hold any letter."""
     ours = html.escape(comment, quote=False).encode("ascii", "xmlcharrefreplace").decode()
-    return f"{theirs} {COMMENT_START}{ours}".lstrip()
+    return f"{_OUR_COMMENT.sub('', present)} [Bot contest: {ours.replace(']', '&#93;')}]".lstrip()

@@ -36,6 +36,7 @@ from compete.settings import LIMITS, Scope, Settings
     help=f"One of {', '.join(System)}. [default: by the files' names]",
 )
 @click.option("--late", is_flag=True, help="What is new or changed in these files is late.")
+@click.option("--on-time", metavar="BOT", multiple=True, help="Undo --late for this bot, or '*'.")
 @click.option("--anonymous", is_flag=True, help="Give the bots pseudonyms, now and from now on.")
 @flags.settings(
     "game",
@@ -53,6 +54,7 @@ def command(
     files: tuple[Path, ...],
     system: str | None,
     late: bool,
+    on_time: tuple[str, ...],
     anonymous: bool,
     as_json: bool,
 ) -> None:
@@ -61,6 +63,8 @@ def command(
     FILE is a course system's download, or a folder or an archive with an entry for each student.
     The exit status is 0 even if some hand-ins fail.
     """
+    if late and on_time:
+        raise click.UsageError("Collect with --late first, and then again with --on-time.")
     with (
         Environment.of(settings) as environment,
         open_downloads(
@@ -74,6 +78,8 @@ def command(
             limits=settings.limits_for(rules or Game),
             anonymous=anonymous,
         )
+        for pattern in on_time:
+            collector.undo_late(pattern)
         with progress_bar("hand-ins", total=len(download.handins)) as advance:
             results = collector.collect(download.handins, late=late, advance=advance)
     anonymous = collector.register.anonymous
@@ -89,8 +95,7 @@ def command(
     missing = Counter(filter(None, (result.missing_library for result in results)))
     system = ", ".join(dict.fromkeys(handin.student.system for handin in download.handins))
     if as_json:
-        libraries_missed = dict(missing.most_common())
-        print_json({"system": system, "submissions": rows, "missing_libraries": libraries_missed})
+        print_json({"system": system, "submissions": rows, "missing_libraries": dict(missing)})
         return
     say(f"Read as a download from: {system}. --from chooses another system.\n")
     _print(results, rows)

@@ -79,10 +79,18 @@ def command(
         unfrozen = Contest(settings).unfrozen(ContestStore(store))
         marked = ClassMarks(store, environment, pool=pool_id, unfrozen=unfrozen)
         notes = list(_waiting(marked, store, settings))
-    unmarked, named = _share_in_teams(marked, teams, encoding=encoding) if teams else ([], [])
-    if unmarked:
-        names = _some([grade.student.name for grade in unmarked], 20)
-        notes.append(f"These people in {teams} have no hand-in, nor has their team: {names}.")
+    unmarked, named = list[Grade](), list[str]()
+    if teams:
+        marks = marked.marks
+        totals = [(each.author.student, each.total) for each in marks]
+        members, idle, named = read_teams(teams, totals, encoding=encoding, has_sheet=bool(sheet))
+        marked.marks = [
+            replace(marks[at], author=replace(marks[at].author, student=person))
+            for person, at in sorted(members, key=lambda each: each[1])
+        ]
+        if unmarked := [Grade(person, None, "") for person in idle]:
+            names = _some([person.name for person in idle], 20)
+            notes.append(f"These people in {teams} have no hand-in, nor has their team: {names}.")
     filled = None
     if sheet:
         grades = [Grade(mark.author.student, mark.total, mark.comment) for mark in marked.marks]
@@ -103,20 +111,6 @@ def command(
     if filled and output:
         output.write_bytes(filled.data)
         say(f"The filled sheet: {output}", err=as_json)
-
-
-def _share_in_teams(
-    marked: "ClassMarks", path: Path, *, encoding: str | None
-) -> tuple[list[Grade], list[str]]:
-    """Give each member a copy of the team's mark. Give those left with none, and `Teams.named`."""
-    marks = marked.marks
-    students, totals = [each.author.student for each in marks], [each.total for each in marks]
-    teams = read_teams(path, students, totals, encoding=encoding)
-    marked.marks = [
-        replace(marks[at], author=replace(marks[at].author, student=person))
-        for person, at in sorted(teams.people, key=lambda each: each[1])
-    ]
-    return [Grade(person, None, "") for person in teams.without_handin], teams.named
 
 
 def _as_json(mark: "Mark") -> dict[str, Any]:
