@@ -9,7 +9,7 @@ from statistics import fmean
 
 from simulated_ladder import Simulation
 
-from compete.hosting.matchmaker import Ladder
+from compete.hosting.matchmaker import Matchmaker
 
 FIELDS = {
     "2 bots, 100 Elo apart": [0, 100],
@@ -18,16 +18,16 @@ FIELDS = {
 }
 
 
-class StopsEarly(Ladder):
+class StopsEarly(Matchmaker):
     """A version asks for no more once it has 20 matches and its interval overlaps no other."""
 
-    def _needs_matches(self, player) -> bool:
+    def _is_short_of_matches(self, player) -> bool:
         own, rows = player.row, [each.row for each in self._players if each.row]
         is_clear = own and all(e is own or e.high <= own.low or own.high <= e.low for e in rows)
-        return super()._needs_matches(player) and not (is_clear and player.matches >= 20)
+        return super()._is_short_of_matches(player) and not (is_clear and player.matches >= 20)
 
 
-def simulate(kind: type[Ladder], elos: list[int], *, seed: int) -> list[tuple[bool, int]]:
+def simulate(kind: type[Matchmaker], elos: list[int], *, seed: int) -> list[tuple[bool, int]]:
     """Play one contest. Give, for each bot, whether its interval holds, and its matches."""
     contest = Simulation(seed=seed, kind=kind)
     for number, elo in enumerate(elos):
@@ -41,7 +41,7 @@ if __name__ == "__main__":
     parser.add_argument("--intervals", type=int, default=2000, help="For each field and rule.")
     intervals = parser.parse_args().intervals
     for label, elos in FIELDS.items():
-        for rule, kind in [("the ladder", Ladder), ("stopping early", StopsEarly)]:
+        for rule, kind in [("the ladder", Matchmaker), ("stopping early", StopsEarly)]:
             seeds = range(intervals // len(elos))
             rows = [row for seed in seeds for row in simulate(kind, elos, seed=seed)]
             held, matches = map(fmean, zip(*rows, strict=True))

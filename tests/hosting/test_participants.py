@@ -3,7 +3,7 @@ from hosting import SMALL_GOMOKU, configure, records_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compete.hosting.participants import holder_of_token, invite, join, likeness, read_name
+from compete.hosting.participants import holder_of_token, invite, join, name_key, read_name
 from compete.hosting.roster import read_roster
 from compete.platform.errors import InputError
 from compete.platform.records import Entrant
@@ -94,7 +94,7 @@ def test_nobody_gets_the_name_of_an_organisers_bot_that_is_entered_by_its_path(a
 
 def test_nobody_joins_as_the_owner_of_a_bot_that_played_with_options(arena):
     with records_of(arena) as records:
-        Writer(records.store).add_entrants([Entrant(name="house:depth=3", version="1f2e")], {})
+        Writer(records.database).add_entrants([Entrant(name="house:depth=3", version="1f2e")], {})
         with pytest.raises(InputError, match="looks like the bot 'house'"):
             join(records, "house", bots=(), most=10)
 
@@ -122,13 +122,13 @@ def test_one_bad_name_invites_nobody(arena):
 
 
 @given(st.text(max_size=8))
-def test_any_name_that_is_taken_can_be_a_folder_and_keeps_its_likeness(text):
+def test_any_name_that_is_taken_can_be_a_folder_and_keeps_its_key(text):
     try:
         name = read_name(text)
     except InputError:
         return
     assert name.encode() and "/" not in name and name[0] != "."
-    assert read_name(name) == name and likeness(name)
+    assert read_name(name) == name and name_key(name)
 
 
 @pytest.mark.parametrize(

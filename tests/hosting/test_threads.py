@@ -36,7 +36,7 @@ def test_checks_take_turns_and_one_that_keeps_dying_is_rejected_in_the_end(arena
     monkeypatch.setattr(checks, "ATTEMPTS", 2)
     monkeypatch.setattr(checks, "_FIRST_WAIT", 0)
 
-    with running((checker := checks.Checker(contest, lanes=1)).run):
+    with running((checker := checks.Checker(contest, max_checks=1)).run):
         eventually(lambda: not arena.sql("SELECT 1 FROM submissions WHERE status = 'checking'"))
 
     assert (arena.folder / "jobs").read_text().replace("}\n", "") == "14142233"
@@ -57,8 +57,6 @@ def test_workers_start_afresh_once_they_hold_too_many_earlier_versions(arena, mo
         must_meet={},
         standings=lambda: blank,
         is_held_back=lambda: False,
-        jobs=1,
-        scheduler=None,
     )
     query = "SELECT DISTINCT run_id, bot_id FROM matches JOIN seats ON match_id = id ORDER BY 1, 2"
     with running(matches.run):

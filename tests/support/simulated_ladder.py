@@ -6,7 +6,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from compete.hosting.matchmaker import Ladder
+from compete.hosting.matchmaker import Matchmaker
 from compete.leaderboard.standings import standings
 from compete.platform.records import Entrant, Match, Pool, Seat
 from compete.platform.store import Reader, Store, Writer
@@ -25,7 +25,7 @@ class Simulation:
         must_meet=(),
         seed=0,
         repeats=False,
-        kind=Ladder,
+        kind=Matchmaker,
         ranked_by="wins",
     ):
         self.repeats = repeats
@@ -58,7 +58,7 @@ class Simulation:
         """Play until it rests, and count the tables. The standings are up to `lag` behind."""
         entries = list(self.entries.values())
         for number in range(tables):
-            if number % lag == 0 or not self.ladder.wanting:
+            if number % lag == 0 or not self.ladder.needs_matches:
                 self.ladder.update(entries, self.standings())
             if not (chosen := self.ladder.next_tables()):
                 return number

@@ -1,8 +1,8 @@
 """Whether a student's bot beats an opponent, and what share of that part of the mark it earns.
 
 Two of `compare`'s sequential tests run side by side: is the bot above the line, and is it below?
-Either ends the test by saying yes. Until then the bot is borderline, and its share is how far it
-stands from failing, out of the distance between failing and passing.
+A yes from either ends the test. Until then the bot is borderline, and its share rises evenly from
+0 at the edge of failing to 1 at the edge of passing.
 """
 
 import math
@@ -23,7 +23,7 @@ _MARGIN = 100
 _ERROR = 0.02
 """The chance that a bot on the line passes outright, and the chance that it fails outright."""
 _NEARLY = 0.99
-"""Results that all lie beyond the margin are as strong as a perfect record, but for rounding."""
+"""This share of a perfect record's evidence counts as perfect, which allows for rounding."""
 
 
 def sample_size(scheme: Scheme, pool: Pool) -> int:
@@ -44,9 +44,9 @@ class BeatsTest:
     def __init__(self, scheme: Scheme, pool: Pool, *, bot: str) -> None:
         self.size = sample_size(scheme, pool)
         self.left = scheme.beats_matches // self.size
-        """The most samples that it may still take."""
+        """How many more samples the test may take."""
         self.taken = 0
-        """With the samples that had a void match."""
+        """How many samples it has taken, counting those with a void match."""
         self._bot, self._line = bot, scheme.beats_share
         self._faults: Counter[str] = Counter()
         elo = 400 * math.log10(self._line / (1 - self._line))
@@ -55,8 +55,8 @@ class BeatsTest:
         self._samples: ByPoints | ByWins
         if pool.ranked_by == "points":
             self._samples = ByPoints(bot, self._above, seats=pool.seats)
-            best, worst = self._above.llr_of_gains([1]), self._below.llr_of_gains([-1])
-            best, worst = best * self.left, worst * self.left
+            best = self._above.llr_of_gains([1]) * self.left
+            worst = self._below.llr_of_gains([-1]) * self.left
         else:
             self._samples = ByWins(bot, self._above, seats=pool.seats)
             all_lost = [self.left, *self._samples.counts[1:]]
@@ -65,7 +65,7 @@ class BeatsTest:
         self._to_pass = min(self._above.bounds[1], best * _NEARLY)
         self._to_fail = max(self._below.bounds[0], worst * _NEARLY)
         self.share = self._share()
-        """From 0 to 1."""
+        """The share of the part that the bot has earned so far, from 0 to 1."""
 
     @property
     def is_decided(self) -> bool:
@@ -77,11 +77,11 @@ class BeatsTest:
 
     @property
     def matches(self) -> int:
-        """How many count."""
+        """Count the matches on which the result rests."""
         return self._samples.pairs * self.size
 
     def add(self, sample: Sequence[Match]) -> None:
-        """Take a sample's matches, in order. One that the organiser voided is replaced."""
+        """Take a sample's matches, in order. A sample that the organiser voided earns another."""
         self.taken += 1
         self.left -= all(match.cause is not Cause.ORGANISER for match in sample)
         if all(match.status == "finished" for match in sample):

@@ -5,6 +5,7 @@ so every student gets the same luck, whenever they arrive. That luck must stay s
 are unrated, and no page shows them.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, repeat
@@ -16,7 +17,6 @@ from msgspec.structs import replace
 from compete.classroom.beats import BeatsTest
 from compete.entrants.admit import with_unique_names
 from compete.entrants.environment import Environment
-from compete.platform.game import Game
 from compete.platform.records import Cause, Entrant, Match, Pool
 from compete.platform.store import MatchFilter, Reader, Store, Writer
 from compete.platform.store.contest import ContestStore
@@ -26,28 +26,28 @@ from compete.tournament.compare import sample_tables
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor
 from compete.tournament.fixtures import Fixtures
-from compete.tournament.plan import Plan
+from compete.tournament.plan import PlannedRun
 from compete.tournament.run import UnplayedError
 
 _STUDENT, _OPPONENT = Entrant(name="student", version=""), Entrant(name="opponent", version="")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class StoredTest:
     run: int
     entrants: Sequence[Entrant]
     """The student's bot, then the opponent."""
     test: BeatsTest
     matches: dict[int, Match] = field(default_factory=dict)
-    """By their numbers."""
+    """Its matches so far, by their numbers."""
 
     def take(self, matches: Iterable[Match]) -> None:
         """Feed the test its samples in order, so that its end does not depend on the workers."""
         self.matches |= {each.number: each for each in matches if each.cause is not Cause.MACHINE}
-        while not self.test.is_over and not self.lacking(1):
+        while not self.test.is_over and not self.missing(1):
             self.test.add([self.matches[number] for number in self._numbers(1)])
 
-    def lacking(self, samples: int) -> list[int]:
+    def missing(self, samples: int) -> list[int]:
         """List the numbers of the matches that its next samples lack."""
         return [number for number in self._numbers(samples) if number not in self.matches]
 
@@ -66,12 +66,12 @@ class BeatsRuns:
 
     def __init__(self, store: Store, pool: Pool, scheme: Scheme) -> None:
         self._store, self._pool, self._scheme = store, Reader(store).with_id(pool), scheme
-        self._settings, self._key = ContestStore(store), f"beats opponents in pool {self._pool.id}"
+        self._contest_store = ContestStore(store)
+        self._key = f"beats opponents in pool {self._pool.id}"
         self._runs: dict[tuple[str, ...], tuple[int, Sequence[Entrant]]] = {}
         self._read_runs()
-        self.opponents = msgspec.convert(
-            self._settings.setting(self._key) or {}, dict[str, Entrant]
-        )
+        stored = self._contest_store.get(self._key) or {}
+        self.opponents = msgspec.convert(stored, dict[str, Entrant])
         """For each bot under `beats`, the version that the class was last given to beat."""
 
     def result(self, version: str, spec: str) -> BeatsTest | None:
@@ -81,11 +81,11 @@ class BeatsRuns:
         return test if test and test.is_over else None
 
     def begin(
-        self, students: Iterable[Entrant], opponents: Mapping[str, Entrant], *, like: Plan
+        self, students: Iterable[Entrant], opponents: Mapping[str, Entrant], *, seed: int
     ) -> list[StoredTest]:
         """Store a run for each test that has none, and give the tests that are not over.
 
-        All the entrants must be stored already. `like` has the limits, and a seed to start from.
+        All the entrants must be stored already. The database's first tests draw on `seed`.
         """
         pairs = {
             (student.version, opponent.version): with_unique_names([student, opponent])
@@ -94,11 +94,11 @@ class BeatsRuns:
         }
         with self._store.transaction():
             self.opponents |= opponents
-            self._settings.set(self._key, self.opponents)
-            if pairs and self._settings.setting("beats seed") is None:
-                # With the versions in it, a seed in a shared compete.toml does not give it away.
+            self._contest_store.put(self._key, self.opponents)
+            if pairs and self._contest_store.get("beats seed") is None:
+                # Mixing in the versions hides the luck from those who know compete.toml's seed.
                 versions = " ".join(sorted(student for student, _ in pairs))
-                self._settings.set("beats seed", derive_seed(like.seed, f"beats {versions}", 0))
+                self._contest_store.put("beats seed", derive_seed(seed, f"beats {versions}", 0))
             self._read_runs()
             for key, entrants in pairs.items():
                 if key not in self._runs:
@@ -111,25 +111,24 @@ class BeatsRuns:
     def play(
         self,
         tests: Sequence[StoredTest],
-        *,
-        like: Plan,
-        game: Game,
+        planned: PlannedRun,
         environment: Environment,
         executor: Executor,
+        *,
         on_match: Callable[[Match], None] = lambda match: None,
         advance: Callable[[], None] = lambda: None,
     ) -> None:
         """Play the tests that `begin` gave, and call `advance` for each sample played or saved.
 
-        `on_match` gets each match once it is stored, and may raise.
+        `planned` gives the game and the limits. `on_match` gets each stored match, and may raise.
         """
         self._prepare(tests, environment, executor)
-        dispatcher, upcoming = Dispatcher(executor), self._fixtures(like, game)
+        dispatcher, upcoming = Dispatcher(executor), self._fixtures(planned)
         fixtures: list[Fixture] = []
         left = samples_left(tests)
         while tests := [each for each in tests if not each.test.is_over]:
             samples = 1 if executor.workers() == 1 else ceil(executor.workers() / len(tests))
-            due = [(each, number) for each in tests for number in each.lacking(samples)]
+            due = [(each, number) for each in tests for number in each.missing(samples)]
             fixtures += islice(upcoming, max(0, max(n for _, n in due) + 1 - len(fixtures)))
             seated = (
                 _seated(fixtures[number], each.entrants, number=place)
@@ -179,36 +178,36 @@ class BeatsRuns:
                 for each in tests:
                     Writer(self._store).mark_unconfined(each.run)
 
-    def _fixtures(self, like: Plan, game: Game) -> Iterator[Fixture]:
+    def _fixtures(self, planned: PlannedRun) -> Iterator[Fixture]:
         """Give the matches that every test goes through, with stand-ins in the seats."""
         plan = replace(
-            like,
+            planned.plan,
             pool=self._pool,
             entrants=[_STUDENT, _OPPONENT],
-            seed=self._settings.setting("beats seed"),
-            luck="shared" if like.pool.ranked_by == "points" else "fresh",
+            seed=self._contest_store.get("beats seed"),
+            luck="shared" if self._pool.ranked_by == "points" else "fresh",
         )
         samples = repeat(sample_tables(self._pool))
-        return Fixtures(plan, game).of(table for sample in samples for table in sample)
+        return Fixtures(plan, planned.game).of(table for sample in samples for table in sample)
 
     def _store_matches(
         self, played: Iterable[Match], due: Sequence[tuple[StoredTest, int]]
     ) -> list[Match]:
         """Store each match under its own test, unless another process has played it first."""
         reader, writer, added = Reader(self._store), Writer(self._store), []
-        by_run: dict[int, tuple[StoredTest, list[Match]]] = {}
+        by_test: dict[StoredTest, list[Match]] = defaultdict(list)
         for match in played:
             each, number = due[match.number]
-            by_run.setdefault(each.run, (each, []))[1].append(
-                replace(match, number=number, rated=False)
-            )
+            by_test[each].append(replace(match, number=number, rated=False))
         with self._store.transaction():
-            for run, (each, matches) in by_run.items():
-                settled = reader.settled_numbers(run)
+            for each, matches in by_test.items():
+                settled = reader.settled_numbers(run := each.run)
                 new = writer.add_matches(run, [m for m in matches if m.number not in settled])
                 added += new
-                has_more = settled - each.matches.keys()
-                where = MatchFilter(run=run) if has_more else MatchFilter(ids=[m.id for m in new])
+                others_played = settled - each.matches.keys()
+                where = (
+                    MatchFilter(run=run) if others_played else MatchFilter(ids=[m.id for m in new])
+                )
                 each.take(reader.matches(where))
                 if each.test.is_over:
                     writer.finish_run(run)

@@ -61,7 +61,7 @@ class Mark:
 
     @property
     def remark(self) -> str:
-        """What must be said beside the mark. It names no other student."""
+        """Say what must stand beside the mark, and name no other student."""
         if self.problem:
             return sentence(self.problem)
         return f"{self.borderline_remark} {self._closeness}".strip()
@@ -82,7 +82,7 @@ class Mark:
 
     @property
     def comment(self) -> str:
-        """For the student, in a grade sheet."""
+        """Sum the mark up for the student, in a grade sheet."""
         parts = (f"{p.title} {number(p.earned)}/{number(p.most)}" for p in self.parts)
         return self.remark if self.problem else f"{', '.join(parts)}. {self.remark}".strip()
 
@@ -139,13 +139,12 @@ class ClassMarks:
         self._on_time = self._matches_by_fault(without=self.late)
         self._in_all = self._matches_by_fault(without=()) if self.late else self._on_time
         self._place_all(self._class_on_scale(is_late))
-        records = ContestStore(store)
-        unchecked = {each.participant for each in (*records.unchecked(), *records.failed_checks())}
+        unchecked = ContestStore(store).awaiting_checks()
         for mark in self.marks:
             if not mark.is_blank and mark.author.bot in unchecked:
-                self._wait(mark, "an upload is yet to be checked: see the organiser's page")
+                self._leave_blank(mark, "an upload is yet to be checked: see the organiser's page")
             elif not mark.is_blank and scheme.beats and mark.author.bot in unfrozen:
-                self._wait(mark, "its deadline has not passed, so `beats` is not decided")
+                self._leave_blank(mark, "its deadline has not passed, so `beats` is not decided")
             self._add_parts(mark)
         self.marks.sort(key=lambda m: (m.is_blank, -(m.total or 0), m.place or 1e9, m.author.bot))
 
@@ -178,14 +177,14 @@ class ClassMarks:
             return Mark(author=author, is_blank=True, problem=f"it is withdrawn: {reason}")
         mark = Mark(author=author, problem="" if author.entrant else author.problem)
         if not (author.entrant or author.problem):
-            self._wait(mark, "its current version has not played yet")
+            self._leave_blank(mark, "its current version has not played yet")
         return mark
 
-    def _wait(self, mark: Mark, problem: str) -> None:
+    def _leave_blank(self, mark: Mark, problem: str) -> None:
         mark.is_blank, mark.problem, self.lacks_matches = True, problem, True
 
     def _class_on_scale(self, versions: Iterable[VersionKey]) -> dict[VersionKey, Mark]:
-        """Give each student's version on the scale: if they are late, the last before that."""
+        """Find each student's version on the scale. A late student's is their last one on time."""
         last_on_time = dict(key for key in versions if key in self.scale)
         found = {}
         for mark in self.marks:
@@ -207,7 +206,7 @@ class ClassMarks:
                 rows = self._rate(without=self.late - {key})
                 self._place(mark, key, rows=rows, peers=on_scale)
             elif not self._on_time[key]:
-                self._wait(mark, "it has not met the rest of the class yet")
+                self._leave_blank(mark, "it has not met the rest of the class yet")
 
     def _place(
         self,
@@ -222,13 +221,14 @@ class ClassMarks:
             return
         rated = [(peers[each], rows[each]) for each in peers if each in rows]
         if own.group != Counter(row.group for _, row in rated).most_common(1)[0][0]:
-            self._wait(mark, "it has not met the rest of the class yet")
+            self._leave_blank(mark, "it has not met the rest of the class yet")
             return
         others = [(m, row) for m, row in rated if row.group == own.group and row.name != own.name]
         mark.place = 1 + sum(row.rank < own.rank for _, row in others)
         mark.below = sum(row.rank > own.rank for _, row in others)
         mark.among = 1 + len(others)
-        # A sure lead over the next bot allows for shared luck, which the intervals do not.
+        # A sure lead over the next bot separates two bots even if their intervals overlap, since
+        # that lead allows for the luck that they shared.
         steps = [
             row.rank
             for row in rows.values()
@@ -264,7 +264,7 @@ class ClassMarks:
         return faulted[False] / faulted.total(), f"{faults} in {matches}."
 
     def _beats(self, mark: Mark, spec: str) -> tuple[float, str] | None:
-        """Give None, and the mark a problem, if there is no result."""
+        """If the test has no result, note why on the mark, and give None."""
         test = self._tests.result(mark.author.version, spec)
         if test is None:
             mark.problem = f"its test against {spec} is not played yet"

@@ -67,21 +67,14 @@ def play_beats(
         ]
         Writer(store).add_entrants(opponents.values(), environment.snapshots)
         runs = BeatsRuns(store, pool, scheme)
-        if not (tests := runs.begin(students, opponents, like=plan)):
+        if not (tests := runs.begin(students, opponents, seed=plan.seed)):
             return
         most = counted(scheme.beats_matches, "match")
         say(f"\n{counted(len(tests), 'test')} for `beats` to play, of up to {most}.", err=True)
         executor = make_executor(environment, jobs=settings.jobs, scheduler=settings.scheduler)
         try:
             with closing(executor), progress_bar("beats", total=samples_left(tests)) as advance:
-                runs.play(
-                    tests,
-                    like=plan,
-                    game=planned.game,
-                    environment=environment,
-                    executor=executor,
-                    advance=advance,
-                )
+                runs.play(tests, planned, environment, executor, advance=advance)
         except KeyboardInterrupt:
             raise CompeteError(
                 "Interrupted. Every finished match is stored. Go on with: compete run --resume"

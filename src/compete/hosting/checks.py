@@ -26,12 +26,11 @@ from compete.entrants.catalogue import BUILTIN
 from compete.entrants.environment import Environment
 from compete.entrants.handins.handin import unpack_handin
 from compete.hosting.contest import Contest
-from compete.hosting.participants import likeness
-from compete.hosting.submissions import QuotaError, require_room
+from compete.hosting.participants import find_participant
+from compete.hosting.submissions import Account, QuotaError
 from compete.leaderboard import wording
 from compete.platform.errors import CompeteError
 from compete.platform.records import Entrant
-from compete.platform.store import Store
 from compete.platform.store.contest import ContestStore, Status, Submission
 from compete.platform.text import words
 from compete.referee.launcher import LoadError
@@ -43,7 +42,7 @@ ATTEMPTS = 6
 _FIRST_WAIT = 20
 _SLOW = 15
 """Seconds after which a check stops holding up other checks and the ladder."""
-_MOST_FOR_EACH_LANE = 4
+_MOST_WITH_SLOW = 4
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_TO_TIDY = 5
 
@@ -61,39 +60,39 @@ class _Running:
 
 
 class Checker:
-    """Keeps up to `lanes` checks going beside any slow ones, but one for each participant."""
+    """Keeps up to `max_checks` checks going beside any slow ones, but one for each participant."""
 
-    def __init__(self, contest: Contest, *, lanes: int) -> None:
+    def __init__(self, contest: Contest, *, max_checks: int) -> None:
         self.running: dict[str, _Running] = {}
         """By participant."""
         self.problem = ""
         """Why the latest check failed, if that was not the upload's fault."""
-        self._contest, self._lanes = contest, lanes
+        self._contest, self._max_checks = contest, max_checks
         self._last_served: dict[str, float] = {}
         self._failures: Counter[int] = Counter()
         self._not_before: dict[int, float] = {}
 
     @property
-    def busy_lanes(self) -> int:
+    def fresh_checks(self) -> int:
         return sum(monotonic() - each.started < _SLOW for each in list(self.running.values()))
 
     def run(self, stopping: threading.Event) -> None:
-        with Store(self._contest.db) as store:
+        with ContestStore.open(self._contest.db) as store:
             while not stopping.wait(_SECONDS_BETWEEN_LOOKS):
                 try:
-                    self._reap(ContestStore(store))
-                    self._start(ContestStore(store))
+                    self._reap(store)
+                    self._start(store)
                 except Exception as error:  # Such as a full disk, which may pass.
                     self._report(str(error))
                     stopping.wait(_SECONDS_TO_TIDY)
         for each in self.running.values():
             _end(each.process)
 
-    def _start(self, records: ContestStore) -> None:
+    def _start(self, store: ContestStore) -> None:
         """Whoever was served longest ago goes first."""
-        waiting = records.unchecked()
+        waiting = store.unchecked()
         for each in sorted(waiting, key=lambda each: self._last_served.get(each.participant, 0)):
-            if max(self.busy_lanes, len(self.running) // _MOST_FOR_EACH_LANE) >= self._lanes:
+            if max(self.fresh_checks, len(self.running) // _MOST_WITH_SLOW) >= self._max_checks:
                 return
             is_due = monotonic() >= self._not_before.get(each.id, 0)
             if is_due and each.participant not in self.running:
@@ -114,24 +113,24 @@ class Checker:
         process.stdin.write(msgspec.json.encode(job) + b"\n")
         return process
 
-    def _reap(self, records: ContestStore) -> None:
+    def _reap(self, store: ContestStore) -> None:
         for name, each in list(self.running.items()):
             if each.process.poll() is None:
                 continue
             del self.running[name]
             cause = each.process.communicate()[0].decode(errors="replace").strip()
             if each.process.returncode:
-                self._retry(records, each.submission.id, cause or "Its process died.")
+                self._retry(store, each.submission.id, cause or "Its process died.")
             else:
                 self.problem = ""
 
-    def _retry(self, records: ContestStore, submission: int, cause: str) -> None:
+    def _retry(self, store: ContestStore, submission: int, cause: str) -> None:
         self._report(f"Upload {submission} could not be checked. {cause}")
         self._not_before[submission] = monotonic() + _FIRST_WAIT * 2 ** self._failures[submission]
         self._failures[submission] += 1
         if self._failures[submission] >= ATTEMPTS:
             problem = "The server could not check it. It is kept: ask the organiser to check again."
-            records.reject(submission, problem=problem, server_failed=True)
+            store.reject(submission, problem=problem, server_failed=True)
             del self._failures[submission], self._not_before[submission]
 
     def _report(self, problem: str) -> None:
@@ -146,7 +145,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
         process.kill()
 
 
-def check(contest: Contest, records: ContestStore, submission: Submission) -> None:
+def check(contest: Contest, store: ContestStore, submission: Submission) -> None:
     """Give an upload its verdict. Raises CompeteError or OSError if this machine is at fault."""
     report: list[str] = []
     # With no `db`, so that neither its trial matches nor a rejected build are stored.
@@ -154,26 +153,26 @@ def check(contest: Contest, records: ContestStore, submission: Submission) -> No
     with Environment(contest.settings, private=hidden) as environment:
         environment.require_confinement(needed_by="A check", game=contest.settings.rules)
         try:
-            entrant = _admit(contest, records, submission, environment, report=report)
+            entrant = _admit(contest, store, submission, environment, report=report)
             trials = check_bot(
                 entrant, environment, contest.settings.replace(), against=f"{BUILTIN}random"
             )
             report += map(_describe, trials)
             _require_no_fault(trials)
-            with records.store.transaction():
-                _require_room(contest, records, submission, entrant, environment)
-                records.accept(
+            with store.transaction():
+                _require_room(contest, store, submission, entrant, environment)
+                store.accept(
                     submission.id, entrant, environment.snapshots, report="\n".join(report)
                 )
         except (LoadError, QuotaError) as error:
             first, newline, rest = str(error).encode(errors="replace").decode().partition("\n")
             problem = wording.sentence(first) + newline + rest
-            records.reject(submission.id, problem=problem, report="\n".join(report))
+            store.reject(submission.id, problem=problem, report="\n".join(report))
 
 
 def _admit(
     contest: Contest,
-    records: ContestStore,
+    store: ContestStore,
     submission: Submission,
     environment: Environment,
     *,
@@ -184,7 +183,7 @@ def _admit(
         upload = Path(temporary, "upload", submission.filename)
         upload.parent.mkdir()
         with upload.open("wb") as file:
-            records.copy_upload(submission.id, file)
+            store.copy_upload(submission.id, file)
         # The folder's name is part of the version, so no two participants share one.
         folder = Path(temporary, "bot", submission.participant)
         folder.parent.mkdir()
@@ -205,17 +204,17 @@ def _admit(
 
 def _require_room(
     contest: Contest,
-    records: ContestStore,
+    store: ContestStore,
     submission: Submission,
     entrant: Entrant,
     environment: Environment,
 ) -> None:
     """A build, or an archive that was packed harder, can be far larger than its upload."""
-    who = records.participant_like(likeness(submission.participant))
+    who = find_participant(store, submission.participant)
     assert who
     growth = len(environment.snapshots[entrant.source]) - (submission.size or 0)
-    if growth > 0 and all(e.version != entrant.version for e in records.submissions_of(who.id)):
-        require_room(contest, records, who, growth)
+    if growth > 0 and all(e.version != entrant.version for e in store.submissions_of(who.id)):
+        Account(contest, store, who).require_room(growth)
 
 
 def _describe(trial: CheckedMatch) -> str:
@@ -240,10 +239,10 @@ def _main() -> None:
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         threading.Thread(target=_stop_with_server, daemon=True).start()
-        with Store(contest.db) as store:
-            submission = ContestStore(store).submission(job.submission)
+        with ContestStore.open(contest.db) as store:
+            submission = store.submission(job.submission)
             if submission and submission.status is Status.CHECKING:
-                check(contest, ContestStore(store), submission)
+                check(contest, store, submission)
     except (CompeteError, OSError, KeyboardInterrupt) as error:
         with suppress(OSError), cause:
             cause.write(str(error)[:2000])

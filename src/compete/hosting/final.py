@@ -1,15 +1,14 @@
 """A hosted contest's final: an ordinary run among the frozen versions, on a seed of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct, field
 
-from compete.entrants.snapshot import is_from_earlier_release
 from compete.hosting.contest import Contest
 from compete.leaderboard.rows import Standings
-from compete.platform.errors import CompeteError, InputError
+from compete.platform.errors import InputError
 from compete.platform.records import Entrant
-from compete.platform.store import Reader, Writer
+from compete.platform.store import Writer
 from compete.platform.store.contest import ContestStore
 from compete.platform.text.words import moment
 from compete.settings.sections import MOST_MATCHES
@@ -28,73 +27,55 @@ class FinalOrder(Struct, frozen=True, forbid_unknown_fields=True):
     top: int | None = None
     """Only this many take part, from the top of the ladder."""
     go_ahead: bool = False
-    """Start although somebody is `awaited`, or has no rating to be seeded by."""
+    """Whether to start although somebody is `awaited`, or has no rating to be seeded by."""
 
 
-def awaited(contest: Contest, records: ContestStore) -> list[str]:
+def awaited(contest: Contest, store: ContestStore) -> list[str]:
     """Say who may yet have another version although the deadline has passed, and why."""
     reasons = {
         each.participant: f"the server could not check upload {each.id} of {each.participant}"
-        for each in records.failed_checks()
+        for each in store.failed_checks()
     }
-    for each in records.participants():
-        if each.deadline and not contest.is_closed(records, each):
-            until = moment(str(contest.deadline(records, each)))
+    for each in store.participants():
+        if each.deadline and not contest.is_closed(store, each):
+            until = moment(str(contest.deadline(store, each)))
             reasons[each.name] = f"{each.name} has until {until} UTC"
-    withdrawn = Reader(records.store).withdrawn()
-    return [reason for name, reason in reasons.items() if name not in withdrawn]
+    return [reason for name, reason in reasons.items() if name not in store.reader.withdrawn()]
 
 
-def _unrated(entrants: Sequence[Entrant], standings: Standings) -> list[str]:
-    """Say who would be seeded last only for want of matches."""
+def _unrated(entrants: Sequence[Entrant], standings: Standings) -> str:
+    """Name those who would be seeded last, or left out, only for want of matches."""
     rated = {(row.name, row.version) for row in standings.rows if row.group == 1}
-    unrated = [each.name for each in entrants if (each.name, each.version) not in rated]
-    is_fair = len(unrated) in (0, len(entrants))
-    return [] if is_fair else [f"the ladder has yet to rate {', '.join(unrated)} for the seeding"]
-
-
-def _require_playable(contest: Contest, records: ContestStore) -> None:
-    """Refuse the final now, if a version that an earlier release accepted would stall it."""
-    reader = Reader(records.store)
-    withdrawn = reader.withdrawn()
-    with contest.environment() as environment:
-        for entrant in (each.entrant for each in records.entries()):
-            if entrant.name in withdrawn or not entrant.source:
-                continue
-            if is_from_earlier_release(reader.snapshot(entrant.source)):
-                try:
-                    contest.readmit(entrant, environment, records.store)
-                except CompeteError as error:
-                    raise InputError(f"{error} Take a new upload, or withdraw it.") from None
+    return ", ".join(each.name for each in entrants if (each.name, each.version) not in rated)
 
 
 def start_final(
     contest: Contest,
-    records: ContestStore,
+    store: ContestStore,
     order: FinalOrder,
     *,
     standings: Standings,
     opposition: Sequence[Entrant],
+    unplayable: Collection[str],
 ) -> int:
     """Store the final's run, which the runner then plays. In a gauntlet all meet `opposition`."""
     settings = contest.settings
     for name in ("matches", "rounds", "budget", "top"):
         if (count := getattr(order, name)) is not None and not 1 <= count <= MOST_MATCHES:
             raise InputError(f"The final's {name} must be from 1 to {MOST_MATCHES:,}, not {count}.")
-    _require_playable(contest, records)
-    with records.durable_transaction():
-        withdrawn = Reader(records.store).withdrawn()
-        if not contest.is_closed(records):
+    with store.durable_transaction():
+        withdrawn = store.reader.withdrawn()
+        if not contest.is_closed(store):
             raise InputError("Versions are not frozen yet. Wait for the deadline, or move it.")
-        if any(not is_finished for _, is_finished in records.finals()):
+        if store.open_final():
             raise InputError("A final is being played already.")
-        if any(each.participant not in withdrawn for each in records.unchecked()):
+        if any(each.participant not in withdrawn for each in store.unchecked()):
             raise InputError("Uploads from before the deadline are still being checked.")
-        able = [each.entrant for each in records.entries() if each.entrant.name not in withdrawn]
-        reasons = awaited(contest, records)
+        able = [each.entrant for each in store.entries() if each.entrant.name not in withdrawn]
+        reasons = awaited(contest, store)
         needs_seeds = order.format == "knockout" or (order.top or len(able)) < len(able)
-        if needs_seeds and contest.terms.ladder_matches:
-            reasons += _unrated(able, standings)
+        if needs_seeds and contest.terms.ladder_matches and (names := _unrated(able, standings)):
+            reasons.append(f"the ladder has yet to rate {names} for the seeding")
         if reasons and not order.go_ahead:
             raise InputError(
                 f"The final waits: {'; '.join(reasons)}. "
@@ -102,6 +83,8 @@ def start_final(
             )
         finalists = seeded(able, standings)[: order.top]
         against = opposition if order.format == "gauntlet" else ()
+        if names := ", ".join(each.name for each in finalists if each.name in unplayable):
+            raise InputError(f"The server cannot start {names}. Take a new upload, or withdraw it.")
         if len(finalists) < (least := 1 if against else settings.pool.seats):
             raise InputError(f"The final needs {least} bots, and would have {len(finalists)}.")
         plan = contest.plan(
@@ -114,8 +97,8 @@ def start_final(
         )
         planned = PlannedRun(plan=plan, game=settings.rules)
         total = Tournament(planned, contest.environment()).schedule.total  # This checks the format.
-        run = Writer(records.store).start_run(
+        run = Writer(store.database).start_run(
             plan.pool, kind="final", plan=plan, against=[each.name for each in against]
         )
-        records.set(f"matches of run {run}", total)
+        store.put(f"matches of run {run}", total)
         return run

@@ -75,7 +75,7 @@ class _Player:
         return Counter({n: sum(e) for n, e in self._standings.head_to_head[self.name].items()})
 
 
-class Ladder:
+class Matchmaker:
     """`update` it with the latest bots and standings, and ask it for tables in between."""
 
     def __init__(
@@ -83,7 +83,7 @@ class Ladder:
     ) -> None:
         self._seats, self._by_points, self._base = seats, by_points, base
         self._must_meet, self._rng = must_meet if seats > 1 else (), rng
-        self.wanting: list[_Player] = []
+        self.needs_matches: list[_Player] = []
         self._players: list[_Player] = []
         self._required: list[_Player] = []
         self._standings: Standings | None = None
@@ -108,7 +108,9 @@ class Ladder:
         self._standings = standings
         self._required = [each for each in self._players if each.name in self._must_meet]
         is_enough = len(entries) >= min(2, self._seats)
-        self.wanting = list(filter(self._needs_matches, self._players)) if is_enough else []
+        self.needs_matches = (
+            list(filter(self._is_short_of_matches, self._players)) if is_enough else []
+        )
 
     def next_tables(self) -> list[Table]:
         """Choose tables of indices into the entries, for one fresh seed. Give none while resting.
@@ -116,7 +118,7 @@ class Ladder:
         The bot with the fewest matches and the bot that has waited longest take turns.
         """
         self._level_times()
-        if not (due := [each for each in self.wanting if not self._is_ahead(each)]):
+        if not (due := [each for each in self.needs_matches if not self._is_ahead(each)]):
             return []
         self._turn += 1
         due.sort(key=lambda e: (e.matches if self._turn % 2 else e.last_turn, self._rng.random()))
@@ -127,7 +129,8 @@ class Ladder:
             player.last_turn = self._turn
             for each in set(table):
                 each.matches += self._seats
-            self.wanting = [e for e in self.wanting if e not in table or self._needs_matches(e)]
+            done = [each for each in table if not self._is_short_of_matches(each)]
+            self.needs_matches = [each for each in self.needs_matches if each not in done]
             tables.append(Table(tuple(map(self._players.index, table)), self._seats))
         return tables
 
@@ -138,7 +141,7 @@ class Ladder:
 
     def _level_times(self) -> None:
         """Start a bot that is new, or has rested, level with the bot that has used least time."""
-        names = [each.name for each in self.wanting]
+        names = [each.name for each in self.needs_matches]
         least = min((self._seconds[name] for name in names), default=0)
         self._least_seconds = least = max(least, self._least_seconds)
         self._seconds.update({name: least for name in names if self._seconds[name] < least})
@@ -146,7 +149,7 @@ class Ladder:
     def _is_ahead(self, player: _Player) -> bool:
         return self._seconds[player.name] > self._least_seconds + MOST_SECONDS_AHEAD
 
-    def _needs_matches(self, player: _Player) -> bool:
+    def _is_short_of_matches(self, player: _Player) -> bool:
         most = allowance(player.entry, base=self._base)
         # Void matches never reach the standings, so give up at twice what a version needs.
         if player.asked > 2 * (most + MEETINGS * len(self._required)):

@@ -11,7 +11,6 @@ from confusable_homoglyphs.confusables import confusables_data
 
 from compete.platform.errors import InputError
 from compete.platform.records import base_name
-from compete.platform.store import Reader
 from compete.platform.store.contest import ContestStore, Participant
 
 LONGEST_NAME = 50
@@ -33,7 +32,7 @@ class TakenError(InputError):
 
 
 class Invitation(NamedTuple):
-    """The token is in no other place: the database has only its hash."""
+    """The only copy of a token: the database has just its hash."""
 
     name: str
     token: str
@@ -46,7 +45,7 @@ class Invitation(NamedTuple):
 
 
 def invite(
-    records: ContestStore,
+    store: ContestStore,
     names: Iterable[str],
     *,
     bots: Collection[str],
@@ -58,43 +57,43 @@ def invite(
     No name may look like one of `bots`. A new token opens the account of whoever has the name
     already, so such a name raises TakenError, unless the caller means to `replace` its token.
     """
-    reserved = {likeness(bot): bot for bot in bots}
+    reserved = {name_key(bot): bot for bot in bots}
     wanted = dict.fromkeys(map(read_name, names))
-    with records.store.transaction():
-        if not replace and (taken := [e.name for e in records.participants() if e.name in wanted]):
+    with store.transaction():
+        if not replace and (taken := [e.name for e in store.participants() if e.name in wanted]):
             raise TakenError(taken)
-        return [_enrol(records, name, reserved=reserved, organiser=organiser) for name in wanted]
+        return [_enrol(store, name, reserved=reserved, organiser=organiser) for name in wanted]
 
 
-def join(records: ContestStore, name: str, *, bots: Collection[str], most: int) -> Invitation:
+def join(store: ContestStore, name: str, *, bots: Collection[str], most: int) -> Invitation:
     """Add a stranger, who can take over neither a participant nor a bot of earlier runs."""
     name = read_name(name)
-    with records.store.transaction():
-        if len(records.participants()) >= most:
+    with store.transaction():
+        if len(store.participants()) >= most:
             raise InputError(f"The contest is full: it takes {most:,} participants.")
-        if records.participant_like(likeness(name)):
+        if find_participant(store, name):
             raise InputError(
                 f"{name!r} is taken, or looks like a name that is. "
                 "If you have lost your link, ask the organiser for a new one."
             )
         # Whoever is called `ada` may read the words of `ada:depth=3` too.
-        entrants = [each.entrant for each in Reader(records.store).versions()]
+        entrants = [each.entrant for each in store.reader.versions()]
         stored = {base_name(each.name, each.version) for each in entrants}
-        return invite(records, [name], bots={*bots, *stored, "organiser", "organizer"})[0]
+        return invite(store, [name], bots={*bots, *stored, "organiser", "organizer"})[0]
 
 
 def _enrol(
-    records: ContestStore, name: str, *, reserved: dict[str, str], organiser: bool
+    store: ContestStore, name: str, *, reserved: dict[str, str], organiser: bool
 ) -> Invitation:
-    known = records.participant_like(key := likeness(name))
+    known, key = find_participant(store, name), name_key(name)
     if known and known.name != name:
         raise InputError(f"{name!r} looks like the participant {known.name!r}. Choose another.")
     if not known and key in reserved:
         raise InputError(f"{name!r} looks like the bot {reserved[key]!r}. Choose another name.")
     token = secrets.token_hex(20)
-    records.add_participant(
+    store.add_participant(
         name,
-        likeness=key,
+        name_key=key,
         token_hash=_hash(token),
         cookie_hash=_hash(cookie_for(token)),
         organiser=organiser,
@@ -102,17 +101,21 @@ def _enrol(
     return Invitation(name, token)
 
 
+def find_participant(store: ContestStore, name: str) -> Participant | None:
+    return store.participant("likeness", name_key(name))
+
+
 def cookie_for(token: str) -> str:
-    """What a browser keeps. It does not give the token away, and it ends when the token does."""
+    """Derive the browser's cookie, which hides the token and ends when the token does."""
     return _hash(f"cookie {token}")
 
 
-def holder_of_token(records: ContestStore, token: str) -> Participant | None:
-    return records.participant_by_token(_hash(token))
+def holder_of_token(store: ContestStore, token: str) -> Participant | None:
+    return store.participant("token_hash", _hash(token))
 
 
-def holder_of_cookie(records: ContestStore, cookie: str) -> Participant | None:
-    return records.participant_by_cookie(_hash(cookie))
+def holder_of_cookie(store: ContestStore, cookie: str) -> Participant | None:
+    return store.participant("cookie_hash", _hash(cookie))
 
 
 def _hash(secret: str) -> str:
@@ -126,13 +129,13 @@ def read_name(given: str) -> str:
         raise InputError(f"A name may have at most {LONGEST_NAME} characters: {name[:60]!r}.")
     if bad := next((c for c in name if c in _FORBIDDEN or not c.isprintable()), None):
         raise InputError(f"A name may not have {bad!r} in it: {name!r}.")
-    if not likeness(name) or name[0] in ".-":
+    if not name_key(name) or name[0] in ".-":
         raise InputError(f"A name needs a letter or a digit, and no leading . or -: {name!r}.")
     return name
 
 
-def likeness(name: str) -> str:
-    """The same for names that differ only in case, accents, punctuation or look-alike letters."""
+def name_key(name: str) -> str:
+    """Reduce a name to a key that ignores case, accents, punctuation and look-alike letters."""
     letters = _UNSEEN.sub("", normalize("NFKD", name))
     text = "".join(map(_latin_twin, letters)).casefold().translate(_ALIKE)
     # Vowel signs are no letters to Python, and they tell Indic and Thai names apart.
@@ -141,7 +144,7 @@ def likeness(name: str) -> str:
 
 
 def _latin_twin(character: str) -> str:
-    """The ASCII that Unicode's list of confusable characters has for this one, if any."""
+    """Give a character's ASCII look-alike, if Unicode's list of confusables has one."""
     if character.isascii():
         return character
     twins = (each["c"] for each in confusables_data.get(character, ()))

@@ -14,29 +14,31 @@ from time import monotonic
 
 from msgspec.structs import replace
 
+from compete.classroom.beats import sample_size
 from compete.classroom.beats_runs import BeatsRuns
+from compete.entrants.admit import readmit
 from compete.entrants.environment import Environment
 from compete.hosting.contest import Contest
-from compete.hosting.matchmaker import Ladder
+from compete.hosting.matchmaker import Matchmaker
 from compete.leaderboard.rows import Standings
 from compete.platform.errors import CompeteError
 from compete.platform.records import Cause, Entrant, Match
-from compete.platform.store import Reader, Store, Writer
+from compete.platform.store import Writer
 from compete.platform.store.contest import Challenge, ContestStore, Entry
 from compete.referee.fixture import Fixture
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, RefusedError, make_executor
 from compete.tournament.fixtures import Fixtures
 from compete.tournament.formats.schedule import Table
-from compete.tournament.plan import plan_resume
+from compete.tournament.plan import PlannedRun, plan_resume
 from compete.tournament.run import Tournament, UnplayedError
 
 log = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_BETWEEN_POLLS = 0.5
 _SECONDS_AFTER_FAILURE = 10
 _MOST_RETIRED, _MOST_RETIRED_BYTES = 200, 256 << 20
-"""Workers keep the files of every version that they have played. Past this, they start afresh."""
+"""Workers keep the files of versions that no longer play. Past these limits, they restart."""
 
 
 class Activity(StrEnum):
@@ -54,7 +56,7 @@ class _Interrupted(Exception):
 
 
 class Runner:
-    """`standings` gives the latest. No new match starts while `is_held_back`."""
+    """Keeps a session of matches going. No new match starts while `is_held_back` says so."""
 
     def __init__(
         self,
@@ -65,14 +67,15 @@ class Runner:
         standings: Callable[[], Standings],
         is_held_back: Callable[[], bool],
     ) -> None:
+        if (scheme := contest.settings.marks) and scheme.beats:
+            sample_size(scheme, contest.settings.pool)  # Refuse it now, not at the deadline.
         self.contest, self.own_bots, self.must_meet = contest, own_bots, must_meet
         self.standings, self.is_held_back = standings, is_held_back
         self.activity = Activity.STARTING
         self.problem = ""
-        self.left_off: Sequence[str] = ()
+        self.unplayable: Sequence[str] = ()
         """The bots whose current version cannot be started. The log says why."""
-        self.wanting = 0
-        """How many bots the ladder still has matches for."""
+        self.bots_to_place = 0
         self._executor: Executor | None = None
 
     def run(self, stopping: Event) -> None:
@@ -93,7 +96,7 @@ class Runner:
             self._executor.close()
 
     def _play(self, stopping: Event) -> None:
-        with self.contest.environment() as environment, Store(self.contest.db) as store:
+        with self.contest.environment() as environment, ContestStore.open(self.contest.db) as store:
             environment.require_confinement(needed_by="Hosting", game=self.contest.settings.rules)
             self._executor = executor = make_executor(
                 environment,
@@ -104,10 +107,10 @@ class Runner:
                 low_priority=self.contest.settings.limits.clock == "fair",
             )
             with closing(executor):
-                session = _Session(self, ContestStore(store), environment, executor)
+                session = _Session(self, store, environment, executor)
                 while not (stopping.is_set() or session.needs_restart):
                     if not session.step():
-                        stopping.wait(_SECONDS_BETWEEN_LOOKS)
+                        stopping.wait(_SECONDS_BETWEEN_POLLS)
                     self.problem = ""
 
 
@@ -115,14 +118,14 @@ class _Session:
     """One executor's matches. Those of the ladder and the challenges are one run."""
 
     def __init__(
-        self, runner: Runner, records: ContestStore, environment: Environment, executor: Executor
+        self, runner: Runner, store: ContestStore, environment: Environment, executor: Executor
     ) -> None:
-        self._runner, self._contest, self._records = runner, runner.contest, records
+        self._runner, self._contest, self._store = runner, runner.contest, store
         self._environment, self._executor = environment, executor
         self._dispatcher = Dispatcher(executor)
         self._rng = Random()
         settings = self._contest.settings
-        self._ladder = Ladder(
+        self._matchmaker = Matchmaker(
             seats=settings.pool.seats,
             by_points=settings.pool.ranked_by == "points",
             base=self._contest.terms.ladder_matches,
@@ -133,8 +136,9 @@ class _Session:
         self._entries: Sequence[Entry] = ()
         self._prepared: dict[str, bool] = {}
         """Whether each version that has been entered can be started."""
-        self._looked_at = -_SECONDS_BETWEEN_LOOKS
+        self._polled_at = -_SECONDS_BETWEEN_POLLS
         self._final: int | None = None
+        self._last_ruling = 0
         self._tested: set[str] = set()
         self._untested: Sequence[Entrant] = ()
         """The frozen versions whose tests for `beats` are not known to be over."""
@@ -147,7 +151,6 @@ class _Session:
 
     @property
     def needs_restart(self) -> bool:
-        """Workers keep the files of every version that they have played, until they restart."""
         return self._has_too_many_retired() and self._dispatcher.is_idle
 
     def _has_too_many_retired(self) -> bool:
@@ -158,41 +161,40 @@ class _Session:
 
     def step(self) -> bool:
         """Start what is due, and store what has ended. False if there is nothing to do."""
-        if monotonic() - self._looked_at >= _SECONDS_BETWEEN_LOOKS:
-            self._look()
+        if monotonic() - self._polled_at >= _SECONDS_BETWEEN_POLLS:
+            self._poll()
         if (self._final or self._untested) and not self._is_paused and self._dispatcher.is_idle:
-            if self._final:
-                self._play_final(self._final)
-            else:
-                self._play_tests()
-            self._look()
+            self._play_exclusively()
+            self._poll()
             return True
         matches = self._dispatcher.step(self._due())
         if matches:
-            self._store(matches)
+            self._save(matches)
         return bool(matches) or not self._dispatcher.is_idle
 
-    def _look(self) -> None:
-        records, runner = self._records, self._runner
-        self._looked_at, standings = monotonic(), runner.standings()
-        withdrawn = Reader(records.store).withdrawn()
+    def _poll(self) -> None:
+        store, runner = self._store, self._runner
+        self._polled_at, standings = monotonic(), runner.standings()
+        withdrawn, ruling = store.reader.withdrawn(), store.reader.last_ruling_id()
+        if ruling != self._last_ruling:  # A test that has lost a match to a ruling must go on.
+            self._last_ruling, self._tested = ruling, set()
         # Asked first, so that a version that is replaced meanwhile is not taken for frozen.
         scheme = self._contest.settings.marks
-        unfrozen = self._contest.unfrozen(records) if scheme and scheme.beats else None
-        entries = [*map(Entry, runner.own_bots), *records.entries()]
+        unfrozen = self._contest.unfrozen(store) if scheme and scheme.beats else None
+        entries = [*map(Entry, runner.own_bots), *store.entries()]
         entries = [each for each in entries if each.entrant.name not in withdrawn]
         self._prepare([e.entrant for e in entries if e.entrant.version not in self._prepared])
         self._entries = [each for each in entries if self._prepared[each.entrant.version]]
-        runner.left_off = [each.name for each, _ in entries if not self._prepared[each.version]]
-        self._ladder.update(self._entries, standings)
+        runner.unplayable = [each.name for each, _ in entries if not self._prepared[each.version]]
+        self._matchmaker.update(self._entries, standings)
         if unfrozen is not None:
             frozen = (e for e, versions in self._entries if versions and e.name not in unfrozen)
             self._untested = [each for each in frozen if each.version not in self._tested]
         taken = set(self._challenges.values())
-        self._waiting = deque(c for c in records.waiting_challenges() if c.id not in taken)
-        self._final = next((run for run, is_finished in records.finals() if not is_finished), None)
-        self._is_paused = bool(records.setting("paused"))
-        runner.wanting = len(self._ladder.wanting)
+        self._waiting = deque(c for c in store.waiting_challenges() if c.id not in taken)
+        self._final = store.open_final()
+        self._is_paused = bool(store.get("paused"))
+        runner.bots_to_place = len(self._matchmaker.needs_matches)
         runner.activity = self._activity()
 
     def _activity(self) -> Activity:
@@ -202,14 +204,14 @@ class _Session:
             return Activity.FINAL
         if self._untested:
             return Activity.TESTING
-        is_busy = self._runner.wanting or not self._dispatcher.is_idle
+        is_busy = self._runner.bots_to_place or not self._dispatcher.is_idle
         return Activity.PLAYING if is_busy else Activity.RESTING
 
     def _prepare(self, entrants: Sequence[Entrant]) -> None:
-        """One that cannot start here, because its interpreter has gone, must not stop the rest."""
+        """Install these versions. One that cannot start here must not stop the rest."""
         for entrant in entrants:
             try:
-                self._contest.readmit(entrant, self._environment, self._records.store)
+                self._install(self._contest.with_rule(entrant))
                 self._prepared[entrant.version] = True
             except CompeteError as error:
                 self._prepared[entrant.version] = False
@@ -217,8 +219,15 @@ class _Session:
         if able := [entrant for entrant in entrants if self._prepared[entrant.version]]:
             self._prepare_workers(able)
 
+    def _install(self, entrant: Entrant) -> None:
+        environment, settings = self._environment, self._contest.settings
+        if source := entrant.source:
+            environment.snapshots[source] = self._store.reader.snapshot(source)
+        game, limits, seats = settings.rules, settings.limits, settings.pool.seats
+        readmit(entrant, environment, game=game, limits=limits, seats=seats)
+
     def _prepare_workers(self, entrants: Sequence[Entrant]) -> None:
-        """A bot that no worker of a cluster can load must not stop the rest either."""
+        """Send versions to the workers. One that no worker can load must not stop the rest."""
         pool = self._contest.settings.pool
         try:
             self._executor.prepare(pool, entrants)
@@ -232,7 +241,7 @@ class _Session:
                     log.warning("No worker can play %s. It is left off the ladder.", entrant.name)
 
     def _due(self) -> Iterator[Fixture]:
-        """Challenges and the ladder take turns, so that neither starves the other."""
+        """Give fixtures from the challenges and the ladder in turn, so that neither starves."""
         while self._ready or self._may_start():
             if not self._ready:
                 self._turns += 1
@@ -249,7 +258,7 @@ class _Session:
         return not (is_stopped or self._runner.is_held_back() or self._has_too_many_retired())
 
     def _next_on_ladder(self) -> list[Fixture]:
-        return self._fixtures(self._ladder.next_tables())
+        return self._fixtures(self._matchmaker.next_tables())
 
     def _next_challenge(self) -> list[Fixture]:
         places = {entry.entrant.name: n for n, entry in enumerate(self._entries)}
@@ -277,62 +286,53 @@ class _Session:
         self._numbers, self._rotations = made[-1].number + 1, made[-1].rotation + 1
         return made
 
-    def _store(self, matches: Sequence[Match]) -> None:
-        """A challenge is marked as played in the transaction that stores its match."""
-        writer = Writer(self._records.store)
-        with self._records.store.transaction():
+    def _save(self, matches: Sequence[Match]) -> None:
+        """Store matches, and mark their challenges as played in the same transaction."""
+        writer = Writer(self._store.database)
+        with self._store.transaction():
             self._run = self._run or writer.start_run(self._contest.settings.pool, kind="ladder")
             for match in matches:
                 if match.number in self._challenges:
                     [stored] = writer.add_matches(self._run, [replace(match, rated=False)])
-                    self._records.finish_challenge(self._challenges[match.number], match=stored.id)
+                    self._store.finish_challenge(self._challenges[match.number], match=stored.id)
                 else:
                     writer.add_matches(self._run, [match])
         for match in matches:
             self._challenges.pop(match.number, None)
-            self._ladder.charge(match)
+            self._matchmaker.charge(match)
             if match.cause is Cause.MACHINE:
                 log.warning("A match is void. %s", match.reason)
 
-    def _play_final(self, run: int) -> None:
+    def _play_exclusively(self) -> None:
+        """Play the final or else the tests, until they end or the organiser steps in."""
+
         def go_on(_: Match) -> None:
-            if self._records.setting("paused") or (run, False) not in self._records.finals():
+            if self._store.get("paused") or self._store.open_final() != self._final:
                 raise _Interrupted
 
-        Writer(self._records.store).set_owner(run, None)  # Nobody else plays a final.
-        planned = plan_resume(Reader(self._records.store).run(run), self._environment)
-        with (
-            suppress(_Interrupted),
-            Tournament(planned, self._environment, executor=self._executor) as tournament,
-        ):
-            try:
-                tournament.play(go_on)
-            except UnplayedError:
-                raise CompeteError("The machine spoiled matches of the final.") from None
+        try:
+            with suppress(_Interrupted):
+                if self._final:
+                    self._play_final(self._final, go_on)
+                else:
+                    self._play_tests(go_on)
+        except UnplayedError:
+            which = "of the final" if self._final else "for the marks"
+            raise CompeteError(f"The machine spoiled matches {which}.") from None
 
-    def _play_tests(self) -> None:
+    def _play_final(self, run: int, on_match: Callable[[Match], None]) -> None:
+        Writer(self._store.database).set_owner(run, None)  # Nobody else plays a final.
+        planned = plan_resume(self._store.reader.run(run), self._environment)
+        with Tournament(planned, self._environment, executor=self._executor) as tournament:
+            tournament.play(on_match)
+
+    def _play_tests(self, on_match: Callable[[Match], None]) -> None:
         """Decide `beats`. Only frozen versions are tested, so no upload buys another try."""
-
-        def go_on(_: Match) -> None:
-            records = self._records
-            if records.setting("paused") or not all(done for _, done in records.finals()):
-                raise _Interrupted
-
-        contest, scheme = self._contest, self._contest.settings.marks
-        assert scheme
-        runs = BeatsRuns(self._records.store, contest.settings.pool, scheme)
-        opponents = {spec: self._runner.must_meet[spec] for spec in scheme.beats}
-        like = contest.plan([])
-        with suppress(_Interrupted):
-            try:
-                runs.play(
-                    runs.begin(self._untested, opponents, like=like),
-                    like=like,
-                    game=contest.settings.rules,
-                    environment=self._environment,
-                    executor=self._executor,
-                    on_match=go_on,
-                )
-            except UnplayedError:
-                raise CompeteError("The machine spoiled matches for the marks.") from None
-            self._tested.update(each.version for each in self._untested)
+        settings = self._contest.settings
+        assert settings.marks
+        runs = BeatsRuns(self._store.database, settings.pool, settings.marks)
+        opponents = {spec: self._runner.must_meet[spec] for spec in settings.marks.beats}
+        planned = PlannedRun(plan=self._contest.plan([]), game=settings.rules)
+        tests = runs.begin(self._untested, opponents, seed=planned.plan.seed)
+        runs.play(tests, planned, self._environment, self._executor, on_match=on_match)
+        self._tested.update(each.version for each in self._untested)

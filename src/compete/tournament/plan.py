@@ -138,33 +138,39 @@ def _joining(
     opponents: Container[str],
     runs: Sequence[Run],
 ) -> tuple[list[Entrant], bool]:
-    """Find the bots that join a class's format afterwards, and whether it is played already.
+    """List the bots that stay out of a class's format, and then meet each bot that was in it.
 
-    Late bots join, so that they change nobody's opponents. So do the newcomers of a top-up, where
-    the format cannot be topped up.
+    Late bots join in that way, so that they change nobody's opponents. If one of the earlier `runs`
+    has played the format, every newcomer joins, and the second value is True.
     """
-    pool = settings.pool
-    if late is None or settings.against or settings.format == "gauntlet" or pool.seats < 2:
+    if late is None or settings.against or settings.format == "gauntlet" or settings.pool.seats < 2:
         return [], False
-    core, is_played = [each for each in entrants if each.name not in late], False
-    plans = (
-        msgspec.convert(run.plan, Plan) for run in runs if run.kind == "run" and run.finished_at
-    )
-    whole = (p for p in plans if not p.top_up and same(p.settings.get("bots"), settings.bots))
-    if earlier := next((plan for plan in whole if not plan.against), None):
-        keys = {(each.name, each.version) for each in earlier.entrants}
-        known = [each for each in core if (each.name, each.version) in keys]
-        if earlier.format in ("swiss", "knockout", "ladder"):
-            is_played = settings.format != "ladder" or known != entrants
-        elif pool.seats > 2:  # Without a bot that has become late, the tables would be others.
-            is_played = known == core != entrants and earlier.matches >= settings.given.get(
-                "matches", 0
-            )
-        if is_played := is_played and settings.given.get("format") in (None, earlier.format):
-            core = known
-    if len(core) < pool.seats or all(each.name in opponents for each in core):
-        return [], False
-    return [each for each in entrants if each not in core], is_played
+    on_time = [each for each in entrants if each.name not in late]
+    played = _played_the_format(on_time, settings, runs, has_late=len(on_time) < len(entrants))
+    inside = on_time if played is None else played
+    if len(inside) < settings.pool.seats or all(each.name in opponents for each in inside):
+        return [], False  # There is no class to join, so everybody plays the format.
+    return [each for each in entrants if each not in inside], played is not None
+
+
+def _played_the_format(
+    on_time: list[Entrant], settings: Settings, runs: Sequence[Run], *, has_late: bool
+) -> list[Entrant] | None:
+    """List those that were in the last whole run, or give None if its format is to be topped up."""
+    plans = (msgspec.convert(r.plan, Plan) for r in runs if r.kind == "run" and r.finished_at)
+    whole = (plan for plan in plans if not (plan.top_up or plan.against))
+    earlier = next((p for p in whole if same(p.settings.get("bots"), settings.bots)), None)
+    if earlier is None or settings.given.get("format") not in (None, earlier.format):
+        return None
+    keys = {(each.name, each.version) for each in earlier.entrants}
+    known = [each for each in on_time if (each.name, each.version) in keys]
+    if earlier.format in ("swiss", "knockout", "ladder"):
+        # These take in no newcomer. Only a ladder among the same bots can be carried on.
+        carries_on = settings.format == "ladder" and known == on_time and not has_late
+        return None if carries_on else known
+    # With more than two seats, a round robin that has lost a bot to lateness has other tables.
+    is_complete = known == on_time and earlier.matches >= settings.given.get("matches", 0)
+    return known if settings.pool.seats > 2 and has_late and is_complete else None
 
 
 def label_of(text: str) -> str:

@@ -3,13 +3,15 @@
 import json
 import re
 from io import BytesIO
+from zipfile import ZipFile
 
 from hosting import ANY_CELL, FIRST_CELL, SMALL_GOMOKU, configure, enter, hosted, invite, records_of
 from processes import eventually
 
-from compete.hosting.submissions import storage_left
+from compete.hosting.submissions import Account
 
 PAST = "2001-01-01T00:00:00Z"
+SECRET = "SELECT m.id FROM matches m JOIN runs r ON r.id = run_id WHERE kind = 'beats'"
 
 
 def fail_to_check(arena, name, source):
@@ -57,7 +59,7 @@ def test_the_organiser_checks_again_what_the_server_failed_to_check(arena):
     [_], [chair] = invite(arena, "ada"), invite(arena, "chair", organiser=True)
     outranked, lost = (fail_to_check(arena, name, FIRST_CELL) for name in ("bob", "ada"))
     with records_of(arena) as records:
-        assert storage_left(contest, records, records.participants()[0]) == 1 << 20
+        assert Account(contest, records, records.participants()[0]).storage_left() == 1 << 20
         records.make_current(records.submission(1))  # Bob chose his first version after that.
     with hosted(arena) as public:
         organiser = public.holding(chair)
@@ -96,6 +98,17 @@ def test_a_final_that_needs_seeds_waits_for_a_version_that_has_no_match_here(are
         finished_final(organiser, top=2)
         page = public.holding(tokens["ada"]).get("/me").text
         assert page.partition('id="progress"')[2].count(first[:8]) == 2
+
+
+def test_the_top_few_are_not_chosen_while_nobody_is_rated(arena):
+    contest = configure(arena, deadline=PAST)
+    enter(arena, contest, ada=ANY_CELL, bob=ANY_CELL, cy=ANY_CELL)
+    [chair] = invite(arena, "chair", organiser=True)
+    with records_of(arena) as records:
+        records.put("paused", True)
+    with hosted(arena) as public:
+        refusal = public.holding(chair).post("/api/organiser/final", {"top": 2}).json["error"]
+        assert "yet to rate ada, bob, cy" in refusal
 
 
 def test_a_cheat_who_is_withdrawn_after_the_final_has_not_won_it(arena):
@@ -159,16 +172,50 @@ def test_beats_is_decided_after_each_ones_deadline_and_never_by_the_ladder(arena
         assert marked() == []
 
 
+def test_a_match_for_beats_that_is_voided_is_replaced_while_the_server_runs(arena):
+    scheme = "[marks]\nbeats = { random = 10 }\nbeats_matches = 2"
+    contest = configure(arena, SMALL_GOMOKU + scheme, ladder_matches=0, deadline=PAST)
+    enter(arena, contest, ada=ANY_CELL)
+    [chair] = invite(arena, "chair", organiser=True)
+    with hosted(arena) as public:
+        organiser = public.holding(chair)
+        eventually(lambda: "Resting" in organiser.get("/organiser").text)
+        [(first,), _] = arena.sql(SECRET)
+        organiser.do("void", match=first, reason="The machine stalled.")
+        eventually(lambda: len(arena.sql(SECRET)) == 4)
+
+
+def test_too_few_matches_for_beats_are_refused_before_the_contest_starts(arena):
+    configure(arena, SMALL_GOMOKU + "[marks]\nbeats = { random = 10 }\nbeats_matches = 1")
+    assert "beats_matches must be at least 2" in arena.cli("host", "--port=0", status=2).stderr
+
+
+def test_a_final_is_refused_if_a_finalist_cannot_be_started(arena):
+    contest = configure(arena, ladder_matches=0, deadline=PAST)
+    enter(arena, contest, ada=ANY_CELL, bob=ANY_CELL, cy=ANY_CELL)
+    [chair] = invite(arena, "chair", organiser=True)
+    with records_of(arena) as records, ZipFile(empty := BytesIO(), "w") as archive:
+        archive.writestr("bot.toml", 'command = ["no-such-interpreter"]\nprotocol = "piskvork"')
+        archive.close()
+        values = empty.getvalue(), records.entries()[2].entrant.source
+        records.database.db.execute("UPDATE sources SET snapshot = ? WHERE hash = ?", values)
+    with hosted(arena) as public:
+        organiser = public.holding(chair)
+        eventually(lambda: "cannot be started" in organiser.get("/organiser").text)
+        assert "cannot start cy" in organiser.post("/api/organiser/final").json["error"]
+        organiser.do("withdraw", bot="cy")
+        finished_final(organiser)
+
+
 def test_the_secret_matches_for_beats_do_not_crowd_out_the_recent_ones(arena):
     scheme = "[marks]\nbeats = { random = 10 }\nbeats_matches = 16"
     contest = configure(arena, SMALL_GOMOKU + scheme, ladder_matches=2)
     tokens = enter(arena, contest, ada=ANY_CELL)
     [chair] = invite(arena, "chair", organiser=True)
-    secret = "SELECT m.id FROM matches m JOIN runs r ON r.id = run_id WHERE kind = 'beats'"
     with hosted(arena) as public:
         organiser, ada = public.holding(chair), public.holding(tokens["ada"])
         eventually(lambda: "Resting" in organiser.get("/organiser").text and ada.ratings())
         shown = set(re.findall(r"replays/(\d+)", ada.get("/me").text))
         organiser.do("deadline")
-        eventually(lambda: len(arena.sql(secret)) == 16)
+        eventually(lambda: len(arena.sql(SECRET)) == 16)
         assert set(re.findall(r"replays/(\d+)", ada.get("/me").text)) == shown != set()

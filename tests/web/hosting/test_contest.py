@@ -25,6 +25,8 @@ from hosting import (
 from processes import eventually
 from systems import without_syscalls
 
+from compete.web.hosting.access import cookie_name
+
 CRASHES_LATER = FIRST_CELL.replace("return", "assert self.seat, 'my secret bug'; return")
 
 
@@ -314,7 +316,8 @@ def test_each_contest_has_a_cookie_name_of_its_own_which_lasts(site, arena):
     given = site.public.get(f"/signin/{site.ada.token}").headers["Set-Cookie"]
     contest = configure(arena)
     with records_of(arena) as records:
-        assert contest.cookie_name(records) == contest.cookie_name(records) != given.split("=")[0]
+        first, second = (cookie_name(records, contest.db) for _ in range(2))
+        assert first == second != given.split("=")[0]
 
 
 def test_rejected_uploads_are_kept_and_counted_and_the_organiser_can_add_room(site):

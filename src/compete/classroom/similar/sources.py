@@ -121,9 +121,9 @@ def read_starters(
 
 
 def _hosted(store: Store) -> Iterator[Work]:
-    records = ContestStore(store)
-    sources = {each.entrant.name: each.entrant.source for each in records.entries()}
-    for name in records.latest_submissions():
+    contest_store = ContestStore(store)
+    sources = {each.entrant.name: each.entrant.source for each in contest_store.entries()}
+    for name in contest_store.latest_submissions():
         work = Work(bot=name)
         try:
             if name not in sources:

@@ -27,7 +27,7 @@ def command(
     from compete.hosting.contest import Contest
     from compete.web.hosting.server import HostServer
 
-    server = HostServer(Contest(settings), host=host, port=port, url=url and read_url(url))
+    server = HostServer(Contest(settings), address=host, port=port, url=url and read_url(url))
     say(f"Serving {server.url} until Ctrl-C.")
     with suppress(KeyboardInterrupt):
         server.serve_forever()

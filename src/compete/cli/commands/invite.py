@@ -7,7 +7,6 @@ import click
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
-from compete.platform.store import Store
 from compete.settings import ContestSettings, Scope, Settings
 
 
@@ -68,20 +67,19 @@ def command(
     wanted = list(dict.fromkeys(wanted or ["organiser"]))
     contest = Contest(settings)
     reserved = contest.reserved_names()
-    with Store(settings.db, create=True) as store:
-        records = ContestStore(store)
-        with records.durable_transaction():
-            known = {each.name for each in records.participants()}
+    with ContestStore.open(settings.db, create=True) as store:
+        with store.durable_transaction():
+            known = {each.name for each in store.participants()}
             keeping_links = known if until and not (replace or organiser) else set()
             new = [name for name in wanted if name not in keeping_links]
             try:
-                invited = invite(records, new, bots=reserved, organiser=organiser, replace=replace)
+                invited = invite(store, new, bots=reserved, organiser=organiser, replace=replace)
             except TakenError as error:
                 raise InputError(f"{error} To do that, pass --replace.") from None
             if until:
                 for name in wanted:
-                    contest.extend(records, name, to=until)
-        url = url or records.setting("url") or "http://127.0.0.1:8000"
+                    contest.extend(store, name, to=until)
+        url = url or store.get("url") or "http://127.0.0.1:8000"
     if as_json:
         rows = {name: {"name": name, "token": None, "link": None} for name in wanted}
         links = {each.name: each.as_json(url) for each in invited}

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum
+from pathlib import Path
 from shutil import copyfileobj
-from typing import IO, NamedTuple, TypeVar
+from typing import IO, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from compete.platform.records import Entrant
 from compete.platform.store.connection import Store
-from compete.platform.store.reading import json_list
+from compete.platform.store.reading import Reader, json_list
 from compete.platform.store.writing import Writer, now
 from compete.platform.values import Json, decode, encode
 
@@ -36,6 +37,11 @@ SELECT total(size), total(size * is_rejected), total(size * server_failed) FROM 
     ) size
     FROM submissions s WHERE participant_id = ? GROUP BY coalesce(bot_id, -id)
 )
+"""
+# The first verdict stands: a check may outlive the server that started it.
+_SETTLE = """
+UPDATE submissions SET status = ?, problem = ?, report = ?, server_failed = ?
+WHERE id = ? AND status = 'checking'
 """
 _CHALLENGES = """
 SELECT c.id, name participant, opponent, asked_at, match_id
@@ -111,42 +117,45 @@ class ContestStore:
     """Each method that writes is one transaction, or part of the one around it."""
 
     def __init__(self, store: Store) -> None:
-        self.store = store
-        self._sql = store.db.conn
+        self.database, self._sql = store, store.db.conn
+        self.reader, self.transaction = Reader(store), store.transaction
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path, *, create: bool = False) -> Iterator["ContestStore"]:
+        with Store(path, create=create) as database:
+            yield cls(database)
 
     @contextmanager
     def durable_transaction(self) -> Iterator[None]:
         """Make a transaction that is on the disk when it ends, so that it outlasts a power cut."""
         self._sql.execute("PRAGMA synchronous = FULL")
         try:
-            with self.store.transaction():
+            with self.transaction():
                 yield
         finally:
             self._sql.execute("PRAGMA synchronous = NORMAL")
 
-    def setting(self, key: str) -> Json:
+    def get(self, key: str) -> Json:
+        """Read a value that `put` stored, or give None."""
         found = self._sql.execute("SELECT value FROM contest WHERE key = ?", [key]).fetchone()
         return found and decode(found[0])
 
-    def set(self, key: str, value: Json) -> None:
+    def put(self, key: str, value: Json) -> None:
         self._write("REPLACE INTO contest VALUES (?, ?)", key, encode(value).decode())
 
-    # Participants. A `likeness` is the same for names that could be taken for each other.
+    # Participants. The column `likeness` holds the `name_key`, which look-alike names share.
 
     def participants(self) -> list[Participant]:
         return self._all(Participant, f"{_PARTICIPANTS} ORDER BY name COLLATE NOCASE")
 
-    def participant_like(self, likeness: str) -> Participant | None:
-        return self._one(Participant, f"{_PARTICIPANTS} WHERE likeness = ?", likeness)
-
-    def participant_by_token(self, token_hash: str) -> Participant | None:
-        return self._one(Participant, f"{_PARTICIPANTS} WHERE token_hash = ?", token_hash)
-
-    def participant_by_cookie(self, cookie_hash: str) -> Participant | None:
-        return self._one(Participant, f"{_PARTICIPANTS} WHERE cookie_hash = ?", cookie_hash)
+    def participant(
+        self, column: Literal["likeness", "token_hash", "cookie_hash"], value: str
+    ) -> Participant | None:
+        return self._one(Participant, f"{_PARTICIPANTS} WHERE {column} = ?", value)
 
     def add_participant(
-        self, name: str, *, likeness: str, token_hash: str, cookie_hash: str, organiser: bool
+        self, name: str, *, name_key: str, token_hash: str, cookie_hash: str, organiser: bool
     ) -> None:
         """Add a participant, or give an existing one the new hashes. An organiser stays one."""
         self._write(
@@ -155,7 +164,7 @@ class ContestStore:
             " VALUES (?, ?, ?, ?, ?, ?)"
             " ON CONFLICT (likeness) DO UPDATE SET token_hash = excluded.token_hash,"
             " cookie_hash = excluded.cookie_hash, organiser = organiser OR excluded.organiser",
-            *(name, likeness, token_hash, cookie_hash, organiser, now()),
+            *(name, name_key, token_hash, cookie_hash, organiser, now()),
         )
 
     def set_deadline(self, name: str, deadline: datetime) -> None:
@@ -182,7 +191,7 @@ class ContestStore:
     # Submissions. An upload is never deleted, whatever its verdict.
 
     def add_submission(self, participant: int, *, filename: str, file: IO[bytes], size: int) -> int:
-        with self.store.transaction():
+        with self.transaction():
             submission = self._write(
                 "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', '', NULL, 0)",
                 *(participant, filename, now(), Status.CHECKING),
@@ -220,6 +229,10 @@ class ContestStore:
         query = f"{_SUBMISSIONS} WHERE server_failed AND s.id > chosen_after ORDER BY s.id"
         return self._all(Submission, query)
 
+    def awaiting_checks(self) -> set[str]:
+        """Name the participants whose version may change when an upload is checked."""
+        return {each.participant for each in (*self.unchecked(), *self.failed_checks())}
+
     def submission_times(self, participant: int, *, since: str) -> list[str]:
         return self._times("submissions", "submitted_at", participant, since)
 
@@ -230,9 +243,9 @@ class ContestStore:
         self, submission: int, entrant: Entrant, snapshots: Mapping[str, bytes], *, report: str
     ) -> None:
         """Accept an upload. It plays, unless its owner has chosen a version since it came."""
-        with self.store.transaction():
-            if self._settle(submission, Status.ACCEPTED, problem="", report=report):
-                Writer(self.store).add_entrants([entrant], snapshots)
+        with self.transaction():
+            if self._sql.execute(_SETTLE, [Status.ACCEPTED, "", report, 0, submission]).rowcount:
+                Writer(self.database).add_entrants([entrant], snapshots)
                 self._write(
                     "UPDATE submissions SET bot_id ="
                     " (SELECT id FROM bots WHERE name = ? AND version = ?) WHERE id = ?",
@@ -247,20 +260,10 @@ class ContestStore:
     def reject(
         self, submission: int, *, problem: str, report: str = "", server_failed: bool = False
     ) -> None:
-        with self.store.transaction():
-            if self._settle(submission, Status.REJECTED, problem=problem, report=report):
-                self.set_server_failed(submission, server_failed)
+        self._write(_SETTLE, Status.REJECTED, problem, report, server_failed, submission)
 
-    def set_server_failed(self, submission: int, has_failed: bool) -> None:
-        self._write("UPDATE submissions SET server_failed = ? WHERE id = ?", has_failed, submission)
-
-    def _settle(self, submission: int, status: Status, *, problem: str, report: str) -> bool:
-        """Store a verdict and give True, unless a check that outlived its server was first."""
-        statement = (
-            "UPDATE submissions SET status = ?, problem = ?, report = ?"
-            " WHERE id = ? AND status = 'checking'"
-        )
-        return bool(self._sql.execute(statement, [status, problem, report, submission]).rowcount)
+    def give_up_check(self, submission: int) -> None:
+        self._write("UPDATE submissions SET server_failed = 0 WHERE id = ?", submission)
 
     def check_again(self, submission: int) -> None:
         self._write(
@@ -311,8 +314,12 @@ class ContestStore:
 
     # Finals are runs of the kind `final`.
 
-    def abandon_final(self, run: int) -> None:
-        self._write("UPDATE runs SET kind = 'abandoned final' WHERE id = ?", run)
+    def abandon_final(self) -> None:
+        self._write("UPDATE runs SET kind = 'abandoned final' WHERE id = ?", self.open_final())
+
+    def open_final(self) -> int | None:
+        """Give the run of the final that is being played, if there is one."""
+        return next((run for run, is_finished in self.finals() if not is_finished), None)
 
     def finals(self) -> list[tuple[int, bool]]:
         """List each final's run and whether it has finished, the latest first."""
@@ -324,11 +331,11 @@ class ContestStore:
         return [time for (time,) in self._sql.execute(query, [participant, since])]
 
     def _write(self, statement: str, *values: object) -> int:
-        with self.store.transaction():
+        with self.transaction():
             return self._sql.execute(statement, values).lastrowid or 0
 
     def _all(self, kind: type[S], query: str, *values: object) -> list[S]:
-        rows = self.store.db.query(query, values)
+        rows = self.database.db.query(query, values)
         return [msgspec.convert(row, kind, strict=False) for row in rows]
 
     def _one(self, kind: type[S], query: str, *values: object) -> S | None:

@@ -4,7 +4,9 @@ import secrets
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from hashlib import sha256
 from ipaddress import ip_network
+from pathlib import Path
 from threading import Lock
 from time import monotonic
 from typing import TypeVar
@@ -18,11 +20,11 @@ from starlette.routing import Route
 
 from compete.hosting import participants
 from compete.hosting.contest import Contest
-from compete.hosting.submissions import QuotaError
+from compete.hosting.submissions import Account, QuotaError
 from compete.platform.errors import InputError
 from compete.platform.records import Match
 from compete.platform.replay import redacted
-from compete.platform.store import Store
+from compete.platform.store import Reader
 from compete.platform.store.contest import ContestStore, Participant
 
 T = TypeVar("T")
@@ -35,7 +37,8 @@ class Visit:
     """One request, with a connection to the database that is its own."""
 
     request: Request
-    records: ContestStore
+    contest: Contest
+    store: ContestStore
     viewer: Participant | None
     body: bytes
 
@@ -45,6 +48,14 @@ class Visit:
             problem = "Sign in with your personal link, or send: Authorization: Bearer TOKEN"
             raise HTTPException(401, problem, headers={"WWW-Authenticate": "Bearer"})
         return self.viewer
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.store.database, public=True)
+
+    def account(self, owner: Participant | None = None) -> Account:
+        """Open somebody's account: by default, the viewer's own."""
+        return Account(self.contest, self.store, owner or self.who)
 
     def require_organiser(self) -> None:
         if not self.who.organiser:
@@ -57,7 +68,7 @@ class Visit:
             raise InputError(f"The request cannot be read: {error}.") from None
 
     def shown(self, match: Match) -> Match:
-        """A match as this viewer may see it."""
+        """Give a match as this viewer may see it."""
         if self.viewer and self.viewer.organiser:
             return match
         return redacted(match, owner=self.viewer.name if self.viewer else None)
@@ -97,8 +108,8 @@ class Access:
     def __init__(self, contest: Contest, *, url: str | None) -> None:
         self._contest, self._url = contest, url
         self.reserved = contest.reserved_names()
-        with Store(contest.db) as store:
-            self._cookie = contest.cookie_name(ContestStore(store))
+        with ContestStore.open(contest.db) as store:
+            self._cookie = cookie_name(store, contest.db)
         self._joins = RateLimit(
             contest.terms.joins_per_hour,
             seconds=3600,
@@ -123,9 +134,9 @@ class Access:
         """Do some work for a request, in a thread."""
 
         def in_thread() -> T:
-            with Store(self._contest.db) as store:
-                records = ContestStore(store)
-                return work(Visit(request, records, self._identify(request, records), body))
+            with ContestStore.open(self._contest.db) as store:
+                viewer = self._identify(request, store)
+                return work(Visit(request, self._contest, store, viewer, body))
 
         return await run_in_threadpool(in_thread)
 
@@ -134,7 +145,7 @@ class Access:
 
     def sign_in(self, visit: Visit) -> Response:
         token = visit.request.path_params["token"]
-        if (holder := participants.holder_of_token(visit.records, token)) is None:
+        if (holder := participants.holder_of_token(visit.store, token)) is None:
             raise HTTPException(
                 401, "That link has been replaced, or is not whole. Ask for a new one."
             )
@@ -151,17 +162,17 @@ class Access:
         return response
 
     def join(self, visit: Visit) -> Response:
-        settings, asked = self._contest.terms, visit.read(_Joining)
-        if not settings.join_key:
+        terms, asked = self._contest.terms, visit.read(_Joining)
+        if not terms.join_key:
             raise HTTPException(403, "This contest is by invitation. Ask the organiser for a link.")
         self._joins.use(_network(visit.request))
-        if not secrets.compare_digest(asked.key.strip().encode(), settings.join_key.encode()):
+        if not secrets.compare_digest(asked.key.strip().encode(), terms.join_key.encode()):
             raise HTTPException(403, "That is not the contest's key.")
-        if self._contest.is_closed(visit.records):
+        if self._contest.is_closed(visit.store):
             raise HTTPException(403, "The deadline has passed.")
-        with visit.records.durable_transaction():
+        with visit.store.durable_transaction():
             new = participants.join(
-                visit.records, asked.name, bots=self.reserved, most=settings.most_participants
+                visit.store, asked.name, bots=self.reserved, most=terms.most_participants
             )
         response = JSONResponse(new.as_json(self.url(visit.request)), status_code=201)
         return self.with_cookie(response, new.token, request=visit.request)
@@ -177,18 +188,29 @@ class Access:
         )
         return response
 
-    def _identify(self, request: Request, records: ContestStore) -> Participant | None:
+    def _identify(self, request: Request, store: ContestStore) -> Participant | None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return participants.holder_of_token(records, token.strip())
+            return participants.holder_of_token(store, token.strip())
         cookie = request.cookies.get(self._cookie)
-        return participants.holder_of_cookie(records, cookie) if cookie else None
+        return participants.holder_of_cookie(store, cookie) if cookie else None
+
+
+def cookie_name(store: ContestStore, db: Path) -> str:
+    """Name this contest's cookie. A browser shares cookies among all ports of a machine.
+
+    The path tells copies of one database apart, and the id those with one path in containers.
+    """
+    if not store.get("id"):
+        store.put("id", secrets.token_hex(8))
+    identity = bytes(db.resolve()) + store.get("id").encode()
+    return f"compete_{sha256(identity).hexdigest()[:12]}"
 
 
 def _network(request: Request) -> str:
-    """The client's address. One IPv6 client has a whole /64 to choose from."""
-    host = request.client.host if request.client else ""
+    """Give the client's address, or for IPv6 the /64 from which one client may choose."""
+    address = request.client.host if request.client else ""
     try:
-        return str(ip_network(f"{host}/64", strict=False)) if "." not in host else host
+        return address if "." in address else str(ip_network(f"{address}/64", strict=False))
     except ValueError:
-        return host
+        return address

@@ -8,7 +8,7 @@ from starlette.routing import Route
 from compete.leaderboard.reports import standings_json
 from compete.platform.errors import InputError
 from compete.platform.replay import replay_json
-from compete.platform.store import MatchFilter, Reader
+from compete.platform.store import MatchFilter
 from compete.platform.values import Json, encode
 from compete.web.browsing import read_number
 from compete.web.hosting.access import Access, Visit
@@ -33,15 +33,15 @@ def as_json(document: Json, *, status: int = 200) -> Response:
 
 
 def _matches(visit: Visit) -> Response:
-    """The latest `last`, oldest first, after leaving out the `skip` latest."""
-    query, reader = visit.request.query_params, Reader(visit.records.store, public=True)
+    """Skip the `skip` latest matches, and list the `last` before them, oldest first."""
+    query, reader = visit.request.query_params, visit.reader
     last = min(MOST_LISTED, read_number(query.get("last", "")) or MOST_LISTED)
     skip = read_number(query.get("skip", "")) or 0
     names = query.getlist("with")
     if len(names) > 8:
         raise InputError("Name at most 8 bots.")
     where = MatchFilter(versions=tuple(map(reader.versions_named, names)))
-    with visit.records.store.read_transaction():
+    with visit.store.database.read_transaction():
         total = reader.count(where)
         found = list(reader.matches(where, newest_first=True, limit=last, offset=skip))
     return as_json({"total": total, "matches": [visit.shown(m).summary() for m in reversed(found)]})
@@ -50,7 +50,7 @@ def _matches(visit: Visit) -> Response:
 def _match(visit: Visit) -> Response:
     number = visit.request.path_params["match"]
     try:
-        match = Reader(visit.records.store, public=True).match(number)
+        match = visit.reader.match(number)
     except InputError:
         raise HTTPException(404, f"There is no match {number}.") from None
     return as_json(replay_json(visit.shown(match)))

@@ -29,7 +29,7 @@ _IN_PERSON = ": in person"
 
 
 def site_config(contest: Contest, *, hosts: Sequence[str]) -> Config:
-    """With no folder of bots, so that only installed ones can be started from a page."""
+    """Configure the pages with no dropped bots, so that a page starts only installed ones."""
     files = [*map(show_value, contest.settings.options.values())]
     return Config(settings=contest.settings, drops=False, current=True, hosts=hosts, files=files)
 
@@ -54,7 +54,7 @@ class HostedPlaying(Playing):
         self._quota = RateLimit(most, seconds=24 * 3600, refusal=refusal)
 
     def charged(self, route: Route) -> Route:
-        """For a route that starts a match or a search."""
+        """Put a route that starts a match or a search behind the sign-in and the quota."""
 
         async def endpoint(request: Request) -> Response:
             request.state.who = who = await self._access.visit(request, lambda visit: visit.who)
@@ -75,7 +75,7 @@ class HostedPlaying(Playing):
         return [each | fixed for each in games if each["name"] == pool.game]
 
     async def begin(self, request: Request, order: Order) -> Response:
-        """People play under their own name, in the contest's pool, and set no bot's options."""
+        """Start a match in the contest's pool, under the person's name, with no bot's options."""
         pool = self._contest.settings.pool
         if (order.game, len(order.seats)) != (pool.game, pool.seats):
             raise InputError(f"This contest plays {pool.game}, with {counted(pool.seats, 'seat')}.")
@@ -83,11 +83,8 @@ class HostedPlaying(Playing):
             raise InputError("Bots play with their usual options here.")
         who = request.state.who
         name = who.name[: LONGEST_NAME - len(_IN_PERSON)] + _IN_PERSON
-        order = replace(
-            order,
-            options={},
-            seats=[SeatOrder(bot=seat.bot, name=name) for seat in order.seats],
-        )
+        seats = [SeatOrder(bot=seat.bot, name=name) for seat in order.seats]
+        order = replace(order, options={}, seats=seats)
         # One match each, or one participant could take all of the server's places.
         async with self._starting[who.id]:
             if earlier := self._matches.get(self._latest.get(who.id, "")):

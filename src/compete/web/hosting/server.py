@@ -18,7 +18,6 @@ from compete.hosting.runner import Runner
 from compete.hosting.submissions import ClosedError, QuotaError, TooLargeError
 from compete.platform.cores import allowed_cores
 from compete.platform.errors import CompeteError
-from compete.platform.store import Store
 from compete.platform.store.contest import ContestStore
 from compete.web.guard import Guard
 from compete.web.hosting import uploads
@@ -39,28 +38,25 @@ class HostServer(Listener):
     """Checks the contest and listens from the moment it is made. `serve_forever` answers."""
 
     def __init__(
-        self,
-        contest: Contest,
-        *,
-        host: str,
-        port: int,
-        url: str | None = None,
+        self, contest: Contest, *, address: str, port: int, url: str | None = None
     ) -> None:
         self._claim = contest.claim()
         own_bots, must_meet = contest.admit_own_bots()
         cores = len(allowed_cores())
-        hosts = [host, *([urlsplit(url).hostname or ""] if url else [])]
+        hosts = [address, *([urlsplit(url).hostname or ""] if url else [])]
         config = site_config(contest, hosts=hosts)
         access = Access(contest, url=url)
         self._site = site = HostedSite(config, contest, access)
         self._matches = LiveMatches(config)
-        checker = Checker(contest, lanes=max(2, cores))
+        checker = Checker(contest, max_checks=max(2, cores))
         self._runner = Runner(
             contest,
             own_bots=own_bots,
             must_meet=must_meet,
             standings=lambda: site.latest.standings,
-            is_held_back=lambda: contest.settings.scheduler is None and checker.busy_lanes >= cores,
+            is_held_back=lambda: (
+                contest.settings.scheduler is None and checker.fresh_checks >= cores
+            ),
         )
         self._stopping = Event()
         self._threads = [
@@ -69,13 +65,14 @@ class HostServer(Listener):
         ]
         names = [entrant.name for entrant in own_bots]
         playing = HostedPlaying(self._matches, site, config, contest=contest, access=access)
+        receiver = uploads.Uploads(access, most_bytes=contest.terms.upload_size)
         routes = [
             *site.routes,
             *access.routes,
             *api_routes(access, site),
-            Route(uploads.PATH, uploads.Uploads(contest, access).receive, methods=["POST"]),
-            *ParticipantPages(contest, access, site, own_bots=names).routes,
-            *OrganiserPages(contest, access, site, checker=checker, runner=self._runner).routes,
+            Route(uploads.PATH, receiver.receive, methods=["POST"]),
+            *ParticipantPages(access, site, own_bots=names).routes,
+            *OrganiserPages(access, site, checker=checker, runner=self._runner).routes,
             *playing.routes,
             *map(playing.charged, playing.starting_routes),
         ]
@@ -86,9 +83,12 @@ class HostServer(Listener):
             static=[Path(__file__).with_name("static")],
             statuses=_STATUSES,
         )
-        super().__init__(app, host=host, port=port)
-        with Store(contest.db) as store, suppress(CompeteError):  # Pages work on a full disk.
-            ContestStore(store).set("url", url or self.url)
+        super().__init__(app, host=address, port=port)
+        with (
+            ContestStore.open(contest.db) as store,
+            suppress(CompeteError),
+        ):  # Pages work on a full disk.
+            store.put("url", url or self.url)
 
     def serve_forever(self) -> None:
         # SQLite gives up Python's lock for each row, and waits this long to get it back.

@@ -132,9 +132,9 @@ class HostedSite(ServedSite):
         return self.page(
             "welcome.html",
             viewer=visit.viewer,
-            deadline=contest.deadline(visit.records, visit.viewer),
-            is_closed=contest.is_closed(visit.records, visit.viewer),
-            has_final=bool(visit.records.finals()),
+            deadline=contest.deadline(visit.store, visit.viewer),
+            is_closed=contest.is_closed(visit.store, visit.viewer),
+            has_final=bool(visit.store.finals()),
             rules=rules_of_game(type(contest.settings.rules)),
             flags=_flags_for_check(contest),
             leaders=summary.standings.rows[:_LEADERS],
@@ -172,7 +172,7 @@ class HostedSite(ServedSite):
                 run=run,
                 finals=finals,
                 played=reader.count(its_matches),
-                total=ContestStore(store).setting(f"matches of run {wanted}"),
+                total=ContestStore(store).get(f"matches of run {wanted}"),
                 standings=summary.standings,
                 withdrawn={
                     name: reason

@@ -13,8 +13,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from compete.hosting import submissions
-from compete.hosting.contest import Contest
+from compete.hosting.submissions import TooLargeError
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.store.connection import DiskFullError
 from compete.platform.store.contest import Participant, Status
@@ -31,8 +30,8 @@ _SECONDS_TO_DISCARD = 5
 
 
 class Uploads:
-    def __init__(self, contest: Contest, access: Access) -> None:
-        self._contest, self._access = contest, access
+    def __init__(self, access: Access, *, most_bytes: int) -> None:
+        self._access, self._most_bytes = access, most_bytes
         # One at a time for each participant, which bounds the temporary files.
         self._turns: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -51,15 +50,11 @@ class Uploads:
         return JSONResponse({"id": submission, "status": Status.CHECKING}, status_code=202)
 
     def _uploader(self, visit: Visit) -> Participant:
-        submissions.require_may_upload(self._contest, visit.records, visit.who)
-        length, most = visit.request.headers.get("content-length", "0"), self._largest
-        if len(length) > 18 or int(length) > most + _ENVELOPE:
-            raise submissions.TooLargeError(most)
+        visit.account().require_may_upload()
+        length = visit.request.headers.get("content-length", "0")
+        if len(length) > 18 or int(length) > self._most_bytes + _ENVELOPE:
+            raise TooLargeError(self._most_bytes)
         return visit.who
-
-    @property
-    def _largest(self) -> int:
-        return self._contest.terms.upload_size
 
     async def _store(self, request: Request) -> int:
         how = "Send multipart/form-data, with one file in the field `file`."
@@ -76,14 +71,7 @@ class Uploads:
             if not isinstance(upload := form.get("file"), UploadFile):
                 raise InputError(how)
             return await self._access.visit(
-                request,
-                lambda visit: submissions.receive(
-                    self._contest,
-                    visit.records,
-                    visit.who,
-                    filename=upload.filename or "",
-                    file=upload.file,
-                ),
+                request, lambda visit: visit.account().receive(upload.filename or "", upload.file)
             )
         finally:
             await form.close()
@@ -92,8 +80,8 @@ class Uploads:
         size, stream = 0, request.stream()
         try:
             while chunk := await asyncio.wait_for(anext(stream), _SECONDS_OF_SILENCE):
-                if (size := size + len(chunk)) > self._largest + _ENVELOPE:
-                    raise submissions.TooLargeError(self._largest)
+                if (size := size + len(chunk)) > self._most_bytes + _ENVELOPE:
+                    raise TooLargeError(self._most_bytes)
                 yield chunk
         except (TimeoutError, ClientDisconnect):
             raise InputError("The upload stopped before its end.") from None
@@ -110,7 +98,7 @@ async def _discard(request: Request) -> None:
 
 
 def _why_not_stored(error: Exception) -> str:
-    """Without the paths that the error names."""
+    """Explain a failure to a participant, without the paths that the error names."""
     is_full = isinstance(error, DiskFullError) or getattr(error, "errno", 0) == errno.ENOSPC
     cause = "The server's disk is full" if is_full else "The server cannot write to its disk"
     return f"{cause}, so the upload was not stored. Tell the organiser, and try again later."
