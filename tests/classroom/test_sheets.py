@@ -202,6 +202,7 @@ def test_a_team_has_the_hand_in_that_bears_its_name_or_a_members(tmp_path):
     marks, idle = in_teams(tmp_path, text, given)
     assert dict(marks) == {"Ash": 5, "Cy": 5, "Birch Elm": 7, "Dee": 7, "solo": 9}
     assert idle == ["Eve"]
+    assert ("d@x", 9) in in_teams(tmp_path, "name,email,team\nSolo,,A\n,d@x,A\n", given)[0]
     with pytest.raises(InputError, match="Red has hand-ins with different marks"):
         in_teams(tmp_path, text + "Solo,Red\n", given)
     with pytest.raises(InputError, match="one column headed team"):

@@ -255,7 +255,7 @@ def read_teams(
     teams = [at for at in groups if "team" in words(table.header[at])] or groups
     if len(teams) != 1 or not (names or accounts):
         raise InputError(f"{path} needs one column headed team, and one headed name, id or email.")
-    students = [student for student, _ in marks]
+    students, totals = zip(*marks, strict=True)
     named = _Index(students).with_names([joined(row, teams) for row in rows], shared=True)
     solo = [["" if at in groups else each for at, each in enumerate(row)] for row in rows]
     own, _, by_name = match_rows(table, solo, students)
@@ -267,12 +267,13 @@ def read_teams(
     result = Teams([(students[at], at) for at in unlisted], [], [])
     for row, mine in zip(rows, own, strict=True):
         ids = tuple(cell(row, at) for at in accounts if cell(row, at))
-        name, team = joined(row, names[0] if names else accounts[:1]), joined(row, teams)
+        written, team = joined(row, names[0] if names else ()), joined(row, teams)
+        name = written or "".join(ids[:1])
         person = Student(system=System.PLAIN, id=ids[0] if ids else name, name=name, accounts=ids)
         if mine is not None and len(_members(sender := students[mine])) == 1:
             # A course system's number is no account: in the sheet it may be another's.
             others = (*sender.accounts, *(each for each in ids if not _is_id(sender, each)))
-            person = replace(sender, name=name if names else sender.name, accounts=others)
+            person = replace(sender, name=written or sender.name, accounts=others)
         if team and mine in by_name:
             result.named.append(name)
             if unlisted and not has_sheet and person.system is not System.PLAIN:
@@ -281,15 +282,14 @@ def read_teams(
                     f"a namesake of the one in {team}. Give --sheet, or {_LIST_ALL}"
                 )
         found = handins[words(team)] if words(team) else [mine] if mine is not None else []
-        if len({marks[at][1] for at in found} - {None}) > 1:
+        if len({totals[at] for at in found} - {None}) > 1:
             whose = " and ".join(dict.fromkeys(students[at].name for at in found))
             raise InputError(
                 f"The team {team} has hand-ins with different marks, from {whose}. If one is "
                 f"a namesake's, {_LIST_ALL} If not, take all but one out with compete withdraw."
             )
         if found and name:
-            best = min(found, key=lambda at: (marks[at][1] is None, at != mine))
-            result.people.append((person, best))
+            result.people.append((person, min(found, key=lambda n: (totals[n] is None, n != mine))))
         elif name:
             result.without_handin.append(person)
     return result
