@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from compete import InputError
 from compete.platform.options import options_of, read_options
 from compete.platform.text.files import decode_text
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.platform.values import same
 from compete.plugins.gomoku import Gomoku
 from compete.settings import Settings
@@ -94,7 +94,7 @@ def test_text_reads_the_same_however_it_was_saved(encoding, ending):
 
 @given(st.binary())
 def test_any_bytes_become_text_that_a_terminal_only_prints(data):
-    assert not {"\x1b", "\r", "\x07", "\x08", "\x9b"} & set(harmless(decode_text(data)))
+    assert not {"\x1b", "\r", "\x07", "\x08", "\x9b"} & set(escaped(decode_text(data)))
 
 
 def test_moves_compare_as_json():

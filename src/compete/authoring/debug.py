@@ -11,7 +11,7 @@ from compete.authoring import in_process
 from compete.authoring.position import MoveRequest, StoredPosition, find_position
 from compete.entrants.catalogue import Candidate, dropped_entry
 from compete.entrants.environment import Environment
-from compete.entrants.manifest import read_bot, read_installed
+from compete.entrants.runnable import read_bot, read_installed
 from compete.entrants.snapshot import top_name
 from compete.entrants.versions import find_installed
 from compete.platform.dialect import ProtocolError
@@ -23,7 +23,7 @@ from compete.platform.store import Reader, Store
 from compete.platform.values import Move, clone, freeze, same
 from compete.referee.in_bot import loader, wire
 from compete.referee.in_bot.session import BotSession, fault_of, traceback_of, view_event
-from compete.referee.launcher import LoadError, Runnable, with_rules
+from compete.referee.launcher import LoadError, Runnable, for_game
 from compete.referee.player import judge_move
 from compete.referee.protocols.python import read_answer
 from compete.referee.sandbox.system import memory_capped
@@ -224,4 +224,4 @@ def _python_code(
             f"{entry.name} is a program, and only a Python bot can run in this process. "
             f"See its position with: compete replay {position.match.id} --ply {position.ply - 1}"
         )
-    return with_rules(bot.code, position.game, position.limits), bot
+    return for_game(bot.code, position.game, position.limits), bot

@@ -71,7 +71,7 @@ def fill_sheet(
         raise InputError(f"{path} is not in {encoding}. Give another --encoding.") from None
     table = Table(text, source=str(path), rate=_rate_header, wanted=[column, key])
     everything = list(table)
-    rows = list(filter(table.is_record, everything))
+    rows = list(filter(table.is_filled, everything))
     if len(table.header) < 2 or not rows:
         raise InputError(f"{path} is not a sheet: it needs a header with two columns, and a row.")
     # Canvas's lib/gradebook_exporter.rb writes rows with no ID above those of the students.

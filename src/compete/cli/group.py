@@ -18,7 +18,7 @@ from compete import __version__
 from compete.cli import commands
 from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.registry import Registry
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.referee.sandbox.system import set_up_output
 from compete.settings import Scope, Settings, read_settings
 
@@ -90,7 +90,7 @@ class _Commands(click.Group):
             message, status = str(error), 1
         except sqlite3.Error as error:
             message, status = f"The database failed: {error}.", 1
-        click.echo(f"Error: {harmless(message)}", err=True)
+        click.echo(f"Error: {escaped(message)}", err=True)
         raise click.exceptions.Exit(status)
 
 
@@ -104,7 +104,7 @@ def _from_file(command: click.Command, settings: Settings) -> dict[str, Any]:
 
 class _HarmlessFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return harmless(super().format(record))
+        return escaped(super().format(record))
 
 
 class _StderrHandler(logging.Handler):

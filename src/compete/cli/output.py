@@ -7,7 +7,7 @@ from time import monotonic
 
 import click
 
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.platform.values import Json, clone
 
 _REDRAW_SECONDS = 0.1
@@ -21,7 +21,7 @@ def print_json(document: Json) -> None:
 
 
 def say(text: str = "", *, err: bool = False) -> None:
-    click.echo(harmless(text), err=err)
+    click.echo(escaped(text), err=err)
 
 
 def print_table(
@@ -37,8 +37,8 @@ def print_table(
     if not console.is_terminal:
         console.width = 400  # A pipe or a file: wrapping would break names across lines.
     if title:
-        console.print(Text(harmless(title), style="bold"))
-    cells = [[harmless("" if cell is None else str(cell)) for cell in row] for row in rows]
+        console.print(Text(escaped(title), style="bold"))
+    cells = [[escaped("" if cell is None else str(cell)) for cell in row] for row in rows]
     if len(cells) > _MOST_WRAPPED and console.encoding.startswith("utf"):
         lines = _aligned(headings, cells)
         if len(lines[1]) <= console.width:
@@ -47,7 +47,7 @@ def print_table(
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for heading in headings:
         table.add_column(
-            Text(harmless(heading.removeprefix(">"))),
+            Text(escaped(heading.removeprefix(">"))),
             justify="right" if heading.startswith(">") else "left",
             overflow="fold",
         )
@@ -59,7 +59,7 @@ def print_table(
 def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     from rich.cells import cell_len
 
-    lines = [[harmless(heading.removeprefix(">")) for heading in headings], *rows]
+    lines = [[escaped(heading.removeprefix(">")) for heading in headings], *rows]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
 
     def padded(cell: str, heading: str, width: int) -> str:
@@ -83,7 +83,7 @@ def loading_bots() -> Iterator[Callable[[str, bool], None]]:
 
     def show(bot: str, is_compiled: bool) -> None:
         nonlocal has_warned
-        text = f"Loading {harmless(bot)}." + is_compiled * " Its first use waits for a compiler."
+        text = f"Loading {escaped(bot)}." + is_compiled * " Its first use waits for a compiler."
         status.update(Text(text))
         if is_compiled and not (has_warned or console.is_terminal):
             say(text, err=True)

@@ -32,7 +32,7 @@ from compete.platform.options import show_value
 from compete.platform.records import Entrant, Limits, Pool, Skipped, name_with_version
 from compete.platform.store import Reader, Store
 from compete.referee.in_bot.wire import Description, Inspect
-from compete.referee.launcher import LoadError, Runnable, first_answer, with_rules
+from compete.referee.launcher import LoadError, Runnable, first_answer, for_game
 from compete.referee.protocols.program import Program
 
 
@@ -255,7 +255,7 @@ def _inspect(
         description = Description(game=code.game, summary=summary, options=settings)
     else:
         task = Inspect(
-            code=with_rules(code, game, limits),
+            code=for_game(code, game, limits),
             name=name,
             options=entrant.options,
             game=game.name if game else None,

@@ -20,8 +20,7 @@ import msgspec
 
 from compete.entrants.snapshot import VENDORED, Snapshot, take_snapshot, unpack
 from compete.platform.errors import CompeteError
-from compete.platform.store import Store
-from compete.platform.store.builds import add_build, find_build
+from compete.platform.store import Reader, Store, Writer
 from compete.referee.in_bot.wire import BuildConfig, BuildLimits
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.interface import Sandbox
@@ -59,12 +58,12 @@ class Builder:
         if result is None:
             # A command that stores nothing may still find an earlier build.
             with Store(self._db or self._settings.db) as store:
-                if stored := find_build(store, source.hash):
+                if stored := Reader(store).build_of(source.hash):
                     return Snapshot(*stored)
             result = self._supervise(source, manifest, sandbox)
             if self._db and not isinstance(result, str):
                 with Store(self._db, create=True) as store:
-                    add_build(store, source.hash, *result)
+                    Writer(store).add_build(source.hash, *result)
             else:  # A failure is not stored, as installing a compiler may mend it.
                 self._unstored[source.hash] = result
         if isinstance(result, str):

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from compete.entrants.handins.handin import handin_stem, is_packed
-from compete.entrants.manifest import dialect_of
+from compete.entrants.runnable import dialect_of
 from compete.entrants.spec import Spec, read_spec
 from compete.platform.errors import InputError, unknown
 from compete.platform.hooks import BotEntry, hookimpl
 from compete.platform.registry import Registry
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.referee.launcher import LoadError
 
 BUILTIN = "builtin/"
@@ -146,4 +146,4 @@ def dropped_entry(path: Path) -> BotEntry:
     is_script = path.suffix.lower() == ".py" and not os.path.isdir(path)
     # macOS stores accents decomposed, and keyboards type them composed.
     name = normalize("NFC", handin_stem(path.name) if is_script or is_packed(path) else path.name)
-    return BotEntry(name=harmless(name).replace("\n", "\\n"), path=path)
+    return BotEntry(name=escaped(name).replace("\n", "\\n"), path=path)

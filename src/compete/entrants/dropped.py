@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from compete.entrants.catalogue import dropped_entry
 from compete.entrants.environment import Environment
 from compete.entrants.handins.handin import holds_python_bot, is_packed, unpack_handin
-from compete.entrants.manifest import read_manifest
+from compete.entrants.runnable import read_manifest
 from compete.entrants.snapshot import Snapshot, manifest_in, take_snapshot
 
 

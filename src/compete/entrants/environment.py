@@ -14,7 +14,7 @@ from compete.entrants.build import Builder
 from compete.entrants.catalogue import Catalogue
 from compete.entrants.collected import was_collected, was_uploaded
 from compete.entrants.handins.handin import ProgramPatterns
-from compete.entrants.manifest import read_bot, read_installed
+from compete.entrants.runnable import read_bot, read_installed
 from compete.entrants.snapshot import check_same_class, unpack
 from compete.entrants.trust import is_trusted, project_of
 from compete.entrants.versions import find_installed

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from compete.platform.errors import InputError
 from compete.platform.records import split_version
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 
 
 class Spec(NamedTuple):
@@ -24,7 +24,7 @@ class Spec(NamedTuple):
 
 def read_spec(text: str, *, names: Container[str] = ()) -> Spec:
     """`names` are taken as they are, even with `=`, `:` or `@` in them."""
-    text = normalize("NFC", harmless(text).replace("\n", "\\n"))
+    text = normalize("NFC", escaped(text).replace("\n", "\\n"))
     if text in names:
         return Spec(text)
     head, colon, tail = text.partition(":")

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 from compete.leaderboard.rows import Rounds, RoundsRow, Standing, Standings
 from compete.platform.records import Match
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.platform.values import decode, encode
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value, and what
@@ -70,7 +70,7 @@ def rounds_json(rows: Sequence[RoundsRow]) -> list[dict[str, Any]]:
 
 def as_cell(text: str) -> str:
     """Text that stays text: a leading apostrophe tells a spreadsheet not to evaluate it."""
-    text = harmless(text)
+    text = escaped(text)
     return f"'{text}" if _NOT_TEXT.match(text) else text
 
 

@@ -138,7 +138,7 @@ class Registry:
         return self._collect("compete_bots")
 
     @cached_property
-    def formats(self) -> dict[str, MatchFormat]:
+    def file_types(self) -> dict[str, MatchFormat]:
         return {each.name: each for each in self._collect("compete_formats")}
 
     @cached_property

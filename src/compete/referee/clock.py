@@ -45,7 +45,7 @@ class WallClock:
         return True
 
     def charge_sleep(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> float:
-        """Charge a bot that is on turn for any sleep since the last look, and give the seconds."""
+        """Charge a bot that is on turn for any sleep since the last check, and give the seconds."""
         return 0.0
 
 
@@ -59,16 +59,16 @@ class FairClock(WallClock):
         super().__init__(control, load_time=load_time)
         self._process = process
         self._cpu_time = process.cpu_time
-        self._paid = 0.0
-        """Its CPU time when it last answered, less the sleep that it has been charged since."""
-        self._last_look = (0.0, 0.0)
+        self._baseline = 0.0
+        """Time used is CPU time minus this. Each answer resets it, and sleep lowers it."""
+        self._last_check = (0.0, 0.0)
 
     def start(self) -> float:
         self._asked_at = perf_counter()
-        return self._paid + self._move_time
+        return self._baseline + self._move_time
 
     def used(self, *, on_turn: bool) -> float:
-        used = self._cpu_time() - self._paid - self._process.clock_step
+        used = self._cpu_time() - self._baseline - self._process.clock_step
         waited = perf_counter() - self._asked_at
         backstop = BACKSTOP_FACTOR * self.allowance + BACKSTOP_SECONDS
         if not on_turn or used > self.allowance or waited <= backstop:
@@ -80,9 +80,9 @@ class FairClock(WallClock):
         return waited
 
     def stop(self) -> float:
-        paid = self._paid
-        self._paid = cpu = self._cpu_time()
-        if (seconds := cpu - paid) <= self._move_time:
+        baseline = self._baseline
+        self._baseline = cpu = self._cpu_time()
+        if (seconds := cpu - baseline) <= self._move_time:
             return seconds
         return max(self._move_time, seconds - self._process.clock_step)  # Doubt goes to the bot.
 
@@ -91,13 +91,13 @@ class FairClock(WallClock):
         if now - self._asked_at < period / 10:  # Looking costs more than a quick move does.
             return 0.0
         awake = self._cpu_time() + self._process.queued_seconds()
-        (then, was_awake), self._last_look = self._last_look, (now, awake)
+        (then, was_awake), self._last_check = self._last_check, (now, awake)
         # A bot that has answered, or filled its output pipe, is asleep too, so ask that second.
         if not self._process.is_asleep() or is_waiting_on_us():
             return 0.0
         # The cap keeps a referee that was itself held up from charging the gap to the bot.
         slept = min(now - max(then, self._asked_at) - (awake - was_awake), 2 * period)
-        self._paid -= max(slept, 0.0)
+        self._baseline -= max(slept, 0.0)
         return max(slept, 0.0)
 
 

@@ -120,7 +120,7 @@ class Launcher:
             )
         code = msgspec.structs.replace(code, bytecode=self._bytecode.get(code.script, b""))
         task = wire.Play(
-            code=with_rules(code, game, limits),
+            code=for_game(code, game, limits),
             options=entrant.options,
             game=target_of(type(game)),
             game_options=game.options,
@@ -155,7 +155,7 @@ class Launcher:
             raise SandboxError(f"its proof failed: {error}") from None
 
 
-def with_rules(code: wire.Code, game: Game | None, limits: Limits) -> wire.Code:
+def for_game(code: wire.Code, game: Game | None, limits: Limits) -> wire.Code:
     """Tell a dropped bot's loader which game and clock it is loaded for."""
     if game is None or not code.script:
         return code

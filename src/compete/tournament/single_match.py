@@ -14,7 +14,7 @@ from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Entrant, Match
 from compete.platform.replay import Ply, Replay, require_ply
 from compete.platform.store import Store, Writer
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.platform.values import Move, clone, freeze
 from compete.referee.fixture import Fixture, derive_seed
 from compete.referee.match import play_match
@@ -114,7 +114,7 @@ def _played_on(fixture: Fixture, start: Start) -> Fixture:
 
 def read_name(given: str, *, bots: Collection[str]) -> str:
     """A person's name. It must not pass for a bot's in the standings."""
-    name = " ".join(harmless(given).split()) or PERSON
+    name = " ".join(escaped(given).split()) or PERSON
     if len(name) > LONGEST_NAME:
         raise InputError(f"A name may have at most {LONGEST_NAME} characters.")
     if name in bots:

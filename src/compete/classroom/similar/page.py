@@ -7,7 +7,7 @@ from typing import NamedTuple
 from compete.classroom.similar.comparison import Comparison, Pair, Passage
 from compete.classroom.similar.sources import SourceFile
 from compete.leaderboard.site.pages import environment
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 
 
 class _Piece(NamedTuple):
@@ -37,7 +37,7 @@ def write_page(
     page = template.render(alone=True, pairs=pairs, sides=sides, notes=notes)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch(0o600)
-    path.write_text(harmless(page), "utf-8")
+    path.write_text(escaped(page), "utf-8")
 
 
 def _listings(side: _Side, *, beside: _Side) -> Iterator[_Listing]:

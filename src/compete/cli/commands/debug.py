@@ -17,7 +17,7 @@ from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.game import State
 from compete.platform.records import Fault
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.platform.text.words import plural, show_seconds
 from compete.platform.values import Json, same
 from compete.settings import Settings
@@ -82,7 +82,7 @@ def command(
 
 def _confirm(code: str, *, match_id: int) -> None:
     try:
-        is_confirmed = click.confirm(harmless(f"Run {code}?"), err=True)
+        is_confirmed = click.confirm(escaped(f"Run {code}?"), err=True)
     except click.Abort:
         is_confirmed = False
         say(err=True)

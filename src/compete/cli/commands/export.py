@@ -36,19 +36,19 @@ def command(
 ) -> None:
     """Write one match as JSON, or in a game's own file format."""
 
-    formats = Registry().formats
-    if form != "json" and form not in formats:
-        raise unknown("format", form, ["json", *formats])
+    file_types = Registry().file_types
+    if form != "json" and form not in file_types:
+        raise unknown("format", form, ["json", *file_types])
     with Store(settings.db) as store:
         match = Reader(store).match(match_id)
     if owner is not None:
         match = for_author(match, owner)
     if form == "json":
         text, customary = json.dumps(clone(replay_json(match))) + "\n", ""
-    elif formats[form].game == match.game:
-        text, customary = formats[form].write(match), formats[form].filename
+    elif (kind := file_types[form]).game == match.game:
+        text, customary = kind.write(match), kind.filename
     else:
-        raise InputError(f"{form} is for {formats[form].game}; match {match_id} is {match.game}.")
+        raise InputError(f"{form} is for {kind.game}; match {match_id} is {match.game}.")
     if output != "-" and (path := output or customary):
         if Path(path).exists() and Path(path).samefile(settings.db):
             raise InputError(f"{path} is the database. Choose another --output.")

@@ -106,7 +106,7 @@ def _read(
     from compete.leaderboard.imports.pgn import is_pgn, read_pgn
     from compete.leaderboard.imports.results_file import read_results_file
 
-    for form in registry.formats.values():
+    for form in registry.file_types.values():
         if form.read and form.suffix and path.name.lower().endswith(form.suffix.lower()):
             if game not in (None, form.game):
                 raise InputError(f"{path} is a match of {form.game}, not of {game}.")

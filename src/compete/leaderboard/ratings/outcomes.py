@@ -136,10 +136,6 @@ class ByOpponent(Mapping[str, Mapping[str, _Cell]]):
         rows = zip(self._places, cells.tolist(), strict=True)
         return {opponent: self._make(*cell) for opponent, cell in rows if any(cell)}
 
-    def in_order(self) -> Floats:
-        """The tables, with a row and a column for each of these bots."""
-        return np.stack([table[self._order][:, self._order] for table in self._tables])
-
     def __iter__(self) -> Iterator[str]:
         return iter(self._places)
 

@@ -291,6 +291,12 @@ class Reader:
         (found,) = self._db.execute("SELECT snapshot FROM sources WHERE hash = ?", [source])
         return bytes(found[0])
 
+    def build_of(self, source: str) -> tuple[str, bytes] | None:
+        """Find the hash and the archive of the snapshot that a source was built into."""
+        query = "SELECT hash, snapshot FROM builds JOIN sources ON hash = built WHERE source = ?"
+        found = self._db.execute(query, [source]).fetchone()
+        return (found[0], bytes(found[1])) if found else None
+
     def count(self, where: MatchFilter | None = None) -> int:
         clause, values = self._where(where)
         query = f"SELECT count(*) FROM matches m WHERE {clause}"

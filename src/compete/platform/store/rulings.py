@@ -12,7 +12,7 @@ from compete.platform.store.connection import Store
 from compete.platform.store.reading import MatchFilter, Reader, json_list
 from compete.platform.store.results import pack_all
 from compete.platform.store.writing import now
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 
 LONGEST_REASON = 500
 
@@ -114,7 +114,7 @@ def _require_subject(store: Store, *, match: int | None, run: int | None) -> str
 def _one_line(reason: str) -> str:
     if len(reason) > LONGEST_REASON:
         raise InputError(f"A reason may have {LONGEST_REASON} characters, not {len(reason):,}.")
-    return harmless(" ".join(reason.split())).encode(errors="replace").decode()
+    return escaped(" ".join(reason.split())).encode(errors="replace").decode()
 
 
 def _record(

@@ -119,6 +119,12 @@ class Writer:
                     self._sql.execute("INSERT OR IGNORE INTO sources VALUES (?, ?)", source)
                 self._bot_id(entrant)
 
+    def add_build(self, source: str, built: str, archive: bytes) -> None:
+        """Remember the snapshot that a source was built into, unless it has one already."""
+        with self._store.transaction():
+            self._sql.execute("INSERT OR IGNORE INTO sources VALUES (?, ?)", [built, archive])
+            self._sql.execute("INSERT OR IGNORE INTO builds VALUES (?, ?)", [source, built])
+
     def make_current(self, game: str, entrants: Iterable[Entrant]) -> None:
         """Let each of these bear its bare name in a game. One entered as `ada@1f2e` does not."""
         rows = [(game, each.name, each.version) for each in entrants]

@@ -74,11 +74,11 @@ class Table:
             problem = f"a quote is never closed, or a cell goes on after it ({error})"
             raise InputError(f"{self.source}, line {self.line}: {problem}.") from None
 
-    def records(self) -> list[Row]:
+    def filled_rows(self) -> list[Row]:
         """List the rows that hold something, but for the header where it is repeated."""
-        return [row for row in self if self.is_record(row)]
+        return [row for row in self if self.is_filled(row)]
 
-    def is_record(self, row: Row) -> bool:
+    def is_filled(self, row: Row) -> bool:
         return any(map(str.strip, row)) and row != self.header
 
     def column(self, heading: str) -> int:

@@ -5,6 +5,6 @@ import re
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def harmless(text: str) -> str:
-    """The text with control characters, all but tab and newline, spelled out as escapes."""
+def escaped(text: str) -> str:
+    """Spell out control characters as escapes, except for tab and newline."""
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))

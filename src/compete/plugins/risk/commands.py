@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from compete.platform.errors import InputError, require_extra
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.platform.text.words import counted, show_seconds
 from compete.platform.values import Json
 from compete.plugins.risk.mapfile import load_board
@@ -24,7 +24,7 @@ _db_flag = click.option(
 
 
 def _report(document: Json, *, lines: list[str], as_json: bool) -> None:
-    click.echo(json.dumps(document) if as_json else harmless("\n".join(lines)))
+    click.echo(json.dumps(document) if as_json else escaped("\n".join(lines)))
 
 
 @click.group()

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from compete.platform.errors import InputError
 from compete.platform.text.files import read_text
-from compete.platform.text.terminal import harmless
+from compete.platform.text.terminal import escaped
 from compete.platform.values import brief
 from compete.plugins.risk.board import Continent, Point, RiskBoard, Territory, distances, name_key
 
@@ -77,7 +77,7 @@ class Names:
         if number < len(self.spelled):
             first = self.lines[number].number
             raise line.error(f"duplicate {self.kind} {name!r}, first given on line {first}")
-        self.spelled.append(harmless(name))
+        self.spelled.append(escaped(name))
         self.lines.append(line)
         return number
 

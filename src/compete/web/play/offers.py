@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from compete.authoring.review import usable_bots
 from compete.entrants.environment import Environment
-from compete.entrants.manifest import read_bot
+from compete.entrants.runnable import read_bot
 from compete.entrants.snapshot import games_named
 from compete.platform.game import Game, usual_seats
 from compete.platform.hooks import BotEntry

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compete.entrants.manifest import read_bot
+from compete.entrants.runnable import read_bot
 from compete.platform.registry import Registry
 from compete.referee.launcher import LoadError
 from compete.referee.protocols.program import Program

@@ -3,11 +3,12 @@
 import inspect
 import os
 import re
+import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from compete.entrants.command import command_for, has_shebang, resolve_command
 from compete.entrants.handins.sources import FUNCTION_BOT, files_with_bots, read_source
 from compete.platform.dialect import Dialect
 from compete.platform.errors import InputError, unknown
@@ -18,6 +19,7 @@ from compete.platform.text.toml import read_toml
 from compete.referee.in_bot import wire
 from compete.referee.launcher import LoadError, Runnable
 from compete.referee.protocols.program import Program
+from compete.referee.sandbox import system
 from compete.settings.manifest import Manifest, check_manifest
 
 # Libraries that are slow to import, and what to load in the template of a bot that names one.
@@ -32,6 +34,8 @@ _WARMED = {
     "xgboost": ("numpy.random", "xgboost"),
 }
 _IMPORT = re.compile(rb"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
+_BUILT_FOR = {b"MZ": "Windows", b"\x7fELF": "Linux", b"\xcf\xfa\xed\xfe": "macOS"}
+_LONGEST_SHEBANG = 256
 _MOST_SEARCHED, _LARGEST_MANIFEST = 4 << 20, 64 << 10
 
 
@@ -70,7 +74,7 @@ def _adapts(game: type[Game]) -> bool:
 def _find_start(path: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Program:
     """The Python script to load, or the program to run."""
     if path.is_file():
-        if path.suffix.lower() == ".py" and not (dialect_of(path, dialects) and has_shebang(path)):
+        if path.suffix.lower() == ".py" and not (dialect_of(path, dialects) and _has_shebang(path)):
             return path
         if program := _bare_program([path], dialects):
             return program
@@ -134,7 +138,7 @@ def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) 
         names = " and ".join(file.name for file in chosen[:3])
         raise LoadError(f"it could start with {names}. Name the command in a bot.toml")
     dialect = named[chosen[0]]
-    return Program(command=command_for(chosen[0]), dialect=dialect, game=dialect.game)
+    return Program(command=_command_for(chosen[0]), dialect=dialect, game=dialect.game)
 
 
 def _start_of(files: Sequence[Path]) -> bytes:
@@ -184,8 +188,77 @@ def _start_in(file: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Progr
     if game and dialect.game and game.lower() != dialect.game.lower():
         raise InputError(f"the protocol {protocol} plays only {dialect.game!r}, not {game!r}")
     return Program(
-        command=resolve_command(manifest.command, folder=file.parent),
+        command=_resolve_command(manifest.command, folder=file.parent),
         dialect=dialect,
         game=game or dialect.game,
         settings=manifest.info,
     )
+
+
+def _resolve_command(command: Sequence[str], *, folder: Path) -> list[str]:
+    """The command, starting with a program in the bot's folder or else one on the PATH."""
+    program, *arguments = command
+    own = Path(os.path.normpath(folder / program))
+    for file in (own, Path(f"{own}{system.PROGRAM_SUFFIX}")):
+        if folder in file.parents and os.path.isfile(file):
+            return [*_command_for(file), *arguments]
+    if installed := _installed(program):
+        return [installed, *arguments]
+    hint = ""
+    if " " in program.strip():
+        hint = '. Give each word apart, as in ["node", "bot.js"]'
+    elif os.path.isabs(program):
+        hint = ". Copy the program into the folder"
+    raise LoadError(f"its command {program!r} is neither in the bot's folder nor on the PATH{hint}")
+
+
+def _command_for(file: Path) -> list[str]:
+    """How to run one of a bot's own files."""
+    start = _first_line(file)
+    if start.startswith(b"PK"):
+        raise LoadError(f"{file.name} is an archive. Unpack it")
+    for mark, name in _BUILT_FOR.items():
+        if start.startswith(mark) and name != system.NAME:
+            raise LoadError(f"{file.name} is a {name} program. It needs a build for {system.NAME}")
+    is_script = start.startswith(b"#!")
+    # A snapshot does not keep the run bit of a Python file.
+    if not (file.stat().st_mode & 0o100 or (is_script and file.suffix == ".py")):
+        hint = (
+            'Name its interpreter too, as in ["python3", "bot.py"]'
+            if file.suffix == ".py"
+            else f"Run: chmod +x {file.name}"
+        )
+        raise LoadError(f"{file.name} is not executable. {hint}")
+    return [*_interpreter(start, script=file.name), str(file)] if is_script else [str(file)]
+
+
+def _has_shebang(file: Path) -> bool:
+    return _first_line(file).startswith(b"#!")
+
+
+def _first_line(file: Path) -> bytes:
+    with file.open("rb") as opened:
+        return opened.readline(_LONGEST_SHEBANG).removeprefix(b"\xef\xbb\xbf").replace(b"\0", b"")
+
+
+def _interpreter(shebang: bytes, *, script: str) -> list[str]:
+    """Found here, not by the kernel: the sandbox must know of it, and has a PATH of its own."""
+    words = os.fsdecode(shebang[2:]).split()
+    if words and os.path.basename(words[0]) == "env":
+        words = words[2:] if words[1:2] == ["-S"] else words[1:]
+    program, *arguments = words or [""]
+    if installed := _installed(program):
+        return [installed, *arguments]
+    raise LoadError(f"{script} needs the interpreter {program!r}, which is not on the PATH")
+
+
+def _installed(program: str) -> str | None:
+    # Never any file that it cares to name: the sandbox lets a bot read its own program.
+    name = os.path.basename(program)
+    if program in ("python", "python3"):
+        return sys.executable  # The PATH's may be a version manager's script, which cannot run.
+    ours = os.path.dirname(sys.executable) if name.startswith("python") else ""
+    folders = [*os.get_exec_path(), *os.defpath.split(os.pathsep), ours]
+    found = [shutil.which(name, path=folder) for folder in folders if os.path.isabs(folder)]
+    found = [path for path in found if path and os.path.isabs(path)]  # Windows looks in . too.
+    return next((path for path in found if path and program in (name, path)), None)
