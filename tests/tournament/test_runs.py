@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import compete
 from compete import InputError
-from compete.entrants.spec import Spec, read_spec
+from compete.entrants.catalogue import Spec, read_spec
 
 ANY_MOVE = """
 import random

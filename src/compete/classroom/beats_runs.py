@@ -142,7 +142,7 @@ class BeatsRuns:
                     for _ in range(before - left):
                         advance()
             except KeyboardInterrupt:
-                self._store_matches(dispatcher.stranded(), due)
+                self._store_matches(dispatcher.undelivered(), due)
                 raise
             if spoiled := sum(number not in each.matches for each, number in due):
                 raise UnplayedError(
@@ -166,7 +166,7 @@ class BeatsRuns:
         self, tests: Sequence[StoredTest], environment: Environment, executor: Executor
     ) -> None:
         for each in tests:
-            each.entrants = [*map(environment.with_rule, each.entrants)]
+            each.entrants = [*map(environment.mark_if_barred, each.entrants)]
         entrants = {entrant.version: entrant for each in tests for entrant in each.entrants}
         for entrant in entrants.values():
             if entrant.source and entrant.source not in environment.snapshots:

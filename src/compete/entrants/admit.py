@@ -18,11 +18,10 @@ from random import Random
 import msgspec
 from msgspec.structs import replace
 
-from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
+from compete.entrants.catalogue import BUILTIN, Candidate, Spec, dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
 from compete.entrants.snapshot import is_from_earlier_release, named_game
-from compete.entrants.spec import Spec
 from compete.entrants.versions import installed_version, with_options
 from compete.platform.dialect import Briefing
 from compete.platform.errors import CompeteError, InputError, unknown
@@ -103,7 +102,7 @@ def admit(
         entrant = None
         try:
             entrant = _current(spec, found, environment) if found else _stored(spec, environment)
-            entrant = environment.with_rule(entrant, path=found.path if found else None)
+            entrant = environment.mark_if_barred(entrant, path=found.path if found else None)
             description = _inspect(
                 entrant, environment, name=spec.name, game=game, limits=limits, seats=seats
             )
@@ -134,7 +133,7 @@ def readmit(
 
     One that was admitted under other rules, such as an earlier release's, is loaded again.
     """
-    entrant = environment.with_rule(stored)
+    entrant = environment.mark_if_barred(stored)
     environment.restore(entrant)
     archive = environment.snapshots.get(entrant.source)
     if archive and (entrant != stored or is_from_earlier_release(archive)):

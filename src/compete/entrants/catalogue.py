@@ -1,7 +1,8 @@
 """Which bot a name or a path means. Nothing here runs a dropped bot's code."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +10,9 @@ from unicodedata import normalize
 
 from compete.entrants.handins.handin import handin_stem, is_packed
 from compete.entrants.runnable import dialect_of
-from compete.entrants.spec import Spec, read_spec
 from compete.platform.errors import InputError, unknown
 from compete.platform.hooks import BotEntry, hookimpl
+from compete.platform.records import split_version
 from compete.platform.registry import Registry
 from compete.platform.text.terminal import escaped
 from compete.referee.launcher import LoadError
@@ -19,6 +20,46 @@ from compete.referee.launcher import LoadError
 BUILTIN = "builtin/"
 """Before a name, it means the installed bot even where a dropped one has that name."""
 _STARTS = ("bot.py", "bot.toml", "makefile")
+
+
+class Spec(NamedTuple):
+    name: str
+    alias: str = ""
+    version: str = ""
+    options: Mapping[str, str] = {}
+
+    def label(self, name: str) -> str:
+        """Give the name that a bot plays under: its alias, or else its name with its options."""
+        options = ",".join(f"{key}={value}" for key, value in sorted(self.options.items()))
+        return self.alias or (f"{name}:{options}" if options else name)
+
+
+def read_spec(text: str, *, names: Container[str] = ()) -> Spec:
+    """Read `[alias=]name[:key=value,...]`, or `[alias=]name@version` for a stored bot.
+
+    `names` are taken as they are, even with `=`, `:` or `@` in them.
+    """
+    text = normalize("NFC", escaped(text).replace("\n", "\\n"))
+    if text in names:
+        return Spec(text)
+    head, colon, tail = text.partition(":")
+    alias, equals, name = (part.strip() for part in head.rpartition("="))
+    if not name or (equals and not alias):
+        raise InputError(f"{text!r} is not a bot. Write [alias=]name[:key=value,...].")
+    # A stored name may have options in it, so the version is looked for at the very end.
+    stored, version = split_version(f"{name}{colon}{tail}")
+    if version and name not in names:
+        return Spec(stored, alias=alias, version=version)
+    options = {}
+    # A comma starts a new option only before `key=`, so that a value may be a list.
+    for pair in re.split(r",(?=\s*\w+\s*=)", tail) if colon else ():
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not key or not equals:
+            raise InputError(f"In {text!r}, {pair!r} is not an option. Write key=value.")
+        if key in options:
+            raise InputError(f"In {text!r}, the option {key} is given twice.")
+        options[key] = value
+    return Spec(name, alias=alias, options=options)
 
 
 class Candidate(NamedTuple):

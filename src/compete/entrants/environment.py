@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from compete.entrants.build import Builder
 from compete.entrants.catalogue import Catalogue
 from compete.entrants.collected import was_collected, was_uploaded
-from compete.entrants.handins.handin import ProgramPatterns
+from compete.entrants.handins.finding import ProgramPatterns
 from compete.entrants.runnable import read_bot, read_installed
 from compete.entrants.snapshot import check_same_class, unpack
 from compete.entrants.trust import is_trusted, project_of
@@ -125,7 +125,7 @@ class Environment:
             cause = self._sandbox_problem or "it was turned off"
             raise CompeteError(f"{needed_by} needs the sandbox, and this system has none: {cause}.")
 
-    def with_rule(self, entrant: Entrant, *, path: Path | None = None) -> Entrant:
+    def mark_if_barred(self, entrant: Entrant, *, path: Path | None = None) -> Entrant:
         """Mark whether a bot is barred from the installed bots. A stored one has no `path`."""
         if not entrant.source:
             return entrant

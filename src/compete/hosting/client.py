@@ -12,7 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 import msgspec
 
 from compete.entrants.handins.archives import MOST_UNPACKED, ArchiveReader
-from compete.entrants.handins.handin import without_clutter
+from compete.entrants.handins.contents import without_clutter
 from compete.entrants.snapshot import is_document
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.text.files import read_bytes

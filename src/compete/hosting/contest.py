@@ -10,9 +10,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 from msgspec.structs import replace
 
 from compete.entrants.admit import admit, require
-from compete.entrants.catalogue import Catalogue, dropped_entry
+from compete.entrants.catalogue import Catalogue, dropped_entry, read_spec
 from compete.entrants.environment import Environment
-from compete.entrants.spec import read_spec
 from compete.hosting.participants import name_key
 from compete.platform.errors import InputError
 from compete.platform.records import Entrant, base_name
@@ -36,7 +35,7 @@ class Contest:
 
     def plan(self, entrants: Sequence[Entrant], **fields: Any) -> Plan:
         """Plan for these versions, on a seed that is drawn now and never used again."""
-        entrants = [*map(self.with_rule, entrants)]
+        entrants = [*map(self.mark_if_barred, entrants)]
         return Plan.of(self.settings, entrants, seed=secrets.randbits(63), **fields)
 
     def reserved_names(self) -> set[str]:
@@ -60,7 +59,7 @@ class Contest:
     def environment(self) -> Environment:
         return Environment.of(self.settings)
 
-    def with_rule(self, entrant: Entrant) -> Entrant:
+    def mark_if_barred(self, entrant: Entrant) -> Entrant:
         is_barred = bool(entrant.source) and not self.settings.allow_installed_bots
         return replace(entrant, bars_installed_bots=is_barred)
 

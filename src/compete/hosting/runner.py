@@ -211,7 +211,7 @@ class _Session:
         """Install these versions. One that cannot start here must not stop the rest."""
         for entrant in entrants:
             try:
-                self._install(self._contest.with_rule(entrant))
+                self._install(self._contest.mark_if_barred(entrant))
                 self._prepared[entrant.version] = True
             except CompeteError as error:
                 self._prepared[entrant.version] = False

@@ -54,7 +54,7 @@ class Dispatcher:
         """
         self._feed([fixture] for fixture in fixtures)
         self._wait()
-        ended = self.stranded()
+        ended = self.undelivered()
         self._due = deque(number for number in self._due if number not in self._played)
         self._played.clear()
         return ended
@@ -63,8 +63,8 @@ class Dispatcher:
     def is_idle(self) -> bool:
         return not self._due
 
-    def stranded(self) -> list[Match]:
-        """Matches that were played, but still wait for an earlier one when a run is cut short."""
+    def undelivered(self) -> list[Match]:
+        """List the matches that were played, but still wait for an earlier one to end."""
         return [match for _, attempts in sorted(self._played.items()) for match in attempts]
 
     def _wait(self) -> None:

@@ -12,9 +12,8 @@ import msgspec
 from msgspec import Struct
 
 from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, readmit, with_unique_names
-from compete.entrants.catalogue import BUILTIN, Candidate, dropped_entry
+from compete.entrants.catalogue import BUILTIN, Candidate, Spec, dropped_entry, read_spec
 from compete.entrants.environment import Environment
-from compete.entrants.spec import Spec, read_spec
 from compete.leaderboard.rows import Standings
 from compete.platform.errors import InputError
 from compete.platform.game import Game, hides_state

@@ -109,7 +109,7 @@ class Tournament:
                 if spoiled:  # Later rounds depend on this one, and must be the same on resuming.
                     break
         except KeyboardInterrupt:
-            writer.add_matches(self.id, dispatcher.stranded())
+            writer.add_matches(self.id, dispatcher.undelivered())
             raise
         if spoiled:
             raise UnplayedError(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from compete.entrants.admit import admit, require, with_unique_names
+from compete.entrants.catalogue import read_spec
 from compete.entrants.environment import Environment
-from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError, checking_field
 from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Entrant, Match

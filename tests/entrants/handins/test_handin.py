@@ -12,7 +12,8 @@ from handins import BOT, bot, files_in, notebook, tarred, write, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compete.entrants.handins.handin import ProgramPatterns, unpack_handin
+from compete.entrants.handins.finding import ProgramPatterns
+from compete.entrants.handins.handin import unpack_handin
 from compete.entrants.snapshot import take_snapshot
 from compete.referee.launcher import LoadError
 

@@ -9,7 +9,7 @@ from compete.authoring.new import starter_bot
 from compete.classroom.register import read_register
 from compete.entrants.environment import Environment
 from compete.entrants.handins.archives import ArchiveReader, Member, in_memory
-from compete.entrants.handins.handin import without_clutter
+from compete.entrants.handins.contents import without_clutter
 from compete.entrants.handins.notebooks import code_cells
 from compete.entrants.handins.sources import shared_folder
 from compete.platform.errors import InputError

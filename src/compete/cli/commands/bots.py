@@ -9,9 +9,8 @@ import click
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.entrants.admit import Refusal, admit
-from compete.entrants.catalogue import Candidate
+from compete.entrants.catalogue import Candidate, Spec
 from compete.entrants.environment import Environment
-from compete.entrants.spec import Spec
 from compete.platform.errors import CompeteError
 from compete.platform.hooks import BotEntry
 from compete.platform.records import Limits

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from compete.entrants.handins.archives import ARCHIVE_ENDING, ArchiveReader, Member, in_memory
-from compete.entrants.handins.contents import Contents, folder_of, without_clutter
+from compete.entrants.handins.contents import Contents, folder_of
 from compete.entrants.handins.finding import (
     BUILD_FILES,
     Found,
@@ -25,15 +25,6 @@ from compete.entrants.snapshot import MOST_BYTES, MOST_FILES
 from compete.platform.text.words import show_bytes
 from compete.referee.launcher import LoadError
 from compete.settings.manifest import Manifest
-
-__all__ = [
-    "ProgramPatterns",
-    "handin_stem",
-    "holds_python_bot",
-    "is_packed",
-    "unpack_handin",
-    "without_clutter",
-]
 
 _LARGEST_LOG = 64 << 10
 _WRITE_MODE = re.compile(r"[aw][bt+]*|r[bt]?\+[bt]?")

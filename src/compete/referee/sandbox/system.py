@@ -1,6 +1,6 @@
 """Choosing a back end, and the few other things that differ between systems.
 
-Code outside this package calls these, and only `entrants/command.py` asks which system it is on.
+Code outside this package calls these, and only `entrants/runnable.py` asks which system it is on.
 """
 
 import io

@@ -8,8 +8,8 @@ from random import Random
 
 from msgspec import Struct
 
+from compete.entrants.catalogue import read_spec
 from compete.entrants.environment import Environment
-from compete.entrants.spec import read_spec
 from compete.platform.errors import InputError, checking_field, unknown
 from compete.platform.game import Game
 from compete.platform.options import options_of, read_option, show_value

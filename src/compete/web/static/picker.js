@@ -124,11 +124,11 @@ class Picker {
 
     // The moves that no further click could single out need buttons.
     const reached = new Set([...next].flatMap((shape) => shape.moves ?? []));
-    const stranded = [...(left ?? [])].filter((move) => !reached.has(move));
-    const listed = begun ? (next.size ? stranded : []) : (this.#turn?.buttons ?? []);
+    const unclickable = [...(left ?? [])].filter((move) => !reached.has(move));
+    const listed = begun ? (next.size ? unclickable : []) : (this.#turn?.buttons ?? []);
     const cancel = element("button", { type: "button", onclick: () => this.#startAgain() }, "Cancel");
     this.list.replaceChildren(...listed.map((place) => this.#button(place)), ...(begun ? [cancel] : []));
-    this.#openMenu(!next.size && stranded.length > 1 ? stranded : []);
+    this.#openMenu(!next.size && unclickable.length > 1 ? unclickable : []);
     this.hint.textContent = this.#turn ? this.#advice([...next], begun) : "";
     this.#placeFocus(this.board.nodes.filter((node) => next.has(node.shape)));
   }
