@@ -30,7 +30,7 @@ def test_checks_take_turns_and_one_that_keeps_dying_is_rejected_in_the_end(arena
         for participant in (1, 1, 1, 2):
             records.add_submission(participant, filename="bot.py", file=BytesIO(), size=0)
     dying = arena.folder / "dying"  # It stands in for Python, and notes each job.
-    dying.write_text(f"#!/bin/sh\nhead -1 | grep -o '[0-9]*}}$' >> {arena.folder}/jobs\nexit 1")
+    dying.write_text(f'#!/bin/sh\necho "${{5#check }}" >> {arena.folder}/jobs\nexit 1')
     dying.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(dying))
     monkeypatch.setattr(checks, "ATTEMPTS", 2)
@@ -39,7 +39,7 @@ def test_checks_take_turns_and_one_that_keeps_dying_is_rejected_in_the_end(arena
     with running((checker := checks.Checker(contest, max_checks=1)).run):
         eventually(lambda: not arena.sql("SELECT 1 FROM submissions WHERE status = 'checking'"))
 
-    assert (arena.folder / "jobs").read_text().replace("}\n", "") == "14142233"
+    assert (arena.folder / "jobs").read_text().replace("\n", "") == "14142233"
     assert "could not be checked" in checker.problem
     assert arena.sql("SELECT DISTINCT status FROM submissions") == [("rejected",)]
     with records_of(arena) as records:

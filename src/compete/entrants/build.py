@@ -77,6 +77,7 @@ class Builder:
         config = sandbox.build_config(tools, limits=limits)
         path = [*dict.fromkeys([*(str(tool.parent) for tool in tools), "/usr/bin", "/bin"])]
         job = _Job(source=source.archive, manifest=manifest, path=path, config=config)
+        # Not a `Helper`, which has a second thread: such a process cannot enter a user namespace.
         with subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,

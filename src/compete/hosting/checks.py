@@ -1,19 +1,15 @@
 """Checking uploads: each is unpacked, admitted and tried from every seat, and gets its verdict.
 
-A check is a process of its own, which runs this module. So it never waits for the ladder, and
-whatever an upload costs to read is not the server's memory or time.
+A check is a helper process of its own. So it never waits for the ladder, and whatever an upload
+costs to read is not the server's memory or time.
 """
 
 import logging
-import os
-import pickle
-import signal
-import subprocess
-import sys
 import threading
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Generator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
@@ -29,11 +25,12 @@ from compete.hosting.contest import Contest
 from compete.hosting.participants import find_participant
 from compete.hosting.submissions import Account, QuotaError
 from compete.leaderboard import wording
-from compete.platform.errors import CompeteError
+from compete.platform.helper import Helper, HelperError
 from compete.platform.records import Entrant
 from compete.platform.store.contest import ContestStore, Status, Submission
 from compete.platform.text import words
 from compete.referee.launcher import LoadError
+from compete.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -43,19 +40,14 @@ _FIRST_WAIT = 20
 _SLOW = 15
 """Seconds after which a check stops holding up other checks and the ladder."""
 _MOST_WITH_SLOW = 4
-_SECONDS_BETWEEN_LOOKS = 0.1
-_SECONDS_TO_TIDY = 5
-
-
-class _Job(msgspec.Struct):
-    settings: bytes
-    submission: int
+_POLL_SECONDS = 0.1
+_SECONDS_AFTER_ERROR = 5
 
 
 @dataclass(frozen=True)
 class _Running:
     submission: Submission
-    process: subprocess.Popen[bytes]
+    helper: Helper
     started: float
 
 
@@ -78,15 +70,15 @@ class Checker:
 
     def run(self, stopping: threading.Event) -> None:
         with ContestStore.open(self._contest.db) as store:
-            while not stopping.wait(_SECONDS_BETWEEN_LOOKS):
+            while not stopping.wait(_POLL_SECONDS):
                 try:
                     self._reap(store)
                     self._start(store)
                 except Exception as error:  # Such as a full disk, which may pass.
                     self._report(str(error))
-                    stopping.wait(_SECONDS_TO_TIDY)
+                    stopping.wait(_SECONDS_AFTER_ERROR)
         for each in self.running.values():
-            _end(each.process)
+            each.helper.reap()
 
     def _start(self, store: ContestStore) -> None:
         """Whoever was served longest ago goes first."""
@@ -97,32 +89,22 @@ class Checker:
             is_due = monotonic() >= self._not_before.get(each.id, 0)
             if is_due and each.participant not in self.running:
                 self._last_served[each.participant] = monotonic()
-                self.running[each.participant] = _Running(each, self._spawn(each), monotonic())
-
-    def _spawn(self, submission: Submission) -> subprocess.Popen[bytes]:
-        contest = self._contest
-        job = _Job(pickle.dumps(contest.settings), submission.id)
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-            bufsize=0,
-        )
-        assert process.stdin
-        process.stdin.write(msgspec.json.encode(job) + b"\n")
-        return process
+                work = partial(_check_if_waiting, self._contest.settings, each.id)
+                helper = Helper(work, name=f"check {each.id}")
+                self.running[each.participant] = _Running(each, helper, monotonic())
 
     def _reap(self, store: ContestStore) -> None:
         for name, each in list(self.running.items()):
-            if each.process.poll() is None:
+            if each.helper.is_alive():
                 continue
             del self.running[name]
-            cause = each.process.communicate()[0].decode(errors="replace").strip()
-            if each.process.returncode:
-                self._retry(store, each.submission.id, cause or "Its process died.")
-            else:
+            try:
+                each.helper.receive()
                 self.problem = ""
+            except HelperError as error:
+                self._retry(store, each.submission.id, str(error) or "Its process died.")
+            finally:
+                each.helper.reap()
 
     def _retry(self, store: ContestStore, submission: int, cause: str) -> None:
         self._report(f"Upload {submission} could not be checked. {cause}")
@@ -138,11 +120,14 @@ class Checker:
         log.warning("%s", problem)
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    try:
-        process.communicate(timeout=_SECONDS_TO_TIDY)
-    except subprocess.TimeoutExpired:
-        process.kill()
+def _check_if_waiting(settings: Settings, upload: int, _: object) -> Generator[None, None, None]:
+    """Do the work of a check's process, which takes no requests. It answers once it is done."""
+    contest = Contest(settings)
+    with ContestStore.open(contest.db) as store:
+        submission = store.submission(upload)
+        if submission and submission.status is Status.CHECKING:
+            check(contest, store, submission)
+    yield
 
 
 def check(contest: Contest, store: ContestStore, submission: Submission) -> None:
@@ -227,33 +212,3 @@ def _require_no_fault(trials: list[CheckedMatch]) -> None:
         if (seat := trial.result).fault:
             where = f"From seat {trial.seat}, at ply {seat.forfeit_ply}"
             raise LoadError(f"{where}, it {seat.detail}\n{seat.output}".strip())
-
-
-def _main() -> None:
-    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
-        return  # The server has ended.
-    job = msgspec.json.decode(line, type=_Job)
-    cause = os.fdopen(os.dup(1), "w", errors="replace")
-    os.dup2(2, 1)  # Rules that print must not fill the pipe.
-    contest = Contest(pickle.loads(job.settings))
-    try:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        threading.Thread(target=_stop_with_server, daemon=True).start()
-        with ContestStore.open(contest.db) as store:
-            submission = store.submission(job.submission)
-            if submission and submission.status is Status.CHECKING:
-                check(contest, store, submission)
-    except (CompeteError, OSError, KeyboardInterrupt) as error:
-        with suppress(OSError), cause:
-            cause.write(str(error)[:2000])
-        sys.exit(1)
-
-
-def _stop_with_server() -> None:
-    """However the server ends, this pipe closes."""
-    os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
-if __name__ == "__main__":
-    _main()

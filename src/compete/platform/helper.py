@@ -71,7 +71,7 @@ class Helper(context.SpawnProcess):
 
     def send(self, request: object) -> None:
         """Send a request. If the helper has died, `receive` says so."""
-        _write(self._popen.stdin, request)
+        _write(self._popen.stdin, pickle.dumps(request))
 
     def receive(self) -> Any:
         """Wait for the next answer. Raises HelperError if there will be none."""
@@ -108,9 +108,9 @@ class Helper(context.SpawnProcess):
             threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
             with closing(self._work(_until_stopped(inbox))) as work:
                 for answer in work:
-                    _write(answers, answer)
+                    _write(answers, pickle.dumps(answer))
         except (CompeteError, OSError) as error:
-            _write(answers, HelperError(str(error)[:2000]))
+            _write(answers, pickle.dumps(HelperError(str(error)[:2000])))
         except Exception:
             traceback.print_exc()
         finally:
@@ -145,7 +145,7 @@ class _Spawn(subprocess.Popen[bytes]):
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self.stdin.write(pickled)  # It is flushed with the first request.
+        _write(self.stdin, pickled)
 
     def duplicate_for_child(self, fd: int) -> int:
         self._shared_fds.append(fd)
@@ -198,8 +198,7 @@ class _LogHandler(MultiProcessingHandler):  # type: ignore[misc]
         self._receive_thread.start()
 
 
-def _write(pipe: IO[bytes], message: object) -> None:
-    pickled = pickle.dumps(message)
+def _write(pipe: IO[bytes], pickled: bytes | memoryview) -> None:
     with suppress(OSError, ValueError):  # The pipe was closed, at one end or the other.
         pipe.write(pickled)
         pipe.flush()
@@ -213,7 +212,7 @@ def _main() -> None:
     requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    with suppress(EOFError):  # The parent has ended.
+    with suppress(EOFError, pickle.UnpicklingError):  # The parent has ended.
         helper = pickle.load(requests)
         helper._pipes = requests, answers
         helper._bootstrap()
