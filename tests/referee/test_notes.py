@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from compete.leaderboard.commentary import own_commentary
 from compete.platform.notes import LARGEST_NOTE, LARGEST_TOTAL, bounded
-from compete.platform.replay import for_author, redacted
+from compete.platform.redaction import for_author, redacted
 from compete.platform.values import encode
 from compete.referee.in_bot.wire import read_json
 

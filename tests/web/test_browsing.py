@@ -2,6 +2,7 @@ import re
 import signal
 
 import pytest
+from chromium import expect
 from played import random_match, round_robin, store_run
 from serving import Client, next_with, order
 
@@ -97,3 +98,17 @@ def test_the_command_serves_on_loopback_and_stops_cleanly_in_mid_match(arena):
 def test_bad_settings_are_refused_before_serving(arena, flag):
     (arena.folder / "notes.txt").write_text("Not a database.")
     assert flag.partition("=")[2] in arena.cli("serve", "--port=0", flag, status=2).stderr
+
+
+def test_standings_follow_a_run_and_keep_their_sorting(page, server, store, gomoku):
+    page.goto(server.url)
+    expect(page.locator("h1")).to_have_text("No matches yet")
+    store_run(store, round_robin(gomoku, ["bob", "cy"]))
+    page.click(".standings th:has-text('Bot')")
+    store_run(store, [random_match(gomoku, ["ada", "bob"], seed=seed) for seed in range(3)])
+    expect(page.locator(".standings .bot")).to_have_text(["ada", "bob", "cy"])
+    page.click(".cross a[href*='bot=bob&against=ada']")
+    expect(page.locator("#found")).to_have_text("3 matches")
+    page.fill("[name=against]", "cy")
+    page.click("button:text-is('Find')")
+    expect(page.locator("td.id")).to_have_text(["2", "1"])

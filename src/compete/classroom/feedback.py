@@ -9,11 +9,11 @@ from compete.classroom.authors import version_key
 from compete.classroom.downloads import System
 from compete.classroom.marks import ClassMarks, Mark
 from compete.leaderboard import wording
-from compete.leaderboard.site.pages import environment
+from compete.leaderboard.site.pages import load_templates
 from compete.leaderboard.site.replays import replay_page
 from compete.platform.game import Game
 from compete.platform.records import Match, Seat
-from compete.platform.replay import for_author
+from compete.platform.redaction import for_author
 from compete.platform.store import MatchFilter, Reader
 from compete.platform.text import words
 
@@ -45,7 +45,7 @@ class FeedbackPages:
 
     def __init__(self, marks: ClassMarks, reader: Reader, game: Game) -> None:
         self._marks, self._reader, self._game = marks, reader, game
-        self._template = environment(Path(__file__).parent / "templates").get_template(
+        self._template = load_templates(Path(__file__).parent / "templates").get_template(
             "feedback.html"
         )
 

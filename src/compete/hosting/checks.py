@@ -203,7 +203,7 @@ def _require_room(
 
 
 def _describe(trial: CheckedMatch) -> str:
-    slowest = words.duration(trial.result.slowest)
+    slowest = words.show_seconds(trial.result.slowest)
     return f"From seat {trial.seat}: {wording.verdict(trial.match)}. Its slowest move: {slowest}."
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from compete.leaderboard.rows import Cycle, Rating, Standing, Standings
 from compete.platform.options import REQUIRED, options_of, show_value
 from compete.platform.records import Fault, Match, Pool, Seat
+from compete.platform.redaction import redacted
 from compete.platform.registry import Registry
-from compete.platform.replay import redacted
 from compete.platform.text.words import counted, exact_seconds, first_line, number
 from compete.platform.values import clone
 
@@ -93,7 +93,7 @@ def chance(share: float | None) -> str:
     return "" if share is None else ">99%" if share > 0.99 else f"{share:.0%}"
 
 
-def settings(options: Mapping[str, Any]) -> list[str]:
+def _in_words(options: Mapping[str, Any]) -> list[str]:
     """Options in words, such as `size 15`."""
     shown = {name.replace("_", " "): value for name, value in options.items()}
     return [
@@ -112,7 +112,7 @@ def variant(game: str, options: Mapping[str, Any]) -> list[str]:
         for name, value in options.items()
         if name not in usual or show_value(value) != usual[name]
     }
-    return settings(unusual) or ["standard rules"] * bool(options)
+    return _in_words(unusual) or ["standard rules"] * bool(options)
 
 
 @cache
@@ -134,7 +134,7 @@ def clock(pool: Pool) -> list[str]:
 def conditions(pool: Pool, *, every: bool = False) -> list[str]:
     """What is unusual about a pool or, with `every`, all that sets it apart from others."""
     seats = [counted(pool.seats, "seat")] * (every or pool.seats != 2)
-    options = settings(pool.options) if every else variant(pool.game, pool.options)
+    options = _in_words(pool.options) if every else variant(pool.game, pool.options)
     points = ["ranked by points"] * (pool.ranked_by == "points")
     rules = [f"rules version {pool.version}"] * (every or pool.version > 1)
     files = [f"files {pool.fingerprint[:6]}"] * (every and bool(pool.fingerprint))

@@ -1,14 +1,14 @@
-"""Folding a stored match back into states, and who may see what of it."""
+"""A stored match, ply by ply: stepping through it, and writing it as JSON."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from compete.platform.errors import InputError
 from compete.platform.game import Game, HiddenState, State
-from compete.platform.records import Cause, Match, Played, Seat, base_name
+from compete.platform.records import Match, Played
 from compete.platform.text.words import counted
 from compete.platform.values import Event, Json, clone, same
 
@@ -92,38 +92,6 @@ def replica_after(match: Match, game: Game, *, seat: int, ply: int) -> State:
         if has_replicas:
             each.seen_by(replay.state, seat).advance(replica)
     return replica if has_replicas else replay.state
-
-
-def redacted(match: Match, *, owner: str | None = None) -> Match:
-    """A match as the public may see it or, given a bot's name, as that bot's author may.
-
-    What any other bot wrote is taken out: its output, its words in the reason for a forfeit and,
-    unless it is built in, its notes.
-    """
-    seats = [
-        seat if _is_owned_by(seat, owner) else replace(seat, detail=seat.public_detail, output="")
-        for seat in match.seats
-    ]
-    # An exception from the rules may quote the move that caused it.
-    reason = "The rules failed." if match.cause is Cause.RULES else match.reason
-    notes = {
-        seat: notes
-        for seat, notes in match.notes.items()
-        if seat in match.public_notes or seats[seat] is match.seats[seat]
-    }
-    return replace(match, seats=seats, notes=notes, reason=reason)
-
-
-def _is_owned_by(seat: Seat, owner: str | None) -> bool:
-    return owner is not None and owner in (seat.bot, seat.label, base_name(seat.bot, seat.version))
-
-
-def for_author(match: Match, bot: str) -> Match:
-    """A match as one of its bots' authors may see it. Raises InputError if it had no seat."""
-    if not any(_is_owned_by(seat, bot) for seat in match.seats):
-        seated = ", ".join(seat.label for seat in match.seats)
-        raise InputError(f"{bot} did not play in match {match.id}. These did: {seated}.")
-    return redacted(match, owner=bot)
 
 
 def replay_json(match: Match) -> Json:

@@ -1,14 +1,11 @@
 """The routes that show results: the static site's pages, and a search of every match."""
 
-import re
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
-from difflib import get_close_matches
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from threading import RLock
+from threading import Lock, RLock
 from typing import Any
-from unicodedata import combining, normalize
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
@@ -21,21 +18,21 @@ from compete.leaderboard.site import links
 from compete.leaderboard.site.pages import (
     MOST_FEATURED,
     PoolPages,
-    environment,
     game_names,
+    load_templates,
     match_rows,
 )
 from compete.leaderboard.site.replays import draw, replay_context, rules_of
 from compete.leaderboard.site.summary import PoolSummary, SiteOptions
-from compete.platform.errors import CompeteError, InputError
-from compete.platform.records import Match, Pool, name_with_version
+from compete.platform.errors import CompeteError
+from compete.platform.records import Match, Pool
 from compete.platform.registry import Registry
-from compete.platform.store import MatchFilter, Reader, Store, Version
+from compete.platform.store import Reader, Store
 from compete.web.config import Config
+from compete.web.search import FIELDS, read_number, read_search
 
 PAGE = 50
 _MOST_SUGGESTED = 5000
-_FILTERS = ("game", "bot", "against", "fault", "status", "id")
 
 
 class ServedSite:
@@ -43,17 +40,17 @@ class ServedSite:
 
     def __init__(self, config: Config, *folders: Path) -> None:
         self.registry = Registry(plugins=config.settings.plugins)
-        self.templates = environment(*folders, Path(__file__).with_name("templates"))
+        self.templates = load_templates(*folders, Path(__file__).with_name("templates"))
         self.templates.globals.update(served=True, root="/", with_output=config.with_output)
         self.templates.globals.update(usable_bots=partial(usable_bots, registry=self.registry))
         self.pools: list[Pool] = []
+        self.revision = ""
         self._config = config
         self._options = SiteOptions(
             prior=config.settings.prior, current=config.current, with_output=config.with_output
         )
-        self._lock = RLock()
+        self._lock, self._refreshing = RLock(), Lock()
         self._store = Store(None)
-        self._stamp = ""
         self._summaries: dict[int, PoolSummary] = {}
         self.routes = [
             Route("/", self.front),
@@ -64,13 +61,13 @@ class ServedSite:
             Route("/replays/{match:int}.html", self.replay),
             Route("/matches", self.matches),
             Route("/matches-{pool:int}.html", self.matches),
-            Route("/stamp", lambda _: PlainTextResponse(self.stamp())),
+            Route("/stamp", self.stamp),
         ]
 
     def front(self, request: Request) -> Response:
         with self.reading():
             if not self.pools:
-                return self.page("empty.html", **self.refreshing())
+                return self.page("empty.html", **self.auto_reload())
             return self._standings(self.pools[0].id)
 
     def game(self, request: Request) -> Response:
@@ -108,13 +105,13 @@ class ServedSite:
         return self.page("replay.html", pool=match.pool, **context)
 
     def matches(self, request: Request) -> Response:
-        wanted = {name: request.query_params.get(name, "") for name in _FILTERS}
+        wanted = {name: request.query_params.get(name, "") for name in FIELDS}
         with self.reading() as store:
             pool = request.path_params.get("pool")
             summary = None if pool is None else self.summary(pool)
             reader = Reader(store, public=True)
             stored = reader.versions()
-            search = _search(wanted, stored, summary)
+            search = read_search(wanted, stored, summary)
             found = reader.count(search)
             pages = max(1, -(-found // PAGE))
             page = min(pages, read_number(request.query_params.get("page", "")) or 1)
@@ -133,7 +130,7 @@ class ServedSite:
                 pages=pages,
                 query=urlencode({name: value for name, value in wanted.items() if value}),
                 rows=partial(match_rows, has_replay=has_replay),
-                **self.refreshing(),
+                **self.auto_reload(),
             )
 
     def _standings(self, pool: int) -> Response:
@@ -142,25 +139,40 @@ class ServedSite:
             self.pages(summary).standings(summary.listings(summary.stored.latest(MOST_FEATURED)))
         )
 
-    def stamp(self) -> str:
-        """Changes when the results do. The file is opened afresh: it may be new, or replaced."""
-        with Store(self._config.settings.db) as store:
-            return Reader(store).revision()
+    def stamp(self, request: Request) -> Response:
+        """Tell an open page the revision, so that it reloads when that is no longer its own."""
+        self.refresh()
+        return PlainTextResponse(self.revision)
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
-        """The store as it is now, for one thread at a time."""
-        with self._lock:
-            if (stamp := self.stamp()) != self._stamp:
+        """Give the store as it is now, to one thread at a time."""
+        self.refresh()
+        with self._lock, self._store.read_transaction():
+            yield self._store
+
+    def refresh(self) -> None:
+        """Take up the results if they have changed. Pages are served meanwhile."""
+        with self._refreshing, ExitStack() as stack:
+            # Opened afresh: the file may be new, or replaced.
+            store = stack.enter_context(Store(self._config.settings.db))
+            with store.read_transaction():
+                if (revision := Reader(store).revision()) == self.revision:
+                    return
+                pools, summaries = Reader(store).pools(rated_first=True), self._rate_ahead(store)
+            stack.pop_all()
+            with self._lock:
                 self._store.close()
-                self._store, self._stamp, self._summaries = (
-                    Store(self._config.settings.db),
-                    stamp,
-                    {},
-                )
-                self.pools = Reader(self._store).pools(rated_first=True)
-            with self._store.read_transaction():
-                yield self._store
+                self._store, self.pools, self._summaries = store, pools, summaries
+                self.revision = revision
+                self._on_refresh()
+
+    def _rate_ahead(self, store: Store) -> dict[int, PoolSummary]:
+        """Rate, by id, the pools that must not wait for a page to ask for them."""
+        return {}
+
+    def _on_refresh(self) -> None:
+        """Drop what was made from the earlier results. No page is being made meanwhile."""
 
     def close(self) -> None:
         with self._lock:
@@ -177,12 +189,12 @@ class ServedSite:
 
     def pages(self, summary: PoolSummary) -> PoolPages:
         return PoolPages(
-            self.templates, summary, pools=self.pools, has_replay=has_replay, **self.refreshing()
+            self.templates, summary, pools=self.pools, has_replay=has_replay, **self.auto_reload()
         )
 
-    def refreshing(self) -> dict[str, Any]:
+    def auto_reload(self) -> dict[str, Any]:
         """The context of a page that reloads itself when the results change."""
-        return {"stamp": self._stamp, "extras": ["refresh.js"]}
+        return {"stamp": self.revision, "extras": ["refresh.js"]}
 
     def page(self, template: str, *, status: int = 200, **context: Any) -> HTMLResponse:
         text = self.templates.get_template(template).render(games=game_names(self.pools), **context)
@@ -195,55 +207,3 @@ def has_replay(match: Match) -> bool:
 
 def html(text: str, *, status: int = 200) -> HTMLResponse:
     return HTMLResponse(text.encode(errors="backslashreplace"), status_code=status)
-
-
-def _search(
-    wanted: dict[str, str], stored: list[Version], summary: PoolSummary | None
-) -> MatchFilter:
-    def versions(name: str) -> tuple[int, ...]:
-        if summary and name in summary.ratings:
-            return summary.ratings[name].ids
-        if old := [
-            row.id
-            for row in stored
-            if name_with_version(row.entrant.name, row.entrant.version) == name
-        ]:
-            return tuple(old)
-        names = _similar_names(name, {row.entrant.name for row in stored})
-        return tuple(row.id for row in stored if row.entrant.name in names)
-
-    return MatchFilter(
-        id=read_number(wanted["id"]),
-        game=wanted["game"] or None,
-        pool=summary.pool.id if summary else None,
-        status=wanted["status"] or None,
-        fault=wanted["fault"] or None,
-        versions=tuple(versions(wanted[field]) for field in ("bot", "against") if wanted[field]),
-        first_at_fault=bool(wanted["bot"]),
-    )
-
-
-def _similar_names(typed: str, names: Collection[str]) -> Collection[str]:
-    """The name itself, or else those that hold each of its words, or else the nearest one.
-
-    Letter case, accents and punctuation do not count.
-    """
-    if typed in names:
-        return [typed]
-    wanted = _words(typed[:200])
-    plain = {name: "".join(_words(name)) for name in names}
-    holding = {name for name in names if wanted and all(word in plain[name] for word in wanted)}
-    nearest = () if holding else get_close_matches("".join(wanted), plain.values(), 1, 0.7)
-    return holding or {name for name in names if wanted and plain[name] in nearest}
-
-
-def _words(name: str) -> list[str]:
-    letters = "".join(each for each in normalize("NFKD", name.casefold()) if not combining(each))
-    return re.findall(r"[^\W_]+", letters)
-
-
-def read_number(text: str) -> int | None:
-    digits = text.strip()
-    if digits and not (digits.isdecimal() and len(digits) < 18):
-        raise InputError(f"{text!r} is not the number of a match or a page.")
-    return int(digits) if digits else None

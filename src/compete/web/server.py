@@ -20,7 +20,8 @@ from compete.platform.errors import CompeteError, FieldError, InputError
 from compete.web.browsing import ServedSite
 from compete.web.config import Config
 from compete.web.guard import Guard
-from compete.web.play.routes import FullError, LiveMatches, Playing
+from compete.web.play.live import FullError, LiveMatches
+from compete.web.play.routes import Playing
 
 
 class Listener(uvicorn.Server):

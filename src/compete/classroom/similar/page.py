@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from compete.classroom.similar.comparison import Comparison, Pair, Passage
 from compete.classroom.similar.sources import SourceFile
-from compete.leaderboard.site.pages import environment
+from compete.leaderboard.site.pages import load_templates
 from compete.platform.text.terminal import escaped
 
 
@@ -33,7 +33,7 @@ def write_page(
         right = list(comparison.passages(*reversed(pair.bots)))
         return [_listings(left, beside=right), _listings(right, beside=left)]
 
-    template = environment(Path(__file__).parents[1] / "templates").get_template("similar.html")
+    template = load_templates(Path(__file__).parents[1] / "templates").get_template("similar.html")
     page = template.render(alone=True, pairs=pairs, sides=sides, notes=notes)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch(0o600)

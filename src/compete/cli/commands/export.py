@@ -8,8 +8,9 @@ import click
 from compete.cli import flags
 from compete.cli.output import say
 from compete.platform.errors import InputError, unknown
+from compete.platform.redaction import for_author
 from compete.platform.registry import Registry
-from compete.platform.replay import for_author, replay_json
+from compete.platform.replay import replay_json
 from compete.platform.store import Reader, Store
 from compete.platform.values import clone
 from compete.settings import Settings

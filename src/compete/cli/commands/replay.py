@@ -7,8 +7,9 @@ import click
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
+from compete.platform.redaction import for_author
 from compete.platform.registry import Registry
-from compete.platform.replay import for_author, replay_json, require_ply
+from compete.platform.replay import replay_json, require_ply
 from compete.platform.store import Reader, Store
 from compete.settings import Settings
 

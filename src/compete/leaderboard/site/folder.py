@@ -33,7 +33,7 @@ class _Part(msgspec.Struct):
     files: list[str]
 
 
-class Folder:
+class SiteFolder:
     """One refresh of a site. Pages come in parts, each stamped with what it was made from."""
 
     def __init__(self, path: Path) -> None:
@@ -57,10 +57,10 @@ class Folder:
         self._wanted.update(known.files)
         return True
 
-    def note(self, part: str, stamp: str, files: list[str]) -> None:
+    def remember(self, part: str, stamp: str, files: list[str]) -> None:
         self._parts[part] = _Part(stamp, files)
 
-    def claim(self, name: str) -> None:
+    def refuse_foreign(self, name: str) -> None:
         """Raise if someone else's file stands where one of ours must go."""
         if os.path.lexists(self.path / name) and not self._is_ours(name):
             raise InputError(
@@ -80,7 +80,7 @@ class Folder:
         self._put(name, (self.path / source).read_bytes())
 
     def finish(self) -> None:
-        """Remove the pages of ours that are no longer wanted, and note what is here."""
+        """Remove the pages of ours that are no longer wanted, and list what is here."""
         for folder in ("", *_SUBFOLDERS):
             for path in (self.path / folder).glob("*"):
                 name = path.relative_to(self.path).as_posix()
@@ -96,7 +96,7 @@ class Folder:
         with suppress(OSError):
             if path.read_bytes() == content:
                 return
-        self.claim(name)
+        self.refuse_foreign(name)
         if self._index:  # If this refresh were cut short, the old stamps would be wrong.
             (self.path / _INDEX).unlink(missing_ok=True)
             self._index = b""
@@ -128,7 +128,7 @@ class Folder:
 
 
 @contextmanager
-def refreshing(path: Path) -> Iterator[Folder]:
+def refreshing(path: Path) -> Iterator[SiteFolder]:
     """The folder, locked: a second refresh waits, and then reads the newer results."""
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -140,7 +140,7 @@ def refreshing(path: Path) -> Iterator[Folder]:
         with ExitStack() as stack:
             with suppress(OSError, NotImplementedError):  # Some network drives have no locks.
                 stack.enter_context(FileLock(path / _LOCK))
-            folder = Folder(path)
+            folder = SiteFolder(path)
             yield folder
             folder.finish()
     except OSError as error:

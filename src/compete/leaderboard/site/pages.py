@@ -28,7 +28,7 @@ _WIDEST_MARGIN = 500
 _MOST_TICKS = 6
 
 
-def environment(*folders: Path) -> Environment:
+def load_templates(*folders: Path) -> Environment:
     """Templates from `folders`, and then the site's own."""
     found = Environment(
         loader=FileSystemLoader([*folders, TEMPLATES]),

@@ -12,8 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from compete.leaderboard.site import links
-from compete.leaderboard.site.folder import Folder, refreshing
-from compete.leaderboard.site.pages import PoolPages, assets, code_digest, environment, game_names
+from compete.leaderboard.site.folder import SiteFolder, refreshing
+from compete.leaderboard.site.pages import (
+    PoolPages,
+    assets,
+    code_digest,
+    game_names,
+    load_templates,
+)
 from compete.leaderboard.site.replays import Pictures, draw, pictures_in, replay_context, rules_of
 from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError, InputError
@@ -45,7 +51,7 @@ def write_site(store: Store, registry: Registry, out: Path, **options: Any) -> P
         if "current" not in options and folder.keep(_CURRENT, ""):
             chosen = SiteOptions(**options, current=True)
         if chosen.current:
-            folder.note(_CURRENT, "", [])
+            folder.remember(_CURRENT, "", [])
         _Site(store, registry, folder, chosen).write()
     return out / "index.html"
 
@@ -54,28 +60,28 @@ def write_site(store: Store, registry: Registry, out: Path, **options: Any) -> P
 class _Site:
     store: Store
     registry: Registry
-    folder: Folder
+    folder: SiteFolder
     options: SiteOptions
 
     def __post_init__(self) -> None:
-        self._templates = environment()
+        self._templates = load_templates()
         self._pools = Reader(self.store).pools(rated_first=True)
         self._published: list[int] = []
         for path in (self.folder.path / "replays").glob("*.html"):
             with suppress(InputError):
                 if re.fullmatch(r"[1-9][0-9]{0,17}", path.stem):
-                    self.folder.claim(links.replay_link(int(path.stem)))
+                    self.folder.refuse_foreign(links.replay_link(int(path.stem)))
                     self._published.append(int(path.stem))
 
     def write(self) -> None:
         folder = self.folder
-        folder.claim("index.html")
+        folder.refuse_foreign("index.html")
         for name, text in assets().items():
             folder.write(f"static/{name}", text)
         for pool in self._pools:
             part, stamp = links.pool_link(pool.id), self._stamp(pool)
             if not folder.keep(part, stamp):
-                folder.note(part, stamp, self._write_pool(pool))
+                folder.remember(part, stamp, self._write_pool(pool))
         for game, pool in {pool.game: pool for pool in reversed(self._pools)}.items():
             folder.copy(links.pool_link(pool.id), links.game_link(game))
         if self._pools:
@@ -120,7 +126,7 @@ class _Site:
         # People link to replays, so one that was published stays.
         earlier = Reader(self.store).ids(MatchFilter(ids=self._published, pool=summary.pool.id))
         for match in summary.listings(dict.fromkeys([*(each.id for each in chosen), *earlier])):
-            self.folder.claim(links.replay_link(match.id))
+            self.folder.refuse_foreign(links.replay_link(match.id))
             try:
                 self._write_replay(match, summary)
                 written.append(match)
@@ -139,7 +145,7 @@ class _Site:
             context = replay_context(whole, self._pictures(whole), linked=rated)
             page = self._templates.get_template("replay.html")
             self.folder.write(name, page.render(context))
-            self.folder.note(name, stamp, [name])
+            self.folder.remember(name, stamp, [name])
 
     def _pictures(self, match: Match) -> Pictures:
         """Draw a match, or if its game no longer can, keep the pictures that were published."""

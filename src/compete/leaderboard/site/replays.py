@@ -13,12 +13,13 @@ from msgspec.structs import asdict
 from compete.leaderboard.commentary import own_commentary
 from compete.leaderboard.site import links
 from compete.leaderboard.site.frames import frames_of
-from compete.leaderboard.site.pages import environment
+from compete.leaderboard.site.pages import load_templates
 from compete.platform.errors import CompeteError
 from compete.platform.game import Game
 from compete.platform.records import Match, Pool
+from compete.platform.redaction import redacted
 from compete.platform.registry import Registry
-from compete.platform.replay import plies, redacted
+from compete.platform.replay import plies
 from compete.platform.text import words
 from compete.platform.values import encode
 
@@ -33,7 +34,7 @@ class Pictures(Struct):
 def replay_page(match: Match, game: Game, *, with_output: bool = False) -> str:
     """A whole match as one HTML file that needs nothing else."""
     match = match if with_output else redacted(match)
-    page = environment().get_template("replay.html")
+    page = load_templates().get_template("replay.html")
     return page.render(replay_context(match, draw(match, game)), alone=True)
 
 

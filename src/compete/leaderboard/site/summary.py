@@ -10,8 +10,8 @@ from compete.leaderboard.rows import Standing, Standings
 from compete.leaderboard.standings import standings
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import DEFAULT_PRIOR, Match, Pool, Skipped
+from compete.platform.redaction import redacted
 from compete.platform.registry import Registry
-from compete.platform.replay import redacted
 from compete.platform.store import MatchFilter, PoolReader, Reader, Store
 
 MOST_IN_CROSSTABLE = 40

@@ -17,14 +17,6 @@ def place(rank: int | None) -> str:
     return f"{rank}{suffix or 'th'}"
 
 
-def duration(seconds: float) -> str:
-    if seconds >= 0.9995:
-        return f"{seconds:,.1f} s"
-    if seconds >= 0.0009995:
-        return f"{seconds * 1e3:.{2 if seconds < 0.01 else 3}g} ms"
-    return f"{seconds * 1e6:.0f} µs" if seconds else "–"
-
-
 def number(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".")
 

@@ -23,7 +23,7 @@ from compete.hosting.contest import Contest
 from compete.hosting.submissions import Account, QuotaError
 from compete.platform.errors import InputError
 from compete.platform.records import Match
-from compete.platform.replay import redacted
+from compete.platform.redaction import redacted
 from compete.platform.store import Reader
 from compete.platform.store.contest import ContestStore, Participant
 

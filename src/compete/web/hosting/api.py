@@ -10,9 +10,9 @@ from compete.platform.errors import InputError
 from compete.platform.replay import replay_json
 from compete.platform.store import MatchFilter
 from compete.platform.values import Json, encode
-from compete.web.browsing import read_number
 from compete.web.hosting.access import Access, Visit
 from compete.web.hosting.site import HostedSite
+from compete.web.search import read_number
 
 MOST_LISTED = 1000
 

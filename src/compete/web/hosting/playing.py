@@ -20,9 +20,10 @@ from compete.tournament.single_match import LONGEST_NAME
 from compete.web.config import Config
 from compete.web.hosting.access import Access, RateLimit
 from compete.web.hosting.site import HostedSite
+from compete.web.play.forms import MatchForm, SeatForm
+from compete.web.play.live import LiveMatches
 from compete.web.play.offers import offers
-from compete.web.play.orders import Order, SeatOrder
-from compete.web.play.routes import LiveMatches, Playing
+from compete.web.play.routes import Playing
 
 _IN_PERSON = ": in person"
 """No participant can have such a name."""
@@ -74,21 +75,21 @@ class HostedPlaying(Playing):
         games = offers(self._config.environment(), also=[pool.game])
         return [each | fixed for each in games if each["name"] == pool.game]
 
-    async def begin(self, request: Request, order: Order) -> Response:
+    async def begin(self, request: Request, form: MatchForm) -> Response:
         """Start a match in the contest's pool, under the person's name, with no bot's options."""
         pool = self._contest.settings.pool
-        if (order.game, len(order.seats)) != (pool.game, pool.seats):
+        if (form.game, len(form.seats)) != (pool.game, pool.seats):
             raise InputError(f"This contest plays {pool.game}, with {counted(pool.seats, 'seat')}.")
-        if any(seat.options.strip() for seat in order.seats):
+        if any(seat.options.strip() for seat in form.seats):
             raise InputError("Bots play with their usual options here.")
         who = request.state.who
         name = who.name[: LONGEST_NAME - len(_IN_PERSON)] + _IN_PERSON
-        seats = [SeatOrder(bot=seat.bot, name=name) for seat in order.seats]
-        order = replace(order, options={}, seats=seats)
+        seats = [SeatForm(bot=seat.bot, name=name) for seat in form.seats]
+        form = replace(form, options={}, seats=seats)
         # One match each, or one participant could take all of the server's places.
         async with self._starting[who.id]:
             if earlier := self._matches.get(self._latest.get(who.id, "")):
                 earlier.abandon("You started another match.")
-            response = await super().begin(request, order)
+            response = await super().begin(request, form)
             self._latest[who.id] = json.loads(bytes(response.body))["address"].rpartition("/")[2]
         return response

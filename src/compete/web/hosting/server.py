@@ -27,7 +27,7 @@ from compete.web.hosting.organiser import OrganiserPages
 from compete.web.hosting.participant import ParticipantPages
 from compete.web.hosting.playing import HostedPlaying, site_config
 from compete.web.hosting.site import HostedSite
-from compete.web.play.routes import LiveMatches
+from compete.web.play.live import LiveMatches
 from compete.web.server import Listener, make_app
 
 _SECONDS_TO_STOP = 15

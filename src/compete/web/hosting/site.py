@@ -6,10 +6,10 @@ So a thread rates them now and then, and each page is made once from what it las
 
 import logging
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from shlex import quote
-from threading import Event, Lock
+from threading import Event
 from time import monotonic
 
 from starlette.concurrency import run_in_threadpool
@@ -51,7 +51,6 @@ class HostedSite(ServedSite):
         self._pages: dict[str, tuple[bytes, str | None]] = {}
         self._cached_bytes = 0
         self._totals: RunningPoolReader | None = None
-        self._refreshing = Lock()
         self.refresh()
         own = [
             access.route("/", self.welcome),
@@ -76,28 +75,19 @@ class HostedSite(ServedSite):
                 log.warning("The standings could not be read: %s", error)
             wait = max(_LEAST_WAIT, _REST_FOR_EACH_SECOND * (monotonic() - started))
 
-    def refresh(self) -> None:
-        """Rate the results if they have changed. Pages are served meanwhile."""
-        with self._refreshing, ExitStack() as stack:
-            store = stack.enter_context(Store(self._contest.db))
-            with store.read_transaction():
-                reader = Reader(store)
-                stamp = f"{reader.revision()}-{ContestStore(store).finals()[:1]}"
-                if stamp == self._stamp:
-                    return
-                pools, pool = reader.pools(), reader.with_id(self._contest.settings.pool)
-                summary = PoolSummary(store, pool, self._options, self.registry)
-                self._totals = RunningPoolReader(store, pool.id, earlier=self._totals)
-                summary.stored = self._totals
-            stack.pop_all()
-            with self._lock:
-                self._store.close()
-                self._store, self._stamp, self.pools = store, stamp, pools
-                self._summaries, self.latest = {pool.id: summary}, summary
-                self._pages, self._cached_bytes = {}, 0
+    def _rate_ahead(self, store: Store) -> dict[int, PoolSummary]:
+        pool = Reader(store).with_id(self._contest.settings.pool)
+        summary = PoolSummary(store, pool, self._options, self.registry)
+        summary.stored = self._totals = RunningPoolReader(store, pool.id, earlier=self._totals)
+        return {pool.id: summary}
+
+    def _on_refresh(self) -> None:
+        [self.latest] = self._summaries.values()
+        self._pages, self._cached_bytes = {}, 0
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
+        """Give the store with no refresh, because a page cannot wait for one."""
         with self._lock, self._store.read_transaction():
             yield self._store
 
@@ -125,7 +115,7 @@ class HostedSite(ServedSite):
         return endpoint
 
     async def current_stamp(self, request: Request) -> Response:
-        return Response(self._stamp, media_type="text/plain")
+        return Response(self.revision, media_type="text/plain")
 
     def welcome(self, visit: Visit) -> Response:
         contest, summary = self._contest, self.latest
@@ -159,7 +149,7 @@ class HostedSite(ServedSite):
             finals = dict(ContestStore(store).finals())
             wanted = request.path_params.get("run", next(iter(finals), None))
             if wanted is None:
-                return self.page("final.html", run=None, **self.refreshing())
+                return self.page("final.html", run=None, **self.auto_reload())
             if wanted not in finals:
                 raise HTTPException(404, "There is no such final.")
             reader = Reader(store)
@@ -186,6 +176,7 @@ class HostedSite(ServedSite):
 
 def _flags_for_check(contest: Contest) -> list[str]:
     """Those that make `compete check` play as the contest does."""
+    # The shell is the participant's, whatever this system's is.
     return [
         f"{flag} {quote(text)}" for flag, text in contest.settings.as_flags(["game", *CONDITIONS])
     ]

@@ -1,11 +1,12 @@
-"""One match in progress: the referee's thread on one side, pages on the other."""
+"""Matches in progress: the referee's thread on one side of each, and pages on the other."""
 
 import logging
+import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Condition, Thread
+from threading import Condition, Lock, Thread
 
 from msgspec import Struct
 
@@ -22,7 +23,7 @@ from compete.platform.values import Json, Move
 from compete.referee.seats import Abandon, Resign
 from compete.tournament.single_match import as_seen, play_single_match, viewpoint
 from compete.web.config import Config
-from compete.web.play.orders import Lineup
+from compete.web.play.forms import Lineup, MatchForm, read_form
 from compete.web.play.turns import PageAnswer, Turn, make_turn, read_answer
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,11 @@ MOST_PLIES = 50_000
 """Every frame is kept in memory, and a page chooses how long its match is."""
 IDLE = 3600.0
 """Seconds without a move after which a match gives up its place, even if a page shows it."""
+_MOST_ENDED = 16
+"""Kept so that their pages can be reloaded, or restarted."""
+_RELOAD = 3.0
+"""Seconds for which a match keeps its place unwatched, because its page may be loading."""
+_WAIT_FOR_END = 10.0
 
 
 class Ending(Struct, frozen=True):
@@ -205,6 +211,64 @@ class LiveMatch:
         self._changed.notify_all()
         for wake in self._pages:
             wake()
+
+
+class FullError(CompeteError):
+    """No more matches can be played at once."""
+
+
+class LiveMatches:
+    """The matches in progress, and how many there may be."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._lock = Lock()
+        self._matches: dict[str, LiveMatch] = {}
+        self.closed = False
+
+    def get(self, key: str) -> LiveMatch | None:
+        return self._matches.get(key)
+
+    def start(self, form: MatchForm) -> str:
+        """Begin a match and give its key, which is all that it takes to see and play it."""
+        environment, key = self._config.environment(), secrets.token_urlsafe(12)
+        lineup = read_form(form, environment=environment, config=self._config)
+        match = LiveMatch(lineup, config=self._config, environment=environment)
+        with self._lock:
+            self._make_room()
+            self._matches[key] = match
+            match.start()
+        try:
+            match.wait_for_start()
+        except InputError:
+            with self._lock:
+                self._matches.pop(key, None)
+            raise
+        return key
+
+    def close(self) -> None:
+        self.closed = True
+        with self._lock:
+            for match in self._running():
+                match.abandon("The server was stopped.")
+            for match in self._running():
+                match.wait_for_end(_WAIT_FOR_END)
+
+    def _running(self) -> list[LiveMatch]:
+        return [match for match in self._matches.values() if not match.ending]
+
+    def _make_room(self) -> None:
+        most = self._config.most_matches
+        for key in [key for key, match in self._matches.items() if match.ending][:-_MOST_ENDED]:
+            del self._matches[key]
+        for match in sorted(
+            self._running(), key=lambda each: (not each.abandoned, -each.unwatched)
+        ):
+            if len(self._running()) >= most and (match.abandoned or match.unwatched > _RELOAD):
+                match.abandon("Nobody was following it, and its place was needed.")
+                match.wait_for_end(_WAIT_FOR_END)
+        if self.closed or len(self._running()) >= most:
+            raise FullError(f"The server is full: it plays {most} at once. Try again soon.")
 
 
 def _ending_of(match: Match, lineup: Lineup) -> Ending:

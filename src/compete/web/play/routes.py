@@ -1,10 +1,10 @@
-"""The routes by which people play and watch, and the matches in progress."""
+"""The routes by which people play, watch and have a match reviewed."""
 
 import asyncio
-import secrets
 from collections.abc import AsyncIterator
 from functools import partial
 from threading import Lock
+from time import monotonic
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,93 +15,34 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from compete.platform.errors import CompeteError, InputError
+from compete.authoring.review import installed_name, review_match, usable_bots
+from compete.leaderboard.commentary import Commentary
+from compete.platform.errors import InputError, unknown
+from compete.platform.store import Reader, Store
 from compete.platform.values import clone, encode
 from compete.tournament.single_match import PERSON
 from compete.web.browsing import ServedSite
 from compete.web.config import Config
-from compete.web.play.live import LiveMatch
+from compete.web.play.forms import MatchForm, ReviewForm
+from compete.web.play.live import LiveMatch, LiveMatches
 from compete.web.play.offers import offers, rules_of_game
-from compete.web.play.orders import Order, read_order
-from compete.web.play.reviews import ReviewOrder, Reviews
 from compete.web.play.turns import PageAnswer
 
 T = TypeVar("T")
 
-_MOST_ENDED = 16
-"""Kept so that their pages can be reloaded, or restarted."""
-_RELOAD = 3.0
-"""Seconds for which a match keeps its place unwatched, because its page may be loading."""
-_WAIT_FOR_END = 10.0
 _BATCH = 0.03
 """Seconds between updates, so that fast bots' plies travel together."""
 _HEARTBEAT = 10
 _LAST_UPDATE = 3
 """Seconds that a stream gets, once the server is stopping, to say that its match is abandoned."""
-
-
-class FullError(CompeteError):
-    """No more matches can be played at once."""
-
-
-class LiveMatches:
-    """The matches in progress, and how many there may be."""
-
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        self._lock = Lock()
-        self._matches: dict[str, LiveMatch] = {}
-        self.closed = False
-
-    def get(self, key: str) -> LiveMatch | None:
-        return self._matches.get(key)
-
-    def start(self, order: Order) -> str:
-        """Begin a match and give its key, which is all that it takes to see and play it."""
-        environment, key = self._config.environment(), secrets.token_urlsafe(12)
-        lineup = read_order(order, environment=environment, config=self._config)
-        match = LiveMatch(lineup, config=self._config, environment=environment)
-        with self._lock:
-            self._make_room()
-            self._matches[key] = match
-            match.start()
-        try:
-            match.wait_for_start()
-        except InputError:
-            with self._lock:
-                self._matches.pop(key, None)
-            raise
-        return key
-
-    def close(self) -> None:
-        self.closed = True
-        with self._lock:
-            for match in self._running():
-                match.abandon("The server was stopped.")
-            for match in self._running():
-                match.wait_for_end(_WAIT_FOR_END)
-
-    def _running(self) -> list[LiveMatch]:
-        return [match for match in self._matches.values() if not match.ending]
-
-    def _make_room(self) -> None:
-        most = self._config.most_matches
-        for key in [key for key, match in self._matches.items() if match.ending][:-_MOST_ENDED]:
-            del self._matches[key]
-        for match in sorted(
-            self._running(), key=lambda each: (not each.abandoned, -each.unwatched)
-        ):
-            if len(self._running()) >= most and (match.abandoned or match.unwatched > _RELOAD):
-                match.abandon("Nobody was following it, and its place was needed.")
-                match.wait_for_end(_WAIT_FOR_END)
-        if self.closed or len(self._running()) >= most:
-            raise FullError(f"The server is full: it plays {most} at once. Try again soon.")
+_REVIEW_SECONDS = 45
+"""Then a review gives what it has. A proxy usually waits a minute for an answer."""
 
 
 class Playing:
     def __init__(self, matches: LiveMatches, site: ServedSite, config: Config) -> None:
         self._matches, self._site, self._config = matches, site, config
-        self._reviews = Reviews(config)
+        self._reviewing = Lock()
         self.starting_routes = [
             Route("/reviews", self.review, methods=["POST"]),
             Route("/play", self.start, methods=["POST"]),
@@ -109,7 +50,7 @@ class Playing:
         ]
         """The only ones that start bots."""
         self.routes = [
-            Route("/play", self.form),
+            Route("/play", self.new_match),
             Route("/rules/{game:path}", self.rules),
             Route("/play/{key}", self.page),
             Route("/play/{key}/updates", self.updates),
@@ -117,7 +58,7 @@ class Playing:
             Route("/play/{key}/resign", self.resign, methods=["POST"]),
         ]
 
-    def form(self, request: Request) -> Response:
+    def new_match(self, request: Request) -> Response:
         offered, games = self.offered(), self._site.registry.games
         families = games.families if len(offered) > 1 else {}  # A contest has its one game alone.
         more = [name for family in families for name in games.members(family)]
@@ -142,16 +83,16 @@ class Playing:
         return self._site.page("rules.html", **rules_of_game(game))
 
     async def start(self, request: Request) -> Response:
-        return await self.begin(request, await _read(request, Order))
+        return await self.begin(request, await _read(request, MatchForm))
 
     async def review(self, request: Request) -> Response:
-        review = await run_in_threadpool(self._reviews.make, await _read(request, ReviewOrder))
+        review = await run_in_threadpool(self._review, await _read(request, ReviewForm))
         return Response(encode(review), media_type="application/json")
 
     async def restart(self, request: Request) -> Response:
         match = self._match(request)
         match.abandon("It was started again.")
-        return await self.begin(request, match.lineup.order)
+        return await self.begin(request, match.lineup.form)
 
     def page(self, request: Request) -> Response:
         lineup = self._match(request).lineup
@@ -183,10 +124,27 @@ class Playing:
         self._match(request).resign()
         return JSONResponse({})
 
-    async def begin(self, request: Request, order: Order) -> Response:
-        """Every match starts here, so a subclass can check or change its order."""
-        key = await run_in_threadpool(self._matches.start, order)
+    async def begin(self, request: Request, form: MatchForm) -> Response:
+        """Every match starts here, so a subclass can check or change its form."""
+        key = await run_in_threadpool(self._matches.start, form)
         return JSONResponse({"address": f"/play/{key}"})
+
+    def _review(self, form: ReviewForm) -> Commentary:
+        """Review with an installed bot alone, because a dropped bot's notes are private."""
+        environment = self._config.environment()
+        with Store(self._config.settings.db) as store:
+            match = Reader(store, public=True).match(form.match)
+        if form.bot not in (known := usable_bots(match.game, environment.registry)):
+            raise unknown("reviewer", form.bot, known)
+        if not self._reviewing.acquire(blocking=False):
+            raise HTTPException(503, "Another review is being made. Try again soon.")
+        try:
+            with environment:
+                bot = installed_name(form.bot, environment)
+                deadline = monotonic() + _REVIEW_SECONDS
+                return review_match(match, environment, bot=bot, deadline=deadline).commentary()
+        finally:
+            self._reviewing.release()
 
     def _match(self, request: Request) -> LiveMatch:
         if match := self._matches.get(request.path_params["key"]):

@@ -98,7 +98,7 @@ def _disc(drawing: MapDrawing, territory: Territory, owner: int | None, armies: 
         stroke_width=1.5,
         text=str(armies or ""),
         text_size=round(drawing.radius * min(1.2, 2.4 / len(str(armies))), 1),
-        title=f"{_address(drawing.board, territory)}: {holding}",
+        title=f"{_full_name(drawing.board, territory)}: {holding}",
     )
 
 
@@ -112,11 +112,11 @@ def _land(drawing: MapDrawing, territory: Territory, fill: str) -> Shape:
         stroke="ink",
         stroke_width=1.2,
         opacity=0.4,
-        title=_address(drawing.board, territory),
+        title=_full_name(drawing.board, territory),
     )
 
 
-def _address(board: RiskBoard, territory: Territory) -> str:
+def _full_name(board: RiskBoard, territory: Territory) -> str:
     return f"{board.names[territory]}, {board.continent_of[territory].name}"
 
 

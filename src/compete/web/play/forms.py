@@ -1,4 +1,4 @@
-"""A page's request for a match, and checking it: whoever sends one may be a stranger."""
+"""What a page posts to start a match or a review. Whoever sends it may be a stranger."""
 
 import os
 import re
@@ -22,7 +22,7 @@ from compete.web.config import Config
 _NUMBER_OR_WORD = re.compile(r"[\w+-]*|-?\d*\.\d+")
 
 
-class SeatOrder(Struct, frozen=True, forbid_unknown_fields=True):
+class SeatForm(Struct, frozen=True, forbid_unknown_fields=True):
     """A bot with its options, as in `depth=4,threads=2`. With no bot, a person with a name."""
 
     bot: str = ""
@@ -30,26 +30,31 @@ class SeatOrder(Struct, frozen=True, forbid_unknown_fields=True):
     name: str = ""
 
 
-class StartOrder(Struct, frozen=True, forbid_unknown_fields=True):
+class StartForm(Struct, frozen=True, forbid_unknown_fields=True):
     """The position after a ply of a stored match."""
 
     match: int
     ply: int
 
 
-class Order(Struct, frozen=True, forbid_unknown_fields=True):
+class MatchForm(Struct, frozen=True, forbid_unknown_fields=True):
     game: str
-    seats: list[SeatOrder]
+    seats: list[SeatForm]
     options: dict[str, str] = {}
-    start: StartOrder | None = None
+    start: StartForm | None = None
     """With this, the options are those of the stored match."""
+
+
+class ReviewForm(Struct, frozen=True, forbid_unknown_fields=True):
+    match: int
+    bot: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lineup:
-    """An order that has been checked."""
+    """A form that has been checked."""
 
-    order: Order
+    form: MatchForm
     game: Game
     settings: Settings
     specs: list[str]
@@ -62,32 +67,32 @@ class Lineup:
         return [seat for seat, spec in enumerate(self.specs) if not spec]
 
 
-def read_order(order: Order, *, environment: Environment, config: Config) -> Lineup:
+def read_form(form: MatchForm, *, environment: Environment, config: Config) -> Lineup:
     registry = environment.registry
-    if order.game not in registry.games:
-        raise unknown("game", order.game, registry.games)
-    kind = registry.games[order.game]
+    if form.game not in registry.games:
+        raise unknown("game", form.game, registry.games)
+    kind = registry.games[form.game]
     defaults = {name: show_value(option.default) for name, option in options_of(kind).items()}
-    options = {name: value for name, value in order.options.items() if value != defaults.get(name)}
+    options = {name: value for name, value in form.options.items() if value != defaults.get(name)}
     for name, value in options.items():
         with checking_field(f"option {name}"):
-            read_option(kind, name, value, label=order.game)
+            read_option(kind, name, value, label=form.game)
             _refuse_files({name: value}, allowed=config.files)
     start = None
-    if order.start:
-        start = _read_start(order, order.start, environment)
+    if form.start:
+        start = _read_start(form, form.start, environment)
         options = {name: show_value(value) for name, value in start.match.pool.options.items()}
-    with checking_field("options" if len(order.seats) in kind.seats else "seats"):
-        settings = config.settings.replace(game=order.game, options=options, seats=len(order.seats))
+    with checking_field("options" if len(form.seats) in kind.seats else "seats"):
+        settings = config.settings.replace(game=form.game, options=options, seats=len(form.seats))
         game, _ = settings.rules, settings.pool
-    bots = environment.catalogue.on_offer(order.game)
+    bots = environment.catalogue.on_offer(form.game)
     specs, people = [], []
-    for seat, each in enumerate(order.seats):
+    for seat, each in enumerate(form.seats):
         with checking_field(f"seat {seat}"):
             specs.append(_spec(each, bots=bots, files=config.files))
             people += [] if each.bot else [read_name(each.name, bots=bots)]
     lineup = Lineup(
-        order=order,
+        form=form,
         game=game,
         settings=settings,
         specs=specs,
@@ -99,16 +104,16 @@ def read_order(order: Order, *, environment: Environment, config: Config) -> Lin
     return lineup
 
 
-def _read_start(order: Order, wanted: StartOrder, environment: Environment) -> Start:
+def _read_start(form: MatchForm, wanted: StartForm, environment: Environment) -> Start:
     with Store(environment.db) as store:
         match = Reader(store, public=True).match(wanted.match)
-    if (match.game, len(match.seats)) != (order.game, len(order.seats)):
+    if (match.game, len(match.seats)) != (form.game, len(form.seats)):
         seats = counted(len(match.seats), "seat")
         raise InputError(f"Match {match.id} is of {match.game}, with {seats}.")
     return start_from(match, environment.registry.game_of(match.pool), ply=wanted.ply)
 
 
-def _spec(seat: SeatOrder, *, bots: Collection[str], files: Collection[str]) -> str:
+def _spec(seat: SeatForm, *, bots: Collection[str], files: Collection[str]) -> str:
     """Only a bot on offer: a spec could also be a path, or a version from the database."""
     if not seat.bot:
         return ""

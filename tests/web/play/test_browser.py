@@ -2,7 +2,7 @@ import re
 
 import pytest
 from chromium import expect, fits_the_window, serious_findings, shape
-from played import random_match, round_robin, store_run
+from played import random_match, store_run
 from serving import order
 
 from compete.authoring import review
@@ -224,17 +224,3 @@ def test_a_replay_is_reviewed_and_played_on_from(page, server, store, gomoku, mo
     expect(page.locator(".players .name")).to_have_text(["alphabeta", "human"])
     expect(shape(page, "stone-0")).to_contain_text("black {},{}".format(*match.log[0].move))
     page.goto("about:blank")
-
-
-def test_standings_follow_a_run_and_keep_their_sorting(page, server, store, gomoku):
-    page.goto(server.url)
-    expect(page.locator("h1")).to_have_text("No matches yet")
-    store_run(store, round_robin(gomoku, ["bob", "cy"]))
-    page.click(".standings th:has-text('Bot')")
-    store_run(store, [random_match(gomoku, ["ada", "bob"], seed=seed) for seed in range(3)])
-    expect(page.locator(".standings .bot")).to_have_text(["ada", "bob", "cy"])
-    page.click(".cross a[href*='bot=bob&against=ada']")
-    expect(page.locator("#found")).to_have_text("3 matches")
-    page.fill("[name=against]", "cy")
-    page.click("button:text-is('Find')")
-    expect(page.locator("td.id")).to_have_text(["2", "1"])
