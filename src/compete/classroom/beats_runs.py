@@ -204,10 +204,9 @@ class BeatsRuns:
                 settled = reader.settled_numbers(run := each.run)
                 new = writer.add_matches(run, [m for m in matches if m.number not in settled])
                 added += new
-                others_played = settled - each.matches.keys()
-                where = (
-                    MatchFilter(run=run) if others_played else MatchFilter(ids=[m.id for m in new])
-                )
+                where = MatchFilter(ids=[match.id for match in new])
+                if settled - each.matches.keys():  # Another process has added matches too.
+                    where = MatchFilter(run=run)
                 each.take(reader.matches(where))
                 if each.test.is_over:
                     writer.finish_run(run)

@@ -108,12 +108,11 @@ class Contest:
                         raise InputError(
                             f"A participant is called {name}. Enter yours as ALIAS={own.name}."
                         )
+                writer = Writer(store.database)
                 if not store.reader.with_id(pool).id:
-                    Writer(store.database).start_run(
-                        pool, kind="ladder"
-                    )  # Its pages need it to be stored.
-                Writer(store.database).add_entrants(found.values(), environment.snapshots)
-                Writer(store.database).make_current(game.name, found.values())
+                    writer.start_run(pool, kind="ladder")  # The pages need the pool to be stored.
+                writer.add_entrants(found.values(), environment.snapshots)
+                writer.make_current(game.name, found.values())
         return list(found.values()), must_meet
 
     def deadline(self, store: ContestStore, who: Participant | None = None) -> datetime | None:

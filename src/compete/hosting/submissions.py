@@ -9,7 +9,13 @@ from typing import IO
 
 from compete.hosting.contest import Contest
 from compete.platform.errors import InputError, unknown
-from compete.platform.store.contest import ContestStore, Participant, Status, Submission
+from compete.platform.store.contest import (
+    ContestStore,
+    Participant,
+    RequestTable,
+    Status,
+    Submission,
+)
 from compete.platform.text.words import counted, moment, show_bytes
 
 _DAY = timedelta(days=1)
@@ -36,12 +42,10 @@ class Account:
     store: ContestStore
     who: Participant
 
-    def uploads_today(self) -> list[str]:
-        """List the times of the last 24 hours' uploads."""
-        return self.store.submission_times(self.who.id, since=_day_ago())
-
-    def challenges_today(self) -> list[str]:
-        return self.store.challenge_times(self.who.id, since=_day_ago())
+    def times_today(self, table: RequestTable) -> list[str]:
+        """List the times of the last 24 hours' uploads or challenges, the oldest first."""
+        since = (datetime.now(UTC) - _DAY).isoformat(timespec="seconds")
+        return self.store.request_times(table, self.who.id, since=since)
 
     def storage_left(self) -> int:
         """Count free bytes. Uploads that the server failed to check add up to one more quota."""
@@ -50,7 +54,8 @@ class Account:
 
     def require_may_upload(self) -> None:
         self._require_open()
-        _require_quota(self.uploads_today(), self.contest.terms.submissions_per_day, noun="upload")
+        most = self.contest.terms.submissions_per_day
+        _require_quota(self.times_today("submissions"), most, noun="upload")
 
     def require_room(self, size: int) -> None:
         if size > (left := self.storage_left()):
@@ -90,7 +95,7 @@ class Account:
             if opponent not in bots:
                 raise unknown("bot", opponent[:80], bots)
             most = self.contest.terms.challenges_per_day
-            _require_quota(self.challenges_today(), most, noun="challenge")
+            _require_quota(self.times_today("challenges"), most, noun="challenge")
             return self.store.add_challenge(self.who.id, opponent)
 
     def _require_open(self) -> None:
@@ -117,10 +122,6 @@ def check_again(store: ContestStore, number: int, *, give_up: bool = False) -> N
             store.give_up_check(number)
         else:
             store.check_again(number)
-
-
-def _day_ago() -> str:
-    return (datetime.now(UTC) - _DAY).isoformat(timespec="seconds")
 
 
 def _require_quota(times: Sequence[str], most: int, *, noun: str) -> None:

@@ -18,6 +18,7 @@ from compete.platform.store.writing import Writer, now
 from compete.platform.values import Json, decode, encode
 
 S = TypeVar("S", bound=Struct)
+RequestTable = Literal["submissions", "challenges"]
 
 _PARTICIPANTS = """
 SELECT id, name, organiser, joined_at, submission_id, deadline, extra_storage FROM participants
@@ -233,8 +234,11 @@ class ContestStore:
         """Name the participants whose version may change when an upload is checked."""
         return {each.participant for each in (*self.unchecked(), *self.failed_checks())}
 
-    def submission_times(self, participant: int, *, since: str) -> list[str]:
-        return self._times("submissions", "submitted_at", participant, since)
+    def request_times(self, table: RequestTable, participant: int, *, since: str) -> list[str]:
+        """List when a participant uploaded, or asked for a match, the oldest first."""
+        column = "submitted_at" if table == "submissions" else "asked_at"
+        query = f"SELECT {column} FROM {table} WHERE participant_id = ? AND {column} > ? ORDER BY 1"
+        return [time for (time,) in self._sql.execute(query, [participant, since])]
 
     def stored(self, participant: int) -> Stored:
         return Stored(*map(int, self._sql.execute(_STORED, [participant]).fetchone()))
@@ -296,9 +300,6 @@ class ContestStore:
         turn = "row_number() OVER (PARTITION BY participant_id ORDER BY c.id)"
         return self._all(Challenge, f"{_CHALLENGES} WHERE match_id IS NULL ORDER BY {turn}, c.id")
 
-    def challenge_times(self, participant: int, *, since: str) -> list[str]:
-        return self._times("challenges", "asked_at", participant, since)
-
     def finish_challenge(self, challenge: int, *, match: int) -> None:
         self._write("UPDATE challenges SET match_id = ? WHERE id = ?", match, challenge)
 
@@ -325,10 +326,6 @@ class ContestStore:
         """List each final's run and whether it has finished, the latest first."""
         query = "SELECT id, finished_at FROM runs WHERE kind = 'final' ORDER BY id DESC"
         return [(run, bool(finished_at)) for run, finished_at in self._sql.execute(query)]
-
-    def _times(self, table: str, column: str, participant: int, since: str) -> list[str]:
-        query = f"SELECT {column} FROM {table} WHERE participant_id = ? AND {column} > ? ORDER BY 1"
-        return [time for (time,) in self._sql.execute(query, [participant, since])]
 
     def _write(self, statement: str, *values: object) -> int:
         with self.transaction():
