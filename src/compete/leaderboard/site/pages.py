@@ -55,7 +55,7 @@ def assets(folder: Path = STATIC) -> dict[str, str]:
 def code_digest() -> str:
     """A digest of the code that makes pages, so that an upgrade writes them again."""
     digest = blake2b(digest_size=4)
-    for pattern in ("*.py", "site/*.py", "site/templates/*.*", "site/static/*.*"):
+    for pattern in ("**/*.py", "../platform/**/*.py", "site/templates/*.*", "site/static/*.*"):
         for path in sorted(_HERE.parent.glob(pattern)):
             digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -46,8 +46,17 @@ def exact_seconds(seconds: float) -> str:
     return f"{seconds * 1000:.9g}ms" if 0 < seconds < 1 else f"{seconds:.12g}s"
 
 
+def duration(seconds: float) -> str:
+    """Write a measured time for a page, as its replay viewer does: `250 µs` or `1.5 s`."""
+    if seconds >= 0.9995:
+        return f"{seconds:,.1f} s"
+    if seconds >= 0.0009995:
+        return f"{seconds * 1e3:.{2 if seconds < 0.01 else 3}g} ms"
+    return f"{seconds * 1e6:.0f} µs" if seconds else "–"
+
+
 def show_seconds(seconds: float) -> str:
-    """Write a measured time, in the units that flags take: `0.25ms` or `1.5s`."""
+    """Write a time for a terminal or a message, as flags take it: `0.25ms` or `1.5s`."""
     return f"{seconds * 1000:.3g}ms" if 0 < seconds < 0.9995 else f"{round(seconds, 2):g}s"
 
 
