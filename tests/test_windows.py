@@ -25,14 +25,14 @@ import compete
 PYTHON = Path(__file__).parents[1] / ".windows/python.exe"
 SOURCE = Path(compete.__file__).parent
 
-LINUX_ONLY = {"breaches", "build", "confinement", "fork_server", "kernel", "landlock", "linux"}
+LINUX_ONLY = {"breaches", "build", "confinement", "fork_server", "kernel", "landlock", "backend"}
 LINUX_ONLY |= {"process", "scratch", "seccomp", "syscalls", "template"}
 NOT_ON_WINDOWS = ["fcntl", "grp", "pwd", "resource", "termios", "tty", "pty", "syslog", "readline"]
 
 
 def test_what_windows_needs_imports_nothing_that_it_lacks():
     """The libraries go first, since they know their system. Bots need numba, which is slow."""
-    barred = [f"compete.referee.sandbox.{name}" for name in LINUX_ONLY] + NOT_ON_WINDOWS
+    barred = [f"compete.referee.sandbox.linux.{name}" for name in LINUX_ONLY] + NOT_ON_WINDOWS
     names = [module.name for module in pkgutil.walk_packages([str(SOURCE)], "compete.")]
     ours = [name for name in names if name not in barred and "__main__" not in name]
     ours = [name for name in ours if not name.startswith("compete.bots.")]
