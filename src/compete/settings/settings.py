@@ -26,6 +26,7 @@ from compete.settings.kinds import (
     OPTIONS,
     PATH,
     SPECS,
+    TEXT,
     TRUTH,
     WORD,
     Kind,
@@ -139,7 +140,7 @@ class Settings(Section):
         "Matches at once. [default: one for each core]",
         _FIELD,
     )
-    scheduler = Setting[str | None](NAME, None, "The address of a Dask cluster to play on.", _FIELD)
+    scheduler = Setting[str | None](TEXT, None, "The address of a Dask cluster to play on.", _FIELD)
     prior = Setting(
         number("a number of virtual draws", 0, 1000),
         DEFAULT_PRIOR,
