@@ -37,7 +37,7 @@ class HelperError(CompeteError):
     """A helper failed before it answered. If it died without a word, the message is empty."""
 
 
-def log_here(record: logging.LogRecord) -> None:
+def _log_here(record: logging.LogRecord) -> None:
     """Log another process's record, as if this process had made it."""
     if (logger := logging.getLogger(record.name)).isEnabledFor(record.levelno):
         logger.handle(record)
@@ -54,7 +54,7 @@ class Helper(context.SpawnProcess):
         work: Callable[[Iterator[Any]], Generator[Any, None, None]],
         *,
         name: str,
-        on_record: Callable[[logging.LogRecord], None] = log_here,
+        on_record: Callable[[logging.LogRecord], None] = _log_here,
         inherits_path: bool = True,
     ) -> None:
         super().__init__(name=name, daemon=True)

@@ -15,7 +15,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from queue import Empty, SimpleQueue
 from time import monotonic, sleep
 from typing import Any
 
@@ -25,7 +24,6 @@ from msgspec.structs import replace
 
 from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.helper import log_here
 from compete.platform.records import Entrant, Pool
 from compete.platform.values import encode
 from compete.referee.fixture import Fixture
@@ -48,6 +46,7 @@ _SECONDS_FOR_SLOW_CHECKS = 10
 _POLL_SECONDS = 0.1
 _WORKER_POLL_SECONDS = 0.25
 _MOST_THREADS = 10_000
+_LOG_TOPIC = "compete-log"  # One for all runs, since the scheduler never forgets a topic.
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[0-9a-f:.]+\]):(?P<port>[0-9]{1,5})", re.I)
 
 
@@ -81,6 +80,7 @@ class DaskExecutor:
         self._has_begun = False
         self._has_ended = threading.Event()
         self._client = _connect(self._address)
+        self._client.subscribe_topic(_LOG_TOPIC, self._log_event)
         self._threads = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="cluster")
         threading.Thread(target=self._follow_workers, daemon=True).start()
 
@@ -110,12 +110,16 @@ class DaskExecutor:
             ours = [each.address for each in self._workers.values() if each.held]
             stop = partial(self._client.run, workers=ours, on_error="ignore")
             with suppress(Exception):
-                last = self._client.sync(stop, _stop_processes, self._id, callback_timeout=20)
-                for address, records in last.items():
-                    _log_all(records, label=self._workers[address].label)
+                self._client.sync(stop, _stop_processes, self._id, callback_timeout=20)
         with suppress(Exception):
             self._client.close(timeout=SECONDS_TO_CONNECT)
         self._threads.shutdown(wait=False)
+
+    def _log_event(self, event: tuple[float, Mapping[str, Any]]) -> None:
+        _, record = event
+        if record["executor"] == self._id and (worker := self._workers.get(record["worker"])):
+            text = record["text"].decode()
+            logging.getLogger(record["name"]).log(record["level"], "%s: %s", worker.label, text)
 
     def _play(self, batch: Sequence[Fixture]) -> BatchResult:
         entrants = [entrant for fixture in batch for entrant in fixture.entrants]
@@ -144,8 +148,7 @@ class DaskExecutor:
             while not self._has_ended.is_set() and self._workers.keys() & workers.keys():
                 with suppress(TimeoutError):
                     task.exception(timeout=1)  # This waits, and fetches nothing.
-                    address, answer, records = task.result(timeout=SECONDS_TO_ANSWER)
-                    _log_all(records, label=workers[address].label)
+                    address, answer = task.result(timeout=SECONDS_TO_ANSWER)
                     return workers[address], answer
             raise ConnectionError("its workers have gone")
         finally:
@@ -251,12 +254,6 @@ class DaskExecutor:
         return Answer.decode(answer).refusal
 
 
-def _log_all(records: Iterable[logging.LogRecord], *, label: str) -> None:
-    for record in records:
-        record.msg = f"{label}: {record.msg}"
-        log_here(record)
-
-
 def _needs(pools: Iterable[Pool], entrants: Iterable[Entrant]) -> frozenset[bytes]:
     """What a worker must have been checked against. Ids and names make no difference to that."""
     rules = [encode(replace(pool, id=0)) for pool in {id(pool): pool for pool in pools}.values()]
@@ -321,35 +318,22 @@ def _difference(theirs: Mapping[str, Any]) -> str:
 
 # The rest runs in Dask's workers.
 
-
-@dataclass
-class _Processes:
-    """What a Dask worker keeps for one executor."""
-
-    workers: Workers
-    snapshots: dict[str, bytes]
-    unsent: SimpleQueue[logging.LogRecord]
-
-    def take_records(self) -> list[logging.LogRecord]:
-        records = []
-        with suppress(Empty):
-            while True:
-                records.append(self.unsent.get_nowait())
-        return records
-
-
-_processes: dict[str, _Processes] = {}
+_processes: dict[str, tuple[Workers, dict[str, bytes]]] = {}
 
 
 def _start_processes(executor: str, config: bytes) -> None:
     """Keep processes for as long as Dask keeps this task, which ends with a killed coordinator."""
     worker = dask.get_worker()
+
+    def forward(record: logging.LogRecord) -> None:
+        event = {"executor": executor, "name": record.name, "level": record.levelno}
+        worker.log_event(_LOG_TOPIC, event | {"text": record.getMessage().encode(errors="replace")})
+
     key, snapshots = worker.get_current_task(), dict[str, bytes]()
-    unsent: SimpleQueue[logging.LogRecord] = SimpleQueue()
     configs = [pickle.loads(config)] * worker.state.nthreads
     # Dask's import path has its own scratch folder, which bots have no business reading.
-    processes = Workers(configs, snapshots, on_record=unsent.put, inherits_path=False)
-    _processes[executor] = _Processes(processes, snapshots, unsent)
+    processes = Workers(configs, snapshots, on_record=forward, inherits_path=False)
+    _processes[executor] = processes, snapshots
 
     def keep() -> None:
         while key in worker.state.tasks and not worker.status.name.startswith("clos"):
@@ -360,16 +344,11 @@ def _start_processes(executor: str, config: bytes) -> None:
     threading.Thread(target=keep, daemon=True).start()
 
 
-def _ask(
-    executor: str, request: bytes, archives: Mapping[str, bytes]
-) -> tuple[str, bytes, list[logging.LogRecord]]:
-    kept = _processes[executor]
-    kept.snapshots.update(archives)
-    answer = kept.workers.ask(pickle.loads(request))
-    return dask.get_worker().address, answer, kept.take_records()
+def _ask(executor: str, request: bytes, archives: Mapping[str, bytes]) -> tuple[str, bytes]:
+    processes, snapshots = _processes[executor]
+    snapshots.update(archives)
+    return dask.get_worker().address, processes.ask(pickle.loads(request))
 
 
-def _stop_processes(executor: str) -> list[logging.LogRecord]:
-    kept = _processes[executor]
-    kept.workers.close()
-    return kept.take_records()
+def _stop_processes(executor: str) -> None:
+    _processes[executor][0].close()
