@@ -124,6 +124,13 @@ def test_every_table_and_column_is_described():
     assert [(table, name) for table, name in columns if f"`{name}`" not in rows[table]] == []
 
 
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.js))`", read(ROOT / "docs/architecture.md"))
+    source = ROOT / "src" / "compete"
+    missing = [name for name in named if not ((ROOT / name).exists() or any(source.rglob(name)))]
+    assert named and missing == []
+
+
 def test_every_public_name_is_described():
     text = read(ROOT / "docs/python-api.md")
     assert [name for name in compete.__all__ if not re.search(rf"`{name}[`(]", text)] == []
