@@ -78,7 +78,7 @@ def repeat_matches(db: Path, count: int) -> None:
 
 
 def serve(db: Path) -> None:
-    server = Server(Config(settings=Settings(db=db)), host="127.0.0.1", port=0)
+    server = Server(Config(settings=Settings(db=db)), address="127.0.0.1", port=0)
     thread = Thread(target=server.serve_forever)
     thread.start()
     paths = ["stamp", "", "", "matches?page=2000", "matches-1.html?bot=bot1&against=bot2"]

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compete.classroom.downloads import Student, System
-from compete.classroom.register import Record, Register, write_register
+from compete.classroom.register import Enrolment, Register, write_register
 from compete.classroom.similar import fingerprints
 from compete.classroom.similar.comparison import Comparison
 from compete.classroom.similar.sources import SourceFile, Work
@@ -247,7 +247,7 @@ def test_tables_of_numbers_are_not_code(arena):
 def test_broken_entries_are_compared_and_never_run_and_the_rest_are_said(arena):
     student = Student(system=System.PLAIN, id="gone", name="gone")
     arena.drop("ada.py", f"open({str(arena.folder / 'ran')!r}, 'w')\n" + code(1))
-    record = Record(bot="gone", student=student, problem="it has more than one bot")
+    record = Enrolment(bot="gone", student=student, problem="it has more than one bot")
     write_register(Register(records={"gone": record}), arena.bots)
     files = {
         "broken/bot.py": "def (:\n" + code(1),

@@ -75,7 +75,7 @@ def next_with(updates, key):
 @contextmanager
 def serving(arena, plugins=(), **choices):
     config = Config(settings=Settings(bots_dir=arena.bots, db=arena.db, plugins=plugins), **choices)
-    server = Server(config, host="127.0.0.1", port=0)
+    server = Server(config, address="127.0.0.1", port=0)
     thread = Thread(target=server.serve_forever)
     thread.start()
     try:

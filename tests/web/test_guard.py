@@ -20,7 +20,7 @@ def test_a_plain_form_cannot_post(server):
 
 
 def test_another_host_name_gets_nothing_unless_it_is_allowed(arena):
-    with serving(arena, hosts=["Class.test"]) as server:
+    with serving(arena, server_names=["Class.test"]) as server:
         hosts = {"example.test": 403, "localhost.example.test": 403, "[": 403, "": 403}
         hosts |= {"localhost:80": 200, "[::1]:80": 200, "class.test:8000": 200}
         assert {host: server.get("/", Host=host)[0] for host in hosts} == hosts

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from compete.classroom.downloads import Student, System
-from compete.classroom.register import Record, read_register
+from compete.classroom.register import Enrolment, read_register
 from compete.entrants.dropped import snapshot_source
 from compete.entrants.environment import Environment
 from compete.platform.records import Entrant, Pool, base_name, name_without_version
@@ -51,7 +51,7 @@ def find_authors(
     If there are neither, each dropped bot that is not among `opponents` stands for a student.
     """
     reader = Reader(store)
-    ids = {each.bot for each in PoolReader(store, pool.id).usage()}
+    ids = PoolReader(store, pool.id).usage()
     entrants = [each.entrant for each in reader.versions() if each.id in ids]
     authors = _participants(ContestStore(store)) or _students(
         reader, pool, environment, played=entrants, opponents=opponents
@@ -99,13 +99,13 @@ def _students(
     opponents: Collection[str],
 ) -> list[Author]:
     assert environment.bots is not None
-    records = list(read_register(environment.bots).records.values())
-    skipped = _refusals(reader, pool, since={each.bot: each.written_at for each in records})
-    if not records:
+    enrolments = list(read_register(environment.bots).records.values())
+    skipped = _refusals(reader, pool, since={each.bot: each.written_at for each in enrolments})
+    if not enrolments:
         names = {e.name for e in played if e.source and e.name == base_name(e.name, e.version)}
         names = (names | skipped.keys()) - {*opponents}
-        records = [Record(bot=name, student=_student_called(name)) for name in sorted(names)]
-    return [_author(each, environment, skipped=skipped.get(each.bot, "")) for each in records]
+        enrolments = [Enrolment(bot=name, student=_student_called(name)) for name in sorted(names)]
+    return [_author(each, environment, skipped=skipped.get(each.bot, "")) for each in enrolments]
 
 
 def _refusals(reader: Reader, pool: Pool, *, since: Mapping[str, str]) -> dict[str, str]:
@@ -142,9 +142,9 @@ def _student_called(name: str) -> Student:
     return Student(system=System.PLAIN, id=name, name=name)
 
 
-def _author(record: Record, environment: Environment, *, skipped: str) -> Author:
-    author = Author(bot=record.bot, student=record.student, late=record.late)
-    entry, problem = environment.catalogue.dropped.get(record.bot), record.problem or skipped
+def _author(enrolment: Enrolment, environment: Environment, *, skipped: str) -> Author:
+    author = Author(bot=enrolment.bot, student=enrolment.student, late=enrolment.late)
+    entry, problem = environment.catalogue.dropped.get(enrolment.bot), enrolment.problem or skipped
     if entry is None or entry.path is None:
         return replace(author, problem=problem, has_bot=not problem)
     try:

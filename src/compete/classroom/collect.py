@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from compete.classroom.downloads import Download, Handin, System, read_download
-from compete.classroom.register import Record, read_register, write_register
+from compete.classroom.register import Enrolment, read_register, write_register
 from compete.entrants.admit import Refusal, admit
 from compete.entrants.catalogue import dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
@@ -46,7 +46,7 @@ class Change(StrEnum):
 
 @dataclass(kw_only=True)
 class Collected:
-    record: Record
+    record: Enrolment
     change: Change = Change.NEW
     notes: list[str] = field(default_factory=list)
 
@@ -122,13 +122,13 @@ class Collector:
             self._give_pseudonyms()
 
     def _give_pseudonyms(self) -> None:
-        records = self.register.records
-        self.register.anonymous, self.renamed = True, len(records)
-        names = self.register.name_bots([each.student for each in records.values()], taken=())
-        for key, record in records.items():
+        enrolments = self.register.records
+        self.register.anonymous, self.renamed = True, len(enrolments)
+        names = self.register.name_bots([each.student for each in enrolments.values()], taken=())
+        for key, enrolment in enrolments.items():
             with suppress(FileNotFoundError):
-                (self._bots / record.bot).rename(self._bots / names[key])
-            record.bot = names[key]
+                (self._bots / enrolment.bot).rename(self._bots / names[key])
+            enrolment.bot = names[key]
             write_register(self.register, self._bots)
 
     def collect(
@@ -160,28 +160,28 @@ class Collector:
 
     def undo_late(self, pattern: str) -> None:
         """Take back `--late` for the bots that fit. What a download itself calls late stays so."""
-        records = self.register.records.values()
-        if not (found := [each for each in records if fnmatchcase(each.bot, pattern)]):
-            raise unknown("bot", pattern, (each.bot for each in records))
+        enrolments = self.register.records.values()
+        if not (found := [each for each in enrolments if fnmatchcase(each.bot, pattern)]):
+            raise unknown("bot", pattern, (each.bot for each in enrolments))
         for each in found:
             each.late, each.collected_late = each.late and not each.collected_late, False
 
     def _enrol(self, handins: Sequence[Handin]) -> None:
         """Give new students their bots' names, and write those down before any folder."""
-        records = self.register.records
-        new = [handin.student for handin in handins if handin.student.key not in records]
+        enrolments = self.register.records
+        new = [handin.student for handin in handins if handin.student.key not in enrolments]
         taken = {dropped_entry(path).name for path in self._bots.iterdir()}
         taken |= {entry.name for entry in self._environment.registry.bots if not entry.path}
         names = self.register.name_bots(new, taken=taken)
-        records |= {each.key: Record(bot=names[each.key], student=each) for each in new}
+        enrolments |= {each.key: Enrolment(bot=names[each.key], student=each) for each in new}
         write_register(self.register, self._bots)
 
     def _unpack(self, handin: Handin, *, late: bool) -> Collected:
-        record = self.register.records[handin.student.key]
-        result = Collected(record=record, notes=handin.notes)
-        is_new = not (record.written or record.problem)
-        record.student, record.late = handin.student, handin.late or record.collected_late
-        folder = self._bots / record.bot
+        enrolment = self.register.records[handin.student.key]
+        result = Collected(record=enrolment, notes=handin.notes)
+        is_new = not (enrolment.written or enrolment.problem)
+        enrolment.student, enrolment.late = handin.student, handin.late or enrolment.collected_late
+        folder = self._bots / enrolment.bot
         # In the same file system, so that a folder is replaced by renaming and never half there.
         with TemporaryDirectory(prefix=".collecting-", dir=self._bots) as staging:
             fresh, problem = Path(staging, "new"), ""
@@ -194,24 +194,24 @@ class Collector:
             present, wanted = _folder_hash(folder), "" if problem else _folder_hash(fresh)
             if present == wanted:
                 result.change = Change.NEW if is_new else Change.UNCHANGED
-            elif present not in ("", record.written):
+            elif present not in ("", enrolment.written):
                 result.change = Change.KEPT
-                waiting = "" if wanted == record.written else " in place of a newer hand-in"
+                waiting = "" if wanted == enrolment.written else " in place of a newer hand-in"
                 result.notes = [
                     f"your own files in {folder} play{waiting}. Remove them to undo that"
                 ]
                 return result
             else:
                 result.change = Change.NEW if is_new else Change.UPDATED
-                record.written_at = now()
+                enrolment.written_at = now()
                 if present:
                     folder.rename(Path(staging, "old"))
                 if wanted:
                     fresh.rename(folder)
-        if is_new or wanted != record.written:
-            record.late, record.collected_late = handin.late or late, late
-        record.written, record.problem = wanted, self._discreet(problem, record)
-        result.notes = [self._discreet(note, record) for note in result.notes]
+        if is_new or wanted != enrolment.written:
+            enrolment.late, enrolment.collected_late = handin.late or late, late
+        enrolment.written, enrolment.problem = wanted, self._discreet(problem, enrolment)
+        result.notes = [self._discreet(note, enrolment) for note in result.notes]
         return result
 
     def _build(self, folder: Path) -> None:
@@ -221,18 +221,18 @@ class Collector:
                 snapshot_built(snapshot_source(folder, self._environment), self._environment)
 
     def _admit(self, result: Collected) -> None:
-        record = result.record
-        if (folder := self._bots / record.bot).exists():
+        enrolment = result.record
+        if (folder := self._bots / enrolment.bot).exists():
             verdict = admit(folder, self._environment, game=self._game, limits=self._limits)
             problem = verdict.reason if isinstance(verdict, Refusal) else ""
-            record.problem = self._discreet(problem, record)
+            enrolment.problem = self._discreet(problem, enrolment)
             result.notes += [text for start, text in _ADVICE.items() if problem.startswith(start)]
             self._environment.snapshots.clear()
 
-    def _discreet(self, text: str, record: Record) -> str:
+    def _discreet(self, text: str, enrolment: Enrolment) -> str:
         """Students name their files after themselves."""
         if self.register.anonymous:
-            for word in re.findall(r"[^\W\d_]{3,}", record.student.name):
+            for word in re.findall(r"[^\W\d_]{3,}", enrolment.student.name):
                 text = re.sub(rf"(?i)(?<![^\W\d_]){word}(?![^\W\d_])", "***", text)
         return text
 

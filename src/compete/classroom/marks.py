@@ -15,6 +15,7 @@ from compete.leaderboard.wording import sentence
 from compete.platform.errors import InputError, unknown
 from compete.platform.store import PoolReader, Reader, Store
 from compete.platform.store.contest import ContestStore
+from compete.platform.store.pools import Usage, total_usage
 from compete.platform.text.words import counted, number, place
 from compete.settings import Scheme
 from compete.tournament.plan import label_of
@@ -136,8 +137,8 @@ class ClassMarks:
         self.scale = self._rate(without=self.late)
         if self.late and not self._class_on_scale(is_late):  # There is nobody to move.
             self.late, self.scale = set(), self._rate(without=())
-        self._on_time = self._matches_by_fault(without=self.late)
-        self._in_all = self._matches_by_fault(without=()) if self.late else self._on_time
+        self._on_time = self._usage(without=self.late)
+        self._in_all = self._usage(without=()) if self.late else self._on_time
         self._place_all(self._class_on_scale(is_late))
         unchecked = ContestStore(store).awaiting_checks()
         for mark in self.marks:
@@ -162,14 +163,9 @@ class ClassMarks:
         )
         return {(row.name, row.version): row for row in table.rows}
 
-    def _matches_by_fault(
-        self, *, without: Collection[VersionKey]
-    ) -> Mapping[VersionKey, Counter[bool]]:
-        """Count each version's matches, by whether it faulted in them."""
-        played: dict[VersionKey, Counter[bool]] = defaultdict(Counter)
-        for row in PoolReader(self._store, self.pool.id, without=self.ids(without)).usage():
-            played[self._keys[row.bot]][row.fault is not None] += row.matches
-        return played
+    def _usage(self, *, without: Collection[VersionKey]) -> Mapping[VersionKey, Usage]:
+        by_id = PoolReader(self._store, self.pool.id, without=self.ids(without)).usage()
+        return total_usage((self._keys[id_], usage) for id_, usage in by_id.items())
 
     def _start(self, author: Author) -> Mark:
         """Begin a mark, or say why the current version has no matches."""
@@ -205,7 +201,7 @@ class ClassMarks:
                 # A fit of its own, so that it ties with a classmate who has the same results.
                 rows = self._rate(without=self.late - {key})
                 self._place(mark, key, rows=rows, peers=on_scale)
-            elif not self._on_time[key]:
+            elif not self._on_time[key].matches:
                 self._leave_blank(mark, "it has not met the rest of the class yet")
 
     def _place(
@@ -259,9 +255,10 @@ class ClassMarks:
 
     def _sound(self, mark: Mark) -> tuple[float, str]:
         key = mark.author.key
-        faulted = (self._in_all if key in self.late else self._on_time)[key]
-        faults, matches = counted(faulted[True], "fault"), counted(faulted.total(), "match")
-        return faulted[False] / faulted.total(), f"{faults} in {matches}."
+        usage = (self._in_all if key in self.late else self._on_time)[key]
+        faults, matches = usage.faults.total(), usage.matches
+        why = f"{counted(faults, 'fault')} in {counted(matches, 'match')}."
+        return (matches - faults) / matches, why
 
     def _beats(self, mark: Mark, spec: str) -> tuple[float, str] | None:
         """If the test has no result, note why on the mark, and give None."""

@@ -76,7 +76,7 @@ def joined(row: Row, columns: Sequence[int]) -> str:
 
 def people_rows(table: Table) -> list[Row]:
     """List the rows of a list of people, less a total below them and Canvas's rows above them."""
-    rows = table.filled_rows()
+    rows = list(filter(table.is_filled, table))
     firsts = [words(next(filter(str.strip, row))) for row in rows]
     if firsts and re.fullmatch(r"(grand )?total[ \d]*", firsts[-1]):
         log.warning("Note: the last row of %s is a total, and is left out.", table.source)

@@ -19,8 +19,8 @@ _ANIMALS = """badger bison crane dingo eagle falcon ferret finch gecko heron ibi
 _LONGEST_NAME = 50
 
 
-class Record(msgspec.Struct, kw_only=True):
-    """One student's latest hand-in."""
+class Enrolment(msgspec.Struct, kw_only=True):
+    """One student, with their bot's name and their latest hand-in."""
 
     bot: str
     student: Student
@@ -38,13 +38,13 @@ class Record(msgspec.Struct, kw_only=True):
 
 class Register(msgspec.Struct, kw_only=True):
     anonymous: bool = False
-    records: dict[str, Record] = {}
+    records: dict[str, Enrolment] = {}
     """By `Student.key`."""
 
-    def same_as(self, record: Record) -> list[str]:
+    def same_as(self, enrolment: Enrolment) -> list[str]:
         """List the other bots that were handed in with the very same files."""
-        twins = (each for each in self.records.values() if each.written == record.written != "")
-        return sorted(each.bot for each in twins if each is not record)
+        twins = (each for each in self.records.values() if each.written == enrolment.written != "")
+        return sorted(each.bot for each in twins if each is not enrolment)
 
     def name_bots(self, students: Sequence[Student], *, taken: Collection[str]) -> dict[str, str]:
         """A name for each of these new students' bots, by their key. It is nobody else's."""
@@ -74,9 +74,9 @@ def read_register(bots: Path) -> Register:
         return Register()
     except ValueError as error:
         raise InputError(f"{path} is damaged: {error}.") from None
-    for record in register.records.values():
-        if record.bot != Path(record.bot).name or record.bot[:1] in ("", "."):
-            raise InputError(f"{path} is damaged: {record.bot!r} cannot be a bot's folder.")
+    for enrolment in register.records.values():
+        if enrolment.bot != Path(enrolment.bot).name or enrolment.bot[:1] in ("", "."):
+            raise InputError(f"{path} is damaged: {enrolment.bot!r} cannot be a bot's folder.")
     return register
 
 

@@ -144,8 +144,9 @@ def check(contest: Contest, store: ContestStore, submission: Submission) -> None
             )
             report += map(_describe, trials)
             _require_no_fault(trials)
+            size = len(environment.snapshots[entrant.source])
             with store.transaction():
-                _require_room(contest, store, submission, entrant, environment)
+                _require_room(contest, store, submission, version=entrant.version, size=size)
                 store.accept(
                     submission.id, entrant, environment.snapshots, report="\n".join(report)
                 )
@@ -188,17 +189,13 @@ def _admit(
 
 
 def _require_room(
-    contest: Contest,
-    store: ContestStore,
-    submission: Submission,
-    entrant: Entrant,
-    environment: Environment,
+    contest: Contest, store: ContestStore, submission: Submission, *, version: str, size: int
 ) -> None:
     """A build, or an archive that was packed harder, can be far larger than its upload."""
     who = find_participant(store, submission.participant)
     assert who
-    growth = len(environment.snapshots[entrant.source]) - (submission.size or 0)
-    if growth > 0 and all(e.version != entrant.version for e in store.submissions_of(who.id)):
+    growth = size - (submission.size or 0)
+    if growth > 0 and all(e.version != version for e in store.submissions_of(who.id)):
         Account(contest, store, who).require_room(growth)
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
-from msgspec.structs import replace
 
 from compete.entrants.admit import admit, require
 from compete.entrants.catalogue import Catalogue, dropped_entry, read_spec
@@ -35,7 +34,6 @@ class Contest:
 
     def plan(self, entrants: Sequence[Entrant], **fields: Any) -> Plan:
         """Plan for these versions, on a seed that is drawn now and never used again."""
-        entrants = [*map(self.mark_if_barred, entrants)]
         return Plan.of(self.settings, entrants, seed=secrets.randbits(63), **fields)
 
     def reserved_names(self) -> set[str]:
@@ -58,10 +56,6 @@ class Contest:
 
     def environment(self) -> Environment:
         return Environment.of(self.settings)
-
-    def mark_if_barred(self, entrant: Entrant) -> Entrant:
-        is_barred = bool(entrant.source) and not self.settings.allow_installed_bots
-        return replace(entrant, bars_installed_bots=is_barred)
 
     def claim(self) -> BaseFileLock:
         """Be this contest's only server, until the lock is released or the process ends."""

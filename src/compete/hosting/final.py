@@ -59,7 +59,7 @@ def start_final(
     unplayable: Collection[str],
 ) -> int:
     """Store the final's run, which the runner then plays. In a gauntlet all meet `opposition`."""
-    settings = contest.settings
+    settings, environment = contest.settings, contest.environment()
     for name in ("matches", "rounds", "budget", "top"):
         if (count := getattr(order, name)) is not None and not 1 <= count <= MOST_MATCHES:
             raise InputError(f"The final's {name} must be from 1 to {MOST_MATCHES:,}, not {count}.")
@@ -88,7 +88,7 @@ def start_final(
         if len(finalists) < (least := 1 if against else settings.pool.seats):
             raise InputError(f"The final needs {least} bots, and would have {len(finalists)}.")
         plan = contest.plan(
-            [*finalists, *against],
+            [environment.mark_if_barred(each) for each in (*finalists, *against)],
             against=tuple(range(len(finalists), len(finalists) + len(against))),
             matches=order.matches or settings.matches,
             format=order.format,
@@ -96,7 +96,7 @@ def start_final(
             budget=order.budget,
         )
         planned = PlannedRun(plan=plan, game=settings.rules)
-        total = Tournament(planned, contest.environment()).schedule.total  # This checks the format.
+        total = Tournament(planned, environment).schedule.total  # This checks the format.
         run = Writer(store.database).start_run(
             plan.pool, kind="final", plan=plan, against=[each.name for each in against]
         )

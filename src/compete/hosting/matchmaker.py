@@ -66,13 +66,8 @@ class _Player:
     @cached_property
     def met(self) -> Counter[str]:
         """Count its matches with each opponent, by name."""
-        if self.row is None:
-            return Counter()
-        if self._standings.pool.ranked_by == "points":
-            return Counter(
-                {n: e.matches for n, e in self._standings.points_beside[self.name].items()}
-            )
-        return Counter({n: sum(e) for n, e in self._standings.head_to_head[self.name].items()})
+        results = self._standings.against(self.name) if self.row else {}
+        return Counter({name: each.matches for name, each in results.items()})
 
 
 class Matchmaker:

@@ -211,7 +211,7 @@ class _Session:
         """Install these versions. One that cannot start here must not stop the rest."""
         for entrant in entrants:
             try:
-                self._install(self._contest.mark_if_barred(entrant))
+                self._install(self._environment.mark_if_barred(entrant))
                 self._prepared[entrant.version] = True
             except CompeteError as error:
                 self._prepared[entrant.version] = False
@@ -275,7 +275,7 @@ class _Session:
     def _fixtures(self, tables: Sequence[Table]) -> list[Fixture]:
         if not tables:
             return []
-        entrants = [entry.entrant for entry in self._entries]
+        entrants = [self._environment.mark_if_barred(entry.entrant) for entry in self._entries]
         plan = self._contest.plan(entrants)
         made = [
             replace(

@@ -123,11 +123,8 @@ def _as_duel(match: Match) -> Sequence[object]:
     first, second = match.seats
     if first.rank is None or second.rank is None:
         return first.label, second.label, None
-    return (
-        first.label,
-        second.label,
-        0.5 if first.rank == second.rank else int(first.rank < second.rank),
-    )
+    score = 0.5 if first.rank == second.rank else int(first.rank < second.rank)
+    return first.label, second.label, score
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,14 +1,14 @@
 """The ranking by rounds won, for games in which every ply is a round worth a point."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import replace
 from statistics import fmean
 
 from compete.leaderboard.rows import Rounds, RoundsRow, label_versions, shared_ranks
 from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import PoolReader, Store
-from compete.platform.store.pools import RoundTotals
 
 
 def scores_rounds(pool: Pool, registry: Registry | None = None) -> bool:
@@ -33,38 +33,27 @@ def rounds_table(
     The rounds that a forfeit leaves unplayed are lost by the bot that forfeits, and won by its
     opponent: leaving early must neither protect a lead nor cost the other bot its points.
     """
-    meetings = PoolReader(store, pool.id).round_totals(run=run)
-    versions = label_versions(store, pool.game, {meeting.bot for meeting in meetings})
+    meetings = PoolReader(store, pool.id, run=run).round_totals()
+    versions = label_versions(store, pool.game, {meeting["bot"] for meeting in meetings})
     labels = {id_: version.bot for version in versions for id_ in version.ids}
 
     unlisted = {*against, *(version.bot for version in versions if current and not version.latest)}
-    by_bot: dict[str, dict[str, list[RoundTotals]]] = defaultdict(lambda: defaultdict(list))
+    totals: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for meeting in meetings:
-        bot, opponent = labels[meeting.bot], labels[meeting.opponent]
+        bot, opponent = labels[meeting.pop("bot")], labels[meeting.pop("opponent")]
         if bot != opponent and bot not in unlisted:
-            by_bot[bot][opponent].append(meeting)
-    return _ranked(by_bot)
+            totals[bot][opponent].update(meeting)
+    rows = [_unranked_row(bot, by_opponent) for bot, by_opponent in totals.items()]
+    rows.sort(key=lambda row: (-round(row.mean.wins, 6), row.mean.losses, row.bot))
+    ranks = shared_ranks(round(row.mean.wins, 6) for row in rows)
+    return tuple(replace(row, rank=rank) for row, rank in zip(rows, ranks, strict=True))
 
 
-def _ranked(by_bot: Mapping[str, Mapping[str, list[RoundTotals]]]) -> tuple[RoundsRow, ...]:
+def _unranked_row(bot: str, by_opponent: dict[str, Counter[str]]) -> RoundsRow:
     against = {
-        bot: {opponent: _per_match(met) for opponent, met in sorted(opponents.items())}
-        for bot, opponents in by_bot.items()
+        opponent: Rounds(*(sums[key] / sums["matches"] for key in Rounds._fields))
+        for opponent, sums in sorted(by_opponent.items())
     }
-    means = {
-        bot: Rounds(*(fmean(column) for column in zip(*rounds.values(), strict=True)))
-        for bot, rounds in against.items()
-    }
-    rows: list[RoundsRow] = []
-    order = sorted(means, key=lambda bot: (-round(means[bot].wins, 6), means[bot].losses, bot))
-    ranks = shared_ranks(round(means[bot].wins, 6) for bot in order)
-    for bot, rank in zip(order, ranks, strict=True):
-        met = [each for meetings in by_bot[bot].values() for each in meetings]
-        counts = {key: sum(getattr(each, key) for each in met) for key in ("matches", "forfeits")}
-        rows.append(RoundsRow(bot=bot, rank=rank, mean=means[bot], against=against[bot], **counts))
-    return tuple(rows)
-
-
-def _per_match(meetings: list[RoundTotals]) -> Rounds:
-    matches = sum(meeting.matches for meeting in meetings)
-    return Rounds(*(sum(getattr(m, key) for m in meetings) / matches for key in Rounds._fields))
+    mean = Rounds(*map(fmean, zip(*against.values(), strict=True)))
+    counts = {key: sum(e[key] for e in by_opponent.values()) for key in ("matches", "forfeits")}
+    return RoundsRow(bot=bot, rank=0, mean=mean, against=against, **counts)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from compete.platform.records import Pool, name_without_version
@@ -18,10 +19,6 @@ class Score(NamedTuple):
     wins: int
     draws: int
     losses: int
-
-    @classmethod
-    def of(cls, *counts: float) -> "Score":
-        return cls(*map(int, counts))
 
     @property
     def matches(self) -> int:
@@ -115,10 +112,6 @@ class Points(NamedTuple):
     matches: int
     total: float
 
-    @classmethod
-    def of(cls, matches: float, total: float) -> "Points":
-        return cls(int(matches), total)
-
     @property
     def mean(self) -> float:
         return self.total / self.matches
@@ -198,10 +191,11 @@ class Standings:
 
     @property
     def groups(self) -> list[list[Standing]]:
-        groups: dict[int, list[Standing]] = {}
-        for row in self.rows:
-            groups.setdefault(row.group, []).append(row)
-        return list(groups.values())
+        return [list(rows) for _, rows in groupby(self.rows, lambda row: row.group)]
+
+    def against(self, bot: str) -> Mapping[str, Score | Points]:
+        """Give a bot's results with each bot that it met, whether by wins or by points."""
+        return self.points_beside[bot] if self.scores else self.head_to_head[bot]
 
 
 def label_versions(store: Store, game: str, ids: Container[int]) -> list[BotVersion]:

@@ -128,7 +128,7 @@ def _by_wins(table: Standings, played: _Played, *, first: Ints, listed: Bools) -
     head_to_head = ByOpponent(
         {labels[bot]: bot for bot in order.tolist()},
         tables=[outcomes.wins, outcomes.draws, outcomes.wins.T],
-        make=Score.of,
+        make=lambda *counts: Score(*map(int, counts)),
     )
     cycles = [each for each in find_cycles(samples, fitted.strengths) if listed[each].all()]
     return replace(
@@ -162,7 +162,7 @@ def _by_points(table: Standings, played: _Played, *, first: Ints, listed: Bools)
     beside = ByOpponent(
         {score.bot: places[score.bot] for score in scores},
         tables=means.beside(),
-        make=Points.of,
+        make=lambda matches, points: Points(int(matches), points),
     )
     return replace(
         table,

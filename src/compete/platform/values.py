@@ -19,6 +19,10 @@ encode = msgspec.json.Encoder(enc_hook=_plain).encode
 decode = msgspec.json.Decoder().decode
 
 
+def json_text(value: Json) -> str:
+    return encode(value).decode()
+
+
 def clone(value: Json) -> Json:
     """A deep copy, as it would arrive over the wire."""
     return decode(encode(value))

@@ -17,7 +17,7 @@ class Config:
     rated: bool = False
     most_matches: int = 4
     """At once."""
-    hosts: Sequence[str] = ()
+    server_names: Sequence[str] = ()
     """Names that the server answers to, besides `localhost` and addresses."""
     files: Sequence[str] = ()
     """Files that a page may name in an option."""

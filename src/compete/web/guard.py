@@ -28,12 +28,12 @@ class Guard:
         self,
         app: ASGIApp,
         *,
-        hosts: Sequence[str],
+        names: Sequence[str],
         origin: str | None = None,
         upload_path: str = "",
     ) -> None:
         self._app, self._origin, self._upload_path = app, origin, upload_path
-        self._hosts = {"localhost", *(host.lower() for host in hosts)}
+        self._names = {"localhost", *(name.lower() for name in names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -71,6 +71,6 @@ class Guard:
         """Allow addresses and known names. Another site could point its own name at this server."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            return name in self._hosts or ip_address(name) is not None
+            return name in self._names or ip_address(name) is not None
         except ValueError:
             return False

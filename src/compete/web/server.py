@@ -27,30 +27,20 @@ from compete.web.play.routes import Playing
 class Listener(uvicorn.Server):
     """Listens from the moment it is made. `serve_forever` answers."""
 
-    def __init__(self, app: Starlette, *, host: str, port: int) -> None:
-        self._socket = _listen(host, port)
+    def __init__(
+        self, app: Starlette, site: ServedSite, matches: LiveMatches, *, address: str, port: int
+    ) -> None:
+        self._site, self.matches, self._socket = site, matches, _listen(address, port)
         # At this level it logs no requests, whose addresses may hold a token.
         super().__init__(
             uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=5)
         )
-        shown = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
+        shown = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(address, address)
         shown = f"[{shown}]" if ":" in shown else shown
         self.url = f"http://{shown}:{self._socket.getsockname()[1]}/"
 
     def serve_forever(self) -> None:
         self.run(sockets=[self._socket])
-
-
-class Server(Listener):
-    """`compete serve`."""
-
-    def __init__(self, config: Config, *, host: str, port: int) -> None:
-        self.matches, self._site = LiveMatches(config), ServedSite(config)
-        playing = Playing(self.matches, self._site, config)
-        routes = [*self._site.routes, *playing.routes, *playing.starting_routes]
-        app = make_app(routes, site=self._site, guard=Middleware(Guard, hosts=config.hosts))
-        with self._site.reading():
-            super().__init__(app, host=host, port=port)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # First, because uvicorn waits for open streams, and they last as long as their matches.
@@ -59,14 +49,26 @@ class Server(Listener):
         self._site.close()
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+class Server(Listener):
+    """`compete serve`."""
+
+    def __init__(self, config: Config, *, address: str, port: int) -> None:
+        matches, site = LiveMatches(config), ServedSite(config)
+        playing = Playing(matches, site, config)
+        routes = [*site.routes, *playing.routes, *playing.starting_routes]
+        app = make_app(routes, site=site, guard=Middleware(Guard, names=config.server_names))
+        with site.reading():
+            super().__init__(app, site, matches, address=address, port=port)
+
+
+def _listen(address: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family)
+        listener = socket.create_server((address, port), family=family)
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise InputError(
-            f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host."
+            f"Cannot listen on {address}, port {port}: {reason}. Choose another --port or --host."
         ) from None
     # Accepted connections inherit this. Without it each reply waits 40 ms for its second half.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -92,10 +92,10 @@ def read_entries(environment: Environment, store: Store) -> list[Work]:
             _read(path, into=work)
         except LoadError as error:
             work.problem = first_line(str(error))
-    for record in read_register(folder).records.values():
-        cause = f" ({first_line(record.problem)})" if record.problem else ""
-        problem = f"it has no files{cause}. To compare it, put them in {folder / record.bot}"
-        works.setdefault(record.bot, Work(bot=record.bot, problem=problem))
+    for enrolment in read_register(folder).records.values():
+        cause = f" ({first_line(enrolment.problem)})" if enrolment.problem else ""
+        problem = f"it has no files{cause}. To compare it, put them in {folder / enrolment.bot}"
+        works.setdefault(enrolment.bot, Work(bot=enrolment.bot, problem=problem))
     return sorted(works.values(), key=lambda work: work.bot.casefold())
 
 

@@ -11,7 +11,7 @@ from compete.settings import LIMITS, Settings
 
 @click.command("serve")
 @flags.address_flags
-@click.option("--allow-host", "hosts", multiple=True, metavar="NAME", help="Answer to this name.")
+@click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Answer to this name.")
 @click.option(
     "--allow-file",
     "files",
@@ -31,7 +31,7 @@ def command(
     settings: Settings,
     port: int,
     host: str,
-    hosts: tuple[str, ...],
+    names: tuple[str, ...],
     files: tuple[str, ...],
     max_matches: int,
     rated: bool,
@@ -48,10 +48,10 @@ def command(
         with_output=with_output,
         rated=rated,
         most_matches=max_matches,
-        hosts=(host, *hosts),
+        server_names=(host, *names),
         files=files,
     )
-    server = Server(config, host=host, port=port)
+    server = Server(config, address=host, port=port)
     say(f"Serving {server.url} until Ctrl-C.")
     with suppress(KeyboardInterrupt):
         server.serve_forever()

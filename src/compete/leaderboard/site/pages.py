@@ -1,7 +1,7 @@
 """The templates, and the pages of one pool as both the static site and the server show them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from hashlib import blake2b
 from pathlib import Path
@@ -105,7 +105,7 @@ class PoolPages:
 
     def bot(self, rating: Standing) -> str:
         summary = self._summary
-        scores = self._against(rating.bot)
+        scores = summary.standings.against(rating.bot)
         most_met = set(sorted(scores, key=lambda bot: -scores[bot].matches)[:MOST_OPPONENTS])
         rounds = next((row for row in summary.standings.rounds if row.bot == rating.bot), None)
         return self.render(
@@ -122,13 +122,6 @@ class PoolPages:
             losses=summary.listings(summary.losses(rating, MOST_LOSSES)),
         )
 
-    def matches(self, matches: Sequence[Match]) -> str:
-        return self.render("matches.html", matches=matches)
-
-    def _against(self, bot: str) -> Mapping[str, Score | Points]:
-        standings = self._summary.standings
-        return standings.points_beside[bot] if standings.scores else standings.head_to_head[bot]
-
     def _opponent(self, bot: str, score: Score | Points) -> tuple[object, ...]:
         """A row's cells. A class has a thousand rows, and calls from a template are slow."""
         row, page = self._summary.ratings[bot], links.bot_link(self._summary.pool.id, bot)
@@ -140,7 +133,7 @@ class PoolPages:
     def _crosstable(self) -> list[tuple[str, list[tuple[object, ...] | None]]]:
         """Each bot's row, with no cell for one that it never met."""
         bots = [rating.bot for rating in self._summary.in_crosstable]
-        rows = [list(map(self._against(bot).get, bots)) for bot in bots]
+        rows = [list(map(self._summary.standings.against(bot).get, bots)) for bot in bots]
         means = [each.mean for row in rows for each in row if isinstance(each, Points)] or [0]
         cell = partial(_cell, low=min(means), high=max(means))
         return [

@@ -110,7 +110,7 @@ class _Site:
 
         for rating in summary.ratings.values():
             write(links.bot_link(pool.id, rating.bot), pages.bot(rating))
-        write(links.matches_link(pool.id), pages.matches(matches))
+        write(links.matches_link(pool.id), pages.render("matches.html", matches=matches))
         write(links.pool_link(pool.id), pages.standings(replayed or matches, problem=problem))
         return files
 

@@ -1,8 +1,8 @@
 """What the pages say of one pool, beyond its ratings."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from compete.leaderboard.bracket import Bracket, read_bracket
@@ -13,6 +13,7 @@ from compete.platform.records import DEFAULT_PRIOR, Match, Pool, Skipped
 from compete.platform.redaction import redacted
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, PoolReader, Reader, Store
+from compete.platform.store.pools import Usage, total_usage
 
 MOST_IN_CROSSTABLE = 40
 """Bots in the head-to-head table."""
@@ -33,21 +34,6 @@ class SiteOptions:
     def published(self, match: Match) -> Match:
         """A match as this site may show it."""
         return match if self.with_output else redacted(match)
-
-
-@dataclass
-class Usage:
-    """How one version of a bot used its time, and how often it faulted."""
-
-    moves: int = 0
-    seconds: float = 0
-    slowest: float = 0
-    memory: int = 0
-    faults: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def per_move(self) -> float:
-        return self.seconds / self.moves if self.moves else 0
 
 
 class PoolSummary:
@@ -97,16 +83,8 @@ class PoolSummary:
 
     @cached_property
     def usage(self) -> dict[str, Usage]:
-        found: dict[str, Usage] = defaultdict(Usage)
-        for id_, fault, matches, moves, seconds, slowest, memory in self.stored.usage():
-            usage = found[self._by_id.get(id_, "")]
-            usage.moves += moves
-            usage.seconds += seconds
-            usage.slowest = max(usage.slowest, slowest)
-            usage.memory = max(usage.memory, memory)
-            if fault:
-                usage.faults[fault] += matches
-        return found
+        by_id = self.stored.usage().items()
+        return total_usage((self._by_id.get(id_, ""), usage) for id_, usage in by_id)
 
     @cached_property
     def bracket(self) -> Bracket | None:
@@ -117,7 +95,7 @@ class PoolSummary:
     @cached_property
     def counts(self) -> Counter[str]:
         """Matches that are `rated`, `unrated` and `void`."""
-        return Counter(self.stored.counts())
+        return self.stored.counts()
 
     @cached_property
     def skipped(self) -> list[Skipped]:

@@ -3,16 +3,21 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from shutil import disk_usage
-from typing import Self
+from typing import Any, Self, TypeVar
+
+import msgspec
 
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.store.migrations import APPLICATION_ID, MIGRATIONS
 from compete.platform.store.results import pack_all
+from compete.platform.values import decode
+
+T = TypeVar("T")
 
 _LOCK_TIMEOUT = 60.0
 
@@ -50,6 +55,27 @@ class Store:
 
     def close(self) -> None:
         self.db.close()
+
+    def value(self, query: str, *values: object) -> Any:
+        """Give the first column of a query's first row, or None if it has no row."""
+        found = self.db.conn.execute(query, values).fetchone()
+        return found and found[0]
+
+    def read(self, kind: type[T], query: str, *values: object, json: Iterable[str] = ()) -> list[T]:
+        """Give a query's rows as structs. The columns named in `json` are decoded."""
+        rows = self.db.query(query, values)
+        decoded = (row | {column: decode(row[column]) for column in json} for row in rows)
+        return [msgspec.convert(row, kind, strict=False) for row in decoded]
+
+    def write(self, statement: str, *values: object) -> int:
+        """Run a statement in a transaction, and give the id of any row that it adds."""
+        with self.transaction():
+            return self.db.conn.execute(statement, values).lastrowid or 0
+
+    def insert(self, table: str, **row: object) -> int:
+        """Add a row inside the caller's transaction, which `Table.insert` would commit."""
+        statement = _insert_statement(table, tuple(row))
+        return self.db.conn.execute(statement, tuple(row.values())).lastrowid or 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -153,6 +179,11 @@ class Store:
                 time.sleep(0.01)
             else:
                 return
+
+
+@cache
+def _insert_statement(table: str, columns: tuple[str, ...]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
 def _schema_version(connection: sqlite3.Connection) -> int:

@@ -6,18 +6,16 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from shutil import copyfileobj
-from typing import IO, Literal, NamedTuple, TypeVar
+from typing import IO, Literal, NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from compete.platform.records import Entrant
 from compete.platform.store.connection import Store
-from compete.platform.store.reading import Reader, json_list
+from compete.platform.store.reading import Reader
 from compete.platform.store.writing import Writer, now
-from compete.platform.values import Json, decode, encode
+from compete.platform.values import Json, decode, json_text
 
-S = TypeVar("S", bound=Struct)
 RequestTable = Literal["submissions", "challenges"]
 
 _PARTICIPANTS = """
@@ -120,6 +118,7 @@ class ContestStore:
     def __init__(self, store: Store) -> None:
         self.database, self._sql = store, store.db.conn
         self.reader, self.transaction = Reader(store), store.transaction
+        self._read, self._write = store.read, store.write
 
     @classmethod
     @contextmanager
@@ -139,21 +138,21 @@ class ContestStore:
 
     def get(self, key: str) -> Json:
         """Read a value that `put` stored, or give None."""
-        found = self._sql.execute("SELECT value FROM contest WHERE key = ?", [key]).fetchone()
-        return found and decode(found[0])
+        return decode(self.database.value("SELECT value FROM contest WHERE key = ?", key) or "null")
 
     def put(self, key: str, value: Json) -> None:
-        self._write("REPLACE INTO contest VALUES (?, ?)", key, encode(value).decode())
+        self._write("REPLACE INTO contest VALUES (?, ?)", key, json_text(value))
 
     # Participants. The column `likeness` holds the `name_key`, which look-alike names share.
 
     def participants(self) -> list[Participant]:
-        return self._all(Participant, f"{_PARTICIPANTS} ORDER BY name COLLATE NOCASE")
+        return self._read(Participant, f"{_PARTICIPANTS} ORDER BY name COLLATE NOCASE")
 
     def participant(
         self, column: Literal["likeness", "token_hash", "cookie_hash"], value: str
     ) -> Participant | None:
-        return self._one(Participant, f"{_PARTICIPANTS} WHERE {column} = ?", value)
+        found = self._read(Participant, f"{_PARTICIPANTS} WHERE {column} = ?", value)
+        return found[0] if found else None
 
     def add_participant(
         self, name: str, *, name_key: str, token_hash: str, cookie_hash: str, organiser: bool
@@ -208,27 +207,28 @@ class ContestStore:
 
     def submission(self, submission: int) -> Submission | None:
         query = f"{_SUBMISSIONS} WHERE s.id = ?"
-        return self._one(Submission, query, submission) if submission < 2**63 else None
+        found = self._read(Submission, query, submission) if submission < 2**63 else []
+        return found[0] if found else None
 
     def submissions_of(self, participant: int) -> list[Submission]:
         """List a participant's uploads, the latest first."""
         query = f"{_SUBMISSIONS} WHERE participant_id = ? ORDER BY s.id DESC"
-        return self._all(Submission, query, participant)
+        return self._read(Submission, query, participant)
 
     def latest_submissions(self) -> dict[str, Submission]:
         """Give each participant's latest upload, by their name."""
         latest = "SELECT max(id) FROM submissions GROUP BY participant_id"
-        found = self._all(Submission, f"{_SUBMISSIONS} WHERE s.id IN ({latest})")
+        found = self._read(Submission, f"{_SUBMISSIONS} WHERE s.id IN ({latest})")
         return {each.participant: each for each in found}
 
     def unchecked(self) -> list[Submission]:
         """List the uploads that have no verdict yet, the oldest first."""
-        return self._all(Submission, f"{_SUBMISSIONS} WHERE status = 'checking' ORDER BY s.id")
+        return self._read(Submission, f"{_SUBMISSIONS} WHERE status = 'checking' ORDER BY s.id")
 
     def failed_checks(self) -> list[Submission]:
         """List the uploads that the server could not check, and that would play if accepted."""
         query = f"{_SUBMISSIONS} WHERE server_failed AND s.id > chosen_after ORDER BY s.id"
-        return self._all(Submission, query)
+        return self._read(Submission, query)
 
     def awaiting_checks(self) -> set[str]:
         """Name the participants whose version may change when an upload is checked."""
@@ -293,12 +293,12 @@ class ContestStore:
 
     def challenges_of(self, participant: int, *, most: int) -> list[Challenge]:
         query = f"{_CHALLENGES} WHERE participant_id = ? ORDER BY c.id DESC LIMIT ?"
-        return self._all(Challenge, query, participant, most)
+        return self._read(Challenge, query, participant, most)
 
     def waiting_challenges(self) -> list[Challenge]:
         """List the unplayed challenges, with everybody's first before anybody's second."""
         turn = "row_number() OVER (PARTITION BY participant_id ORDER BY c.id)"
-        return self._all(Challenge, f"{_CHALLENGES} WHERE match_id IS NULL ORDER BY {turn}, c.id")
+        return self._read(Challenge, f"{_CHALLENGES} WHERE match_id IS NULL ORDER BY {turn}, c.id")
 
     def finish_challenge(self, challenge: int, *, match: int) -> None:
         self._write("UPDATE challenges SET match_id = ? WHERE id = ?", match, challenge)
@@ -309,7 +309,7 @@ class ContestStore:
             "SELECT match_id, output FROM outputs CROSS JOIN seats USING (match_id, seat)"
             " CROSS JOIN bots ON bots.id = bot_id"
             " WHERE match_id IN (SELECT value FROM json_each(?)) AND name = ? ORDER BY 1 DESC",
-            [json_list(among), name],
+            [json_text(among), name],
         ).fetchone()
         return found
 
@@ -326,14 +326,3 @@ class ContestStore:
         """List each final's run and whether it has finished, the latest first."""
         query = "SELECT id, finished_at FROM runs WHERE kind = 'final' ORDER BY id DESC"
         return [(run, bool(finished_at)) for run, finished_at in self._sql.execute(query)]
-
-    def _write(self, statement: str, *values: object) -> int:
-        with self.transaction():
-            return self._sql.execute(statement, values).lastrowid or 0
-
-    def _all(self, kind: type[S], query: str, *values: object) -> list[S]:
-        rows = self.database.db.query(query, values)
-        return [msgspec.convert(row, kind, strict=False) for row in rows]
-
-    def _one(self, kind: type[S], query: str, *values: object) -> S | None:
-        return next(iter(self._all(kind, query, *values)), None)

@@ -1,8 +1,9 @@
 """The queries behind one pool's standings and pages."""
 
-from collections import Counter
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from compete.platform.records import Skipped
 from compete.platform.store.connection import Store
@@ -11,14 +12,17 @@ from compete.platform.store.reading import (
     PUBLIC,
     RATED,
     WITHDRAWALS,
+    WITHDRAWN_BOTS,
     Reader,
-    json_list,
 )
 from compete.platform.store.results import ROTATIONS_IN_A_RUN, read_results
+from compete.platform.values import json_text
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+_Key = TypeVar("_Key")
 
 _RATED_HERE = f"m.pool_id = :pool AND {RATED}"
 # The seats of rated matches, and of those that every seat forfeited: their faults are still shown.
@@ -30,10 +34,10 @@ AND {NONE_WITHDRAWN}
 
 # The ply of a forfeit is not a round, so a whole match is at least as long as any other.
 _ROUND_TOTALS = f"""
-SELECT own.bot_id, other.bot_id, count(*), count(own.forfeit_ply),
-    total(own.points + iif(own.forfeit_ply IS NULL, unplayed, 0)),
-    total(other.points + iif(own.forfeit_ply IS NULL, 0, unplayed)),
-    total(played - own.points - other.points)
+SELECT own.bot_id bot, other.bot_id opponent, count(*) matches, count(own.forfeit_ply) forfeits,
+    total(own.points + iif(own.forfeit_ply IS NULL, unplayed, 0)) wins,
+    total(other.points + iif(own.forfeit_ply IS NULL, 0, unplayed)) losses,
+    total(played - own.points - other.points) draws
 FROM (
     SELECT id, coalesce(ended - 1, plies) played, iif(ended IS NULL, 0, whole - ended + 1) unplayed
     FROM (SELECT max(plies) whole FROM matches m WHERE {_RATED_HERE}), (
@@ -47,50 +51,51 @@ GROUP BY 1, 2
 """
 
 
-class UsageRow(NamedTuple):
-    """What one bot used, in its matches with one kind of fault or with none."""
+@dataclass(frozen=True)
+class Usage:
+    """How a bot used its time and memory, and how often it faulted."""
 
-    bot: int
-    fault: str | None
     matches: int = 0
-    turns: int = 0
+    moves: int = 0
     seconds: float = 0
     slowest: float = 0
-    peak_memory: int = 0
+    memory: int = 0
+    faults: Counter[str] = field(default_factory=Counter)
 
-    def plus(self, other: "UsageRow") -> "UsageRow":
-        return self._replace(
+    @property
+    def per_move(self) -> float:
+        return self.seconds / self.moves if self.moves else 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
             matches=self.matches + other.matches,
-            turns=self.turns + other.turns,
+            moves=self.moves + other.moves,
             seconds=self.seconds + other.seconds,
             slowest=max(self.slowest, other.slowest),
-            peak_memory=max(self.peak_memory, other.peak_memory),
+            memory=max(self.memory, other.memory),
+            faults=self.faults + other.faults,
         )
 
 
-class RoundTotals(NamedTuple):
-    """The sums of one bot's matches against another, in a game that is scored by rounds."""
-
-    bot: int
-    opponent: int
-    matches: int
-    forfeits: int
-    wins: float
-    losses: float
-    draws: float
+def total_usage(parts: Iterable[tuple[_Key, Usage]]) -> defaultdict[_Key, Usage]:
+    """Add up the parts under each key."""
+    totals: defaultdict[_Key, Usage] = defaultdict(Usage)
+    for key, usage in parts:
+        totals[key] += usage
+    return totals
 
 
 class PoolReader:
     """Reads one pool. A bot is the id of its row in the table `bots`.
 
-    With a `run`, its `results`, `usage` and `counts` are those of that run alone. They leave
-    out the matches of the bots in `without`.
+    With a `run`, its `results`, `usage`, `counts` and `round_totals` are those of that run alone.
+    The first three leave out the matches of the bots in `without`.
     """
 
     def __init__(
         self, store: Store, pool: int, *, run: int | None = None, without: Collection[int] = ()
     ) -> None:
-        self._sql, self._pool, self._run = store.db.conn, pool, run
+        self._db, self._pool, self._run = store.db, pool, run
         self._without = list(without)
         self._only = "" if run is None else f" AND run_id = {run:d}"
         """A condition on the matches that `usage` and `counts` add up."""
@@ -102,29 +107,31 @@ class PoolReader:
         """The matches that count, oldest first, in the form of `empty_results`."""
         import numpy as np
 
-        results = read_results(self._sql, self._pool)
+        results = read_results(self._db.conn, self._pool)
         if self._run is not None:
             results = results.compress(results["rotation"] // ROTATIONS_IN_A_RUN == self._run)
-        query = f"SELECT id FROM ({WITHDRAWALS}) CROSS JOIN bots ON bot IN (name, base_name)"
-        if left_out := self._ids(query) + self._without:
+        if left_out := self._ids(f"SELECT id FROM {WITHDRAWN_BOTS}") + self._without:
             return results.compress(~np.isin(results["bot"], left_out).any(axis=1))
         return results
 
-    def round_totals(self, *, run: int | None) -> list[RoundTotals]:
+    def round_totals(self) -> list[dict[str, Any]]:
         """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""
-        return [RoundTotals(*row) for row in self._rows(_ROUND_TOTALS, run=run)]
+        return list(self._db.query(_ROUND_TOTALS, {"pool": self._pool, "run": self._run}))
 
-    def usage(self) -> list[UsageRow]:
+    def usage(self) -> dict[int, Usage]:
         turns = "sum(moves + (stage IS 'playing'))"
         sums = f"count(*), {turns}, total(seconds), max(slowest), max(peak_memory)"
         rows = self._rows(f"SELECT bot_id, fault, {sums} {_SEATS}{self._only} GROUP BY 1, 2")
-        return [UsageRow(*row) for row in rows]
+        return total_usage(
+            (bot, replace(Usage(*used), faults=Counter({fault: used[0]} if fault else {})))
+            for bot, fault, *used in rows
+        )
 
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> Counter[str]:
         """How many matches are `rated`, `unrated` and `void`."""
         kind = f"iif(status = 'void', status, iif({RATED}, 'rated', 'unrated'))"
         query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool AND {PUBLIC}"
-        return dict(self._rows(f"{query}{self._only} GROUP BY 1"))
+        return Counter(dict(self._rows(f"{query}{self._only} GROUP BY 1")))
 
     def withdrawn(self) -> dict[str, str]:
         """The withdrawn bots that have played here, each with the reason."""
@@ -164,7 +171,7 @@ class PoolReader:
         query = f"SELECT id FROM matches m WHERE pool_id = :pool AND {PUBLIC} ORDER BY id DESC"
         return self._ids(f"{query} LIMIT :most", most=most)
 
-    def latest_losses(self, bots: Collection[int], most: int) -> list[int]:
+    def latest_losses(self, bots: Sequence[int], most: int) -> list[int]:
         """The latest rated matches in which one of these bots did not come first."""
         query = (
             "SELECT match_id FROM seats CROSS JOIN matches m ON match_id = m.id WHERE bot_id = :bot"
@@ -173,16 +180,16 @@ class PoolReader:
         found = {id_ for bot in bots for id_ in self._ids(query, bot=bot, most=most)}
         return sorted(found, reverse=True)[:most]
 
-    def lowest_scoring(self, bots: Collection[int], most: int) -> list[int]:
+    def lowest_scoring(self, bots: Sequence[int], most: int) -> list[int]:
         """The rated matches in which one of these bots forfeited, and then scored least."""
         query = (
             "SELECT match_id FROM seats CROSS JOIN matches m ON match_id = m.id"
             f" WHERE bot_id IN (SELECT value FROM json_each(:bots)) AND {_RATED_HERE}"
             " ORDER BY forfeit_ply IS NULL, points, match_id DESC LIMIT :most"
         )
-        return list(dict.fromkeys(self._ids(query, bots=json_list(bots), most=most)))
+        return list(dict.fromkeys(self._ids(query, bots=json_text(bots), most=most)))
 
-    def latest_of_each_pair(self, bots: Collection[int], most: int) -> list[int]:
+    def latest_of_each_pair(self, bots: Sequence[int], most: int) -> list[int]:
         """The `most` latest rated matches between each two of these bots."""
         among = "IN (SELECT value FROM json_each(:bots))"
         pairs = (
@@ -190,7 +197,7 @@ class PoolReader:
             " CROSS JOIN seats b ON b.match_id = m.id AND a.bot_id < b.bot_id"
             f" WHERE {_RATED_HERE} AND +a.bot_id {among} AND +b.bot_id {among}"
         )
-        return self._latest_of_each("a.bot_id, b.bot_id", pairs, most=most, bots=json_list(bots))
+        return self._latest_of_each("a.bot_id, b.bot_id", pairs, most=most, bots=json_text(bots))
 
     def latest_of_each_fault(self, most: int) -> list[int]:
         """The `most` latest matches with each bot's faults of each kind."""
@@ -205,7 +212,7 @@ class PoolReader:
         return [id_ for (id_,) in self._rows(query, **values)]
 
     def _rows(self, query: str, **values: object) -> list[Any]:
-        return self._sql.execute(query, {"pool": self._pool, **values}).fetchall()
+        return self._db.conn.execute(query, {"pool": self._pool, **values}).fetchall()
 
 
 class RunningPoolReader(PoolReader):
@@ -218,18 +225,15 @@ class RunningPoolReader(PoolReader):
         super().__init__(store, pool)
         self._last_match = Reader(store).last_match_id()
         self._last_ruling = Reader(store).last_ruling_id()
-        self._usage: dict[tuple[int, str | None], UsageRow] = {}
-        self._counts: Counter[str] = Counter()
+        usage, counts = {}, Counter[str]()
         if earlier and (earlier._pool, earlier._last_ruling) == (pool, self._last_ruling):
-            self._usage, self._counts = earlier._usage.copy(), earlier._counts.copy()
+            usage, counts = earlier.usage(), earlier.counts()
             self._only = f" AND m.id > {earlier._last_match:d}"
-        self._counts.update(super().counts())
-        for new in super().usage():
-            key = new.bot, new.fault
-            self._usage[key] = self._usage.get(key, UsageRow(*key)).plus(new)
+        self._usage = total_usage([*usage.items(), *super().usage().items()])
+        self._counts = counts + super().counts()
 
-    def usage(self) -> list[UsageRow]:
-        return list(self._usage.values())
+    def usage(self) -> dict[int, Usage]:
+        return self._usage
 
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> Counter[str]:
         return self._counts

@@ -30,18 +30,16 @@ from compete.platform.records import (
 )
 from compete.platform.store.connection import Store
 from compete.platform.store.results import HAS_RATED_RESULT
-from compete.platform.values import Json, decode, encode, freeze
+from compete.platform.values import Json, decode, freeze, json_text
 
 WITHDRAWALS = """
 SELECT bot, reason FROM rulings
 WHERE action = 'withdraw' AND id IN (SELECT max(id) FROM rulings GROUP BY bot)
 """
 """The withdrawals that have not been undone."""
+WITHDRAWN_BOTS = f"({WITHDRAWALS}) CROSS JOIN bots ON bot IN (name, base_name)"
 NONE_WITHDRAWN = f"""
-m.id NOT IN (
-    SELECT match_id FROM ({WITHDRAWALS})
-    CROSS JOIN bots ON bot IN (name, base_name) CROSS JOIN seats ON bot_id = bots.id
-)"""
+m.id NOT IN (SELECT match_id FROM {WITHDRAWN_BOTS} CROSS JOIN seats ON bot_id = bots.id)"""
 RATED = f"{HAS_RATED_RESULT} AND {NONE_WITHDRAWN}"
 """Whether the match `m` counts towards standings."""
 PUBLIC = "(m.rated OR (SELECT kind FROM runs WHERE id = m.run_id) != 'beats')"
@@ -148,14 +146,14 @@ class MatchFilter:
         at_fault = "fault IS NOT NULL AND ? IN (fault, 'any')"
         conditions: list[tuple[Any, ...]] = [
             ("m.id = ?", self.id),
-            (f"m.id {among}", json_list(self.ids)),
+            (f"m.id {among}", None if self.ids is None else json_text(list(self.ids))),
             ("m.pool_id IN (SELECT id FROM pools WHERE game = ?)", self.game),
             ("m.pool_id = ?", self.pool),
             ("m.run_id = ?", self.run),
             ("m.status = ?", self.status),
             (seated(at_fault), self.fault),
         ]
-        for place, ids in enumerate(map(json_list, self.versions)):
+        for place, ids in enumerate(json_text(list(each)) for each in self.versions):
             its_matches = f"SELECT match_id FROM seats WHERE bot_id {among}"
             conditions.append((f"m.id IN ({its_matches})", ids))
             if place == 0 and self.first_at_fault:
@@ -163,11 +161,6 @@ class MatchFilter:
         chosen = [each for each in conditions if None not in each]
         clause = " AND ".join(condition for condition, *_ in chosen)
         return clause or "1", [value for _, *values in chosen for value in values]
-
-
-def json_list(ids: Collection[int] | None) -> str | None:
-    """Ids as one parameter, for `json_each`."""
-    return None if ids is None else encode(list(ids)).decode()
 
 
 class Reader:
@@ -183,13 +176,12 @@ class Reader:
     def pools(self, game: str | None = None, *, rated_first: bool = False) -> list[Pool]:
         """Pools, the one last played first. `rated_first` puts last those with nothing to rate."""
         its_matches = "FROM matches m WHERE pool_id = pools.id"
-        rows = self._db.query(
-            "SELECT * FROM pools WHERE :game IS NULL OR game = :game"
-            f" ORDER BY iif(:rated_first, EXISTS (SELECT 1 {its_matches} AND {RATED}), 0) DESC,"
-            f" (SELECT max(id) {its_matches}) DESC, id DESC",
-            {"game": game, "rated_first": rated_first},
+        query = (
+            "SELECT * FROM pools WHERE game = coalesce(?, game)"
+            f" ORDER BY iif(?, EXISTS (SELECT 1 {its_matches} AND {RATED}), 0) DESC,"
+            f" (SELECT max(id) {its_matches}) DESC, id DESC"
         )
-        return [Pool(**row | {"options": decode(row["options"])}) for row in rows]
+        return self._store.read(Pool, query, game, rated_first, json=["options"])
 
     def with_id(self, pool: Pool) -> Pool:
         """The pool with its id, if it has one yet."""
@@ -207,30 +199,19 @@ class Reader:
 
     def _runs(self, where: str, value: int | None) -> list[Run]:
         query = f"SELECT * FROM runs WHERE {where} ORDER BY id DESC"
-        return [
-            msgspec.convert(
-                row | {key: decode(row[key]) for key in ("plan", "against")}, Run, strict=False
-            )
-            for row in self._db.query(query, [value])
-        ]
+        return self._store.read(Run, query, value, json=["plan", "against"])
 
     def skipped(self, run: int) -> list[Skipped]:
-        rows = self._db.execute("SELECT bot, reason FROM skipped WHERE run_id = ?", [run])
-        return [Skipped(*row) for row in rows]
+        return self._store.read(Skipped, "SELECT bot, reason FROM skipped WHERE run_id = ?", run)
 
     def versions(self) -> list[Version]:
         """Every version of every bot, oldest first."""
-        return [
-            Version(
-                id=row["id"],
-                first_seen=row["first_seen"],
-                entrant=msgspec.convert(
-                    row | {"source": row["source"] or "", "options": decode(row["options"])},
-                    Entrant,
-                ),
-            )
-            for row in self._db.query("SELECT * FROM bots ORDER BY id")
-        ]
+        versions = []
+        for row in self._db.query("SELECT * FROM bots ORDER BY id"):
+            row |= {"source": row["source"] or "", "options": decode(row["options"])}
+            entrant = msgspec.convert(row, Entrant)
+            versions.append(Version(id=row["id"], entrant=entrant, first_seen=row["first_seen"]))
+        return versions
 
     def versions_named(self, bot: str) -> list[int]:
         """Find the rows in the table `bots` of every version of `ada`, or of `ada@1f2e` alone."""
@@ -281,15 +262,13 @@ class Reader:
 
     def withdrawn_names(self) -> set[str]:
         """List every name that a withdrawn bot has been entered under, such as `ada:depth=3`."""
-        query = f"SELECT name FROM ({WITHDRAWALS}) CROSS JOIN bots ON bot IN (name, base_name)"
-        return {name for (name,) in self._db.execute(query)}
+        return {name for (name,) in self._db.execute(f"SELECT name FROM {WITHDRAWN_BOTS}")}
 
     def last_ruling_id(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM rulings").fetchone()[0])
+        return int(self._store.value("SELECT coalesce(max(id), 0) FROM rulings"))
 
     def snapshot(self, source: str) -> bytes:
-        (found,) = self._db.execute("SELECT snapshot FROM sources WHERE hash = ?", [source])
-        return bytes(found[0])
+        return bytes(self._store.value("SELECT snapshot FROM sources WHERE hash = ?", source))
 
     def build_of(self, source: str) -> tuple[str, bytes] | None:
         """Find the hash and the archive of the snapshot that a source was built into."""
@@ -299,8 +278,7 @@ class Reader:
 
     def count(self, where: MatchFilter | None = None) -> int:
         clause, values = self._where(where)
-        query = f"SELECT count(*) FROM matches m WHERE {clause}"
-        return int(self._db.execute(query, values).fetchone()[0])
+        return int(self._store.value(f"SELECT count(*) FROM matches m WHERE {clause}", *values))
 
     def ids(self, where: MatchFilter) -> Iterator[int]:
         clause, values = self._where(where)
@@ -343,7 +321,7 @@ class Reader:
             )
 
     def last_match_id(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM matches").fetchone()[0])
+        return int(self._store.value("SELECT coalesce(max(id), 0) FROM matches"))
 
     def settled_numbers(self, run: int) -> set[int]:
         """The places in a run's schedule that need no playing again."""

@@ -9,10 +9,11 @@ from unicodedata import normalize
 from compete.platform.errors import InputError, unknown
 from compete.platform.records import Cause, base_name
 from compete.platform.store.connection import Store
-from compete.platform.store.reading import MatchFilter, Reader, json_list
+from compete.platform.store.reading import MatchFilter, Reader
 from compete.platform.store.results import pack_all
 from compete.platform.store.writing import now
 from compete.platform.text.terminal import escaped
+from compete.platform.values import json_text
 
 LONGEST_REASON = 500
 
@@ -54,8 +55,8 @@ def void(
         matches = list(Reader(store).ids(MatchFilter(id=match, run=run, status="finished")))
         if not matches:
             raise InputError(f"Nothing of {subject} is left to void.")
-        ruling = _record(store, "void", match=match, run=run, reason=reason)
-        values = {"matches": json_list(matches), "ruling": ruling, "reason": reason}
+        ruling = _record(store, "void", match_id=match, run_id=run, reason=reason)
+        values = {"matches": json_text(matches), "ruling": ruling, "reason": reason}
         for statement in (
             "INSERT INTO voids SELECT :ruling, value, NULL FROM json_each(:matches)",
             f"UPDATE seats SET voided_rank = rank, rank = NULL WHERE match_id {_LISTED}",
@@ -86,13 +87,13 @@ def restore(store: Store, *, match: int | None = None, run: int | None = None) -
                 f"The organiser has voided nothing of {subject}. "
                 "What the machine or the rules voided has no result to restore."
             )
-        ruling = _record(store, "restore", match=match, run=run)
+        ruling = _record(store, "restore", match_id=match, run_id=run)
         for statement in (
             f"UPDATE voids SET undone_by = :ruling WHERE undone_by IS NULL AND match_id {_LISTED}",
             f"UPDATE seats SET rank = voided_rank, voided_rank = NULL WHERE match_id {_LISTED}",
             f"UPDATE matches SET status = 'finished', cause = NULL, reason = '' WHERE id {_LISTED}",
         ):
-            store.db.execute(statement, {"matches": json_list(matches), "ruling": ruling})
+            store.db.execute(statement, {"matches": json_text(matches), "ruling": ruling})
         pack_all(store.db.conn)
     return matches
 
@@ -117,14 +118,5 @@ def _one_line(reason: str) -> str:
     return escaped(" ".join(reason.split())).encode(errors="replace").decode()
 
 
-def _record(
-    store: Store,
-    action: str,
-    *,
-    bot: str | None = None,
-    run: int | None = None,
-    match: int | None = None,
-    reason: str = "",
-) -> int:
-    statement = "INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-    return store.db.execute(statement, [action, bot, run, match, reason, now()]).lastrowid or 0
+def _record(store: Store, action: str, *, reason: str = "", **subject: object) -> int:
+    return store.insert("rulings", action=action, reason=reason, made_at=now(), **subject)

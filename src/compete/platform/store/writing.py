@@ -8,8 +8,7 @@ from hashlib import blake2b
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from compete.platform.records import (
     Entrant,
@@ -30,7 +29,7 @@ from compete.platform.store.results import (
     pack_all,
 )
 from compete.platform.store.rows import VALUES_IN_A_MOVE, events_blob, move_values
-from compete.platform.values import Json, encode
+from compete.platform.values import Json, encode, json_text
 
 if TYPE_CHECKING:
     import numpy as np
@@ -62,8 +61,7 @@ class Writer:
     """Each method is one transaction, or part of the `store.transaction()` around it."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._sql = store.db.conn
+        self._store, self._sql, self._insert = store, store.db.conn, store.insert
         self._found: dict[Hashable, int] = {}
         """Ids of pools and bots, for one call of `add_matches`: a rollback could undo them."""
 
@@ -82,14 +80,14 @@ class Writer:
         with self._store.transaction():
             pool_id = self._pool_id(pool)
             statement = "UPDATE pools SET least_points = ? WHERE id = ?"
-            self._sql.execute(statement, [pool.least_points, pool_id])
+            self._store.write(statement, pool.least_points, pool_id)
             run = self._insert(
                 "runs",
                 pool_id=pool_id,
                 kind=kind,
-                plan=_text(plan),
+                plan=json_text(plan),
                 unconfined=unconfined,
-                against=_text(against),
+                against=json_text(against),
                 digest=digest,
                 started_at=now(),
             )
@@ -99,16 +97,16 @@ class Writer:
 
     def set_owner(self, run: int, owner: str | None) -> None:
         """Note which process is playing a run, so that no other resumes it meanwhile."""
-        self._change("UPDATE runs SET owner = ? WHERE id = ?", [owner, run])
+        self._store.write("UPDATE runs SET owner = ? WHERE id = ?", owner, run)
 
     def mark_unconfined(self, run: int) -> None:
-        self._change("UPDATE runs SET unconfined = 1 WHERE id = ?", [run])
+        self._store.write("UPDATE runs SET unconfined = 1 WHERE id = ?", run)
 
     def finish_run(self, run: int) -> None:
-        self._change("UPDATE runs SET finished_at = ? WHERE id = ?", [now(), run])
+        self._store.write("UPDATE runs SET finished_at = ? WHERE id = ?", now(), run)
 
     def give_up_run(self, run: int) -> None:
-        self._change("UPDATE runs SET given_up_at = ? WHERE id = ?", [now(), run])
+        self._store.write("UPDATE runs SET given_up_at = ? WHERE id = ?", now(), run)
 
     def add_entrants(self, entrants: Iterable[Entrant], snapshots: Mapping[str, bytes]) -> None:
         """Remember bots, and each dropped bot's snapshot by its hash, unless already known."""
@@ -172,7 +170,7 @@ class Writer:
         if is_bulk := len(packed) >= max(first_id, PACK_AFTER):
             self._sql.execute("DROP INDEX seats_by_bot")
         coded = (packed["bot"] * 4 + packed["points"] * 2).astype(int).ravel().tolist()
-        self._sql.execute(_ADD_SEATS, {"first": first_id, "seats": _text(coded)})
+        self._sql.execute(_ADD_SEATS, {"first": first_id, "seats": json_text(coded)})
         if is_bulk:
             self._sql.execute("CREATE INDEX seats_by_bot ON seats (bot_id)")
 
@@ -201,7 +199,7 @@ class Writer:
             ),
             seed=match.seed,
             digest=match.digest,
-            limits=_text(match.limits),
+            limits=json_text(match.limits),
             played_at=played_at,
         )
         self._add_seats(match_id, match)
@@ -225,7 +223,7 @@ class Writer:
 
     def _add_seats(self, match_id: int, match: Match) -> None:
         for index, seat in enumerate(match.seats):
-            row = msgspec.structs.asdict(seat)
+            row = asdict(seat)
             del row["label"]
             entrant = Entrant(name=row.pop("bot"), version=row.pop("version"))
             bot = self._once((entrant.name, entrant.version), self._bot_id, entrant)
@@ -239,7 +237,7 @@ class Writer:
         return self._found[key]
 
     def _pool_id(self, pool: Pool) -> int:
-        key = msgspec.structs.asdict(pool) | {"options": _text(dict(sorted(pool.options.items())))}
+        key = asdict(pool) | {"options": json_text(dict(sorted(pool.options.items())))}
         del key["id"], key["least_points"]
         return self._find_or_insert("pools", key)
 
@@ -251,26 +249,16 @@ class Writer:
             base_name=base_name(entrant.alias_of or entrant.name, entrant.version),
             target=entrant.target,
             source=entrant.source or None,
-            options=_text(entrant.options),
+            options=json_text(entrant.options),
             first_seen=now(),
         )
-
-    def _change(self, statement: str, values: list[object]) -> None:
-        with self._store.transaction():
-            self._sql.execute(statement, values)
 
     def _find_or_insert(self, table: str, key: dict[str, Any], **rest: Any) -> int:
         return self._find(table, key) or self._insert(table, **key, **rest)
 
-    def _find(self, table: str, key: dict[str, Any]) -> int | None:
-        statement = f"SELECT id FROM {table} WHERE {' IS ? AND '.join(key)} IS ?"
-        found = self._sql.execute(statement, tuple(key.values())).fetchone()
-        return found[0] if found else None
-
-    def _insert(self, table: str, **row: Any) -> int:
-        # Not `Table.insert`, which commits: a match must land whole.
-        statement = _insert_statement(table, tuple(row))
-        return self._sql.execute(statement, tuple(row.values())).lastrowid or 0
+    def _find(self, table: str, key: dict[str, Any]) -> Any:
+        query = f"SELECT id FROM {table} WHERE {' IS ? AND '.join(key)} IS ?"
+        return self._store.value(query, *key.values())
 
 
 def _as_packed(
@@ -293,15 +281,6 @@ def _as_packed(
 @cache
 def _moves_statement(count: int) -> str:
     return "INSERT INTO moves VALUES " + ", ".join(["(?1, ?, ?, ?, ?)"] * count)
-
-
-@cache
-def _insert_statement(table: str, columns: tuple[str, ...]) -> str:
-    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-
-
-def _text(value: Json) -> str:
-    return encode(value).decode()
 
 
 def now() -> str:

@@ -74,11 +74,8 @@ class Table:
             problem = f"a quote is never closed, or a cell goes on after it ({error})"
             raise InputError(f"{self.source}, line {self.line}: {problem}.") from None
 
-    def filled_rows(self) -> list[Row]:
-        """List the rows that hold something, but for the header where it is repeated."""
-        return [row for row in self if self.is_filled(row)]
-
     def is_filled(self, row: Row) -> bool:
+        """Say whether a row holds something, and is not the header repeated."""
         return any(map(str.strip, row)) and row != self.header
 
     def column(self, heading: str) -> int:

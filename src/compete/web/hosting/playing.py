@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,9 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from compete.hosting.contest import Contest
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.options import show_value
 from compete.platform.text.words import counted
 from compete.tournament.single_match import LONGEST_NAME
 from compete.web.config import Config
@@ -29,28 +26,16 @@ _IN_PERSON = ": in person"
 """No participant can have such a name."""
 
 
-def site_config(contest: Contest, *, hosts: Sequence[str]) -> Config:
-    """Configure the pages with no dropped bots, so that a page starts only installed ones."""
-    files = [*map(show_value, contest.settings.options.values())]
-    return Config(settings=contest.settings, drops=False, current=True, hosts=hosts, files=files)
-
-
 class HostedPlaying(Playing):
     def __init__(
-        self,
-        matches: LiveMatches,
-        site: HostedSite,
-        config: Config,
-        *,
-        contest: Contest,
-        access: Access,
+        self, matches: LiveMatches, site: HostedSite, config: Config, *, access: Access
     ) -> None:
         super().__init__(matches, site, config)
-        self._contest, self._access = contest, access
+        self._access = access
         self._latest: dict[int, str] = {}
         """The key of each participant's latest match."""
         self._starting: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        most = contest.terms.plays_per_day
+        most = config.settings.contest.plays_per_day
         refusal = f"You may start {counted(most, 'match')} or reviews here in 24 hours."
         self._quota = RateLimit(most, seconds=24 * 3600, refusal=refusal)
 
@@ -70,14 +55,14 @@ class HostedPlaying(Playing):
         return Route(route.path, endpoint, methods=route.methods)
 
     def offered(self) -> list[dict[str, Any]]:
-        pool = self._contest.settings.pool
+        pool = self._config.settings.pool
         fixed = {"options": [], "seats": [pool.seats], "usual": pool.seats}
         games = offers(self._config.environment(), also=[pool.game])
         return [each | fixed for each in games if each["name"] == pool.game]
 
     async def begin(self, request: Request, form: MatchForm) -> Response:
         """Start a match in the contest's pool, under the person's name, with no bot's options."""
-        pool = self._contest.settings.pool
+        pool = self._config.settings.pool
         if (form.game, len(form.seats)) != (pool.game, pool.seats):
             raise InputError(f"This contest plays {pool.game}, with {counted(pool.seats, 'seat')}.")
         if any(seat.options.strip() for seat in form.seats):

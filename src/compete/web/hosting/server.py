@@ -1,6 +1,5 @@
 """Starting a hosted contest: its checks, its matches and its pages. And stopping them."""
 
-import asyncio
 import gc
 import socket
 import sys
@@ -18,14 +17,16 @@ from compete.hosting.runner import Runner
 from compete.hosting.submissions import ClosedError, QuotaError, TooLargeError
 from compete.platform.cores import allowed_cores
 from compete.platform.errors import CompeteError
+from compete.platform.options import show_value
 from compete.platform.store.contest import ContestStore
+from compete.web.config import Config
 from compete.web.guard import Guard
 from compete.web.hosting import uploads
 from compete.web.hosting.access import Access
 from compete.web.hosting.api import api_routes
 from compete.web.hosting.organiser import OrganiserPages
 from compete.web.hosting.participant import ParticipantPages
-from compete.web.hosting.playing import HostedPlaying, site_config
+from compete.web.hosting.playing import HostedPlaying
 from compete.web.hosting.site import HostedSite
 from compete.web.play.live import LiveMatches
 from compete.web.server import Listener, make_app
@@ -43,11 +44,12 @@ class HostServer(Listener):
         self._claim = contest.claim()
         own_bots, must_meet = contest.admit_own_bots()
         cores = len(allowed_cores())
-        hosts = [address, *([urlsplit(url).hostname or ""] if url else [])]
-        config = site_config(contest, hosts=hosts)
+        server_names = [address, *([urlsplit(url).hostname or ""] if url else [])]
+        # With no dropped bots, so that a page starts only installed ones.
+        files = [*map(show_value, contest.settings.options.values())]
+        config = Config(settings=contest.settings, drops=False, current=True, files=files)
         access = Access(contest, url=url)
-        self._site = site = HostedSite(config, contest, access)
-        self._matches = LiveMatches(config)
+        site, matches = HostedSite(config, contest, access), LiveMatches(config)
         checker = Checker(contest, max_checks=max(2, cores))
         self._runner = Runner(
             contest,
@@ -64,7 +66,7 @@ class HostServer(Listener):
             for work in (site.keep_fresh, checker.run, self._runner.run)
         ]
         names = [entrant.name for entrant in own_bots]
-        playing = HostedPlaying(self._matches, site, config, contest=contest, access=access)
+        playing = HostedPlaying(matches, site, config, access=access)
         receiver = uploads.Uploads(access, most_bytes=contest.terms.upload_size)
         routes = [
             *site.routes,
@@ -79,15 +81,13 @@ class HostServer(Listener):
         app = make_app(
             routes,
             site=site,
-            guard=Middleware(Guard, hosts=hosts, origin=url, upload_path=uploads.PATH),
+            guard=Middleware(Guard, names=server_names, origin=url, upload_path=uploads.PATH),
             static=[Path(__file__).with_name("static")],
             statuses=_STATUSES,
         )
-        super().__init__(app, host=address, port=port)
-        with (
-            ContestStore.open(contest.db) as store,
-            suppress(CompeteError),
-        ):  # Pages work on a full disk.
+        super().__init__(app, site, matches, address=address, port=port)
+        # Pages work on a full disk.
+        with ContestStore.open(contest.db) as store, suppress(CompeteError):
             store.put("url", url or self.url)
 
     def serve_forever(self) -> None:
@@ -100,10 +100,9 @@ class HostServer(Listener):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._stopping.set()
-        await asyncio.to_thread(self._matches.close)
         await super().shutdown(sockets)
         self._runner.interrupt()
         for thread in self._threads:
             thread.join(_SECONDS_TO_STOP)
-        self._site.close()
+        self._site.close()  # Its thread may have opened the database again.
         self._claim.release()

@@ -181,7 +181,9 @@ class LiveMatch:
     def _run(self) -> None:
         try:
             with self._environment:
-                ending = _ending_of(self._play(), self.lineup)
+                match = self._play()
+            replay = f"/{links.replay_link(match.id)}"
+            ending = Ending(_verdict(match, self.lineup), wording.reasons(match), replay)
         except Abandon:
             ending = Ending("Abandoned", [self.abandoned])
         except CompeteError as error:
@@ -269,12 +271,6 @@ class LiveMatches:
                 match.wait_for_end(_WAIT_FOR_END)
         if self.closed or len(self._running()) >= most:
             raise FullError(f"The server is full: it plays {most} at once. Try again soon.")
-
-
-def _ending_of(match: Match, lineup: Lineup) -> Ending:
-    return Ending(
-        _verdict(match, lineup), wording.reasons(match), f"/{links.replay_link(match.id)}"
-    )
 
 
 def _verdict(match: Match, lineup: Lineup) -> str:
