@@ -5,12 +5,10 @@ copydetect's own filter is not used, as it keeps docstrings, nearly every name i
 some names in each other language.
 """
 
-import signal
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
 from functools import cache, partial
-from multiprocessing import get_context
+from itertools import cycle, islice
 from time import thread_time
 from typing import NamedTuple
 from zlib import crc32
@@ -33,6 +31,8 @@ from pygments.token import (
 
 from compete.classroom.similar.sources import SourceFile, Work
 from compete.platform.cores import allowed_cores
+from compete.platform.errors import CompeteError
+from compete.platform.helper import Helper, HelperError
 
 WINDOW = 20
 """Tokens in the shortest passage that counts, which is two or three lines."""
@@ -81,25 +81,27 @@ def _lex_batches(batches: list[list[SourceFile]]) -> Generator[list[Tokens], Non
     size = sum(len(file.text) for batch in batches for file in batch)
     workers = min(len(allowed_cores()), size // _TEXT_FOR_A_WORKER)
     if workers < 2:
-        yield from map(_lex_batch, batches)
+        yield from _lex_each(batches)
         return
-    ignore_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(workers, get_context("spawn"), ignore_interrupts) as pool:
-        handler = ignore_interrupts()  # Workers inherit this, which covers their imports too.
+    with ExitStack() as stack:
+        helpers = [Helper(_lex_each, name="lexer") for _ in range(workers)]
+        for helper in helpers:
+            stack.callback(helper.reap)
+        for helper, batch in zip(cycle(helpers), batches):
+            helper.send(batch)
         try:
-            results = pool.map(_lex_batch, batches)
-        finally:
-            signal.signal(signal.SIGINT, handler)
-        yield from results
+            yield from map(Helper.receive, islice(cycle(helpers), len(batches)))
+        except HelperError as error:
+            raise CompeteError(f"A worker died while it read the entries. {error}") from None
 
 
-def _lex_batch(files: list[SourceFile]) -> list[Tokens]:
-    deadline = thread_time() + _LEXING_SECONDS
-    lexed = []
-    with suppress(TimeoutError):
-        for file in files:
-            lexed.append(lex(file, deadline=deadline))
-    return lexed
+def _lex_each(batches: Iterable[list[SourceFile]]) -> Generator[list[Tokens], None, None]:
+    for files in batches:
+        deadline, lexed = thread_time() + _LEXING_SECONDS, []
+        with suppress(TimeoutError):
+            for file in files:
+                lexed.append(lex(file, deadline=deadline))
+        yield lexed
 
 
 def lex(file: SourceFile, *, deadline: float = np.inf) -> Tokens:
