@@ -81,14 +81,12 @@ def replay(match_id: int, *, db: str | PathLike[str] = "compete.db") -> Match:
 
 def positions(game: str, *, db: str | PathLike[str] = "compete.db") -> Iterator[Position]:
     """Every move of a game's finished matches, oldest first. One match is in memory at a time."""
-    registry = Registry()
-    game = registry.game_name(game)
-    return _positions(game, registry, Path(db))
+    return _positions(Registry().game_name(game), Path(db))
 
 
-def _positions(game: str, registry: Registry, db: Path) -> Iterator[Position]:
+def _positions(game: str, db: Path) -> Iterator[Position]:
     with Store(db) as store:
-        reader, rules = Reader(store), {}
+        reader, registry, rules = Reader(store), Registry(), {}
         for pool in reader.pools(game):
             try:
                 rules[pool.id] = registry.game_of(pool)

@@ -1,11 +1,11 @@
 """Tournaments between bots of known strength, for the tests and benchmarks of ratings."""
 
 from collections import Counter, namedtuple
-from dataclasses import replace
 from itertools import permutations
 from random import Random
 
 import numpy as np
+from msgspec.structs import replace
 
 from compete.leaderboard.ratings.elo import ELO_PER_LOG_ODDS, fit
 from compete.leaderboard.ratings.outcomes import Outcomes

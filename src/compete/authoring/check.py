@@ -1,6 +1,6 @@
 """Trying one bot from each seat, in a short run. With an environment of no `db`, none is kept."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 from compete.entrants.admit import Refusal, admit, with_unique_names
@@ -8,7 +8,7 @@ from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Entrant, Limits, Match, Seat
 from compete.settings import Settings
-from compete.tournament.executors import make_executor
+from compete.tournament.executors.local import InlineExecutor
 from compete.tournament.plan import Plan, PlannedRun
 from compete.tournament.run import Tournament, UnplayedError
 
@@ -41,11 +41,8 @@ def check_bot(
     matches = settings.given.get("matches", seats)
     plan = Plan.of(settings, entrants, against=(1,), matches=matches, format="gauntlet")
     last_attempts: dict[int, Match] = {}
-    with (
-        closing(make_executor(environment, jobs=1, scheduler=None)) as executor,
-        Tournament(PlannedRun(plan=plan, game=game), environment, executor=executor) as run,
-        suppress(UnplayedError),
-    ):
+    planned, executor = PlannedRun(plan=plan, game=game), InlineExecutor(environment)
+    with Tournament(planned, environment, executor=executor) as run, suppress(UnplayedError):
         run.play(lambda match: last_attempts.update({match.number: match}))
     checked = []
     for match in last_attempts.values():

@@ -105,7 +105,9 @@ class Debugger:
                     for request in earlier:
                         self._tell(session, request)
                         if replay_earlier:
-                            self._compare(self._ask(session, request), request)
+                            now, then = self._ask(session, request), request.played
+                            if then and not (now.has_moved and same(now.move, then.move)):
+                                self.differed.append(request.ply)
                 self._tell(session, last)
                 return self._ask(session, last)
             except InputError:
@@ -124,7 +126,7 @@ class Debugger:
         self._began = time.process_time()
         return BotSession(
             kind,
-            position.start(),
+            position.game.start(clone(position.match.setup)),
             seat=position.seat,
             seed=position.seed,
             options={**kept, **self._typed_options},
@@ -162,10 +164,6 @@ class Debugger:
         return Attempt(
             ply=ply, has_moved=True, move=move, seconds=seconds, fault=fault, detail=detail
         )
-
-    def _compare(self, attempt: Attempt, request: MoveRequest) -> None:
-        if request.played and not (attempt.has_moved and same(attempt.move, request.played.move)):
-            self.differed.append(request.ply)
 
     def _failure(self, error: BaseException) -> Attempt:
         ply, seconds = self._ply, self._seconds()

@@ -34,8 +34,8 @@ def silenced() -> Iterator[None]:
         open(os.devnull, "w", encoding="utf-8") as nowhere,
         diverted(sys.stdout, to=nowhere),
         diverted(sys.stderr, to=nowhere),
-        patch.object(sys, "breakpointhook", _go_on),
-        patch.object(pdb.Pdb, "set_trace", _go_on),
+        patch.object(sys, "breakpointhook"),
+        patch.object(pdb.Pdb, "set_trace"),
         _untraced(),
     ):
         yield
@@ -52,10 +52,6 @@ def _untraced() -> Iterator[None]:
             for event in (monitoring.events.LINE, monitoring.events.JUMP):
                 stack.callback(swap, event, swap(event, None))
         yield
-
-
-def _go_on(*_: object, **__: object) -> None:
-    pass
 
 
 @contextmanager

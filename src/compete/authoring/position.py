@@ -48,9 +48,6 @@ class StoredPosition:
     def limits(self) -> Limits:
         return self.match.limits or Settings().limits_for(self.game)
 
-    def start(self) -> State:
-        return self.game.start(clone(self.match.setup))
-
     def requests(self) -> list[MoveRequest]:
         """Each time that the bot was asked to move. The last is at `ply`, even if it had died."""
         requests: list[MoveRequest] = []

@@ -1,7 +1,7 @@
-"""What `compete run` does beside its tournament, where compete.toml has a scheme for marks."""
+"""What `run`, `marks` and `feedback` do for a class, where compete.toml has a scheme for marks."""
 
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from compete.platform.text.words import as_typed, counted
 from compete.settings import CONDITIONS, Scheme, Settings
 from compete.tournament.executors import make_executor
 from compete.tournament.plan import PlannedRun, label_of
+from compete.tournament.run import resumable
 
 if TYPE_CHECKING:
     from compete.classroom.marks import ClassMarks
@@ -81,10 +82,25 @@ def play_beats(
             ) from None
 
 
+@contextmanager
+def class_marks(settings: Settings, *, pool: int | None) -> Iterator[tuple["ClassMarks", Store]]:
+    """Work out the marks, and keep the database open as it was then."""
+    from compete.classroom.marks import ClassMarks
+    from compete.hosting.contest import Contest
+    from compete.platform.store.contest import ContestStore
+
+    with (
+        Environment.of(settings) as environment,
+        Store(settings.db) as store,
+        store.read_transaction(),
+    ):
+        unfrozen = Contest(settings).unfrozen(ContestStore(store))
+        yield ClassMarks(store, environment, pool=pool, unfrozen=unfrozen), store
+
+
 def how_to_play(marked: "ClassMarks", reader: Reader, settings: Settings) -> str:
     """Say what to type to play the matches that some marks are waiting for."""
-    runs = [run for run in reader.runs() if run.kind == "run"]
-    runs = [run for run in runs if run.is_open] + [run for run in runs if run.finished_at]
+    runs = resumable(reader)
     own = next((run for run in runs if run.pool_id == marked.pool.id), None)
     words: list[Any]
     if is_hosted := marked.marks[0].author.is_participant:

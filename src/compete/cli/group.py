@@ -102,16 +102,11 @@ def _from_file(command: click.Command, settings: Settings) -> dict[str, Any]:
     return {p.name or "": given[flag] for p in command.params for flag in p.opts if flag in given}
 
 
-class _HarmlessFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return escaped(super().format(record))
-
-
 class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time: a progress bar swaps `sys.stderr` to keep itself below the text.
         with suppress(OSError):  # A log on a full disk must not stop a server.
-            print(self.format(record), file=sys.stderr, flush=True)
+            print(escaped(self.format(record)), file=sys.stderr, flush=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -125,8 +120,6 @@ def main(verbose: bool) -> None:
     # Collections find little among imported modules, and took a sixth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    handler = _StderrHandler()
-    handler.setFormatter(_HarmlessFormatter())
     log = logging.getLogger("compete")
-    log.handlers = [handler]
+    log.handlers = [_StderrHandler()]
     log.setLevel(logging.INFO if verbose else logging.WARNING)

@@ -3,9 +3,8 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
-from textwrap import indent
 
-from compete.cli.output import print_table, say
+from compete.cli.output import print_table, quoted, say
 from compete.leaderboard.commentary import describe_note
 from compete.platform.game import State
 from compete.platform.options import show_value
@@ -84,5 +83,4 @@ def _print_result(match: Match) -> None:
             say(f"At ply {seat.forfeit_ply}, {seat.label} {seat.detail}.")
     for seat in match.seats:
         if seat.output:
-            # Marked line by line, so that a bot cannot print a result of its own.
-            say(f"\n{seat.label} printed:\n{indent(seat.output.rstrip(), '  | ', lambda _: True)}")
+            say(f"\n{seat.label} printed:\n{quoted(seat.output)}")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from textwrap import indent
 from time import monotonic
 
 import click
@@ -22,6 +23,11 @@ def print_json(document: Json) -> None:
 
 def say(text: str = "", *, err: bool = False) -> None:
     click.echo(escaped(text), err=err)
+
+
+def quoted(printed: str) -> str:
+    """Mark each line that a bot printed, so that none passes for ours."""
+    return indent(printed.rstrip(), "  | ", lambda _: True)
 
 
 def print_table(

@@ -7,22 +7,12 @@ from compete.cli.output import print_table, say
 from compete.leaderboard.rows import MeanScore, Rating, RoundsRow, Standing, Standings
 from compete.leaderboard.wording import chance, describe_pool, estimate, remarks
 from compete.platform.errors import CompeteError
-from compete.platform.records import Pool
 from compete.platform.registry import Registry
 from compete.platform.store import Store
 from compete.platform.text.words import counted
 from compete.settings import Settings
 
 _WIDEST_CONTEST = 6
-
-
-def print_standings(
-    store: Store, pool: Pool, *, prior: float, registry: Registry | None = None
-) -> None:
-    """The ratings of a stored pool."""
-    from compete.leaderboard.standings import standings
-
-    show_standings(standings(store, pool, prior=prior, registry=registry))
 
 
 def refresh_site(store: Store, registry: Registry, settings: Settings, *, err: bool) -> None:

@@ -1,9 +1,8 @@
 """What a user asks for. `compete.toml`, flags and keywords become one checked value, here."""
 
 from compete.settings.declaring import Scope
-from compete.settings.file import read_settings
 from compete.settings.sections import ContestSettings, Scheme
-from compete.settings.settings import CONDITIONS, LIMITS, OF_A_RUN, Settings
+from compete.settings.settings import CONDITIONS, LIMITS, OF_A_RUN, Settings, read_settings
 
 __all__ = [
     "CONDITIONS",

@@ -1,4 +1,4 @@
-"""Every setting, and the conditions of play that follow from them.
+"""Every setting, the conditions of play that follow from them, and reading `compete.toml`.
 
 To add one, declare it in `Settings`. It is then a key of `compete.toml`, a keyword of
 `compete.run` and, if it has a line of help, a flag of `compete run`.
@@ -20,6 +20,7 @@ from compete.platform.game import Game, usual_seats
 from compete.platform.options import show_value
 from compete.platform.records import DEFAULT_PRIOR, Limits, Pool
 from compete.platform.registry import Registry, pool_of
+from compete.platform.text.toml import read_toml
 from compete.settings.declaring import Scope, Section, Setting, table_of
 from compete.settings.kinds import (
     NAME,
@@ -246,6 +247,28 @@ class Settings(Section):
                 value = tuple(f"{key}={show_value(each)}" for key, each in value.items())
             for each in value if isinstance(value, tuple) else [value]:
                 yield setting.flag, setting.kind.show(each)
+
+
+def read_settings(folder: Path = Path(), *, scope: Scope = Scope.RUN) -> Settings:
+    """Read a folder's `compete.toml`, if it has one. Its paths start from that folder.
+
+    The whole file is checked, so that any command finds a mistake, but only `scope` is kept.
+    """
+    path = folder / "compete.toml"
+    try:
+        given = Settings.from_table(read_toml(path) if path.exists() else {}).given
+        for name in given:
+            if Settings.declared[name].scope is Scope.FLAG:
+                raise InputError(f"{name!r} can be given only as a flag.")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Settings(
+        {
+            name: folder / value if isinstance(value, Path) else value
+            for name, value in given.items()
+            if Settings.declared[name].scope <= scope
+        }
+    )
 
 
 LIMITS = [name for name in Settings.declared if name in Limits.__struct_fields__]

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from itertools import islice
 from random import Random
 
 import msgspec
 
 from compete.platform.game import Game
 from compete.platform.values import Json, clone
-from compete.referee.fixture import Failure, Fixture, derive_seed
+from compete.referee.fixture import Fixture, derive_seed
 from compete.referee.match import rules_failed
 from compete.tournament.formats.schedule import Table, rotated
 from compete.tournament.plan import Plan
@@ -35,7 +36,10 @@ class Fixtures:
             for first in range(0, table.matches, seats):
                 played = self._rotations_of[bots := tuple(sorted(table.bots))]
                 self._rotations_of[bots] += 1
-                setup, failure = self._setup(played)
+                try:  # Every set of bots goes through the same sequence of setups.
+                    setup, failure = self._setups.nth(played), None
+                except Exception as error:
+                    setup, failure = None, rules_failed(error)
                 for turn in range(min(seats, table.matches - first)):
                     yield Fixture(
                         pool=plan.pool,
@@ -55,13 +59,6 @@ class Fixtures:
         if self._luck is None:
             return derive_seed(self._plan.seed, "match", self.count)
         return derive_seed(self._luck, "luck", played)
-
-    def _setup(self, played: int) -> tuple[Json, Failure | None]:
-        """Every set of bots goes through the same sequence of setups."""
-        try:
-            return self._setups.nth(played), None
-        except Exception as error:
-            return None, rules_failed(error)
 
 
 def _shared_luck(plan: Plan) -> int | None:
@@ -86,33 +83,27 @@ class _Setups:
         self._game = game
         self._seats = seats
         self._seed = seed
-        self._digests: set[bytes] = set()
-        self._new_draws: list[int] = []
-        """The numbers of the draws that gave a new setup."""
-        self._draws = 0
-        self._repeats_in_a_row = 0
+        self._upcoming = self._new_draws()
+        self._found: list[int] = []
+
+    def nth(self, index: int) -> Json:
+        self._found += islice(self._upcoming, max(0, index + 1 - len(self._found)))
+        return self._draw(self._found[index % len(self._found)])
 
     def _draw(self, number: int) -> Json:
         rng = Random(derive_seed(self._seed, "setup", number))
         return clone(self._game.setup(self._seats, rng))
 
-    def nth(self, index: int) -> Json:
-        found = self._new_draws
-        while index >= len(found) and not self._has_found_all():
-            number, self._draws = self._draws, self._draws + 1
-            if (digest := self._digest(number)) in self._digests:
-                self._repeats_in_a_row += 1
-            else:
-                self._digests.add(digest)
-                found.append(number)
-                self._repeats_in_a_row = 0
-        return self._draw(found[index % len(found)])
-
-    def _digest(self, number: int) -> bytes:
-        try:
-            return blake2b(msgspec.json.encode(self._draw(number)), digest_size=16).digest()
-        except Exception:  # It counts as one more setup, whose matches will be void.
-            return b""
-
-    def _has_found_all(self) -> bool:
-        return self._repeats_in_a_row >= TRIES_FOR_EACH_SETUP * (len(self._new_draws) + 1)
+    def _new_draws(self) -> Iterator[int]:
+        """Give the number of each draw that has a new setup."""
+        digests, number, last_new = set[bytes](), 0, -1
+        while number - last_new <= TRIES_FOR_EACH_SETUP * (len(digests) + 1):
+            try:
+                digest = blake2b(msgspec.json.encode(self._draw(number)), digest_size=16).digest()
+            except Exception:  # It counts as one more setup, whose matches will be void.
+                digest = b""
+            if digest not in digests:
+                digests.add(digest)
+                last_new = number
+                yield number
+            number += 1

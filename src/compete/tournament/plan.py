@@ -4,12 +4,11 @@ import math
 import os
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from compete.entrants.admit import Admitted, Refusal, RefusalKind, admit, readmit, with_unique_names
 from compete.entrants.catalogue import BUILTIN, Candidate, Spec, dropped_entry, read_spec
@@ -22,26 +21,17 @@ from compete.platform.store import Reader, Run, Store
 from compete.platform.text.words import as_typed
 from compete.platform.values import Json, same
 from compete.settings import OF_A_RUN, Scheme, Settings
+from compete.tournament.formats.schedule import FormatTerms
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class Plan(FormatTerms, frozen=True, kw_only=True):
     """All that `--resume` needs. A field that is added later must have a default."""
 
     pool: Pool
     entrants: Sequence[Entrant]
-    against: tuple[int, ...] = ()
     limits: Limits
-    seed: int
-    matches: int
     format: str
     luck: str
-    required: tuple[int, ...] = ()
-    joining: int = 0
-    only_joining: bool = False
-    """These three are as in `Field`."""
-    rounds: int | None = None
-    budget: int | None = None
-    top_up: bool = False
     settings: Mapping[str, Json] = {}
     """Those that the user gave."""
     late: Sequence[str] | None = None
@@ -92,7 +82,7 @@ def plan_run(
             last_ruling, withdrawn = Reader(store).last_ruling_id(), Reader(store).withdrawn()
             runs = Reader(store).runs(pool.id) if settings.top_up else []
         started.result()
-    roster = _Roster(environment, settings, withdrawn=withdrawn, on_bot=on_bot)
+    roster = _Roster(environment, settings, withdrawn, on_bot)
     against = roster.named(settings.against)
     others = roster.named(settings.bots) if settings.bots else roster.usual(scheme, against)
     if settings.against and not (others and against):
@@ -216,32 +206,25 @@ def plan_resume(run: Run, environment: Environment) -> PlannedRun:
     return PlannedRun(plan=plan, game=game, skipped=skipped, id=run.id)
 
 
+@dataclass
 class _Roster:
     """Admits the bots of one run, and remembers who was left out."""
 
-    def __init__(
-        self,
-        environment: Environment,
-        settings: Settings,
-        *,
-        withdrawn: Container[str],
-        on_bot: Callable[[str, bool], None],
-    ) -> None:
-        self._environment = environment
-        self._settings = settings
-        self._withdrawn = withdrawn
-        self._on_bot = on_bot
-        self._kept_out: list[str] = []
-        self.skipped: dict[str, Skipped] = {}
-        self.notes: list[str] = []
+    environment: Environment
+    settings: Settings
+    withdrawn: Container[str]
+    on_bot: Callable[[str, bool], None]
+    kept_out: list[str] = field(default_factory=list)
+    skipped: dict[str, Skipped] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def named(self, specs: Iterable[str]) -> list[Entrant]:
         """These bots, less any that do not load or are withdrawn."""
-        catalogue, entrants = self._environment.catalogue, []
+        catalogue, entrants = self.environment.catalogue, []
         for text in specs:
             if self._is_withdrawn(read_spec(text, names=catalogue.dropped)):
                 continue
-            verdict = self._admit(catalogue.find(text, game=self._settings.rules.name))
+            verdict = self._admit(catalogue.find(text, game=self.settings.rules.name))
             if isinstance(verdict, Admitted):
                 entrants.append(verdict.entrant)
             elif verdict.kind is RefusalKind.OTHER_GAME:
@@ -253,11 +236,11 @@ class _Roster:
 
         For marks, the bots under `beats` replace the defaults, unless too few would be left.
         """
-        (entrants, taken), settings = self._dropped(), self._settings
+        (entrants, taken), settings = self._dropped(), self.settings
         if scheme and not settings.against:
             names = {each.name for each in entrants}
             entrants += self.named(t for t in scheme.beats if label_of(t) not in names)
-        least = 1 if settings.against else self._settings.pool.seats
+        least = 1 if settings.against else self.settings.pool.seats
         if scheme is None or len(entrants) < least:
             names = {each.name for each in entrants}
             defaults = (BUILTIN * (name in taken) + name for name in self._defaults())
@@ -267,7 +250,7 @@ class _Roster:
 
     def _dropped(self) -> tuple[list[Entrant], set[str]]:
         """Admit every dropped bot for the game, and give the names that they take up."""
-        catalogue = self._environment.catalogue
+        catalogue = self.environment.catalogue
         entrants, elsewhere = [], []
         for name, entry in catalogue.dropped.items():
             if self._is_withdrawn(Spec(name)):
@@ -286,11 +269,11 @@ class _Roster:
 
     def _defaults(self) -> list[str]:
         """The installed bots that play when none is named, less any that lack their extra."""
-        installed = self._environment.registry.installed_bots(self._settings.rules.name)
+        installed = self.environment.registry.installed_bots(self.settings.rules.name)
         # A game that brings no bots of its own gets every generic one.
         is_bare = all(entry.game is None for entry in installed.values())
         # But a search cannot play on views alone, and with one seat its matches are many and long.
-        game, seats = self._settings.rules, self._settings.pool.seats
+        game, seats = self.settings.rules, self.settings.pool.seats
         no_search = is_bare and (seats == 1 or hides_state(game))
         defaults = [
             name
@@ -307,24 +290,24 @@ class _Roster:
 
     def error(self, problem: str) -> InputError:
         skipped = [each.explain() for each in self.skipped.values()]
-        return InputError("\n".join([problem, *self._kept_out, *skipped]))
+        return InputError("\n".join([problem, *self.kept_out, *skipped]))
 
     def _is_withdrawn(self, spec: Spec) -> bool:
-        if spec.name not in self._environment.catalogue.dropped and os.path.exists(spec.name):
+        if spec.name not in self.environment.catalogue.dropped and os.path.exists(spec.name):
             spec = spec._replace(name=dropped_entry(Path(spec.name)).name)
         for name in (spec.name, spec.name.partition(":")[0], spec.label(spec.name)):
-            if name in self._withdrawn:
+            if name in self.withdrawn:
                 undo = f"compete withdraw {as_typed(name)} --undo"
-                self._kept_out.append(f"Left out, as it is withdrawn: {name}. To undo that: {undo}")
-                self.notes.append(self._kept_out[-1])
+                self.kept_out.append(f"Left out, as it is withdrawn: {name}. To undo that: {undo}")
+                self.notes.append(self.kept_out[-1])
                 return True
         return False
 
     def _admit(self, candidates: list[Candidate]) -> Admitted | Refusal:
-        game, pool, limits = self._settings.rules, self._settings.pool, self._settings.limits
+        game, pool, limits = self.settings.rules, self.settings.pool, self.settings.limits
         spec, entry = candidates[0]
-        self._on_bot(spec.name, bool(entry and entry.extra and entry.extra[0] == "numba"))
-        verdict = admit(candidates, self._environment, game=game, limits=limits, seats=pool.seats)
+        self.on_bot(spec.name, bool(entry and entry.extra and entry.extra[0] == "numba"))
+        verdict = admit(candidates, self.environment, game=game, limits=limits, seats=pool.seats)
         if isinstance(verdict, Admitted):
             self.notes += [f"{verdict.entrant.name}: {note}." for note in verdict.notes]
         elif verdict.kind is RefusalKind.DOES_NOT_LOAD:

@@ -18,7 +18,7 @@ from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor
 from compete.tournament.fixtures import Fixtures
 from compete.tournament.formats import schedule_for
-from compete.tournament.formats.schedule import Field, Schedule
+from compete.tournament.formats.schedule import Field, FormatTerms, Schedule
 from compete.tournament.plan import PlannedRun, plan_resume
 
 log = logging.getLogger(__name__)
@@ -146,18 +146,10 @@ class Tournament:
     def _field(self) -> Field:
         plan = self.plan
         return Field(
+            **{name: getattr(plan, name) for name in FormatTerms.__struct_fields__},
             size=len(plan.entrants),
             seats=plan.pool.seats,
-            matches=plan.matches,
-            seed=plan.seed,
             by_points=plan.pool.ranked_by == "points",
-            against=plan.against,
-            required=plan.required,
-            joining=plan.joining,
-            only_joining=plan.only_joining,
-            rounds=plan.rounds,
-            budget=plan.budget,
-            top_up=plan.top_up,
             earlier=self._earlier_results,
             results=self._results_so_far,
         )
@@ -201,9 +193,9 @@ def run_to_resume(environment: Environment, *, run: int | None) -> PlannedRun:
     Each that is passed over gets a warning. If none was cut short, take the latest that finished.
     """
     with Store(environment.db) as store:
-        candidates = _cut_short(store) if run is None else [_named(store, run)]
+        candidates = resumable(Reader(store)) if run is None else [_named(store, run)]
     problems: list[str] = []
-    for each in candidates:
+    for each in [each for each in candidates if each.is_open] or candidates[:1]:
         try:
             _require_free(each)
         except InputError as error:
@@ -226,6 +218,12 @@ def run_to_resume(environment: Environment, *, run: int | None) -> PlannedRun:
     )
 
 
+def resumable(reader: Reader) -> list[Run]:
+    """List the runs that were cut short, latest first, and then those that finished."""
+    runs = [run for run in reader.runs() if run.kind == "run"]
+    return [run for run in runs if run.is_open] + [run for run in runs if run.finished_at]
+
+
 def give_up(db: Path, run: int) -> None:
     """Keep a run's matches, and resume it from now on only if it is named."""
     with Store(db) as store, store.transaction():
@@ -234,11 +232,6 @@ def give_up(db: Path, run: int) -> None:
             raise InputError(f"Run {run} has finished, so there is nothing to give up.")
         _require_free(stored)
         Writer(store).give_up_run(run)
-
-
-def _cut_short(store: Store) -> list[Run]:
-    runs = [run for run in Reader(store).runs() if run.kind == "run"]
-    return [run for run in runs if run.is_open] or [run for run in runs if run.finished_at][:1]
 
 
 def _named(store: Store, run: int) -> Run:

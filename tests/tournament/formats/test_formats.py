@@ -9,6 +9,7 @@ import pytest
 from simulated import play, rating_error
 
 from compete.platform.errors import InputError
+from compete.settings import Settings
 from compete.tournament.formats import FORMATS, schedule_for
 from compete.tournament.formats.schedule import Field
 
@@ -171,8 +172,6 @@ def test_a_format_repeats_itself_and_knows_its_length(name, seats):
         ("swis", {}, "Did you mean 'swiss'"),
         ("round-robin", {"rounds": 3}, "--rounds is for --format swiss"),
         ("swiss", {"budget": 3}, "--budget is for --format ladder"),
-        ("swiss", {"rounds": 0}, "--rounds must be at least 1"),
-        ("ladder", {"budget": -1}, "--budget must be at least 1"),
         ("swiss", {"against": (0,)}, "takes no --against"),
         ("swiss", {"top_up": True}, "takes no --top-up"),
         ("gauntlet", {"against": (0, 1, 2)}, "none is left"),
@@ -182,6 +181,12 @@ def test_a_format_repeats_itself_and_knows_its_length(name, seats):
 def test_senseless_settings_are_refused_at_once(name, settings, complaint):
     with pytest.raises(InputError, match=complaint):
         schedule_for(name, Field(**{"size": 3, "seats": 2, "matches": 2, "seed": 1} | settings))
+
+
+@pytest.mark.parametrize(("name", "count"), [("rounds", 0), ("budget", -1), ("matches", 0)])
+def test_a_count_below_one_never_reaches_a_format(name, count):
+    with pytest.raises(InputError, match=f"{name} must be from 1 to"):
+        Settings(**{name: count})
 
 
 @pytest.mark.parametrize("name", ["round-robin", "gauntlet", "swiss", "ladder"])

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from textwrap import indent
 
 import click
 
 from compete.authoring.check import CheckedMatch, check_bot
 from compete.cli import flags
-from compete.cli.output import print_json, print_table, say
+from compete.cli.output import print_json, print_table, quoted, say
 from compete.entrants.admit import Admitted, RefusalKind, admit
 from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
@@ -17,7 +16,7 @@ from compete.platform.hooks import BotEntry
 from compete.platform.records import Fault, Limits, Stage
 from compete.platform.text.words import as_typed, show_bytes, show_memory, show_seconds
 from compete.platform.values import Json
-from compete.settings import LIMITS, Scope, Settings
+from compete.settings import CONDITIONS, Scope, Settings
 
 _FAULTS_SHOWN = 3
 
@@ -27,9 +26,7 @@ _FAULTS_SHOWN = 3
 @flags.settings(
     "game",
     "matches",
-    "seats",
-    "options",
-    *LIMITS,
+    *CONDITIONS,
     "seed",
     "unconfined",
     "bots_dir",
@@ -79,8 +76,14 @@ def command(
             raise InputError(f"{entry.name} names no game. Choose one with --game: {games}.")
         admitted = admit_or_exit(settings.rules, settings.limits, settings.pool.seats)
         checks = check_bot(admitted.entrant, environment, settings, against=against)
-    rerun = ["--game", settings.rules.name, "--bot", file, "--against", against]
-    _report(entry, checks, settings, rerun=rerun, notes=admitted.notes, as_json=as_json)
+    game, limits = settings.rules.name, settings.limits
+    if as_json:
+        print_json(_document(entry, checks, game=game, limits=limits) | {"notes": admitted.notes})
+    else:
+        for note in admitted.notes:
+            say(f"Note: {note}.")
+        rerun = as_typed("--game", game, "--bot", file, "--against", against)
+        _report(checks, limits, rerun=f"compete run {rerun} --seed {settings.seed}")
     raise click.exceptions.Exit(int(any(check.result.fault for check in checks)))
 
 
@@ -96,42 +99,20 @@ def _report_refusal(entry: BotEntry, reason: str, *, game: str | None, as_json: 
         say("A file stands alone. For helpers, make a folder with a bot.py, and check the folder.")
 
 
-def _report(
-    entry: BotEntry,
-    checks: Sequence[CheckedMatch],
-    settings: Settings,
-    *,
-    rerun: Sequence[str],
-    notes: Sequence[str],
-    as_json: bool,
-) -> None:
-    """`rerun` has the flags with which `compete run` seats the same bots."""
-    game, limits = settings.rules.name, settings.limits
-    if as_json:
-        print_json(_document(entry, checks, game=game, limits=limits) | {"notes": notes})
-        return
-    for note in notes:
-        say(f"Note: {note}.")
+def _report(checks: Sequence[CheckedMatch], limits: Limits, *, rerun: str) -> None:
     first = checks[0]
     others = first.match.seats
     against = f", against {others[first.seat - 1].bot}" if len(others) > 1 else ""
     print_table(
         [">Seat", "Result", ">Moves", ">Slowest", ">Memory"],
         map(_row, checks),
-        title=f"{first.result.bot} at {game}{against}",
+        title=f"{first.result.bot} at {first.match.game}{against}",
     )
     _print_usage(checks, limits)
     faulted = [check for check in checks if check.result.fault]
     if not faulted:
         say(f"\n{first.result.bot} is sound: it made no fault.")
         return
-    _print_faults(faulted)
-    say(f"\n{first.result.bot} forfeited {len(faulted)} of {len(checks)}.")
-    say("To store these matches and look into them, add any other flags that you gave to:")
-    say(f"  compete run {as_typed(*rerun)} --seed {settings.seed}")
-
-
-def _print_faults(faulted: Sequence[CheckedMatch]) -> None:
     firsts: dict[str, CheckedMatch] = {}
     for check in faulted:  # The same fault again would only repeat its traceback.
         firsts.setdefault(check.result.detail, check)
@@ -139,6 +120,9 @@ def _print_faults(faulted: Sequence[CheckedMatch]) -> None:
         result = check.result
         say(f"\nIn seat {check.seat}, at ply {result.forfeit_ply}, it {result.detail}.")
         _quote(result.output)
+    say(f"\n{first.result.bot} forfeited {len(faulted)} of {len(checks)}.")
+    say("To store these matches and look into them, add any other flags that you gave to:")
+    say(f"  {rerun}")
 
 
 def _row(check: CheckedMatch) -> Sequence[object]:
@@ -206,6 +190,6 @@ def _document(
 
 def _quote(printed: str) -> None:
     if printed.strip():
-        say(indent(printed.rstrip(), "  | ", lambda _: True))
+        say(quoted(printed))
     if "\nPermissionError" in printed:
         say("The sandbox allows no processes and no network, and keeps a bot to its own files.")

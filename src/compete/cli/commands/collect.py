@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from textwrap import indent
 from typing import Any
 
 import click
@@ -12,7 +11,7 @@ from compete.classroom.collect import Change, Collected, Collector, open_downloa
 from compete.classroom.downloads import System
 from compete.classroom.register import Register
 from compete.cli import flags
-from compete.cli.output import print_json, print_table, progress_bar, say
+from compete.cli.output import print_json, print_table, progress_bar, quoted, say
 from compete.entrants.collected import register_path
 from compete.entrants.environment import Environment
 from compete.leaderboard.wording import sentence
@@ -98,7 +97,7 @@ def command(
         print_json({"system": system, "submissions": rows, "missing_libraries": dict(missing)})
         return
     say(f"Read as a download from: {system}. --from chooses another system.\n")
-    _print(results, rows)
+    _print(rows)
     if missing:
         libraries = ", ".join(f"{name} ({count})" for name, count in missing.most_common())
         say(f"Libraries that are not installed, with how many bots stopped at each: {libraries}.")
@@ -123,10 +122,10 @@ def _row(result: Collected, register: Register) -> dict[str, Any]:
     }
 
 
-def _print(results: Sequence[Collected], rows: Sequence[dict[str, Any]]) -> None:
+def _print(rows: Sequence[dict[str, Any]]) -> None:
     for row in rows:
         if details := row["problem"].partition("\n")[2].rstrip():
-            say(f"{row['bot']}:\n{indent(details, '  | ', lambda _: True)}\n")
+            say(f"{row['bot']}:\n{quoted(details)}\n")
     print_table(
         ["Bot", "Id", "Status", "Late", "Change", "Same as", "To tell the student"],
         (
@@ -138,8 +137,7 @@ def _print(results: Sequence[Collected], rows: Sequence[dict[str, Any]]) -> None
             for row in rows
         ),
     )
-    failed = sum(bool(result.record.problem) for result in results)
-    late = sum(result.record.late for result in results)
-    kept = sum(result.change is Change.KEPT for result in results)
-    counts = f"{len(results) - failed} ready, {failed} failed, {late} late"
+    failed = sum(row["status"] == "failed" for row in rows)
+    kept = sum(row["change"] is Change.KEPT for row in rows)
+    counts = f"{len(rows) - failed} ready, {failed} failed, {sum(row['late'] for row in rows)} late"
     say(f"\n{counts}{f', {kept} left as you edited them' if kept else ''}.")

@@ -20,7 +20,7 @@ from compete.leaderboard.wording import about_repeats, within_interval
 from compete.platform.errors import CompeteError
 from compete.platform.records import Match
 from compete.platform.text.words import counted
-from compete.settings import LIMITS, Scope, Settings
+from compete.settings import CONDITIONS, Scope, Settings
 from compete.tournament.compare import plan_comparison
 from compete.tournament.run import Tournament
 
@@ -31,9 +31,7 @@ from compete.tournament.run import Tournament
 @flags.settings(
     "game",
     "matches",
-    "seats",
-    "options",
-    *LIMITS,
+    *CONDITIONS,
     "seed",
     "luck",
     "jobs",
@@ -102,15 +100,13 @@ def _live_status(comparison: Comparison) -> Iterator[Callable[[], None]]:
     """Gives a function that redraws a line on stderr. Away from a terminal it adds one, seldom."""
     console = Console(stderr=True)
     interval, drawn = 0.1 if console.is_terminal else 10.0, monotonic()
-    live = Live(
-        Text(_status(comparison)), console=console, auto_refresh=False, redirect_stdout=False
-    )
+    live = Live(_status(comparison), console=console, auto_refresh=False, redirect_stdout=False)
 
     def redraw() -> None:
         nonlocal drawn
         if monotonic() - drawn > interval:
             drawn = monotonic()
-            live.update(Text(_status(comparison)), refresh=True)
+            live.update(_status(comparison), refresh=True)
             if not console.is_terminal:
                 console.print(live.renderable)
 
@@ -118,16 +114,16 @@ def _live_status(comparison: Comparison) -> Iterator[Callable[[], None]]:
         try:
             yield redraw
         finally:
-            live.update(Text(_status(comparison)))
+            live.update(_status(comparison))
     if not console.is_terminal:
         console.line()
 
 
-def _status(comparison: Comparison) -> str:
+def _status(comparison: Comparison) -> Text:
     low, high = comparison.test.bounds
     gain = _gain(comparison) if comparison.pairs else "no estimate"
     pairs = _pairs(comparison, comparison.pairs)
-    return f"{pairs}, {gain}, LLR {comparison.llr:.2f} of {low:.2f} to {high:.2f}"
+    return Text(f"{pairs}, {gain}, LLR {comparison.llr:.2f} of {low:.2f} to {high:.2f}")
 
 
 def _gain(comparison: Comparison) -> str:
@@ -142,12 +138,8 @@ def _pairs(comparison: Comparison, count: int) -> str:
 
 
 def _in_words(comparison: Comparison, *, new: str, old: str) -> Iterator[str]:
-    test, pairs, by_wins = (
-        comparison.test,
-        partial(_pairs, comparison),
-        isinstance(comparison, ByWins),
-    )
-    elo = "{:g} Elo".format if by_wins else "the equal of {:g} Elo".format
+    test, pairs = comparison.test, partial(_pairs, comparison)
+    elo = "{:g} Elo".format if isinstance(comparison, ByWins) else "the equal of {:g} Elo".format
     if comparison.verdict == "better" and test.elo0 < 0:
         yield f"{new} is not worse than {old} by as much as {elo(-test.elo0)}."
     elif comparison.verdict == "better":

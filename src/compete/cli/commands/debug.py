@@ -70,8 +70,10 @@ def command(
             "Set PYTHONHASHSEED=0 for sets to be in the order that they had in the match.", err=True
         )
     with diverted(sys.stdout, to=sys.stderr) if as_json else nullcontext():
-        if named is None:
-            _confirm(code, match_id=match_id)
+        if named is None and not _is_confirmed(code):
+            raise InputError(
+                f"Nothing was run. Answer y, or name a file: compete debug {match_id} FILE"
+            )
         _announce(debugger.position, with_position=not as_json)
         attempt = debugger.run(replay_earlier=not skip_earlier)
         if post_mortem and attempt.error:
@@ -80,16 +82,12 @@ def command(
     _report(debugger, attempt, as_json=as_json)
 
 
-def _confirm(code: str, *, match_id: int) -> None:
+def _is_confirmed(code: str) -> bool:
     try:
-        is_confirmed = click.confirm(escaped(f"Run {code}?"), err=True)
+        return click.confirm(escaped(f"Run {code}?"), err=True)
     except click.Abort:
-        is_confirmed = False
         say(err=True)
-    if not is_confirmed:
-        raise InputError(
-            f"Nothing was run. Answer y, or name a file: compete debug {match_id} FILE"
-        )
+        return False
 
 
 def _restart_with_bots_hash_seed() -> bool:

@@ -36,7 +36,6 @@ def command(
     owner: str | None,
 ) -> None:
     """Write one match as JSON, or in a game's own file format."""
-
     file_types = Registry().file_types
     if form != "json" and form not in file_types:
         raise unknown("format", form, ["json", *file_types])

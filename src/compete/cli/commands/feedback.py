@@ -6,10 +6,11 @@ import click
 
 from compete.classroom.downloads import System
 from compete.cli import flags
+from compete.cli.class_runs import class_marks
 from compete.cli.output import progress_bar, say
-from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
-from compete.platform.store import Reader, Store
+from compete.platform.registry import Registry
+from compete.platform.store import Reader
 from compete.platform.text.words import counted
 from compete.settings import Settings
 
@@ -40,24 +41,15 @@ def command(
 ) -> None:
     """Write a private page for each student: mark, place, faults, and losses to step through."""
     from compete.classroom.feedback import FeedbackPages, page_path, write_moodle_zip
-    from compete.classroom.marks import ClassMarks
-    from compete.hosting.contest import Contest
     from compete.leaderboard.site.replays import rules_of
-    from compete.platform.store.contest import ContestStore
 
     if folder.resolve().is_relative_to(settings.out.resolve()):
         raise InputError(f"Feedback is private, and {folder} is in the site. Choose another --out.")
-    with (
-        Environment.of(settings) as environment,
-        Store(settings.db) as store,
-        store.read_transaction(),
-    ):
-        unfrozen = Contest(settings).unfrozen(ContestStore(store))
-        marked = ClassMarks(store, environment, pool=pool_id, unfrozen=unfrozen)
+    with class_marks(settings, pool=pool_id) as (marked, store):
         from_moodle = any(mark.author.student.system is System.MOODLE for mark in marked.marks)
         if archive and not from_moodle:
             raise InputError("--zip is for hand-ins that were collected from Moodle's download.")
-        rules = rules_of(marked.pool, environment.registry)
+        rules = rules_of(marked.pool, Registry())
         pages = FeedbackPages(marked, Reader(store, public=True), rules)
         folder.mkdir(parents=True, exist_ok=True)
         with progress_bar("pages", total=len(marked.marks)) as advance:

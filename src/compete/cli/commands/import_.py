@@ -9,6 +9,7 @@ import click
 from compete.cli import flags
 from compete.cli.matches import print_matches_json
 from compete.cli.output import say
+from compete.cli.standings import show_standings
 from compete.platform.errors import InputError
 from compete.platform.records import Match
 from compete.platform.registry import Registry
@@ -58,17 +59,14 @@ def command(
     If any file is bad, nothing is imported.
     """
     from compete.leaderboard.imports.importing import import_match, import_results
+    from compete.leaderboard.standings import standings
 
     if game is not None and not (game.strip() and game.isprintable()):
         raise InputError(f"--game needs a name, not {game!r}.")
     if len(columns) not in (0, 3, 4) or len(set(columns)) < len(columns):
         raise InputError("Give --column for each side's name, then for the result or each score.")
-    registry = Registry()
     game = Settings(game=game).game or None  # The game in compete.toml is no label for these.
-    contents = [
-        _read(path, game=game, registry=registry, columns=columns, encoding=encoding)
-        for path in files
-    ]
+    contents = [_read(path, game=game, columns=columns, encoding=encoding) for path in files]
     runs = []
     with Store(settings.db, create=True) as store:
         with store.transaction():
@@ -92,21 +90,20 @@ def command(
             matches = (m for run in runs if run for m in reader.matches(MatchFilter(run=run)))
             print_matches_json(matches)
         else:
-            _print_standings(store, runs, prior=settings.prior)
+            changed = {run.pool_id for run in reader.runs() if run.id in runs}
+            for pool in reader.pools():
+                if pool.id in changed:
+                    say()
+                    show_standings(standings(store, pool, prior=settings.prior))
 
 
 def _read(
-    path: Path,
-    *,
-    game: str | None,
-    registry: Registry,
-    columns: Sequence[str],
-    encoding: str | None,
+    path: Path, *, game: str | None, columns: Sequence[str], encoding: str | None
 ) -> "Match | list[ResultRow]":
     from compete.leaderboard.imports.pgn import is_pgn, read_pgn
     from compete.leaderboard.imports.results_file import read_results_file
 
-    for form in registry.file_types.values():
+    for form in Registry().file_types.values():
         if form.read and form.suffix and path.name.lower().endswith(form.suffix.lower()):
             if game not in (None, form.game):
                 raise InputError(f"{path} is a match of {form.game}, not of {game}.")
@@ -115,14 +112,3 @@ def _read(
     if path.suffix.lower() == ".pgn" or is_pgn(text):
         return read_pgn(text, source=str(path))
     return read_results_file(text, source=str(path), columns=columns)
-
-
-def _print_standings(store: Store, runs: Sequence[int | None], *, prior: float) -> None:
-    from compete.cli.standings import print_standings
-
-    reader = Reader(store)
-    changed = {run.pool_id for run in reader.runs() if run.id in runs}
-    for pool in reader.pools():
-        if pool.id in changed:
-            say()
-            print_standings(store, pool, prior=prior)

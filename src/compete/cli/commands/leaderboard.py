@@ -1,7 +1,6 @@
 """`compete leaderboard`"""
 
 import sys
-from collections.abc import Sequence
 from functools import partial
 
 import click
@@ -55,8 +54,9 @@ def command(
         rate = partial(standings, store, prior=settings.prior, registry=registry, current=current)
         if pool_id is None:
             chosen = latest_pools(pools, game=game, registry=registry)
-        else:
-            chosen = _with_id(pools, pool_id)
+        elif not (chosen := [pool for pool in pools if pool.id == pool_id]):
+            known = ", ".join(f"{pool.id} ({pool.game})" for pool in pools[:12])
+            raise InputError(f"There is no pool {pool_id}. Stored: {known or 'none'}.")
         if as_json or as_csv:
             pool = chosen[0] if chosen else Pool(game=game, version=0, seats=2)
             table = rate(pool)
@@ -86,10 +86,3 @@ def command(
                 with_output=with_output,
             )
             say(f"Leaderboard: {page}", err=as_json or as_csv)
-
-
-def _with_id(pools: Sequence[Pool], pool_id: int) -> list[Pool]:
-    if not (found := [pool for pool in pools if pool.id == pool_id]):
-        known = ", ".join(f"{pool.id} ({pool.game})" for pool in pools[:12])
-        raise InputError(f"There is no pool {pool_id}. Stored: {known or 'none'}.")
-    return found

@@ -10,12 +10,11 @@ import click
 from compete.classroom.people import read_teams
 from compete.classroom.sheets import FilledSheet, Grade, fill_sheet
 from compete.cli import flags
-from compete.cli.class_runs import how_to_play
+from compete.cli.class_runs import class_marks, how_to_play
 from compete.cli.output import print_json, print_table, say
-from compete.entrants.environment import Environment
 from compete.leaderboard.wording import describe_pool
 from compete.platform.errors import InputError
-from compete.platform.store import Reader, Store
+from compete.platform.store import Reader
 from compete.platform.text.words import counted, number
 from compete.settings import Scope, Settings
 
@@ -51,19 +50,12 @@ def command(
     as_json: bool,
 ) -> None:
     """Mark each student's current bot by the scheme in compete.toml, and fill in a grade sheet."""
-    from compete.classroom.marks import ClassMarks
-    from compete.hosting.contest import Contest
-    from compete.platform.store.contest import ContestStore
-
     if (column is not None or key is not None) and sheet is None:
         raise InputError("--column and --key name columns of --sheet, so give that too.")
     if sheet and not output:
         raise InputError("Say where the filled copy of the sheet goes, with -o FILE.")
-    if (
-        output
-        and output.exists()
-        and any(p and p.exists() and output.samefile(p) for p in (sheet, teams, settings.db))
-    ):
+    inputs = [path for path in (sheet, teams, settings.db) if path and path.exists()]
+    if output and output.exists() and any(map(output.samefile, inputs)):
         raise InputError(f"The marks would replace {output}. Give -o another name.")
     scheme = settings.marks
     if scheme is None or not scheme.total:
@@ -71,14 +63,12 @@ def command(
             "compete.toml has no scheme for marks. Add one such as:\n"
             "[marks]\nsound = 20\nbeats = { random = 50 }\nrank = 30"
         )
-    with (
-        Environment.of(settings) as environment,
-        Store(settings.db) as store,
-        store.read_transaction(),
-    ):
-        unfrozen = Contest(settings).unfrozen(ContestStore(store))
-        marked = ClassMarks(store, environment, pool=pool_id, unfrozen=unfrozen)
-        notes = list(_waiting(marked, store, settings))
+    notes = []
+    with class_marks(settings, pool=pool_id) as (marked, store):
+        if blank := [mark.author.bot for mark in marked.marks if mark.is_blank]:
+            notes.append(f"No mark for {_some(blank, 20)}: see the remarks.")
+        if marked.lacks_matches or marked.lacks_tests:
+            notes.append(how_to_play(marked, Reader(store), settings))
     unmarked, named = list[Grade](), list[str]()
     if teams:
         marks = marked.marks
@@ -169,13 +159,6 @@ def _write_plain(marked: "ClassMarks", output: Path) -> None:
     # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
     with output.open("w", encoding="utf-8-sig", newline="") as file:
         write_csv(file, ["student", "bot", "id", "mark", *titles, "place", "late", "remark"], rows)
-
-
-def _waiting(marked: "ClassMarks", store: Store, settings: Settings) -> Iterator[str]:
-    if blank := [mark.author.bot for mark in marked.marks if mark.is_blank]:
-        yield f"No mark for {_some(blank, 20)}: see the remarks."
-    if marked.lacks_matches or marked.lacks_tests:
-        yield how_to_play(marked, Reader(store), settings)
 
 
 def _report(filled: FilledSheet, *, sheet: Path, total: float) -> Iterator[str]:

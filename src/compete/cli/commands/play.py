@@ -21,7 +21,7 @@ from compete.platform.replay import Ply
 from compete.platform.text.words import counted
 from compete.platform.values import Json, Move
 from compete.referee.seats import Abandon, Person, Resign
-from compete.settings import LIMITS, Scope, Settings
+from compete.settings import CONDITIONS, Scope, Settings
 from compete.tournament.single_match import (
     as_seen,
     play_single_match,
@@ -37,9 +37,7 @@ _WORDS = "Also: moves (list them), board, resign, quit (store nothing)."
 @click.command("play")
 @flags.settings(
     "game",
-    "seats",
-    "options",
-    *LIMITS,
+    *CONDITIONS,
     "seed",
     "unconfined",
     "bots_dir",

@@ -11,11 +11,11 @@ from compete.cli.class_runs import admit_opponents, late_bots, play_beats
 from compete.cli.matches import print_matches_json
 from compete.cli.output import loading_bots, print_json, print_table, progress_bar, say
 from compete.cli.pace import Pace
-from compete.cli.standings import print_contest, print_standings, refresh_site
+from compete.cli.standings import print_contest, refresh_site, show_standings
 from compete.entrants.environment import Environment
 from compete.leaderboard.bracket import Bracket, read_bracket
 from compete.platform.errors import CompeteError, InputError
-from compete.platform.records import Cause, Match
+from compete.platform.records import Cause, Match, Seat
 from compete.platform.store import MatchFilter, Reader
 from compete.platform.text.words import as_typed, counted, number
 from compete.settings import OF_A_RUN, Scope, Settings
@@ -113,6 +113,7 @@ def _play(tournament: Tournament) -> None:
 def _report(tournament: Tournament, environment: Environment, *, as_json: bool) -> None:
     from compete.leaderboard.reports import rounds_json
     from compete.leaderboard.rounds import rounds_table, scores_rounds
+    from compete.leaderboard.standings import standings
 
     store, pool, against = tournament.store, tournament.pool, tournament.against
     reader, registry = Reader(store), environment.registry
@@ -131,7 +132,7 @@ def _report(tournament: Tournament, environment: Environment, *, as_json: bool) 
             },
         )
     else:
-        print_standings(store, pool, prior=environment.settings.prior, registry=registry)
+        show_standings(standings(store, pool, prior=environment.settings.prior, registry=registry))
         print_contest(rounds, against=against)
         if bracket:
             _print_bracket(bracket)
@@ -158,14 +159,13 @@ def _report_faults(reader: Reader, *, run: int, db: Path | None, trusted: bool) 
     `debug` has no sandbox, so it is suggested only to a user who has said to trust the bots.
     """
     counts: Counter[tuple[str, str]] = Counter()
-    first: dict[tuple[str, str], Match] = {}
+    first: dict[tuple[str, str], tuple[Match, Seat]] = {}
     for match in reader.matches(MatchFilter(run=run, fault="any")):
         for seat in match.seats:
             if seat.fault:
                 counts[seat.label, seat.fault] += 1
-                first.setdefault((seat.label, seat.fault), match)
-    for (bot, fault), match in sorted(first.items(), key=lambda item: item[0]):
-        seat = next(each for each in match.seats if (each.label, each.fault) == (bot, fault))
+                first.setdefault((seat.label, seat.fault), (match, seat))
+    for (bot, fault), (match, seat) in sorted(first.items()):
         times = "once" if counts[bot, fault] == 1 else f"{counts[bot, fault]} times"
         say(f"{bot} forfeited {times} ({fault}). It {seat.detail}.", err=True)
         where = "" if db is None or db == Path("compete.db") else f" --db {as_typed(db)}"

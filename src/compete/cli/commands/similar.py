@@ -55,8 +55,15 @@ def command(
     from compete.classroom.similar.page import write_page
     from compete.classroom.similar.sources import read_entries, read_starters
 
-    if page:
-        _require_private(page, shared=[settings.out, settings.bots_dir])
+    for shared in (settings.out, settings.bots_dir):
+        if page and page.resolve().is_relative_to(shared.resolve()):
+            raise InputError(
+                f"The page is private, and {page} is in {shared}. Choose another --out."
+            )
+    if page and page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(
+            f"--out takes a file that ends in .html, such as similar.html, not {page}."
+        )
     flags.require_named_folder(settings.bots_dir)
     with Environment.of(settings) as environment, Store(settings.db) as store:
         starter = read_starters(starters, environment.registry, game=settings.game or None)
@@ -91,18 +98,6 @@ def command(
         say(f"Wrote {page}. It holds the entries' source, so keep it private.")
     elif pairs:
         say("To read the pairs side by side, add: --out similar.html")
-
-
-def _require_private(page: Path, *, shared: Sequence[Path]) -> None:
-    for folder in shared:
-        if page.resolve().is_relative_to(folder.resolve()):
-            raise InputError(
-                f"The page is private, and {page} is in {folder}. Choose another --out."
-            )
-    if page.suffix.lower() not in (".html", ".htm"):
-        raise InputError(
-            f"--out takes a file that ends in .html, such as similar.html, not {page}."
-        )
 
 
 def _notes(comparison: "Comparison", found: Sequence["Pair"], *, top: int) -> Iterator[str]:

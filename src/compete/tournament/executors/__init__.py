@@ -61,8 +61,6 @@ def make_executor(
         from compete.tournament.executors.cluster import DaskExecutor
 
         return DaskExecutor(environment, scheduler)
-    return (
-        InlineExecutor(environment)
-        if inline and jobs == 1
-        else LocalExecutor(environment, jobs, low_priority=low_priority)
-    )
+    if inline and jobs == 1:
+        return InlineExecutor(environment)
+    return LocalExecutor(environment, jobs, low_priority=low_priority)

@@ -50,7 +50,7 @@ _LOG_TOPIC = "compete-log"  # One for all runs, since the scheduler never forget
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[0-9a-f:.]+\]):(?P<port>[0-9]{1,5})", re.I)
 
 
-@dataclass(kw_only=True)
+@dataclass
 class _DaskWorker:
     address: str
     label: str
@@ -69,10 +69,7 @@ class DaskExecutor:
         self._address = _parse_address(address)
         self._snapshots = environment.snapshots
         self._config = WorkerConfig(
-            unconfined=environment.unconfined,
-            needs_sandbox=not environment.unconfined,
-            batch_seconds=self.batch_seconds,
-            log_level=logging.getLogger("compete").getEffectiveLevel(),
+            unconfined=environment.unconfined, batch_seconds=self.batch_seconds
         )
         self._id = secrets.token_hex(8)
         self._prepared: list[Request] = []
@@ -129,11 +126,9 @@ class DaskExecutor:
         except Exception as error:
             log.info("A batch was lost: %r", error)
             return BatchResult()
-        if answer:
-            return Answer.decode(answer).result
-        if not self._has_ended.is_set():
+        if not (answer or self._has_ended.is_set()):
             log.warning("A referee died on %s. Its matches will be played again.", worker.label)
-        return BatchResult()
+        return Answer.decode(answer).result
 
     def _run(
         self, name: str, request: Request, archives: Mapping[str, Any], *, on: Sequence[_DaskWorker]
@@ -204,9 +199,7 @@ class DaskExecutor:
             for address in joined & known["workers"].keys():
                 name = str(known["workers"][address]["name"])
                 label = address if name == address else f"{name} ({address})"
-                workers[address] = _DaskWorker(
-                    address=address, label=label, threads=present[address]
-                )
+                workers[address] = _DaskWorker(address, label, threads=present[address])
         self._workers = workers
         for address in joined & workers.keys():
             threading.Thread(target=self._check, args=[workers[address]], daemon=True).start()

@@ -1,6 +1,5 @@
 """Playing on this machine: in the caller's thread, or in a worker process for each job."""
 
-import logging
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -24,6 +23,7 @@ class InlineExecutor:
     """One job: `submit` plays the batch before it returns."""
 
     batch_seconds = 0.05
+    _jobs = 1
 
     def __init__(self, environment: Environment) -> None:
         self._player = BatchPlayer(environment)
@@ -35,7 +35,7 @@ class InlineExecutor:
         return 1
 
     def workers(self) -> int:
-        return 1
+        return self._jobs
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
         future: Future[BatchResult] = Future()
@@ -46,20 +46,18 @@ class InlineExecutor:
         """No bot is alive between batches."""
 
 
-class LocalExecutor:
+class LocalExecutor(InlineExecutor):
     """Several jobs: a thread for each takes the next batch to a worker process."""
 
     batch_seconds = 0.2
 
     def __init__(self, environment: Environment, jobs: int, *, low_priority: bool = False) -> None:
+        super().__init__(environment)
         self._jobs = jobs
-        # Only what this environment has accepted reaches the workers.
-        is_confined = environment.launcher.sandbox.confined
         config = WorkerConfig(
-            unconfined=not is_confined,
-            needs_sandbox=is_confined,
+            # Only what this environment has accepted reaches the workers.
+            unconfined=not environment.launcher.sandbox.confined,
             batch_seconds=self.batch_seconds,
-            log_level=logging.getLogger("compete").getEffectiveLevel(),
             bots=environment.bots and environment.bots.absolute(),
             db=environment.db and environment.db.absolute(),
             is_local=True,
@@ -71,23 +69,15 @@ class LocalExecutor:
         configs = [replace(config, core=core) for core in cores] if len(cores) == jobs else None
         self._workers = Workers(configs or [config] * jobs, environment.snapshots)
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="worker")
-        self._player = BatchPlayer(environment)
-
-    def prepare(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
-        self._player.prepare(pool, entrants)
 
     def capacity(self) -> int:
         return 2 * self._jobs  # So that no worker waits while the coordinator stores matches.
-
-    def workers(self) -> int:
-        return self._jobs
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
         return self._threads.submit(self._play, batch)
 
     def _play(self, batch: Sequence[Fixture]) -> BatchResult:
-        answer = self._workers.ask(Request(fixtures=batch))
-        return Answer.decode(answer).result if answer else BatchResult()
+        return Answer.decode(self._workers.ask(Request(fixtures=batch))).result
 
     def close(self) -> None:
         self._workers.close()

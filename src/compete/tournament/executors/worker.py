@@ -43,9 +43,8 @@ class RefusedError(CompeteError):
 
 class WorkerConfig(Struct, frozen=True, kw_only=True):
     unconfined: bool
-    needs_sandbox: bool
     batch_seconds: float
-    log_level: int
+    log_level: int = msgspec.field(default_factory=logging.getLogger("compete").getEffectiveLevel)
     bots: Path | None = None
     db: Path | None = None
     core: int | None = None
@@ -77,7 +76,8 @@ class Answer(Struct, frozen=True):
 
     @classmethod
     def decode(cls, encoded: bytes) -> "Answer":
-        return msgspec.json.decode(encoded, type=cls)
+        """Read a worker's answer. One that died has played nothing."""
+        return msgspec.json.decode(encoded or b"{}", type=cls)
 
     @property
     def result(self) -> BatchResult:
@@ -210,22 +210,18 @@ def _serve(config: WorkerConfig, requests: Iterator[Request]) -> Generator[bytes
     if config.low_priority:
         lower_priority()
     with Environment(bots=config.bots, db=config.db, unconfined=config.unconfined) as environment:
-        first = next(requests)
+        first, game = next(requests), None
+        with suppress(CompeteError):  # The answer will name it.
+            game = environment.registry.game_of(first.pool or first.fixtures[0].pool)
         # Before it keeps to one core, so that the sandbox sees every core that its bots may use.
-        environment.start_sandbox(_game_of(first, environment))
+        environment.start_sandbox(game)
         logging.disable(logging.NOTSET)
         if config.core is not None:
             environment.launcher.sandbox.keep_to_core(config.core)
-        player = BatchPlayer(environment, needs_sandbox=config.needs_sandbox)
+        player = BatchPlayer(environment, needs_sandbox=not config.unconfined)
         for request in chain([first], requests):
             environment.snapshots.update(request.snapshots)
             yield encode(_answer(request, player, seconds=2 * config.batch_seconds))
-
-
-def _game_of(request: Request, environment: Environment) -> Game | None:
-    with suppress(CompeteError):  # The answer will name it.
-        return environment.registry.game_of(request.pool or request.fixtures[0].pool)
-    return None
 
 
 def _answer(request: Request, player: BatchPlayer, *, seconds: float) -> Answer:

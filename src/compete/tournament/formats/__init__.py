@@ -1,15 +1,14 @@
 """Tournament formats: who meets whom, and how often."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import chain
 from pkgutil import resolve_name
+
+from msgspec.structs import replace
 
 from compete.platform.errors import InputError, unknown
 from compete.tournament.formats.fixed import gauntlet
 from compete.tournament.formats.schedule import Field, Schedule
-
-__all__ = ["FORMATS", "schedule_for"]
 
 FORMATS = {
     "round-robin": "fixed:round_robin",
@@ -45,10 +44,6 @@ def schedule_for(name: str, field: Field) -> Schedule:
 
 
 def _check(name: str, field: Field) -> None:
-    counts = {"matches": field.matches, "rounds": field.rounds, "budget": field.budget}
-    for flag, count in counts.items():
-        if count is not None and count < 1:
-            raise InputError(f"--{flag} must be at least 1, not {count}.")
     if field.rounds is not None and name != "swiss":
         raise InputError(
             f"--rounds is for --format swiss, not {name}. A game's own rounds are an --option."

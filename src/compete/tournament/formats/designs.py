@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from math import comb
 from random import Random
 
-_FEW_TABLES = 20
 _ATTEMPTS = 60
 
 
@@ -24,10 +22,6 @@ def all_pairs(size: int) -> Iterator[tuple[int, ...]]:
         for low, high in map(sorted, circle_round(even, number)):
             if high < size:
                 yield (low, high) if (low + high) % 2 else (high, low)
-
-
-def has_few_tables(size: int, seats: int) -> bool:
-    return comb(size, seats) <= _FEW_TABLES
 
 
 def cyclic_tables(size: int, seats: int) -> Iterator[tuple[int, ...]]:

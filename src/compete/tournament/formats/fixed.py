@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
+from math import comb
 from random import Random
 
-from compete.tournament.formats.designs import all_pairs, cyclic_tables, has_few_tables
+from compete.tournament.formats.designs import all_pairs, cyclic_tables
 from compete.tournament.formats.schedule import (
     Field,
     Schedule,
@@ -14,6 +15,8 @@ from compete.tournament.formats.schedule import (
     rotated,
     shuffled_seats,
 )
+
+_FEW_TABLES = 20
 
 
 def round_robin(field: Field) -> Schedule:
@@ -27,7 +30,7 @@ def _tables(field: Field) -> Iterator[Table]:
     size, seats, matches = field.size, field.seats, field.matches
     if seats == 2:
         return (Table(pair, matches) for pair in all_pairs(size))
-    if seats == 1 or has_few_tables(size, seats):
+    if seats == 1 or comb(size, seats) <= _FEW_TABLES:
         seating = SeatBalancer()
         return (seating.table(bots, matches) for bots in combinations(range(size), seats))
     return (Table(bots, matches) for bots in cyclic_tables(size, seats))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from compete.leaderboard.bracket import Pair, first_round, next_round, score_round
+from compete.leaderboard.bracket import first_round, next_round, score_round
 from compete.tournament.formats.schedule import Field, Schedule, Table
 
 TIE_BREAKS = 2
@@ -18,14 +18,9 @@ def _rounds(field: Field) -> Iterator[Iterable[Table]]:
     while pairs:
         undecided = pairs
         for matches in (field.matches, *[2] * TIE_BREAKS):
-            yield list(_tables(undecided, matches))
+            present = (sorted(bot for bot in pair if bot is not None) for pair in undecided)
+            # The higher seed has the first seat first. A bot with a bye has no table.
+            yield [Table(tuple(bots), matches) for bots in present if len(bots) == 2]
             played = score_round(pairs, field.results(), by_points=field.by_points)
             undecided = [series.pair for series in played if series.is_level]
         pairs = next_round(played)
-
-
-def _tables(pairs: Iterable[Pair], matches: int) -> Iterator[Table]:
-    """The higher seed has the first seat first."""
-    for one, other in pairs:
-        if one is not None and other is not None:
-            yield Table((min(one, other), max(one, other)), matches)

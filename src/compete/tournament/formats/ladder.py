@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, combinations, count
 from random import Random
 
 import numpy as np
+from msgspec.structs import replace
 
 from compete.leaderboard.ratings.forecast import RatingForecast
 from compete.leaderboard.ratings.outcomes import Bools, Floats, Ints, Outcomes, first_alike
@@ -47,10 +47,8 @@ def _even_tables(field: Field, budget: int) -> Iterator[Table]:
 
 def _default_budget(field: Field) -> int:
     """Half of a round robin, in whole rotations, and a rotation for each bot at least."""
-    everyone = Field(
-        size=field.size, seats=field.seats, matches=field.matches, seed=0, against=field.against
-    )
-    return max(round_robin(everyone).total // 2 // field.seats, field.size) * field.seats
+    whole = round_robin(replace(field, top_up=False)).total
+    return max(whole // 2 // field.seats, field.size) * field.seats
 
 
 def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[Iterable[Table]]:

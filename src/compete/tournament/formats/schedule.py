@@ -6,9 +6,10 @@ and plays whatever the database lacks.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from compete.platform.records import Result
 
@@ -23,18 +24,14 @@ class Table(NamedTuple):
     matches: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class Field:
-    """All that a format may know."""
+class FormatTerms(Struct, frozen=True, kw_only=True):
+    """The part of a run's plan that its format reads."""
 
-    size: int
-    seats: int
     matches: int
     """For each pairing or table."""
     seed: int
     against: tuple[int, ...] = ()
     """If any, the other bots meet only these."""
-    by_points: bool = False
     required: tuple[int, ...] = ()
     """Every other bot must meet these, even in a format that chooses opponents."""
     joining: int = 0
@@ -44,7 +41,15 @@ class Field:
     rounds: int | None = None
     budget: int | None = None
     top_up: bool = False
-    """Play only what `earlier` lacks."""
+    """Play only what earlier runs lack."""
+
+
+class Field(FormatTerms, frozen=True, kw_only=True):
+    """All that a format may know."""
+
+    size: int
+    seats: int
+    by_points: bool = False
     earlier: Callable[[], Sequence[Result]] = tuple
     """Rated matches among these same versions, in this pool, from before this run."""
     results: Callable[[], Sequence[Result]] = tuple
