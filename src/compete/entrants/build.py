@@ -21,7 +21,7 @@ import msgspec
 from compete.entrants.snapshot import VENDORED, Snapshot, take_snapshot, unpack
 from compete.platform.errors import CompeteError
 from compete.platform.store import Reader, Store, Writer
-from compete.referee.in_bot.wire import BuildConfig, BuildLimits
+from compete.referee.in_bot.wire import BuildLimits, SandboxConfig
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.interface import Sandbox
 from compete.referee.sandbox.system import build_sandbox
@@ -42,7 +42,8 @@ class _Job(msgspec.Struct, kw_only=True):
     source: bytes
     manifest: Manifest
     path: Sequence[str]
-    config: BuildConfig
+    config: SandboxConfig
+    limits: BuildLimits
 
 
 class Builder:
@@ -74,9 +75,11 @@ class Builder:
         tools = _tools()
         its = self._settings
         limits = BuildLimits(seconds=its.build_time, memory=its.build_memory, disk=its.build_disk)
-        config = sandbox.build_config(tools, limits=limits)
+        config = sandbox.config(tools)
         path = [*dict.fromkeys([*(str(tool.parent) for tool in tools), "/usr/bin", "/bin"])]
-        job = _Job(source=source.archive, manifest=manifest, path=path, config=config)
+        job = _Job(
+            source=source.archive, manifest=manifest, path=path, config=config, limits=limits
+        )
         # Not a `Helper`, which has a second thread: such a process cannot enter a user namespace.
         with subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
@@ -114,7 +117,7 @@ def _tools() -> list[Path]:
 
 
 def _build(job: _Job) -> Snapshot:
-    with closing(build_sandbox(job.config)) as sandbox:
+    with closing(build_sandbox(job.config, job.limits)) as sandbox:
         home, work = Path(sandbox.folder, "home"), Path(sandbox.folder, "bot")
         home.mkdir()
         folder = unpack(job.source, work)

@@ -5,6 +5,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
@@ -37,7 +38,7 @@ from compete.settings import Settings
 log = logging.getLogger(__name__)
 
 
-class Environment:
+class Environment(AbstractContextManager["Environment"]):
     """For one thread at a time. Closing it ends its bots and removes their unpacked files.
 
     With no `db`, results are kept in memory. Bots cannot read `bots`, the folder of `db`, or the
@@ -72,9 +73,6 @@ class Environment:
         """Make one with the settings' folder of bots if `drops`, and their database if `stores`."""
         bots, db = settings.bots_dir if drops else None, settings.db if stores else None
         return cls(settings, bots=bots, db=db, unconfined=settings.unconfined)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -56,9 +56,8 @@ def read_bot(path: Path, registry: Registry) -> Runnable:
     code = wire.Code(script=str(found), is_package=path.is_dir(), above=above, adapters=adapters)
     scripts = [file for file in path.rglob("*.py") if file.is_file()] if path.is_dir() else [path]
     imports = _imports(scripts)
-    return Runnable(
-        code=code, path=path, libraries=_libraries(imports), prepare=_prepared(imports, registry)
-    )
+    libraries = tuple(sorted({module for name in imports for module in _WARMED.get(name, ())}))
+    return Runnable(code=code, path=path, libraries=libraries, prepare=_prepared(imports, registry))
 
 
 def read_installed(entry: BotEntry) -> Runnable:
@@ -74,7 +73,8 @@ def _adapts(game: type[Game]) -> bool:
 def _find_start(path: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Program:
     """The Python script to load, or the program to run."""
     if path.is_file():
-        if path.suffix.lower() == ".py" and not (dialect_of(path, dialects) and _has_shebang(path)):
+        is_program = dialect_of(path, dialects) and _first_line(path).startswith(b"#!")
+        if path.suffix.lower() == ".py" and not is_program:
             return path
         if program := _bare_program([path], dialects):
             return program
@@ -102,7 +102,7 @@ def _is_for_kaggle(files: Sequence[Path]) -> bool:
 
 def _near_miss(folder: Path) -> str:
     """What its author probably meant, as a sentence to add."""
-    files = sorted((file for file in folder.rglob("*") if file.is_file()), key=_depth_then_name)
+    files = sorted(filter(Path.is_file, folder.rglob("*")), key=lambda f: (len(f.parts), f))
     for file in files:
         if file.name.lower() in ("bot.py", "bot.toml"):
             return f". Move {file.relative_to(folder.parent)} up, with the files beside it"
@@ -113,10 +113,6 @@ def _near_miss(folder: Path) -> str:
     if scripts := [name for name in top if name.lower().endswith(".py")]:
         return f". Rename {scripts[0] if len(scripts) == 1 else 'the file with the Bot'} to bot.py"
     return ""
-
-
-def _depth_then_name(file: Path) -> tuple[int, Path]:
-    return len(file.parts), file
 
 
 def dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Dialect] | None:
@@ -154,10 +150,6 @@ def _start_of(files: Sequence[Path]) -> bytes:
 def _imports(files: Sequence[Path]) -> set[str]:
     """The words of these files' imports. A module that is missed only loads later."""
     return set(re.findall(r"\w+", b" ".join(_IMPORT.findall(_start_of(files))).decode()))
-
-
-def _libraries(imports: set[str]) -> tuple[str, ...]:
-    return tuple(sorted({module for name in imports for module in _WARMED.get(name, ())}))
 
 
 def _prepared(imports: set[str], registry: Registry) -> tuple[str, ...]:
@@ -230,10 +222,6 @@ def _command_for(file: Path) -> list[str]:
         )
         raise LoadError(f"{file.name} is not executable. {hint}")
     return [*_interpreter(start, script=file.name), str(file)] if is_script else [str(file)]
-
-
-def _has_shebang(file: Path) -> bool:
-    return _first_line(file).startswith(b"#!")
 
 
 def _first_line(file: Path) -> bytes:

@@ -21,8 +21,9 @@ from compete.referee.player import Player
 from compete.referee.poller import Poller
 from compete.referee.protocols.program import Program, ProgramPlayer, find_variant
 from compete.referee.protocols.python import PythonPlayer
-from compete.referee.sandbox.interface import Preload, Sandbox
+from compete.referee.sandbox.interface import Process, Sandbox
 from compete.referee.sandbox.readable import package_of
+from compete.referee.sandbox.runtimes import runtime_variables
 from compete.referee.sandbox.system import confined_sandbox, unconfined_sandbox
 
 _TASK_LIMITS = Limits(move_time=1, bank=0)
@@ -105,16 +106,13 @@ class Launcher:
         code, limits = bot.code, briefing.limits
         assert isinstance(code, Program)
         briefing = replace(briefing, settings=code.settings_with(briefing.settings))
-        process = self.sandbox.start(
-            _preload(bot, None), limits, bot=bot.path, command=code.command, variables=bot.variables
-        )
+        process = self._start(bot, None, limits)
         return ProgramPlayer(process, limits, code.dialect(briefing, process.send))
 
     def seat(self, entrant: Entrant, briefing: Briefing) -> Player:
         """Start a fresh process, which loads this bot for a match. Call `warm` first."""
         bot, limits, game = self.runnable(entrant), briefing.limits, briefing.game
-        code, preload = bot.code, _preload(bot, game)
-        if isinstance(code, Program):
+        if isinstance(code := bot.code, Program):
             return self.start_program(
                 bot, replace(briefing, variant=self._variants[entrant.version])
             )
@@ -122,16 +120,13 @@ class Launcher:
         task = wire.Play(
             code=for_game(code, game, limits),
             options=entrant.options,
-            game=target_of(type(game)),
-            game_options=game.options,
             setup=briefing.setup,
             seat=briefing.seat,
             seed=briefing.seed,
-            move_time=limits.move_time,
             fair_clock=limits.clock == "fair",
             by_points=ranked_by(game, seats=briefing.seats) == "points",
         )
-        return PythonPlayer(self.sandbox.start(preload, limits, bot=bot.path), limits, task)
+        return PythonPlayer(self._start(bot, game, limits), limits, task)
 
     def run_task(
         self,
@@ -142,8 +137,21 @@ class Launcher:
         limits: Limits = _TASK_LIMITS,
     ) -> Json:
         """The answer to a task other than a match. Raises LoadError if there is none."""
-        process = self.sandbox.start(_preload(bot, game), limits, bot=bot.path)
-        return first_answer(PythonPlayer(process, limits, task))
+        return first_answer(PythonPlayer(self._start(bot, game, limits), limits, task))
+
+    def _start(self, bot: Runnable, game: Game | None, limits: Limits) -> Process:
+        command = bot.code.command if isinstance(bot.code, Program) else ()
+        variables = runtime_variables(command[0], memory=limits.memory) if command else {}
+        is_folder = bot.path is not None and bot.path.is_dir()
+        launch = wire.Launch(
+            folder="" if bot.path is None else str(bot.path if is_folder else bot.path.parent),
+            is_folder=is_folder,
+            command=command,
+            variables={**variables, **bot.variables},
+            scratch_size=limits.scratch,
+            memory=limits.memory,
+        )
+        return self.sandbox.start(_preload(bot, game), launch)
 
     def find_breaches(self, *, game: Game | None = None) -> list[str]:
         """What a bot could do that it must not. With `game`, its matches reuse the template."""
@@ -156,8 +164,8 @@ class Launcher:
 
 
 def for_game(code: wire.Code, game: Game | None, limits: Limits) -> wire.Code:
-    """Tell a dropped bot's loader which game and clock it is loaded for."""
-    if game is None or not code.script:
+    """Tell a bot's process which game and clock it is loaded for."""
+    if game is None:
         return code
     rules = wire.Rules(
         target=target_of(type(game)),
@@ -203,10 +211,10 @@ def _packages(registry: Registry) -> set[Path]:
     return {package_of(top) for top in tops if top in sys.modules}
 
 
-def _preload(bot: Runnable, game: Game | None) -> Preload:
+def _preload(bot: Runnable, game: Game | None) -> wire.Preload:
     if isinstance(bot.code, Program):
-        return Preload(for_programs=True)
+        return wire.Preload(for_programs=True)
     if game is None:
-        return Preload(bot.libraries, bot.prepare)
-    modules = (type(game).__module__, *bot.libraries)
-    return Preload(modules, bot.prepare, game=target_of(type(game)), game_options=game.options)
+        return wire.Preload(bot.libraries, bot.prepare)
+    modules, rules = (type(game).__module__, *bot.libraries), target_of(type(game))
+    return wire.Preload(modules, bot.prepare, game=rules, game_options=game.options)

@@ -85,16 +85,14 @@ class Player(ABC):
     def ask(self, state: State) -> None:
         """Start a turn, unless it has forfeited. The request takes `unseen` with it."""
 
-    @abstractmethod
-    def _greet(self) -> None:
+    def _greet(self) -> None:  # noqa: B027 (a Python bot is sent its task as it starts)
         """Say what must wait until the process is confined."""
 
     @abstractmethod
     def _read(self, line: bytes) -> Move:
         """The answer in one line, or CHATTER. Raises ProtocolError or ReportedFaultError."""
 
-    @abstractmethod
-    def _tell_sleep(self, seconds: float) -> None:
+    def _tell_sleep(self, seconds: float) -> None:  # noqa: B027 (no dialect has a message for it)
         """Pass on that the bot has been charged for sleep in this turn."""
 
     def finish(self) -> None:  # noqa: B027 (only programs are told)

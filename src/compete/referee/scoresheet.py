@@ -32,15 +32,12 @@ class Scoresheet:
         self.forfeits |= {seat: (len(self.events), why) for seat, why in forfeits.items()}
 
     def finished(self, state: State, players: Mapping[int, Player], *, had_chance: bool) -> Match:
-        seats = len(self._fixture.entrants)
         plies = {seat: ply for seat, (ply, _) in self.forfeits.items()}
-        ranks = final_ranks(state, seats=seats, forfeits=plies)
+        ranks = final_ranks(state, seats=len(self._fixture.entrants), forfeits=plies)
         points = final_points(state, pool=self._fixture.pool, forfeits=plies)
         scores = [None if each is None else _number(each) for each in points]
-        match = self._match(
-            [self._seat(n, players.get(n), rank=ranks[n], points=scores[n]) for n in range(seats)],
-            players,
-        )
+        match = self._match(players)
+        seats = [replace(s, rank=ranks[n], points=scores[n]) for n, s in enumerate(match.seats)]
         digest = match_digest(
             setup=encode(match.setup),
             moves=encode([played.move for played in self.log]),
@@ -48,24 +45,20 @@ class Scoresheet:
             forfeits=plies,
             seed=match.seed if had_chance else None,
         )
-        return replace(match, digest=digest)
+        return replace(match, seats=seats, digest=digest)
 
     def void(self, failure: Failure, players: Mapping[int, Player]) -> Match:
         """Nobody is blamed, so the match is kept only up to its first forfeit."""
         plies = min((ply - 1 for ply, _ in self.forfeits.values()), default=len(self.events))
         self.events, self.forfeits = self.events[:plies], {}
         self.log = [played for played in self.log if played.ply <= plies]
-        seats = [self._seat(n, players.get(n)) for n in range(len(self._fixture.entrants))]
-        return self._match(seats, players, failure=failure)
+        match = self._match(players)
+        return replace(match, status="void", cause=failure.cause, reason=failure.sentence())
 
-    def _match(
-        self,
-        seats: Sequence[Seat],
-        players: Mapping[int, Player],
-        *,
-        failure: Failure | None = None,
-    ) -> Match:
+    def _match(self, players: Mapping[int, Player]) -> Match:
+        """Give the match as far as it went, with no result."""
         fixture, last = self._fixture, len(self.events)
+        seats = [self._seat(n, players.get(n)) for n in range(len(fixture.entrants))]
         lost = {ply for ply, _ in self.forfeits.values()}  # No move of such a ply counts.
         notes = {}
         for seat, player in players.items():
@@ -77,9 +70,6 @@ class Scoresheet:
         return Match(
             pool=fixture.pool,
             seats=seats,
-            status="void" if failure else "finished",
-            cause=failure.cause if failure else None,
-            reason=failure.sentence() if failure else "",
             rated=not is_nobodys,
             plies=len(self.events),
             setup=fixture.setup,
@@ -94,14 +84,7 @@ class Scoresheet:
             rotation=fixture.rotation,
         )
 
-    def _seat(
-        self,
-        seat: int,
-        player: Player | None,
-        *,
-        rank: int | None = None,
-        points: float | None = None,
-    ) -> Seat:
+    def _seat(self, seat: int, player: Player | None) -> Seat:
         entrant = self._fixture.entrants[seat]
         times = [played.seconds for played in self.log if played.seat == seat]
         ply, forfeit = self.forfeits.get(seat, (None, Forfeit(None, "")))
@@ -109,8 +92,6 @@ class Scoresheet:
         return Seat(
             bot=entrant.name,
             version=entrant.version,
-            rank=rank,
-            points=points,
             fault=forfeit.fault,
             stage=forfeit.stage if forfeit.fault else None,
             forfeit_ply=ply,

@@ -4,7 +4,6 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -123,9 +122,11 @@ def _load(code: wire.Code, channel: Channel, *, seed: int) -> type[Bot]:
 
 
 def _play(task: wire.Play, channel: Channel) -> NoReturn:
-    replica = load_game(task.game, encode(task.game_options)).start(task.setup)
+    rules = task.code.rules
+    assert rules
+    replica = load_game(rules.target, encode(rules.options)).start(task.setup)
     kind = _load(task.code, channel, seed=task.seed)
-    timer = _Timer(task.move_time, channel, is_fair=task.fair_clock)
+    timer = _Timer(rules.move_time, channel, is_fair=task.fair_clock)
     session = BotSession(
         kind,
         replica,
@@ -142,9 +143,9 @@ def _play(task: wire.Play, channel: Channel) -> NoReturn:
         channel.write_line(session.answer(timer.turn))
 
 
-def warm_up(config: wire.TemplateConfig) -> None:
+def warm_up(preload: wire.Preload) -> None:
     """Play a few random plies in a template, so that its forks find the game's caches filled."""
-    game, rng = load_game(config.game, encode(config.game_options)), Random(0)
+    game, rng = load_game(preload.game, encode(preload.game_options)), Random(0)
     state = start_at_random(game, seats=min(game.seats), rng=rng)
     for _ in range(_WARM_UP_PLIES):
         if seats := state.to_move():
@@ -165,23 +166,18 @@ def _inspect(task: wire.Inspect, channel: Channel) -> wire.Description:
         return describe(bad_option=str(error))
     timer = _Timer(task.move_time, channel, is_fair=True)
     try:
-        _in_any_seat(
-            lambda seat: seat_bot(kind, seat=seat, seed=0, time_left=timer.left, options=options),
-            seats=task.seats,
-        )
+        for seat in range(task.seats):  # One that refuses some seats may still play.
+            try:
+                seat_bot(kind, seat=seat, seed=0, time_left=timer.left, options=options)
+                break
+            except Exception:
+                if seat == task.seats - 1:
+                    raise
     except ValueError as error:
         if not options:
             raise
         return describe(bad_option=f"{task.name}: {error}")
     return describe()
-
-
-def _in_any_seat(construct: Callable[[int], Bot], *, seats: int) -> Bot:
-    """Raise only if the bot can be made in no seat. One that refuses some seats may still play."""
-    for seat in range(seats - 1):
-        with suppress(Exception):
-            return construct(seat)
-    return construct(seats - 1)
 
 
 def describe_class(kind: type[Bot], *, bad_option: str = "") -> wire.Description:

@@ -44,21 +44,34 @@ class ReportedFaultError(Exception):
         self.fault = fault
 
 
-class TemplateConfig(Struct, frozen=True, kw_only=True):
-    """How a template starts. Every fork inherits this, so it holds nothing about any match."""
+class Preload(Struct, frozen=True):
+    """What a process should have loaded before its bot's clock starts."""
 
-    modules: Sequence[str]
-    game: str = ""
-    game_options: Mapping[str, Any] = {}
-    prepare: Sequence[str] = ()
+    modules: tuple[str, ...] = ()
+    prepare: tuple[str, ...] = ()
     """The modules of installed bots."""
-    readable: Sequence[str] = ()
+    for_programs: bool = False
+    game: str = ""
+    """The rules, as `module:Class`."""
+    game_options: Mapping[str, Any] = {}
+
+
+class SandboxConfig(Struct, frozen=True, kw_only=True):
+    """How a bot or a build is confined."""
+
+    readable: Sequence[str]
     workspace: str
-    cores: Sequence[int]
-    """The cores that bots may use. The template itself stays on its referee's."""
     confined: bool
     tmpfs: bool
-    for_programs: bool = False
+    """Whether the system allows namespaces."""
+
+
+class TemplateConfig(SandboxConfig, frozen=True, kw_only=True):
+    """How a template starts. Every fork inherits this, so it holds nothing about any match."""
+
+    preload: Preload
+    cores: Sequence[int]
+    """The cores that bots may use. The template itself stays on its referee's."""
 
 
 class OwnFiles(Struct, frozen=True):
@@ -70,36 +83,27 @@ class OwnFiles(Struct, frozen=True):
 
 
 class Launch(Struct, frozen=True, kw_only=True):
-    """How one process is confined."""
+    """One process to start. Linux's back end fills in `files`, `runtime` and `scratch`."""
 
-    folder: str = ""
-    """Where the bot's own files are."""
-    files: OwnFiles = OwnFiles()
-    runtime: Sequence[str] = ()
-    command: Sequence[str] = ()
+    folder: str
+    """Where the bot's own files are, which it may read."""
+    is_folder: bool
+    """Whether the bot is that whole folder, whose files then appear in its scratch folder."""
+    command: Sequence[str]
     """If given, the process becomes this program."""
-    variables: Mapping[str, str] = {}
+    variables: Mapping[str, str]
     """More for that program's environment."""
-    scratch: str
     scratch_size: int
     memory: int
+    files: OwnFiles = OwnFiles()
+    runtime: Sequence[str] = ()
+    scratch: str = ""
 
 
 class BuildLimits(Struct, frozen=True, kw_only=True):
-    seconds: float = 60.0
-    memory: int = 2 << 30
-    disk: int = 512 << 20
-
-
-class BuildConfig(Struct, frozen=True, kw_only=True):
-    """How one build is confined."""
-
-    readable: Sequence[str]
-    workspace: str
-    confined: bool
-    tmpfs: bool
-    """Whether the system allows namespaces."""
-    limits: BuildLimits
+    seconds: float
+    memory: int
+    disk: int
 
 
 class Rules(Struct, frozen=True, kw_only=True):
@@ -135,7 +139,7 @@ class Code(Struct, frozen=True, kw_only=True):
     adapters: Sequence[str] = ()
     """Games that can make a bot of a file with no `Bot`."""
     rules: Rules | None = None
-    """An agent written for Kaggle does not name its game, so it is taken to be for this one."""
+    """The game to play. An agent written for Kaggle names none, and is taken to be for this."""
     bytecode: bytes = b""
     """The script, as a `Compile` task gave it. If empty, each process compiles it."""
     barred: InstalledBots | None = None
@@ -145,12 +149,9 @@ class Code(Struct, frozen=True, kw_only=True):
 class Play(Struct, frozen=True, kw_only=True, tag=True):
     code: Code
     options: Mapping[str, Any]
-    game: str
-    game_options: Mapping[str, Any]
     setup: Json
     seat: int
     seed: int
-    move_time: float
     fair_clock: bool
     by_points: bool
 

@@ -100,9 +100,6 @@ class ProgramPlayer(Player):
             self.note = None if self._dialect.note is None else bounded(self._dialect.note)
         return answer
 
-    def _tell_sleep(self, seconds: float) -> None:
-        """Do nothing: no dialect has a message for it."""
-
     def _explain_silence(self) -> str:
         return "" if self._is_loaded else " (it may not be flushing stdout after each line)"
 

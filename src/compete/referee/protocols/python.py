@@ -40,9 +40,6 @@ class PythonPlayer(Player):
             return self._hear(data)
         return self._end_turn(move)
 
-    def _greet(self) -> None:
-        """Do nothing: the task was sent as the process started."""
-
     def _read(self, line: bytes) -> Move:
         move, self.note = _read_noted_answer(line, turn=self._turn)
         return move

@@ -3,31 +3,19 @@
 import os
 import shutil
 import signal
+import sys
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from compete.platform.cores import keep_to_cores
-from compete.platform.records import Limits
-from compete.referee.in_bot.wire import BuildConfig, BuildLimits
+from compete.referee.in_bot.wire import Launch, Preload, SandboxConfig
 from compete.referee.sandbox import readable
 from compete.referee.sandbox.runtimes import JAVA_BANNER
 
 KEPT_AT_EACH_END = 8 << 10
-
-
-class Preload(NamedTuple):
-    """What a process should have loaded before its bot's clock starts."""
-
-    modules: tuple[str, ...] = ()
-    prepare: tuple[str, ...] = ()
-    """The modules of installed bots."""
-    for_programs: bool = False
-    game: str = ""
-    """The rules, as `module:Class`."""
-    game_options: Mapping[str, Any] = {}
 
 
 class Sandbox(ABC):
@@ -49,32 +37,23 @@ class Sandbox(ABC):
         """Keep this process, and those that start bots for it, to one core."""
         keep_to_cores([core])
 
-    @abstractmethod
-    def warm(self, preload: Preload) -> None:
+    def warm(self, preload: Preload) -> None:  # noqa: B027 (only templates do)
         """Do now whatever can be done once for all such processes."""
 
     @abstractmethod
-    def start(
-        self,
-        preload: Preload,
-        limits: Limits,
-        *,
-        bot: Path | None,
-        command: Sequence[str] = (),
-        variables: Mapping[str, str] = {},
-    ) -> "Process":
-        """Start a process for a Python bot, or else `command` with `variables` in its environment.
-
-        `bot` is the file or folder that it may read.
-        """
+    def start(self, preload: Preload, launch: Launch) -> "Process":
+        """Start a process for a Python bot, or else for the launch's command."""
 
     @abstractmethod
-    def build_config(self, tools: Sequence[Path], *, limits: BuildLimits) -> BuildConfig:
-        """How to confine a build, which may read what bots may, and what these programs need."""
+    def config(self, tools: Sequence[Path] = ()) -> SandboxConfig:
+        """Say how bots are confined, or a build, which may also read what its `tools` need."""
 
-    def _import_path(self) -> list[str]:
+    def _python(self, module: str) -> list[str]:
+        """Give a command that calls a module's `main()`, with the import path that bots have."""
         homes = sorted(str(package.parent) for package in self._packages)
-        return list(dict.fromkeys(readable.import_path() + homes))
+        path = list(dict.fromkeys(readable.import_path() + homes))
+        boot = f"import sys; sys.path[:] = {path!a}; from {module} import main; main()"
+        return [sys.executable, "-P", "-c", boot]
 
 
 class Process(ABC):
@@ -104,8 +83,7 @@ class Process(ABC):
     def send(self, data: bytes) -> None:
         """Write to its requests, now or as soon as it reads."""
 
-    @abstractmethod
-    def notify(self, notice: bytes) -> None:
+    def notify(self, notice: bytes) -> None:  # noqa: B027 (a spawned bot measures its own sleep)
         """Give a Python bot a `wire.NOTICE`."""
 
     @abstractmethod
@@ -193,8 +171,7 @@ class Pipes(ABC):
     def wait(self, milliseconds: int) -> None:
         """Wait at most so long for anything to arrive, and deal with it."""
 
-    @abstractmethod
-    def sweep(self) -> None:
+    def sweep(self) -> None:  # noqa: B027 (only polled pipes leave any out)
         """Attend to what `wait` leaves out for the sake of speed."""
 
     @abstractmethod

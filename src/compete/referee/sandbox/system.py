@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from compete.platform.errors import InputError, SandboxError
-from compete.referee.in_bot.wire import BuildConfig
+from compete.referee.in_bot.wire import BuildLimits, SandboxConfig
 from compete.referee.sandbox.interface import Sandbox
 from compete.referee.sandbox.linux import procfs
 
@@ -75,14 +75,14 @@ def confined_sandbox(
         return sandbox
 
 
-def build_sandbox(config: BuildConfig) -> "BuildSandbox | PortableBuild":
+def build_sandbox(config: SandboxConfig, limits: BuildLimits) -> "BuildSandbox | PortableBuild":
     if why_portable() and not config.confined:
         from compete.referee.sandbox.portable.backend import PortableBuild
 
-        return PortableBuild(config)
+        return PortableBuild(config, limits)
     from compete.referee.sandbox.linux.build import BuildSandbox
 
-    return BuildSandbox(config)
+    return BuildSandbox(config, limits)
 
 
 def set_up_output() -> None:

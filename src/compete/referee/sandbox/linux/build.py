@@ -20,7 +20,7 @@ import psutil
 
 from compete.platform.cores import allowed_cores, keep_to_cores
 from compete.platform.text.words import show_bytes, show_seconds
-from compete.referee.in_bot.wire import BuildConfig
+from compete.referee.in_bot.wire import BuildLimits, SandboxConfig
 from compete.referee.sandbox.linux import kernel, procfs
 from compete.referee.sandbox.linux.landlock import Landlock
 from compete.referee.sandbox.linux.scratch import WatchedScratch
@@ -31,7 +31,6 @@ MOST_TASKS = 256
 
 _SAMPLE_SECONDS = 0.02
 _MOST_OUTPUT = 1 << 20
-_MOST_DESCRIPTORS = 256
 # No figure of a process counts the kernel's buffer behind a pipe or a socket.
 _DESCRIPTOR_COST = 256 << 10
 _CORES = 2
@@ -48,11 +47,9 @@ class BuildResult(NamedTuple):
 class BuildSandbox:
     """A private folder, in which `run` runs one command."""
 
-    def __init__(self, config: BuildConfig) -> None:
-        self._config, self._limits = config, config.limits
-        self._too_much = (
-            f"wrote more than {show_bytes(config.limits.disk)} or {kernel.MOST_FILES:,} files"
-        )
+    def __init__(self, config: SandboxConfig, limits: BuildLimits) -> None:
+        self._config, self._limits = config, limits
+        self._too_much = f"wrote more than {show_bytes(limits.disk)} or {kernel.MOST_FILES:,} files"
         self._caller = os.getppid()
         self._scratch = WatchedScratch(config.workspace)
         self.folder = self._scratch.path
@@ -142,7 +139,7 @@ class BuildSandbox:
             Landlock(config.readable).restrict(folder="", runtime=(), scratch=self.folder)
             kernel.drop_capabilities()
             seccomp.install()
-        kernel.limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
+        kernel.limit(resource.RLIMIT_NOFILE, procfs.MOST_DESCRIPTORS)
 
     def _watch(self, group: int, reading: int, output: bytearray) -> str:
         """Wait for the command's end. Gives the limit that it passed, if it passed one."""

@@ -27,7 +27,7 @@ class Confinement:
     def __init__(self, config: wire.TemplateConfig) -> None:
         self._config = config
         self._template = os.getpid()
-        reserve = _RESERVE_FOR_PROGRAMS if config.for_programs else _RESERVE
+        reserve = _RESERVE_FOR_PROGRAMS if config.preload.for_programs else _RESERVE
         self._data = procfs.sizes(self._template).data + reserve
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if config.confined:
@@ -37,7 +37,7 @@ class Confinement:
             kernel.forbid_new_privileges()
             self._landlock = Landlock(config.readable)
             self._bot_filter = bot_filter(landlock_holds_signals=self._landlock.holds_signals)
-            template_filter(for_programs=config.for_programs).install()
+            template_filter(for_programs=config.preload.for_programs).install()
 
     def enter(self, launch: wire.Launch) -> None:
         """Confine this process for good. The order of the steps matters."""

@@ -23,7 +23,6 @@ from compete.referee.in_bot.loader import preload
 from compete.referee.in_bot.main import Channel, perform_task, warm_up
 from compete.referee.sandbox.linux import kernel
 from compete.referee.sandbox.linux.confinement import Confinement
-from compete.referee.sandbox.runtimes import runtime_variables
 
 _read_launch = msgspec.json.Decoder(wire.Launch).decode
 _PIPES = struct.Struct("4i")
@@ -62,10 +61,10 @@ def _prepare(config: wire.TemplateConfig) -> Confinement:
         kernel.gain_right_to_mount()
     own_cores = allowed_cores()
     keep_to_cores(config.cores)  # Libraries size their thread pools as they load.
-    preload(config.modules, prepare=config.prepare)
-    if config.game:
+    preload(config.preload.modules, prepare=config.preload.prepare)
+    if config.preload.game:
         with suppress(Exception):  # A real match will report it.
-            warm_up(config)
+            warm_up(config.preload)
     keep_to_cores(own_cores)
     sys.stdout.flush()
     confinement = Confinement(config)
@@ -150,7 +149,6 @@ def _run_bot(confinement: Confinement, pipes: Sequence[int]) -> NoReturn:
             raise
         channel.write_line(b"")
         if launch.command:
-            os.environ.update(runtime_variables(launch.command[0], memory=launch.memory))
             os.environ.update(launch.variables)
             _run_program(launch.command)
         else:

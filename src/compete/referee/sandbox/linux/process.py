@@ -12,7 +12,7 @@ from compete.platform.values import encode
 from compete.referee.in_bot import wire
 from compete.referee.sandbox.interface import Pipes, Process
 from compete.referee.sandbox.linux import procfs
-from compete.referee.sandbox.linux.scratch import MountedScratch
+from compete.referee.sandbox.linux.scratch import WatchedScratch
 from compete.referee.sandbox.linux.template import Template
 
 _CHUNK = 64 << 10
@@ -22,11 +22,14 @@ class ForkedProcess(Process):
     seconds_to_start = 10.0
     clock_step = 0.0
 
-    def __init__(self, template: Template, launch: wire.Launch, scratch: MountedScratch) -> None:
+    def __init__(
+        self, template: Template, launch: wire.Launch, scratch: WatchedScratch | None
+    ) -> None:
         super().__init__(launch.folder)
         self._template = template
         self._launch = launch
         self._scratch = scratch
+        """None for a tmpfs, which the kernel limits, and removes with the process."""
         self._backlog = b""
         self._report_backlog: Callable[[], None] = lambda: None
         their_requests, self.requests = os.pipe()
@@ -118,13 +121,14 @@ class ForkedProcess(Process):
         return max(0, procfs.resident_size(self.pid, limit=free + self._launch.memory) - free)
 
     def has_overfilled_scratch(self) -> bool:
-        return self._scratch.exceeds(self._launch.scratch_size, pids=[self.pid])
+        size = self._launch.scratch_size
+        return self._scratch is not None and self._scratch.exceeds(size, pids=[self.pid])
 
     def _kill(self) -> int:
         return self._template.exit_code(self.pid)
 
     def close(self) -> None:
-        if self.is_running and self._scratch.outlives_process:
+        if self.is_running and self._scratch:
             with suppress(SandboxError):
                 self.end()  # And wait, or it could write to its scratch folder as that is removed.
         elif self.is_running:
@@ -135,7 +139,8 @@ class ForkedProcess(Process):
     def _release(self) -> None:
         for pipe in self.pipes:
             os.close(pipe)
-        self._scratch.remove()
+        if self._scratch:
+            self._scratch.remove()
 
 
 class _PolledPipes(Pipes):

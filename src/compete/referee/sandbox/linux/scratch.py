@@ -9,25 +9,8 @@ from contextlib import suppress
 from compete.referee.sandbox.linux.kernel import MOST_FILES
 
 
-class MountedScratch:
-    """Only a mount point. The bot's own tmpfs goes over it, and the kernel does the rest."""
-
-    outlives_process = False
-
-    def __init__(self, workspace: str) -> None:
-        self.path = os.path.join(workspace, "scratch")
-
-    def exceeds(self, size: int, *, pids: Sequence[int]) -> bool:
-        return False
-
-    def remove(self) -> None:
-        pass
-
-
-class WatchedScratch(MountedScratch):
+class WatchedScratch:
     """An ordinary folder, for systems that allow no mount namespace. The referee measures it."""
-
-    outlives_process = True
 
     def __init__(self, workspace: str) -> None:
         self.path = tempfile.mkdtemp(prefix="scratch-", dir=workspace)

@@ -4,7 +4,6 @@ import logging
 import os
 import socket
 import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -18,37 +17,29 @@ from compete.referee.sandbox.runtimes import ENVIRONMENT
 
 log = logging.getLogger(__name__)
 
-_BOOT = (
-    "import sys; sys.path[:] = sys.argv[2:];"
-    " from compete.referee.sandbox.linux.fork_server import main; main()"
-)
-_ENVIRONMENT = {
-    "PATH": os.defpath,
-    "LANG": "C.UTF-8",
-    "USER": "bot",
-    **ENVIRONMENT,
-}
+_ENVIRONMENT = {"PATH": os.defpath, "LANG": "C.UTF-8", "USER": "bot", **ENVIRONMENT}
 _TO_START_PYTHON = ("LD_LIBRARY_PATH", "PYTHONHOME")
 _TO_CACHE_COMPILED_CODE = ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR")
 
 
 class Template:
-    def __init__(self, config: wire.TemplateConfig, *, import_path: Sequence[str]) -> None:
-        passed = _TO_START_PYTHON + (_TO_CACHE_COMPILED_CODE if config.prepare else ())
+    def __init__(self, config: wire.TemplateConfig, *, python: Sequence[str]) -> None:
+        passed = _TO_START_PYTHON + (_TO_CACHE_COMPILED_CODE if config.preload.prepare else ())
         self._control, theirs = socket.socketpair()
         said = TemporaryFile(dir=config.workspace)  # noqa: SIM115 (it is closed below)
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *import_path],
+                [*python, str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
-                stderr=said if config.prepare else subprocess.DEVNULL,
+                stderr=said if config.preload.prepare else subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 cwd="/",
                 env=_ENVIRONMENT
                 | {name: os.environ[name] for name in passed if name in os.environ},
                 process_group=0,  # Ctrl-C is for the referee, which then ends the bots.
             )
+        self.pid = self._process.pid
         try:
             with said:
                 self._start(config)
@@ -56,7 +47,7 @@ class Template:
         except BaseException:
             self.kill()
             raise
-        self.preloaded_size = 0 if config.for_programs else procfs.sizes(self.pid).anonymous
+        self.preloaded_size = 0 if config.preload.for_programs else procfs.sizes(self.pid).anonymous
         """What each fork inherits. Its page tables and sockets are its own, and count in full."""
 
     def _start(self, config: wire.TemplateConfig) -> None:
@@ -67,10 +58,6 @@ class Template:
             answer = answers.readline()
         if problem := decode(answer) if answer else "the template process did not start":
             raise SandboxError(problem.removeprefix("SandboxError: "))
-
-    @property
-    def pid(self) -> int:
-        return self._process.pid
 
     @property
     def is_alive(self) -> bool:

@@ -17,18 +17,13 @@ from subprocess import TimeoutExpired
 
 import psutil
 
-from compete.platform.records import Limits
 from compete.platform.text.words import show_seconds
 from compete.platform.values import encode
-from compete.referee.in_bot.wire import BuildConfig, BuildLimits
+from compete.referee.in_bot.wire import BuildLimits, Launch, Preload, SandboxConfig
 from compete.referee.sandbox import runtimes
-from compete.referee.sandbox.interface import Pipes, Preload, Process, Sandbox
+from compete.referee.sandbox.interface import Pipes, Process, Sandbox
 from compete.referee.sandbox.portable.groups import Group
 
-_BOOT = (
-    "import sys; sys.path[:] = sys.argv[2:];"
-    " from compete.referee.sandbox.portable.spawned import main; main()"
-)
 _CHUNK = 64 << 10
 _MOST_UNREAD_CHUNKS = 8
 _SECONDS_BETWEEN_THREAD_COUNTS = 0.25  # On Windows a count lists every process of the system.
@@ -43,45 +38,29 @@ class PortableSandbox(Sandbox):
     def __init__(self, *, packages: Collection[Path]) -> None:
         super().__init__(confined=False, packages=packages)
 
-    def warm(self, preload: Preload) -> None:
-        """Do nothing: each process loads its own libraries."""
-
-    def start(
-        self,
-        preload: Preload,
-        limits: Limits,
-        *,
-        bot: Path | None,
-        command: Sequence[str] = (),
-        variables: Mapping[str, str] = {},
-    ) -> Process:
+    def start(self, preload: Preload, launch: Launch) -> Process:
         scratch = tempfile.mkdtemp(prefix="scratch-", dir=self.workspace)
-        folder = "" if bot is None else str(bot if bot.is_dir() else bot.parent)
-        if bot and bot.is_dir():  # Copies, since links need a privilege on Windows.
-            shutil.copytree(bot, scratch, dirs_exist_ok=True)
+        if launch.is_folder:  # Copies, since links need a privilege on Windows.
+            shutil.copytree(launch.folder, scratch, dirs_exist_ok=True)
         env = os.environ | runtimes.ENVIRONMENT
-        if command:
-            env |= runtimes.scratch_variables(scratch)
-            env |= runtimes.runtime_variables(command[0], memory=limits.memory)
-            env |= variables
+        if command := launch.command:
+            env |= {**runtimes.scratch_variables(scratch), **launch.variables}
             group = _start_program(command, cwd=scratch, env=env)
         else:
+            python = self._python("compete.referee.sandbox.portable.spawned")
             loading = encode((preload.modules, preload.prepare)).decode()
-            python = [sys.executable, "-P", "-c", _BOOT, loading, *self._import_path()]
-            group = Group(python, cwd=scratch, env=env)
-        return SpawnedProcess(group, folder=folder, scratch=scratch, is_python=not command)
+            group = Group([*python, loading], cwd=scratch, env=env)
+        return SpawnedProcess(group, folder=launch.folder, scratch=scratch, is_python=not command)
 
-    def build_config(self, tools: Sequence[Path], *, limits: BuildLimits) -> BuildConfig:
-        return BuildConfig(
-            readable=(), workspace=self.workspace, confined=False, tmpfs=False, limits=limits
-        )
+    def config(self, tools: Sequence[Path] = ()) -> SandboxConfig:
+        return SandboxConfig(readable=(), workspace=self.workspace, confined=False, tmpfs=False)
 
 
 class PortableBuild:
     """A `build.BuildSandbox` that limits only time, and leaves the user's environment as it is."""
 
-    def __init__(self, config: BuildConfig) -> None:
-        self._seconds = config.limits.seconds
+    def __init__(self, config: SandboxConfig, limits: BuildLimits) -> None:
+        self._seconds = limits.seconds
         self.folder = tempfile.mkdtemp(prefix="build-", dir=config.workspace)
 
     def close(self) -> None:
@@ -174,9 +153,6 @@ class SpawnedProcess(Process):
         self._last_busy = (time.monotonic(), self._cpu_time)
         self._requests.put(data)
 
-    def notify(self, notice: bytes) -> None:
-        """Do nothing: a spawned Python bot measures its own sleep."""
-
     def read_answers(self) -> bytes:
         return self.answers.get_nowait()
 
@@ -251,9 +227,6 @@ class _Queues(Pipes):
         for process in [*filter(self.is_waiting_on_us, self._listeners)]:
             if not self._listeners[process]():
                 del self._listeners[process]
-
-    def sweep(self) -> None:
-        """Do nothing: a thread reads what is printed."""
 
     def is_waiting_on_us(self, process: SpawnedProcess) -> bool:
         return not process.answers.empty()
