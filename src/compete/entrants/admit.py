@@ -120,7 +120,11 @@ def admit(
             reason = "\n".join([str(error), *notes]).encode(errors="replace").decode()
             return Refusal(name, RefusalKind.DOES_NOT_LOAD, reason)
         if game is None or description.game in (None, game.name):
-            return _check_options(name, Admitted(entrant, description, _notes(found, environment)))
+            if not (bad_option := description.bad_option[:300]):
+                return Admitted(entrant, description, _notes(found, environment))
+            if entrant.options or entrant.target:  # The user typed them, or can.
+                raise InputError(bad_option)
+            return Refusal(name, RefusalKind.DOES_NOT_LOAD, bad_option)
     return Refusal(
         name, RefusalKind.OTHER_GAME, f"plays {description.game}, not {game and game.name}"
     )
@@ -316,12 +320,3 @@ def _advise_on_protocol(bot: Runnable, briefing: Briefing, environment: Environm
 
 def _notes(entry: BotEntry | None, environment: Environment) -> list[str]:
     return environment.notes.get(entry.path, []) if entry and entry.path else []
-
-
-def _check_options(name: str, admitted: Admitted) -> Admitted | Refusal:
-    entrant, description = admitted.entrant, admitted.description
-    if not description.bad_option:
-        return admitted
-    if entrant.options or entrant.target:  # The user typed them, or can.
-        raise InputError(description.bad_option[:300])
-    return Refusal(name, RefusalKind.DOES_NOT_LOAD, description.bad_option[:300])

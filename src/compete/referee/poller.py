@@ -19,7 +19,7 @@ class Poller:
 
     def add(self, player: Player) -> None:
         if not self.players:
-            self._pipes = player.process.new_pipes()
+            self._pipes = player.process.pipes_class()
         self.players.append(player)
         # A bot that fills the pipe may wait for the next check, which only the fair clock forgives.
         self._pipes.add(player.process, player.listen, can_wait=player.has_fair_clock)

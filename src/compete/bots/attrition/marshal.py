@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from statistics import fmean
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from compete.bots.attrition.baselines import Hunter
 from compete.bots.attrition.evaluation import Endings, Habits, stances, together, worth
 from compete.bots.attrition.routes import Routes, can_meet, distance, routes_for
 from compete.platform.values import Event, Move
-from compete.plugins.attrition import Army, Campaign, Cell, survivors
+from compete.plugins.attrition import Army, Campaign, survivors
 
 _UNLIKELY = 0.02
 """After the first ply, an enemy step with less chance than this is not searched."""
@@ -20,17 +21,14 @@ class PairSearch:
 
     def __init__(self, routes: Routes, *, habits: Habits, rest: Endings, depth: int) -> None:
         self._routes, self._habits, self._rest, self._depth = routes, habits, rest, depth
-        self._values: dict[tuple[Army, Army, int], float] = {}
-        self._forecasts: dict[tuple[Cell, Cell], dict[str, float]] = {}
+        self._value = cache(self._work_out)
+        self._forecast = cache(partial(habits.forecast, routes))
 
     def scores(self, own: Army, enemy: Army, ply: int = 0) -> dict[str, float]:
         """What each direction is worth, against the steps that the enemy is expected to take."""
-        if (key := (own.cell, enemy.cell)) not in self._forecasts:
-            forecast = self._habits.forecast(self._routes, cell=enemy.cell, rival=own.cell)
-            self._forecasts[key] = forecast
         replies = [
             (chance, self._step(enemy, way))
-            for way, chance in self._forecasts[key].items()
+            for way, chance in self._forecast(cell=enemy.cell, rival=own.cell).items()
             if chance > _UNLIKELY or ply == 0
         ]
         total, scores = sum(chance for chance, _ in replies), {}
@@ -43,11 +41,6 @@ class PairSearch:
     def _step(self, army: Army, way: str) -> Army:
         cell, cost = self._routes.exits[army.cell][way]
         return Army(army.id, cell, survivors(army.troops, cost))
-
-    def _value(self, own: Army, enemy: Army, ply: int) -> float:
-        if (value := self._values.get((own, enemy, ply))) is None:
-            value = self._values[own, enemy, ply] = self._work_out(own, enemy, ply)
-        return value
 
     def _work_out(self, own: Army, enemy: Army, ply: int) -> float:
         both_live = own.troops and enemy.troops

@@ -7,12 +7,7 @@ from fnmatch import fnmatch
 
 from compete.entrants.handins.archives import ArchiveReader, Member, in_memory
 from compete.entrants.handins.notebooks import convert_notebook
-from compete.entrants.handins.sources import (
-    Source,
-    files_with_bots,
-    is_bot_py,
-    read_source,
-)
+from compete.entrants.handins.sources import Source, files_with_bots, is_bot_py, read_source
 from compete.entrants.snapshot import MOST_FILES, VENDORED, is_document, is_hidden
 from compete.platform.text.files import decode_text
 from compete.platform.text.words import show_bytes
@@ -94,11 +89,8 @@ class Contents:
             self.add(moved, origin=self.origins[archive.path] or archive.path)
         return bool(archives)
 
-    def convert_notebooks(self) -> None:
-        for notebook in self.named(["*.ipynb"]):
-            self._convert(self.files[notebook])
-
-    def _convert(self, notebook: Member) -> None:
+    def convert(self, notebook: Member) -> None:
+        """Replace a notebook with the Python files that it stands for."""
         del self.files[notebook.path]
         try:
             files, notes = convert_notebook(self._reader.data(notebook), name=notebook.name)

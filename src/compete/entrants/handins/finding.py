@@ -64,7 +64,8 @@ def _manifest(handin: Contents) -> Found | None:
 
 
 def _python_bot(handin: Contents, programs: ProgramPatterns) -> Found | None:
-    handin.convert_notebooks()
+    for notebook in handin.named(["*.ipynb"]):
+        handin.convert(handin.files[notebook])
     has_build_file = bool(handin.named(BUILD_FILES))
     return _script_among(handin, python_bots(handin, programs, has_build_file=has_build_file))
 

@@ -18,9 +18,7 @@ from compete.entrants.handins.finding import (
     find_bot,
     python_bots,
 )
-from compete.entrants.handins.sources import (
-    is_bot_py,
-)
+from compete.entrants.handins.sources import is_bot_py
 from compete.entrants.snapshot import MOST_BYTES, MOST_FILES
 from compete.platform.text.words import show_bytes
 from compete.referee.launcher import LoadError

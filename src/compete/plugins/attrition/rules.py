@@ -124,10 +124,8 @@ class Campaign(State):
         armies[1] = march(armies[1], moves[1], self.terrain)
         self.fights = event["fights"]
         for each in self.fights:
-            self._destroy(1 - each["winner"], each["armies"][1 - each["winner"]])
-
-    def _destroy(self, seat: int, army_id: int) -> None:
-        self.armies[seat] = tuple(army for army in self.armies[seat] if army.id != army_id)
+            loser = 1 - each["winner"]
+            armies[loser] = tuple(a for a in armies[loser] if a.id != each["armies"][loser])
 
     def forfeit(self, seat: int) -> None:
         self.armies[seat] = ()

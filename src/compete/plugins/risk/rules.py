@@ -1,6 +1,7 @@
 """Risk as the platform sees it: the state of a match, the options, and the setup."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from random import Random
 from types import MappingProxyType
 from typing import Annotated, Literal, Self
@@ -178,23 +179,21 @@ class Risk(Game):
         self._map = map
         self._all_dealt = setup == "random"
         self._variant = Variant(cards=cards, fortify=fortify, max_rounds=max_rounds)
-        self._board: RiskBoard | None = None
 
-    def _read_board(self) -> RiskBoard:
+    @cached_property
+    def _board(self) -> RiskBoard:
         # Once only, so that a file edited during a run cannot part a pool from its fingerprint.
-        if self._board is None:
-            self._board = load_board(self._map)
-        return self._board
+        return load_board(self._map)
 
     def fingerprint(self) -> str:
         from hashlib import sha256
 
         if is_classic(self._map):
             return ""
-        return sha256(encode(self._read_board().to_json())).hexdigest()[:16]
+        return sha256(encode(self._board.to_json())).hexdigest()[:16]
 
     def setup(self, seats: int, rng: Random) -> Json:
-        board = self._read_board()
+        board = self._board
         size = len(board.names)
         sides: list[int | None] = [0, 1, None] if seats == 2 else [*range(seats)]
         if size < len(sides):

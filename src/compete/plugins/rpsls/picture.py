@@ -1,10 +1,13 @@
 """A match for people: the score, the last throw, and a strip of the latest rounds."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from compete.platform.scene import Shape
 from compete.plugins.rpsls.rulesets import NAMES, RuleSet
+
+if TYPE_CHECKING:
+    from compete.plugins.rpsls.rules import RpslsState
 
 ROUNDS_SHOWN = 20
 _WIDTH, _MARGIN = 640, 20
@@ -13,15 +16,8 @@ _SEAT_X = (150, 490)
 _STRIP_Y, _MENU_Y = 250, 330
 
 
-class Scoreboard(NamedTuple):
-    rules: RuleSet
-    round: int
-    rounds: int
-    points: Sequence[int]
-    latest: Sequence[Sequence[int]]
-
-    def won(self, moves: Sequence[int], seat: int) -> bool:
-        return self.rules.payoff[moves[seat]][moves[1 - seat]] > 0
+def _won(state: "RpslsState", moves: Sequence[int], seat: int) -> bool:
+    return state.beats(moves[seat], moves[1 - seat])
 
 
 def menu(rules: RuleSet) -> str:
@@ -34,47 +30,48 @@ def caption(rules: RuleSet, moves: Sequence[int]) -> str:
     return f"{NAMES[first]} {verb} {NAMES[second]}"
 
 
-def text(board: Scoreboard) -> str:
-    lines = [f"{board.round} of {board.rounds} rounds played ({menu(board.rules)}; * won)"]
+def text(state: "RpslsState") -> str:
+    lines = [f"{state.round} of {state.rounds} rounds played ({menu(state.rules)}; * won)"]
+    latest = state.latest(ROUNDS_SHOWN)
     for seat in (0, 1):
-        moves = " ".join(f"{each[seat]}{' *'[board.won(each, seat)]}" for each in board.latest)
-        lines.append(f"seat {seat}: {board.points[seat]:>5} won   {moves}".rstrip())
+        moves = " ".join(f"{each[seat]}{' *'[_won(state, each, seat)]}" for each in latest)
+        lines.append(f"seat {seat}: {state.points()[seat]:>5} won   {moves}".rstrip())
     return "\n".join(lines)
 
 
-def scene(board: Scoreboard, *, chooser: int | None) -> list[Shape]:
+def scene(state: "RpslsState", *, chooser: int | None) -> list[Shape]:
     """The picture, with a button for each move if a seat is choosing one."""
-    draws = board.round - sum(board.points)
+    draws = state.round - sum(state.points())
     shapes = [
         Shape("backdrop", "rect", w=_WIDTH, h=_MENU_Y + 90, r=8, fill="panel"),
-        _label("round", f"Round {board.round} of {board.rounds}", x=_WIDTH / 2, y=40, size=20),
+        _label("round", f"Round {state.round} of {state.rounds}", x=_WIDTH / 2, y=40, size=20),
         _label("draws", f"{draws} drawn", x=_WIDTH / 2, y=68, size=18),
     ]
-    if board.latest:
-        x = _MARGIN + (board.round - 1) % ROUNDS_SHOWN * _CELL - 1
+    if state.round:
+        x = _MARGIN + (state.round - 1) % ROUNDS_SHOWN * _CELL - 1
         y, w, h = _STRIP_Y - 2, _CELL + 2, 2 * _CELL + 2
         shapes.append(Shape("newest", "rect", x=x, y=y, w=w, h=h, r=6, fill="ink"))
     for seat in (0, 1):
-        shapes += _throw(board, seat)
-        shapes += _strip(board, seat)
-    return [*shapes, *_buttons(board.rules, chooser=chooser)]
+        shapes += _throw(state, seat)
+        shapes += _strip(state, seat)
+    return [*shapes, *_buttons(state.rules, chooser=chooser)]
 
 
 def _label(name: str, words: str, *, x: float, y: float, size: float, fill: str = "muted") -> Shape:
     return Shape(name, "text", x=x, y=y, text=words, text_size=size, fill=fill)
 
 
-def _throw(board: Scoreboard, seat: int) -> Iterator[Shape]:
+def _throw(state: "RpslsState", seat: int) -> Iterator[Shape]:
     x, colour = _SEAT_X[seat], f"seat{seat}"
-    yield _label(f"points{seat}", str(board.points[seat]), x=x, y=48, size=44, fill=colour)
-    last = board.latest[-1] if board.latest else None
+    yield _label(f"points{seat}", str(state.points()[seat]), x=x, y=48, size=44, fill=colour)
+    last = state.latest(1)[0] if state.round else None
     yield Shape(
         f"throw{seat}",
         "circle",
         x=x,
         y=155,
         r=66,
-        fill=colour if last and board.won(last, seat) else "paper",
+        fill=colour if last and _won(state, last, seat) else "paper",
         stroke=colour,
         stroke_width=4,
         text=NAMES[last[seat]] if last else "?",
@@ -82,9 +79,9 @@ def _throw(board: Scoreboard, seat: int) -> Iterator[Shape]:
     )
 
 
-def _strip(board: Scoreboard, seat: int) -> Iterator[Shape]:
+def _strip(state: "RpslsState", seat: int) -> Iterator[Shape]:
     """A round keeps its cell, and the strip wraps, so that a replay stores few changes."""
-    rounds = enumerate(board.latest, start=board.round - len(board.latest))
+    rounds = enumerate(state.latest(ROUNDS_SHOWN), start=max(0, state.round - ROUNDS_SHOWN))
     for index, moves in sorted(rounds, key=lambda each: each[0] % ROUNDS_SHOWN):
         column = index % ROUNDS_SHOWN
         yield Shape(
@@ -95,10 +92,10 @@ def _strip(board: Scoreboard, seat: int) -> Iterator[Shape]:
             w=_CELL - 2,
             h=_CELL - 2,
             r=4,
-            fill=f"seat{seat}" if board.won(moves, seat) else "paper",
+            fill=f"seat{seat}" if _won(state, moves, seat) else "paper",
             text=str(moves[seat]),
             text_size=17,
-            title=f"Round {index + 1}: {caption(board.rules, moves)}",
+            title=f"Round {index + 1}: {caption(state.rules, moves)}",
         )
 
 

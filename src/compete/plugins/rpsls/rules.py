@@ -93,7 +93,8 @@ class RpslsState(State):
         twin._newer = self._newer
         return twin
 
-    def _latest(self, count: int) -> list[tuple[int, int]]:
+    def latest(self, count: int) -> list[tuple[int, int]]:
+        """Give the moves of the last `count` rounds, oldest first."""
         return list(zip(self.history(0)[-count:], self.history(1)[-count:], strict=True))
 
     def view(self, seat: int) -> Json:
@@ -103,28 +104,19 @@ class RpslsState(State):
             "round": self.round,
             "rounds": self.rounds,
             "points": list(self._points),
-            "last": list(self._latest(1)[0]) if self.round else None,
+            "last": list(self.latest(1)[0]) if self.round else None,
         }
 
     def gauges(self) -> Mapping[str, Sequence[float]]:
-        payoffs = [self.rules.payoff[a][b] for a, b in self._latest(ROLLING_ROUNDS)]
+        payoffs = [self.rules.payoff[a][b] for a, b in self.latest(ROLLING_ROUNDS)]
         rates = [round(100 * payoffs.count(win) / max(len(payoffs), 1), 1) for win in (1, -1)]
         return {"Score": self._points, f"Win rate, last {ROLLING_ROUNDS} (%)": rates}
 
-    def _scoreboard(self) -> picture.Scoreboard:
-        return picture.Scoreboard(
-            rules=self.rules,
-            round=self.round,
-            rounds=self.rounds,
-            points=self._points,
-            latest=self._latest(picture.ROUNDS_SHOWN),
-        )
-
     def text(self, seat: int | None = None) -> str:
-        return picture.text(self._scoreboard())
+        return picture.text(self)
 
     def scene(self, seat: int | None = None) -> Sequence[Shape]:
-        return picture.scene(self._scoreboard(), chooser=seat if seat in self.to_move() else None)
+        return picture.scene(self, chooser=seat if seat in self.to_move() else None)
 
     def describe(self, event: Event) -> str:
         return picture.caption(self.rules, event)

@@ -53,7 +53,8 @@ def load_bot(code: Code, *, seed: int) -> type[Bot]:
         if not _can_play(chosen):
             raise NotABotError(f"its BOT, {chosen.__name__}, is no {_BOT_CLASS}")
         return chosen
-    if isinstance(chosen, Bot) or (isinstance(chosen, str) and _is_bot_class(module, chosen)):
+    meant = vars(module).get(chosen) if isinstance(chosen, str) else None
+    if isinstance(chosen, Bot) or (isinstance(meant, type) and _can_play(meant)):
         name = chosen if isinstance(chosen, str) else type(chosen).__name__
         raise NotABotError(f"its BOT must be the class itself. Write BOT = {name}")
     # Any other `BOT` is some value of the author's, as in `BOT, RIVAL = 1, 2`.
@@ -67,10 +68,6 @@ def load_bot(code: Code, *, seed: int) -> type[Bot]:
             kind: type[Bot] = adapted
             return kind
     return _kaggle_bot(module, code)
-
-
-def _is_bot_class(module: ModuleType, name: str) -> bool:
-    return isinstance(found := vars(module).get(name), type) and _can_play(found)
 
 
 def _require_one(names: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """The `jsonl` protocol, in which a program in any language plays any game. It is a plugin too."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from random import Random
 
 from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError
@@ -76,20 +77,14 @@ class JsonLines(Dialect):
     def _moves(self, state: State) -> Mapping[str, Json]:
         seat = self.briefing.seat
         legal = state.legal_moves(seat)
-        if _can_be_listed(legal):
-            return {"legal_moves": list(legal)}
+        with suppress(OverflowError):  # More than a machine word can count.
+            if len(legal) <= MOST_LISTED:
+                return {"legal_moves": list(legal)}
         sample = [state.random_move(seat, self._rng) for _ in range(SAMPLED)]
         return {"legal_moves": None, "sample_moves": sample}
 
     def _say(self, message: Json) -> None:
         self.send(encode(message) + b"\n")
-
-
-def _can_be_listed(moves: Sequence[Move]) -> bool:
-    try:
-        return len(moves) <= MOST_LISTED
-    except OverflowError:  # More than a machine word can count.
-        return False
 
 
 def _read_message(line: bytes, key: str, *, due: str) -> Json:

@@ -66,6 +66,8 @@ class Process(ABC):
     """How long that line may take."""
     clock_step: ClassVar[float]
     """The most by which two readings of `cpu_time` can overstate the time between them."""
+    pipes_class: ClassVar[type["Pipes"]]
+    """What waits on processes of this kind."""
     cpu_time: Callable[[], float]
     """The seconds that all its threads have run, as `time.process_time` gives them inside it."""
 
@@ -73,11 +75,6 @@ class Process(ABC):
         self.is_running = True
         self._folder = folder
         self._transcript = Transcript()
-
-    @staticmethod
-    @abstractmethod
-    def new_pipes() -> "Pipes":
-        """Something to wait on processes of this kind with."""
 
     @abstractmethod
     def send(self, data: bytes) -> None:
@@ -94,9 +91,9 @@ class Process(ABC):
     def is_asleep(self) -> bool:
         """Whether none of its threads wants to run."""
 
-    @abstractmethod
     def queued_seconds(self) -> float:
         """How long it has been ready to run with no core to run on, as far as is known."""
+        return 0.0
 
     @abstractmethod
     def wait_until_idle(self) -> None:

@@ -12,6 +12,7 @@ _SYSTEM = """
     /etc/ssl/openssl.cnf /etc/java* /dev/urandom /dev/random /dev/zero
     /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage
 """
+_PYTHON = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
 
 
 def import_path() -> list[str]:
@@ -32,8 +33,7 @@ def package_of(module: str) -> Path:
 def shared_paths(*, packages: Iterable[Path], private: Collection[Path]) -> list[str]:
     """What every bot may read. A path that ends in `/` may only be listed."""
     system = [Path(found) for pattern in _SYSTEM.split() for found in glob(pattern)]
-    python = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
-    whole, listed = [*system, *python, *packages], []
+    whole, listed = [*system, *_PYTHON, *packages], []
     for entry in map(Path, import_path()):
         if _holds_only_libraries(entry):
             whole.append(entry)
@@ -46,9 +46,7 @@ def shared_paths(*, packages: Iterable[Path], private: Collection[Path]) -> list
 
 
 def _holds_only_libraries(entry: Path) -> bool:
-    is_pythons = any(
-        entry.is_relative_to(Path(prefix, "lib")) for prefix in (sys.prefix, sys.base_prefix)
-    )
+    is_pythons = any(map(entry.is_relative_to, _PYTHON))
     is_folder = os.path.isdir(entry) and os.access(entry, os.R_OK)
     return is_pythons or entry.name.endswith("-packages") or not is_folder
 

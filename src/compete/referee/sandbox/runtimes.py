@@ -32,14 +32,10 @@ _HEAP_SHARE = 0.75
 """The rest is for the runtime's own code, stacks and tables."""
 
 
-def scratch_variables(scratch: str) -> dict[str, str]:
-    return dict.fromkeys(("HOME", "TMPDIR"), scratch)
-
-
 def enter_scratch(scratch: str) -> None:
     """Make a folder this process's working folder, its home and its temporary folder."""
     os.chdir(scratch)
-    os.environ.update(scratch_variables(scratch))
+    os.environ.update(HOME=scratch, TMPDIR=scratch)
     if tempfile := sys.modules.get("tempfile"):  # A library may have chosen a folder already.
         vars(tempfile)["tempdir"] = scratch
 

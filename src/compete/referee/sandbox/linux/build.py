@@ -13,7 +13,7 @@ import signal
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 import msgspec
 import psutil
@@ -38,12 +38,6 @@ _RESERVED = 2 << 30  # Compilers reserve much more memory than they use.
 _SANDBOX_FAILED = b"\0sandbox: "
 
 
-class BuildResult(NamedTuple):
-    problem: str
-    """Empty if it succeeded. Otherwise what it did, such as "exited with status 2"."""
-    output: str
-
-
 class BuildSandbox:
     """A private folder, in which `run` runs one command."""
 
@@ -61,8 +55,11 @@ class BuildSandbox:
         if not self._config.tmpfs:  # A tmpfs goes with this process.
             self._scratch.remove()
 
-    def run(self, command: Sequence[str], *, cwd: str, env: Mapping[str, str]) -> BuildResult:
-        """Run a command to its end or to a limit. None of its processes is alive afterwards."""
+    def run(self, command: Sequence[str], *, cwd: str, env: Mapping[str, str]) -> tuple[str, str]:
+        """Run a command to its end or to a limit. None of its processes is alive afterwards.
+
+        Gives what went wrong, if anything, such as "exited with status 2", and what it printed.
+        """
         reading, writing = os.pipe()
         kernel.adopt_orphans()
         if self._config.tmpfs:
@@ -95,7 +92,7 @@ class BuildSandbox:
             problem = self._too_much
         elif status and not problem:
             problem = f"exited with status {status}" if status > 0 else f"got signal {-status}"
-        return BuildResult(problem, output.decode(errors="replace"))
+        return problem, output.decode(errors="replace")
 
     def _become_build(
         self, command: Sequence[str], *, cwd: str, env: Mapping[str, str], output: int

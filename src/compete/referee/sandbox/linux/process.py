@@ -18,7 +18,44 @@ from compete.referee.sandbox.linux.template import Template
 _CHUNK = 64 << 10
 
 
+class _PolledPipes(Pipes):
+    def __init__(self) -> None:
+        self._poll = select.poll()
+        self._quiet = select.poll()
+        """Output pipes with nothing in them yet. Each pipe in `_poll` adds to a move's cost."""
+        self._handlers: dict[int, Callable[[], bool]] = {}
+        """For each pipe. It is watched until its handler gives False."""
+
+    def add(self, process: "ForkedProcess", listen: Callable[[], bool], *, can_wait: bool) -> None:
+        self._handlers |= {
+            process.answers: listen,
+            process.output: process.read_output,
+            process.requests: process.send_backlog,
+        }
+        self._poll.register(process.answers, select.POLLIN)
+        (self._quiet if can_wait else self._poll).register(process.output, select.POLLIN)
+        process.on_backlog = partial(self._poll.register, process.requests, select.POLLOUT)
+        process.send_backlog()
+
+    def wait(self, milliseconds: int) -> None:
+        for pipe, _ in self._poll.poll(milliseconds):
+            try:
+                if not self._handlers[pipe]():
+                    self._poll.unregister(pipe)
+            except BlockingIOError:  # The bot took its own answer back out of the pipe.
+                pass
+
+    def sweep(self) -> None:
+        for pipe, _ in self._quiet.poll(0):
+            self._quiet.unregister(pipe)
+            self._poll.register(pipe, select.POLLIN)
+
+    def is_waiting_on_us(self, process: "ForkedProcess") -> bool:
+        return any(pipe in process.pipes for pipe, _ in self._poll.poll(0))
+
+
 class ForkedProcess(Process):
+    pipes_class = _PolledPipes
     seconds_to_start = 10.0
     clock_step = 0.0
 
@@ -31,7 +68,8 @@ class ForkedProcess(Process):
         self._scratch = scratch
         """None for a tmpfs, which the kernel limits, and removes with the process."""
         self._backlog = b""
-        self._report_backlog: Callable[[], None] = lambda: None
+        self.on_backlog: Callable[[], None] = lambda: None
+        """Called whenever the backlog grows."""
         their_requests, self.requests = os.pipe()
         self.answers, their_answers = os.pipe()
         their_notices, self._notices = os.pipe()
@@ -51,10 +89,6 @@ class ForkedProcess(Process):
                 os.close(pipe)
         self.cpu_time = partial(time.clock_gettime, procfs.cpu_clock(self.pid))
 
-    @staticmethod
-    def new_pipes() -> Pipes:
-        return _PolledPipes()
-
     def send(self, data: bytes) -> None:
         """Write what the pipe will take. The rest waits for `send_backlog`."""
         try:
@@ -65,13 +99,7 @@ class ForkedProcess(Process):
             return
         if written < len(data):
             self._backlog += data[written:]
-            self._report_backlog()
-
-    def on_backlog(self, report: Callable[[], None]) -> None:
-        """Have `report` called whenever the backlog grows, and now if there is one."""
-        self._report_backlog = report
-        if self._backlog:
-            report()
+            self.on_backlog()
 
     def send_backlog(self) -> bool:
         """Whether some of it is still left."""
@@ -141,38 +169,3 @@ class ForkedProcess(Process):
             os.close(pipe)
         if self._scratch:
             self._scratch.remove()
-
-
-class _PolledPipes(Pipes):
-    def __init__(self) -> None:
-        self._poll = select.poll()
-        self._quiet = select.poll()
-        """Output pipes with nothing in them yet. Each pipe in `_poll` adds to a move's cost."""
-        self._handlers: dict[int, Callable[[], bool]] = {}
-        """For each pipe. It is watched until its handler gives False."""
-
-    def add(self, process: ForkedProcess, listen: Callable[[], bool], *, can_wait: bool) -> None:
-        self._handlers |= {
-            process.answers: listen,
-            process.output: process.read_output,
-            process.requests: process.send_backlog,
-        }
-        self._poll.register(process.answers, select.POLLIN)
-        (self._quiet if can_wait else self._poll).register(process.output, select.POLLIN)
-        process.on_backlog(partial(self._poll.register, process.requests, select.POLLOUT))
-
-    def wait(self, milliseconds: int) -> None:
-        for pipe, _ in self._poll.poll(milliseconds):
-            try:
-                if not self._handlers[pipe]():
-                    self._poll.unregister(pipe)
-            except BlockingIOError:  # The bot took its own answer back out of the pipe.
-                pass
-
-    def sweep(self) -> None:
-        for pipe, _ in self._quiet.poll(0):
-            self._quiet.unregister(pipe)
-            self._poll.register(pipe, select.POLLIN)
-
-    def is_waiting_on_us(self, process: ForkedProcess) -> bool:
-        return any(pipe in process.pipes for pipe, _ in self._poll.poll(0))

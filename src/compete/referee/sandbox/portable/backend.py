@@ -44,7 +44,7 @@ class PortableSandbox(Sandbox):
             shutil.copytree(launch.folder, scratch, dirs_exist_ok=True)
         env = os.environ | runtimes.ENVIRONMENT
         if command := launch.command:
-            env |= {**runtimes.scratch_variables(scratch), **launch.variables}
+            env |= {"HOME": scratch, "TMPDIR": scratch, **launch.variables}
             group = _start_program(command, cwd=scratch, env=env)
         else:
             python = self._python("compete.referee.sandbox.portable.spawned")
@@ -87,7 +87,29 @@ def _start_program(command: Sequence[str], *, cwd: str, env: Mapping[str, str]) 
         return Group([sys.executable, "-Sc", say, problem], cwd=cwd, env=env)
 
 
+class _Queues(Pipes):
+    def __init__(self) -> None:
+        self._arrival = threading.Event()
+        self._listeners: dict[SpawnedProcess, Callable[[], bool]] = {}
+
+    def add(self, process: "SpawnedProcess", listen: Callable[[], bool], *, can_wait: bool) -> None:
+        process.arrival = self._arrival
+        self._listeners[process] = listen
+
+    def wait(self, milliseconds: int) -> None:
+        self._arrival.clear()
+        if not any(map(self.is_waiting_on_us, self._listeners)):
+            self._arrival.wait(milliseconds / 1000)
+        for process in [*filter(self.is_waiting_on_us, self._listeners)]:
+            if not self._listeners[process]():
+                del self._listeners[process]
+
+    def is_waiting_on_us(self, process: "SpawnedProcess") -> bool:
+        return not process.answers.empty()
+
+
 class SpawnedProcess(Process):
+    pipes_class = _Queues
     seconds_to_start = 600.0  # It may have to import torch, or wait for numba to compile.
     clock_step = 0.02  # Windows counts in steps of 15.6 ms, and Linux in two of 10 ms.
 
@@ -114,10 +136,6 @@ class SpawnedProcess(Process):
         self._output_thread.start()
         for job in (self._carry_requests, self._carry_answers):
             threading.Thread(target=job, daemon=True).start()
-
-    @staticmethod
-    def new_pipes() -> Pipes:
-        return _Queues()
 
     def _carry_requests(self) -> None:
         self._has_started.wait()
@@ -169,9 +187,6 @@ class SpawnedProcess(Process):
             return False
         return now - then > _SECONDS_TO_TELL
 
-    def queued_seconds(self) -> float:
-        return 0.0
-
     def wait_until_idle(self) -> None:
         time.sleep(0.001)
 
@@ -209,24 +224,3 @@ class SpawnedProcess(Process):
         while not self.answers.empty():
             self.answers.get()
         shutil.rmtree(self._scratch, ignore_errors=True)
-
-
-class _Queues(Pipes):
-    def __init__(self) -> None:
-        self._arrival = threading.Event()
-        self._listeners: dict[SpawnedProcess, Callable[[], bool]] = {}
-
-    def add(self, process: SpawnedProcess, listen: Callable[[], bool], *, can_wait: bool) -> None:
-        process.arrival = self._arrival
-        self._listeners[process] = listen
-
-    def wait(self, milliseconds: int) -> None:
-        self._arrival.clear()
-        if not any(map(self.is_waiting_on_us, self._listeners)):
-            self._arrival.wait(milliseconds / 1000)
-        for process in [*filter(self.is_waiting_on_us, self._listeners)]:
-            if not self._listeners[process]():
-                del self._listeners[process]
-
-    def is_waiting_on_us(self, process: SpawnedProcess) -> bool:
-        return not process.answers.empty()
