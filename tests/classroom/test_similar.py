@@ -248,7 +248,7 @@ def test_broken_entries_are_compared_and_never_run_and_the_rest_are_said(arena):
     student = Student(system=System.PLAIN, id="gone", name="gone")
     arena.drop("ada.py", f"open({str(arena.folder / 'ran')!r}, 'w')\n" + code(1))
     record = Enrolment(bot="gone", student=student, problem="it has more than one bot")
-    write_register(Register(records={"gone": record}), arena.bots)
+    write_register(Register(enrolments={"gone": record}), arena.bots)
     files = {
         "broken/bot.py": "def (:\n" + code(1),
         "broken/old.ipynb": "{",

@@ -99,7 +99,7 @@ def _students(
     opponents: Collection[str],
 ) -> list[Author]:
     assert environment.bots is not None
-    enrolments = list(read_register(environment.bots).records.values())
+    enrolments = list(read_register(environment.bots).enrolments.values())
     skipped = _refusals(reader, pool, since={each.bot: each.written_at for each in enrolments})
     if not enrolments:
         names = {e.name for e in played if e.source and e.name == base_name(e.name, e.version)}

@@ -46,14 +46,14 @@ class Change(StrEnum):
 
 @dataclass(kw_only=True)
 class Collected:
-    record: Enrolment
+    enrolment: Enrolment
     change: Change = Change.NEW
     notes: list[str] = field(default_factory=list)
 
     @property
     def missing_library(self) -> str:
         """The module that it imports and that is not installed, if that is why it failed."""
-        found = _MISSING.search(self.record.problem.partition("\n")[0])
+        found = _MISSING.search(self.enrolment.problem.partition("\n")[0])
         return found[1] if found else ""
 
 
@@ -122,7 +122,7 @@ class Collector:
             self._give_pseudonyms()
 
     def _give_pseudonyms(self) -> None:
-        enrolments = self.register.records
+        enrolments = self.register.enrolments
         self.register.anonymous, self.renamed = True, len(enrolments)
         names = self.register.name_bots([each.student for each in enrolments.values()], taken=())
         for key, enrolment in enrolments.items():
@@ -143,7 +143,7 @@ class Collector:
             for handin in handins:
                 result = self._unpack(handin, late=late)
                 results.append(result)
-                folder = self._bots / result.record.bot
+                folder = self._bots / result.enrolment.bot
                 if any(folder.glob("[Bb]ot.toml")) or self._environment.settings.submission:
                     building.append((result, builders.submit(self._build, folder)))
                 else:
@@ -156,11 +156,11 @@ class Collector:
         finally:
             builders.shutdown(cancel_futures=True, wait=False)
             write_register(self.register, self._bots)
-        return sorted(results, key=lambda result: result.record.bot.casefold())
+        return sorted(results, key=lambda result: result.enrolment.bot.casefold())
 
     def undo_late(self, pattern: str) -> None:
         """Take back `--late` for the bots that fit. What a download itself calls late stays so."""
-        enrolments = self.register.records.values()
+        enrolments = self.register.enrolments.values()
         if not (found := [each for each in enrolments if fnmatchcase(each.bot, pattern)]):
             raise unknown("bot", pattern, (each.bot for each in enrolments))
         for each in found:
@@ -168,7 +168,7 @@ class Collector:
 
     def _enrol(self, handins: Sequence[Handin]) -> None:
         """Give new students their bots' names, and write those down before any folder."""
-        enrolments = self.register.records
+        enrolments = self.register.enrolments
         new = [handin.student for handin in handins if handin.student.key not in enrolments]
         taken = {dropped_entry(path).name for path in self._bots.iterdir()}
         taken |= {entry.name for entry in self._environment.registry.bots if not entry.path}
@@ -177,8 +177,8 @@ class Collector:
         write_register(self.register, self._bots)
 
     def _unpack(self, handin: Handin, *, late: bool) -> Collected:
-        enrolment = self.register.records[handin.student.key]
-        result = Collected(record=enrolment, notes=handin.notes)
+        enrolment = self.register.enrolments[handin.student.key]
+        result = Collected(enrolment=enrolment, notes=handin.notes)
         is_new = not (enrolment.written or enrolment.problem)
         enrolment.student, enrolment.late = handin.student, handin.late or enrolment.collected_late
         folder = self._bots / enrolment.bot
@@ -221,7 +221,7 @@ class Collector:
                 snapshot_built(snapshot_source(folder, self._environment), self._environment)
 
     def _admit(self, result: Collected) -> None:
-        enrolment = result.record
+        enrolment = result.enrolment
         if (folder := self._bots / enrolment.bot).exists():
             verdict = admit(folder, self._environment, game=self._game, limits=self._limits)
             problem = verdict.reason if isinstance(verdict, Refusal) else ""

@@ -38,17 +38,19 @@ class Enrolment(msgspec.Struct, kw_only=True):
 
 class Register(msgspec.Struct, kw_only=True):
     anonymous: bool = False
-    records: dict[str, Enrolment] = {}
+    enrolments: dict[str, Enrolment] = msgspec.field(default_factory=dict, name="records")
     """By `Student.key`."""
 
     def same_as(self, enrolment: Enrolment) -> list[str]:
         """List the other bots that were handed in with the very same files."""
-        twins = (each for each in self.records.values() if each.written == enrolment.written != "")
+        twins = (
+            each for each in self.enrolments.values() if each.written == enrolment.written != ""
+        )
         return sorted(each.bot for each in twins if each is not enrolment)
 
     def name_bots(self, students: Sequence[Student], *, taken: Collection[str]) -> dict[str, str]:
         """A name for each of these new students' bots, by their key. It is nobody else's."""
-        used = {name.casefold() for name in (*taken, *(r.bot for r in self.records.values()))}
+        used = {name.casefold() for name in (*taken, *(r.bot for r in self.enrolments.values()))}
         namesakes = Counter(_slug(student.name).casefold() for student in students)
         names = {}
         for student in students:
@@ -74,7 +76,7 @@ def read_register(bots: Path) -> Register:
         return Register()
     except ValueError as error:
         raise InputError(f"{path} is damaged: {error}.") from None
-    for enrolment in register.records.values():
+    for enrolment in register.enrolments.values():
         if enrolment.bot != Path(enrolment.bot).name or enrolment.bot[:1] in ("", "."):
             raise InputError(f"{path} is damaged: {enrolment.bot!r} cannot be a bot's folder.")
     return register

@@ -27,7 +27,7 @@ def late_bots(settings: Settings) -> list[str] | None:
         return None
     from compete.classroom.register import read_register
 
-    return [each.bot for each in read_register(settings.bots_dir).records.values() if each.late]
+    return [each.bot for each in read_register(settings.bots_dir).enrolments.values() if each.late]
 
 
 def admit_opponents(planned: PlannedRun, environment: Environment) -> dict[str, Entrant]:

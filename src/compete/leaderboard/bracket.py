@@ -107,22 +107,19 @@ def read_bracket(store: Store, run: Run) -> Bracket | None:
     """None unless the run is a knockout. It stands as it was played, whatever is voided later."""
     if (run.plan or {}).get("format") != "knockout":
         return None
-    bots = [entrant["name"] for entrant in run.plan["entrants"]]
-    bots = bots[: len(bots) - run.plan.get("joining", 0)]
-    stored = Reader(store).results_of_run(run.id, numbers=range(2**62))
-    results = [
-        Result(tuple(map(bots.index, each.bots)), each.ranks, each.faulted, each.points)
-        for each in stored
-        if all(bot in bots for bot in each.bots)
-    ]
+    reader, entrants = Reader(store), run.plan["entrants"]
+    seeded = entrants[: len(entrants) - run.plan.get("joining", 0)]
+    seeds = {each["name"]: seed for seed, each in enumerate(seeded)}
+    every = range(2**62)
+    results = list(reader.results_of_run(run.id, lambda name, _: seeds.get(name), numbers=every))
     by_points = run.plan["pool"]["ranked_by"] == "points"
-    rounds, pairs, unseen = [], first_round(len(bots)), len(results)
+    rounds, pairs, unseen = [], first_round(len(seeded)), len(results)
     while pairs:
         rounds.append(played := score_round(pairs, results, by_points=by_points))
         unseen -= sum(series.matches for series in played)
         pairs = next_round(played) if unseen or run.finished_at else []
     labels, game = Labels(store), run.plan["pool"]["game"]
-    bots = [labels.of(game, each["name"], each["version"]) for each in run.plan["entrants"]]
-    names = Reader(store).withdrawn_names()
-    out = {bots[seed] for seed, each in enumerate(run.plan["entrants"]) if each["name"] in names}
+    bots = [labels.of(game, each["name"], each["version"]) for each in entrants]
+    names = reader.withdrawn_names()
+    out = {bots[seed] for seed, each in enumerate(entrants) if each["name"] in names}
     return Bracket(bots=bots, rounds=rounds, is_finished=bool(run.finished_at), withdrawn=out)

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from compete.entrants.admit import require_libraries
 from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Match, Pool, Result, name_without_version
-from compete.platform.store import Reader, Run, Store, StoredResult, Writer
+from compete.platform.store import Reader, Run, Store, Writer
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import Executor, make_executor
 from compete.tournament.fixtures import Fixtures
@@ -155,36 +155,28 @@ class Tournament:
         )
 
     def _earlier_results(self) -> Sequence[Result]:
+        plan = self.plan
         with Store(self._environment.db) as store:
-            pool = Reader(store).with_id(self.plan.pool)
-            stored = Reader(store).earlier_results(
-                pool.id, match=self.plan.last_match, ruling=self.plan.last_ruling
+            pool = Reader(store).with_id(plan.pool)
+            results = Reader(store).earlier_results(
+                pool.id, self._index(), match=plan.last_match, ruling=plan.last_ruling
             )
-            return self._as_results(stored)
+            return list(results)
 
     def _results_so_far(self) -> Sequence[Result]:
         """Only those of the fixtures made so far: a resumed run has later ones stored too."""
         numbers = range(self._read_up_to, self._fixtures.count)
-        self._results += self._as_results(
-            Reader(self.store).results_of_run(self.id, numbers=numbers)
-        )
+        self._results += Reader(self.store).results_of_run(self.id, self._index(), numbers=numbers)
         self._read_up_to = numbers.stop
         return self._results
 
-    def _as_results(self, stored: Iterable[StoredResult]) -> list[Result]:
-        """Those between this run's entrants, with each bot as its index."""
+    def _index(self) -> Callable[[str, str], int | None]:
+        """Make the look-up of a stored bot's index among this run's entrants."""
         index = {
             (name_without_version(each.name, each.version), each.version): number
             for number, each in enumerate(self.plan.entrants)
         }
-        results = []
-        for each in stored:
-            names = map(name_without_version, each.bots, each.versions)
-            bots = tuple(index.get(key, -1) for key in zip(names, each.versions, strict=True))
-            if -1 not in bots:
-                faulted = tuple(map(bool, each.faulted))
-                results.append(Result(bots, each.ranks, faulted, each.points, each.digest))
-        return results
+        return lambda name, version: index.get((name_without_version(name, version), version))
 
 
 def run_to_resume(environment: Environment, *, run: int | None) -> PlannedRun:

@@ -92,7 +92,7 @@ def read_entries(environment: Environment, store: Store) -> list[Work]:
             _read(path, into=work)
         except LoadError as error:
             work.problem = first_line(str(error))
-    for enrolment in read_register(folder).records.values():
+    for enrolment in read_register(folder).enrolments.values():
         cause = f" ({first_line(enrolment.problem)})" if enrolment.problem else ""
         problem = f"it has no files{cause}. To compare it, put them in {folder / enrolment.bot}"
         works.setdefault(enrolment.bot, Work(bot=enrolment.bot, problem=problem))

@@ -108,16 +108,16 @@ def command(
 
 
 def _row(result: Collected, register: Register) -> dict[str, Any]:
-    record = result.record
-    is_name = record.student.system is System.PLAIN
+    enrolment = result.enrolment
+    is_name = enrolment.student.system is System.PLAIN
     return {
-        "bot": record.bot,
-        "id": record.bot if register.anonymous and is_name else record.student.id,
-        "status": "failed" if record.problem else "ready",
-        "problem": record.problem,
-        "late": record.late,
+        "bot": enrolment.bot,
+        "id": enrolment.bot if register.anonymous and is_name else enrolment.student.id,
+        "status": "failed" if enrolment.problem else "ready",
+        "problem": enrolment.problem,
+        "late": enrolment.late,
         "change": result.change,
-        "same_as": register.same_as(record),
+        "same_as": register.same_as(enrolment),
         "notes": result.notes,
     }
 

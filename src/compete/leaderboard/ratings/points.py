@@ -29,10 +29,10 @@ def with_forfeits(points: Floats, *, forfeited: Bools, least: float | None) -> F
     return np.where(forfeited, points.min(initial=math.inf if least is None else least), points)
 
 
-def _bot_means(values: Floats | Bools, *, bots: Ints, where: Bools) -> Floats:
-    """Give each seat its bot's mean over the chosen seats, or NaN if the bot has none."""
-    times, sums = (total(bots.ravel(), each.ravel()) for each in (where, values * where))
-    means: Floats = np.divide(sums, times, out=np.full(len(sums), np.nan), where=times > 0)[bots]
+def _means_by(keys: Ints, values: Floats | Bools, *, where: Bools) -> Floats:
+    """Give each seat the mean of the chosen seats that share its key, or NaN if none does."""
+    times, sums = (total(keys.ravel(), each.ravel()) for each in (where, values * where))
+    means: Floats = np.divide(sums, times, out=np.full(len(sums), np.nan), where=times > 0)[keys]
     return means
 
 
@@ -45,8 +45,8 @@ def _beside_quitters(points: Floats, *, bots: Ints, forfeited: Bools) -> Bools:
     if not forfeited.any():
         return ~every
     whole = every & ~forfeited.any(axis=1, keepdims=True)
-    lead = _bot_means(points - points.mean(axis=1, keepdims=True), bots=bots, where=whole)
-    quits = (_bot_means(forfeited, bots=bots, where=every) > MOST_FORFEITS) & (lead > 1e-10)
+    lead = _means_by(bots, points - points.mean(axis=1, keepdims=True), where=whole)
+    quits = (_means_by(bots, forfeited, where=every) > MOST_FORFEITS) & (lead > 1e-10)
     found: Bools = (quits[:, None] & (bots[:, None] != bots[:, :, None])).any(axis=2)
     return found
 
@@ -67,13 +67,10 @@ def _for_bystanders(
         return points
     seats = bots.shape[1]
     places = [bots.ravel(), luck.repeat(seats), np.tile(np.arange(seats), len(bots))]
-    place = row_numbers(np.column_stack(places))
-    times = total(place, is_whole.repeat(seats))
-    sums = total(place, (points * is_whole[:, None]).ravel())
-    usual = np.divide(sums, times, out=np.full(len(sums), np.nan), where=times > 0)[place]
-    usual = usual.reshape(points.shape)
-    paid = _bot_means(points, bots=bots, where=beside_quitter & is_bystander)
-    earned = _bot_means(points, bots=bots, where=beside_quitter & is_whole[:, None])
+    place = row_numbers(np.column_stack(places)).reshape(points.shape)
+    usual = _means_by(place, points, where=np.broadcast_to(is_whole[:, None], points.shape))
+    paid = _means_by(bots, points, where=beside_quitter & is_bystander)
+    earned = _means_by(bots, points, where=beside_quitter & is_whole[:, None])
     is_paid = beside_quitter & (paid > earned)
     if seats == 2:
         is_paid |= (points > 0) & (points == -points[:, ::-1])

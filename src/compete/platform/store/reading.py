@@ -1,13 +1,13 @@
 """Reading records back from the store."""
 
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from hashlib import blake2b
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
@@ -21,6 +21,7 @@ from compete.platform.records import (
     Match,
     Played,
     Pool,
+    Result,
     Seat,
     Skipped,
     Stage,
@@ -48,6 +49,9 @@ _HOSTED_VERSIONS = """
 SELECT p.name, version FROM participants p JOIN submissions s ON s.id = submission_id
 JOIN bots ON bots.id = bot_id
 """
+
+IndexOf: TypeAlias = Callable[[str, str], int | None]
+"""Gives a bot's index in a field, from its name and version. None leaves its matches out."""
 
 _LIMITS = msgspec.json.Decoder(Limits | None)
 _LARGEST_ID = 2**63 - 1
@@ -84,18 +88,6 @@ class Version:
     id: int
     entrant: Entrant
     first_seen: str
-
-
-class StoredResult(NamedTuple):
-    """The little that a schedule needs of a finished match, seat by seat."""
-
-    bots: tuple[str, ...]
-    versions: tuple[str, ...]
-    ranks: tuple[int, ...]
-    """All 0 if every seat forfeited."""
-    faulted: tuple[bool, ...]
-    points: tuple[float, ...]
-    digest: int
 
 
 class Labels:
@@ -331,12 +323,14 @@ class Reader:
     # A resumed run makes its schedule again from these two, and must get the same one. So
     # neither changes when the organiser voids a match later.
 
-    def results_of_run(self, run: int, *, numbers: range) -> Iterator[StoredResult]:
+    def results_of_run(self, run: int, index_of: IndexOf, *, numbers: range) -> Iterator[Result]:
         """The matches that were played out at these places in its schedule, in that order."""
         clause = "run_id = ? AND number >= ? AND number < ?"
-        return self._results(clause, [run, numbers.start, numbers.stop])
+        return self._results(clause, [run, numbers.start, numbers.stop], index_of)
 
-    def earlier_results(self, pool: int, *, match: int, ruling: int) -> Iterator[StoredResult]:
+    def earlier_results(
+        self, pool: int, index_of: IndexOf, *, match: int, ruling: int
+    ) -> Iterator[Result]:
         """A pool's results as they stood at this match and this ruling, but for friendly ones."""
         clause = (
             "pool_id = ? AND m.id <= ?"
@@ -344,9 +338,9 @@ class Reader:
             " AND m.id NOT IN (SELECT match_id FROM voids WHERE ruling_id <= ?"
             " AND (undone_by IS NULL OR undone_by > ?))"
         )
-        return self._results(clause, [pool, match, ruling, ruling])
+        return self._results(clause, [pool, match, ruling, ruling], index_of)
 
-    def _results(self, clause: str, values: list[int]) -> Iterator[StoredResult]:
+    def _results(self, clause: str, values: list[int], index_of: IndexOf) -> Iterator[Result]:
         rows = self._db.execute(
             "SELECT m.id, digest, name, version, coalesce(rank, voided_rank, 0), fault IS NOT NULL,"
             " coalesce(points, 0)"
@@ -356,7 +350,10 @@ class Reader:
             values,
         )
         for (_, digest), seats in groupby(rows, itemgetter(0, 1)):
-            yield StoredResult._make([*list(zip(*seats, strict=True))[2:], digest])
+            _, _, names, versions, ranks, faulted, points = zip(*seats, strict=True)
+            bots: tuple[Any, ...] = tuple(map(index_of, names, versions))
+            if None not in bots:
+                yield Result(bots, ranks, tuple(map(bool, faulted)), points, digest)
 
     def risk_battles(self) -> list[tuple[int, int, int, int]]:
         """The last simulation of Risk's dice, as rows of attackers, defenders, battles and wins."""
