@@ -4,6 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Callable
+from itertools import product
 from typing import TYPE_CHECKING
 
 from compete.platform.records import base_name, match_digest, name_without_version
@@ -335,10 +336,6 @@ def earlier_seeds(db: "Database") -> None:
     )
 
 
-def given_up_runs(db: "Database") -> None:
-    db.execute("ALTER TABLE runs ADD COLUMN given_up_at TEXT")
-
-
 def freestyle_caro(db: "Database") -> None:
     """Rename the rule of Gomoku matches that were played while a line of six won in `caro`."""
     db.execute(
@@ -349,24 +346,6 @@ def freestyle_caro(db: "Database") -> None:
         "UPDATE runs SET plan = json_set(plan, '$.pool.options.rule', 'freestyle-caro')"
         " WHERE json_extract(plan, '$.pool.game') = 'gomoku'"
         " AND json_extract(plan, '$.pool.options.rule') = 'caro'"
-    )
-
-
-def no_saved_standings(db: "Database") -> None:
-    """Drop a copy that standings no longer use."""
-    db.execute("DROP TABLE saved_standings")
-    for table in ("matches", "seats", "bots"):
-        for change in ("update", "delete"):
-            db.execute(f"DROP TRIGGER unsave_after_{change}_of_{table}")
-
-
-def least_points(db: "Database") -> None:
-    """Note what a forfeit scores. OpenSpiel's games have always given it their least."""
-    db.execute("ALTER TABLE pools ADD COLUMN least_points REAL")
-    db.execute(
-        "UPDATE pools SET least_points = (SELECT min(points) FROM matches JOIN seats"
-        " ON match_id = id WHERE pool_id = pools.id AND forfeit_ply IS NOT NULL)"
-        " WHERE game LIKE 'openspiel/%'"
     )
 
 
@@ -395,12 +374,38 @@ def digests(db: "Database") -> None:
     db.conn.executemany("UPDATE matches SET digest = ? WHERE id = ?", found)
 
 
-def current_versions(db: "Database") -> None:
-    """Store the version that bears each name in each game: so far, that of its latest run."""
-    db.execute(
-        "CREATE TABLE current_versions (game TEXT NOT NULL, name TEXT NOT NULL,"
-        " version TEXT NOT NULL, PRIMARY KEY (game, name)) WITHOUT ROWID"
-    )
+_SINCE_FORMAT_13 = """
+ALTER TABLE runs ADD COLUMN given_up_at TEXT;
+-- What a forfeit scores. OpenSpiel's games have always given it their least.
+ALTER TABLE pools ADD COLUMN least_points REAL;
+UPDATE pools SET least_points = (
+    SELECT min(points) FROM matches JOIN seats ON match_id = id
+    WHERE pool_id = pools.id AND forfeit_ply IS NOT NULL
+) WHERE game LIKE 'openspiel/%';
+-- The version that bears each name in each game.
+CREATE TABLE current_versions (
+    game TEXT NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL, PRIMARY KEY (game, name)
+) WITHOUT ROWID;
+-- Uploads outlast their verdicts, and a participant may have more time or more storage.
+ALTER TABLE submissions ADD COLUMN server_failed INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX submissions_waiting ON submissions (id) WHERE status = 'checking';
+ALTER TABLE participants ADD COLUMN deadline TEXT;
+ALTER TABLE participants ADD COLUMN extra_storage INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE participants ADD COLUMN chosen_after INTEGER NOT NULL DEFAULT 0;
+UPDATE participants SET chosen_after = coalesce(submission_id, 0);
+-- It was only a copy. The triggers that emptied it go too.
+DROP TABLE saved_standings
+"""
+
+
+def since_format_13(db: "Database") -> None:
+    for statement in _SINCE_FORMAT_13.split(";"):
+        db.execute(statement)
+    for change, table in product(("update", "delete"), ("matches", "seats", "bots")):
+        db.execute(f"DROP TRIGGER unsave_after_{change}_of_{table}")
+    freestyle_caro(db)
+    digests(db)
+    # So far, a name's current version was that of its latest run.
     played = db.execute(
         "SELECT game, name, bots.version FROM bots CROSS JOIN seats ON bot_id = bots.id"
         " JOIN matches m ON m.id = match_id JOIN pools ON pools.id = pool_id"
@@ -409,27 +414,8 @@ def current_versions(db: "Database") -> None:
     for game, name, version in played.fetchall():
         if name_without_version(name, version) == name:
             db.execute("REPLACE INTO current_versions VALUES (?, ?, ?)", [game, name, version])
-
-
-def kept_uploads(db: "Database") -> None:
-    """Uploads outlast their verdicts, and a participant may have more time or more storage."""
-    for statement in (
-        "ALTER TABLE submissions ADD COLUMN server_failed INTEGER NOT NULL DEFAULT 0",
-        "CREATE INDEX submissions_waiting ON submissions (id) WHERE status = 'checking'",
-        "ALTER TABLE participants ADD COLUMN deadline TEXT",
-        "ALTER TABLE participants ADD COLUMN extra_storage INTEGER NOT NULL DEFAULT 0",
-        "ALTER TABLE participants ADD COLUMN chosen_after INTEGER NOT NULL DEFAULT 0",
-        "UPDATE participants SET chosen_after = coalesce(submission_id, 0)",
-    ):
-        db.execute(statement)
-
-
-def luck_in_plans(db: "Database") -> None:
-    """Spell out each plan's luck, and drop the keys that plans no longer have.
-
-    Format 1 drew a setup for each rotation, and never shared luck. The rest of such a run now
-    gets its setups as any other does.
-    """
+    # Each plan spells out its luck, and loses the keys that plans no longer have. Format 1 drew a
+    # setup for each rotation, and never shared luck. The rest of such a run gets the usual setups.
     query = "SELECT id, plan FROM runs WHERE json_extract(plan, '$.entrants') IS NOT NULL"
     for run, stored in db.execute(query).fetchall():
         plan = json.loads(stored)
@@ -454,12 +440,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     saved_standings,
     notes,
     earlier_seeds,
-    given_up_runs,
-    freestyle_caro,
-    no_saved_standings,
-    least_points,
-    digests,
-    current_versions,
-    kept_uploads,
-    luck_in_plans,
+    since_format_13,
 ]
