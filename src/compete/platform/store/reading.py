@@ -179,7 +179,11 @@ class Reader:
         """The pool with its id, if it has one yet."""
         for each in self.pools(pool.game):
             if replace(pool, id=each.id, least_points=each.least_points) == each:
-                return each if pool.least_points is None else replace(pool, id=each.id)
+                return (
+                    each
+                    if pool.least_points is None
+                    else replace(each, least_points=pool.least_points)
+                )
         return pool
 
     def runs(self, pool: int | None = None) -> list[Run]:
