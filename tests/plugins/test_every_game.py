@@ -18,6 +18,7 @@ BUILT_IN = [
 PLAYTHROUGHS = {
     "attrition": {},
     "attrition-crowded": {"size": 4, "armies": "90,50,70,30", "start": "mirrored"},
+    "chess": {},
     "gomoku": {"openings": "none"},
     "risk": {},
     "rpsls": {"rounds": 200},

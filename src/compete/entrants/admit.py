@@ -20,6 +20,7 @@ from msgspec.structs import replace
 
 from compete.entrants.catalogue import BUILTIN, Candidate, Spec, dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
+from compete.entrants.engines import engine_dialect, snapshot_engine
 from compete.entrants.environment import Environment
 from compete.entrants.snapshot import is_from_earlier_release, named_game
 from compete.entrants.versions import installed_version, with_options
@@ -28,11 +29,12 @@ from compete.platform.errors import CompeteError, InputError, unknown
 from compete.platform.game import Game, hides_state, usual_seats
 from compete.platform.hooks import BotEntry
 from compete.platform.options import show_value
-from compete.platform.records import Entrant, Limits, Pool, Skipped, name_with_version
+from compete.platform.records import Entrant, Fault, Limits, Pool, Skipped, name_with_version
 from compete.platform.store import Reader, Store
+from compete.platform.text.words import first_line
 from compete.referee.in_bot.wire import Description, Inspect
 from compete.referee.launcher import LoadError, Runnable, first_answer, for_game
-from compete.referee.protocols.program import Program
+from compete.referee.protocols.program import Program, ProgramPlayer
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,9 @@ def admit(
             return Refusal(name, RefusalKind.OTHER_GAME, reason)
         entrant = None
         try:
-            entrant = _current(spec, found, environment) if found else _stored(spec, environment)
+            entrant = (
+                _current(spec, found, environment, game) if found else _stored(spec, environment)
+            )
             entrant = environment.mark_if_barred(entrant, path=found.path if found else None)
             description = _inspect(
                 entrant, environment, name=spec.name, game=game, limits=limits, seats=seats
@@ -193,26 +197,30 @@ def with_unique_names(entrants: Sequence[Entrant]) -> list[Entrant]:
     return renamed
 
 
-def _current(spec: Spec, entry: BotEntry, environment: Environment) -> Entrant:
+def _current(spec: Spec, entry: BotEntry, environment: Environment, game: Game | None) -> Entrant:
     entry.require_extra()
-    version = source = ""
+    version, source, options = "", "", spec.options
     if entry.path is not None:
         if len(paths := environment.catalogue.namesakes(entry)) > 1:
             names = " and ".join(path.name for path in paths)
             raise LoadError(f"{names} have the same name. Keep one")
         environment.catalogue.check_link(entry.path, db=environment.db)
         environment.require_trust(entry.path.parent)
-        snapshot = snapshot_source(entry.path, environment)
+        dialects = environment.registry.dialects
+        if dialect := engine_dialect(entry.path, dialects, game=game.name if game else None):
+            snapshot, options = snapshot_engine(entry.path, dialect, options)
+        else:
+            snapshot = snapshot_source(entry.path, environment)
         version, (source, archive) = snapshot.hash, snapshot_built(snapshot, environment)
         environment.snapshots[source] = archive
         environment.from_files.add(source)
     own_name = BUILTIN * spec.name.startswith(BUILTIN) + entry.name
     return Entrant(
         name=spec.label(own_name),
-        version=with_options(version or installed_version(entry), spec.options),
+        version=with_options(version or installed_version(entry), options),
         target=entry.target,
         source=source,
-        options=spec.options,
+        options=options,
         alias_of=own_name if spec.alias else "",
     )
 
@@ -293,9 +301,17 @@ def _greet(
     )
     launcher = environment.launcher
     launcher.warm(entrant, briefing)
+    player = launcher.seat(entrant, briefing)
     try:
-        first_answer(launcher.seat(entrant, briefing))
+        first_answer(player)
     except LoadError as error:
+        cause = first_line(str(error))
+        if isinstance(player, ProgramPlayer) and player.has_bad_setting:
+            if entrant.options:  # The user typed them.
+                raise InputError(f"{entrant.name} cannot play: {cause}.") from None
+            raise LoadError(cause) from None
+        if player.forfeit and player.forfeit.fault is Fault.MEMORY and "threads" not in cause:
+            raise LoadError(str(error).replace(cause, f"{cause}. Raise --memory", 1)) from None
         if advice := _advise_on_protocol(launcher.runnable(entrant), briefing, environment):
             raise LoadError(advice) from error
         raise
@@ -305,8 +321,14 @@ def _advise_on_protocol(bot: Runnable, briefing: Briefing, environment: Environm
     """Try a program in the other dialects. If it answers in one, say how to declare that."""
     program = bot.code
     assert isinstance(program, Program)
+    if program.dialect.signature:  # An engine's protocol is never a mere default.
+        return ""
     for dialect in environment.registry.dialects.values():
-        if dialect is program.dialect or dialect.game not in (None, briefing.game.name):
+        if (
+            dialect is program.dialect
+            or program.dialect.signature
+            or dialect.game not in (None, briefing.game.name)
+        ):
             continue
         other = dataclasses.replace(bot, code=dataclasses.replace(program, dialect=dialect))
         with suppress(LoadError):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from compete.entrants.engines import find_engine
 from compete.entrants.handins.handin import handin_stem, is_packed
 from compete.entrants.runnable import dialect_of
 from compete.platform.errors import InputError, unknown
@@ -42,7 +43,7 @@ def read_spec(text: str, *, names: Container[str] = ()) -> Spec:
     text = normalize("NFC", escaped(text).replace("\n", "\\n"))
     if text in names:
         return Spec(text)
-    head, colon, tail = text.partition(":")
+    head, colon, tail, *_ = *re.split(r"(:)(?![\\/])", text, maxsplit=1), "", ""  # Not C:\\ or C:/
     alias, equals, name = (part.strip() for part in head.rpartition("="))
     if not name or (equals and not alias):
         raise InputError(f"{text!r} is not a bot. Write [alias=]name[:key=value,...].")
@@ -52,7 +53,7 @@ def read_spec(text: str, *, names: Container[str] = ()) -> Spec:
         return Spec(stored, alias=alias, version=version)
     options = {}
     # A comma starts a new option only before `key=`, so that a value may be a list.
-    for pair in re.split(r",(?=\s*\w+\s*=)", tail) if colon else ():
+    for pair in re.split(r",(?=\s*\w[\w ()./-]*=)", tail) if colon else ():
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not key or not equals:
             raise InputError(f"In {text!r}, {pair!r} is not an option. Write key=value.")
@@ -121,8 +122,11 @@ class Catalogue:
         entries = [self.dropped.get(spec.name), installed.get(spec.name.removeprefix(BUILTIN))]
         if found := [Candidate(spec, entry) for entry in entries if entry]:
             return found
-        if ("/" in spec.name or spec.name.endswith(".py")) and os.path.exists(spec.name):
-            return [Candidate(spec, dropped_entry(Path(spec.name).absolute()))]
+        is_path = "/" in spec.name or os.sep in spec.name or spec.name.endswith(".py")
+        if is_path and os.path.exists(path := os.path.expanduser(spec.name)):
+            return [Candidate(spec, dropped_entry(Path(path).absolute()))]
+        if engine := find_engine(spec.name, self._registry.dialects):
+            return [Candidate(spec, dropped_entry(engine))]
         raise unknown("bot", spec.name, [*self.dropped, *installed])
 
     def find_file(self, text: str) -> Candidate:
@@ -140,7 +144,7 @@ class Catalogue:
             raise InputError(
                 f"{spec.name} holds all the bots. Name one, or list them: compete bots"
             )
-        if not self._may_be_bot(path):
+        if not (self._may_be_bot(path) or os.access(path, os.X_OK)):
             raise InputError(
                 f"{spec.name} is not a bot. "
                 "Name a .py file, a zip, or a folder with a bot.py or a bot.toml."

@@ -6,7 +6,9 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from compete.entrants.handins.sources import FUNCTION_BOT, files_with_bots, read_source
@@ -116,15 +118,29 @@ def _near_miss(folder: Path) -> str:
 
 
 def dialect_of(file: Path, dialects: Mapping[str, type[Dialect]]) -> type[Dialect] | None:
-    """The dialect that a file's name says that it speaks, as `pbrain-*` does."""
-    known = (
-        each for each in dialects.values() if each.executables and file.match(each.executables)
+    """Tell a program's dialect from its name, as in `pbrain-*`, or else from a word in it."""
+    for each in dialects.values():
+        if each.executables and file.match(each.executables):
+            return each
+    with suppress(OSError, ValueError):  # It cannot be read, or is empty.
+        if not (file.is_file() and file.stat().st_mode & 0o100 and _may_be_engine(file)):
+            return None
+        with file.open("rb") as opened, mmap(opened.fileno(), 0, access=ACCESS_READ) as code:
+            signed = (each for each in dialects.values() if each.signature)
+            return next((each for each in signed if code.find(each.signature) >= 0), None)
+    return None
+
+
+def _may_be_engine(file: Path) -> bool:
+    """Rule out sources, documents and Python bots. On some disks every file has its run bit."""
+    start = _first_line(file)
+    return start.startswith(tuple(_BUILT_FOR)) or (
+        start.startswith(b"#!") and "compete" not in _imports([file])
     )
-    return next(known, None)
 
 
 def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) -> Program | None:
-    """The one file whose name says what it speaks."""
+    """The one file that shows what it speaks."""
     named = {file: dialect for file in files if (dialect := dialect_of(file, dialects))}
     # An engine's settings and weights are often named after it.
     chosen = [file for file in named if file.stat().st_mode & 0o100] or [*named]
@@ -134,7 +150,8 @@ def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) 
         names = " and ".join(file.name for file in chosen[:3])
         raise LoadError(f"it could start with {names}. Name the command in a bot.toml")
     dialect = named[chosen[0]]
-    return Program(command=_command_for(chosen[0]), dialect=dialect, game=dialect.game)
+    command = [*_command_for(chosen[0]), *dialect.arguments_for(chosen[0].name)]
+    return Program(command=command, dialect=dialect, game=dialect.game)
 
 
 def _start_of(files: Sequence[Path]) -> bytes:

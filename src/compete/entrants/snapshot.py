@@ -6,7 +6,7 @@ import os
 import re
 import stat
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,23 +68,35 @@ def take_snapshot(path: Path, *, manifest: bytes = b"") -> Snapshot:
 
     A folder with no bot.toml gets `manifest` as one, if that is given.
     """
+    try:
+        files: dict[Path, Path | bytes] = {file: file for file in _files(path)}
+    except OSError as error:
+        raise LoadError(f"{error.filename} cannot be read: {error.strerror}") from None
+    if manifest and "bot.toml" not in [file.name.lower() for file in files if file.parent == path]:
+        files[path / "bot.toml"] = manifest
+    return snapshot_of({at.relative_to(path.parent).as_posix(): each for at, each in files.items()})
+
+
+def snapshot_of(
+    files: Mapping[str, Path | bytes], *, compression: int = zipfile.ZIP_DEFLATED
+) -> Snapshot:
+    """Freeze files, or contents, under the names that they are to have in the archive."""
     digest, archive = hashlib.sha256(), io.BytesIO()
     try:
-        files = _files(path)
-        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
+        with zipfile.ZipFile(archive, "w") as zipped:
             zipped.comment = _LAYOUT
-            tops = [file.name.lower() for file in files if file.parent == path]
-            added = [path / "bot.toml"] if manifest and "bot.toml" not in tops else []
-            for file in [*files, *added]:
-                relative = file.relative_to(path.parent).as_posix()
+            for relative, file in files.items():
                 name = os.fsencode(relative).decode(errors="replace")
-                may_run = file.suffix != ".py" and file not in added
-                runs = may_run and file.stat().st_mode & stat.S_IXUSR
-                data = manifest if file in added else file.read_bytes()
-                digest.update(f"{name}\0{bool(runs)}\0{len(data)}\0".encode() + data)
+                if isinstance(file, bytes):
+                    runs, data = False, file
+                else:
+                    runs = file.suffix != ".py" and bool(file.stat().st_mode & stat.S_IXUSR)
+                    data = file.read_bytes()
+                digest.update(f"{name}\0{runs}\0{len(data)}\0".encode())
+                digest.update(data)
                 entry = zipfile.ZipInfo(name)
                 entry.external_attr = (stat.S_IFREG | (0o755 if runs else 0o644)) << 16
-                zipped.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+                zipped.writestr(entry, data, compression, compresslevel=1)
     except OSError as error:
         raise LoadError(f"{error.filename} cannot be read: {error.strerror}") from None
     if _played_another_class(archive.getvalue()):

@@ -17,6 +17,10 @@ class ProtocolError(Exception):
     """The bot broke the protocol. The message quotes what it said."""
 
 
+class SettingError(ProtocolError):
+    """The bot cannot take one of its settings. The message says which, and what it can take."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Briefing:
     """What a bot may be told as its match starts."""
@@ -58,6 +62,13 @@ class Dialect(ABC):
     """The only game that this protocol can play, if any."""
     executables: ClassVar[str | None] = None
     """A glob for dropped executables that speak this protocol with no `bot.toml`."""
+    signature: ClassVar[bytes] = b""
+    """A word that its engines' files contain. With one, it is its game's usual protocol: any
+    executable that is entered for the game speaks it, and one with the word needs no game named."""
+    data_files: ClassVar[tuple[str, ...]] = ()
+    """The endings of files, such as networks, that such an engine may load from beside itself."""
+    drops_early_requests: ClassVar[bool] = True
+    """Whether a program may miss a request that comes while its last search is still ending."""
     note: Json = None
     """`hear` may set this to what the bot says about its move. It is cleared before each `ask`."""
     variants: ClassVar[Sequence[str]] = ("",)
@@ -85,6 +96,11 @@ class Dialect(ABC):
     def finish(self) -> bool:
         """Say that the match is over, if the protocol can. If so, the bot has a moment to exit."""
         return False
+
+    @classmethod
+    def arguments_for(cls, program: str) -> Sequence[str]:
+        """Give the arguments that make an engine with this file name speak the protocol."""
+        return ()
 
     @classmethod
     def serve(cls, bot: ServedBot, lines: Iterable[str]) -> Iterator[str]:

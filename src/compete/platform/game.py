@@ -53,6 +53,10 @@ class State(ABC):
     def ranks(self) -> Sequence[int]:
         """Each seat's place once the match is over: 1 is best, and ties share a rank."""
 
+    def draws_on_timeout(self, seat: int) -> bool:
+        """Whether this seat draws, as the only one to run out of time. Asked after `forfeit`."""
+        return False
+
     def resolve_deal(self, rng: Random) -> Event:
         """Chance before the first move, such as a deal of cards, or None for a game with none.
 
@@ -189,6 +193,10 @@ class Game(ABC):
     def setup(self, seats: int, rng: Random) -> Json:
         """What a match starts from, such as a map or an opening. Every bot sees all of it."""
         return {"seats": seats}
+
+    def setups(self, seats: int) -> Sequence[Json]:
+        """Every setup, if they can be listed, as a book's can. A long sequence may be lazy."""
+        return ()
 
     @abstractmethod
     def start(self, setup: Json) -> State:

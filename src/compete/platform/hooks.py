@@ -78,6 +78,8 @@ class MatchFormat:
     read: Callable[[Path], Match] | None = None
     filename: str = ""
     """The name that the format's users expect the file to have, if there is one."""
+    joins: bool = False
+    """Whether one file may hold many matches, each as `write` gives it."""
 
 
 @hookspec

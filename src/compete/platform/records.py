@@ -260,4 +260,4 @@ def base_name(name: str, version: str) -> str:
     if not version:
         return name
     plain = name_without_version(re.sub(r"#\d+$", "", name), version)
-    return re.sub(r":\w+=.*", "", plain)
+    return re.sub(r":\w[\w ()./-]*=.*", "", plain)

@@ -6,7 +6,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from compete.platform.game import State
-from compete.platform.records import Match, Played, Pool, Seat, match_digest
+from compete.platform.records import Fault, Match, Played, Pool, Seat, match_digest
 from compete.platform.values import Event, clone, encode
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.player import Forfeit, Player
@@ -33,7 +33,8 @@ class Scoresheet:
 
     def finished(self, state: State, players: Mapping[int, Player], *, had_chance: bool) -> Match:
         plies = {seat: ply for seat, (ply, _) in self.forfeits.items()}
-        ranks = final_ranks(state, seats=len(self._fixture.entrants), forfeits=plies)
+        late = [seat for seat, (_, why) in self.forfeits.items() if why.fault is Fault.TIMEOUT]
+        ranks = final_ranks(state, seats=len(self._fixture.entrants), forfeits=plies, timeouts=late)
         points = final_points(state, pool=self._fixture.pool, forfeits=plies)
         scores = [None if each is None else _number(each) for each in points]
         match = self._match(players)
@@ -110,13 +111,17 @@ def _number(value: float) -> float:
     return int(value) if value == int(value) else float(value)
 
 
-def final_ranks(state: State, *, seats: int, forfeits: Mapping[int, int]) -> Sequence[int | None]:
+def final_ranks(
+    state: State, *, seats: int, forfeits: Mapping[int, int], timeouts: Sequence[int] = ()
+) -> Sequence[int | None]:
     """The rules' ranks, with seats that forfeited (seat: ply) below all others, earliest last.
 
     If every seat forfeited, none has a rank.
     """
     if len(forfeits) == seats:
         return [None] * seats
+    if len(forfeits) == len(timeouts) == 1 and state.draws_on_timeout(timeouts[0]):
+        return [1] * seats
     by_rules = state.ranks() if len(forfeits) < seats - 1 or not forfeits else [1] * seats
     if len(by_rules) != seats:
         raise ValueError(f"ranks() gave {len(by_rules)} ranks for {seats} seats")

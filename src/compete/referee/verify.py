@@ -1,7 +1,7 @@
 """Checking a stored match against the rules."""
 
 from compete.platform.game import Game
-from compete.platform.records import Match
+from compete.platform.records import Fault, Match
 from compete.platform.replay import Replay
 from compete.platform.values import brief, same
 from compete.referee.fixture import chance_by_ply
@@ -55,7 +55,8 @@ def _replay(game: Game, match: Match) -> str | None:
     if state.to_move() and not ended_by_forfeits:
         # An imported match may stop short, and claims no result.
         return None if match.seed is None else "its moves stop before the match is over"
-    ranks = final_ranks(state, seats=len(match.seats), forfeits=forfeits)
+    late = [n for n, seat in enumerate(match.seats) if seat.fault is Fault.TIMEOUT]
+    ranks = final_ranks(state, seats=len(match.seats), forfeits=forfeits, timeouts=late)
     if (stored := [seat.rank for seat in match.seats]) != ranks:
         return f"its ranks are stored as {stored}, but the rules give {ranks}"
     points = final_points(state, pool=match.pool, forfeits=forfeits)

@@ -1,7 +1,8 @@
 """Turning a format's tables into numbered fixtures, each with its setup and seed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from hashlib import blake2b
 from itertools import islice
 from random import Random
@@ -75,8 +76,8 @@ def _shared_luck(plan: Plan) -> int | None:
 class _Setups:
     """A game's setups in a seeded order, each once before any repeats.
 
-    A game can only draw a setup at random. So repeats are skipped, and once many draws in a row
-    have found nothing new, the sequence starts again.
+    Most games can only draw a setup at random. So repeats are skipped, and once many draws in a
+    row have found nothing new, the sequence starts again.
     """
 
     def __init__(self, game: Game, *, seats: int, seed: int) -> None:
@@ -86,7 +87,16 @@ class _Setups:
         self._upcoming = self._new_draws()
         self._found: list[int] = []
 
+    @cached_property
+    def _listed(self) -> tuple[Sequence[Json], list[int]]:
+        """The setups that the game lists, and the order to take them in."""
+        setups = self._game.setups(self._seats)
+        return setups, Random(self._seed).sample(range(len(setups)), len(setups))
+
     def nth(self, index: int) -> Json:
+        setups, order = self._listed
+        if order:
+            return clone(setups[order[index % len(order)]])
         self._found += islice(self._upcoming, max(0, index + 1 - len(self._found)))
         return self._draw(self._found[index % len(self._found)])
 

@@ -1,6 +1,7 @@
 """`compete export`"""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -8,17 +9,22 @@ import click
 from compete.cli import flags
 from compete.cli.output import say
 from compete.platform.errors import InputError, unknown
+from compete.platform.hooks import MatchFormat
+from compete.platform.records import Match
 from compete.platform.redaction import for_author
 from compete.platform.registry import Registry
 from compete.platform.replay import replay_json
-from compete.platform.store import Reader, Store
+from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.values import clone
 from compete.settings import Settings
 
 
 @click.command("export")
-@click.argument("match_id", metavar="ID", type=int)
-@click.option("--format", "form", default="json", show_default=True, help="json, psq or ferit.")
+@click.argument("match_id", metavar="[ID]", type=int, required=False)
+@click.option("--run", type=int, metavar="ID", help="Every finished match of this run.")
+@click.option(
+    "--format", "form", default="json", show_default=True, help="json, pgn, sgf, psq or ferit."
+)
 @click.option(
     "-o",
     "--output",
@@ -30,29 +36,54 @@ from compete.settings import Settings
 def command(
     *,
     settings: Settings,
-    match_id: int,
+    match_id: int | None,
+    run: int | None,
     form: str,
     output: str | None,
     owner: str | None,
 ) -> None:
-    """Write one match as JSON, or in a game's own file format."""
-    file_types = Registry().file_types
-    if form != "json" and form not in file_types:
-        raise unknown("format", form, ["json", *file_types])
+    """Write a match or a run as JSON, one match to a line, or in a game's own file format."""
+    if (match_id is None) == (run is None):
+        raise InputError("Give either a match's ID or --run ID.")
+    as_json = MatchFormat(name="json", game="", write=_json_line, joins=True)
+    file_types = {"json": as_json, **Registry().file_types}
+    if (kind := file_types.get(form)) is None:
+        raise unknown("format", form, file_types)
+    if run is not None and not kind.joins:
+        raise InputError(f"A {form} file holds one match. Give a match's ID, not --run.")
     with Store(settings.db) as store:
-        match = Reader(store).match(match_id)
-    if owner is not None:
-        match = for_author(match, owner)
-    if form == "json":
-        text, customary = json.dumps(clone(replay_json(match))) + "\n", ""
-    elif (kind := file_types[form]).game == match.game:
-        text, customary = kind.write(match), kind.filename
-    else:
-        raise InputError(f"{form} is for {kind.game}; match {match_id} is {match.game}.")
-    if output != "-" and (path := output or customary):
+        reader = Reader(store)
+        matches = (
+            _of_run(reader, run, owner=owner) if match_id is None else [reader.match(match_id)]
+        )
+        text = "".join(_write(kind, match, owner=owner) for match in matches)
+    if output != "-" and (path := output or kind.filename):
         if Path(path).exists() and Path(path).samefile(settings.db):
             raise InputError(f"{path} is the database. Choose another --output.")
         Path(path).write_bytes(text.encode())
         say(f"Wrote {path}", err=True)
     if output in (None, "-"):
         say(text.removesuffix("\n").removesuffix("\r"))
+
+
+def _of_run(reader: Reader, run: int | None, *, owner: str | None) -> Iterable[Match]:
+    """Read a run's finished matches, or those of them that `owner` played."""
+    ids = [
+        match.id
+        for match in reader.matches(MatchFilter(run=run, status="finished"))
+        if owner is None or any(owner in (seat.bot, seat.label) for seat in match.seats)
+    ]
+    if not ids:
+        whose = "" if owner is None else f" of {owner}"
+        raise InputError(f"There is no finished match{whose} in run {run}.")
+    return map(reader.match, ids)
+
+
+def _write(kind: MatchFormat, match: Match, *, owner: str | None) -> str:
+    if kind.game not in ("", match.game):
+        raise InputError(f"{kind.name} is for {kind.game}; match {match.id} is {match.game}.")
+    return kind.write(match if owner is None else for_author(match, owner))
+
+
+def _json_line(match: Match) -> str:
+    return json.dumps(clone(replay_json(match))) + "\n"

@@ -8,21 +8,12 @@ from functools import cache
 
 from compete.leaderboard.imports.results_file import ResultRow, read_name, read_score
 from compete.platform.errors import InputError
+from compete.platform.text.pgn import ESSENTIAL_TAGS, error_at, games_in
 from compete.platform.text.words import counted
 
 log = logging.getLogger(__name__)
 
-_TOKEN = re.compile(
-    r"""
-      \[\s*+(?P<tag>\w++)\s*+"(?P<value>(?:\\.|[^"\\\n]|"(?!\s*+\]))*+)"\s*+\]
-    | (?P<comment>\{[^}]*+\}?|;.*|^%.*)
-    | (?P<broken>\[.*)
-    | (?P<moves>[^\s\[{;][^\[{;\n]*+)
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
 _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
-_NEEDED = ("White", "Black", "Result")
 _FORFEIT = re.compile(r"\+[/:-]?-|-[/:-]?[+-]|0-0|[01]f?-[01]\(?ff?\)?")
 """How pairing programs write a game for which a side did not come: `+/-`, `0-0`, `1F-0F`."""
 
@@ -38,7 +29,7 @@ def read_pgn(text: str, *, source: str) -> list[ResultRow]:
     name_of, score_of, is_forfeit = cache(_name), cache(read_score), cache(_is_forfeit)
     for start, tags in _games(text, source):
         try:
-            if missing := [tag for tag in _NEEDED if tag not in tags]:
+            if missing := [tag for tag in ESSENTIAL_TAGS if tag not in tags]:
                 raise ValueError(f"this game has no {missing[0]} tag")
             white, black = name_of(tags["White"]), name_of(tags["Black"])
             if tags["Result"].strip() == "*":
@@ -52,7 +43,7 @@ def read_pgn(text: str, *, source: str) -> list[ResultRow]:
             else:
                 rows.append((white, black, score_of(tags["Result"], "Result")))
         except ValueError as error:
-            raise _at(start, text, source, str(error)) from None
+            raise error_at(start, text, source, f"{error}. Nothing was imported") from None
     for why, count in left_out.items():
         log.warning("Note: left out %s of %s: %s.", counted(count, "game"), source, why)
     if not rows:
@@ -62,26 +53,14 @@ def read_pgn(text: str, *, source: str) -> list[ResultRow]:
 
 def _games(text: str, source: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Where each game starts, and its tags. With no Result tag, the end of its moves serves."""
-    start, has_moves = 0, False
-    tags: dict[str, str] = {}
-    for token in _TOKEN.finditer(text):
-        if tag := token["tag"]:
-            if tags and (has_moves or (tag in tags and tag in _NEEDED)):
+    try:
+        for start, tags, moves in games_in(text, source=source):
+            if tags and (last := moves.rsplit(maxsplit=1)[-1:]) and last[0] in _RESULTS:
+                tags.setdefault("Result", last[0])
+            if tags:
                 yield start, tags
-                tags = {}
-            if not tags:
-                start, has_moves = token.start(), False
-            tags[tag] = token["value"]
-        elif token["moves"] and tags:
-            has_moves = True
-            if "Result" not in tags and (last := token["moves"].rsplit()[-1]) in _RESULTS:
-                tags["Result"] = last
-        elif token["broken"]:
-            raise _at(token.start(), text, source, 'a tag must read like [White "name"]')
-        elif token[0].startswith("{") and not token[0].endswith("}"):
-            raise _at(token.start(), text, source, "this comment's { is never closed")
-    if tags:
-        yield start, tags
+    except InputError as error:
+        raise InputError(f"{error} Nothing was imported.") from None
 
 
 def _is_forfeit(result: str) -> bool:
@@ -90,8 +69,3 @@ def _is_forfeit(result: str) -> bool:
 
 def _name(value: str) -> str:
     return read_name(re.sub(r'\\(["\\])', r"\1", value).strip() or "?")
-
-
-def _at(place: int, text: str, source: str, problem: str) -> InputError:
-    line = text.count("\n", 0, place) + 1
-    return InputError(f"{source}, line {line}: {problem}. Nothing was imported.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Raw, structs
 
-from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError
+from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError, SettingError
 from compete.platform.game import State
 from compete.platform.notes import bounded
 from compete.platform.records import Fault, Limits
@@ -52,6 +52,7 @@ class ProgramPlayer(Player):
         super().__init__(process, limits)
         self._dialect = dialect
         self._is_finishing = False
+        self.has_bad_setting = False
 
     def ask(self, state: State) -> None:
         if self.forfeit:
@@ -59,7 +60,8 @@ class ProgramPlayer(Player):
         self.is_waiting = True
         events, self.unseen = self.unseen, []
         self._dialect.note = None
-        self.process.wait_until_idle()
+        if self._dialect.drops_early_requests:
+            self.process.wait_until_idle()
         self._clock.start()
         left = max(0.0, self._limits.move_time - self._clock.used(on_turn=False))
         self._dialect.ask(state, events=events, time_left=left, bank=self._clock.bank)
@@ -89,6 +91,9 @@ class ProgramPlayer(Player):
             return CHATTER
         try:
             answer = self._dialect.hear(line)
+        except SettingError:
+            self.has_bad_setting = True
+            raise
         except Exception as error:
             if says_out_of_memory(line.decode(errors="replace")):
                 raise ReportedFaultError(Fault.MEMORY, "ran out of memory") from None
