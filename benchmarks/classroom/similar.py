@@ -18,7 +18,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.measuring import COMPETE, compile_package, measure
-from compete.authoring.new import starter_bot
+from compete.authoring.new import starter_files
 from compete.platform.registry import Registry
 
 COPIES_OF_EACH = 4
@@ -128,7 +128,7 @@ def write_class(folder, *, entries, lines):
     """Give the disguise of each planted pair."""
     rng = Random(0)
     functions = library_functions(rng)
-    starter = starter_bot("my", game="gomoku", registry=Registry())
+    [starter] = starter_files("my", "python", game="gomoku", registry=Registry()).values()
     copies = min(COPIES_OF_EACH * len(DISGUISES), entries // 2)
     own_lines = lines - starter.count("\n")
     works = [take(functions, own_lines) for _ in range(entries - copies)]

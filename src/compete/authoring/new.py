@@ -13,11 +13,16 @@ from compete.platform.errors import InputError
 from compete.platform.game import HiddenState, ranked_by, start_at_random, usual_seats
 from compete.platform.options import REQUIRED, options_of
 from compete.platform.registry import Registry
-from compete.platform.values import brief
+from compete.platform.values import Json, brief, encode
 from compete.referee.sandbox.system import is_reserved
+from compete.settings.manifest import Manifest
+
+LANGUAGES = ("python", "javascript", "cpp", "java", "rust")
+_STARTERS = Path(__file__).parent / "templates" / "starters"
 
 
-def write_bot(name: str, *, game: str | None, folder: Path) -> Path:
+def write_bot(name: str, *, game: str | None, folder: Path, language: str = "python") -> Path:
+    """Write a starter bot, and give the path of its file or its folder."""
     name = normalize("NFC", name).removesuffix(".py")
     if not re.fullmatch(r"[^\W_][\w-]{0,59}", name):
         raise InputError(
@@ -31,27 +36,56 @@ def write_bot(name: str, *, game: str | None, folder: Path) -> Path:
     for path in folder.iterdir() if folder.exists() else ():
         if dropped_entry(path).name == name:
             raise _taken(path)
-    path = folder / f"{name}.py"
-    _create(path, starter_bot(name, game=game, registry=registry))
-    return path
+    for file, text in starter_files(name, language, game=game, registry=registry).items():
+        _create(folder / file, text)
+    return folder / (f"{name}.py" if language == "python" else name)
 
 
-def starter_bot(name: str, *, game: str | None, registry: Registry) -> str:
-    hints = _hints(registry, game) if game else None
-    return _render("bot.py", kind=_class_name(name, "Bot"), game=game, hints=hints)
+def starter_files(
+    name: str, language: str, *, game: str | None, registry: Registry, options: Json = None
+) -> dict[str, str]:
+    """Give a starter bot's text, by each file's path in the folder of bots."""
+    hints = _hints(registry, game, options or {}) if game else None
+    if language == "python":
+        kind = _class_name(name, "Bot")
+        return {f"{name}.py": _render("bot.py", kind=kind, game=game, hints=hints)}
+    folder = _STARTERS / language
+    files = {
+        f"{name}/{path.relative_to(folder).as_posix()}": path.read_text(encoding="utf-8")
+        for path in sorted(folder.rglob("*.*"))
+    }
+    if game:
+        files[f"{name}/bot.toml"] += Manifest(game=game).as_toml().decode()
+    if hints:
+        view = hints["view"]
+        parts = view.items() if isinstance(view, dict) else []
+        examples = {f'view["{key}"]': each for key, each in parts} or {"view": view}
+        examples["a move"] = hints["move"]
+        lines = [f"//   {key}: {_start_of(each)}" for key, each in examples.items()]
+        [edited] = filter(re.compile(r"(?i)/bot\.(?!toml)\w+$").search, files)
+        files[edited] += "\n".join(["", "// In this game, for example:", *lines, "", ""])
+    return files
 
 
-def _hints(registry: Registry, name: str) -> dict[str, Any] | None:
-    """What the starter bot is told of a game, if it can start with no options."""
-    if any(option.default is REQUIRED for option in options_of(registry.games[name]).values()):
+def _start_of(value: Json) -> str:
+    text = encode(value).decode()
+    # Cut at a comma: half of a \u escape would stop javac, even in a comment.
+    return text if len(text) <= 70 else f"{text[:67].rpartition(',')[0]},..."
+
+
+def _hints(registry: Registry, name: str, options: Json) -> dict[str, Any] | None:
+    """What the starter bot is told of a game, if it can start with these options."""
+    known = options_of(registry.games[name]).values()
+    if any(each.default is REQUIRED and each.name not in options for each in known):
         return None
-    game, rng = registry.game(name), Random(0)
+    game, rng = registry.game(name, options), Random(0)
     state = start_at_random(game, seats=usual_seats(game), rng=rng)
     seat = state.to_move()[0]
     return {
         "state": f"{type(state).__module__}.{type(state).__qualname__}",
-        "view": brief(state.view(seat), 90) if isinstance(state, HiddenState) else "",
-        "move": brief(state.random_move(seat, rng), 60),
+        "is_hidden": isinstance(state, HiddenState),
+        "view": state.view(seat),
+        "move": state.random_move(seat, rng),
         "by_points": ranked_by(game, seats=usual_seats(game)) == "points",
     }
 
@@ -94,6 +128,7 @@ def _render(template: str, **values: Any) -> str:
         keep_trailing_newline=True,
         trim_blocks=True,
     )
+    environment.filters["brief"] = brief
     return environment.get_template(f"{template}.jinja").render(values)
 
 

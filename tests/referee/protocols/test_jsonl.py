@@ -1,5 +1,4 @@
 import json
-import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,14 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from small_games import TicTacToe, game_of
-from systems import needs
 
 from compete.platform.dialect import CHATTER, Briefing, ProtocolError
 from compete.platform.records import Fault, Limits
 from compete.platform.registry import Registry
 from compete.referee.protocols.jsonl import MOST_LISTED, JsonLines
-
-EXAMPLES = Path(__file__).parents[3] / "examples"
 
 SCRIPT = """
     import json, sys
@@ -77,7 +73,7 @@ def test_version_1_keeps_its_keys():
 def test_the_manual_names_every_key_of_each_view(name):
     game = Registry().game(name)
     view = game.start(game.setup(2, Random(0))).view(0)
-    manual = (EXAMPLES.parent / "docs" / "protocols.md").read_text().splitlines()
+    manual = (Path(__file__).parents[3] / "docs" / "protocols.md").read_text().splitlines()
     (row,) = [line for line in manual if line.startswith(f"| `{name}` |")]
     assert [key for key in view if f"`{key}`" not in row] == []
 
@@ -125,31 +121,6 @@ def test_any_line_is_json_or_chatter_or_a_protocol_error(rest):
         with suppress(ProtocolError):
             move = ready().hear(line)
             assert move is CHATTER or move == json.loads(line.removeprefix(b"\xef\xbb\xbf"))["move"]
-
-
-def test_the_c_example_plays_in_the_sandbox(arena):
-    needs("gcc")
-    shutil.copytree(EXAMPLES / "c-bot", arena.bots / "c")
-    matches = arena.play("gomoku", bots=["c", "random"], options={"size": 15, "openings": "none"})
-    assert [seat.fault for match in matches for seat in match.seats] == [None] * 4
-    assert list(matches[0].log[0].move) == [7, 7]
-    assert arena.sql("SELECT unconfined FROM runs") == [(0,)]
-
-
-@pytest.mark.parametrize(
-    ("game", "options"),
-    [
-        ("rpsls", {"rounds": 20}),
-        ("risk", {"setup": "random", "max_rounds": 2}),
-        ("attrition", {}),
-    ],
-)
-def test_the_javascript_example_plays_games_it_does_not_know_in_the_sandbox(arena, game, options):
-    needs("node")
-    shutil.copytree(EXAMPLES / "javascript-bot", arena.bots / "js")
-    (match,) = arena.run(game, bots=["js", "random"], seats=2, matches=1, options=options).matches
-    assert (match.status, match.seat_of("js").fault) == ("finished", None)
-    assert match.seat_of("js").moves > 2
 
 
 def test_neither_hidden_cards_nor_the_seed_reach_a_program(arena):

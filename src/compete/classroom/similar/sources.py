@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from compete.authoring.new import starter_bot
+from compete.authoring.new import LANGUAGES, starter_files
 from compete.classroom.register import read_register
 from compete.entrants.environment import Environment
 from compete.entrants.handins.archives import ArchiveReader, Member, in_memory
@@ -104,8 +104,11 @@ def read_starters(
 ) -> list[SourceFile]:
     """Read these files, folders or archives, and add what `compete new bot` writes."""
     files = [
-        SourceFile(path="bot.py", text=starter_bot("my", game=each, registry=registry))
-        for each in {None, game, *registry.games}
+        SourceFile(path=path, text=text)
+        for language in LANGUAGES
+        for each in ({None, game, *registry.games} if language == "python" else [None])
+        for path, text in starter_files("my", language, game=each, registry=registry).items()
+        if _language(path)
     ]
     for path in paths:
         work = Work(bot="")

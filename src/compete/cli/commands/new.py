@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from compete.authoring.new import write_bot, write_game
+from compete.authoring.new import LANGUAGES, write_bot, write_game
 from compete.cli import flags
 from compete.cli.output import say
 from compete.platform.text.words import as_typed
@@ -19,14 +19,16 @@ def command() -> None:
 @command.command("bot")
 @click.argument("name")
 @flags.settings("game", "bots_dir", helps={"game": "The game that it plays. [default: any]"})
-def bot(
-    *,
-    settings: Settings,
-    name: str,
-) -> None:
-    """Write a short, working bot to bots/NAME.py."""
+@click.option(
+    "--language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    default="python",
+    show_default=True,
+)
+def bot(*, settings: Settings, name: str, language: str) -> None:
+    """Write a short, working bot to bots/NAME.py, or in another language to bots/NAME/."""
     game = settings.game or None
-    path = write_bot(name, game=game, folder=settings.bots_dir)
+    path = write_bot(name, game=game, folder=settings.bots_dir, language=language)
     target = f"./{path}" if str(path).startswith("-") else str(path)
     which = as_typed(game or "GAME")
     where = "" if settings.bots_dir == Path("bots") else f" --bots {as_typed(settings.bots_dir)}"

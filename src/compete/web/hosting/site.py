@@ -18,7 +18,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from compete.authoring.new import starter_bot
+from compete.authoring.new import starter_files
 from compete.hosting.contest import Contest
 from compete.leaderboard.site.pages import MOST_FEATURED
 from compete.leaderboard.site.summary import PoolSummary
@@ -133,7 +133,8 @@ class HostedSite(ServedSite):
         )
 
     def starter(self, request: Request) -> Response:
-        source = starter_bot("starter", game=self._contest.settings.game, registry=self.registry)
+        game = self._contest.settings.game
+        [source] = starter_files("starter", "python", game=game, registry=self.registry).values()
         headers = {"Content-Disposition": 'attachment; filename="bot.py"'}
         return Response(source, media_type="text/x-python", headers=headers)
 
