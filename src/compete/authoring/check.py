@@ -30,16 +30,23 @@ class CheckedMatch:
 
 
 def check_bot(
-    entrant: Entrant, environment: Environment, settings: Settings, *, against: str
+    entrant: Entrant,
+    environment: Environment,
+    settings: Settings,
+    *,
+    against: str,
+    limits: Limits | None = None,
 ) -> list[CheckedMatch]:
     """Play the matches that `compete run --against` would play with the same seed."""
-    game, limits, seats = settings.rules, settings.limits, settings.pool.seats
+    game, limits, seats = settings.rules, limits or settings.limits, settings.pool.seats
     opponent = admit(against, environment, game=game, limits=limits, seats=seats)
     if isinstance(opponent, Refusal):
         raise InputError(f"The opponent {opponent.as_error()}")
     entrants = with_unique_names([entrant, opponent.entrant])
     matches = settings.given.get("matches", seats)
-    plan = Plan.of(settings, entrants, against=(1,), matches=matches, format="gauntlet")
+    plan = Plan.of(
+        settings, entrants, against=(1,), matches=matches, format="gauntlet", limits=limits
+    )
     last_attempts: dict[int, Match] = {}
     planned, executor = PlannedRun(plan=plan, game=game), InlineExecutor(environment)
     with Tournament(planned, environment, executor=executor) as run, suppress(UnplayedError):

@@ -31,6 +31,8 @@ class Fixture(Struct, frozen=True, kw_only=True):
     limits: Limits
     number: int = 0
     rotation: int = 0
+    overrides: Mapping[int, Mapping[str, str]] = {}
+    """By seat, options that are tried in place of the entrant's own."""
     given: Mapping[int, Sequence[Played]] = {}
     """By ply, the moves of a stored match with this setup, to play on from."""
     earlier_seeds: Mapping[int, int] = {}

@@ -119,7 +119,7 @@ class Launcher:
         code = msgspec.structs.replace(code, bytecode=self._bytecode.get(code.script, b""))
         task = wire.Play(
             code=for_game(code, game, limits),
-            options=entrant.options,
+            options=briefing.settings,
             setup=briefing.setup,
             seat=briefing.seat,
             seed=briefing.seed,

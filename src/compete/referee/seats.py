@@ -93,7 +93,7 @@ class Seats:
                 seats=self.size,
                 seed=bot_seed(fixture.seed, seat),
                 limits=fixture.limits,
-                settings=entrant.options,
+                settings={**entrant.options, **fixture.overrides.get(seat, {})},
             )
             for seat, entrant in bots.items()
         }

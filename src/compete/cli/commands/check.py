@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
 from compete.authoring.check import CheckedMatch, check_bot
+from compete.authoring.profile import profile_bot, require_python
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, quoted, say
 from compete.entrants.admit import Admitted, RefusalKind, admit
@@ -16,6 +18,7 @@ from compete.platform.hooks import BotEntry
 from compete.platform.records import Fault, Limits, Stage
 from compete.platform.text.words import as_typed, show_bytes, show_memory, show_seconds
 from compete.platform.values import Json
+from compete.referee.in_bot.wire import FunctionTime
 from compete.settings import CONDITIONS, Scope, Settings
 
 _FAULTS_SHOWN = 3
@@ -41,12 +44,14 @@ _FAULTS_SHOWN = 3
 @click.option(
     "--against", default="builtin/random", show_default=True, metavar="SPEC", help="The opponent."
 )
+@click.option("--profile", is_flag=True, help="Also list a Python bot's costliest functions.")
 @flags.json_flag
 def command(
     *,
     settings: Settings,
     file: str,
     against: str,
+    profile: bool,
     as_json: bool,
 ) -> None:
     """Try a bot from each seat in the sandbox, and report its faults, time and memory.
@@ -75,16 +80,42 @@ def command(
             games = ", ".join(environment.registry.games)
             raise InputError(f"{entry.name} names no game. Choose one with --game: {games}.")
         admitted = admit_or_exit(settings.rules, settings.limits, settings.pool.seats)
-        checks = check_bot(admitted.entrant, environment, settings, against=against)
+        entrant = admitted.entrant
+        if profile:
+            require_python(entrant, environment)
+        checks = check_bot(entrant, environment, settings, against=against)
+        if profile:
+            costs = profile_bot(entrant, environment, settings, against=against, checks=checks)
     game, limits = settings.rules.name, settings.limits
     if as_json:
-        print_json(_document(entry, checks, game=game, limits=limits) | {"notes": admitted.notes})
+        more = {"notes": admitted.notes} | ({"profile": costs} if profile else {})
+        print_json(_document(entry, checks, game=game, limits=limits) | more)
     else:
         for note in admitted.notes:
             say(f"Note: {note}.")
         rerun = as_typed("--game", game, "--bot", file, "--against", against)
         _report(checks, limits, rerun=f"compete run {rerun} --seed {settings.seed}")
+        if profile:
+            _print_profile(costs, checks)
     raise click.exceptions.Exit(int(any(check.result.fault for check in checks)))
+
+
+def _print_profile(costs: Sequence[FunctionTime], checks: Sequence[CheckedMatch]) -> None:
+    seconds = show_seconds(sum(check.result.seconds for check in checks))
+    if not costs:
+        say(f"\nIts moves took {seconds} in all, which is too little to profile.")
+        return
+    say()
+    print_table(
+        [">Own", ">With calls", "Function", "Where"],
+        ((f"{each.own:.0%}", f"{each.total:.0%}", each.function, _where(each)) for each in costs),
+        title=f"Where its {seconds} went",
+    )
+
+
+def _where(cost: FunctionTime) -> str:
+    """Name a library's file by its last two parts. The bot's own are short already."""
+    return f"{Path(*Path(cost.file).parts[-2:])}:{cost.line}"
 
 
 def _report_refusal(entry: BotEntry, reason: str, *, game: str | None, as_json: bool) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import NoReturn
+from typing import NoReturn, get_args
 
 import msgspec
 
@@ -21,7 +21,9 @@ from compete.platform.values import decode, encode
 from compete.referee.in_bot import wire
 from compete.referee.in_bot.guard import bar_installed_bots
 from compete.referee.in_bot.loader import NotABotError, load_bot, load_game, precompile
+from compete.referee.in_bot.sampler import start_sampling
 from compete.referee.in_bot.session import BotSession, fault_of, traceback_of
+from compete.referee.sandbox.stack import print_stack_when_stopped
 
 _read_task = msgspec.json.Decoder(wire.Task).decode
 _OUT_OF_MEMORY = encode((Fault.MEMORY, "ran out of memory"))
@@ -75,10 +77,14 @@ class _Timer:
     def left(self) -> float:
         return max(0.0, self.deadline - self._slept(self.turn) - self._now())
 
+    def refund(self, seconds: float) -> None:
+        self.deadline += seconds
+
 
 def perform_task(channel: Channel) -> None:
     """Answer the referee's task, or report the fault that stopped it."""
     try:
+        print_stack_when_stopped()
         match _read_task(channel.read_line()):
             case wire.Play() as task:
                 _play(task, channel)
@@ -136,6 +142,8 @@ def _play(task: wire.Play, channel: Channel) -> NoReturn:
         time_left=timer.left,
         by_points=task.by_points,
     )
+    if task.code.is_profiled:
+        start_sampling(refund=timer.refund)
     channel.write_line(b"[0,null]")
     while True:
         timer.turn, timer.deadline, events = decode(channel.read_line())
@@ -188,5 +196,10 @@ def describe_class(kind: type[Bot], *, bad_option: str = "") -> wire.Description
             option.name: "" if option.default is REQUIRED else show_value(option.default)[:200]
             for option in options_of(kind).values()
         },
+        fractional=[
+            option.name
+            for option in options_of(kind).values()
+            if float in (option.type, *get_args(option.type))
+        ],
         bad_option=bad_option,
     )

@@ -144,6 +144,7 @@ class Code(Struct, frozen=True, kw_only=True):
     """The script, as a `Compile` task gave it. If empty, each process compiles it."""
     barred: InstalledBots | None = None
     """The installed bots, if this bot is barred from using them."""
+    is_profiled: bool = False
 
 
 class Play(Struct, frozen=True, kw_only=True, tag=True):
@@ -190,7 +191,19 @@ class Description(Struct, frozen=True, kw_only=True):
     summary: str = ""
     options: Mapping[str, str] = {}
     """Each option's default, as one would type it."""
+    fractional: Sequence[str] = ()
+    """The options that take any number, and not only a whole one."""
     bad_option: str = ""
+
+
+class FunctionTime(Struct, frozen=True):
+    """The time that a bot spent in a function's own lines, and in total with what it called."""
+
+    function: str
+    file: str
+    line: int
+    own: float
+    total: float
 
 
 def check_length(line: bytes) -> None:

@@ -1,5 +1,8 @@
 """Talking to a Python bot, through the code in `in_bot/` that runs in its process."""
 
+from time import monotonic
+from typing import Any
+
 import msgspec
 
 from compete.platform.dialect import ProtocolError
@@ -12,6 +15,8 @@ from compete.referee.player import Player
 from compete.referee.sandbox.interface import Process
 
 _read_plain_answer = msgspec.json.Decoder(tuple[int, int | str | tuple[int | str, ...]]).decode
+_SECONDS_FOR_STACK = 1.0
+_NO_STACK = b"It had answered, so it was on no line. To see its slow parts: compete check --profile"
 
 
 class PythonPlayer(Player):
@@ -19,6 +24,7 @@ class PythonPlayer(Player):
         super().__init__(process, limits)
         self._turn = 0
         self._slept = (0, 0.0)
+        self._stack_due = 0.0
         process.send(encode(task) + b"\n")
 
     def ask(self, state: State) -> None:
@@ -43,6 +49,32 @@ class PythonPlayer(Player):
     def _read(self, line: bytes) -> Move:
         move, self.note = _read_noted_answer(line, turn=self._turn)
         return move
+
+    def _time_out(self, seconds: float, *, answered: bool) -> None:
+        if not self.forfeit:
+            if answered:
+                self.process.note(_NO_STACK)
+            else:
+                self.process.interrupt()
+                self._stack_due = monotonic() + _SECONDS_FOR_STACK
+            super()._time_out(seconds, answered=answered)
+        elif answered or monotonic() > self._stack_due:
+            self._fail(Fault.TIMEOUT)
+
+    def _fail(self, fault: Fault, public: str = "", **more: Any) -> None:
+        if self.forfeit:  # It has printed its stack, or its moment is over.
+            self._stack_due = 0.0
+            self._stop()
+        else:
+            super()._fail(fault, public, **more)
+
+    def _stop(self) -> None:
+        """Leave one that is printing its stack to the poller, so that no other bot waits for it."""
+        if self.process.is_running and monotonic() < self._stack_due:
+            self.measure_memory()
+            self.is_waiting = True
+        else:
+            super()._stop()
 
     def _tell_sleep(self, seconds: float) -> None:
         """Tell the bot how long it has slept: `time_left()` cannot measure that itself."""

@@ -14,6 +14,7 @@ from compete.platform.cores import keep_to_cores
 from compete.referee.in_bot.wire import Launch, Preload, SandboxConfig
 from compete.referee.sandbox import readable
 from compete.referee.sandbox.runtimes import JAVA_BANNER
+from compete.referee.sandbox.stack import as_traceback
 
 KEPT_AT_EACH_END = 8 << 10
 
@@ -75,6 +76,7 @@ class Process(ABC):
         self.is_running = True
         self._folder = folder
         self._transcript = Transcript()
+        self._before_interrupt: Transcript | None = None
 
     @abstractmethod
     def send(self, data: bytes) -> None:
@@ -121,6 +123,9 @@ class Process(ABC):
         """End it now. Gives its exit status, or minus the signal that ended it."""
 
     @abstractmethod
+    def _ask_for_stack(self) -> None: ...
+
+    @abstractmethod
     def _collect_output(self) -> object:
         """Bring the transcript up to date."""
 
@@ -136,6 +141,12 @@ class Process(ABC):
             return f"died of exception {code:#X}".replace("0X", "0x")
         return f"exited with status {code}"
 
+    def interrupt(self) -> None:
+        """Have a Python bot's process print where it is, and then end."""
+        # A transcript of its own keeps the top of a deep stack, however much the bot has printed.
+        self._before_interrupt, self._transcript = self._transcript, Transcript()
+        self._ask_for_stack()
+
     def note(self, line: bytes) -> None:
         self._transcript.add(line + b"\n")
 
@@ -143,6 +154,8 @@ class Process(ABC):
         """What it printed. Ask only when it has no more to do."""
         self._collect_output()
         text = self._transcript.text()
+        if self._before_interrupt:
+            text = as_traceback(self._before_interrupt.text(), text, folder=self._folder)
         return self.tidy(text.partition("\n")[2] if text.startswith(JAVA_BANNER) else text)
 
     def tidy(self, text: str) -> str:

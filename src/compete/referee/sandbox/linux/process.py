@@ -14,6 +14,7 @@ from compete.referee.sandbox.interface import Pipes, Process
 from compete.referee.sandbox.linux import procfs
 from compete.referee.sandbox.linux.scratch import WatchedScratch
 from compete.referee.sandbox.linux.template import Template
+from compete.referee.sandbox.stack import STOP_SIGNAL
 
 _CHUNK = 64 << 10
 
@@ -151,6 +152,10 @@ class ForkedProcess(Process):
     def has_overfilled_scratch(self) -> bool:
         size = self._launch.scratch_size
         return self._scratch is not None and self._scratch.exceeds(size, pids=[self.pid])
+
+    def _ask_for_stack(self) -> None:
+        with suppress(ProcessLookupError):  # Its template has died.
+            os.kill(self.pid, STOP_SIGNAL)
 
     def _kill(self) -> int:
         return self._template.exit_code(self.pid)

@@ -20,7 +20,7 @@ import psutil
 from compete.platform.text.words import show_seconds
 from compete.platform.values import encode
 from compete.referee.in_bot.wire import BuildLimits, Launch, Preload, SandboxConfig
-from compete.referee.sandbox import runtimes
+from compete.referee.sandbox import runtimes, stack
 from compete.referee.sandbox.interface import Pipes, Process, Sandbox
 from compete.referee.sandbox.portable.groups import Group
 
@@ -204,6 +204,13 @@ class SpawnedProcess(Process):
 
     def has_overfilled_scratch(self) -> bool:
         return False
+
+    def _ask_for_stack(self) -> None:
+        with suppress(OSError):
+            if sys.platform == "win32":
+                Path(self._scratch, stack.STOP_FILE).touch()
+            else:
+                self._group.process.send_signal(stack.STOP_SIGNAL)
 
     def _kill(self) -> int:
         if self._has_closed_answers:  # It is probably exiting, and its own status says more.
