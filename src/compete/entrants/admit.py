@@ -208,7 +208,8 @@ def _current(spec: Spec, entry: BotEntry, environment: Environment, game: Game |
         environment.require_trust(entry.path.parent)
         dialects = environment.registry.dialects
         if dialect := engine_dialect(entry.path, dialects, game=game.name if game else None):
-            snapshot, options = snapshot_engine(entry.path, dialect, options)
+            confined = environment.launcher.sandbox.confined
+            snapshot, options = snapshot_engine(entry.path, dialect, options, confined=confined)
         else:
             snapshot = snapshot_source(entry.path, environment)
         version, (source, archive) = snapshot.hash, snapshot_built(snapshot, environment)

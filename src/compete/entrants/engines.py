@@ -39,13 +39,15 @@ def engine_dialect(
 
 
 def snapshot_engine(
-    path: Path, dialect: type[Dialect], options: Mapping[str, str]
+    path: Path, dialect: type[Dialect], options: Mapping[str, str], *, confined: bool
 ) -> tuple[Snapshot, dict[str, str]]:
     """Freeze an engine as a folder with a bot.toml, and give its options as they read in there.
 
     It takes the files that its options name, and the data files beside it that it names itself.
     """
     program = path.resolve()
+    for key, text in options.items():
+        _refuse_hidden_folders(key, text, confined=confined)
     named = {key: _named_file(key, text, program, dialect) for key, text in options.items()}
     files = {path.name: program}
     for file in filter(None, named.values()):
@@ -68,6 +70,17 @@ def snapshot_engine(
     return snapshot, {**options, **{key: file.name for key, file in named.items() if file}}
 
 
+def _refuse_hidden_folders(key: str, text: str, *, confined: bool) -> None:
+    """Refuse tables that the engine could not read. It would play on without them, in silence."""
+    for folder in text.split(os.pathsep) if "/" in text else ():
+        is_readable = os.path.realpath(folder).startswith("/usr/") or not confined
+        if os.path.isdir(folder) and not (os.path.isabs(folder) and is_readable):
+            raise InputError(
+                f"{key} names the folder {folder}, which the engine cannot see. "
+                "Give its whole path, and either move it under /usr or pass --unconfined."
+            )
+
+
 def _named_file(key: str, text: str, program: Path, dialect: type[Dialect]) -> Path | None:
     """Find the file that an option names: from the working folder, or else beside the engine."""
     if "." not in text and "/" not in text:
@@ -75,7 +88,7 @@ def _named_file(key: str, text: str, program: Path, dialect: type[Dialect]) -> P
     for file in (Path(os.path.expanduser(text)), program.parent / text):
         if os.path.isfile(file):
             return file
-    # An engine that misses its network or its tables may play on without them, and say nothing.
+    # An engine that misses its network may play on with another, and say nothing.
     if text.lower().endswith(dialect.data_files):
         raise InputError(f"{key} names {text}, which is neither here nor beside {program.name}.")
     return None

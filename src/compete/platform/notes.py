@@ -24,6 +24,8 @@ def bounded(given: Json) -> Note:
             note["value"] = round(value, 4)
         else:
             rest = {"value_not_from_0_to_1": value} | rest
+    if _is_small_and_plain(rest) and len(encode(whole := note | rest)) <= LARGEST_NOTE:
+        return whole  # As an engine's is, at every move.
     for given_key, each in list(rest.items())[:_MOST_KEYS]:
         key, value = _plain(str(given_key)[:40]), _plain(each)
         if len(encode(note | {key: value})) > LARGEST_NOTE:
@@ -32,6 +34,16 @@ def bounded(given: Json) -> Note:
         if value is not None:
             note[key] = value
     return note
+
+
+def _is_small_and_plain(note: Note) -> bool:
+    return len(note) <= _MOST_KEYS and all(
+        type(key) is str
+        and key.isascii()
+        and len(key) <= 40
+        and (value.isascii() if type(value) is str else type(value) is int and abs(value) < 2**63)
+        for key, value in note.items()
+    )
 
 
 def _plain(value: object) -> Json:

@@ -24,6 +24,17 @@ def test_it_matches_fastchess(reference_data):
         )
 
 
+@pytest.mark.parametrize(
+    ("counts", "elo0", "elo1", "llr"),
+    [
+        ([365, 16618, 36229, 16974, 390], 0, 2, 2.25),
+        ([127, 4883, 10712, 5150, 104], -1.75, 0.25, 3.01),
+    ],
+)
+def test_normalized_elo_gives_the_ratios_that_fastchess_does(counts, elo0, elo1, llr):
+    assert Sprt(elo0=elo0, elo1=elo1, normalized=True).llr(counts) == pytest.approx(llr, abs=0.005)
+
+
 def test_with_only_whole_wins_and_losses_it_is_walds_test_of_a_coin():
     chance = 1 / (1 + 10 ** (-30 / 400))
     wald = 600 * math.log(chance / 0.5) + 400 * math.log((1 - chance) / 0.5)

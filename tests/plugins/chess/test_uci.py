@@ -54,6 +54,7 @@ def test_an_engine_gets_its_options_and_the_position_and_its_score_is_noted(aren
         ("Style=Wild", "Style must be Solid or Very Risky"),
         ("nodes=many", "nodes must be a whole number from 1, not 'many'"),
         ("Hash=1024", "does not fit in its 512M of memory. Raise that, as with --memory 1536M"),
+        ("EvalFile=./", "names the folder ./, which the engine cannot see"),
         ("EvalFile=lost.nnue", "EvalFile names lost.nnue, which is neither here nor beside fake"),
     ],
 )

@@ -50,6 +50,7 @@ from compete.tournament.run import Tournament
 @click.option("--elo1", type=float, default=Sprt.elo1, help="A gain that must not be missed.")
 @click.option("--alpha", type=float, default=Sprt.alpha, help="The chance of 'better' at --elo0.")
 @click.option("--beta", type=float, default=Sprt.beta, help="The chance of 'not better' at --elo1.")
+@click.option("--normalized", is_flag=True, help="Both gains are normalized Elo, as in fastchess.")
 @flags.json_flag
 def command(
     *,
@@ -57,7 +58,7 @@ def command(
     new: str,
     old: str,
     as_json: bool,
-    **hypotheses: float,
+    **hypotheses: Any,
 ) -> None:
     """Is NEW better than OLD? Play until it is known.
 
@@ -139,7 +140,8 @@ def _pairs(comparison: Comparison, count: int) -> str:
 
 def _in_words(comparison: Comparison, *, new: str, old: str) -> Iterator[str]:
     test, pairs = comparison.test, partial(_pairs, comparison)
-    elo = "{:g} Elo".format if isinstance(comparison, ByWins) else "the equal of {:g} Elo".format
+    unit = "normalized Elo" if test.normalized else "Elo"
+    elo = ("{:g} " + unit if isinstance(comparison, ByWins) else "the equal of {:g} Elo").format
     if comparison.verdict == "better" and test.elo0 < 0:
         yield f"{new} is not worse than {old} by as much as {elo(-test.elo0)}."
     elif comparison.verdict == "better":
@@ -154,7 +156,9 @@ def _in_words(comparison: Comparison, *, new: str, old: str) -> Iterator[str]:
         size = "" if comparison.size == 2 else f"{comparison.size} "
         yield f"It measured {_gain(comparison)} over {pairs(comparison.pairs)} of {size}matches."
     if comparison.pairs and (counts := _pentanomial(comparison)):
-        yield f"Pairs in which it scored 0, ½, 1, 1½, 2: {', '.join(map(str, counts))}."
+        yield f"Ptnml(0-2): {counts}, the pairs in which it scored 0, ½, 1, 1½ and 2."
+        bounds = "({:.2f}, {:.2f}) [{:.2f}, {:.2f}]".format(*test.bounds, test.elo0, test.elo1)
+        yield f"LLR: {comparison.llr:.2f} {bounds}, in {unit}."
     if comparison.repeats:
         yield about_repeats(pairs(comparison.repeats))
     if comparison.forfeits_more:

@@ -1,4 +1,4 @@
-"""Whether a new bot beats an old one: a sequential probability ratio test on logistic Elo.
+"""Whether a new bot beats an old one: a sequential probability ratio test on Elo.
 
 `counts` say how often each result came up, from the worst to the best: five for pairs of matches
 (0, ½, 1, 1½ and 2 points), three for single ones, and more for a rotation of more seats.
@@ -20,7 +20,7 @@ Verdict: TypeAlias = Literal["better", "not_better", "undecided"]
 
 _UNSEEN = 1e-3
 """The count given to a result that has not come up, so that either hypothesis can be fitted."""
-_WIDEST = 1000
+_WIDEST, _WIDEST_NORMALIZED = 1000, 100
 _MOST_STEPS = 100
 
 STALE_PAIRS = 12
@@ -35,11 +35,14 @@ class Sprt:
     elo1: float = 30.0
     alpha: float = 0.05
     beta: float = 0.05
+    normalized: bool = False
+    """Whether the two gains are normalized Elo, which is scaled by the spread of the results."""
 
     def __post_init__(self) -> None:
-        if not -_WIDEST <= self.elo0 < self.elo1 <= _WIDEST:
+        widest = _WIDEST_NORMALIZED if self.normalized else _WIDEST
+        if not -widest <= self.elo0 < self.elo1 <= widest:
             raise InputError(
-                f"--elo0 must be below --elo1, and both within {_WIDEST} of zero, "
+                f"--elo0 must be below --elo1, and both within {widest} of zero, "
                 f"not {self.elo0:g} and {self.elo1:g}."
             )
         for flag, rate in (("alpha", self.alpha), ("beta", self.beta)):
@@ -56,7 +59,9 @@ class Sprt:
         if not any(counts):
             return 0.0
         seen = [count or _UNSEEN for count in counts]
-        return _log_likelihood(seen, _score(self.elo1)) - _log_likelihood(seen, _score(self.elo0))
+        fit = _fit_normalized if self.normalized else _fit_logistic
+        shares = zip(seen, fit(seen, self.elo1), fit(seen, self.elo0), strict=True)
+        return sum(count * math.log(one / other) for count, one, other in shares)
 
     def llr_of_gains(self, gains: Sequence[float]) -> float:
         """The same for gains in points, by a sequential t-test for small effects.
@@ -111,14 +116,36 @@ def _elo(score: float) -> float:
     return 400 * math.log10(score / (1 - score))
 
 
-def _log_likelihood(counts: Sequence[float], mean: float) -> float:
-    """Of the likeliest distribution with this mean, up to a constant.
+def _fit_logistic(counts: Sequence[float], elo: float) -> list[float]:
+    mean = _score(elo)
+    return _likeliest(counts, [result - mean for result in _results(counts)])
 
-    That distribution divides each observed share by `1 + slope * (result - mean)`, for the one
-    slope at which the mean comes out right.
+
+def _fit_normalized(counts: Sequence[float], elo: float) -> list[float]:
+    """Find the likeliest shares whose lead over a half is so many standard deviations.
+
+    This is Van den Bergh's iteration, which makes that condition linear about the last shares.
     """
-    gaps = [(count, result - mean) for count, result in zip(counts, _results(counts), strict=True)]
-    low, high = -1 / (1 - mean), 1 / mean
+    results, matches = _results(counts), (len(counts) - 1) / 2
+    lead = elo * math.log(10) / 800 * math.sqrt(matches)
+    shares = [1 / len(counts)] * len(counts)
+    for _ in range(_MOST_STEPS):
+        mean = fmean(results, shares)
+        spread = math.sqrt(fmean([(result - mean) ** 2 for result in results], shares))
+        gaps = [each - 0.5 - lead * (spread + (each - mean) ** 2 / spread) / 2 for each in results]
+        before, shares = shares, _likeliest(counts, gaps)
+        if math.dist(before, shares) < 1e-9:
+            break
+    return shares
+
+
+def _likeliest(counts: Sequence[float], distances: Sequence[float]) -> list[float]:
+    """Find the likeliest shares of the results under which the mean of their `distances` is 0.
+
+    Each observed share is divided by `1 + slope * distance`, for the one slope that does that.
+    """
+    gaps = list(zip(counts, distances, strict=True))
+    low, high = -1 / max(distances), -1 / min(distances)
     slope = 0.0
     for _ in range(_MOST_STEPS):
         pulls = [(count, gap / (1 + slope * gap)) for count, gap in gaps]
@@ -129,7 +156,7 @@ def _log_likelihood(counts: Sequence[float], mean: float) -> float:
         # Newton's method, kept inside what is known to bracket the slope.
         low, high = (slope, high) if excess > 0 else (low, slope)
         slope = slope + step if low < slope + step < high else (low + high) / 2
-    return -sum(count * math.log1p(slope * gap) for count, gap in gaps)
+    return [count / sum(counts) / (1 + slope * gap) for count, gap in gaps]
 
 
 class Comparison(ABC):
