@@ -42,7 +42,7 @@ RECORDED = {
     ("attrition", "hunter"): ("d4afa2a1", "cf9039e9cf2b"),
     ("attrition", "marshal"): ("87c7143f", "12c91a8e544d"),
     (None, "random"): ("0497a1d4", "582ef8c3c7fc"),
-    (None, "mcts"): ("6908e8dc", "4b7d0e797d54"),
+    (None, "mcts"): ("0edcaf0f", "4b7d0e797d54"),
     ("gomoku", "greedy"): ("8198f155", "821e7395db63"),
     ("gomoku", "alphabeta"): ("e6cbd326", "06ef20496176"),
     ("gomoku", "threats"): ("ac68bec1", "11479c2fb4ba"),

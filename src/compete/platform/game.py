@@ -3,6 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from random import Random
 from types import ModuleType
 from typing import Any, ClassVar, Literal, Self, TypeAlias
@@ -10,7 +11,7 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 from compete.platform.bot import Bot
 from compete.platform.options import options_of
 from compete.platform.scene import Shape
-from compete.platform.values import Event, Json, Move, decode, encode, freeze, same
+from compete.platform.values import Event, Json, Move, clone, decode, encode, freeze, same
 
 KaggleAgent: TypeAlias = Callable[[Mapping[str, Json], Mapping[str, Json]], Any]
 """Takes the game's own fields of an observation and of a configuration, and gives an action."""
@@ -103,6 +104,29 @@ class State(ABC):
         """What a seat may see, for bots in other languages."""
         return None
 
+    def all_moves(self) -> Sequence[Move] | None:
+        """Every move that these options and seats ever allow, for learning. They are hashable.
+
+        A move's place here is its number, or action. A `range` or a `tuple` is quickest.
+        """
+        return None
+
+    def observation(self, seat: int) -> Any:
+        """What a seat may see, for learning: a new float32 numpy array, always of one shape."""
+        return None
+
+    def action_mask(self, seat: int) -> Any:
+        """A numpy array that is true for each of `all_moves()` that the seat may play now."""
+        import numpy
+
+        if (moves := self.all_moves()) is None:
+            raise NotImplementedError("this game does not number its moves: see State.all_moves")
+        numbers = _numbers(moves if type(moves) is range else tuple(moves))
+        mask = bytearray(len(moves))
+        for move in self.legal_moves(seat) if seat in self.to_move() else ():
+            mask[numbers[move]] = True
+        return numpy.frombuffer(mask, bool)
+
     def text(self, seat: int | None = None) -> str:
         """A picture for the terminal: a seat's, or that of a spectator who sees everything."""
         return "" if (view := self.view(seat or 0)) is None else encode(view).decode()
@@ -133,6 +157,11 @@ class State(ABC):
         return text.strip()
 
 
+@lru_cache(maxsize=8)
+def _numbers(moves: Sequence[Move]) -> dict[Move, int]:
+    return {move: number for number, move in enumerate(moves)}
+
+
 class HiddenState(State):
     """A match that stays with the referee. There are no replicas, so nothing needs to be redacted.
 
@@ -143,6 +172,13 @@ class HiddenState(State):
     @abstractmethod
     def view(self, seat: int) -> Json:
         """All that a seat may know."""
+
+    def observation_of(self, view: Json) -> Any:
+        """Make `observation` from a view alone. A bot calls it on the state that `start` gave."""
+        return None
+
+    def observation(self, seat: int) -> Any:
+        return self.observation_of(clone(self.view(seat)))
 
     def redact(self, event: Event, seat: int) -> Event:
         """What a seat is told of an event as it happens. With None, it is told nothing."""
@@ -225,6 +261,13 @@ def start_at_random(game: Game, *, seats: int, rng: Random) -> State:
     if (deal := state.resolve_deal(rng)) is not None:
         state.apply(deal)
     return state
+
+
+def shares_beaten(ranks: Sequence[int]) -> list[float]:
+    """Give the share of the other seats that each one beat, with a tie as half."""
+    rivals = max(1, len(ranks) - 1)
+    beaten = [sum(rank < other for other in ranks) + (ranks.count(rank) - 1) / 2 for rank in ranks]
+    return [count / rivals for count in beaten]
 
 
 def hides_state(game: Game) -> bool:

@@ -1,4 +1,5 @@
 import itertools
+import time
 from random import Random
 
 import pytest
@@ -6,7 +7,7 @@ from small_games import Draws, TicTacToe
 
 from compete import State
 from compete.bots.generic.mcts import Mcts
-from compete.platform.bot import seat_bot
+from compete.platform.bot import seat_bot, take_note
 from compete.platform.registry import Registry
 from compete.platform.values import decode, encode
 
@@ -169,9 +170,74 @@ def test_moves_may_be_objects():
 @pytest.mark.parametrize("kind", [OnePly, Endless])
 def test_on_the_clock_it_uses_most_of_its_time_and_leaves_a_margin(kind):
     ticks = itertools.count()
-    state = kind({0: range(3)}, lambda moves, rng: wins_if(next(ticks) % 2))
+    state = kind({0: range(3)}, lambda moves, rng: wins_if(next(ticks) % 2 < rng.random()))
     assert mcts(time_left=lambda: 1 - next(ticks) / 1000).choose(state) in range(3)
-    assert 700 < next(ticks) < 850
+    assert 900 < next(ticks) < 960
+
+
+def tic_tac_toe(*moves):
+    state = TicTacToe()
+    for move in moves:
+        state.apply(move)
+    return state
+
+
+def test_it_proves_a_win_and_then_stops():
+    ticks = itertools.count()
+    bot = mcts(time_left=lambda: 1 - next(ticks) / 100_000)
+    assert bot.choose(tic_tac_toe(0, 1)) in (3, 4, 6)
+    assert take_note(bot)["value"] == 1
+    assert next(ticks) < 10_000
+
+
+def test_one_lucky_outcome_proves_nothing():
+    state = OnePly({0: range(2)}, lambda moves, rng: wins_if(rng.randrange(10) < 2 + 6 * moves[0]))
+    assert {mcts(seed=seed, iterations=100).choose(state) for seed in range(20)} == {1}
+
+
+@pytest.mark.parametrize(("iterations", "is_kept"), [(None, True), (500, False)])
+def test_it_keeps_its_tree_only_on_the_clock(iterations, is_kept):
+    ticks = itertools.count()
+    bot = mcts(iterations=iterations, time_left=lambda: max(0, 1 - next(ticks) / 2000))
+    moves = [own := bot.choose(TicTacToe()), (own + 1) % 9]
+    for move in moves:
+        bot.observe(move)
+    take_note(bot)
+    bot.choose(tic_tac_toe(*moves))  # The clock has run out, so it knows only what it has kept.
+    visits = take_note(bot)["iterations"]
+    assert visits > 2 if is_kept else visits == 500
+
+
+class Shortcuts(OnePly):
+    """Its own search finds that move 2 is best, though random play would say move 0."""
+
+    def __init__(self, visits):
+        super().__init__({0: range(3)}, lambda moves, rng: wins_if(rng.random() > moves[0]))
+        self.visits = visits
+
+    def copy(self):
+        return Shortcuts(self.visits)
+
+    def fast_search(self, seconds, rng):
+        return [(move, self.visits * (move == 2), move / 3, False) for move in range(3)]
+
+
+@pytest.mark.parametrize(("visits", "iterations", "move"), [(9, None, 2), (1, None, 0), (9, 50, 0)])
+def test_a_states_own_search_is_used_on_the_clock_if_it_is_fast(visits, iterations, move):
+    ticks = itertools.count()
+    bot = mcts(iterations=iterations, time_left=lambda: 1 - next(ticks) / 100)
+    assert bot.choose(Shortcuts(visits)) == move
+
+
+@pytest.mark.parametrize("iterations", [None, 300])
+@pytest.mark.parametrize(("opening", "best"), [([0, 6, 1, 6, 2, 5], 3), ([6, 0, 6, 0, 5, 1, 6], 6)])
+def test_in_openspiel_it_sees_a_win_or_a_threat_from_either_seat(iterations, opening, best):
+    pytest.importorskip("pyspiel")
+    state = Registry().game("openspiel/connect_four").start({"seats": 2})
+    state.apply(opening)
+    end = time.process_time() + 0.05
+    bot = mcts(len(opening) % 2, iterations=iterations, time_left=lambda: end - time.process_time())
+    assert bot.choose(state) == best
 
 
 def test_with_no_time_at_all_it_still_moves():

@@ -16,7 +16,7 @@ def compete_bots() -> list[BotEntry]:
         BotEntry(
             name="mcts",
             target=f"{__name__}.mcts:Mcts",
-            version="6908e8dc446d89718d415f0c4d799586bad8ddd168f9506d63e62efc52ec0ea7",
+            version="0edcaf0f914f5fc085ed50ef8985a363934c8f12a6ec1fd73bc769745d9d0181",
             searches=True,
             summary="Monte Carlo tree search, on the clock or for iterations=N.",
         ),

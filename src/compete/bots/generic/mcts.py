@@ -1,121 +1,50 @@
 """Monte Carlo tree search for any game, written against `State` alone.
 
-This is UCT (Kocsis and Szepesvári) with three known extensions. Seats that move at once choose
-apart from each other (decoupled UCT). Each iteration plays in a fresh sample of whatever is hidden
+This is UCT (Kocsis and Szepesvári) with known extensions. Seats that move at once choose apart
+from each other (decoupled UCT). Each iteration plays in a fresh sample of whatever is hidden
 (information set MCTS, by Cowling, Powley and Whitehouse). Moves join a node gradually (progressive
-widening). Chance needs no node: the rules draw each outcome as often as it deserves.
+widening). Certain results are proven (MCTS-Solver, by Winands, Björnsson and Saito). Moves that did
+well elsewhere are preferred (MAST, by Finnsson and Björnsson). Chance needs no node: the rules draw
+each outcome as often as it deserves.
 """
 
-from collections.abc import Callable, Collection, Sequence
-from math import inf, log, sqrt
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from math import inf
 from random import Random
-from typing import Annotated
+from typing import Annotated, Any
 
+from compete.bots.generic.tree import Arm, Bandit, MoveAverages, Node
 from compete.platform.bot import Bot
-from compete.platform.game import State
-from compete.platform.values import Move, encode
+from compete.platform.game import State, shares_beaten
+from compete.platform.values import Event, Move, encode
 
-_WIDENING = 4
-"""After n visits a seat has tried at most this × √n moves, so a huge choice is only sampled."""
-_VISITS_TO_EXPAND = 32
-"""Visits before the outcome of a simultaneous ply gets a node. There are many such outcomes, and
-a node that is seldom reached only blurs the value with a ply of random moves."""
-
-
-class Arm:
-    """One move of one seat at one node."""
-
-    __slots__ = ("doubt", "mean", "move", "visits")
-
-    def __init__(self, move: Move) -> None:
-        self.move = move
-        self.visits = 0
-        self.mean = 0.0
-        self.doubt = 1.0
-        """1 / √visits, kept because every choice reads it for every arm."""
+_SPARE_SHARE, _SPARE_SECONDS = 0.05, 0.002
+"""Time left unused, for a collection of garbage and for sending the move."""
+_GREED = 0.6
+"""The share of a fast playout's moves that are the best by their averages. The rest are random."""
+_FAST_SWEEP = 0.0003
+"""A state's `fast_search` takes over if it tries every move once in this many seconds. A search in
+Python would then spend most of its time in the tree, and make a tenth of the iterations."""
 
 
-class Bandit:
-    """One seat's choice at one node. It sees its own rewards, and no other seat's move."""
-
-    __slots__ = ("arms", "complete", "high", "low", "visits")
-
-    def __init__(self) -> None:
-        self.arms: dict[bytes, Arm] = {}
-        self.visits = 0
-        self.low, self.high = inf, -inf
-        self.complete = False
-
-    def pick(
-        self, state: State, seat: int, *, rng: Random, exploration: float, varies: bool
-    ) -> Arm:
-        """A new move if there is room for one, and otherwise the best by UCB1.
-
-        `varies` says that the legal moves may differ between visits, with what is hidden.
-        """
-        arms: Collection[Arm] = self.arms.values()
-        if varies:
-            arms = [arm for arm in arms if state.why_illegal(seat, arm.move) is None]
-        has_room = (varies or not self.complete) and len(arms) ** 2 <= _WIDENING**2 * self.visits
-        if has_room and (new := self._widen(state, seat, rng=rng, tried=len(arms))):
-            return new
-        # Rewards may all lie within a hair of each other, so exploration is scaled to their range.
-        weight = exploration * (self.high - self.low + 1e-9) * sqrt(log(self.visits))
-        highest = -inf
-        for arm in arms:
-            if (bound := arm.mean + weight * arm.doubt) > highest:
-                best, highest = arm, bound
-        return best
-
-    def _widen(self, state: State, seat: int, *, rng: Random, tried: int) -> Arm | None:
-        move = state.random_move(seat, rng)
-        if (key := encode(move)) in self.arms:
-            moves = state.legal_moves(seat)
-            self.complete = tried >= len(moves)
-            if self.complete:
-                return None
-            # Of any `tried` + 1 moves in a row, one is new.
-            first = rng.randrange(len(moves))
-            for back in range(tried + 1):
-                if (key := encode(move := moves[first - back])) not in self.arms:
-                    break
-        return self.arms.setdefault(key, Arm(move))
-
-    def learn(self, arm: Arm, reward: float) -> None:
-        self.visits += 1
-        arm.visits += 1
-        arm.mean += (reward - arm.mean) / arm.visits
-        arm.doubt = 1 / sqrt(arm.visits)
-        if reward < self.low:
-            self.low = reward
-        if reward > self.high:
-            self.high = reward
-
-    def most_visited(self) -> Arm:
-        return max(self.arms.values(), key=lambda arm: (arm.visits, arm.mean))
+class _OutOfTime(Exception):
+    """Ends a playout that the clock has no room for."""
 
 
-class Node:
-    """All the states that look alike to the searching seat after the events that lead here."""
+class _WatchedRandom(Random):
+    """Passes on another generator's numbers, and tells whether the rules drew any."""
 
-    __slots__ = ("arrivals", "bandits", "children")
+    def __init__(self, source: Random) -> None:
+        self._source, self.drawn, self.gauss_next = source, False, None
 
-    def __init__(self) -> None:
-        self.bandits: dict[int, Bandit] = {}
-        self.children: dict[bytes, Node] = {}
-        self.arrivals: dict[bytes, int] = {}
+    def random(self) -> float:
+        self.drawn = True
+        return self._source.random()
 
-    def child(self, event: bytes) -> "Node | None":
-        """The node after an event, as the searching seat sees it, once it has come up enough."""
-        if (child := self.children.get(event)) is None:
-            self.arrivals[event] = arrivals = self.arrivals.get(event, 0) + 1
-            if arrivals > (_VISITS_TO_EXPAND if len(self.bandits) > 1 else 1):
-                child = self.children[event] = Node()
-        return child
-
-
-_SPARE_SHARE, _SPARE_SECONDS = 0.2, 0.002
-"""Time left unused, for a collection of garbage, freeing the tree and sending the move."""
+    def getrandbits(self, k: int, /) -> int:
+        self.drawn = True
+        return self._source.getrandbits(k)
 
 
 class Mcts(Bot):
@@ -135,74 +64,144 @@ class Mcts(Bot):
         self._exploration = exploration
         self._rollout = rollout
         self._spare = 0.0
+        self._chance = _WatchedRandom(self.rng)
+        self._averages: dict[int, MoveAverages] = defaultdict(MoveAverages)
+        self._hides = self._has_fast_playout = False
+        self._tree: Node | None = None
+        self._has_observed = False
+        self._keeps_tree = iterations is None
+
+    def observe(self, event: Event) -> None:
+        self._tree = self._tree and self._tree.children.get(encode(event))
+        self._has_observed = True
 
     def choose(self, state: State) -> Move:
         self._spare = self.time_left() * _SPARE_SHARE + _SPARE_SECONDS
+        self._hides = (type(state).sample, type(state).redact) != (State.sample, State.redact)
+        self._has_fast_playout = hasattr(state, "fast_playout") and not self._hides
+        if not (self._tree and self._keeps_tree and self._has_observed and not self._hides):
+            self._tree = Node()
+        self._has_observed = False
         if len(moves := state.legal_moves(self.seat)) == 1:
             return moves[0]
-        root = Node()
-        hides = (type(state).sample, type(state).redact) != (State.sample, State.redact)
-        if self._iterations is not None:
-            for _ in range(self._iterations):
-                self._iterate(root, state.sample(self.rng), hides=hides)
-        else:
-            slowest, left = 0.0, self.time_left()
-            while left - slowest > self._spare:
-                self._iterate(root, state.sample(self.rng), hides=hides)
-                before, left = left, self.time_left()
-                slowest = max(slowest, before - left)
-        if (bandit := root.bandits.get(self.seat)) is None:
+        bandit = self._ask_fast_search(state, moves=len(moves)) or self._search(self._tree, state)
+        if not bandit.visits:
             return state.random_move(self.seat, self.rng)
-        best = bandit.most_visited()
+        best = bandit.favourite()
         if self._compete_by_points:
             self.note(points=round(best.mean, 3), iterations=bandit.visits)
         else:
             self.note(best.mean, iterations=bandit.visits)
         return best.move
 
-    def _iterate(self, node: Node | None, state: State, *, hides: bool) -> None:
+    def _ask_fast_search(self, state: Any, *, moves: int) -> Bandit | None:
+        """Fill the time with a state's own searches, and add them up. None if they do not suit."""
+        if self._iterations or self._compete_by_points or not hasattr(state, "fast_search"):
+            return None
+        bandit = Bandit()
+        bandit.absorb(state.fast_search(_FAST_SWEEP, self.rng), seat=self.seat)
+        if bandit.visits < moves and not bandit.proof:
+            return None
+        # It watches the wall clock, so on a busy machine there is time left for another.
+        while not bandit.proof and (seconds := self.time_left() - self._spare) > _FAST_SWEEP:
+            bandit.absorb(state.fast_search(seconds, self.rng), seat=self.seat)
+        return bandit
+
+    def _search(self, root: Node, state: State) -> Bandit:
+        for averages in self._averages.values():
+            averages.fade()
+        bandit = root.bandits.setdefault(self.seat, Bandit())
+        if self._iterations is not None:
+            for _ in range(self._iterations):
+                self._iterate(root, state.sample(self.rng))
+            return bandit
+        slowest, left = 0.0, self.time_left()
+        while left - slowest > self._spare and not bandit.proof:
+            self._iterate(root, state.sample(self.rng))
+            before, left = left, self.time_left()
+            slowest = max(slowest, before - left)
+        return bandit
+
+    def _iterate(self, node: Node | None, state: State) -> None:
         """Walk down until the tree ends, judge the state there, and update each move on the way."""
-        rng = self.rng
+        chance, hides = self._chance, self._hides
         path: list[tuple[int, Bandit, Arm]] = []
-        while node and (seats := state.to_move()):
-            moves = {}
+        certain_from, proof = 0, None
+        while node and not proof and (seats := state.to_move()):
+            moves, is_alone = {}, len(seats) == 1
             for seat in seats:
                 if (bandit := node.bandits.get(seat)) is None:
                     bandit = node.bandits[seat] = Bandit()
-                varies = hides and seat != self.seat
+                    # With a third seat, play goes on after a forfeit, which is not observed.
+                    self._keeps_tree &= seat < 2
                 arm = bandit.pick(
-                    state, seat, rng=rng, exploration=self._exploration, varies=varies
+                    state,
+                    seat,
+                    rng=self.rng,
+                    exploration=self._exploration,
+                    varies=hides and seat != self.seat,
+                    averages=self._averages[seat] if self._has_fast_playout and is_alone else None,
                 )
-                moves[seat] = arm.move
+                moves[seat], proof = arm.move, arm.proof
                 path.append((seat, bandit, arm))
-            event = state.resolve(moves, rng)
-            seen = encode(state.redact(event, self.seat))
+            chance.drawn = False
+            event = state.resolve(moves, chance)
+            if chance.drawn or hides or not is_alone:
+                certain_from = len(path)
+            node = node.child(encode(state.redact(event, self.seat) if hides else event))
             state.apply(event)
-            node = node.child(seen)
-        reward = self._judge(state)
+        if not proof and not state.to_move():
+            proof = self._rewards(state)
+        played: dict[int, list[Move]] = defaultdict(list)
+        reward = proof.__getitem__ if proof else self._judge(state, played)
         for seat, bandit, arm in path:
             bandit.learn(arm, reward(seat) or 0.0)
+            played[seat].append(arm.move)
+        for seat, own in played.items() if self._has_fast_playout else ():
+            self._averages[seat].learn(own, reward(seat) or 0.0)
+        while proof and len(path) > certain_from:
+            seat, bandit, arm = path.pop()
+            bandit.prove(arm, proof, seat=seat, most=inf if self._compete_by_points else 1.0)
+            proof = bandit.proof
 
-    def _judge(self, state: State) -> Callable[[int], float | None]:
-        """Each seat's reward: the game's value if it has one, or else the end of random play."""
+    def _judge(self, state: State, played: dict[int, list[Move]]) -> Callable[[int], float | None]:
+        """Give each seat's reward: the game's value if it has one, or else a playout's result."""
         rng, plies, by_points = self.rng, 0, self._compete_by_points
-        while seats := state.to_move():
-            if plies == self._rollout and not by_points and state.value(self.seat) is not None:
-                return state.value
-            plies += 1
-            if plies % 8 == 0 and self._iterations is None and self.time_left() < self._spare:
-                return _points(state) if by_points else lambda _: 0.5
-            state.apply(state.resolve({seat: state.random_move(seat, rng) for seat in seats}, rng))
-        return _points(state) if by_points else _shares(state.ranks()).__getitem__
+        try:
+            if self._has_fast_playout:
+                self._play_out_fast(state, played)
+            while seats := state.to_move():
+                if plies == self._rollout and not by_points and state.value(self.seat) is not None:
+                    return state.value
+                plies += 1
+                if plies % 8 == 0:
+                    self._check_clock()
+                moves = {seat: state.random_move(seat, rng) for seat in seats}
+                state.apply(state.resolve(moves, rng))
+        except _OutOfTime:
+            if not by_points:
+                return lambda _: 0.5
+        rewards = self._rewards(state)
+        return rewards.__getitem__ if rewards else lambda _: 0.0
 
+    def _play_out_fast(self, state: Any, played: dict[int, list[Move]]) -> None:
+        random, averages = self.rng.random, self._averages
 
-def _points(state: State) -> Callable[[int], float]:
-    points = state.points()
-    return points.__getitem__ if points else lambda _: 0.0
+        def choose(seat: int, moves: Sequence[Move]) -> Move:
+            if random() < _GREED:
+                move = max(moves, key=averages[seat].mean)
+            else:
+                move = moves[int(random() * len(moves))]
+            (own := played[seat]).append(move)
+            if not len(own) % 32:
+                self._check_clock()
+            return move
 
+        state.fast_playout(choose, self.rng)
 
-def _shares(ranks: Sequence[int]) -> list[float]:
-    """The share of the other seats that each one beat, with a tie as half."""
-    rivals = max(1, len(ranks) - 1)
-    beaten = [sum(rank < other for other in ranks) + (ranks.count(rank) - 1) / 2 for rank in ranks]
-    return [count / rivals for count in beaten]
+    def _check_clock(self) -> None:
+        if self._iterations is None and self.time_left() < self._spare:
+            raise _OutOfTime
+
+    def _rewards(self, state: State) -> Sequence[float] | None:
+        return state.points() if self._compete_by_points else shares_beaten(state.ranks())

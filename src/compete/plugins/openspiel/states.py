@@ -5,18 +5,21 @@ seats' moves, where they move at once), and then each outcome of chance up to th
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any, Self
 
+import numpy
 import pyspiel
 
 from compete.platform.game import HiddenState, State
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 from compete.plugins.openspiel.boards import BOARDS
+from compete.plugins.openspiel.searching import native_search
 
 _CHANCE, _SIMULTANEOUS = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.SIMULTANEOUS)
+_TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 _MOST_DESCRIBED = 12
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SEAT_LABEL = re.compile(r"^\[P\d+\]")
@@ -114,6 +117,12 @@ class SpielState(State):
                 view["observation_tensor"] = state.observation_tensor(seat)
         return view
 
+    def all_moves(self) -> Sequence[int]:
+        return range(self._game.num_distinct_actions())
+
+    def _array(self, tensor: Sequence[float]) -> Any:
+        return numpy.array(tensor, numpy.float32).reshape(self._game.observation_tensor_shape())
+
     def text(self, seat: int | None = None) -> str:
         if self.pyspiel.current_player() == _CHANCE:
             return "Before the deal."
@@ -180,9 +189,32 @@ class SpielState(State):
 class PublicSpielState(SpielState):
     """A game of perfect information. `pyspiel` is OpenSpiel's own state, a bot's to change."""
 
+    def observation(self, seat: int) -> Any:
+        if not self._type.provides_observation_tensor:
+            return None
+        return self._array(self.pyspiel.observation_tensor(seat))
+
+    def fast_playout(self, choose: Callable[[int, Sequence[int]], int], rng: Random) -> None:
+        state = self.pyspiel
+        mover, legal, apply = state.current_player, state.legal_actions, state.apply_action
+        while (seat := mover()) != _TERMINAL:
+            if seat >= 0:
+                apply(choose(seat, legal()))
+            elif seat == _CHANCE:
+                _draw_chance(state, rng)
+            else:
+                moves = {each: choose(each, legal(each)) for each in self.to_move()}
+                self.apply(self.resolve(moves, rng))
+
+    def fast_search(self, seconds: float, rng: Random) -> list[tuple[int, int, float, bool]]:
+        return native_search(self.pyspiel, seconds, rng)
+
 
 class HiddenSpielState(SpielState, HiddenState):
     """A seat gets OpenSpiel's observations, and never `str(state)` or `history()`."""
+
+    def observation_of(self, view: Json) -> Any:
+        return self._array(view["observation_tensor"]) if "observation_tensor" in view else None
 
     def redact(self, event: Event, seat: int) -> Event:
         mover = self.pyspiel.current_player()
