@@ -29,5 +29,5 @@ $(VENV)/.for-running: setup.cfg | $(BIN)/python
 	@touch $@
 
 $(VENV)/.for-testing: setup.cfg constraints.txt | $(BIN)/python
-	$(INSTALL) --constraint constraints.txt --editable '.[torch,xgboost,openspiel,chess,dask,similar,test,lint]'
+	$(INSTALL) --constraint constraints.txt --editable '.[torch,xgboost,openspiel,chess,rl,dask,similar,test,lint]'
 	@touch $@ $(VENV)/.for-running

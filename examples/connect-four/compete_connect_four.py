@@ -90,6 +90,19 @@ class Frame(State):
     def view(self, seat):
         return {"stacks": self.stacks, "rows": self.rows}
 
+    def all_moves(self):
+        return range(len(self.stacks))
+
+    def observation(self, seat):
+        """For each column and row: whether it holds this seat's disc, and whether the other's."""
+        import numpy  # Not at the top: every command imports a plugin.
+
+        cells = bytearray(2 * self.rows * len(self.stacks))
+        for column, stack in enumerate(self.stacks):
+            for cell, owner in enumerate(stack, start=column * self.rows):
+                cells[2 * cell + (owner != seat)] = 1
+        return numpy.array(cells, numpy.float32).reshape(-1, self.rows, 2)
+
     def text(self, seat=None):
         marks, columns = {None: ".", 0: "X", 1: "O"}, range(len(self.stacks))
         lines = [[marks[self.at(column, row)] for column in columns] for row in range(self.rows)]

@@ -64,6 +64,17 @@ class Hand(HiddenState):
     def view(self, seat):
         return {"card": self.cards[seat], "moves": self.moves}
 
+    def all_moves(self):
+        return ("pass", "bet")
+
+    def observation_of(self, view):
+        """Which card the seat holds, and then which move was made at each of three turns."""
+        import numpy  # Not at the top: every command imports a plugin.
+
+        turns = [*view["moves"], None, None, None][:3]
+        bets = [made == move for made in turns for move in self.all_moves()]
+        return numpy.array([view["card"] == card for card in CARDS] + bets, numpy.float32)
+
     def redact(self, event, seat):
         return None if isinstance(event, list) else event  # Bets are announced, and cards are not.
 

@@ -26,7 +26,18 @@ from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 
 if TYPE_CHECKING:
-    from compete.api import Position, RunResult, matches, positions, ratings, replay, run, scores
+    from compete.api import (
+        Position,
+        RunResult,
+        gym_env,
+        matches,
+        pettingzoo_env,
+        positions,
+        ratings,
+        replay,
+        run,
+        scores,
+    )
     from compete.leaderboard.rows import MeanScore, Rating
     from compete.platform.hooks import BotEntry, hookimpl
 
@@ -51,8 +62,10 @@ __all__ = [
     "Seat",
     "Shape",
     "State",
+    "gym_env",
     "hookimpl",
     "matches",
+    "pettingzoo_env",
     "positions",
     "ratings",
     "replay",
@@ -72,6 +85,8 @@ _LATER = {
     "ratings": "compete.api",
     "RunResult": "compete.api",
     "run": "compete.api",
+    "gym_env": "compete.api",
+    "pettingzoo_env": "compete.api",
     "matches": "compete.api",
     "replay": "compete.api",
 }

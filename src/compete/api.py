@@ -1,16 +1,16 @@
 """The Python interface, for notebooks and tests. `compete` re-exports it."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from compete.entrants.environment import Environment
 from compete.leaderboard.rows import MeanScore, Rating, Standings
 from compete.leaderboard.standings import latest_pools, standings
-from compete.platform.errors import CompeteError
+from compete.platform.errors import CompeteError, require_extra
 from compete.platform.game import State
 from compete.platform.records import Match, Skipped
 from compete.platform.registry import Registry
@@ -20,6 +20,10 @@ from compete.platform.values import Move
 from compete.settings import Settings, read_settings
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
+
+if TYPE_CHECKING:
+    from compete.authoring.learning.every_seat import EverySeatEnv
+    from compete.authoring.learning.one_seat import OneSeatEnv
 
 _FROM_THE_FILE = {"prior", "allow_installed_bots", "marks", "contest"}
 """The last two say only that the folder is a class's or a contest's."""
@@ -55,16 +59,49 @@ def run(game: str, **keywords: Any) -> RunResult:
     The folder of bots is `bots_dir`. With `bots_dir=None` none is read, and with `db=None`
     nothing is stored. Bad input raises InputError.
     """
-    file = read_settings(Path(keywords.get("bots_dir") or "bots").parent).given
-    taken = {name: file[name] for name in file.keys() & _FROM_THE_FILE}
-    settings = Settings(taken, game=game, **keywords)
-    drops, stores = (keywords.get(name, True) is not None for name in ("bots_dir", "db"))
-    with Environment.of(settings, drops=drops, stores=stores) as environment:
-        planned = plan_run(settings, environment)
+    with _environment(game, keywords) as environment:
+        planned = plan_run(environment.settings, environment)
         with Tournament(planned, environment) as tournament:
             tournament.play()
             played = list(Reader(tournament.store).matches(MatchFilter(run=tournament.id)))
     return RunResult(id=tournament.id, matches=played, skipped=planned.skipped)
+
+
+def _environment(game: str, keywords: Mapping[str, Any]) -> Environment:
+    file = read_settings(Path(keywords.get("bots_dir") or "bots").parent).given
+    taken = {name: file[name] for name in file.keys() & _FROM_THE_FILE}
+    settings = Settings(taken, game=game, **keywords)
+    drops, stores = (keywords.get(name, True) is not None for name in ("bots_dir", "db"))
+    return Environment.of(settings, drops=drops, stores=stores)
+
+
+def gym_env(
+    game: str,
+    *,
+    options: Mapping[str, Any] | None = None,
+    against: str = "random",
+    seats: int | None = None,
+    **keywords: Any,
+) -> "OneSeatEnv":
+    """Make a `gymnasium.Env` for one seat, with the bot of the spec `against` in all the others.
+
+    The other keywords are those of `run` that concern that bot, such as `move_time`.
+    """
+    require_extra("rl", module="gymnasium", needed_by="gym_env")
+    from compete.authoring.learning.one_seat import OneSeatEnv
+
+    keywords |= {"options": options, "seats": seats}
+    return OneSeatEnv(_environment(game, keywords), against=against)
+
+
+def pettingzoo_env(
+    game: str, *, options: Mapping[str, Any] | None = None, seats: int | None = None
+) -> "EverySeatEnv":
+    """Make a PettingZoo `AECEnv`, in which the caller moves for every seat."""
+    require_extra("rl", module="pettingzoo", needed_by="pettingzoo_env")
+    from compete.authoring.learning.every_seat import EverySeatEnv
+
+    return EverySeatEnv(Settings(game=game, options=options, seats=seats))
 
 
 def matches(game: str | None = None, *, db: str | PathLike[str] = "compete.db") -> list[Match]:

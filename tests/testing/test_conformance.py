@@ -2,6 +2,7 @@ import copy
 import itertools
 import random
 
+import numpy
 import pytest
 from small_games import Draws, TicTacToe, game_of
 
@@ -23,6 +24,11 @@ class ShowsTheDeal(Draws, HiddenState):
 
     def text(self, seat=None):
         return str(self.hands)
+
+
+class LearnsTheOtherHand(Draws, HiddenState):
+    def observation(self, seat):
+        return numpy.float32([sum(self.hands[seat - 1])])
 
 
 def resolve_and_deal(self, moves, rng):
@@ -126,6 +132,15 @@ BROKEN = [
     (Contract.PICTURES, draws(scene=lambda *_: [TABLE, Shape("a", "star")])),
     (Contract.PICTURES, draws(scene=lambda *_: [TABLE, Shape("a", "rect", fill="red")])),
     (Contract.PICTURES, draws(scene=lambda *_: [TABLE, Shape("a", "line", points=[1, 2])])),
+    (Contract.LEARNING, draws(all_moves=lambda _: [("draw", 6)])),
+    (Contract.LEARNING, draws(all_moves=lambda self: self.legal_moves(0) * 2)),
+    (Contract.LEARNING, draws(observation=lambda *_: numpy.zeros(2))),
+    (Contract.LEARNING, draws(observation=lambda self, seat: numpy.float32(self.hands[seat]))),
+    (Contract.LEARNING, game_of(LearnsTheOtherHand)),
+    (
+        Contract.SECRETS,
+        draws(observation=lambda self, _: numpy.float32([sum(filter(None, self.hands[0]))])),
+    ),
     (Contract.CLICKS, draws(scene=lambda *_: [TABLE, Shape("a", "rect", moves=["pass"])])),
     (Contract.CLICKS, draws(scene=lambda *_: [TABLE, Shape("a", "rect", part=(0, "draw"))])),
 ]

@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from compete.platform.game import State
+from compete.platform.game import HiddenState, State
 from compete.platform.scene import Shape
 from compete.platform.values import Json, Move, brief, clone, encode, freeze, same
 from compete.testing.contracts import Contract, checking, require
@@ -41,7 +41,9 @@ def choices(state: State, seat: int) -> dict[str, Any]:
 
 def pictures(state: State, seat: int) -> dict[str, Any]:
     """All that one seat is shown."""
+    observation = state.observation(seat)
     return {
+        f"observation({seat})": None if observation is None else observation.tobytes(),
         f"view({seat})": clone(state.view(seat)),
         f"text({seat})": state.text(seat),
         f"scene({seat})": encode(list(state.scene(seat))),
@@ -169,6 +171,33 @@ def check_numbers(state: State, seats: int) -> None:
             values = [state.value(seat) for seat in range(seats)]
             in_range = all(value is not None and 0 <= value <= 1 for value in values)
             require(in_range or values == [None] * seats, f"The seats' values are {values}")
+
+
+def check_learning(state: State, seats: int, *, start: State, other: State) -> None:
+    """Check the numbering and the arrays. `start` is before the deal, `other` of another match."""
+    with checking(Contract.LEARNING):
+        moves, other_moves = state.all_moves(), start.all_moves()
+        if moves is not None:
+            alike = list(moves) == list(other_moves or ()) == list(other.all_moves() or ())
+            require(alike, "all_moves() changes with the position or the setup")
+            require(len(numbered := set(moves)) == len(moves), "all_moves() has a move twice")
+            for seat in state.to_move():
+                missing = [move for move in state.legal_moves(seat) if move not in numbered]
+                require(not missing, f"all_moves() lacks the legal {brief(missing)}")
+        if (usual := other.observation(0)) is None:
+            return
+        for seat in range(seats):
+            array = state.observation(seat)
+            form = f"{array.dtype} of shape {array.shape}"
+            require(form == f"float32 of shape {usual.shape}", f"observation({seat}) is {form}")
+            require(math.isfinite(array.sum()), f"observation({seat}) is not finite")
+            written = array.tobytes()
+            array += 1
+            require(state.observation(seat).tobytes() == written, "The array is not a new one")
+            if isinstance(start, HiddenState):
+                own = start.observation_of(clone(state.view(seat)))
+                is_same = own is not None and own.tobytes() == written
+                require(is_same, f"observation({seat}) holds more than observation_of its view")
 
 
 def check_least_points(state: State, least: float | None) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
 
-from compete.platform.game import Game, HiddenState, State
+from compete.platform.game import Game, HiddenState, State, start_at_random
 from compete.platform.options import read_options
 from compete.platform.values import Event, Move, brief, clone, decode, encode, same
 from compete.testing.checks import (
     all_answers,
     check_clicks,
     check_illegal_moves,
+    check_learning,
     check_least_points,
     check_legal_moves,
     check_notation,
@@ -106,6 +107,9 @@ class _CheckedMatch:
         """`forfeits` gives the seats that drop out at a ply: None for all that are to move."""
         self._start()
         self._deal()
+        with checking(Contract.START):
+            self._undealt = self._game.start(decode(self._written_setup))
+            self._other = start_at_random(self._game, seats=self._seats, rng=Random(0))
         while movers := self._movers():
             self.ply += 1
             with checking(Contract.ENDING):
@@ -238,6 +242,7 @@ class _CheckedMatch:
             check_notation(state, seat)
         check_numbers(state, self._seats)
         check_pictures(state, self._seats)
+        check_learning(state, self._seats, start=self._undealt, other=self._other)
         for seat in movers:
             check_clicks(state, seat)
         with checking(Contract.REPLAYS):

@@ -31,6 +31,7 @@ class Contract(StrEnum):
     RANKS = "ranks give each seat a place, from 1"
     NUMBERS = "points, value and gauges are well formed"
     PICTURES = "view, text, scene and describe are well formed"
+    LEARNING = "all_moves and observation keep one form, which fits the legal moves"
     CLICKS = "clicks on a seat's scene play legal moves"
 
 

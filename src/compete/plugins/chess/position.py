@@ -1,9 +1,9 @@
 """A match of chess. python-chess holds the rules."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from random import Random
-from typing import Self
+from typing import Any, Self
 
 import chess
 
@@ -16,6 +16,19 @@ _PAWNS_WORTH = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, 
 _FORM = 'a move is text such as "e2e4" or "e7e8q", which move.uci() gives for a chess.Move'
 
 _from_uci = lru_cache(maxsize=4096)(chess.Move.from_uci)
+
+
+@cache
+def _all_moves() -> tuple[str, ...]:
+    """List the 1,968 moves that a queen, a knight or a promoting pawn can make, alphabetically."""
+    board, moves = chess.Board(None), []
+    for square in chess.SQUARES:
+        for symbol in "QN":
+            board.set_piece_map({square: chess.Piece.from_symbol(symbol)})
+            moves += [move.uci() for move in board.pseudo_legal_moves]
+    steps = [move for move in moves if move[1::2] in ("78", "21")]
+    promotions = [move for move in steps if abs(ord(move[0]) - ord(move[2])) < 2]
+    return tuple(sorted(moves + [move + piece for move in promotions for piece in "nbrq"]))
 
 
 class Position(State):
@@ -108,6 +121,26 @@ class Position(State):
 
     def view(self, seat: int) -> Json:
         return {"fen": self.board.fen()}
+
+    def all_moves(self) -> Sequence[str]:
+        return _all_moves()
+
+    def observation(self, seat: int) -> Any:
+        """Give 16 planes, each by rank and then file.
+
+        They show own pieces from pawns to king, the other side's, the rooks that may castle, the
+        square for en passant, ones for white, and how far the count to the fifty-move rule has got.
+        """
+        import numpy
+
+        board, sides = self.board, (not seat, bool(seat))
+        masks = [board.pieces_mask(kind, side) for side in sides for kind in chess.PIECE_TYPES]
+        passed = board.ep_square if board.has_legal_en_passant() else None
+        masks += [board.clean_castling_rights(), 0 if passed is None else 1 << passed, 0, 0]
+        bits = numpy.unpackbits(numpy.array(masks, "<u8").view(numpy.uint8), bitorder="little")
+        planes = bits.astype(numpy.float32).reshape(16, 8, 8)
+        planes[14], planes[15] = seat == 0, board.halfmove_clock / 100
+        return planes
 
     def text(self, seat: int | None = None) -> str:
         diagram = picture.text(self.board, flipped=seat == 1)

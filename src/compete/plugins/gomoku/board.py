@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections.abc import Mapping, Sequence
 from functools import cache
 from random import Random
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from compete.platform.game import State
 from compete.platform.scene import Shape
@@ -205,6 +205,20 @@ class Board(State):
             "stones": list(self.stones),
         }
         return view | {"forbidden": list(self.forbidden())} if self.rule == "renju" else view
+
+    def all_moves(self) -> Sequence[Cell]:
+        return _blank(self.size)[1]
+
+    def observation(self, seat: int) -> Any:
+        """Three planes, each by x and then y: own stones, the other's, and all ones for black."""
+        import numpy
+
+        size = self.size
+        rows = numpy.frombuffer(self._grid, numpy.uint8, size * (size + 1), offset=size + 2)
+        cells = rows.reshape(size, size + 1)[:, :size].T
+        planes = numpy.empty((3, size, size), numpy.float32)
+        planes[0], planes[1], planes[2] = cells == seat, cells == 1 - seat, seat == 0
+        return planes
 
     def text(self, seat: int | None = None) -> str:
         return picture.text(self)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from random import Random
 from types import MappingProxyType, ModuleType
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from compete.platform.bot import Bot
 from compete.platform.game import Game, KaggleAgent, State
@@ -16,6 +16,7 @@ from compete.plugins.rpsls.rulesets import NAMES, RULE_SETS, RuleSet
 
 MOST_ROUNDS = 100_000
 ROLLING_ROUNDS = 50
+OBSERVED_ROUNDS = 20
 _NEWER_ROUNDS = 256
 _MOVE_NAMED = {name.lower(): move for move, name in NAMES.items()} | {"rock": 2}
 
@@ -106,6 +107,18 @@ class RpslsState(State):
             "points": list(self._points),
             "last": list(self.latest(1)[0]) if self.round else None,
         }
+
+    def all_moves(self) -> Sequence[int]:
+        return self.rules.moves
+
+    def observation(self, seat: int) -> Any:
+        """The latest rounds, newest first. Each has a row for own move, and one for the other's."""
+        import numpy
+
+        rounds = numpy.zeros((OBSERVED_ROUNDS, 2, len(self.rules.moves)), numpy.float32)
+        for age, moves in enumerate(reversed(self.latest(OBSERVED_ROUNDS))):
+            rounds[age, 0, moves[seat] - 1] = rounds[age, 1, moves[1 - seat] - 1] = 1
+        return rounds
 
     def gauges(self) -> Mapping[str, Sequence[float]]:
         payoffs = [self.rules.payoff[a][b] for a, b in self.latest(ROLLING_ROUNDS)]

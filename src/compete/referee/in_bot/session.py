@@ -29,7 +29,11 @@ def view_event(state: HiddenState, seat: int) -> Event:
 class SeatView(State):
     """What `choose` gets in place of a `HiddenState`: one seat's view and its legal moves."""
 
-    def __init__(self, seat: int, view: Json = None, moves: Sequence[Move] = ()) -> None:
+    def __init__(
+        self, start: HiddenState, seat: int, view: Json = None, moves: Sequence[Move] = ()
+    ) -> None:
+        self._start = start
+        """The state before the deal, which holds no secret."""
         self._seat, self._view, self._moves = seat, view, [freeze(move) for move in moves]
 
     def to_move(self) -> Sequence[int]:
@@ -41,11 +45,17 @@ class SeatView(State):
     def view(self, seat: int) -> Json:
         return self._view if seat == self._seat else self._refuse()
 
+    def all_moves(self) -> Sequence[Move] | None:
+        return self._start.all_moves()
+
+    def observation(self, seat: int) -> Any:
+        return self._start.observation_of(self.view(seat))
+
     def text(self, seat: int | None = None) -> str:
         return super().text(self._seat)
 
     def copy(self) -> Self:
-        return type(self)(self._seat, clone(self._view), self._moves)
+        return type(self)(self._start, self._seat, clone(self._view), self._moves)
 
     def resolve(self, moves: Mapping[int, Move], rng: Random) -> Event:
         self._refuse()
@@ -81,8 +91,9 @@ class BotSession:
         by_points: bool,
         name: str = "bot",
     ) -> None:
-        self._seat, self._has_views = seat, isinstance(replica, HiddenState)
-        self.replica = SeatView(seat) if self._has_views else replica
+        self._seat = seat
+        self._hidden = replica if isinstance(replica, HiddenState) else None
+        self.replica = replica if self._hidden is None else SeatView(self._hidden, seat)
         typed = read_options(kind, options, label=name) if options else {}
         self._bot = seat_bot(kind, seat=seat, seed=seed, time_left=time_left, options=typed)
         if by_points:
@@ -93,11 +104,11 @@ class BotSession:
             if type(event) is dict and wire.FORFEIT in event:
                 for seat in event[wire.FORFEIT]:
                     self.replica.forfeit(seat)
-            elif not self._has_views:
+            elif self._hidden is None:
                 self.replica.apply(event)
                 self._bot.observe(event)
             elif type(event) is dict and _VIEW in event:
-                self.replica = SeatView(self._seat, *event[_VIEW])
+                self.replica = SeatView(self._hidden, self._seat, *event[_VIEW])
             elif event is not None:
                 self._bot.observe(event)
 
