@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hosting import SMALL_GOMOKU, configure, records_of
 from hypothesis import given
@@ -34,6 +36,17 @@ def test_a_name_that_somebody_has_is_refused_and_nobody_is_invited(arena, how):
         assert not ada.organiser
 
 
+def test_an_own_deadline_is_refused_and_never_holds_while_the_contest_has_none(arena):
+    contest = configure(arena)
+    refused = arena.cli_here("invite", "ada", "--deadline", "2999-03-08T12:00Z", status=2)
+    assert "The contest has no deadline" in refused.stderr
+
+    configure(arena, deadline="2001-01-01T00:00:00Z")  # The organiser then takes it out again.
+    arena.cli_here("invite", "ada", "--deadline", "2002-01-01T00:00Z")
+    with records_of(arena) as records:
+        assert not contest.is_closed(records, records.participants()[0])
+
+
 def test_an_own_deadline_keeps_the_link_and_never_gives_less_time_than_the_contests(arena):
     contest = configure(arena, deadline="2999-03-01T12:00:00Z")
     with records_of(arena) as records:
@@ -48,9 +61,8 @@ def test_an_own_deadline_keeps_the_link_and_never_gives_less_time_than_the_conte
                 why in arena.cli_here("invite", "new", "ada", "--deadline", time, status=2).stderr
             )
         assert len(records.participants()) == 1
-        ada, new = arena.json_here("invite", "ada", "new", "--deadline=2999-03-08T13:00+01:00")[
-            "participants"
-        ]
+        done = arena.cli_here("invite", "ada", "new", "--deadline=2999-03-08T13:00+01:00", "--json")
+        ada, new = json.loads(done.stdout)["participants"]
         assert (ada["token"], ada["deadline"]) == (None, "2999-03-08T12:00:00+00:00")
         assert holder_of_token(records, new["token"]).deadline.day == 8
 

@@ -4,9 +4,11 @@ import re
 import ssl
 import time
 import zipfile
+from contextlib import suppress
+from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from urllib.request import getproxies, proxy_bypass
 
 import msgspec
@@ -15,11 +17,14 @@ from compete.entrants.handins.archives import MOST_UNPACKED, ArchiveReader
 from compete.entrants.handins.contents import without_clutter
 from compete.entrants.snapshot import is_document
 from compete.platform.errors import CompeteError, InputError
+from compete.platform.store.contest import Announcement
 from compete.platform.text.files import read_bytes
 from compete.referee.launcher import LoadError
 
 if TYPE_CHECKING:
     from httpx import Response
+
+T = TypeVar("T")
 
 _SECONDS_TO_ANSWER = 120
 _SECONDS_FOR_RESTART = 120
@@ -35,6 +40,10 @@ class Verdict(msgspec.Struct, kw_only=True):
     version: str | None = None
     report: list[str] = []
     storage_left: int | None = None
+
+
+class _Announcements(msgspec.Struct):
+    announcements: list[Announcement]
 
 
 class _Refusal(msgspec.Struct):
@@ -72,7 +81,7 @@ class Client:
     def upload(self, path: Path) -> int:
         name, content = _packed(path)
         name = re.sub(r'["\\\r\n]', "_", name).encode(errors="replace").decode()
-        return self._ask("POST", "/api/submissions", files={"file": (name, content)}).id
+        return self._ask("POST", "/api/submissions", Verdict, files={"file": (name, content)}).id
 
     def verdict(self, submission: int) -> Verdict:
         """Wait for it, even while the server restarts."""
@@ -80,7 +89,7 @@ class Client:
         while True:
             time.sleep(wait := min(2, wait * 1.1))
             try:
-                verdict = self._ask("GET", f"/api/submissions/{submission}")
+                verdict = self._ask("GET", f"/api/submissions/{submission}", Verdict)
             except _UnreachableError as error:
                 if time.monotonic() - answered > _SECONDS_FOR_RESTART:
                     raise CompeteError(f"{error} The upload is stored: see your page.") from None
@@ -89,9 +98,29 @@ class Client:
                     return verdict
                 answered = time.monotonic()
 
+    def new_announcements(self, folder: Path) -> list[Announcement]:
+        """List those that no earlier call gave. A file in `folder` remembers them.
+
+        The server does not, because each member of a team must see them.
+        """
+        found = self._ask("GET", "/api/announcements", _Announcements).announcements
+        keyed = {f"{each.id}@{each.at}".encode(): each for each in found}
+        file, seen = folder / sha256(self._token.encode()).hexdigest()[:16], []
+        with suppress(OSError):
+            seen = file.read_bytes().split()
+        if new := [each for key, each in keyed.items() if key not in seen]:
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(b"\n".join(keyed))
+        return new
+
     def _ask(
-        self, method: str, path: str, files: dict[str, tuple[str, bytes]] | None = None
-    ) -> Verdict:
+        self,
+        method: str,
+        path: str,
+        answer: type[T],
+        files: dict[str, tuple[str, bytes]] | None = None,
+    ) -> T:
         import httpx  # Commands that only read an address need not wait for it.
 
         try:
@@ -114,7 +143,7 @@ class Client:
         if not response.is_success:
             raise self._refusal(response)
         try:
-            return msgspec.json.decode(response.content, type=Verdict)
+            return msgspec.json.decode(response.content, type=answer)
         except ValueError:
             raise CompeteError(f"{self._url} does not answer as a hosted contest does.") from None
 

@@ -1,5 +1,6 @@
 """A hosted contest's settings, from `compete.toml` and from what the organiser changes later."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -31,6 +32,24 @@ class Contest:
         self.settings = settings.replace(allow_installed_bots=settings.allow_installed_bots)
         self.terms, self.db, self.bots = settings.contest, settings.db, settings.bots_dir
         self.title = self.terms.title or f"A {settings.game} contest"
+
+    @property
+    def has_started(self) -> bool:
+        return self.terms.start is None or self.terms.start <= datetime.now(UTC)
+
+    @property
+    def public_title(self) -> str:
+        """The title, unless it names a game that is still secret."""
+        if self.has_started:
+            return self.title
+        game = re.findall(r"[^\W_]+", self.settings.pool.game.rpartition("/")[2])
+        names_it = re.search(rf"\b{'.?'.join(game)}\b", self.title, re.IGNORECASE)
+        return self.title if self.terms.title and not names_it else "A contest"
+
+    @property
+    def until_start(self) -> str:
+        """The reason for every refusal before the start."""
+        return f"The contest starts at {moment(str(self.terms.start))} UTC."
 
     def plan(self, entrants: Sequence[Entrant], **fields: Any) -> Plan:
         """Plan for these versions, on a seed that is drawn now and never used again."""
@@ -96,6 +115,7 @@ class Contest:
                 enter(spec)
             must_meet = {spec: found[enter(spec)] for spec in self._must_meet}
             with ContestStore.open(self.db, create=True) as store:
+                self.terms.require_start_before(self.deadline(store))  # It may have been moved.
                 taken = {name_key(each.name) for each in store.participants()}
                 for own in found.values():
                     if name_key(name := base_name(own.name, own.version)) in taken:
@@ -117,10 +137,11 @@ class Contest:
         common, moved = self.terms.deadline, store.get("deadline")
         if moved and moved["from"] == str(common):
             common = datetime.fromisoformat(moved["to"])
-        deadlines = filter(None, [common, who.deadline if who else None])
-        return max((each.astimezone(UTC) for each in deadlines), default=None)
+        own = who.deadline if who else None
+        return max(common, own or common).astimezone(UTC) if common else None
 
     def move_deadline(self, store: ContestStore, to: datetime) -> None:
+        self.terms.require_start_before(to)
         with store.transaction():
             if store.open_final():
                 raise InputError("A final is being played. Let it end, or abandon it, first.")
@@ -129,7 +150,12 @@ class Contest:
 
     def extend(self, store: ContestStore, name: str, *, to: datetime) -> None:
         """Give a participant a deadline of their own."""
-        if (common := self.deadline(store)) and to < common and not self.is_closed(store):
+        if (common := self.deadline(store)) is None:
+            raise InputError(
+                f"The contest has no deadline, so {name} would get less time than the others. "
+                "Set the contest's deadline first."
+            )
+        if to < common and not self.is_closed(store):
             raise InputError(
                 f"The contest's deadline is later, at {moment(str(common))} UTC. "
                 "Nobody gets less time than that."

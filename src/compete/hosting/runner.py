@@ -161,16 +161,23 @@ class _Session:
 
     def step(self) -> bool:
         """Start what is due, and store what has ended. False if there is nothing to do."""
-        if monotonic() - self._polled_at >= _SECONDS_BETWEEN_POLLS:
-            self._poll()
-        if (self._final or self._untested) and not self._is_paused and self._dispatcher.is_idle:
-            self._play_exclusively()
+        self._poll_if_due()
+        is_due = self._dispatcher.is_idle if self._final else self._untested
+        if is_due and not self._is_paused:
+            self._play_final_or_tests()
             self._poll()
             return True
+        return self._step_ladder()
+
+    def _step_ladder(self) -> bool:
         matches = self._dispatcher.step(self._due())
         if matches:
             self._save(matches)
         return bool(matches) or not self._dispatcher.is_idle
+
+    def _poll_if_due(self) -> None:
+        if monotonic() - self._polled_at >= _SECONDS_BETWEEN_POLLS:
+            self._poll()
 
     def _poll(self) -> None:
         store, runner = self._store, self._runner
@@ -254,7 +261,7 @@ class _Session:
             yield self._ready.popleft()
 
     def _may_start(self) -> bool:
-        is_stopped = self._is_paused or self._final or self._untested
+        is_stopped = self._is_paused or self._final
         return not (is_stopped or self._runner.is_held_back() or self._has_too_many_retired())
 
     def _next_on_ladder(self) -> list[Fixture]:
@@ -303,21 +310,25 @@ class _Session:
             if match.cause is Cause.MACHINE:
                 log.warning("A match is void. %s", match.reason)
 
-    def _play_exclusively(self) -> None:
-        """Play the final or else the tests, until they end or the organiser steps in."""
+    def _play_final_or_tests(self) -> None:
+        """Play until they end or the organiser steps in. The tests take turns with the ladder."""
+        final = self._final
 
         def go_on(_: Match) -> None:
-            if self._store.get("paused") or self._store.open_final() != self._final:
+            if self._store.get("paused") or self._store.open_final() != final:
                 raise _Interrupted
+            if not final:
+                self._poll_if_due()
+                self._step_ladder()
 
         try:
             with suppress(_Interrupted):
-                if self._final:
-                    self._play_final(self._final, go_on)
+                if final:
+                    self._play_final(final, go_on)
                 else:
                     self._play_tests(go_on)
         except UnplayedError:
-            which = "of the final" if self._final else "for the marks"
+            which = "of the final" if final else "for the marks"
             raise CompeteError(f"The machine spoiled matches {which}.") from None
 
     def _play_final(self, run: int, on_match: Callable[[Match], None]) -> None:
@@ -333,6 +344,8 @@ class _Session:
         runs = BeatsRuns(self._store.database, settings.pool, settings.marks)
         opponents = {spec: self._runner.must_meet[spec] for spec in settings.marks.beats}
         planned = PlannedRun(plan=self._contest.plan([]), game=settings.rules)
-        tests = runs.begin(self._untested, opponents, seed=planned.plan.seed)
+        students, ruling = self._untested, self._last_ruling
+        tests = runs.begin(students, opponents, seed=planned.plan.seed)
         runs.play(tests, planned, self._environment, self._executor, on_match=on_match)
-        self._tested.update(each.version for each in self._untested)
+        if ruling == self._last_ruling:
+            self._tested.update(each.version for each in students)

@@ -22,7 +22,7 @@ _DAY = timedelta(days=1)
 
 
 class ClosedError(InputError):
-    """The deadline has passed, or the participant is withdrawn."""
+    """The contest has not started, the deadline has passed, or the participant is withdrawn."""
 
 
 class QuotaError(InputError):
@@ -99,6 +99,8 @@ class Account:
             return self.store.add_challenge(self.who.id, opponent)
 
     def _require_open(self) -> None:
+        if not self.contest.has_started:
+            raise ClosedError(self.contest.until_start)
         if self.contest.is_closed(self.store, self.who):
             when = moment(str(self.contest.deadline(self.store, self.who)))
             raise ClosedError(f"The deadline was {when} UTC, and versions are frozen.")

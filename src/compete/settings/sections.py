@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from compete.platform.errors import InputError
+from compete.platform.text.words import moment
 from compete.settings.declaring import Section, Setting
 from compete.settings.kinds import MOMENT, NAME, TEXT, Kind, number, size, whole
 
@@ -36,6 +38,7 @@ class ContestSettings(Section):
 
     title = Setting(NAME, "")
     rules = Setting(TEXT, "")
+    start = Setting[datetime | None](MOMENT, None)
     deadline = Setting[datetime | None](MOMENT, None)
     join_key = Setting(NAME, "")
     submissions_per_day = Setting(_COUNT, 10)
@@ -46,3 +49,14 @@ class ContestSettings(Section):
     ladder_matches = Setting(_COUNT, 200)
     upload_size = Setting(size("16M", least=1 << 20), 16 << 20)
     storage = Setting(size("256M", least=1 << 20), 256 << 20)
+
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.require_start_before(self.deadline)
+
+    def require_start_before(self, deadline: datetime | None) -> None:
+        if self.start and deadline and deadline <= self.start:
+            raise InputError(
+                f"The start ({moment(str(self.start))} UTC) must come before "
+                f"the deadline ({moment(str(deadline))} UTC)."
+            )

@@ -10,7 +10,7 @@ from processes import eventually
 
 from compete.hosting.submissions import Account
 
-PAST = "2001-01-01T00:00:00Z"
+PAST, FAR_OFF = "2001-01-01T00:00:00Z", "2998-01-01T00:00:00Z"
 SECRET = "SELECT m.id FROM matches m JOIN runs r ON r.id = run_id WHERE kind = 'beats'"
 
 
@@ -137,7 +137,7 @@ def test_a_cheat_who_is_withdrawn_after_the_final_has_not_won_it(arena):
 
 def test_beats_is_decided_after_each_ones_deadline_and_never_by_the_ladder(arena):
     scheme = "[marks]\nbeats = { random = 10 }\nbeats_matches = 4"
-    contest = configure(arena, SMALL_GOMOKU + scheme, ladder_matches=2)
+    contest = configure(arena, SMALL_GOMOKU + scheme, ladder_matches=2, deadline=FAR_OFF)
     tokens = enter(arena, contest, ada=ANY_CELL, bob=ANY_CELL, cy=ANY_CELL)
     [chair] = invite(arena, "chair", organiser=True)
     arena.cli_here("invite", "bob", "--deadline", "2999-03-08T12:00Z")
@@ -170,6 +170,24 @@ def test_beats_is_decided_after_each_ones_deadline_and_never_by_the_ladder(arena
 
         organiser.do("deadline", deadline="2999-01-01T00:00:00Z")
         assert marked() == []
+
+
+def test_the_ladder_and_unrated_matches_take_turns_with_the_tests_for_beats(arena):
+    scheme = "[marks]\nbeats = { random = 10 }\nbeats_matches = 2000"
+    contest = configure(arena, SMALL_GOMOKU + scheme, ladder_matches=2, deadline=PAST)
+    slow = ANY_CELL.replace('print("my secret plan")', "__import__('time').sleep(0.02)")
+    enter(arena, contest, ada=slow, cy=slow, di=slow)
+    [late] = invite(arena, "bob")
+    arena.cli_here("invite", "bob", "--deadline", FAR_OFF)
+    with hosted(arena) as public:
+        eventually(lambda: arena.sql(SECRET))
+        bob = public.holding(late)
+        bob.verdict(bob.upload(FIRST_CELL).json["id"])
+        assert bob.post("/api/challenges", {"opponent": "random"}).status == 202
+        eventually(lambda: "bob" in bob.ratings() and "Watch match" in bob.get("/me").text)
+        assert arena.sql("SELECT 1 FROM runs WHERE kind = 'beats' AND finished_at IS NULL")
+        so_far = len(arena.sql(SECRET))
+        eventually(lambda: len(arena.sql(SECRET)) > so_far)
 
 
 def test_a_match_for_beats_that_is_voided_is_replaced_while_the_server_runs(arena):

@@ -1,13 +1,14 @@
 """`compete submit`"""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from compete.cli import flags
-from compete.cli.output import print_json, say
-from compete.platform.errors import InputError
-from compete.platform.text.words import show_bytes
+from compete.cli.output import print_json, quoted, say
+from compete.platform.errors import CompeteError, InputError
+from compete.platform.text.words import moment, show_bytes
 
 
 @click.command("submit")
@@ -28,9 +29,14 @@ def command(*, file: Path, url: str, token: str | None, as_json: bool) -> None:
     if not (token := (in_link or token or "").strip().rpartition("/signin/")[2]):
         raise InputError("Give your token with --token or COMPETE_TOKEN. It ends your link.")
     client = Client(url, token)
-    submission = client.upload(file)
-    say(f"Uploaded as submission {submission}. Waiting for its check.", err=True)
-    verdict = client.verdict(submission)
+    try:
+        submission = client.upload(file)
+        say(f"Uploaded as submission {submission}. Waiting for its check.", err=True)
+        verdict = client.verdict(submission)
+    finally:  # An announcement may explain a refusal.
+        with suppress(CompeteError):
+            for each in client.new_announcements(Path(click.get_app_dir("compete"), "announced")):
+                say(f"Announced at {moment(each.at)} UTC:\n{quoted(each.text)}", err=as_json)
     if as_json:
         print_json(verdict)
     else:

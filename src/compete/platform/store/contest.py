@@ -8,7 +8,7 @@ from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from compete.platform.records import Entrant
 from compete.platform.store.connection import Store
@@ -104,6 +104,12 @@ class Challenge(Struct, frozen=True, kw_only=True):
     match_id: int | None
 
 
+class Announcement(Struct, frozen=True, kw_only=True):
+    id: int
+    text: str
+    at: str
+
+
 class Entry(NamedTuple):
     """A bot that plays in the contest."""
 
@@ -142,6 +148,17 @@ class ContestStore:
 
     def put(self, key: str, value: Json) -> None:
         self._write("REPLACE INTO contest VALUES (?, ?)", key, json_text(value))
+
+    def announcements(self) -> tuple[Announcement, ...]:
+        """List what the organiser has announced, the oldest first."""
+        return convert(self.get("announcements") or (), tuple[Announcement, ...])
+
+    def announce(self, text: str) -> Announcement:
+        with self.durable_transaction():
+            earlier = self.announcements()
+            new = Announcement(id=len(earlier) + 1, text=text, at=now())
+            self.put("announcements", [*earlier, new])
+        return new
 
     # Participants. The column `likeness` holds the `name_key`, which look-alike names share.
 

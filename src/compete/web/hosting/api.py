@@ -1,5 +1,6 @@
 """The JSON that anybody may read. A bot's own words go only to its owner and the organiser."""
 
+from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -11,17 +12,37 @@ from compete.platform.replay import replay_json
 from compete.platform.store import MatchFilter
 from compete.platform.values import Json, encode
 from compete.web.hosting.access import Access, Visit
-from compete.web.hosting.site import HostedSite
+from compete.web.hosting.site import LONGEST_ANNOUNCEMENT, HostedSite
 from compete.web.search import read_number
 
 MOST_LISTED = 1000
+
+
+class _Announcing(Struct):
+    text: str
 
 
 def api_routes(access: Access, site: HostedSite) -> list[Route]:
     def standings(request: Request) -> Response:
         return as_json(standings_json(site.latest.standings))
 
+    def announcements(request: Request) -> Response:
+        return as_json({"announcements": site.notices.announcements})
+
+    def announce(visit: Visit) -> Response:
+        visit.require_organiser()
+        text = visit.read(_Announcing).text.strip()
+        if not 0 < len(text) <= LONGEST_ANNOUNCEMENT:
+            raise InputError(
+                f"An announcement has 1 to {LONGEST_ANNOUNCEMENT} characters, not {len(text):,}."
+            )
+        new = visit.store.announce(text)
+        site.refresh_notices()
+        return as_json(new, status=201)
+
     return [
+        Route("/api/announcements", site.cached(announcements)),
+        access.route("/api/announcements", announce, method="POST"),
         Route("/api/standings", site.cached(standings)),
         access.route("/api/matches", _matches),
         access.route("/api/matches/{match:int}", _match),

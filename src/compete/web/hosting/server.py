@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from starlette.middleware import Middleware
 from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from compete.hosting.checks import Checker
 from compete.hosting.contest import Contest
@@ -24,9 +25,11 @@ from compete.web.guard import Guard
 from compete.web.hosting import uploads
 from compete.web.hosting.access import Access
 from compete.web.hosting.api import api_routes
+from compete.web.hosting.embargo import Embargo
 from compete.web.hosting.organiser import OrganiserPages
 from compete.web.hosting.participant import ParticipantPages
 from compete.web.hosting.playing import HostedPlaying
+from compete.web.hosting.screen import Screen
 from compete.web.hosting.site import HostedSite
 from compete.web.play.live import LiveMatches
 from compete.web.server import Listener, make_app
@@ -75,13 +78,19 @@ class HostServer(Listener):
             Route(uploads.PATH, receiver.receive, methods=["POST"]),
             *ParticipantPages(access, site, own_bots=names).routes,
             *OrganiserPages(access, site, checker=checker, runner=self._runner).routes,
+            *Screen(site).routes,
             *playing.routes,
             *map(playing.charged, playing.starting_routes),
         ]
+
+        def guarded(app: ASGIApp) -> ASGIApp:
+            embargo = Embargo(app, contest, access, site)
+            return Guard(embargo, names=server_names, origin=url, upload_path=uploads.PATH)
+
         app = make_app(
             routes,
             site=site,
-            guard=Middleware(Guard, names=server_names, origin=url, upload_path=uploads.PATH),
+            guard=Middleware(guarded),
             static=[Path(__file__).with_name("static")],
             statuses=_STATUSES,
         )

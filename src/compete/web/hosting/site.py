@@ -7,10 +7,14 @@ So a thread rates them now and then, and each page is made once from what it las
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from shlex import quote
 from threading import Event
 from time import monotonic
+from typing import Any, NamedTuple
+from zlib import crc32
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -22,8 +26,8 @@ from compete.authoring.new import starter_files
 from compete.hosting.contest import Contest
 from compete.leaderboard.site.pages import MOST_FEATURED
 from compete.leaderboard.site.summary import PoolSummary
-from compete.platform.store import MatchFilter, Reader, Store
-from compete.platform.store.contest import ContestStore
+from compete.platform.store import MatchFilter, Reader, Run, Store
+from compete.platform.store.contest import Announcement, ContestStore
 from compete.platform.store.pools import RunningPoolReader
 from compete.settings import CONDITIONS
 from compete.web.browsing import ServedSite, html
@@ -33,20 +37,41 @@ from compete.web.play.offers import rules_of_game
 
 log = logging.getLogger(__name__)
 
+LONGEST_ANNOUNCEMENT = 500
+"""In characters. So many still fit on the projector."""
+
 _LEAST_WAIT = 0.5
 _REST_FOR_EACH_SECOND = 9
 """So that rating takes at most a tenth of one core."""
 _MOST_CACHED_BYTES = 16 << 20
 _LEADERS = 10
+_ON_EVERY_PAGE = ["refresh.js", "notices.css", "notices.js"]
+
+
+class Notices(NamedTuple):
+    """What pages say that can change while the results do not."""
+
+    announcements: tuple[Announcement, ...]
+    start: datetime | None
+    """None once the contest has started."""
+    deadline: datetime | None
+    is_closed: bool
+
+    @property
+    def digest(self) -> str:
+        return f"{crc32(repr((self.announcements[-1:], *self[1:])).encode()):x}"
 
 
 class HostedSite(ServedSite):
+    notices: Notices
     latest: PoolSummary
     """Of the contest's pool. Any thread may read its `standings`, which never change."""
 
     def __init__(self, config: Config, contest: Contest, access: Access) -> None:
         super().__init__(config, Path(__file__).with_name("templates"))
-        self.templates.globals.update(contest=contest)
+        self.templates.globals.update(contest=contest, notices=lambda: self.notices)
+        self.templates.globals.update(extras=_ON_EVERY_PAGE, longest=LONGEST_ANNOUNCEMENT)
+        self.notices = Notices((), None, None, is_closed=False)
         self._contest, self._access = contest, access
         self._pages: dict[str, tuple[bytes, str | None]] = {}
         self._cached_bytes = 0
@@ -57,6 +82,7 @@ class HostedSite(ServedSite):
             access.route("/index.html", self.welcome),
             access.route("/replays/{match:int}.html", self.private_replay),
             Route("/stamp", self.current_stamp),
+            Route("/announcements", self.cached(self.announcements)),
             Route("/starter.py", self.starter),
             Route("/standings", self.cached(self.ladder)),
             Route("/final", self.cached(self.final)),
@@ -74,6 +100,25 @@ class HostedSite(ServedSite):
             except Exception as error:
                 log.warning("The standings could not be read: %s", error)
             wait = max(_LEAST_WAIT, _REST_FOR_EACH_SECOND * (monotonic() - started))
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.refresh_notices()
+
+    def refresh_notices(self) -> None:
+        contest = self._contest
+        with self.reading() as database:
+            store = ContestStore(database)
+            start = None if contest.has_started else contest.terms.start
+            deadline, is_closed = contest.deadline(store), contest.is_closed(store)
+            notices = Notices(store.announcements(), start, deadline, is_closed)
+            if notices != self.notices:
+                self.notices, self._pages, self._cached_bytes = notices, {}, 0
+
+    def auto_reload(self) -> dict[str, Any]:
+        """Stamp a page with the results and the notices, in two words that notices.js reads."""
+        notices = self.notices
+        return {"stamp": f"{'secret' if notices.start else self.revision} {notices.digest}"}
 
     def _rate_ahead(self, store: Store) -> dict[int, PoolSummary]:
         pool = Reader(store).with_id(self._contest.settings.pool)
@@ -94,7 +139,7 @@ class HostedSite(ServedSite):
     def cached(
         self, make: Callable[[Request], Response]
     ) -> Callable[[Request], Awaitable[Response]]:
-        """For a page that is the same for everybody, until the results are next rated."""
+        """For a page that is the same for everybody, until the results or the notices change."""
 
         def make_once(request: Request, address: str) -> tuple[bytes, str | None]:
             with self._lock:
@@ -115,7 +160,7 @@ class HostedSite(ServedSite):
         return endpoint
 
     async def current_stamp(self, request: Request) -> Response:
-        return Response(self.revision, media_type="text/plain")
+        return Response(self.auto_reload()["stamp"], media_type="text/plain")
 
     def welcome(self, visit: Visit) -> Response:
         contest, summary = self._contest, self.latest
@@ -132,6 +177,9 @@ class HostedSite(ServedSite):
             url=self._access.url(visit.request),
         )
 
+    def announcements(self, request: Request) -> Response:
+        return self.page("announcements.html", **self.auto_reload())
+
     def starter(self, request: Request) -> Response:
         game = self._contest.settings.game
         [source] = starter_files("starter", "python", game=game, registry=self.registry).values()
@@ -145,6 +193,12 @@ class HostedSite(ServedSite):
     def private_replay(self, visit: Visit) -> Response:
         return self.replay(visit.request, shown=visit.shown)
 
+    def summary_of_final(self, run: Run) -> PoolSummary:
+        """Rate a final, while `reading`. A finalist stays in it after uploading again."""
+        pool = next(each for each in Reader(self._store).pools() if each.id == run.pool_id)
+        options = replace(self._options, current=False)
+        return PoolSummary(self._store, pool, options, self.registry, run=run.id)
+
     def final(self, request: Request) -> Response:
         with self.reading() as store:
             finals = dict(ContestStore(store).finals())
@@ -155,8 +209,7 @@ class HostedSite(ServedSite):
                 raise HTTPException(404, "There is no such final.")
             reader = Reader(store)
             run, its_matches = reader.run(wanted), MatchFilter(run=wanted)
-            pool = next(each for each in reader.pools() if each.id == run.pool_id)
-            summary = PoolSummary(store, pool, self._options, self.registry, run=wanted)
+            summary = self.summary_of_final(run)
             latest = reader.matches(its_matches, newest_first=True, limit=MOST_FEATURED)
             page = self.pages(summary).render(
                 "final.html",

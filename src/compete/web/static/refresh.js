@@ -1,12 +1,18 @@
 "use strict";
 // Keeps a page of results current, without losing the reader's place or sorting.
+// Other scripts hear of changes by the event `stamp`.
 
 const MILLISECONDS_BETWEEN_CHECKS = 1500;
+/** Milliseconds. A request that is lost on the network must not end the checks. */
+const PATIENCE = 30_000;
 
 async function refresh() {
   const main = document.querySelector("main");
-  const stamp = await (await fetch("/stamp")).text();
-  if (stamp === main.dataset.stamp || main.querySelector("form:focus-within")) return;
+  const answer = await fetch("/stamp", { signal: AbortSignal.timeout(PATIENCE) });
+  if (!answer.ok) throw new Error(answer.statusText);
+  const stamp = await answer.text();
+  dispatchEvent(new CustomEvent("stamp", { detail: { stamp, date: answer.headers.get("date") } }));
+  if (stamp === (main.dataset.stamp ?? stamp) || main.querySelector("form:focus-within")) return;
   const response = await fetch(location.href);
   if (!response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -26,8 +32,9 @@ async function refresh() {
 }
 
 async function keepCurrent() {
-  const started = performance.now();
-  if (!document.hidden) await refresh().catch(() => {}); // The server may be restarting.
+  let started = performance.now();
+  // The server may be restarting. Time that is lost to that says nothing of its load.
+  if (!document.hidden) await refresh().catch(() => (started = performance.now()));
   // A large pool is slow to rate, and the run that fills it needs the processor more.
   setTimeout(keepCurrent, Math.max(MILLISECONDS_BETWEEN_CHECKS, 10 * (performance.now() - started)));
 }

@@ -16,6 +16,20 @@ function inkOn(fill) {
   return 0.299 * red + 0.587 * green + 0.114 * blue > 145 ? "#16181d" : "#ffffff";
 }
 
+/** Give the seats a game's own colours, inside `root`. */
+function useSeatColours(root, colours) {
+  root.classList.toggle("own-colours", colours.length > 0);
+  colours.forEach((colour, seat) => {
+    root.style.setProperty(`--seat${seat}`, paint(colour));
+    root.style.setProperty(`--on-seat${seat}`, inkOn(colour));
+  });
+}
+
+/** Make the function that puts the players' names into a text that says "seat 0". */
+function namer(players) {
+  return (text) => text.replace(/\bseat (\d+)\b/gi, (all, seat) => players[seat]?.name ?? all);
+}
+
 /** An arrow as one path. The shaft stops short, so that it does not blunt the head. */
 function arrowPath(points, width) {
   if (points.length < 4) return "";
@@ -39,7 +53,7 @@ class Board {
   #drawn = new Map();
   #unit = 1;
 
-  /** `named` puts the players' names into a text that says "seat 0". */
+  /** `named` comes from `namer`. */
   constructor(root, named) {
     this.named = named;
     this.zoom = new Zoom(root, root.parentElement.querySelectorAll(".zoom button"));

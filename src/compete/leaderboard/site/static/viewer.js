@@ -18,18 +18,14 @@ class Viewer {
     this.find = (selector) => root.querySelector(selector);
     this.root = root;
     this.timeline = new Timeline(players.length);
-    this.named = (text) => text.replace(/\bseat (\d+)\b/gi, (all, seat) => players[seat]?.name ?? all);
+    this.named = namer(players);
     this.board = new Board(this.find(".board"), this.named);
     this.moves = new MoveList(this.find(".moves"), this.timeline, (ply) => this.seek(ply));
     this.chart = new Chart(this.find(".chart"), this.timeline, (ply) => this.seek(ply));
     this.comments = new Comments(this.find(".comments"), (ply) => this.seek(ply));
     this.slider = this.find(".scrubber");
     this.speed = this.find(".speed");
-    root.classList.toggle("own-colours", colours.length > 0);
-    colours.forEach((colour, seat) => {
-      root.style.setProperty(`--seat${seat}`, paint(colour));
-      root.style.setProperty(`--on-seat${seat}`, inkOn(colour));
-    });
+    useSeatColours(root, colours);
     this.#players = players.map((player, seat) => this.#player(player, seat));
     this.find(".players").replaceChildren(...this.#players);
     this.#listen();
