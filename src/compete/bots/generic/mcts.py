@@ -156,9 +156,11 @@ class Mcts(Bot):
         reward = proof.__getitem__ if proof else self._judge(state, played)
         for seat, bandit, arm in path:
             bandit.learn(arm, reward(seat) or 0.0)
-            played[seat].append(arm.move)
-        for seat, own in played.items() if self._has_fast_playout else ():
-            self._averages[seat].learn(own, reward(seat) or 0.0)
+        if self._has_fast_playout:
+            for seat, _, arm in path:
+                played[seat].append(arm.move)
+            for seat, own in played.items():
+                self._averages[seat].learn(own, reward(seat) or 0.0)
         while proof and len(path) > certain_from:
             seat, bandit, arm = path.pop()
             bandit.prove(arm, proof, seat=seat, most=inf if self._compete_by_points else 1.0)
@@ -193,7 +195,7 @@ class Mcts(Bot):
             else:
                 move = moves[int(random() * len(moves))]
             (own := played[seat]).append(move)
-            if not len(own) % 32:
+            if not len(own) % 4:
                 self._check_clock()
             return move
 
