@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate
 
 from compete.entrants.admit import Refusal, admit, with_unique_names
 from compete.entrants.environment import Environment
@@ -25,8 +26,9 @@ class CheckedMatch:
         return self.match.seats[self.seat]
 
     def bank_used(self, limits: Limits) -> float:
+        """Give how far below its start the bank fell."""
         times = (played.seconds for played in self.match.log if played.seat == self.seat)
-        return sum(max(0.0, seconds - limits.move_time) for seconds in times)
+        return limits.bank - min(accumulate(times, limits.bank_after, initial=limits.bank))
 
 
 def check_bot(

@@ -87,18 +87,18 @@ class Debugger:
         self._code, self._bot = _python_code(entry, position, environment)
         self._stored_options = entrant.options
         self._typed_options = named.spec.options if named else {}
-        self._ply, self._began = 0, 0.0
+        self._ply, self._began, self._bank = 0, 0.0, position.limits.bank
         self.differed: list[int] = []
         """The earlier plies in which it now chose another move than the stored one."""
 
     def run(self, *, replay_earlier: bool) -> Attempt:
         """Earlier calls of `choose` are made too: they move its generator, and fill its memory."""
-        *earlier, last = self.position.requests()
+        (*earlier, last), limits = self.position.requests(), self.position.limits
         with ExitStack() as stack:
             stack.enter_context(in_process.scratch_folder(self.entry.path))
             loader.preload(self._bot.libraries, prepare=self._bot.prepare)
             if self.position.result.fault is Fault.MEMORY:
-                stack.enter_context(memory_capped(self.position.limits.memory))
+                stack.enter_context(memory_capped(limits.memory))
             try:
                 session = self._load()
                 with in_process.silenced():
@@ -108,6 +108,8 @@ class Debugger:
                             now, then = self._ask(session, request), request.played
                             if then and not (now.has_moved and same(now.move, then.move)):
                                 self.differed.append(request.ply)
+                        if request.played:
+                            self._bank = limits.bank_after(self._bank, request.played.seconds)
                 self._tell(session, last)
                 return self._ask(session, last)
             except InputError:
@@ -130,10 +132,15 @@ class Debugger:
             seat=position.seat,
             seed=position.seed,
             options={**kept, **self._typed_options},
-            time_left=lambda: max(0.0, position.limits.move_time - self._seconds()),
+            time_left=lambda: max(0.0, position.limits.budget(self._bank) - self._seconds()),
+            bank_left=self._bank_left,
             by_points=position.match.pool.ranked_by == "points",
             name=name,
         )
+
+    def _bank_left(self) -> float:
+        after = self.position.limits.bank_after(self._bank, self._seconds())
+        return max(0.0, min(self._bank, after))
 
     def _seconds(self) -> float:
         # Processor time alone, so that the clock stands still at a debugger's prompt.

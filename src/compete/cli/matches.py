@@ -35,6 +35,7 @@ def outcome(match: Match) -> str:
     forfeits = [
         f"{seat.label}: {seat.fault or 'resigned'}" for seat in match.seats if seat.forfeit_ply
     ]
+    forfeits += ["adjudicated"] * bool(match.adjudication)
     return f"{result} ({', '.join(forfeits)})" if forfeits else result
 
 
@@ -53,7 +54,8 @@ def print_replay(match: Match, registry: Registry, *, until: int | None, steps: 
 
 
 def _line(match: Match, state: State, ply: Ply) -> str:
-    parts = [f"{match.seats[seat].label} forfeits" for seat in ply.forfeits]
+    leaving = (match.seats[seat] for seat in ply.forfeits)
+    parts = [f"{seat.label} {'forfeits' if seat.fault else 'resigns'}" for seat in leaving]
     parts += [
         f"{match.seats[each.seat].label}: {state.format_move(each.move)} ({_remarks(each, match)})"
         for each in ply.moves
@@ -77,7 +79,7 @@ def _print_result(match: Match) -> None:
             for index, seat in enumerate(match.seats)
         ),
     )
-    say(f"\nResult: {outcome(match)}. {match.reason}".rstrip())
+    say(f"\nResult: {outcome(match)}. {match.reason or match.adjudication}".rstrip())
     for seat in match.seats:
         if seat.forfeit_ply:
             say(f"At ply {seat.forfeit_ply}, {seat.label} {seat.detail}.")

@@ -272,7 +272,7 @@ def _inspect(
             options=entrant.options,
             game=game.name if game else None,
             seats=seats,
-            move_time=limits.move_time,
+            clock=limits,
         )
         answer = environment.launcher.run_task(task, bot=bot, game=game, limits=limits)
         try:

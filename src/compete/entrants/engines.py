@@ -59,7 +59,7 @@ def snapshot_engine(
             raise LoadError(f"it is too large: the limit is {show_bytes(LARGEST_ENGINE)}")
     except OSError as error:
         raise LoadError(f"{error.filename} cannot be read: {error.strerror}") from None
-    command = [f"./{path.name}", *dialect.arguments_for(program.name)]
+    command = [f"./{path.name}", *dialect.arguments_for(program)]
     manifest = Manifest(command=command, protocol=dialect.name).as_toml()
     contents: dict[str, Path | bytes] = {**files, "bot.toml": manifest}
     # Networks hardly shrink, and trying takes seconds at each run.

@@ -150,7 +150,7 @@ def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) 
         names = " and ".join(file.name for file in chosen[:3])
         raise LoadError(f"it could start with {names}. Name the command in a bot.toml")
     dialect = named[chosen[0]]
-    command = [*_command_for(chosen[0]), *dialect.arguments_for(chosen[0].name)]
+    command = [*_command_for(chosen[0]), *dialect.arguments_for(chosen[0])]
     return Program(command=command, dialect=dialect, game=dialect.game)
 
 

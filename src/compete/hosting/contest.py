@@ -28,6 +28,11 @@ class Contest:
     """Its settings are of `Scope.FIELD`. So no seed is among them, to be guessed by a bot."""
 
     def __init__(self, settings: Settings) -> None:
+        if settings.reuse:
+            raise InputError(
+                "A hosted contest cannot have `reuse`: an entry could carry what it saw from one "
+                "match into the next. Take that line out of compete.toml."
+            )
         # Given outright, so that the rule holds even if the file has no [contest].
         self.settings = settings.replace(allow_installed_bots=settings.allow_installed_bots)
         self.terms, self.db, self.bots = settings.contest, settings.db, settings.bots_dir

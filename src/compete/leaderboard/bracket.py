@@ -65,7 +65,7 @@ def _score(pair: Pair, results: Sequence[Result], *, by_points: bool) -> Series:
                 result.points[seat] if by_points else (rank < rival) + (rank == rival) / 2
             )
             # A bot could otherwise keep its points by leaving a match that it is losing.
-            forfeits[bot] += by_points and result.faulted[seat]
+            forfeits[bot] += by_points and (result.faulted[seat] or seat in result.resigned)
     merits = {bot: (-forfeits[bot], round(scores[bot], 6)) for bot in scores}
     both_forfeited = bool(results) and not counted
     return Series(

@@ -37,6 +37,7 @@ def standings_json(standings: Standings) -> dict[str, Any]:
         "options": pool.options,
         "move_time": pool.move_time,
         "bank": pool.bank,
+        "keeps_time": pool.keeps_time,
         "prior": standings.prior,
         "matches": standings.matches,
         "repeats": standings.repeats,

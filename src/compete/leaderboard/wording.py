@@ -8,7 +8,7 @@ from typing import Any
 
 from compete.leaderboard.rows import Cycle, Rating, Standing, Standings
 from compete.platform.options import REQUIRED, options_of, show_value
-from compete.platform.records import Fault, Match, Pool, Seat
+from compete.platform.records import Fault, Match, Pool, Seat, TimeControl
 from compete.platform.redaction import redacted
 from compete.platform.registry import Registry
 from compete.platform.text.words import counted, exact_seconds, first_line, number
@@ -55,10 +55,14 @@ def forfeit(seat: Seat) -> str:
 
 
 def reasons(match: Match, *, private: bool = False) -> list[str]:
-    """Why a match is void, and why each seat that forfeited did. `private` may quote the bots."""
+    """Why a match is void or adjudicated, and why seats forfeited. `private` may quote the bots."""
     match = match if private else redacted(match)
     whys = map(_why, match.seats)
-    return [first_line(why).removesuffix(":") for why in (match.reason, *whys) if why]
+    return [
+        first_line(why).removesuffix(":")
+        for why in (match.reason or match.adjudication, *whys)
+        if why
+    ]
 
 
 def _why(seat: Seat) -> str:
@@ -124,10 +128,12 @@ def _usual_options(game: str) -> dict[str, str]:
     }
 
 
-def clock(pool: Pool) -> list[str]:
+def clock(pool: Pool | TimeControl) -> list[str]:
     """Such as `100ms a move` and `5s bank`. Imported matches have none."""
     if pool.move_time is None or pool.bank is None:
         return []
+    if pool.keeps_time:
+        return [f"time control {exact_seconds(pool.bank)} + {exact_seconds(pool.move_time)}"]
     return [f"{exact_seconds(pool.move_time)} a move", f"{exact_seconds(pool.bank)} bank"]
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, ClassVar, TypeVar
 
-from compete.platform.values import Event, Move
+from compete.platform.values import RESIGN, Event, Move
 
 
 class Bot:
     """A player. Subclass this and write `choose`; keyword parameters of `__init__` are options.
 
-    `seat`, `rng` and `time_left()` work from `__init__` on, with or without a call to `super()`.
+    `seat`, `rng` and the clock work from `__init__` on, with or without a call to `super()`.
     """
 
     game: ClassVar[str | None] = None
@@ -19,6 +19,7 @@ class Bot:
     seat: int
     rng: Random
     _compete_clock: Callable[[], float]
+    _compete_bank: Callable[[], float]
     _compete_by_points = False
     """Whether the match is ranked by points, for the built-in bots that play any game."""
     _compete_note: dict[str, Any] | None = None
@@ -31,8 +32,16 @@ class Bot:
         """Called before `choose`, once for each event since this bot's last move."""
 
     def time_left(self) -> float:
-        """Seconds left for this move before the bank is drawn on."""
+        """Seconds left of the move time. Under a time control, of this move's fair share."""
         return self._compete_clock()
+
+    def bank_left(self) -> float:
+        """Seconds left in the bank. A bot that empties it forfeits."""
+        return self._compete_bank()
+
+    def resign(self) -> Move:
+        """Give the move that resigns: `return self.resign()`. That is a loss, and not a fault."""
+        return RESIGN
 
     def note(self, value: float | None = None, **more: Any) -> None:
         """Attach a note to the move being chosen, for the replay. A later call adds to it.
@@ -52,11 +61,13 @@ def seat_bot(
     seat: int,
     seed: int,
     time_left: Callable[[], float],
+    bank_left: Callable[[], float] = lambda: 0.0,
     options: Mapping[str, Any] | None = None,
 ) -> B:
     """Make a bot whose seat, generator and clock are in place before its `__init__` runs."""
     bot = kind.__new__(kind)
-    for name, value in (("seat", seat), ("rng", Random(seed)), ("_compete_clock", time_left)):
+    clock = {"_compete_clock": time_left, "_compete_bank": bank_left}
+    for name, value in {"seat": seat, "rng": Random(seed), **clock}.items():
         object.__setattr__(bot, name, value)  # A subclass may be a frozen dataclass.
     kind.__init__(bot, **(options or {}))
     return bot

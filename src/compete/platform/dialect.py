@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from compete.platform.game import Game, State
@@ -11,6 +12,8 @@ from compete.platform.values import Event, Json, Move
 
 CHATTER: Any = object()
 """What `hear` gives for a line that is no answer. The line is kept with the bot's output."""
+UNDERSTOOD: Any = object()
+"""The same for a line that is not worth keeping, such as an acknowledgement."""
 
 
 class ProtocolError(Exception):
@@ -69,6 +72,10 @@ class Dialect(ABC):
     """The endings of files, such as networks, that such an engine may load from beside itself."""
     drops_early_requests: ClassVar[bool] = True
     """Whether a program may miss a request that comes while its last search is still ending."""
+    reusable: ClassVar[bool] = False
+    """Whether one process can play several matches, under `--reuse`. See `greet_again`."""
+    clocks: Sequence[float] = ()
+    """Under a time control, the seconds that each seat has left. It is set before each `ask`."""
     note: Json = None
     """`hear` may set this to what the bot says about its move. It is cleared before each `ask`."""
     variants: ClassVar[Sequence[str]] = ("",)
@@ -82,6 +89,13 @@ class Dialect(ABC):
     def greet(self) -> None:
         """Send the opening words. The first answer from `hear` means that the bot is ready."""
 
+    def greet_again(self) -> None:
+        """Open the next match, in a process that was kept and so never got `finish`.
+
+        `briefing` has a new setup, seat and seed. If this fails, a fresh process is started.
+        """
+        self.greet()
+
     @abstractmethod
     def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
         """Ask for a move. `state` is the true state.
@@ -91,15 +105,22 @@ class Dialect(ABC):
 
     @abstractmethod
     def hear(self, line: bytes) -> Move:
-        """The answer in one line, or CHATTER. Raises ProtocolError."""
+        """The answer in one line, RESIGN or CHATTER. Raises ProtocolError."""
 
     def finish(self) -> bool:
         """Say that the match is over, if the protocol can. If so, the bot has a moment to exit."""
         return False
 
+    def dispute(self, state: State) -> str:
+        """Say why the rules would wrong this bot, in a match that was played to its end.
+
+        The match is then void, so the reason must never rest on the bot's own word.
+        """
+        return ""
+
     @classmethod
-    def arguments_for(cls, program: str) -> Sequence[str]:
-        """Give the arguments that make an engine with this file name speak the protocol."""
+    def arguments_for(cls, program: Path) -> Sequence[str]:
+        """Give the arguments that make the engine in this file speak the protocol."""
         return ()
 
     @classmethod

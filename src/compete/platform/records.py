@@ -41,21 +41,47 @@ DEFAULT_PRIOR = 2.0
 """Virtual draws for each bot, in its rating."""
 
 
+_RESERVE, _MOVES_AHEAD = 0.2, 25
+
+
 class TimeControl(Struct, frozen=True, kw_only=True):
     """The terms of a bot's clock, in seconds."""
 
     move_time: float
     bank: float
     """For the whole match, on top of the time for each move."""
+    keeps_time: bool = False
+    """Whether unused move time goes into the bank. The move time is then an increment."""
+
+    def bank_after(self, bank: float, seconds: float) -> float:
+        """Give what is in the bank after a move that took so long."""
+        saved = self.move_time - seconds
+        return bank + (saved if self.keeps_time else min(saved, 0.0))
+
+    def budget(self, bank: float) -> float:
+        """Give the seconds that a move should take, with so much in the bank.
+
+        A time control is spent down towards a reserve, which pays for stopping late.
+        """
+        if not self.keeps_time:
+            return self.move_time
+        share = self.move_time + (bank - _RESERVE * self.bank) / _MOVES_AHEAD
+        return max(0.0, min(share, (self.move_time + bank) / 2))
+
+    def as_flag(self) -> str:
+        """Write a clock that keeps time as `--time-control` takes it: `10+0.1`."""
+        return f"{self.bank:.12g}+{self.move_time:.12g}"
 
 
 class Limits(TimeControl, frozen=True, kw_only=True):
-    """All that each bot may use in a match, in seconds and bytes."""
+    """All that each bot may use in a match, in seconds and bytes, and how it is refereed."""
 
     memory: int = 512 << 20
     load_time: float = 10.0
     scratch: int = 64 << 20
     clock: Literal["fair", "wall"] = "fair"
+    adjudicate: bool = False
+    reuse: bool = False
 
 
 class Pool(Struct, frozen=True, kw_only=True):
@@ -72,6 +98,7 @@ class Pool(Struct, frozen=True, kw_only=True):
     move_time: float | None = None
     bank: float | None = None
     """In seconds. None for matches that were played elsewhere."""
+    keeps_time: bool = False
     ranked_by: Literal["wins", "points"] = "wins"
     least_points: float | None = None
     """What the game declared for the pool's latest run. Like `id`, it sets no pool apart."""
@@ -128,6 +155,8 @@ class Match(Struct, frozen=True, kw_only=True):
     cause: Cause | None = None
     reason: str = ""
     """Why it is void, as a sentence."""
+    adjudication: str = ""
+    """If it ended early on the bots' notes: why, as a sentence."""
     rated: bool = True
     plies: int = 0
     setup: Json = None
@@ -186,6 +215,7 @@ class Match(Struct, frozen=True, kw_only=True):
             "seats": [{key: getattr(seat, key) for key in keys} for seat in self.seats],
             "rated": self.rated,
             "reason": self.reason,
+            "adjudication": self.adjudication,
         }
 
 
@@ -198,6 +228,8 @@ class Result(NamedTuple):
     faulted: tuple[bool, ...]
     points: tuple[float, ...] = ()
     digest: int = 0
+    resigned: tuple[int, ...] = ()
+    """The seats that did."""
 
 
 class Skipped(Struct, frozen=True):

@@ -206,6 +206,7 @@ def pool_of(game: Game, seats: int, limits: Limits | None = None) -> Pool:
         # Rounded, because 700ms and 0.7s are not read as quite the same number.
         move_time=None if limits is None else round(limits.move_time, 6),
         bank=None if limits is None else round(limits.bank, 6),
+        keeps_time=limits is not None and limits.keeps_time,
         ranked_by=ranked_by(game, seats=seats),
         least_points=game.least_points,
     )

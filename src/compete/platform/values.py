@@ -8,6 +8,9 @@ Json: TypeAlias = Any
 Move: TypeAlias = Any
 Event: TypeAlias = Any
 
+RESIGN = "$resign"
+"""What a bot gives in place of a move, to resign. The rules never see it."""
+
 
 def _plain(value: Any) -> Json:
     if hasattr(value, "tolist"):  # numpy and torch, without importing either

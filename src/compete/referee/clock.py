@@ -1,4 +1,4 @@
-"""A bot's time: an allowance for each move, and a bank for the match."""
+"""A bot's time: some for each move, and a bank for the match."""
 
 from collections.abc import Callable
 from time import perf_counter, thread_time
@@ -14,19 +14,23 @@ class WallClock:
     """Charges the time that passes between a request and its answer."""
 
     def __init__(self, control: TimeControl, *, load_time: float) -> None:
-        self._move_time = control.move_time
-        self.bank = control.bank
-        self.allowance = load_time
+        self.allow(control)
+        self.allowance = load_time  # Until the first call of `allow`.
         self._asked_at = perf_counter()
 
-    def allow(self, move_time: float) -> None:
-        """Set the time for the turns to come. Until then it has the budget for loading."""
-        self._move_time, self.allowance = move_time, move_time + self.bank
+    def allow(self, control: TimeControl) -> None:
+        """Set the terms of the turns to come, with a full bank."""
+        self.control, self._move_time = control, control.move_time
+        self._set_bank(control.bank)
+
+    def _set_bank(self, bank: float) -> None:
+        self.bank, self.allowance = bank, self._move_time + bank
+        self.budget = self.control.budget(bank)
 
     def start(self) -> float:
-        """Begin a turn, and give the reading of the bot's own clock at which its move time ends."""
+        """Begin a turn, and give the reading of the bot's own clock from which it is charged."""
         self._asked_at = perf_counter()
-        return self._asked_at + self._move_time
+        return self._asked_at
 
     def used(self, *, on_turn: bool) -> float:
         """Seconds charged to this turn, or off turn to the next."""
@@ -36,12 +40,12 @@ class WallClock:
         """End a turn, and give the seconds that it is charged."""
         return perf_counter() - self._asked_at
 
-    def draw_on_bank(self, seconds: float) -> bool:
-        """Pay for a turn that ran past its move time. False if the bank cannot."""
+    def pay(self, seconds: float) -> bool:
+        """Settle a turn with the bank. False if the turn ran past its allowance."""
         if seconds > self.allowance:
             return False
-        self.bank -= seconds - self._move_time
-        self.allowance = self._move_time + self.bank
+        if seconds > self._move_time or self.control.keeps_time:
+            self._set_bank(self.control.bank_after(self.bank, seconds))
         return True
 
     def charge_sleep(self, *, period: float, is_waiting_on_us: Callable[[], bool]) -> float:
@@ -65,7 +69,7 @@ class FairClock(WallClock):
 
     def start(self) -> float:
         self._asked_at = perf_counter()
-        return self._baseline + self._move_time
+        return self._baseline
 
     def used(self, *, on_turn: bool) -> float:
         used = self._cpu_time() - self._baseline - self._process.clock_step

@@ -1,4 +1,4 @@
-"""Starting bots in the sandbox: a fresh process for each match, and for each short task."""
+"""Starting bots in the sandbox: a process for each match, and for each short task."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -27,6 +27,8 @@ from compete.referee.sandbox.runtimes import runtime_variables
 from compete.referee.sandbox.system import confined_sandbox, unconfined_sandbox
 
 _TASK_LIMITS = Limits(move_time=1, bank=0)
+MOST_KEPT = 4
+"""Idle processes for each job. A run plays a table's matches together, so few are worth keeping."""
 
 
 class LoadError(Exception):
@@ -58,8 +60,14 @@ class Launcher:
         """By version."""
         self._bytecode: dict[str, bytes] = {}
         self._variants: dict[str, str] = {}
+        self._kept: list[tuple[object, ProgramPlayer]] = []
+        """Idle programs, each with what it was started for, the oldest first."""
+        self.never_reused: set[str] = set()
+        """The versions that have failed to start a second match."""
 
     def close(self) -> None:
+        while self._kept:
+            self._kept.pop()[1].process.close()
         self.sandbox.close()
 
     @cached_property
@@ -128,6 +136,24 @@ class Launcher:
         )
         return PythonPlayer(self._start(bot, game, limits), limits, task)
 
+    def release(self, player: Player, entrant: Entrant, briefing: Briefing) -> None:
+        """End a player's process after its match, unless it is kept for another."""
+        if player.process.is_kept and entrant.version not in self.never_reused:
+            assert isinstance(player, ProgramPlayer)
+            self._kept.append((_started_for(entrant, briefing), player))
+            if len(self._kept) <= MOST_KEPT:
+                return
+            player = self._kept.pop(0)[1]
+        player.process.close()
+
+    def reseat(self, entrant: Entrant, briefing: Briefing) -> Player | None:
+        """Start a match in a process that was kept, if this bot has one that suits."""
+        for index, (started_for, player) in enumerate(self._kept):
+            if started_for == _started_for(entrant, briefing):
+                del self._kept[index]
+                return player.next_match(briefing)
+        return None
+
     def run_task(
         self,
         task: wire.Task,
@@ -163,16 +189,16 @@ class Launcher:
             raise SandboxError(f"its proof failed: {error}") from None
 
 
+def _started_for(entrant: Entrant, briefing: Briefing) -> object:
+    game = briefing.game
+    return entrant.version, briefing.settings, game.name, game.options, briefing.limits
+
+
 def for_game(code: wire.Code, game: Game | None, limits: Limits) -> wire.Code:
     """Tell a bot's process which game and clock it is loaded for."""
     if game is None:
         return code
-    rules = wire.Rules(
-        target=target_of(type(game)),
-        options=game.options,
-        move_time=limits.move_time,
-        bank=limits.bank,
-    )
+    rules = wire.Rules(target=target_of(type(game)), options=game.options, clock=limits)
     return msgspec.structs.replace(code, rules=rules)
 
 

@@ -11,6 +11,7 @@ from compete.platform.game import Game, HiddenState, State
 from compete.platform.records import Cause, Fault, Match
 from compete.platform.replay import Ply, replica_after
 from compete.platform.values import clone
+from compete.referee.adjudication import Adjudicator
 from compete.referee.fixture import Failure, Fixture, chance_by_ply
 from compete.referee.launcher import Launcher
 from compete.referee.scoresheet import Scoresheet
@@ -51,8 +52,11 @@ def play_match(
                 watcher.begin(clone(fixture.setup))
             seats.seat_bots(launcher, game)
             chance = chance_by_ply(fixture.seed, fixture.earlier_seeds)
-            _play(state, seats, sheet, chance=chance, watcher=watcher)
+            adjudicator = Adjudicator() if fixture.limits.adjudicate else None
+            _play(state, seats, sheet, chance=chance, watcher=watcher, adjudicator=adjudicator)
             seats.finish()
+            if not (sheet.forfeits or sheet.verdict) and (doubt := seats.dispute(state)):
+                return sheet.void(Failure(Cause.RULES, doubt), seats.players)
             # The generator has moved on from its first number only if the rules drew from it.
             had_chance = chance[1].random() != Random(fixture.seed).random()
             match = sheet.finished(state, seats.players, had_chance=had_chance)
@@ -78,6 +82,7 @@ def _play(
     *,
     chance: Mapping[int, Random],
     watcher: Watcher | None,
+    adjudicator: Adjudicator | None,
 ) -> None:
     rng = chance[1]
     if (deal := state.resolve_deal(rng)) is not None:
@@ -86,6 +91,7 @@ def _play(
         seats.tell(state, deal, sheet.add_ply((), deal))
         state.apply(deal)
     forfeits = seats.failed_to_load()
+    notes = {seat: player.notes for seat, player in seats.players.items()}
     for ply in range(len(sheet.events) + 1, MOST_PLIES):
         if not (to_move := state.to_move()):
             return
@@ -108,6 +114,9 @@ def _play(
                 watcher.see(state, Ply(ply, played, event, ()))
             seats.tell(state, event, sheet.add_ply(played, event))
             state.apply(event)
+            if adjudicator and (verdict := adjudicator.see(played, notes)) and state.to_move():
+                sheet.verdict = verdict
+                return
     raise RuntimeError(f"the match had not ended after {MOST_PLIES:,} plies")
 
 

@@ -1,20 +1,19 @@
 """A bot in its seat: its process, its clock and its first fault."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Raw
-from msgspec.structs import replace
 
-from compete.platform.dialect import CHATTER, ProtocolError
+from compete.platform.dialect import CHATTER, UNDERSTOOD, ProtocolError
 from compete.platform.errors import SandboxError
 from compete.platform.game import State
 from compete.platform.notes import LARGEST_TOTAL, Note
-from compete.platform.records import Fault, Limits, Stage
+from compete.platform.records import Fault, Limits, Stage, TimeControl
 from compete.platform.text.words import show_bytes, show_seconds
-from compete.platform.values import Move, brief, encode, freeze
+from compete.platform.values import RESIGN, Move, brief, encode, freeze
 from compete.referee.clock import clock_for
 from compete.referee.in_bot import wire
 from compete.referee.sandbox.interface import Process
@@ -24,7 +23,7 @@ MOST_THREADS = 256
 
 
 class Forfeit(NamedTuple):
-    """Why a seat is out. With no `fault`, a person resigned."""
+    """Why a seat is out. With no `fault`, it resigned."""
 
     fault: Fault | None
     detail: str
@@ -41,7 +40,9 @@ class Forfeit(NamedTuple):
 
 
 def judge_move(state: State, seat: int, move: Move) -> Forfeit | None:
-    """The forfeit for an illegal move, or None for a legal one."""
+    """The forfeit for an illegal move or for resigning, or None for a legal move."""
+    if move == RESIGN:
+        return Forfeit(None, "resigned", public="resigned")
     try:
         reason = state.why_illegal(seat, move)
     except Exception:
@@ -67,6 +68,8 @@ class Player(ABC):
         self._is_loaded = False
         self.has_fair_clock = limits.clock == "fair"
         self.unseen: list[Raw] = []
+        self.clocks: Sequence[float] = ()
+        """For a program's `Dialect.clocks`."""
         self.is_waiting = True
         self.answer: Move = None
         """Its last answer, with tuples in place of lists."""
@@ -111,12 +114,13 @@ class Player(ABC):
         elif "value" in note:
             self.notes[ply] = {"value": note["value"]}
 
-    def allow(self, move_time: float, *, bank: float | None = None) -> None:
+    def allow(self, control: TimeControl) -> None:
         """Change the time for the turns to come, for a caller that keeps the clock itself."""
-        if bank is not None:
-            self._clock.bank = bank
-        self._limits = replace(self._limits, move_time=move_time)
-        self._clock.allow(move_time)
+        self._clock.allow(control)
+
+    def time_to_forfeit(self) -> float:
+        """Give the seconds that its next turn may take."""
+        return 0.0 if self.forfeit else self._clock.allowance - self._clock.used(on_turn=False)
 
     def listen(self) -> bool:
         """Take in whatever has arrived on the answer pipe. False once there will be no more."""
@@ -145,14 +149,19 @@ class Player(ABC):
     def _hear_sandbox(self, line: bytes) -> None:
         if line:
             raise SandboxError(line.decode(errors="replace").removesuffix("."))
+        self._begin()
+        self._greet()
+
+    def _begin(self) -> None:
         self._is_confined = True
         self._clock.stop()  # What the process did to get this far is not its bot's time.
         self._clock.start()
-        self._greet()
 
     def _hear_bot(self, line: bytes) -> None:
         wire.check_length(line)
         answer = self._read(line)
+        if answer is UNDERSTOOD:
+            return
         if answer is CHATTER:
             self.process.note(line)
         elif not self.is_waiting:
@@ -162,13 +171,13 @@ class Player(ABC):
         elif (seconds := self._clock.stop()) > self._clock.allowance:
             self._time_out(seconds, answered=True)
         else:
-            self._clock.allow(self._limits.move_time)
+            self._clock.allow(self._limits)
             self.answer, self.is_waiting, self._is_loaded = answer, False, True
 
     def _end_turn(self, move: Move) -> bool:
         """Stop the clock and take the move. Gives whether it came in time."""
         self.seconds = seconds = self._clock.stop()
-        if seconds > self._limits.move_time and not self._clock.draw_on_bank(seconds):
+        if not self._clock.pay(seconds):
             self._time_out(seconds, answered=True)
             return False
         self.answer = move
@@ -213,9 +222,11 @@ class Player(ABC):
         limit, bank = show_seconds(self._clock.allowance), self._clock.bank
         if not self._is_loaded:
             return f"its limit of {limit} for loading"
+        if (control := self._clock.control).keeps_time:
+            return f"the {limit} that it had left of its time control of {control.as_flag()}"
         if not bank:
             return f"its move time of {limit}, with no time in its bank"
-        move_time = show_seconds(self._limits.move_time)
+        move_time = show_seconds(control.move_time)
         return (
             f"its limit of {limit} ({move_time} a move, plus {show_seconds(bank)} left in its bank)"
         )
@@ -237,6 +248,9 @@ class Player(ABC):
         self, fault: Fault, public: str = "", *, private: str = "", seconds: float | None = None
     ) -> None:
         """Forfeit. The reason is `public` and then `private`, which alone may quote the bot."""
+        if self.forfeit:  # It is out already, and its process was left running.
+            self._stop()
+            return
         if self._is_loaded:
             self.failed_seconds = self._seconds_on_turn() if seconds is None else seconds
         if fault is Fault.MEMORY and private:  # It says that it ran out, so it wanted this much.
@@ -246,10 +260,19 @@ class Player(ABC):
         self._stop()
 
     def dismiss(self, forfeit: Forfeit) -> None:
-        if self.forfeit is None:  # It answered in time, with an illegal move.
+        if self.forfeit is None:  # It answered in time, with an illegal move or by resigning.
             self.failed_seconds = self.seconds
         self.forfeit = forfeit
-        self._stop()
+        if forfeit.fault or not self.may_be_kept():
+            self._stop()
+
+    def dispute(self, state: State) -> str:
+        """See `Dialect.dispute`."""
+        return ""
+
+    def may_be_kept(self) -> bool:
+        """Tell whether its process could go on to another match."""
+        return False
 
     def _stop(self) -> None:
         self.is_waiting = False

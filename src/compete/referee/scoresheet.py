@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from compete.platform.game import State
 from compete.platform.records import Fault, Match, Played, Pool, Seat, match_digest
 from compete.platform.values import Event, clone, encode
+from compete.referee.adjudication import Verdict
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.player import Forfeit, Player
 
@@ -20,6 +21,7 @@ class Scoresheet:
         self.events: list[Raw] = []
         self.log: list[Played] = []
         self.forfeits: dict[int, tuple[int, Forfeit]] = {}
+        self.verdict: Verdict | None = None
 
     def add_ply(self, played: Sequence[Played], event: Event) -> Raw:
         # Encoded at once: the state may keep part of an event, and change it later.
@@ -34,7 +36,11 @@ class Scoresheet:
     def finished(self, state: State, players: Mapping[int, Player], *, had_chance: bool) -> Match:
         plies = {seat: ply for seat, (ply, _) in self.forfeits.items()}
         late = [seat for seat, (_, why) in self.forfeits.items() if why.fault is Fault.TIMEOUT]
-        ranks = final_ranks(state, seats=len(self._fixture.entrants), forfeits=plies, timeouts=late)
+        size = len(self._fixture.entrants)
+        ranks, why = self.verdict or (
+            final_ranks(state, seats=size, forfeits=plies, timeouts=late),
+            "",
+        )
         points = final_points(state, pool=self._fixture.pool, forfeits=plies)
         scores = [None if each is None else _number(each) for each in points]
         match = self._match(players)
@@ -46,7 +52,7 @@ class Scoresheet:
             forfeits=plies,
             seed=match.seed if had_chance else None,
         )
-        return replace(match, seats=seats, digest=digest)
+        return replace(match, seats=seats, digest=digest, adjudication=why)
 
     def void(self, failure: Failure, players: Mapping[int, Player]) -> Match:
         """Nobody is blamed, so the match is kept only up to its first forfeit."""

@@ -7,7 +7,7 @@ from msgspec import Raw
 
 from compete.platform.dialect import Briefing
 from compete.platform.game import Game, HiddenState, State
-from compete.platform.records import Played
+from compete.platform.records import Played, TimeControl
 from compete.platform.replay import Ply
 from compete.platform.values import Event, Json, Move, encode, freeze
 from compete.referee.fixture import Fixture, bot_seed
@@ -76,16 +76,18 @@ class Seats:
         self._fixture = fixture
         self._people = {seat: _PersonSeat(person) for seat, person in people.items()}
         self._movers: dict[int, Player | _PersonSeat] = {**self._people}
-        self._poller = Poller(move_time=fixture.limits.move_time)
+        self._poller = Poller(move_time=fixture.limits.budget(fixture.limits.bank))
+        self._launcher: Launcher
+        self._briefings: dict[int, Briefing] = {}
         self.size = len(fixture.entrants)
         self.players: dict[int, Player] = {}
 
     def seat_bots(self, launcher: Launcher, game: Game, *, only: int | None = None) -> None:
         """Start the bots, or `only` that of one seat, and wait until each has loaded or failed."""
-        fixture = self._fixture
+        fixture, self._launcher = self._fixture, launcher
         seats = range(self.size) if only is None else [only]
         bots = {seat: fixture.entrants[seat] for seat in seats if seat not in self._people}
-        briefings = {
+        self._briefings = briefings = {
             seat: Briefing(
                 game=game,
                 setup=fixture.setup,
@@ -99,10 +101,21 @@ class Seats:
         }
         for seat, entrant in bots.items():  # First, or a bot's clock would run as another warms up.
             launcher.warm(entrant, briefings[seat])
+        reused = []
         for seat, entrant in bots.items():
-            self._movers[seat] = self.players[seat] = launcher.seat(entrant, briefings[seat])
-            self._poller.add(self.players[seat])
+            if kept := launcher.reseat(entrant, briefings[seat]):
+                reused.append(seat)
+            self._seat(seat, kept or launcher.seat(entrant, briefings[seat]))
         self._poller.wait()
+        for seat in reused:  # One that cannot start a second match is not blamed for that.
+            if self.players[seat].forfeit:
+                launcher.never_reused.add(bots[seat].version)
+                self._seat(seat, launcher.seat(bots[seat], briefings[seat]))
+        self._poller.wait()
+
+    def _seat(self, seat: int, player: Player) -> None:
+        self._movers[seat] = self.players[seat] = player
+        self._poller.add(player)
 
     def failed_to_load(self) -> dict[int, Forfeit]:
         # Given plies keep their numbers, so `ask` finds the forfeit after them.
@@ -116,6 +129,8 @@ class Seats:
             # A bot may count on being asked at each of its turns, as one that learns does.
             self.consult(state, seats, move_time=_GIVEN_MOVE_TIME)
             return {each.seat: each.move for each in given}, list(given), {}
+        if self._fixture.limits.keeps_time:
+            self._show_clocks(seats)
         self._ask_bots(state, seats)
         if self._people:
             for seat in filter(self._people.__contains__, seats):
@@ -132,6 +147,13 @@ class Seats:
                     self.players[seat].keep_note(ply, mover.note)
         return moves, played, forfeits
 
+    def _show_clocks(self, seats: Sequence[int]) -> None:
+        clocks = [self._fixture.limits.bank] * self.size  # A person's never runs down.
+        for seat, player in self.players.items():
+            clocks[seat] = player.time_to_forfeit()
+        for seat in filter(self.players.__contains__, seats):
+            self.players[seat].clocks = clocks
+
     def consult(self, state: State, seats: Sequence[int], *, move_time: float) -> None:
         """Ask the bots in these seats for moves that will not be played, and cost them no time.
 
@@ -139,11 +161,12 @@ class Seats:
         """
         limits = self._fixture.limits
         asked = [seat for seat in seats if seat in self.players]
+        control = TimeControl(move_time=move_time, bank=limits.move_time + limits.bank)
         for seat in asked:
-            self.players[seat].allow(move_time, bank=limits.move_time + limits.bank)
+            self.players[seat].allow(control)
         self._ask_bots(state, asked)
         for seat in asked:
-            self.players[seat].allow(limits.move_time, bank=limits.bank)
+            self.players[seat].allow(limits)
 
     def _ask_bots(self, state: State, seats: Sequence[int]) -> None:
         if isinstance(state, HiddenState):
@@ -175,6 +198,10 @@ class Seats:
         for player in self.players.values():
             player.unseen.append(notice)
 
+    def dispute(self, state: State) -> str:
+        """Give a reason why the rules' result would be wrong, if a program's dialect has one."""
+        return next(filter(None, (each.dispute(state) for each in self.players.values())), "")
+
     def finish(self) -> None:
         """Tell the bots that the match is over, and wait for those that may have last words."""
         for player in self.players.values():
@@ -182,4 +209,7 @@ class Seats:
         self._poller.wait()
 
     def close(self) -> None:
+        for seat, player in self.players.items():
+            self._poller.players.remove(player)
+            self._launcher.release(player, self._fixture.entrants[seat], self._briefings[seat])
         self._poller.close()

@@ -7,7 +7,7 @@ from msgspec import Raw
 
 from compete.platform.errors import CompeteError, SandboxError
 from compete.platform.game import Game, State
-from compete.platform.records import Entrant, Fault, Limits
+from compete.platform.records import Entrant, Fault, Limits, TimeControl
 from compete.platform.registry import pool_of
 from compete.platform.values import Event, Json, Move, encode
 from compete.referee.fixture import Fixture, derive_seed
@@ -58,7 +58,8 @@ class SandboxedBot:
 
     def choose(self, *, seconds: float) -> Move:
         assert self._seats
-        self._seats.players[self._seat].allow(seconds)
+        control = TimeControl(move_time=seconds, bank=self._limits.bank)
+        self._seats.players[self._seat].allow(control)
         try:
             moves, _, forfeits = self._seats.ask(self._state, [self._seat], ply=0)
         except SandboxError as error:
@@ -74,7 +75,7 @@ class SandboxedBot:
 
     def _forfeit(self, forfeit: Forfeit) -> NoReturn:
         assert self._seats
-        if forfeit.fault is Fault.ILLEGAL_MOVE:
+        if forfeit.fault in (Fault.ILLEGAL_MOVE, None):
             self._fail(forfeit.detail)
         if printed := self._seats.players[self._seat].process.transcript().strip():
             log.warning("%s", printed)

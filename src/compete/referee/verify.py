@@ -1,9 +1,12 @@
 """Checking a stored match against the rules."""
 
+from collections.abc import Sequence
+
 from compete.platform.game import Game
 from compete.platform.records import Fault, Match
 from compete.platform.replay import Replay
 from compete.platform.values import brief, same
+from compete.referee.adjudication import Adjudicator
 from compete.referee.fixture import chance_by_ply
 from compete.referee.scoresheet import final_points, final_ranks
 
@@ -32,7 +35,12 @@ def _replay(game: Game, match: Match) -> str | None:
     deal = state.resolve_deal(rng)
     if deal is not None and not match.events:
         return _WRONG_DEAL
+    adjudicator, verdict = Adjudicator(), None
     for ply in replay:
+        if verdict:
+            return f"it went on after ply {ply.number - 1}, where its notes end it"
+        if match.limits and match.limits.adjudicate:
+            verdict = adjudicator.see(ply.moves, match.notes)
         if ply.number == 1 and deal is not None:
             if not (ply.is_deal and same(deal, ply.event)):
                 return _WRONG_DEAL
@@ -52,11 +60,17 @@ def _replay(game: Game, match: Match) -> str | None:
     if any(seat.fault and not 1 <= (seat.forfeit_ply or 0) <= match.plies for seat in match.seats):
         return "a seat has a fault, but forfeited in no ply"
     ended_by_forfeits = len(forfeits) >= max(1, len(match.seats) - 1)
-    if state.to_move() and not ended_by_forfeits:
+    verdict = verdict if state.to_move() else None
+    if match.adjudication != (verdict.reason if verdict else ""):
+        return "its notes do not bear out the adjudication that is stored"
+    if state.to_move() and not (ended_by_forfeits or verdict):
         # An imported match may stop short, and claims no result.
         return None if match.seed is None else "its moves stop before the match is over"
     late = [n for n, seat in enumerate(match.seats) if seat.fault is Fault.TIMEOUT]
-    ranks = final_ranks(state, seats=len(match.seats), forfeits=forfeits, timeouts=late)
+    if verdict:
+        ranks: Sequence[int | None] = list(verdict.ranks)
+    else:
+        ranks = final_ranks(state, seats=len(match.seats), forfeits=forfeits, timeouts=late)
     if (stored := [seat.rank for seat in match.seats]) != ranks:
         return f"its ranks are stored as {stored}, but the rules give {ranks}"
     points = final_points(state, pool=match.pool, forfeits=forfeits)

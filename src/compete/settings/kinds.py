@@ -16,6 +16,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from compete.platform.options import show_value
+from compete.platform.records import TimeControl
 from compete.platform.text.words import exact_seconds
 
 T = TypeVar("T", covariant=True)
@@ -83,6 +84,14 @@ def duration(example: str, *, least: float = 0.001) -> Kind[float]:
     return Kind(f"a duration such as {example}", convert, example, show=exact_seconds)
 
 
+def read_time_control(given: Any) -> TimeControl:
+    """Read `10+0.1`, `1m+500ms` or `10`."""
+    start, *gain = given.split("+", 1) if isinstance(given, str) else [given]
+    bank, move_time = (duration("", least=0).convert(each) for each in (start, *(gain or [0])))
+    _require(bank + move_time >= 0.001)
+    return TimeControl(move_time=round(move_time, 4), bank=round(bank, 4), keeps_time=True)
+
+
 def size(example: str, *, least: int = 16 << 20) -> Kind[int]:
     def show(size: int) -> str:
         units = (unit for unit in "GM" if size % _BYTES[unit.lower()] == 0)
@@ -139,4 +148,9 @@ TRUTH = Kind("true or false", lambda given: msgspec.convert(given, bool), flag_t
 PATH = Kind("a path", _path, "PATH")
 SPECS = Kind('a list of bots, such as ["greedy", "deep=alphabeta:depth=4"]', _specs, "SPEC", list)
 OPTIONS = Kind("a table such as { size = 15 }, or KEY=VALUE such as size=15", _options, "K=V", list)
+TIME_CONTROL = Kind(
+    "the seconds to start with and those gained with each move, such as 10+0.1",
+    lambda given: read_time_control(given).as_flag(),
+    "10+0.1",
+)
 MOMENT = Kind("a date and time with its zone, such as 2027-03-01T12:00:00Z", _moment)

@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, Literal
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from compete.platform.cores import allowed_cores
 from compete.platform.errors import InputError
@@ -28,12 +28,14 @@ from compete.settings.kinds import (
     PATH,
     SPECS,
     TEXT,
+    TIME_CONTROL,
     TRUTH,
     WORD,
     Kind,
     duration,
     number,
     one_of,
+    read_time_control,
     size,
     whole,
 )
@@ -46,6 +48,7 @@ _FOLDER_OF_BOTS = Kind("a folder's path (the list of who plays is `bot`)", PATH.
 _USUAL = Limits(move_time=Game.move_time, bank=Game.bank)
 _ROTATIONS_BY_POINTS = 10
 """For each table, unless a run says otherwise. One would say nothing of the luck."""
+_PLAIN_CLOCK = {"move_time", "bank"}
 _DEPENDENTS = {
     "game": {"options", "seats", "bots", "against"},
     "format": {"rounds", "budget", "top_up"},
@@ -101,6 +104,12 @@ class Settings(Section):
         "Extra time a match. [default: the game's]",
         _MATCH,
     )
+    time_control = Setting[str | None](
+        TIME_CONTROL,
+        None,
+        "Seconds to start with, and seconds gained with each move. Unused time is kept.",
+        _MATCH,
+    )
     memory = Setting(size("512M"), _USUAL.memory, "Memory for each bot. [default: 512M]", _MATCH)
     load_time = Setting(
         duration("10s"), _USUAL.load_time, "Time to load a bot. [default: 10s]", _MATCH
@@ -111,6 +120,8 @@ class Settings(Section):
         "Charge CPU and sleep (fair), or elapsed time (wall). [default: fair]",
         _MATCH,
     )
+    adjudicate = Setting(TRUTH, False, "End a match once both bots' notes agree on it.", _MATCH)
+    reuse = Setting(TRUTH, False, "Keep each program's process between matches.", _MATCH)
 
     # A bot could search a small space of seeds for the one that made its own.
     seed = Setting(
@@ -178,6 +189,14 @@ class Settings(Section):
         for name, dependents in _DEPENDENTS.items():
             if name in file and self.typed.get(name, file[name]) != file[name]:
                 kept = {key: value for key, value in kept.items() if key not in dependents}
+        if self.typed.keys() & _PLAIN_CLOCK:
+            kept.pop("time_control", None)
+            if "time_control" in self.typed:
+                raise InputError(
+                    "A time control replaces the move time and the bank. Give one or the other."
+                )
+        if "time_control" in self.typed:
+            kept = {key: value for key, value in kept.items() if key not in _PLAIN_CLOCK}
         self.given = kept | self.typed
         if "options" in self.typed:  # These add to the file's, where others replace theirs whole.
             self.given["options"] = kept.get("options", {}) | self.typed["options"]
@@ -203,7 +222,9 @@ class Settings(Section):
 
     def limits_for(self, game: Game | type[Game], **defaults: Any) -> Limits:
         """Give the limits in any game. `defaults` stand in for the game's own."""
-        given = {name: self.given[name] for name in LIMITS if name in self.given}
+        given = {name: self.given[name] for name in Limits.__struct_fields__ if name in self.given}
+        if self.time_control:
+            given |= asdict(read_time_control(self.time_control))
         return replace(Limits(move_time=game.move_time, bank=game.bank), **defaults | given)
 
     @cached_property
@@ -221,7 +242,10 @@ class Settings(Section):
             raise  # A bad map or book is refused now.
         except Exception:
             pass  # Any other failure of `setup` will void only its own match.
-        return pool_of(game, self.seats, self.limits)
+        pool = pool_of(game, self.seats, self.limits)
+        if self.adjudicate and (pool.seats, pool.ranked_by) != (2, "wins"):
+            raise InputError("--adjudicate needs a game of two seats that is ranked by wins.")
+        return pool
 
     def marks_in(self, game: str) -> Scheme | None:
         """Give the scheme for marks, unless the file is for another game."""
@@ -271,7 +295,7 @@ def read_settings(folder: Path = Path(), *, scope: Scope = Scope.RUN) -> Setting
     )
 
 
-LIMITS = [name for name in Settings.declared if name in Limits.__struct_fields__]
+LIMITS = ["move_time", "bank", "time_control", "memory", "load_time", "clock"]
 CONDITIONS = [name for name, each in Settings.declared.items() if each.scope is _MATCH]
 OF_A_RUN = [
     name

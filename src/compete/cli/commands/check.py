@@ -160,6 +160,8 @@ def _row(check: CheckedMatch) -> Sequence[object]:
     result, seats = check.result, check.match.seats
     if result.fault:
         words = f"forfeited ({result.fault})"
+    elif result.forfeit_ply:
+        words = "resigned"
     elif check.match.pool.ranked_by == "points":
         words = f"scored {result.points or 0:g}"
     elif result.rank == 1:
@@ -180,10 +182,14 @@ def _moved_too_slowly(check: CheckedMatch) -> bool:
 def _print_usage(checks: Sequence[CheckedMatch], limits: Limits) -> None:
     used = _usage(checks, limits)
     move_time, bank = show_seconds(limits.move_time), show_seconds(limits.bank)
+    limit, within = f"limit of {move_time}, and the bank of {bank}", f"of {move_time}"
+    if limits.keeps_time:
+        limit = f"time control of {limits.as_flag()}"
+        within = f"in a {limit}"
     if any(map(_moved_too_slowly, checks)):
-        say(f"\nSlowest move: over the limit of {move_time}, and the bank of {bank}")
+        say(f"\nSlowest move: over the {limit}")
     else:
-        say(f"\nSlowest move: {show_seconds(used['slowest'])} of {move_time}")
+        say(f"\nSlowest move: {show_seconds(used['slowest'])} {within}")
         say(f"Bank used:    {show_seconds(used['bank_used'])} of {bank}")
     if any(check.result.fault is Fault.MEMORY for check in checks):
         say(f"Peak memory:  over the limit of {show_bytes(limits.memory)}")

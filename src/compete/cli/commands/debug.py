@@ -139,7 +139,7 @@ def _report(debugger: Debugger, now: Attempt, *, as_json: bool) -> None:
         verdict = f", on the way, at ply {now.ply}" if now.ply else ", as it loaded"
     say(f"Then: {_in_words(then, state)}")
     say(f"Now:  {_in_words(now, state)}{verdict}")
-    if now.seconds > position.limits.move_time:
+    if now.seconds > position.limits.move_time and not position.limits.keeps_time:
         say(f"That is over the move time of {show_seconds(position.limits.move_time)}.")
     if differed:
         listed = ", ".join(map(str, differed[:_PLIES_LISTED]))

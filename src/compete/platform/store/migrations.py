@@ -426,6 +426,20 @@ def since_format_13(db: "Database") -> None:
         db.execute("UPDATE runs SET plan = ? WHERE id = ?", [json.dumps(plan), run])
 
 
+def time_controls(db: "Database") -> None:
+    """A pool's clock may keep unused time, and a match may be adjudicated."""
+    db.execute("ALTER TABLE matches ADD COLUMN adjudication TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE pools ADD COLUMN keeps_time INTEGER NOT NULL DEFAULT 0")
+    # SQLite cannot change a table's constraint in place.
+    [(table,)] = db.execute("SELECT sql FROM sqlite_master WHERE name = 'pools'")
+    db.execute(
+        table.replace("pools", "new_pools", 1).replace("ranked_by)", "ranked_by, keeps_time)")
+    )
+    db.execute("INSERT INTO new_pools SELECT * FROM pools")
+    db.execute("DROP TABLE pools")
+    db.execute("ALTER TABLE new_pools RENAME TO pools")
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -441,4 +455,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     notes,
     earlier_seeds,
     since_format_13,
+    time_controls,
 ]

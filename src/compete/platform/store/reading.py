@@ -56,7 +56,8 @@ IndexOf: TypeAlias = Callable[[str, str], int | None]
 _LIMITS = msgspec.json.Decoder(Limits | None)
 _LARGEST_ID = 2**63 - 1
 # The columns that are fields of `Match` and `Seat` just as they are.
-_OF_MATCH = ("number", "rotation", "status", "reason", "plies", "seed", "digest", "played_at")
+_OF_MATCH = ["number", "rotation", "status", "plies", "seed", "digest", "played_at"]
+_OF_MATCH += ["reason", "adjudication"]
 _read_notes = msgspec.json.Decoder(dict[int, dict[str, Any]]).decode
 _NOT_PLAIN = ("bot", "label", "fault", "stage", "output")
 _OF_SEAT = [field for field in Seat.__struct_fields__ if field not in _NOT_PLAIN]
@@ -347,17 +348,18 @@ class Reader:
     def _results(self, clause: str, values: list[int], index_of: IndexOf) -> Iterator[Result]:
         rows = self._db.execute(
             "SELECT m.id, digest, name, version, coalesce(rank, voided_rank, 0), fault IS NOT NULL,"
-            " coalesce(points, 0)"
+            " coalesce(points, 0), forfeit_ply AND fault IS NULL"
             " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
             f" WHERE (status = 'finished' OR cause = '{Cause.ORGANISER}') AND {clause}"
             " ORDER BY run_id, number, seat",
             values,
         )
         for (_, digest), seats in groupby(rows, itemgetter(0, 1)):
-            _, _, names, versions, ranks, faulted, points = zip(*seats, strict=True)
+            _, _, names, versions, ranks, faulted, points, left = zip(*seats, strict=True)
             bots: tuple[Any, ...] = tuple(map(index_of, names, versions))
             if None not in bots:
-                yield Result(bots, ranks, tuple(map(bool, faulted)), points, digest)
+                resigned = tuple(seat for seat, has_left in enumerate(left) if has_left)
+                yield Result(bots, ranks, tuple(map(bool, faulted)), points, digest, resigned)
 
     def risk_battles(self) -> list[tuple[int, int, int, int]]:
         """The last simulation of Risk's dice, as rows of attackers, defenders, battles and wins."""

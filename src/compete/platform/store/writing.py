@@ -192,6 +192,7 @@ class Writer:
             status=match.status,
             cause=match.cause,
             reason=match.reason,
+            adjudication=match.adjudication,
             rated=match.rated,
             plies=match.plies,
             setup_id=self._find_or_insert(

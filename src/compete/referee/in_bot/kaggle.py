@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from types import FunctionType, ModuleType
 from typing import Any
 
+from compete.platform.records import TimeControl
 from compete.platform.values import Json
 
 
@@ -20,31 +21,30 @@ class _Fields(dict[str, Any]):
 class Agent:
     """A file's last callable. It is given the fields that all of Kaggle's games have."""
 
-    def __init__(
-        self, function: Callable[..., Any], *, path: str, move_time: float, bank: float
-    ) -> None:
+    def __init__(self, function: Callable[..., Any], *, path: str, clock: TimeControl) -> None:
         self._function, self._path = function, path
-        self._move_time, self._bank = move_time, bank
+        self._clock, self._bank = clock, clock.bank
         code = getattr(function, "__code__", None)
         self._arguments = code.co_argcount - inspect.ismethod(function) if code else 2
 
     def __call__(self, observation: Mapping[str, Json], configuration: Mapping[str, Json]) -> Any:
+        budget = self._clock.budget(self._bank)
+        spare = self._bank - (budget - self._clock.move_time)
         shared = {
             "episodeSteps": 1000,
-            "actTimeout": self._move_time,
-            "timeout": self._move_time,
+            "actTimeout": budget,
+            "timeout": budget,
             "agentTimeout": 60,
             "runTimeout": 1200,
             "__raw_path__": self._path,
         }
         arguments = (
-            _Fields({"remainingOverageTime": self._bank, **observation}),
+            _Fields({"remainingOverageTime": spare, **observation}),
             _Fields({**shared, **configuration}),
         )
         began = time.process_time()
         action = self._function(*arguments[: self._arguments])
-        overrun = max(0.0, time.process_time() - began - self._move_time)
-        self._bank = max(0.0, self._bank - overrun)
+        self._bank = max(0.0, self._clock.bank_after(self._bank, time.process_time() - began))
         return action.tolist() if hasattr(action, "tolist") else action
 
 

@@ -97,7 +97,7 @@ def _kaggle_bot(module: ModuleType, code: Code, *, chosen: Any = None) -> type[B
         if is_agent:
             return type("KaggleBot", (Bot,), {"__doc__": "An agent written for Kaggle."})
         raise NotABotError(problem)
-    agent = kaggle.Agent(function, path=code.script, move_time=rules.move_time, bank=rules.bank)
+    agent = kaggle.Agent(function, path=code.script, clock=rules.clock)
     game = load_game(rules.target, encode(rules.options))
     try:
         if adapted := game.adapt_kaggle(agent):

@@ -1,5 +1,6 @@
 """What a confined Python process does: read one task from the referee, and carry it out."""
 
+import math
 import os
 import sys
 import time
@@ -16,7 +17,7 @@ from compete.platform.bot import Bot, seat_bot
 from compete.platform.errors import InputError
 from compete.platform.game import start_at_random
 from compete.platform.options import REQUIRED, options_of, read_options, show_value
-from compete.platform.records import Fault
+from compete.platform.records import Fault, TimeControl
 from compete.platform.values import decode, encode
 from compete.referee.in_bot import wire
 from compete.referee.in_bot.guard import bar_installed_bots
@@ -66,19 +67,24 @@ class Channel:
 
 
 class _Timer:
-    """Gives `time_left()` on the clock that the referee charges."""
+    """Gives `time_left()` and `bank_left()` on the clock that the referee charges."""
 
-    def __init__(self, move_time: float, channel: Channel, *, is_fair: bool) -> None:
+    def __init__(self, control: TimeControl, channel: Channel, *, is_fair: bool) -> None:
         self._now = time.process_time if is_fair else time.perf_counter
         self._slept = channel.slept if is_fair else lambda turn: 0.0
         self.turn = 0
-        self.deadline = self._now() + move_time
+        self.times = [self._now() + control.budget(control.bank), math.inf, control.bank]
+        """When this move should end, when the bot forfeits, and the bank as the move began."""
 
     def left(self) -> float:
-        return max(0.0, self.deadline - self._slept(self.turn) - self._now())
+        return max(0.0, self.times[0] - self._slept(self.turn) - self._now())
+
+    def bank_left(self) -> float:
+        _, forfeits_at, bank = self.times
+        return max(0.0, min(bank, forfeits_at - self._slept(self.turn) - self._now()))
 
     def refund(self, seconds: float) -> None:
-        self.deadline += seconds
+        self.times[0] += seconds
 
 
 def perform_task(channel: Channel) -> None:
@@ -132,7 +138,7 @@ def _play(task: wire.Play, channel: Channel) -> NoReturn:
     assert rules
     replica = load_game(rules.target, encode(rules.options)).start(task.setup)
     kind = _load(task.code, channel, seed=task.seed)
-    timer = _Timer(rules.move_time, channel, is_fair=task.fair_clock)
+    timer = _Timer(rules.clock, channel, is_fair=task.fair_clock)
     session = BotSession(
         kind,
         replica,
@@ -140,13 +146,14 @@ def _play(task: wire.Play, channel: Channel) -> NoReturn:
         seed=task.seed,
         options=task.options,
         time_left=timer.left,
+        bank_left=timer.bank_left,
         by_points=task.by_points,
     )
     if task.code.is_profiled:
         start_sampling(refund=timer.refund)
     channel.write_line(b"[0,null]")
     while True:
-        timer.turn, timer.deadline, events = decode(channel.read_line())
+        timer.turn, timer.times, events = decode(channel.read_line())
         session.observe(events)
         channel.write_line(session.answer(timer.turn))
 
@@ -172,11 +179,12 @@ def _inspect(task: wire.Inspect, channel: Channel) -> wire.Description:
         options = read_options(kind, task.options, label=task.name)
     except InputError as error:
         return describe(bad_option=str(error))
-    timer = _Timer(task.move_time, channel, is_fair=True)
+    timer = _Timer(task.clock, channel, is_fair=True)
+    construct = partial(seat_bot, kind, seed=0, time_left=timer.left, bank_left=timer.bank_left)
     try:
         for seat in range(task.seats):  # One that refuses some seats may still play.
             try:
-                seat_bot(kind, seat=seat, seed=0, time_left=timer.left, options=options)
+                construct(seat=seat, options=options)
                 break
             except Exception:
                 if seat == task.seats - 1:

@@ -88,6 +88,7 @@ class BotSession:
         seed: int,
         options: Mapping[str, Any],
         time_left: Callable[[], float],
+        bank_left: Callable[[], float],
         by_points: bool,
         name: str = "bot",
     ) -> None:
@@ -95,7 +96,9 @@ class BotSession:
         self._hidden = replica if isinstance(replica, HiddenState) else None
         self.replica = replica if self._hidden is None else SeatView(self._hidden, seat)
         typed = read_options(kind, options, label=name) if options else {}
-        self._bot = seat_bot(kind, seat=seat, seed=seed, time_left=time_left, options=typed)
+        self._bot = seat_bot(
+            kind, seat=seat, seed=seed, time_left=time_left, bank_left=bank_left, options=typed
+        )
         if by_points:
             object.__setattr__(self._bot, "_compete_by_points", True)
 

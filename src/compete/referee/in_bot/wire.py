@@ -4,7 +4,7 @@ A new process reads a `Launch`, confines itself and answers with an empty line, 
 could not. That line comes before any of the bot's code runs, so a bot cannot forge a failure of
 the sandbox. A Python bot's process then reads a `Task`, and after that one request for each move:
 
-    request    [turn, deadline, events]      deadline is on the bot's own clock
+    request    [turn, times, events]         see `times` in `main._Timer`
     answer     [turn, value]                 turn 0 answers the task; a note may follow a move
     failure    [fault, detail]
 """
@@ -17,7 +17,7 @@ import msgspec
 from msgspec import Struct
 
 from compete.platform.dialect import ProtocolError
-from compete.platform.records import Fault
+from compete.platform.records import Fault, TimeControl
 from compete.platform.values import Json, brief, decode
 
 REQUESTS, ANSWERS, NOTICES = 3, 4, 5
@@ -111,8 +111,7 @@ class Rules(Struct, frozen=True, kw_only=True):
 
     target: str
     options: Mapping[str, Any]
-    move_time: float
-    bank: float
+    clock: TimeControl
 
 
 class InstalledBots(Struct, frozen=True, kw_only=True):
@@ -166,7 +165,7 @@ class Inspect(Struct, frozen=True, kw_only=True, tag=True):
     game: str | None
     """A bot that names another game is not constructed."""
     seats: int
-    move_time: float
+    clock: TimeControl
 
 
 class Compile(Struct, frozen=True, tag=True):

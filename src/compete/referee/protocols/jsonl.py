@@ -1,13 +1,13 @@
 """The `jsonl` protocol, in which a program in any language plays any game. It is a plugin too."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from random import Random
 
-from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError
+from compete.platform.dialect import CHATTER, Dialect, ProtocolError
 from compete.platform.game import State
 from compete.platform.hooks import hookimpl
-from compete.platform.values import Event, Json, Move, brief, encode
+from compete.platform.values import RESIGN, Event, Json, Move, brief, encode
 from compete.referee.in_bot.wire import quote, read_json
 
 VERSION = 1
@@ -21,14 +21,11 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 class JsonLines(Dialect):
     name = "jsonl"
-
-    def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
-        super().__init__(briefing, send)
-        self._rng = Random(briefing.seed)
-        self._is_ready = False
+    reusable = True
 
     def greet(self) -> None:
         briefing = self.briefing
+        self._rng, self._is_ready = Random(briefing.seed), False
         self._say(
             {
                 "type": "start",
@@ -41,6 +38,7 @@ class JsonLines(Dialect):
                 "seed": briefing.seed % 2**31,  # It fits every language's integers.
                 "move_time": briefing.limits.move_time,
                 "bank": briefing.limits.bank,
+                "keeps_time": briefing.limits.keeps_time,
                 "info": briefing.settings,
                 "setup": briefing.setup,
             }
@@ -63,9 +61,9 @@ class JsonLines(Dialect):
         if not line:
             return CHATTER
         if self._is_ready:
-            message = _read_message(line, "move", due='{"move": ...}')
+            message = _read_message(line, "move", "resign", due='{"move": ...}')
             self.note = message.get("note")
-            return message["move"]
+            return RESIGN if message.get("resign") is True else message.get("move")
         version = _read_message(line, "protocol", due=_READY)["protocol"]
         if type(version) is not int or version != VERSION:
             raise ProtocolError(
@@ -87,9 +85,9 @@ class JsonLines(Dialect):
         self.send(encode(message) + b"\n")
 
 
-def _read_message(line: bytes, key: str, *, due: str) -> Json:
+def _read_message(line: bytes, *keys: str, due: str) -> Json:
     message = read_json(line) if line.startswith(b"{") else {}
-    if key not in message:
+    if message.keys().isdisjoint(keys):
         raise ProtocolError(
             f"printed {quote(line)} where {due} was due. Print other lines on stderr"
         )

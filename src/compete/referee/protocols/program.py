@@ -8,10 +8,17 @@ from typing import Any
 
 from msgspec import Raw, structs
 
-from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError, SettingError
+from compete.platform.dialect import (
+    CHATTER,
+    UNDERSTOOD,
+    Briefing,
+    Dialect,
+    ProtocolError,
+    SettingError,
+)
 from compete.platform.game import State
 from compete.platform.notes import bounded
-from compete.platform.records import Fault, Limits
+from compete.platform.records import Fault, Limits, TimeControl
 from compete.platform.values import Event, Move, brief, clone, decode, encode
 from compete.referee.in_bot.wire import ReportedFaultError, quote
 from compete.referee.player import Player, judge_move
@@ -59,23 +66,41 @@ class ProgramPlayer(Player):
             return
         self.is_waiting = True
         events, self.unseen = self.unseen, []
-        self._dialect.note = None
+        self._dialect.note, self._dialect.clocks = None, self.clocks
         if self._dialect.drops_early_requests:
             self.process.wait_until_idle()
         self._clock.start()
-        left = max(0.0, self._limits.move_time - self._clock.used(on_turn=False))
+        left = max(0.0, self._clock.budget - self._clock.used(on_turn=False))
         self._dialect.ask(state, events=events, time_left=left, bank=self._clock.bank)
 
     def finish(self) -> None:
-        if self.forfeit:
+        if not self.process.is_running:
             return
         self.measure_memory()
-        self.process.wait_until_idle()
-        if self._dialect.finish():
+        if self._dialect.drops_early_requests:
+            self.process.wait_until_idle()
+        if self.may_be_kept():
+            self.process.is_kept = True
+        elif self._dialect.finish():
             self._is_finishing = self.is_waiting = True
-            self._clock.bank = 0.0
-            self._clock.allow(TIME_TO_EXIT)
+            self._clock.allow(TimeControl(move_time=TIME_TO_EXIT, bank=0))
             self._clock.start()
+
+    def may_be_kept(self) -> bool:
+        return self._limits.reuse and self._dialect.reusable
+
+    def dispute(self, state: State) -> str:
+        return self._dialect.dispute(state)
+
+    def next_match(self, briefing: Briefing) -> Player:
+        """Hand its kept process to a new player, whose time, memory and output start afresh."""
+        dialect, own = self._dialect, self._dialect.briefing
+        dialect.briefing = replace(briefing, settings=own.settings, variant=own.variant)
+        self.process.resume()
+        player = ProgramPlayer(self.process, self._limits, dialect)
+        player._begin()
+        dialect.greet_again()
+        return player
 
     def _fail(self, fault: Fault, public: str = "", **more: Any) -> None:
         if self._is_finishing:  # It has exited, or its moment is over. The result stands.
@@ -101,7 +126,7 @@ class ProgramPlayer(Player):
                 raise
             # A dialect that trips over an odd line must not let a losing bot void its match.
             raise ProtocolError(f"printed {quote(line)}, which cannot be read") from None
-        if answer is not CHATTER:
+        if answer is not CHATTER and answer is not UNDERSTOOD:
             self.note = None if self._dialect.note is None else bounded(self._dialect.note)
         return answer
 
@@ -121,8 +146,9 @@ def find_variant(
         return dialect.variants[0]
     # It is told to be quick, but may take as long as in a match.
     limits = briefing.limits
-    move_time = min(limits.move_time, _TRIAL_MOVE_TIME)
-    limits = structs.replace(limits, move_time=move_time, bank=limits.bank + 2 * limits.move_time)
+    move_time = min(limits.budget(limits.bank), _TRIAL_MOVE_TIME)
+    bank = limits.bank + 2 * limits.move_time
+    limits = structs.replace(limits, move_time=move_time, bank=bank, keeps_time=False)
     answers = {}
     for variant in dialect.variants:
         trial = replace(briefing, limits=limits, variant=variant)

@@ -32,7 +32,10 @@ class PythonPlayer(Player):
             self.is_waiting = True
             self._turn += 1
             self.note = None
-            self.process.send(encode((self._turn, self._clock.start(), self.unseen)) + b"\n")
+            clock = self._clock
+            began = clock.start()
+            times = (began + clock.budget, began + clock.allowance, clock.bank)
+            self.process.send(encode((self._turn, times, self.unseen)) + b"\n")
             self.unseen = []
 
     def listen(self) -> bool:

@@ -74,6 +74,8 @@ class Process(ABC):
 
     def __init__(self, folder: str) -> None:
         self.is_running = True
+        self.is_kept = False
+        """Whether its match is over, and it waits for another."""
         self._folder = folder
         self._transcript = Transcript()
         self._before_interrupt: Transcript | None = None
@@ -146,6 +148,11 @@ class Process(ABC):
         # A transcript of its own keeps the top of a deep stack, however much the bot has printed.
         self._before_interrupt, self._transcript = self._transcript, Transcript()
         self._ask_for_stack()
+
+    def resume(self) -> None:
+        """Take a kept process into its next match, and forget what it has printed."""
+        self._collect_output()
+        self.is_kept, self._transcript = False, Transcript()
 
     def note(self, line: bytes) -> None:
         self._transcript.add(line + b"\n")

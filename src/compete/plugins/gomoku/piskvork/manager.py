@@ -30,6 +30,7 @@ class Piskvork(Dialect):
     # The protocol says CR LF, but most brains were written against managers that send LF.
     # Many students' brains have never been sent INFO, and fail on it.
     variants = ("LF", "CR LF", "no INFO")
+    reusable = True
 
     def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
         super().__init__(briefing, send)
@@ -43,8 +44,8 @@ class Piskvork(Dialect):
         options, limits = self.briefing.game.options, self.briefing.limits
         info = {
             "rule": RULE_NUMBERS[options["rule"]],
-            "timeout_match": 0,
-            "timeout_turn": self._turn_time(limits.move_time, bank=limits.bank),
+            "timeout_match": round(1000 * (limits.bank + limits.move_time)) * limits.keeps_time,
+            "timeout_turn": self._turn_time(limits.budget(limits.bank), bank=limits.bank),
             # Brains size their tables to this, and their code and stacks come on top.
             "max_memory": limits.memory // 2,
         }
@@ -54,9 +55,14 @@ class Piskvork(Dialect):
         # Before START, so that allocating those tables is not charged to the first move.
         self._say([*_info(info | self._settings), f"START {options['size']}"])
 
+    def greet_again(self) -> None:
+        self._is_ready, self._may_suggest, self._stones_known, self._answer = False, False, 0, None
+        self._say(["RESTART"])
+
     def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
         assert isinstance(state, Board)
-        clock = {"timeout_turn": self._turn_time(time_left, bank=bank), "time_left": NO_LIMIT}
+        in_all = max(1, int(1000 * self.clocks[self.briefing.seat])) if self.clocks else NO_LIMIT
+        clock = {"timeout_turn": self._turn_time(time_left, bank=bank), "time_left": in_all}
         clock = {key: value for key, value in clock.items() if key not in self._settings}
         self._say([*_info(clock), *self._position(state)])
         self._stones_known = len(state.stones) + 1

@@ -219,8 +219,9 @@ class SpawnedProcess(Process):
         return self._group.kill()
 
     def _collect_output(self) -> None:
-        self._group.kill()  # Only the end of the pipe shows that all of it has been read.
-        self._output_thread.join(5)
+        if not self.is_kept:
+            self._group.kill()  # Only the end of the pipe shows that all of it has been read.
+            self._output_thread.join(5)
 
     def close(self) -> None:
         self.is_running = False
