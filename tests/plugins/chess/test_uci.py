@@ -8,6 +8,7 @@ import chess.pgn
 import pytest
 from engines import fake_engine, real_engine
 
+import compete
 from compete.platform.errors import InputError
 from compete.platform.records import Fault
 
@@ -170,3 +171,17 @@ def test_pgn_names_a_forfeit_and_keeps_a_name_within_its_tag(arena):
         "holds one match"
         in arena.cli_here("export", "--run", 1, "--format", "psq", status=2).stderr
     )
+
+
+def test_a_kept_engine_is_told_of_each_new_game_and_of_both_clocks(arena):
+    engine = fake_engine(arena.folder / "fake", INFO, start="echo started >&2")
+    (arena.folder / "book.epd").write_text("7k/8/6K1/8/8/8/8/R7 w - - 0 1")
+    flags = ["--option", "openings=book.epd", "--time-control", "10+0.1", "--reuse", "--jobs", 1]
+    bots = ["--bot", f"a={engine}", "--bot", f"b={engine}"]
+    arena.cli_here("run", "--game", "chess", *bots, *flags, "--matches", 2)
+    match = compete.replay(2, db=arena.db)
+    assert "started" not in match.seats[0].output
+    *greeting, _, go = commands(match)
+    assert greeting == ["ucinewgame", "isready"]
+    assert re.fullmatch(r"go wtime 10\d{3} btime 10\d{3} winc 100 binc 100", go)
+    assert '[TimeControl "10+0.1"]' in arena.cli_here("export", 2, "--format", "pgn").stdout

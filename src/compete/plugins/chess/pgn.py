@@ -72,11 +72,16 @@ def _termination(match: Match, position: Position) -> tuple[str, str]:
         if seat.forfeit_ply:
             termination, deed = _FAULTS[seat.fault]
             return termination, f"{side} {deed}" + ", but cannot be mated" * (seat.rank == 1)
+    if match.adjudication:
+        return "adjudication", match.adjudication.removesuffix(".")
     return "normal", ending_in_words(position.board, position.ending())
 
 
 def _time_control(match: Match) -> str:
-    return f"1/{match.pool.move_time:g}" if match.pool.move_time else "-"
+    pool = match.pool
+    if pool.keeps_time:
+        return f"{pool.bank:g}+{pool.move_time:g}"
+    return f"1/{pool.move_time:g}" if pool.move_time else "-"
 
 
 def _tag_text(value: str) -> str:

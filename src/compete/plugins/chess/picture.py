@@ -1,7 +1,7 @@
 """A board for the terminal and for the browser."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import chess
@@ -73,27 +73,33 @@ def _pieces(board: chess.Board, flipped: bool) -> Iterator[Shape]:
     homes: dict[chess.Square, chess.Square] = {}
     for move in board.move_stack:
         homes[move.to_square] = homes.pop(move.from_square, move.from_square)
-    pieces: dict[str, Shape] = {}
+    names: dict[str, chess.Square] = {}
     for at, piece in board.piece_map().items():
-        name = f"piece-{piece}-{chess.square_name(homes.get(at, at))}"
-        while name in pieces:  # Castling has put a rook on its twin's first square.
+        name = f"{piece}-{chess.SQUARE_NAMES[homes.get(at, at)]}"
+        while name in names:  # Castling has put a rook on its twin's first square.
             name += "+"
-        pieces[name] = Shape(
-            name,
-            "text",
-            *_centre(at, flipped),
-            # The solid glyph, with a mark that keeps a phone from drawing the pawn as an emoji.
-            text=chess.UNICODE_PIECE_SYMBOLS[piece.symbol().lower()] + "\ufe0e",
-            text_size=0.86,
-            fill=_WHITE if piece.color else _BLACK,
-            stroke=_BLACK if piece.color else "",
-            title=_title(board, at),
-        )
-    return map(pieces.__getitem__, sorted(pieces))
+        names[name] = at
+    return (_piece(name, at, flipped) for name, at in sorted(names.items()))
 
 
-def _title(board: chess.Board, at: chess.Square) -> str:
-    piece, name = board.piece_at(at), chess.square_name(at)
+@lru_cache(maxsize=4096)
+def _piece(name: str, at: chess.Square, flipped: bool) -> Shape:
+    piece = chess.Piece.from_symbol(name[0])
+    return Shape(
+        f"piece-{name}",
+        "text",
+        *_centre(at, flipped),
+        # The solid glyph, with a mark that keeps a phone from drawing the pawn as an emoji.
+        text=chess.UNICODE_PIECE_SYMBOLS[name[0].lower()] + "\ufe0e",
+        text_size=0.86,
+        fill=_WHITE if piece.color else _BLACK,
+        stroke=_BLACK if piece.color else "",
+        title=_title(piece, at),
+    )
+
+
+def _title(piece: chess.Piece | None, at: chess.Square) -> str:
+    name = chess.square_name(at)
     if piece is None:
         return name
     return f"{chess.COLOR_NAMES[piece.color]} {chess.piece_name(piece.piece_type)} on {name}"
@@ -111,7 +117,7 @@ def _clicks(board: chess.Board, flipped: bool) -> Iterator[Shape]:
         ("to", targets, {"opacity": 0.35, "hint": "Click where it goes.", "popup": True}),
     ):
         for at, moves in sorted(squares.items()):
-            title = _title(board, at)
+            title = _title(board.piece_at(at), at)
             yield _square(
                 role, at, flipped, fill=_TARGET, title=title, moves=sorted(moves), **style
             )

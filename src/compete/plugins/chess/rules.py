@@ -26,6 +26,7 @@ class Chess(Game):
 
     name = "chess"
     least_points = 0
+    sides = ("White", "Black")
     seat_colours = ("#f8f6f0", "#1b1b1f")
 
     def __init__(

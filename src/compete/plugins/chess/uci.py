@@ -4,7 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from compete.platform.dialect import CHATTER, Briefing, Dialect, ProtocolError, SettingError
+from compete.platform.dialect import (
+    CHATTER,
+    UNDERSTOOD,
+    Briefing,
+    Dialect,
+    ProtocolError,
+    SettingError,
+)
 from compete.platform.game import State
 from compete.platform.notes import Note
 from compete.platform.options import show_value
@@ -62,6 +69,7 @@ class Uci(Dialect):
     signature = b"uciok"
     data_files = (".nnue", ".nn", ".net", ".network", ".weights", ".bin", ".onnx", ".pb", ".gz")
     drops_early_requests = False
+    reusable = True
 
     def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
         super().__init__(briefing, send)
@@ -76,6 +84,10 @@ class Uci(Dialect):
 
     def greet(self) -> None:
         self.send(b"uci\n")
+
+    def greet_again(self) -> None:
+        self.send(b"ucinewgame\nisready\n")
+        self._awaited, self._lines = b"readyok", 0
 
     def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
         fen, moves = self.briefing.setup["fen"], cast("Position", state).moves
@@ -96,11 +108,13 @@ class Uci(Dialect):
         word, *rest = line.split() or [b""]
         if word == b"option" and self._awaited == b"uciok":
             self._declare(" ".join(line.decode(errors="replace").split()))
+            return UNDERSTOOD
         if word != self._awaited:
             return CHATTER  # The protocol says to ignore what is not understood.
         if word == b"uciok":
-            self._say([*self._settings(), "ucinewgame", "isready"])
-            self._awaited = b"readyok"
+            lines = "".join(f"{line}\n" for line in self._settings() if line)
+            self.send(lines.encode(errors="replace"))
+            self.greet_again()
             return CHATTER
         self._awaited = b"bestmove"
         if word == b"readyok":
@@ -111,9 +125,6 @@ class Uci(Dialect):
     def finish(self) -> bool:
         self.send(b"quit\n")
         return True
-
-    def _say(self, lines: Sequence[str]) -> None:
-        self.send("".join(f"{line}\n" for line in lines if line).encode(errors="replace"))
 
     def _declare(self, line: str) -> None:
         if len(self._declared) < _MOST_OPTIONS and (found := _OPTION.match(line[:2000])):
@@ -155,9 +166,13 @@ class Uci(Dialect):
     def _go(self, time_left: float, bank: float) -> str:
         """Give the limits of a search. An engine reads the wall clock, and is charged by thread."""
         limits = self.briefing.limits
+        scale = 1000 / (self._threads if limits.clock == "fair" else 1)
+        if self.clocks:
+            white, black = (max(1, int(scale * seconds)) for seconds in self.clocks)
+            gain = int(scale * limits.move_time)
+            return f"{self._search_limits} wtime {white} btime {black} winc {gain} binc {gain}"
         if self._search_limits:  # With no time, so that a busy machine cannot change its moves.
             return self._search_limits
-        scale = 1000 / (self._threads if limits.clock == "fair" else 1)
         # Engines stop late, so the bank is kept for that. As it runs low, they are told less.
         slack = min(0.05 + limits.move_time / 50, limits.move_time / 2)
         return f" movetime {max(1, int(scale * min(time_left, time_left + bank / 2 - slack)))}"
