@@ -62,16 +62,9 @@ def test_version_1_keeps_its_keys():
     dialect.ask(state, events=[4], time_left=0.1, bank=2)
     assert sent == [
         {"type": "start", "protocol": 1, "game": "small", "rules_version": 1, "options": {}}
-        | {"seat": 1, "seats": 2, "seed": 5, "move_time": 0.1, "bank": 2}
+        | {"seat": 1, "seats": 2, "seed": 5, "move_time": 0.1, "bank": 2, "keeps_time": False}
         | {"info": {"depth": 3}, "setup": {"seats": 2}},
-        {
-            "type": "move",
-            "time_left": 0.1,
-            "bank": 2,
-            "keeps_time": False,
-            "view": None,
-            "events": [4],
-        }
+        {"type": "move", "time_left": 0.1, "bank": 2, "view": None, "events": [4]}
         | {"legal_moves": [0, 1, 2, 3, 5, 6, 7, 8]},
     ]
 
