@@ -190,8 +190,9 @@ def test_it_proves_a_win_and_then_stops():
     assert next(ticks) < 10_000
 
 
-def test_one_lucky_outcome_proves_nothing():
-    state = OnePly({0: range(2)}, lambda moves, rng: wins_if(rng.randrange(10) < 2 + 6 * moves[0]))
+@pytest.mark.parametrize("draw", [lambda rng: rng.randrange(-4, 6), lambda rng: rng.gauss(0, 3)])
+def test_one_lucky_outcome_proves_nothing(draw):
+    state = OnePly({0: range(2)}, lambda moves, rng: wins_if(draw(rng) < 6 * moves[0] - 3))
     assert {mcts(seed=seed, iterations=100).choose(state) for seed in range(20)} == {1}
 
 

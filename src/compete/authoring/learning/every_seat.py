@@ -55,6 +55,8 @@ class EverySeatEnv(AECEnv[str, dict[str, Any], Any]):
         self.infos = {agent: {} for agent in self.agents}
         self._chosen, self._paid = {}, [0.0] * episodes.seats
         self._select()
+        if not self._movers:  # The deal has decided it.
+            self._pay()
 
     def observe(self, agent: str) -> dict[str, Any]:
         state, seat = self._state, self._seat_of[agent]
@@ -72,11 +74,14 @@ class EverySeatEnv(AECEnv[str, dict[str, Any], Any]):
         if len(self._chosen) == len(self._movers):
             state.apply(state.resolve(self._chosen, self._rng))
             self._chosen = {}
-        if returns := self._episodes.returns(state):
+        self._pay()
+        self._select()
+
+    def _pay(self) -> None:
+        if returns := self._episodes.returns(self._state):
             earned = zip(self.agents, returns, self._paid, strict=True)
             self.rewards, self._paid = {each: now - paid for each, now, paid in earned}, returns
             self._accumulate_rewards()
-        self._select()
 
     def _select(self) -> None:
         self._movers = movers = self._state.to_move()

@@ -17,7 +17,7 @@ from compete.entrants.environment import Environment
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.game import State
 from compete.platform.records import Entrant
-from compete.platform.values import Event, Json, Move, clone, encode
+from compete.platform.values import Event, Json, Move, brief, clone, encode
 from compete.referee.fixture import Fixture
 from compete.referee.seats import Seats
 
@@ -58,6 +58,8 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
     action_space: LegalActions
 
     def __init__(self, environment: Environment, *, against: str) -> None:
+        if not isinstance(against, str):
+            raise InputError(f"against is one bot's spec, such as 'random', not {brief(against)}.")
         self._environment, settings = environment, environment.settings
         self._episodes = Episodes(settings)
         self.observation_space = self._episodes.observation_space()

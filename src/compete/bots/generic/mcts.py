@@ -36,7 +36,8 @@ class _WatchedRandom(Random):
     """Passes on another generator's numbers, and tells whether the rules drew any."""
 
     def __init__(self, source: Random) -> None:
-        self._source, self.drawn, self.gauss_next = source, False, None
+        self._source, self.drawn = source, False
+        self.gauss_next: float | None = None
 
     def random(self) -> float:
         self.drawn = True
@@ -144,7 +145,7 @@ class Mcts(Bot):
                 )
                 moves[seat], proof = arm.move, arm.proof
                 path.append((seat, bandit, arm))
-            chance.drawn = False
+            chance.drawn, chance.gauss_next = False, None  # `gauss` keeps a number in hand.
             event = state.resolve(moves, chance)
             if chance.drawn or hides or not is_alone:
                 certain_from = len(path)

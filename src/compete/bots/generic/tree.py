@@ -59,7 +59,7 @@ class Arm:
 class Bandit:
     """One seat's choice at one node. It sees its own rewards, and no other seat's move."""
 
-    __slots__ = ("arms", "complete", "high", "low", "proof", "untried", "visits")
+    __slots__ = ("arms", "complete", "high", "low", "proof", "proven", "untried", "visits")
 
     def __init__(self) -> None:
         self.arms: dict[bytes, Arm] = {}
@@ -67,6 +67,8 @@ class Bandit:
         self.low, self.high = inf, -inf
         self.complete = False
         self.untried: list[Move] | None = None
+        self.proven = 0
+        """How many of the arms have a proof."""
         self.proof: Sequence[float] | None = None
 
     def pick(
@@ -88,7 +90,7 @@ class Bandit:
             arms = [arm for arm in arms if state.why_illegal(seat, arm.move) is None]
         if varies or not self.complete:
             widening = _RANKED_WIDENING if averages else _WIDENING
-            if len(arms) ** 2 <= widening**2 * self.visits or not any(arm.doubt for arm in arms):
+            if len(arms) ** 2 <= widening**2 * self.visits or len(arms) == self.proven:
                 if averages:
                     return self._add_likeliest(state, seat, rng=rng, averages=averages)
                 if new := self._add_random(state, seat, rng=rng, tried=len(arms)):
@@ -143,9 +145,10 @@ class Bandit:
 
     def prove(self, arm: Arm, rewards: Sequence[float], *, seat: int, most: float) -> None:
         """Record an arm's certain result. It settles the node if it is `most`, or the last open."""
+        self.proven += arm.proof is None
         arm.proof, arm.mean, arm.doubt = rewards, rewards[seat], 0.0
         arms = self.arms.values()
-        if arm.mean >= most or (self.complete and all(each.proof for each in arms)):
+        if arm.mean >= most or (self.complete and self.proven == len(arms)):
             self.proof = max((each.proof for each in arms if each.proof), key=lambda p: p[seat])
 
     def absorb(self, found: Iterable[tuple[Move, int, float, bool]], *, seat: int) -> None:
