@@ -58,7 +58,12 @@ async function showResults() {
   }
 }
 
-/** Play a match. A long one skips plies, and is no longer shown once nothing is featured. */
+function mayGoOn(players) {
+  const withdrawn = JSON.parse(byId("results").dataset.withdrawn);
+  return featuredMatches().length > 0 && !players.some((name) => withdrawn.includes(name));
+}
+
+/** Play a match. A long one skips plies. */
 async function play(board, { players, colours, frames, verdict }) {
   const root = byId("featured");
   const timeline = new Timeline(players.length);
@@ -72,7 +77,7 @@ async function play(board, { players, colours, frames, verdict }) {
   shrinkLongNames();
   const seconds = Math.max(0.1, Math.min(SECONDS_A_PLY, MOST_SECONDS_A_MATCH / frames.length));
   const stride = Math.ceil((seconds * timeline.last) / MOST_SECONDS_A_MATCH) || 1;
-  for (let step = 0; step < timeline.last + stride && featuredMatches().length; step += stride) {
+  for (let step = 0; step < timeline.last + stride && mayGoOn(players); step += stride) {
     const ply = Math.min(step, timeline.last);
     const { text = "", caption = "", points } = frames[ply];
     const lines = text.split("\n");
