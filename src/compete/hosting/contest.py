@@ -48,7 +48,7 @@ class Contest:
         if self.has_started:
             return self.title
         game = re.findall(r"[^\W_]+", self.settings.pool.game.rpartition("/")[2])
-        names_it = re.search(rf"\b{'.?'.join(game)}\b", self.title, re.IGNORECASE)
+        names_it = re.search(f"(?i)(?<![a-z]){'.?'.join(game)}(?![a-z])", self.title)
         return self.title if self.terms.title and not names_it else "A contest"
 
     @property

@@ -12,7 +12,7 @@ from results import stored
 
 import compete
 
-NAMES = [f"{number:03} <i>{'W' * 43 * (number % 2)}" for number in range(300)]
+NAMES = [f"{number:03}<i>{' WIDE WORDS' * 4 * (number % 2)}" for number in range(300)]
 IN_SIGHT = """() => [...document.querySelectorAll(".places li:not([hidden]) .name")].filter((name) =>
   name.getBoundingClientRect().bottom <= document.querySelector(".places").getBoundingClientRect().bottom
   && name.scrollWidth <= name.clientWidth && name.scrollHeight < 1.2 * name.clientHeight

@@ -67,7 +67,7 @@ def test_no_route_gives_the_game_away_to_anybody_but_the_organiser(arena, monkey
 
 @pytest.mark.parametrize(
     ("title", "shown"),
-    [({}, "A contest"), ({"title": "GOMOKU Cup"}, "A contest"), ({"title": "Cup"}, "Cup")],
+    [({}, "A contest"), ({"title": "GOMOKU27"}, "A contest"), ({"title": "Cup"}, "Cup")],
 )
 def test_a_title_that_names_the_game_is_kept_back(arena, title, shown):
     assert configure(arena, start=FAR_OFF, **title).public_title == shown

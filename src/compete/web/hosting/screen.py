@@ -30,7 +30,7 @@ class Screen:
         self._site = site
         self.routes = [
             Route("/screen", site.cached(self.page)),
-            Route("/screen/matches/{match:int}", site.cached(self.match)),
+            Route("/screen/matches/{match:int}", self.match),  # Too slow to hold the cache's lock.
         ]
 
     def page(self, request: Request) -> Response:
