@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from compete.authoring.learning.every_seat import EverySeatEnv
     from compete.authoring.learning.one_seat import OneSeatEnv
 
-_FROM_THE_FILE = {"prior", "allow_installed_bots", "marks", "contest"}
+_FROM_THE_FILE = {"prior", "allow_installed_bots", "libraries", "marks", "contest"}
 """The last two say only that the folder is a class's or a contest's."""
 
 

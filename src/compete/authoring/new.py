@@ -48,7 +48,7 @@ def starter_files(
     hints = _hints(registry, game, options or {}) if game else None
     if language == "python":
         kind = _class_name(name, "Bot")
-        return {f"{name}.py": _render("bot.py", kind=kind, game=game, hints=hints)}
+        return {f"{name}.py": render("bot.py", kind=kind, game=game, hints=hints)}
     folder = _STARTERS / language
     files = {
         f"{name}/{path.relative_to(folder).as_posix()}": path.read_text(encoding="utf-8")
@@ -110,7 +110,7 @@ def write_game(name: str) -> Path:
         "test.py": f"tests/test_{stem}.py",
     }
     for template, path in files.items():
-        text = _render(f"game/{template}", name=name, module=module, kind=_class_name(name, "Game"))
+        text = render(f"game/{template}", name=name, module=module, kind=_class_name(name, "Game"))
         _create(folder / path, text)
     return folder / files["rules.py"]
 
@@ -121,7 +121,7 @@ def _class_name(name: str, suffix: str) -> str:
     return kind if kind.isidentifier() else f"My{suffix}"
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         undefined=StrictUndefined,

@@ -32,6 +32,7 @@ from compete.platform.options import show_value
 from compete.platform.records import Entrant, Fault, Limits, Pool, Skipped, name_with_version
 from compete.platform.store import Reader, Store
 from compete.platform.text.words import first_line
+from compete.referee.in_bot.guard import NOT_ALLOWED
 from compete.referee.in_bot.wire import Description, Inspect
 from compete.referee.launcher import LoadError, Runnable, first_answer, for_game
 from compete.referee.protocols.program import Program, ProgramPlayer
@@ -46,7 +47,8 @@ class Admitted:
 
 
 _MISSING_LIBRARY = re.compile(
-    r"No module named '[\w.]+'|Exec format error|[\w.+-]+: cannot open shared object file"
+    rf"No module named '[\w.]+'(?! {NOT_ALLOWED})|Exec format error"
+    r"|[\w.+-]+: cannot open shared object file"
     r"|version `GLIBC[\w.]+' not found"
 )
 """How Python and the system say that a library is missing, or the processor is another."""
@@ -253,7 +255,7 @@ def _inspect(
     seats: int,
 ) -> Description:
     """Start the bot in the sandbox. Raises LoadError, with its traceback, if that fails."""
-    bot = environment.install(entrant)
+    bot = environment.install(entrant, game)
     if isinstance(code := bot.code, Program):
         own_game = _game_name(code.game, environment)
         if game is None and own_game:

@@ -104,6 +104,10 @@ class Environment(AbstractContextManager["Environment"]):
 
     def start_sandbox(self, game: Game | None = None) -> Launcher:
         """Prove the sandbox, once. With `game`, its matches reuse the proof's template."""
+        if self._launcher is None and self.settings.libraries:
+            from compete.referee.libraries import find_listed  # Slow to import.
+
+            find_listed(self.settings.libraries)  # One that is missing is not a bot's fault.
         if self._launcher is None and not self.unconfined:
             private = [self.db.absolute().parent, self.db.resolve().parent] if self.db else []
             private += filter(None, [self.bots, *self._private])
@@ -124,9 +128,13 @@ class Environment(AbstractContextManager["Environment"]):
             raise CompeteError(f"{needed_by} needs the sandbox, and this system has none: {cause}.")
 
     def mark_if_barred(self, entrant: Entrant, *, path: Path | None = None) -> Entrant:
-        """Mark whether a bot is barred from the installed bots. A stored one has no `path`."""
+        """Mark whether a bot is barred from the installed bots, and from which libraries.
+
+        A stored one has no `path`.
+        """
         if not entrant.source:
             return entrant
+        entrant = replace(entrant, libraries=self.settings.libraries)
         if self.settings.barred != "entries":
             return replace(entrant, bars_installed_bots=self.settings.barred == "all")
         name = base_name(entrant.alias_of or entrant.name, entrant.version)
@@ -137,13 +145,13 @@ class Environment(AbstractContextManager["Environment"]):
                 is_entry = was_uploaded(name, store)
         return replace(entrant, bars_installed_bots=is_entry)
 
-    def install(self, entrant: Entrant) -> Runnable:
+    def install(self, entrant: Entrant, game: Game | None = None) -> Runnable:
         """Give an entrant to the launcher. Raises LoadError if its files make no bot."""
         bots = self.launcher.bots
         if entrant.version not in bots:
             find = self._unpack if entrant.source else self._find_installed
             bots[entrant.version] = find(entrant)
-        return self.launcher.runnable(entrant)
+        return self.launcher.runnable(entrant, game)
 
     def restore(self, entrant: Entrant) -> None:
         """Install an entrant that was admitted earlier or elsewhere. Raises CompeteError."""

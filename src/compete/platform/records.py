@@ -256,6 +256,8 @@ class Entrant(Struct, frozen=True, kw_only=True):
     """The bot's own name, if it plays under another."""
     bars_installed_bots: bool = False
     """Whether it is an entry that may not use a built-in or a plugin's bot."""
+    libraries: tuple[str, ...] | None = None
+    """What it may import, as `compete.toml` lists them. With None, all that is installed."""
 
 
 def match_digest(

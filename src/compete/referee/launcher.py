@@ -14,7 +14,7 @@ from compete.platform.errors import SandboxError
 from compete.platform.game import Game, ranked_by
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry, target_of
-from compete.platform.values import Json, encode
+from compete.platform.values import Json
 from compete.referee.in_bot import guard, wire
 from compete.referee.installed import installed_bots
 from compete.referee.player import Player
@@ -74,26 +74,37 @@ class Launcher:
     def _installed(self) -> wire.InstalledBots:
         return installed_bots(self._registry)
 
-    def runnable(self, entrant: Entrant) -> Runnable:
-        """Give an entrant's bot, kept from the installed bots if it is barred from them."""
-        bot = self.bots[entrant.version]
-        if not entrant.bars_installed_bots:
+    def runnable(self, entrant: Entrant, game: Game | None = None) -> Runnable:
+        """Give an entrant's bot, kept from what it may not use.
+
+        The game decides some of its libraries, so with no game it may import any.
+        """
+        bot, allowed = self.bots[entrant.version], None
+        barred = self._installed if entrant.bars_installed_bots else None
+        if game and entrant.libraries is not None:
+            from compete.referee.libraries import allowed_libraries  # Slow to import.
+
+            allowed = allowed_libraries(entrant.libraries, type(game))
+            kept = [each for each in bot.libraries if each.partition(".")[0] in allowed.modules]
+            bot = replace(bot, libraries=tuple(kept))
+        if not (barred or allowed):
             return bot
         if isinstance(bot.code, wire.Code):
-            code = msgspec.structs.replace(bot.code, barred=self._installed)
-            libraries = (*bot.libraries, *self._installed.games)
-            return replace(bot, code=code, libraries=libraries, prepare=())
+            code = msgspec.structs.replace(bot.code, barred=barred, libraries=allowed)
+            if barred:
+                bot = replace(bot, libraries=(*bot.libraries, *barred.games), prepare=())
+            return replace(bot, code=code)
         if bot.code.command[0] != sys.executable:
             return bot
-        barred = encode(self._installed).decode()
-        return replace(bot, variables={"PYTHONPATH": guard.STARTUP_FOLDER, guard.VARIABLE: barred})
+        both = msgspec.json.encode((barred, allowed)).decode()
+        return replace(bot, variables={"PYTHONPATH": guard.STARTUP_FOLDER, guard.VARIABLE: both})
 
     def warm(self, entrant: Entrant, briefing: Briefing) -> None:
         """Do the slow part of starting a bot, once.
 
         That is to start its template, and to compile its script or find its dialect's variant.
         """
-        bot, game = self.runnable(entrant), briefing.game
+        bot, game = self.runnable(entrant, briefing.game), briefing.game
         self.sandbox.warm(_preload(bot, game))
         if isinstance(bot.code, Program):
             if entrant.version not in self._variants:
@@ -119,7 +130,7 @@ class Launcher:
 
     def seat(self, entrant: Entrant, briefing: Briefing) -> Player:
         """Start a fresh process, which loads this bot for a match. Call `warm` first."""
-        bot, limits, game = self.runnable(entrant), briefing.limits, briefing.game
+        bot, limits, game = self.runnable(entrant, briefing.game), briefing.limits, briefing.game
         if isinstance(code := bot.code, Program):
             return self.start_program(
                 bot, replace(briefing, variant=self._variants[entrant.version])

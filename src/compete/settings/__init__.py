@@ -2,12 +2,13 @@
 
 from compete.settings.declaring import Scope
 from compete.settings.sections import ContestSettings, Scheme
-from compete.settings.settings import CONDITIONS, LIMITS, OF_A_RUN, Settings, read_settings
+from compete.settings.settings import CONDITIONS, LIMITS, OF_A_RUN, PUBLIC, Settings, read_settings
 
 __all__ = [
     "CONDITIONS",
     "LIMITS",
     "OF_A_RUN",
+    "PUBLIC",
     "ContestSettings",
     "Scheme",
     "Scope",

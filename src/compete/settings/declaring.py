@@ -41,6 +41,8 @@ class Setting(Generic[T]):
     """Its key in the file, where that is not its name."""
     flag: str = ""
     """Its flag, where that is not its key."""
+    public: bool = False
+    """Whether it goes into the kit. The conditions of play always do."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self.key = name, self.key or name

@@ -45,6 +45,7 @@ from compete.settings.sections import MOST_MATCHES, ContestSettings, Scheme
 _MATCH, _FIELD, _RUN = Scope.MATCH, Scope.FIELD, Scope.RUN
 _COUNT = whole(1, MOST_MATCHES)
 _FOLDER_OF_BOTS = Kind("a folder's path (the list of who plays is `bot`)", PATH.convert, "PATH")
+_LIBRARIES = Kind('a list of names, such as ["scipy"]', SPECS.convert, flag_type=list)
 _USUAL = Limits(move_time=Game.move_time, bank=Game.bank)
 _ROTATIONS_BY_POINTS = 10
 """For each table, unless a run says otherwise. One would say nothing of the luck."""
@@ -136,6 +137,7 @@ class Settings(Section):
         "Whether the matches of a rotation get the same dice and cards. "
         "[default: shared in a game ranked by points]",
         _FIELD,
+        public=True,
     )
     format = Setting(
         WORD,
@@ -170,11 +172,14 @@ class Settings(Section):
     db = Setting(PATH, Path("compete.db"), "The database. [default: compete.db]")
     out = Setting(PATH, Path("site"), "The folder of the HTML site. [default: site]")
 
-    allow_installed_bots = Setting(TRUTH, False)
-    build_time = Setting(duration("60s"), 60.0)
-    build_memory = Setting(size("2G"), 2 << 30)
-    build_disk = Setting(size("512M"), 512 << 20)
-    submission = Setting[Manifest | None](table_of("submission", Manifest, check_manifest), None)
+    allow_installed_bots = Setting(TRUTH, False, public=True)
+    libraries = Setting[tuple[str, ...] | None](_LIBRARIES, None, public=True)
+    build_time = Setting(duration("60s"), 60.0, public=True)
+    build_memory = Setting(size("2G"), 2 << 30, public=True)
+    build_disk = Setting(size("512M"), 512 << 20, public=True)
+    submission = Setting[Manifest | None](
+        table_of("submission", Manifest, check_manifest), None, public=True
+    )
     marks = Setting[Scheme | None](table_of("marks", Scheme, Scheme.from_table), None)
     contest = Setting(
         table_of("contest", ContestSettings, ContestSettings.from_table), ContestSettings()
@@ -297,6 +302,7 @@ def read_settings(folder: Path = Path(), *, scope: Scope = Scope.RUN) -> Setting
 
 LIMITS = ["move_time", "bank", "time_control", "memory", "load_time", "clock"]
 CONDITIONS = [name for name, each in Settings.declared.items() if each.scope is _MATCH]
+PUBLIC = [name for name, each in Settings.declared.items() if each.public or name in CONDITIONS]
 OF_A_RUN = [
     name
     for name, each in Settings.declared.items()

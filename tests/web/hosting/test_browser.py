@@ -1,6 +1,7 @@
 """A participant's and the organiser's ways through a hosted contest, in Chromium."""
 
 import re
+from zipfile import ZipFile
 
 from chromium import expect, fits_the_window, serious_findings
 from hosting import ANY_CELL, RAISES, configure, enter, hosted, invite
@@ -32,8 +33,9 @@ def test_a_participant_joins_uploads_and_watches_their_bot_climb(arena, page):
         expect(page.locator(".deadline")).to_contain_text(re.compile(r"2999-03-01.*in [\d,]+ days"))
         assert_usable(page)
         with page.expect_download() as download:
-            page.get_by_text("Download the starter bot").click()
-        download.value.save_as(starter := arena.folder / download.value.suggested_filename)
+            page.get_by_text("Download the kit").click()
+        with ZipFile(download.value.path()) as kit:
+            starter = kit.extract("bots/starter.py", arena.folder / "kit")
 
         page.get_by_text("Join with the contest's key").click()
         page.get_by_label("Your name").fill("Ada <3")

@@ -1,7 +1,6 @@
 """Hosted contests in a game that is ranked by points: for one seat, and for two on a cluster."""
 
 import os
-import re
 import sys
 from contextlib import closing
 
@@ -131,10 +130,3 @@ def test_a_bot_that_no_worker_can_load_is_left_off_the_ladder_and_stops_nobody(a
             played = "SELECT DISTINCT name FROM seats JOIN bots ON bots.id = bot_id"
             eventually(lambda: ("top",) in arena.sql(played))
     assert ("odd",) not in arena.sql(played)
-
-
-def test_the_front_page_gives_every_flag_that_a_check_at_home_needs(arena):
-    configure(arena, 'game = "bids"\nseats = 1\nbot = []\nload_time = "3s"\nclock = "wall"')
-    with hosted(arena) as server:
-        page = re.sub("<[^>]*>", "", server.get("/").text)
-    assert "compete check bot.py --game bids --seats 1 --load-time 3s --clock wall" in page

@@ -43,8 +43,9 @@ def test_no_route_gives_the_game_away_to_anybody_but_the_organiser(arena, monkey
         organiser = public.holding(chair)
         ada = public.holding(public.post("/api/join", {"name": "ada", "key": "tea"}).json["token"])
         eventually(organiser.ratings)
-        for path in ("/", "/starter.py", "/replays/1.html", "/api/standings", "/play"):
+        for path in ("/", "/replays/1.html", "/api/standings", "/play"):
             assert "gomoku" in organiser.get(path).text.lower()  # This fills the caches too.
+        assert [each.get("/kit.zip").status for each in (organiser, ada)] == [200, 403]
         assert not GIVEAWAYS.search(organiser.get("/screen").text)
 
         assert len(routes) > 40
@@ -53,7 +54,7 @@ def test_no_route_gives_the_game_away_to_anybody_but_the_organiser(arena, monkey
             reply = visitor.get(path) if "GET" in route.methods else visitor.post(path)
             assert not GIVEAWAYS.search(f"{reply.headers}{reply.text}"), path
             assert route.path in OPEN or reply.status in (401, 403), path
-        for path in ("/added-later", "/static/../starter.py", "/signin/", "/standings/"):
+        for path in ("/added-later", "/static/../kit.zip", "/signin/", "/standings/"):
             assert not GIVEAWAYS.search(ada.get(path).text)
         assert ada.get("/rules/gomoku")[::2] == ada.get("/rules/rpsls")[::2]
         for name in {*re.findall(r"/static/[\w.]+", ada.get("/").text + ada.get("/screen").text)}:

@@ -1,7 +1,7 @@
-"""Keeping an entry from using a built-in or a plugin's bot.
+"""Keeping an entry from the installed bots, and from libraries that are not allowed.
 
 However Python comes by code, whether by an import, `runpy` or `exec`, it first opens a file. So
-each function that opens one is wrapped in a check. An audit hook would see the same, but any hook
+each function that opens one checks for a bot's. An audit hook would see the same, but any hook
 doubles the time of `copy.deepcopy`, and the bot would be charged for that.
 
 An entry's template loads no bot, so the only ones in memory are those that came with their game.
@@ -15,17 +15,19 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial, update_wrapper
-from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib import import_module, util
+from importlib.machinery import ModuleSpec, PathFinder
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
-from compete.referee.in_bot.wire import InstalledBots
+from compete.referee.in_bot.wire import InstalledBots, Libraries
 
-VARIABLE = "COMPETE_INSTALLED_BOTS"
-"""Gives `InstalledBots` to a program that is written in Python."""
+VARIABLE = "COMPETE_GUARD"
+"""Gives the `InstalledBots` and the `Libraries` to a program that is written in Python."""
 STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "startup")
-"""Its sitecustomize.py calls `bar_installed_bots` in such a program."""
+"""Its sitecustomize.py sets up the guard in such a program."""
+
+NOT_ALLOWED = "that an entry may import"
 
 _OPENERS = (
     "builtins:open io:open _io:open io:open_code _io:open_code os:open "
@@ -58,6 +60,38 @@ def bar_installed_bots(installed: InstalledBots, *, forfeit: Callable[[str], NoR
             forfeit(reason)
 
     _check_before_opening(check)
+
+
+def hide_other_libraries(libraries: Libraries) -> None:
+    """From now on, a library that is not allowed is missing, whether or not this machine has it.
+
+    That is no forfeit in itself, as bots and libraries alike try imports that they can do without.
+    """
+    allowed, shared = libraries.modules | sys.stdlib_module_names, set(sys.path)
+    listed = ", ".join(libraries.listed) or "none"
+
+    class Finder:
+        def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+            if path is not None or name in allowed or name.startswith("_sysconfigdata"):
+                return None
+            if own := PathFinder.find_spec(name, [each for each in sys.path if each not in shared]):
+                return own
+            message = (
+                f"No module named {name!r} {NOT_ALLOWED} (libraries in compete.toml: {listed})"
+            )
+            raise ModuleNotFoundError(message, name=name)
+
+    def find_or_none(*args: Any) -> Any:
+        with suppress(ModuleNotFoundError):
+            return find(*args)
+        return None
+
+    for name in [*sys.modules]:  # An allowed library may have loaded others in the template.
+        if name.partition(".")[0] not in allowed and not name.startswith("_"):
+            del sys.modules[name]
+    sys.meta_path.insert(0, Finder())
+    # So that `importlib.util.find_spec` gives None, also to those who have imported it already.
+    find, vars(util)["_find_spec"] = vars(util)["_find_spec"], find_or_none
 
 
 def _check_before_opening(check: Callable[[Any], None]) -> None:

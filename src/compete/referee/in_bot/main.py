@@ -20,7 +20,7 @@ from compete.platform.options import REQUIRED, options_of, read_options, show_va
 from compete.platform.records import Fault, TimeControl
 from compete.platform.values import decode, encode
 from compete.referee.in_bot import wire
-from compete.referee.in_bot.guard import bar_installed_bots
+from compete.referee.in_bot.guard import bar_installed_bots, hide_other_libraries
 from compete.referee.in_bot.loader import NotABotError, load_bot, load_game, precompile
 from compete.referee.in_bot.sampler import start_sampling
 from compete.referee.in_bot.session import BotSession, fault_of, traceback_of
@@ -130,6 +130,8 @@ def _load(code: wire.Code, channel: Channel, *, seed: int) -> type[Bot]:
 
     if code.barred:
         bar_installed_bots(code.barred, forfeit=forfeit)
+    if code.libraries:
+        hide_other_libraries(code.libraries)
     return load_bot(code, seed=seed)
 
 

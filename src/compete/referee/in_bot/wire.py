@@ -127,6 +127,15 @@ class InstalledBots(Struct, frozen=True, kw_only=True):
     """The games' modules that may load such a bot."""
 
 
+class Libraries(Struct, frozen=True, kw_only=True):
+    """What an entry may import, beside the standard library and its own files."""
+
+    listed: Sequence[str]
+    """As the organiser wrote them."""
+    modules: frozenset[str]
+    """The top-level modules of those, of the game and of compete, and of all that they need."""
+
+
 class Code(Struct, frozen=True, kw_only=True):
     """Where a Python bot's class is."""
 
@@ -143,6 +152,7 @@ class Code(Struct, frozen=True, kw_only=True):
     """The script, as a `Compile` task gave it. If empty, each process compiles it."""
     barred: InstalledBots | None = None
     """The installed bots, if this bot is barred from using them."""
+    libraries: Libraries | None = None
     is_profiled: bool = False
 
 

@@ -9,9 +9,9 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
-from shlex import quote
-from threading import Event
+from threading import Event, Lock
 from time import monotonic
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -22,14 +22,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from compete.authoring.new import starter_files
+from compete.authoring.kit import make_kit
 from compete.hosting.contest import Contest
 from compete.leaderboard.site.pages import MOST_FEATURED
 from compete.leaderboard.site.summary import PoolSummary
 from compete.platform.store import MatchFilter, Reader, Run, Store
 from compete.platform.store.contest import Announcement, ContestStore
 from compete.platform.store.pools import RunningPoolReader
-from compete.settings import CONDITIONS
 from compete.web.browsing import ServedSite, html
 from compete.web.config import Config
 from compete.web.hosting.access import Access, Visit
@@ -75,6 +74,7 @@ class HostedSite(ServedSite):
         self._contest, self._access = contest, access
         self._pages: dict[str, tuple[bytes, str | None]] = {}
         self._cached_bytes = 0
+        self._kit, self._making_kit = cache(partial(make_kit, contest.settings)), Lock()
         self._totals: RunningPoolReader | None = None
         self.refresh()
         own = [
@@ -83,7 +83,7 @@ class HostedSite(ServedSite):
             access.route("/replays/{match:int}.html", self.private_replay),
             Route("/stamp", self.current_stamp),
             Route("/announcements", self.cached(self.announcements)),
-            Route("/starter.py", self.starter),
+            Route("/kit.zip", self.kit),
             Route("/standings", self.cached(self.ladder)),
             Route("/final", self.cached(self.final)),
             Route("/final-{run:int}", self.cached(self.final)),
@@ -171,7 +171,6 @@ class HostedSite(ServedSite):
             is_closed=contest.is_closed(visit.store, visit.viewer),
             has_final=bool(visit.store.finals()),
             rules=rules_of_game(type(contest.settings.rules)),
-            flags=_flags_for_check(contest),
             leaders=summary.standings.rows[:_LEADERS],
             pool=summary.pool,
             url=self._access.url(visit.request),
@@ -180,11 +179,9 @@ class HostedSite(ServedSite):
     def announcements(self, request: Request) -> Response:
         return self.page("announcements.html", **self.auto_reload())
 
-    def starter(self, request: Request) -> Response:
-        game = self._contest.settings.game
-        [source] = starter_files("starter", "python", game=game, registry=self.registry).values()
-        headers = {"Content-Disposition": 'attachment; filename="bot.py"'}
-        return Response(source, media_type="text/x-python", headers=headers)
+    def kit(self, request: Request) -> Response:
+        with self._making_kit:
+            return Response(self._kit(), media_type="application/zip")
 
     def ladder(self, request: Request) -> Response:
         with self.reading():
@@ -226,11 +223,3 @@ class HostedSite(ServedSite):
                 matches=list(map(self._options.published, latest)),
             )
             return html(page)
-
-
-def _flags_for_check(contest: Contest) -> list[str]:
-    """Those that make `compete check` play as the contest does."""
-    # The shell is the participant's, whatever this system's is.
-    return [
-        f"{flag} {quote(text)}" for flag, text in contest.settings.as_flags(["game", *CONDITIONS])
-    ]

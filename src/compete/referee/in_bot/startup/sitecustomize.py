@@ -6,8 +6,8 @@ from typing import NoReturn
 
 import msgspec
 
-from compete.referee.in_bot.guard import VARIABLE, bar_installed_bots
-from compete.referee.in_bot.wire import InstalledBots
+from compete.referee.in_bot.guard import VARIABLE, bar_installed_bots, hide_other_libraries
+from compete.referee.in_bot.wire import InstalledBots, Libraries
 
 
 def _forfeit(reason: str) -> NoReturn:
@@ -16,5 +16,10 @@ def _forfeit(reason: str) -> NoReturn:
 
 
 if __name__ == "sitecustomize":
-    _installed = msgspec.json.decode(os.environ[VARIABLE], type=InstalledBots)
-    bar_installed_bots(_installed, forfeit=_forfeit)
+    _installed, _libraries = msgspec.json.decode(
+        os.environ[VARIABLE], type=tuple[InstalledBots | None, Libraries | None]
+    )
+    if _installed:
+        bar_installed_bots(_installed, forfeit=_forfeit)
+    if _libraries:
+        hide_other_libraries(_libraries)
