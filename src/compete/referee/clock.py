@@ -96,13 +96,13 @@ class FairClock(WallClock):
             return 0.0
         awake = self._cpu_time() + self._process.queued_seconds()
         (then, was_awake), self._last_check = self._last_check, (now, awake)
-        # A bot that has answered, or filled its output pipe, is asleep too, so ask that second.
-        if not self._process.is_asleep() or is_waiting_on_us():
-            return 0.0
         # The cap keeps a referee that was itself held up from charging the gap to the bot.
         slept = min(now - max(then, self._asked_at) - (awake - was_awake), 2 * period)
-        self._baseline -= max(slept, 0.0)
-        return max(slept, 0.0)
+        # A bot that has answered, or filled its output pipe, is asleep too, so ask that last.
+        if slept < period / 10 or not self._process.is_asleep() or is_waiting_on_us():
+            return 0.0
+        self._baseline -= slept
+        return slept
 
 
 def share_of_a_core() -> float:

@@ -200,17 +200,20 @@ class Transcript:
     """What a bot prints, capped: the start, and the end, where the traceback is."""
 
     def __init__(self) -> None:
-        self._head = b""
-        self._tail = b""
+        self._kept = bytearray()
         self._size = 0
 
     def add(self, data: bytes) -> None:
         self._size += len(data)
-        room = KEPT_AT_EACH_END - len(self._head)
-        self._head += data[:room]
-        self._tail = (self._tail + data[room:])[-KEPT_AT_EACH_END:]
+        self._kept += data
+        if len(self._kept) > 4 * KEPT_AT_EACH_END:  # Seldom, as an engine prints many short lines.
+            del self._kept[KEPT_AT_EACH_END:-KEPT_AT_EACH_END]
 
     def text(self) -> str:
-        cut = self._size - len(self._head) - len(self._tail)
+        head, tail = (
+            self._kept[:KEPT_AT_EACH_END],
+            self._kept[KEPT_AT_EACH_END:][-KEPT_AT_EACH_END:],
+        )
+        cut = self._size - len(head) - len(tail)
         gap = f"\n[... {cut:,} bytes left out ...]\n".encode() if cut else b""
-        return (self._head + gap + self._tail).decode(errors="replace").replace("\0", "\\x00")
+        return (head + gap + tail).decode(errors="replace").replace("\0", "\\x00")
