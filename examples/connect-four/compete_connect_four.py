@@ -12,6 +12,7 @@ class ConnectFour(Game):
     least_points = 0
     move_time = 0.1
     seat_colours = ("#d7372f", "#f2c230")
+    sides = ("Red", "Yellow")
 
     def __init__(
         self,

@@ -12,7 +12,8 @@ PATIENCE = 60_000
 
 # For a module, not a session: Playwright keeps an event loop running in this thread.
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
+    """Chromium, or with the parameter "firefox", the system's Firefox through WebDriver BiDi."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program or not find_spec("playwright"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium and Playwright")
@@ -20,7 +21,11 @@ def browser():
 
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
+        if getattr(request, "param", "") == "firefox":
+            program = shutil.which("firefox-esr") or pytest.skip("needs firefox-esr")
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        else:
+            browser = playwright.chromium.launch(executable_path=program)
         yield browser
         browser.close()
 
@@ -28,7 +33,9 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A page whose test fails on any console error, or any request that leaves this machine."""
-    page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
+    # Firefox cannot be told to emulate a preference.
+    motion = "reduce" if browser.browser_type.name == "chromium" else "null"
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion=motion)
     page.set_default_timeout(PATIENCE)
     page.errors = errors = []
     local = ("file:", "data:", "blob:", "http://127.0.0.1:")
@@ -49,6 +56,12 @@ def expect(subject):
 
 def shape(page, id):
     return page.locator(f'.board [data-id="{id}"]')
+
+
+def my_turn(page, after=""):
+    """Wait for a turn other than the last, and give its number."""
+    turn = page.wait_for_selector(f".turn.open:not([data-turn='{after}'])")
+    return turn.get_attribute("data-turn")
 
 
 def fits_the_window(page):

@@ -13,6 +13,13 @@ def server(arena):
 
 
 @pytest.fixture
+def sit(page, server):  # noqa: F811
+    """Open the page of a new match."""
+    yield lambda order: page.goto(server.url + server.start(order)[1:])
+    page.goto("about:blank")
+
+
+@pytest.fixture
 def store(arena):
     with Store(arena.db, create=True) as store:
         yield store

@@ -203,6 +203,8 @@ class Game(ABC):
     """Seconds for each move, and for the whole match on top of that, unless a run sets others."""
     seat_colours: ClassVar[Sequence[str]] = ()
     """`#rrggbb` for each seat, where pieces have colours of their own, such as black and white."""
+    sides: ClassVar[Sequence[str]] = ()
+    """What players call each seat, such as "White" and "Black"."""
     scores_rounds: ClassVar[bool] = False
     """Every ply is a round worth a point to its winner, so bots are also ranked by rounds won."""
     ranked_by: ClassVar[Literal["wins", "points"]] = "wins"

@@ -52,8 +52,10 @@ class Shape(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     so far names. When one is left it is played; when no click can narrow them, a list is shown."""
     part: tuple[int, Json] | None = None
     """For a move that is a list of choices: a click sets element `part[0]` to `part[1]`."""
-    popup: bool = False
+    popup: bool | str = False
     """It is hidden until the player clicks a shape that shares one of its `moves`, as a piece's
-    destinations are. With `part=(1, "north")`, it is hidden until the player has set part 0."""
+    destinations are. With `part=(1, "north")`, it is hidden until the player has set part 0.
+    For clicks that must come in order, give the `id` of the shape whose click brings it up."""
     hint: str = ""
-    """What a person should do, shown while this shape is among those to click next."""
+    """What a person should do, shown while this shape is among those to click next.
+    On a shape with no move, it is why not, and is shown when that shape is clicked."""

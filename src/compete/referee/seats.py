@@ -133,8 +133,7 @@ class Seats:
             self._show_clocks(seats)
         self._ask_bots(state, seats)
         if self._people:
-            for seat in filter(self._people.__contains__, seats):
-                self._people[seat].wait_for_move(seat)
+            seats = self._ask_people(seats)
         moves, played, forfeits = {}, [], {}
         for seat in seats:
             mover = self._movers[seat]
@@ -167,6 +166,16 @@ class Seats:
         self._ask_bots(state, asked)
         for seat in asked:
             self.players[seat].allow(limits)
+
+    def _ask_people(self, seats: Sequence[int]) -> list[int]:
+        """Give the seats that have replied. Nobody is asked after a person who resigns."""
+        waiting = [seat for seat in seats if seat in self._people]
+        while waiting:
+            seat = waiting.pop(0)
+            self._people[seat].wait_for_move(seat)
+            if self._people[seat].forfeit:
+                break
+        return [seat for seat in seats if seat not in waiting]
 
     def _ask_bots(self, state: State, seats: Sequence[int]) -> None:
         if isinstance(state, HiddenState):

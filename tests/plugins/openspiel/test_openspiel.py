@@ -5,17 +5,14 @@ from random import Random
 
 import pytest
 from installing import python
+from spiel import REGISTRY, game_of, state_after
 
 from compete import HiddenState, InputError
 from compete.authoring.new import write_bot
-from compete.platform.game import start_at_random
 from compete.platform.options import options_of
-from compete.platform.registry import Registry
-from compete.plugins.openspiel.boards import BOARDS
 from compete.referee.verify import disagreement
 from compete.testing import check_game
 
-REGISTRY = Registry()
 SAMPLE = {
     "chess": {},
     "go": {"board_size": 5},
@@ -41,18 +38,6 @@ class Spy(Bot):
         print(json.dumps(state.view(self.seat)["information_state"]))
         return 1
 """
-
-
-def game_of(name, **options):
-    return REGISTRY.game(f"openspiel/{name}", options)
-
-
-def state_after(name, *moves, **options):
-    game = game_of(name, **options)
-    state = start_at_random(game, seats=game.default_seats, rng=Random(0))
-    for move in moves:
-        state.apply(state.resolve({state.to_move()[0]: state.parse_move(move)}, Random(0)))
-    return state
 
 
 @pytest.mark.parametrize(("name", "options"), SAMPLE.items())
@@ -210,29 +195,16 @@ def test_other_games_never_import_openspiel(arena):
     assert python("-c", code, cwd=arena.folder).strip() == "False"
 
 
-@pytest.mark.parametrize("name", BOARDS)
-def test_every_move_can_be_clicked(name):
-    state, rng = state_after(name), Random(1)
-    for _ in range(12):
-        for seat in state.to_move():
-            named = {move for shape in state.scene(seat) for move in shape.moves}
-            assert named == set(state.legal_moves(seat))
-            state.apply(state.resolve({seat: state.random_move(seat, rng)}, rng))
-
-
-@pytest.mark.parametrize("name", [name for name in BOARDS if name not in ("2048", "pentago")])
-def test_a_move_changes_a_cell_that_names_it(name):
-    def pieces(state, seat):
-        shapes = (shape for shape in state.scene(seat) if shape.id.startswith("piece"))
-        return {(shape.id.partition(" ")[2], shape.fill) for shape in shapes}
-
-    start = state_after(
-        name, *{"amazons": ["X From (7, 1)"], "ultimate_tic_tac_toe": ["5"]}.get(name, [])
-    )
-    [seat] = start.to_move()
-    cells = [shape for shape in start.scene(seat) if shape.id.startswith("cell")]
-    for move in (cells[0].moves[0], cells[-2].moves[0]):
-        state = start.copy()
-        state.apply(state.resolve({seat: move}, Random(0)))
-        new = {cell for cell, _ in pieces(state, seat) - pieces(start, seat)}
-        assert new & {shape.id.partition(" ")[2] for shape in cells if move in shape.moves}
+@pytest.mark.parametrize(
+    ("name", "options", "reason"),
+    [
+        ("go", {"board_size": 9, "handicap": 2}, "a handicap needs board_size=19"),
+        ("go", {"handicap": 10}, "2 to 9 stones"),
+        ("leduc_poker", {"starting_player": 2}, "starting_player must be 0 to 1"),
+        ("crazy_eights", {"max_draw_cards": 0}, "no legal move"),
+        ("connect_four", {"rows": 0}, "rows=0: OpenSpiel crashes"),
+    ],
+)
+def test_options_that_cannot_be_played_are_refused_before_any_match(arena, name, options, reason):
+    with pytest.raises(InputError, match=reason):
+        arena.run(f"openspiel/{name}", options=options, bots=["random", "random"])

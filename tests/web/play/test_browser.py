@@ -1,7 +1,6 @@
 import re
 
-import pytest
-from chromium import expect, fits_the_window, serious_findings, shape
+from chromium import expect, fits_the_window, my_turn, serious_findings, shape
 from played import random_match, store_run
 from serving import order
 
@@ -17,29 +16,6 @@ class Corner(Bot):
     def choose(self, state):
         return max(state.legal_moves(self.seat), key=lambda cell: (cell[0] + cell[1]) % 2 * cell[1])
 """
-PRESS_THE_NEXT_BUTTON_AT_ONCE = """() => {
-  const now = performance.now();
-  performance.now = () => now;  // However slow the machine, this is a double click.
-  const choices = document.querySelector(".choices");
-  const press = () => choices.textContent === "End turn" && choices.firstChild.click();
-  new MutationObserver(press).observe(choices, { childList: true });
-}"""
-
-
-@pytest.fixture
-def sit(page, server):
-    def sit(order):
-        page.goto(server.url + server.start(order)[1:])
-
-    yield sit
-    page.goto("about:blank")
-
-
-def my_turn(page, after=""):
-    """Wait for a turn other than the last, and give its number."""
-    return page.wait_for_selector(f".turn.open:not([data-turn='{after}'])").get_attribute(
-        "data-turn"
-    )
 
 
 def test_a_gomoku_match_is_set_up_and_won_by_clicks(page, server, arena):
@@ -81,7 +57,18 @@ def test_one_click_starts_a_short_match_and_the_rules_are_at_hand(page, server):
     page.go_back()
     page.get_by_label("Play now: rpsls").click()
     my_turn(page)
-    expect(shape(page, "round")).to_have_text("Round 0 of 20")
+    expect(shape(page, "round")).to_have_text("Round 1 of 20")
+    page.goto("about:blank")
+
+
+def test_play_now_takes_the_form_as_it_stands_and_the_form_names_the_sides(page, server):
+    page.goto(f"{server.url}play?game=gomoku")
+    expect(page.locator("#seats .side-name")).to_have_text(["Black", "White"])
+    page.fill("[data-option=size]", "9")
+    page.get_by_label("Seat 1", exact=True).select_option("")
+    page.get_by_label("Play now: gomoku").click()
+    my_turn(page)
+    expect(page.locator(".board .live")).to_have_count(81)
     page.goto("about:blank")
 
 
@@ -104,8 +91,7 @@ def test_a_risk_turn_is_played_by_clicks_on_a_phone(page, server, sit):
         page.get_by_role("button", name="Move in all").click()
         turn = my_turn(page, after=turn)
 
-    page.evaluate(PRESS_THE_NEXT_BUTTON_AT_ONCE)
-    page.get_by_role("button", name="End attacks").click()
+    page.get_by_role("button", name="End attacks").dblclick(delay=150)
     my_turn(page, after=turn)
     page.once("dialog", lambda dialog: dialog.accept())
     page.click("#resign")

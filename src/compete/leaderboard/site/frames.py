@@ -49,7 +49,8 @@ class FrameRecorder:
         moves = [
             (each.seat, state.format_move(each.move), round(each.seconds, 6)) for each in ply.moves
         ]
-        self._next = Frame([], moves=moves, forfeits=ply.forfeits, caption=ply.caption(state))
+        caption = ply.caption(state) or ("" if state.to_move() else "The deal.")
+        self._next = Frame([], moves=moves, forfeits=ply.forfeits, caption=caption)
 
     def draw(self) -> None:
         state = self.state

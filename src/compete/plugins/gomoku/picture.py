@@ -65,6 +65,11 @@ def scene(board: "Board", *, clickable: bool) -> list[Shape]:
             _disc(f"cell-{x}-{y}", (x, y), title=f"{x},{y}", moves=[(x, y)], **style)
             for x, y in board.legal_moves(board.turn)
         ]
+        shapes += [
+            _disc(f"cell-{x}-{y}", (x, y), r=0.5, hint=f"That cannot be played: {reason}.")
+            for x, y in [*stones, *_forbidden(board)]
+            if (reason := board.why_illegal(board.turn, (x, y)))
+        ]
     return shapes
 
 

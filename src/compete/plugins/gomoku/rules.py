@@ -108,6 +108,7 @@ class Gomoku(Game):
     name = "gomoku"
     least_points = 0
     seat_colours = STONES
+    sides = ("Black", "White")
     options_for_people = MappingProxyType({"size": 15, "openings": "none"})
 
     def __init__(

@@ -10,8 +10,9 @@ import pyspiel
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.values import Json
-from compete.plugins.openspiel.boards import BOARDS
+from compete.plugins.openspiel.pictures import picture_of
 from compete.plugins.openspiel.states import HiddenSpielState, PublicSpielState, SpielState
+from compete.plugins.openspiel.trial import why_unplayable
 
 _Type = pyspiel.GameType
 _TYPES = {each.short_name: each for each in pyspiel.registered_games()}
@@ -82,21 +83,38 @@ class SpielGame(Game):
     def setup(self, seats: int, rng: Random) -> Json:
         if self._load(seats).num_players() != seats:
             raise InputError(f"With these options, {self.name} is not played by {seats} seats.")
+        if self._parameters and (reason := self._why_unplayable(seats)):
+            given = ", ".join(f"{name}={value}" for name, value in self.options.items())
+            raise InputError(f"{self.name} cannot be played with {given}: {reason}.")
         return {"seats": seats}
+
+    def _why_unplayable(self, seats: int) -> str | None:
+        """Not checked in `__init__`, which also runs in the sandbox and for stored matches."""
+        parameters = self._with_seats(seats)
+        if parameters.get("starting_player", 0) not in range(seats):
+            return f"starting_player must be 0 to {seats - 1}"
+        if parameters.get("handicap", 0) not in (0, *range(2, 10)):
+            return "a handicap is 2 to 9 stones"
+        return why_unplayable(self.short_name, **parameters)
 
     def start(self, setup: Json) -> SpielState:
         loaded = self._load(setup["seats"])
         is_hidden = loaded.get_type().information == _Type.Information.IMPERFECT_INFORMATION
         return (HiddenSpielState if is_hidden else PublicSpielState)(loaded)
 
-    def _load(self, seats: int | None) -> Any:
+    def _with_seats(self, seats: int | None) -> dict[str, Any]:
         parameters = dict(self._parameters)
         if seats and "players" in _TYPES[self.short_name].parameter_specification:
             parameters["players"] = seats
+        return parameters
+
+    def _load(self, seats: int | None) -> Any:
         try:
-            return _load(self.short_name, **parameters)
+            return _load(self.short_name, **self._with_seats(seats))
         except (pyspiel.SpielError, ValueError, IndexError) as error:
             reason = " ".join(str(error).split())[:300]
+            if self._parameters.get("handicap") and "already filled" in reason:
+                reason = "a handicap needs board_size=19"
             raise InputError(f"OpenSpiel refuses this {self.short_name}: {reason}") from None
 
 
@@ -110,7 +128,7 @@ def _load(name: str, /, **parameters: Any) -> Any:
 @cache
 def game(name: str) -> type[Game]:
     """The class for one of `names()`."""
-    kind, loaded, board = _TYPES[name], _load(name), BOARDS.get(name)
+    kind, loaded, picture = _TYPES[name], _load(name), picture_of(name)
 
     def __init__(self: SpielGame, **options: Any) -> None:
         SpielGame.__init__(self, **options)
@@ -119,7 +137,7 @@ def game(name: str) -> type[Game]:
     has_choice = "players" in kind.parameter_specification
     seats = range(kind.min_num_players, kind.max_num_players + 1)
     members = {
-        "__doc__": f"{kind.long_name}, from OpenSpiel.",
+        "__doc__": f"{kind.long_name}, from OpenSpiel.\n{picture.rules}".strip(),
         "__module__": __name__,
         "__init__": __init__,
         "name": f"openspiel/{name}",
@@ -128,7 +146,8 @@ def game(name: str) -> type[Game]:
         "default_seats": loaded.num_players(),
         "ranked_by": _ranked_by(loaded),
         "least_points": loaded.min_utility(),
-        "seat_colours": board.colours if board else (),
+        "seat_colours": picture.colours,
+        "sides": picture.sides,
     }
     return type(_CLASS_PREFIX + name, (SpielGame,), members)
 

@@ -6,6 +6,7 @@ seats' moves, where they move at once), and then each outcome of chance up to th
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from random import Random
 from typing import Any, Self
 
@@ -15,13 +16,13 @@ import pyspiel
 from compete.platform.game import HiddenState, State
 from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
-from compete.plugins.openspiel.boards import BOARDS
+from compete.plugins.openspiel.pictures import picture_of
+from compete.plugins.openspiel.pictures.picture import without_colour, without_ids
 from compete.plugins.openspiel.searching import native_search
 
 _CHANCE, _SIMULTANEOUS = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.SIMULTANEOUS)
 _TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 _MOST_DESCRIBED = 12
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SEAT_LABEL = re.compile(r"^\[P\d+\]")
 
 _ALL_MOVES_PUBLIC = {
@@ -40,6 +41,7 @@ class SpielState(State):
         self.pyspiel = game.new_initial_state()
         self._game, self._type, self._seats = game, game.get_type(), game.num_players()
         self._has_chance = self._type.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
+        self._picture = picture_of(self._type.short_name)
         self._forfeits: tuple[int, ...] = ()
 
     def copy(self) -> Self:
@@ -126,30 +128,24 @@ class SpielState(State):
     def text(self, seat: int | None = None) -> str:
         if self.pyspiel.current_player() == _CHANCE:
             return "Before the deal."
-        text = _TERMINAL_COLOUR.sub("", self._picture(seat)).rstrip()
-        board = BOARDS.get(self._type.short_name)
-        return board.diagram(text) if board else text
+        return self._picture.diagram(without_colour(self._text(seat)).rstrip())
 
-    def _picture(self, seat: int | None) -> str:
-        return str(self.pyspiel)
-
-    def _board_text(self, seat: int | None) -> str:
+    def _text(self, seat: int | None) -> str:
         return str(self.pyspiel)
 
     def scene(self, seat: int | None = None) -> Sequence[Shape]:
-        if (board := BOARDS.get(self._type.short_name)) is None:
-            return ()
         if self.pyspiel.current_player() == _CHANCE:
             return ()
         moves = self.legal_moves(seat) if seat is not None and seat in self.to_move() else []
-        names = {move: self._name(seat or 0, move) for move in moves}
-        if self._type.short_name == "chess":  # Its names leave out where a piece comes from.
-            squares, read = self.pyspiel.board(), pyspiel.chess.action_to_move
-            names = {move: read(move, squares).to_lan() for move in moves}
-        return board.scene(_TERMINAL_COLOUR.sub("", self._board_text(seat)), names, seat=seat)
+        names = {move: self._label(seat or 0, move) for move in moves}
+        return self._picture.scene(self.pyspiel, names, seat=seat)
 
     def describe(self, event: Event) -> str:
-        """The outcomes of chance."""
+        """Give the picture's caption, or else the outcomes of chance."""
+        after = self.copy()
+        after.apply(event)
+        if (caption := self._picture.caption(self.pyspiel, after.pyspiel)) is not None:
+            return caption
         if len(event) == 1 and self.pyspiel.current_player() != _CHANCE:
             return ""
         if len(event) > _MOST_DESCRIBED:
@@ -164,24 +160,38 @@ class SpielState(State):
     def format_move(self, move: Move) -> str:
         for seat in self.to_move():
             if self.why_illegal(seat, move) is None:
-                return self._name(seat, move)
+                return self._label(seat, move)
         return super().format_move(move)
 
     def parse_move(self, text: str) -> Move:
         typed = " ".join(text.split())
-        named = [
-            (self._name(seat, move), move)
-            for seat in self.to_move()
-            for move in self.legal_moves(seat)
-        ]
-        for fold in (str, _loosely):
-            if len(fitting := {move for name, move in named if fold(name) == fold(typed)}) == 1:
-                return fitting.pop()
+        legal = [(seat, move) for seat in self.to_move() for move in self.legal_moves(seat)]
+        folds: tuple[Callable[[str], str], ...] = (str, _loosely)
+        for spell, fold in product((self._labels, self._spellings), folds):
+            fitting = {
+                without_ids(self._name(seat, move)): move  # Two actions with one name do the same.
+                for seat, move in legal
+                if fold(typed) in map(fold, spell(seat, move))
+            }
+            if len(set(fitting.values())) == 1:
+                return fitting.popitem()[1]
         if re.fullmatch(r"[0-9]{1,9}", typed):
             return int(typed)
         raise ValueError("type a legal move's name, or its action's number")
 
+    def _label(self, seat: int, move: int) -> str:
+        """Name a move for people."""
+        return self._picture.name(self.pyspiel, move, self._name(seat, move))
+
+    def _labels(self, seat: int, move: int) -> list[str]:
+        return [self._label(seat, move)]
+
+    def _spellings(self, seat: int, move: int) -> list[str]:
+        name = self._name(seat, move)
+        return [name, without_ids(name), *self._picture.spellings(self.pyspiel, move)]
+
     def _name(self, seat: int, move: int) -> str:
+        """Name a move as OpenSpiel does, and as bots are told it."""
         name = _SEAT_LABEL.sub("", self.pyspiel.action_to_string(seat, move))
         return " ".join(name.split()) or str(move)
 
@@ -222,19 +232,18 @@ class HiddenSpielState(SpielState, HiddenState):
             return None
         return {"seat": mover, "move": event[0], "name": self._name(mover, event[0])}
 
-    def describe(self, event: Event) -> str:
-        if isinstance(event, dict):
-            return f"Seat {event['seat']}: {event['name']}"
-        return super().describe(event)
+    def is_public_move(self, move: Move) -> bool:
+        return self._type.short_name in _ALL_MOVES_PUBLIC or self._picture.shows_move(self.pyspiel)
 
-    def _picture(self, seat: int | None) -> str:
+    def describe(self, event: Event) -> str:
+        """Leave what a seat is told to the move list."""
+        return "" if isinstance(event, dict) else super().describe(event)
+
+    def _text(self, seat: int | None) -> str:
         if seat is None:
             return str(self.pyspiel)
         strings = [each for each in self.view(seat).values() if isinstance(each, str)]
         return "\n\n".join(dict.fromkeys(each.rstrip() for each in strings))
-
-    def _board_text(self, seat: int | None) -> str:
-        return str(self.pyspiel if seat is None else self.pyspiel.observation_string(seat))
 
     def _name(self, seat: int, move: int) -> str:
         name = super()._name(seat, move)
@@ -243,8 +252,8 @@ class HiddenSpielState(SpielState, HiddenState):
 
 
 def _loosely(name: str) -> str:
-    """A move's name without its case, its mark of check, or Go's letter for the colour."""
-    return re.sub(r"^[bw] |[+#]$", "", name.lower())
+    """Drop a name's case, its mark of check, and what stands between two squares."""
+    return re.sub(r"[+#]$|(?<=\d)[-x ](?=[a-z]\d)", "", name.lower())
 
 
 def _apply(state: Any, step: int | list[int]) -> None:

@@ -42,9 +42,11 @@ def text(state: "RpslsState") -> str:
 def scene(state: "RpslsState", *, chooser: int | None) -> list[Shape]:
     """The picture, with a button for each move if a seat is choosing one."""
     draws = state.round - sum(state.points())
+    is_next = chooser is not None or not state.round
+    stage = f"Round {state.round + 1}" if is_next else f"After round {state.round}"
     shapes = [
         Shape("backdrop", "rect", w=_WIDTH, h=_MENU_Y + 90, r=8, fill="panel"),
-        _label("round", f"Round {state.round} of {state.rounds}", x=_WIDTH / 2, y=40, size=20),
+        _label("round", f"{stage} of {state.rounds}", x=_WIDTH / 2, y=40, size=20),
         _label("draws", f"{draws} drawn", x=_WIDTH / 2, y=68, size=18),
     ]
     if state.round:

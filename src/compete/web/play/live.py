@@ -277,10 +277,14 @@ def _verdict(match: Match, lineup: Lineup) -> str:
     """A person who plays alone against bots is told how they did."""
     if len(lineup.people) != 1 or (own := match.seats[lineup.people[0]]).rank is None:
         return wording.verdict(match)
-    if match.pool.ranked_by == "points" and own.points is not None and own.forfeit_ply is None:
-        return f"You scored {words.number(own.points)}"
-    if own.rank == 1:
-        return "You won" if match.winner else wording.verdict(match)
+    has_score = match.pool.ranked_by == "points" and own.forfeit_ply is None
+    score = f"You scored {words.number(own.points)}" if has_score and own.points is not None else ""
+    if score and wording.shared_points(match) is not None:
+        return score  # Alone, or in a team.
+    if own.rank == 1 and not match.winner:
+        return wording.verdict(match)
     if len(match.seats) == 2:
-        return "You lost"
-    return f"You came {words.place(own.rank)}. {wording.verdict(match)}"
+        return ". ".join(filter(None, ["You won" if own.rank == 1 else "You lost", score]))
+    if own.rank == 1:
+        return "You won"
+    return f"You came {words.place(own.rank)} of {len(match.seats)}. {wording.verdict(match)}"

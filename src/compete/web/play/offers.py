@@ -37,6 +37,7 @@ def offers(environment: Environment, *, also: Iterable[str] = ()) -> list[dict[s
             "seats": list(game.seats),
             "usual": usual_seats(game),
             "colours": game.seat_colours,
+            "sides": game.sides,
             "options": [
                 _field(option, game.options_for_people.get(option.name, option.default))
                 for option in options_of(game).values()

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from functools import partial
+from itertools import chain, repeat
 from threading import Lock
 from time import monotonic
 from typing import Any, TypeVar
@@ -98,7 +99,12 @@ class Playing:
         lineup = self._match(request).lineup
         live = {
             "address": f"/play/{request.path_params['key']}",
-            "players": [{"name": name} for name in lineup.names],
+            "players": [
+                {"name": name, "note": side}
+                for name, side in zip(
+                    lineup.names, chain(lineup.game.sides, repeat("")), strict=False
+                )
+            ],
             "colours": lineup.game.seat_colours,
             "people": lineup.people,
             "given": len(lineup.start.plies) if lineup.start else 0,

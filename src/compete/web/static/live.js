@@ -20,7 +20,10 @@ class LiveMatch {
     this.viewer = new Viewer(document.querySelector(".viewer"), { players, colours });
     this.panel = document.querySelector(".turn");
     this.find = (selector) => this.panel.querySelector(selector);
-    this.picker = new Picker(this.viewer.board, this.panel, (answer) => this.#send(answer));
+    this.picker = new Picker(this.viewer.board, this.panel, {
+      send: (answer) => this.#send(answer),
+      complain: (message) => this.#complain(message),
+    });
     this.viewer.live = true;
     this.viewer.speed.value = people.length ? 4 : 2;
     this.viewer.onshow = () => this.#draw();
@@ -53,6 +56,7 @@ class LiveMatch {
     if (update.ending) {
       this.updates.close();
       viewer.live = false;
+      this.picker.end();
     }
     if (!update.frames.length) {
       if (update.ending && viewer.ply === viewer.timeline.last) viewer.play(false);
@@ -61,6 +65,7 @@ class LiveMatch {
     viewer.add(update.frames);
     const forfeits = update.frames.flatMap((frame) => frame.forfeits ?? []);
     this.#out ||= this.people.every((seat) => forfeits.includes(seat));
+    if (this.people.some((seat) => forfeits.includes(seat))) return this.#skipToNow();
     if (!following) return viewer.show(viewer.ply);
     // A person's own move shows at once. Bots' moves come at a pace that can be followed.
     const own = update.frames[0].moves?.some(([seat]) => this.people.includes(seat));
@@ -68,6 +73,11 @@ class LiveMatch {
     else if (first || viewer.ply < this.given) viewer.show(this.given); // Not the plies of a stored match.
     else viewer.show(viewer.ply + (own ? 1 : 0));
     if (viewer.ply < viewer.timeline.last || viewer.live) viewer.play(true);
+  }
+
+  #skipToNow() {
+    this.viewer.show(this.viewer.timeline.last);
+    this.viewer.play(this.viewer.live);
   }
 
   #draw() {
@@ -91,7 +101,7 @@ class LiveMatch {
   #status(open, behind) {
     const { timeline, ply } = this.viewer;
     if (this.#cutOff) return this.#cutOff;
-    if (this.#update.ending && !behind) return this.#update.ending.verdict;
+    if (this.#update.ending && !(behind && this.viewer.playing)) return this.#update.ending.verdict;
     if (timeline.last < 0) return "Starting…";
     if (open && this.people.length === 1) return "Your move";
     const seats = open ? [open.seat] : (timeline.frames[ply].to_move ?? []);
@@ -124,9 +134,10 @@ class LiveMatch {
       event.preventDefault();
       this.#send({ text: this.find(".typed input").value });
     };
-    this.find("#latest").onclick = () => this.viewer.show(this.viewer.timeline.last);
+    this.find("#latest").onclick = () => this.#skipToNow();
     this.find("#resign").onclick = () => {
-      if (confirm("Resign this match?")) post(`${this.address}/resign`).catch(complain);
+      const who = this.people.length > 1 && this.players[this.#update.turn?.seat];
+      if (confirm(who ? `Resign for ${who.name}?` : "Resign this match?")) post(`${this.address}/resign`).catch(complain);
     };
     this.find("#restart").onclick = () => {
       if (!this.#update.ending && !confirm("Give up this match and start again? It will not be stored.")) return;

@@ -9,7 +9,10 @@ class NewMatch {
     for (const [index, radio] of this.form.querySelectorAll("[name=game]").entries()) {
       const card = radio.closest(".card");
       radio.onchange = () => this.#choose(games[index]);
-      card.querySelector("button").onclick = () => this.#start(this.#usualOrder(games[index]), card);
+      card.querySelector("button").onclick = () => {
+        if (games[index] !== this.game) this.#choose(games[index]);
+        this.#start(card);
+      };
     }
     this.find("#show-more")?.addEventListener("click", () => {
       location.search = new URLSearchParams({ game: this.find("#more").value });
@@ -21,11 +24,7 @@ class NewMatch {
     };
     this.form.onsubmit = (event) => {
       event.preventDefault();
-      const fields = [...this.form.querySelectorAll("[data-option]")].filter(({ value }) => value);
-      const options = Object.fromEntries(fields.map((field) => [field.dataset.option, field.value]));
-      const order = { game: this.game.name, seats: this.#seatings(), options };
-      sessionStorage.setItem(`order ${order.game}`, JSON.stringify(order));
-      this.#start(order);
+      this.#start();
     };
     const wanted = new URLSearchParams(location.search).get("game") ?? sessionStorage.game;
     this.#choose(games.find((game) => game.name === wanted) ?? games[0]);
@@ -52,11 +51,10 @@ class NewMatch {
     return { bot: (game.bots.findLast((bot) => bot.usual) ?? game.bots.findLast((bot) => !bot.dropped))?.name ?? "" };
   }
 
-  /** A person in the first seat against the game's usual bot, with the options for people. */
-  #usualOrder(game) {
-    const seats = Array.from({ length: game.usual }, (_, seat) => (seat ? this.#usualBot(game) : {}));
-    const given = game.options.filter(({ value }) => value).map(({ name, value }) => [name, value]);
-    return { game: game.name, seats, options: Object.fromEntries(given) };
+  #order() {
+    const fields = [...this.form.querySelectorAll("[data-option]")].filter(({ value }) => value);
+    const options = Object.fromEntries(fields.map((field) => [field.dataset.option, field.value]));
+    return { game: this.game.name, seats: this.#seatings(), options };
   }
 
   #seat(seatings, count = seatings.length) {
@@ -91,7 +89,8 @@ class NewMatch {
     explain();
     const colour = swatch(seat);
     colour.style.background = paint(this.game.colours[seat], seatColour(seat));
-    const row = element("li", {}, colour, menu, text, about);
+    const side = element("span", { className: "side-name" }, colour, this.game.sides[seat] ?? `Seat ${seat}`);
+    const row = element("li", {}, side, menu, text, about);
     row.dataset.field = `seat ${seat}`;
     return row;
   }
@@ -116,10 +115,12 @@ class NewMatch {
   }
 
   /** An error is shown in `place` if one is given, and otherwise at the field that it names. */
-  async #start(order, place) {
+  async #start(place) {
     const buttons = this.form.querySelectorAll(".button");
     if (buttons[0].ariaDisabled) return;
+    const order = this.#order();
     sessionStorage.game = order.game;
+    sessionStorage.setItem(`order ${order.game}`, JSON.stringify(order));
     this.#clearProblem();
     const waiting = element("span", { className: "muted", role: "status" }, "Starting the bots…");
     (place?.querySelector(".actions") ?? this.find("#start").parentElement).append(waiting);

@@ -1,6 +1,6 @@
 "use strict";
 
-const MILLISECONDS_OF_A_DOUBLE_CLICK = 500;
+const MOST_BUTTONS_KEPT = 8;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function middleOf(node) {
@@ -18,20 +18,23 @@ class Picker {
   #turn = null;
   #clicked = [];
   #parts = new Map();
-  /** The button that was pressed last, and when. */
-  #pressed = { label: "", at: -Infinity };
+  /** The labels of the buttons beside the board, with those that cannot be pressed just now. */
+  #row = [];
+  /** Whether the arrow keys play moves, as they do once a move is named Up, Down, Left or Right. */
+  #steered = false;
   /** Whether the last choice was made by keyboard, so that the focus should go to the next. */
   #byKeyboard = false;
   /** The middle of the shape that had the focus last. */
   #focusedAt = null;
 
-  constructor(board, panel, send) {
+  constructor(board, panel, { send, complain }) {
     this.board = board;
     this.send = send;
+    this.complain = complain;
     this.hint = panel.querySelector(".hint");
     this.list = panel.querySelector(".choices");
     this.menu = panel.appendChild(element("div", { className: "menu card" }));
-    board.svg.onclick = (event) => this.#click(event.target.closest(".live")?.shape);
+    board.svg.onclick = (event) => this.#click(event.target.closest(".live, .refused")?.shape);
     board.svg.onkeydown = (event) => this.#press(event);
     board.root.addEventListener("focusin", ({ target }) => target.shape && (this.#focusedAt = middleOf(target)));
     addEventListener("pointerdown", () => (this.#byKeyboard = false));
@@ -39,15 +42,35 @@ class Picker {
       this.#byKeyboard = !event.target.matches("input");
       if (event.key === "Escape") this.#startAgain();
     });
+    addEventListener("keydown", (event) => this.#steer(event), { capture: true });
+    dropRepeats({
+      counts: (target) => target.closest(".board, .choices, .menu, .typed button"),
+      isHarmless: (target) => this.#onlyPicksUp(target.closest(".live")?.shape),
+    });
   }
 
   /** Let a person choose a move in this turn, or stop if there is none. */
   offer(turn) {
     const isSame = turn && turn.id === this.#turn?.id;
     if (!isSame) this.#turn = turn;
+    if (turn && !isSame) this.#keepPlaces(turn.buttons.map((place) => turn.moves[place][1]));
+    if (turn) this.#steered ||= Object.keys(DIRECTIONS).some((key) => this.#moveOfKey(key));
     if (turn) this.board.draw(this.#turn.scene, { text: turn.text, animate: true });
     if (isSame) this.#mark();
     else this.#startAgain();
+  }
+
+  /** Take the buttons away and give the arrow keys back, because the match is over. */
+  end() {
+    this.#row = [];
+    this.#steered = false;
+  }
+
+  /** Keep each button where it was, unless a scene has gone on to a different set. */
+  #keepPlaces(labels) {
+    const all = [...new Set([...this.#row, ...labels])];
+    const isSameSet = !this.#turn.scene.length || labels.some((label) => this.#row.includes(label));
+    this.#row = isSameSet && all.length <= MOST_BUTTONS_KEPT ? all : labels;
   }
 
   #startAgain() {
@@ -71,14 +94,33 @@ class Picker {
 
   #click(shape) {
     if (!this.#turn) return;
-    if (shape?.part) return this.#setPart(shape);
-    const isRepeat = String(shape?.moves) === String(this.#clicked.at(-1)?.moves) && !shape?.popup;
-    if (!shape?.moves || isRepeat) this.#clicked = [];
-    else if (shape.moves.some((move) => this.#left?.has(move))) this.#clicked.push(shape);
+    const last = this.#clicked.at(-1);
+    const { moves = [], part, hint = last ? "" : "No move can be made there." } = shape ?? {};
+    this.complain(moves.length || part ? "" : hint);
+    if (part) return this.#setPart(shape);
+    const isRepeat = String(moves) === String(last?.moves);
+    const agrees = !isRepeat && !last?.popup && moves.some((move) => this.#left?.has(move));
+    if (agrees || (last && this.#next().includes(shape))) this.#clicked.push(shape);
+    // A click that gives up a choice may start another, but never plays a move.
+    else if (!moves.length || isRepeat || (last && this.#playsAtOnce(moves))) this.#clicked = [];
     else this.#clicked = [shape];
     this.#mark();
     const left = [...(this.#left ?? [])];
     if (left.length === 1 && !this.#next().length) this.send({ move: this.#turn.moves[left[0]][0] });
+  }
+
+  /** Whether a first click on a shape with these moves would play one. */
+  #playsAtOnce(moves) {
+    return new Set(moves).size === 1 && !this.#hasPopups(moves);
+  }
+
+  #hasPopups(moves) {
+    return this.#turn.scene.some((shape) => shape.popup && shape.moves?.some((move) => moves.includes(move)));
+  }
+
+  /** Whether a click on a shape would do no more than show where that piece can go. */
+  #onlyPicksUp(shape) {
+    return shape?.moves && !this.#clicked.length && this.#hasPopups(shape.moves);
   }
 
   #setPart(shape) {
@@ -95,6 +137,7 @@ class Picker {
     return (this.#turn?.scene ?? []).filter(({ moves = [], part, popup }) => {
       if (part) return popup ? part[0] === Math.min(...unset) : unset.includes(part[0]);
       if (!left) return moves.length > 0 && !popup;
+      if (typeof popup === "string") return moves.length > 0 && popup === this.#clicked.at(-1).id;
       const kept = new Set(moves.filter((move) => left.has(move))).size;
       // A first click never passes over a popup, even if it leaves only one move.
       return kept > 0 && (kept < left.size || (popup && this.#clicked.length === 1));
@@ -107,11 +150,14 @@ class Picker {
     const parts = new Set(this.#parts.values());
     for (const node of this.board.nodes) {
       const { shape } = node;
-      const { moves = [], part, popup } = this.#turn ? shape : {};
+      const { moves = [], part, popup, hint } = this.#turn ? shape : {};
       const live = next.has(shape) || (!popup && Boolean(moves.length || part));
-      const agrees = !next.has(shape) && moves.some((move) => left?.has(move));
+      const follows = typeof popup === "string";
+      const agrees = !follows && !next.has(shape) && moves.some((move) => left?.has(move));
       node.classList.toggle("live", live);
-      node.classList.toggle("chosen", agrees || parts.has(shape));
+      node.classList.toggle("refused", Boolean(hint) && !moves.length && !part);
+      node.classList.toggle("shown", follows && !moves.length && this.#clicked.some(({ id }) => id === popup));
+      node.classList.toggle("chosen", agrees || parts.has(shape) || (follows && shape === this.#clicked.at(-1)));
       node.classList.toggle("next", next.has(shape));
       node.role = live ? "button" : null;
       node.ariaLabel = live ? shape.title || shape.text || shape.id : null;
@@ -125,9 +171,9 @@ class Picker {
     // The moves that no further click could single out need buttons.
     const reached = new Set([...next].flatMap((shape) => shape.moves ?? []));
     const unclickable = [...(left ?? [])].filter((move) => !reached.has(move));
-    const listed = begun ? (next.size ? unclickable : []) : (this.#turn?.buttons ?? []);
     const cancel = element("button", { type: "button", onclick: () => this.#startAgain() }, "Cancel");
-    this.list.replaceChildren(...listed.map((place) => this.#button(place)), ...(begun ? [cancel] : []));
+    const narrowed = [...(next.size ? unclickable : []).map((place) => this.#button(place)), cancel];
+    this.list.replaceChildren(...(begun ? narrowed : this.#buttonsInPlace()));
     this.#openMenu(!next.size && unclickable.length > 1 ? unclickable : []);
     this.hint.textContent = this.#turn ? this.#advice([...next], begun) : "";
     this.#placeFocus(this.board.nodes.filter((node) => next.has(node.shape)));
@@ -145,7 +191,7 @@ class Picker {
     const stop = this.#nearest(nodes);
     if (stop) stop.tabIndex = 0;
     this.board.zoom.reveal(nodes, { all: this.#clicked.length > 0 || nodes[0]?.shape.popup });
-    const first = this.menu.firstChild ?? stop ?? this.list.firstChild;
+    const first = this.menu.firstChild ?? stop ?? this.list.querySelector(":enabled");
     const isFree = document.activeElement.matches("body, .board *");
     if (this.menu.firstChild || (this.#byKeyboard && isFree)) first?.focus({ preventScroll: true });
   }
@@ -164,6 +210,21 @@ class Picker {
     } else if (DIRECTIONS[event.key]) this.#moveFocus(event.target, DIRECTIONS[event.key]);
     else return;
     event.preventDefault();
+  }
+
+  #moveOfKey(key) {
+    return this.#turn?.moves.find(([, label]) => `arrow${label}`.toLowerCase() === key.toLowerCase());
+  }
+
+  #steer(event) {
+    const isElsewhere = event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey;
+    if (!this.#steered || !DIRECTIONS[event.key] || isElsewhere) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!this.#turn || event.repeat) return;
+    const found = this.#moveOfKey(event.key);
+    if (found) this.send({ move: found[0] });
+    else this.complain("No move can be made that way.");
   }
 
   /** To the nearest shape that lies that way, preferring one straight ahead. */
@@ -194,20 +255,16 @@ class Picker {
     this.menu.style.top = within(y + 16, this.menu.offsetHeight, innerHeight);
   }
 
+  #buttonsInPlace() {
+    const open = [...(this.#turn?.buttons ?? [])];
+    return this.#row.map((label) => {
+      const at = open.findIndex((place) => this.#turn.moves[place][1] === label);
+      return at < 0 ? element("button", { disabled: true }, label) : this.#button(open.splice(at, 1)[0]);
+    });
+  }
+
   #button(place) {
     const [move, label] = this.#turn.moves[place];
-    const button = element("button", { type: "button" }, label);
-    // The second half of a double click must not press the next turn's button in the same spot.
-    const wait = this.#pressed.at + MILLISECONDS_OF_A_DOUBLE_CLICK - performance.now();
-    if (wait > 0 && label !== this.#pressed.label) {
-      button.ariaDisabled = "true";
-      setTimeout(() => (button.ariaDisabled = null), wait);
-    }
-    button.onclick = () => {
-      if (button.ariaDisabled) return;
-      this.#pressed = { label, at: performance.now() };
-      this.send({ move });
-    };
-    return button;
+    return element("button", { type: "button", onclick: () => this.send({ move }) }, label);
   }
 }

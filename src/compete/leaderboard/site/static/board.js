@@ -120,8 +120,9 @@ class Board {
     node.style.transform = placed ? `translate(${shape.x ?? 0}px, ${shape.y ?? 0}px)` : "";
     node.style.setProperty("--opacity", shape.opacity ?? 1);
     this.#outline(node.firstChild, shape);
-    const label = this.#words(node, "text", shape.text);
-    if (label) this.#fit(label, shape);
+    const text = shape.kind === "rect" && !shape.text_size ? this.named(shape.text ?? "") : shape.text;
+    const label = this.#words(node, "text", text);
+    if (label) this.#fit(label, { ...shape, text });
     this.#words(node, "title", this.named(shape.title ?? ""));
     return node;
   }

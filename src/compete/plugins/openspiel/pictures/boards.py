@@ -11,21 +11,34 @@ from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any, Literal
 
+from msgspec import structs
+
+from compete.platform.pieces import (
+    BLACK,
+    DARK,
+    LIGHT,
+    RED,
+    WHITE,
+    Point,
+    box,
+    chessman,
+    fixed_button,
+    last_move_mark,
+)
 from compete.platform.scene import Shape
+from compete.plugins.openspiel.pictures.picture import Picture, without_colour
 
 Cell = tuple[int, int]
 """Column and row, from the top left."""
-Point = tuple[float, float]
 Rows = Sequence[Sequence[str]]
 
-_BLACK, _WHITE, _RED, _YELLOW = "#1d1f24", "#f7f5ee", "#c8362e", "#f2c230"
-_WOOD, _LINE, _LIGHT, _DARK, _FOG = "#dcb56c", "#6b5225", "#f0d9b5", "#b58863", "#80858f"
+_YELLOW, _WOOD, _LINE, _FOG = "#f2c230", "#dcb56c", "#6b5225", "#80858f"
+_COLOUR_NAMES = {BLACK: "Black", WHITE: "White", RED: "Red", _YELLOW: "Yellow"}
 _MARGIN = 0.6
 _MOST_NAMED = 4
 _THIN: Mapping[str, Any] = {"stroke": _LINE, "stroke_width": 0.03}
 _HEXAGON_STEP = 0.866
 _HEXAGON = (0, -0.577, 0.5, -0.289, 0.5, 0.289, 0, 0.577, -0.5, 0.289, -0.5, -0.289)
-_CHESSMEN = dict(zip("kqrbnp", "♚♛♜♝♞♟", strict=True))
 _TILES = ("#eee4da", "#ede0c8", "#f2b179", "#f59563", "#f67c5f", "#f65e3b", "#edcf72", "#edc22e")
 
 
@@ -41,7 +54,7 @@ def _from_bottom(name: str, rows: Rows) -> list[Cell]:
     return [(x, len(rows) - 1 - y) for x, y in _from_top(name, rows)]
 
 
-def _go_point(name: str, rows: Rows) -> list[Cell]:
+def go_point(name: str, rows: Rows) -> list[Cell]:
     """Go has no column I."""
     return [(x - (x > 8), y) for x, y in _from_bottom(name, rows)]
 
@@ -72,7 +85,7 @@ def _local_board(name: str, rows: Rows) -> list[Cell]:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Board:
+class Board(Picture):
     """How to read one game's text, and draw it."""
 
     row: str = ""
@@ -82,7 +95,7 @@ class Board:
     """The characters that stand for each seat's pieces."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """What is written on the piece for a character."""
-    colours: Sequence[str] = (_BLACK, _WHITE)
+    colours: Sequence[str] = (BLACK, WHITE)
     grid: Literal["squares", "chequered", "points", "rhombus", "hexagon"] = "squares"
     bottom_seat: int | None = None
     """Whose side is at the bottom, in a game that is turned round for the other seat."""
@@ -90,47 +103,83 @@ class Board:
     """Squares are shaded in blocks of this many a side."""
     has_sides: bool = False
     """Seat 0 joins the top to the bottom, and seat 1 the left to the right."""
-    has_buttons: bool = False
-    """There is room under the board for moves that name no cell, such as a pass."""
+    moves_pieces: bool = False
+    """A move that names two cells takes a piece from the first to the second."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sides", tuple(map(_COLOUR_NAMES.get, self.colours)))
 
     def read(self, text: str) -> Rows:
         lines = re.findall(f"^{self.row}$", text, re.MULTILINE)
         return [re.sub(r"[\s\[\]]", "", line) for line in lines]
 
-    def diagram(self, text: str) -> str:
-        """The text for a terminal."""
-        return text
+    def seen(self, state: Any, seat: int | None) -> str:
+        """Give the text of the board that a seat may see."""
+        information = state.get_game().get_type().information
+        is_hidden = seat is not None and information == information.IMPERFECT_INFORMATION
+        return without_colour(state.observation_string(seat) if is_hidden else str(state))
 
-    def scene(self, text: str, moves: Mapping[int, str], *, seat: int | None) -> list[Shape]:
-        """`moves` has the name of each legal move. Text that is not a board gives no picture."""
-        if not (rows := self.read(text)):
+    def scene(self, state: Any, moves: Mapping[int, str], *, seat: int | None) -> list[Shape]:
+        """Draw the board, or nothing if the text is not one."""
+        if not (rows := self.read(self.seen(state, seat))):
             return []
-        named: defaultdict[Cell | None, list[int]] = defaultdict(list)
-        for move, name in moves.items():
-            cells: Sequence[Cell | None] = self.cells_of(name, rows)
-            for cell in cells or [None]:
-                named[cell].append(move)
-        is_turned = seat is not None and self.bottom_seat not in (None, seat)
-        centres, empty = self._empty(tuple("." * len(row) for row in rows), is_turned=is_turned)
+        centres, empty = self._layout(rows, seat=seat)
         shapes = [*empty]
+        shapes += [last_move_mark(f"last {at}", centres[at]) for at in self._last_move(state, rows)]
         for (x, y), at in centres.items():
             if (mark := rows[y][x]) != ".":
                 shapes += self._piece(f"piece {x} {y}", at, mark=mark)
-        for (x, y), at in centres.items():
-            if here := named.get((x, y)):
-                title = ", ".join(moves[move] for move in here[:_MOST_NAMED])
-                shapes.append(_square(f"cell {x} {y}", at, moves=here, title=title))
-        if self.has_buttons:
-            others = {move: moves[move] for move in named[None]}
-            shapes += _buttons(others, empty[0].w, top=empty[0].h - 1)
-        return shapes
+        return [*shapes, *self._clicks(state, moves, rows, seat=seat)]
+
+    def centres(self, rows: Rows, *, seat: int | None) -> Mapping[Cell, Point]:
+        return self._layout(rows, seat=seat)[0]
+
+    def _last_move(self, state: Any, rows: Rows) -> list[Cell]:
+        return []
+
+    def _cells(self, state: Any, move: int, name: str, rows: Rows) -> list[Cell]:
+        return self.cells_of(name, rows)
+
+    def _clicks(
+        self, state: Any, moves: Mapping[int, str], rows: Rows, *, seat: int | None
+    ) -> Iterator[Shape]:
+        """Offer each move's cells. A destination waits for a click on its piece."""
+        first: defaultdict[Cell, list[int]] = defaultdict(list)
+        second: defaultdict[Cell, list[int]] = defaultdict(list)
+        for move, name in moves.items():
+            cells = self._cells(state, move, name, rows)
+            if self.moves_pieces and len(cells) == 2:
+                second[cells.pop()].append(move)
+            for cell in cells:
+                first[cell].append(move)
+            if not cells:
+                yield Shape(f"button {move}", "button", text=name, moves=[move])
+        centres = self.centres(rows, seat=seat)
+        for (x, y), here in first.items():
+            name, at = f"cell {x} {y}", centres[x, y]
+            title = ", ".join(moves[move] for move in here[:_MOST_NAMED])
+            if self.moves_pieces or self.grid in ("squares", "chequered"):
+                yield box(name, at, moves=here, title=title)
+            else:  # A stone that shows only under the pointer, so that the board stays plain.
+                style: dict[str, Any] = {"r": 0.5, "fill": f"seat{seat}", "opacity": 0}
+                hint = "Click where your stone goes."
+                yield Shape(name, "circle", *at, moves=here, title=title, hint=hint, **style)
+        for (x, y), here in second.items():
+            title = ", ".join(moves[move] for move in here[:_MOST_NAMED])
+            style = {"moves": here, "title": title, "hint": "Click where it goes."}
+            name = f"cell {x} {y}" + " as a destination" * ((x, y) in first)
+            yield box(name, centres[x, y], popup=True, **style)
+
+    def _layout(self, rows: Rows, *, seat: int | None) -> tuple[dict[Cell, Point], list[Shape]]:
+        is_turned = seat is not None and self.bottom_seat not in (None, seat)
+        return self._empty(tuple("." * len(row) for row in rows), is_turned=is_turned)
 
     @lru_cache(maxsize=64)  # noqa: B019 (boards are constants)
     def _empty(self, rows: Rows, *, is_turned: bool) -> tuple[dict[Cell, Point], list[Shape]]:
         """Each cell's centre, and the board with no pieces, which every frame of a replay needs."""
         centres = dict(self._centres(rows, is_turned=is_turned))
         width, height = (max(axis) + 0.5 + _MARGIN for axis in zip(*centres.values(), strict=True))
-        frame = Shape("board", "rect", w=width, h=height + self.has_buttons, r=0.2, fill=_WOOD)
+        frame = Shape("board", "rect", w=width, h=height, r=0.2, fill=_WOOD)
         labels = self._coordinates(rows, centres, height=height)
         return centres, [frame, *self._ground(rows, centres), *labels]
 
@@ -159,11 +208,11 @@ class Board:
             name, size = f"ground {x} {y}", self.block or 1
             if self.grid in ("rhombus", "hexagon"):
                 outline = [round(at[n % 2] + offset, 3) for n, offset in enumerate(_HEXAGON)]
-                yield Shape(name, "polygon", points=outline, fill=_LIGHT, **_THIN)
+                yield Shape(name, "polygon", points=outline, fill=LIGHT, **_THIN)
             else:
                 is_dark = (self.grid == "chequered" or self.block) and (x // size + y // size) % 2
-                fill = _DARK if is_dark else _LIGHT
-                yield _square(name, at, fill=fill, **({} if self.grid == "chequered" else _THIN))
+                fill = DARK if is_dark else LIGHT
+                yield box(name, at, fill=fill, **({} if self.grid == "chequered" else _THIN))
 
     def _coordinates(
         self, rows: Rows, centres: Mapping[Cell, Point], *, height: float
@@ -171,18 +220,22 @@ class Board:
         """Letters and numbers, in a game of squares or points whose moves are named by them."""
         if self.grid in ("rhombus", "hexagon"):
             return
-        style: dict[str, Any] = {"kind": "text", "text_size": 0.32, "fill": _LINE}
+        style: dict[str, Any] = {
+            "kind": "text",
+            "text_size": 0.32 if len(rows) < 13 else 0.42,
+            "fill": _LINE,
+        }
         for number in range(1, len(rows) + 1):
             for cell in self._cells_named(f"a{number}", rows, centres):
                 y = centres[cell][1]
                 yield Shape(f"row {number}", x=_MARGIN / 2, y=y, text=str(number), **style)
-        for letter in ascii_lowercase.replace("i" if self.cells_of is _go_point else "?", ""):
+        for letter in ascii_lowercase.replace("i" if self.cells_of is go_point else "?", ""):
             for cell in self._cells_named(f"{letter}1", rows, centres):
                 x, y = centres[cell][0], height - _MARGIN / 2
                 yield Shape(f"column {letter}", x=x, y=y, text=letter, **style)
 
     def _cells_named(self, name: str, rows: Rows, cells: Container[Cell]) -> list[Cell]:
-        is_lettered = self.cells_of in (_from_top, _from_bottom, _go_point)
+        is_lettered = self.cells_of in (_from_top, _from_bottom, go_point)
         return [cell for cell in self.cells_of(name, rows) if cell in cells] if is_lettered else []
 
     def _piece(self, name: str, at: Point, *, mark: str) -> Iterator[Shape]:
@@ -206,19 +259,43 @@ class Chessboard(Board):
         lines = [f"{len(ranks) - at} {' '.join(rank)}" for at, rank in enumerate(ranks)]
         return "\n".join([*lines, "  " + " ".join(ascii_lowercase[: len(ranks)]), text])
 
-    def scene(self, text: str, moves: Mapping[int, str], *, seat: int | None) -> list[Shape]:
-        shapes = super().scene(text, moves, seat=seat)
+    def spellings(self, state: Any, move: int) -> Sequence[str]:
+        """Give the two squares, as in e2e4, and the piece that a pawn becomes."""
+        rows = self.read(str(state))
+        cells = self._cells(state, move, "", rows)
+        squares = "".join(f"{ascii_lowercase[x]}{len(rows) - y}" for x, y in cells)
+        promotion = "".join(re.findall(r"=(\w)", state.action_to_string(move)))
+        return [squares + promotion.lower()] if len(cells) == 2 else []
+
+    def _cells(self, state: Any, move: int, name: str, rows: Rows) -> list[Cell]:
+        """Compare the boards, as a move's name leaves out where its piece comes from."""
+        before, after = self.read(str(state)), self.read(str(state.child(move)))
+        is_own = str.isupper if state.current_player() else str.islower
+        changed, cells = _changed(before, after), []
+        for board in (before, after):
+            own = [(board[y][x] not in "Kk", (x, y)) for x, y in changed if is_own(board[y][x])]
+            cells += [cell for _, cell in sorted(own)[:1]]  # Castling is a move of the king.
+        return cells
+
+    def _last_move(self, state: Any, rows: Rows) -> list[Cell]:
+        is_foggy = any("?" in row for row in rows)
+        if is_foggy or not (steps := state.full_history()) or steps[-1].player < 0:
+            return []
+        before = state.clone()
+        before.undo_action(steps[-1].player, steps[-1].action)
+        return _changed(self.read(str(before)), rows)
+
+    def scene(self, state: Any, moves: Mapping[int, str], *, seat: int | None) -> list[Shape]:
+        shapes, text = super().scene(state, moves, seat=seat), self.seen(state, seat)
         for place, mark in enumerate("".join(re.findall(r"\[(\w+)\]", text))):  # Pieces in hand.
             shapes += self._piece(f"in hand {place}", (0.9 + place / 2, 0.3), mark=mark, size=0.5)
         return shapes
 
     def _piece(self, name: str, at: Point, *, mark: str, size: float = 0.85) -> Iterator[Shape]:
         if mark == "?":
-            yield _square(name, at, fill=_FOG)
-        elif glyph := _CHESSMEN.get(mark.lower()):
-            fill, stroke = (_WHITE, _BLACK) if mark.isupper() else (_BLACK, "")
-            text = glyph + "\ufe0e"  # Or a phone draws the pawn as an emoji.
-            yield Shape(name, "text", *at, text=text, text_size=size, fill=fill, stroke=stroke)
+            yield box(name, at, fill=_FOG)
+        elif mark.isalpha():
+            yield chessman(name, at, mark, size=size)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -228,36 +305,37 @@ class Tiles(Board):
     def read(self, text: str) -> Rows:
         return [line.split() for line in text.splitlines() if re.fullmatch(r"[\d ]+", line)]
 
+    def scene(self, state: Any, moves: Mapping[int, str], *, seat: int | None) -> list[Shape]:
+        frame, *shapes = super().scene(state, {}, seat=seat)
+        if seat is None:
+            return [frame, *shapes]
+        named, hint = {name: move for move, name in moves.items()}, "Press an arrow key, or click."
+        for place, way in enumerate(("Left", "Up", "Down", "Right")):
+            at, why_not = (0.8 + 1.2 * place, frame.h + 0.1), "No tile can move that way."
+            move = named.get(way)
+            shapes.append(fixed_button(way, at, (1.1, 0.75), move=move, hint=hint, why_not=why_not))
+        return [structs.replace(frame, h=frame.h + 0.8), *shapes]
+
     def _piece(self, name: str, at: Point, *, mark: str) -> Iterator[Shape]:
         if mark != "0":
             fill = _TILES[min(int(mark).bit_length() - 2, len(_TILES) - 1)]
-            yield _square(name, at, side=0.88, r=0.08, fill=fill, text=mark)
+            yield box(name, at, 0.88, 0.88, r=0.08, fill=fill, text=mark)
 
 
-def _square(name: str, at: Point, *, side: float = 1, **style: Any) -> Shape:
-    return Shape(name, "rect", x=at[0] - side / 2, y=at[1] - side / 2, w=side, h=side, **style)
+def _changed(before: Rows, after: Rows) -> list[Cell]:
+    return [
+        (x, y) for y, row in enumerate(after) for x, mark in enumerate(row) if mark != before[y][x]
+    ]
 
 
-def _buttons(moves: Mapping[int, str], width: float, *, top: float) -> Iterator[Shape]:
-    step = min(3.0, (width - _MARGIN) / max(1, len(moves)))
-    for place, (move, name) in enumerate(moves.items()):
-        box = {"x": (width - step * len(moves)) / 2 + step * place + 0.05, "w": step - 0.1}
-        style: dict[str, Any] = {"y": top, "h": 0.75, "r": 0.12, "fill": _WHITE, **box, **_THIN}
-        yield Shape(f"button {move}", "rect", text=name, title=name, moves=[move], **style)
-
-
-_WHITE_FIRST = (_WHITE, _BLACK)
+_WHITE_FIRST = (WHITE, BLACK)
 _NOUGHTS = Board(row=r"([.xo ]+)", cells_of=_pairs, labels={"x": "✕", "o": "◯"})
-_GO = Board(
-    row=r" ?\d+ ([+XO]+)", cells_of=_go_point, marks=("X", "O"), grid="points", has_buttons=True
-)
 _HEX = Board(
     row=r"([ .xoyzpqXO]+)",
     cells_of=_from_top,
     marks=("xyzX", "opqO"),
     grid="rhombus",
     has_sides=True,
-    has_buttons=True,
 )
 _Y = Board(
     row=r" *\d+([ .O@\[\]]+)[a-z]?",
@@ -266,12 +344,13 @@ _Y = Board(
     colours=_WHITE_FIRST,
     grid="rhombus",
 )
-_DRAUGHTS = Board(row=r"\d([.bwxo+8*]+)", cells_of=_from_bottom, grid="chequered")
-_CHESS = Chessboard(cells_of=_from_bottom, grid="chequered", bottom_seat=1)
-_CASTLING_BY_BUTTON = replace(_CHESS, has_buttons=True)
+_DRAUGHTS = Board(
+    row=r"\d([.bwxo+8*]+)", cells_of=_from_bottom, grid="chequered", moves_pieces=True
+)
+_CHESS = Chessboard(cells_of=_from_bottom, grid="chequered", bottom_seat=1, moves_pieces=True)
 
 BOARDS: Mapping[str, Board] = {
-    "2048": Tiles(cells_of=_pairs, colours=(), has_buttons=True),
+    "2048": Tiles(cells_of=_pairs, colours=()),
     "amazons": Board(
         row=r"([.XO#]+)",
         cells_of=_pairs_from_one,
@@ -290,20 +369,18 @@ BOARDS: Mapping[str, Board] = {
     ),
     "chess": _CHESS,
     "clobber": replace(_DRAUGHTS, marks=("o", "x"), colours=_WHITE_FIRST),
-    "connect_four": Board(row=r"([.xo]+)", cells_of=_column, colours=(_RED, _YELLOW)),
-    "crazyhouse": _CASTLING_BY_BUTTON,
-    "dark_chess": _CASTLING_BY_BUTTON,
+    "connect_four": Board(row=r"([.xo]+)", cells_of=_column, colours=(RED, _YELLOW)),
+    "crazyhouse": _CHESS,
+    "dark_chess": _CHESS,
     "dark_hex": _HEX,
-    "go": _GO,
     "gomoku": Board(row=r"([.bw]+)", cells_of=_pairs, marks=("b", "w"), grid="points"),
     "havannah": replace(_Y, cells_of=_havannah_cell, grid="hexagon"),
     "hex": _HEX,
     "latent_ttt": _NOUGHTS,
-    "lines_of_action": replace(_DRAUGHTS, has_buttons=True),
+    "lines_of_action": _DRAUGHTS,
     "mnk": replace(_NOUGHTS, labels={}),
-    "othello": Board(row=r"\d ([-xo ]+)\d", cells_of=_from_top, has_buttons=True),
+    "othello": Board(row=r"\d ([-xo ]+)\d", cells_of=_from_top),
     "pentago": replace(_Y, row=r". \d([ .O@]+).", grid="squares", block=3),
-    "phantom_go": _GO,
     "phantom_ttt": _NOUGHTS,
     "tic_tac_toe": _NOUGHTS,
     "ultimate_tic_tac_toe": replace(_NOUGHTS, cells_of=_local_board, block=3),
@@ -312,9 +389,10 @@ BOARDS: Mapping[str, Board] = {
         cells_of=_pairs,
         marks=("RHEAGCS", "rheagcs"),
         labels={mark: mark.upper() for mark in "RHEAGCSrheagcs"},
-        colours=(_RED, _BLACK),
+        colours=(RED, BLACK),
         grid="points",
         bottom_seat=0,
+        moves_pieces=True,
     ),
     "y": _Y,
 }
