@@ -33,3 +33,9 @@ def arena(tmp_path):
     folder = tmp_path / "arena"
     folder.mkdir()
     return Arena(folder)
+
+
+@pytest.fixture(autouse=True)
+def own_configuration(tmp_path_factory, monkeypatch):
+    """Keep what a test trusts out of the user's own lists."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("configuration")))

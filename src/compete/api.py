@@ -11,13 +11,13 @@ from compete.entrants.environment import Environment
 from compete.leaderboard.rows import MeanScore, Rating, Standings
 from compete.leaderboard.standings import latest_pools, standings
 from compete.platform.errors import CompeteError, require_extra
-from compete.platform.game import State
+from compete.platform.game import Game, State
 from compete.platform.records import Match, Skipped
 from compete.platform.registry import Registry
 from compete.platform.replay import Replay
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.values import Move
-from compete.settings import Settings, read_settings
+from compete.settings import Settings, read_settings, typed_game
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
 
@@ -70,7 +70,7 @@ def run(game: str, **keywords: Any) -> RunResult:
 def _environment(game: str, keywords: Mapping[str, Any]) -> Environment:
     file = read_settings(Path(keywords.get("bots_dir") or "bots").parent).given
     taken = {name: file[name] for name in file.keys() & _FROM_THE_FILE}
-    settings = Settings(taken, game=game, **keywords)
+    settings = Settings(taken, game=typed_game(game), **keywords)
     drops, stores = (keywords.get(name, True) is not None for name in ("bots_dir", "db"))
     return Environment.of(settings, drops=drops, stores=stores)
 
@@ -101,13 +101,17 @@ def pettingzoo_env(
     require_extra("rl", module="pettingzoo", needed_by="pettingzoo_env")
     from compete.authoring.learning.every_seat import EverySeatEnv
 
-    return EverySeatEnv(Settings(game=game, options=options, seats=seats))
+    return EverySeatEnv(Settings(game=typed_game(game), options=options, seats=seats))
 
 
 def matches(game: str | None = None, *, db: str | PathLike[str] = "compete.db") -> list[Match]:
     """Every stored match, oldest first, without its moves."""
     with Store(Path(db)) as store:
-        return list(Reader(store).matches(MatchFilter(game=Settings(game=game).game or None)))
+        return list(Reader(store).matches(MatchFilter(game=_name_of(game) or None)))
+
+
+def _name_of(game: str | None) -> str:
+    return Settings(game=typed_game(game)).game
 
 
 def replay(match_id: int, *, db: str | PathLike[str] = "compete.db") -> Match:
@@ -118,21 +122,25 @@ def replay(match_id: int, *, db: str | PathLike[str] = "compete.db") -> Match:
 
 def positions(game: str, *, db: str | PathLike[str] = "compete.db") -> Iterator[Position]:
     """Every move of a game's finished matches, oldest first. One match is in memory at a time."""
-    return _positions(Registry().game_name(game), Path(db))
+    name = _name_of(game)
+    with Store(Path(db)) as store:
+        is_known = Reader(store).pools(name) or name != game
+    return _positions(name if is_known else Registry().game_name(game), Path(db))
 
 
 def _positions(game: str, db: Path) -> Iterator[Position]:
     with Store(db) as store:
-        reader, registry, rules = Reader(store), Registry(), {}
-        for pool in reader.pools(game):
-            try:
-                rules[pool.id] = registry.game_of(pool)
-            except CompeteError as error:
-                logging.getLogger(__name__).warning("Some matches are left out. %s", error)
+        reader, registry, games = Reader(store), Registry(), dict[object, Game | None]()
         for match in map(reader.match, reader.ids(MatchFilter(game=game, status="finished"))):
-            if match.pool.id not in rules:
+            if (key := (match.pool.id, match.pool.rules)) not in games:
+                try:
+                    games[key] = registry.game_of(match.pool)
+                except CompeteError as error:
+                    games[key] = None
+                    logging.getLogger(__name__).warning("Some matches are left out. %s", error)
+            if (rules := games[key]) is None:
                 continue
-            stepping = Replay(match, rules[match.pool.id])
+            stepping = Replay(match, rules)
             for ply in stepping:
                 for played in ply.moves:
                     seat = match.seats[played.seat]
@@ -156,18 +164,18 @@ def ratings(
 
     `prior` defaults to the one in `compete.toml`, as it does for the commands.
     """
-    found = _latest_standings(read_settings().replace(game=game, prior=prior, db=db))
+    found = _latest_standings(read_settings().replace(game=typed_game(game), prior=prior, db=db))
     return list(found.ratings) if found else []
 
 
 def scores(game: str, *, db: str | PathLike[str] = "compete.db") -> list[MeanScore]:
     """The same for a game that is ranked by points: each bot's mean, best first."""
-    found = _latest_standings(Settings(game=game, db=db))
+    found = _latest_standings(Settings(game=typed_game(game), db=db))
     return list(found.scores) if found else []
 
 
 def _latest_standings(settings: Settings) -> Standings | None:
-    registry, prior = Registry(), settings.prior
+    registry, prior = settings.registry(), settings.prior
     with Store(settings.db) as store:
         pools = latest_pools(Reader(store).pools(), game=settings.game, registry=registry)
         return standings(store, pools[0], prior=prior, registry=registry) if pools else None

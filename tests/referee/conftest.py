@@ -1,6 +1,6 @@
 import pytest
 
-from compete.entrants.trust import set_trust
+from compete.platform.trust import set_trust
 
 
 @pytest.fixture(params=["linux", "portable"])

@@ -16,6 +16,7 @@ from compete.entrants.snapshot import top_name
 from compete.entrants.versions import find_installed
 from compete.platform.dialect import ProtocolError
 from compete.platform.errors import InputError, unknown
+from compete.platform.game_modules import folder_of
 from compete.platform.hooks import BotEntry
 from compete.platform.options import options_of
 from compete.platform.records import Entrant, Fault, Match
@@ -120,6 +121,7 @@ class Debugger:
     def _load(self) -> BotSession:
         position, name = self.position, self.entry.name
         self._began = time.process_time()
+        loader.preload((), prepare=(), rules=folder_of(type(position.game)))
         kind = loader.load_bot(self._code, seed=position.seed)
         if kind.game is not None and kind.game.lower() != position.game.name.lower():
             raise InputError(f"{name} plays {kind.game}, not {position.game.name}.")

@@ -1,6 +1,8 @@
 """The files that `compete new` writes."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -11,6 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from compete.entrants.catalogue import dropped_entry
 from compete.platform.errors import InputError
 from compete.platform.game import HiddenState, ranked_by, start_at_random, usual_seats
+from compete.platform.game_files import GameFile
+from compete.platform.game_modules import folder_of
 from compete.platform.options import REQUIRED, options_of
 from compete.platform.registry import Registry
 from compete.platform.values import Json, brief, encode
@@ -21,7 +25,9 @@ LANGUAGES = ("python", "javascript", "cpp", "java", "rust")
 _STARTERS = Path(__file__).parent / "templates" / "starters"
 
 
-def write_bot(name: str, *, game: str | None, folder: Path, language: str = "python") -> Path:
+def write_bot(
+    name: str, *, game: str | None, folder: Path, registry: Registry, language: str = "python"
+) -> Path:
     """Write a starter bot, and give the path of its file or its folder."""
     name = normalize("NFC", name).removesuffix(".py")
     if not re.fullmatch(r"[^\W_][\w-]{0,59}", name):
@@ -29,7 +35,6 @@ def write_bot(name: str, *, game: str | None, folder: Path, language: str = "pyt
             f"A bot cannot be named {name!r}. Use up to 60 letters, digits, - and _, "
             "starting with a letter or a digit."
         )
-    registry = Registry()
     game = None if game is None else registry.game_name(game)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"Cannot put a bot in {folder}: it is not a folder.")
@@ -81,8 +86,10 @@ def _hints(registry: Registry, name: str, options: Json) -> dict[str, Any] | Non
     game, rng = registry.game(name, options), Random(0)
     state = start_at_random(game, seats=usual_seats(game), rng=rng)
     seat = state.to_move()[0]
+    module = type(state).__module__
+    module = module.partition(".")[2] if folder_of(type(state)) else module
     return {
-        "state": f"{type(state).__module__}.{type(state).__qualname__}",
+        "state": f"{module}.{type(state).__qualname__}",
         "is_hidden": isinstance(state, HiddenState),
         "view": state.view(seat),
         "move": state.random_move(seat, rng),
@@ -90,18 +97,25 @@ def _hints(registry: Registry, name: str, options: Json) -> dict[str, Any] | Non
     }
 
 
-def write_game(name: str) -> Path:
-    """Write the package to the folder `name`, and give the path of its rules."""
+def write_game(given: str) -> Path:
+    """Write the file `NAME.py`, or a package to the folder `NAME`. Give the path of the rules."""
+    is_file = given.endswith(".py")
+    name = Path(given).stem if is_file else given
     if not re.fullmatch(r"(?=.{1,40}\Z)[a-z][a-z0-9]*([-_][a-z0-9]+)*", name):
         raise InputError(
             f"A game cannot be named {name!r}. Use up to 40 small letters and digits, "
             "with - or _ between words, such as connect-four."
         )
-    folder, stem = Path(name), name.replace("-", "_")
+    folder, stem = Path(given), name.replace("-", "_")
     if folder.is_symlink() or folder.exists():
         raise _taken(folder)
     if name in Registry().games:
         raise InputError(f"A game named {name} is already installed. Choose another name.")
+    if is_file:
+        _create(folder, render("game.py", name=name, kind=_class_name(name, "Game")))
+        with suppress(OSError):
+            GameFile(folder, bots=Path(os.devnull)).remember()
+        return folder
     module = f"compete_{stem}"
     files = {
         "pyproject.toml": "pyproject.toml",

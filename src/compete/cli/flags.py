@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from compete.platform.errors import InputError
-from compete.settings import Scope, Settings, read_settings
+from compete.settings import Scope, Settings, read_settings, typed_game
 from compete.settings.declaring import Setting
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -34,6 +34,8 @@ def settings(
                 for each in chosen
                 if (value := given.pop(each.name)) not in (None, ())
             }
+            if "game" in typed:
+                typed["game"] = typed_game(typed["game"])
             command(settings=read_settings(scope=scope).replace(**{**defaults, **typed}), **given)
 
         decorated: Callable[..., None] = with_settings

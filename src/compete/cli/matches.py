@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping
 from compete.cli.output import print_table, quoted, say
 from compete.leaderboard.commentary import describe_note
 from compete.platform.game import State
+from compete.platform.game_files import UntrustedError
 from compete.platform.options import show_value
 from compete.platform.records import Match, Played
 from compete.platform.registry import Registry
 from compete.platform.replay import Ply, Replay
 from compete.platform.text.words import show_seconds
-from compete.platform.values import Json, clone
+from compete.platform.values import Json, clone, json_text
 
 
 def print_matches_json(matches: Iterable[Match], others: Mapping[str, Json] = {}) -> None:
@@ -42,8 +43,16 @@ def outcome(match: Match) -> str:
 def print_replay(match: Match, registry: Registry, *, until: int | None, steps: bool) -> None:
     options = " ".join(f"{key}={show_value(value)}" for key, value in match.pool.options.items())
     say(f"Match {match.id}: {match.game} {options}\n")
-    if match.plies:
-        replay = Replay(match, registry.game_of(match.pool), until=until)
+    try:
+        game = registry.game_of(match.pool) if match.plies else None
+    except UntrustedError as error:
+        game = None
+        for each in match.log:
+            if until is None or each.ply <= until:
+                say(f"{each.ply:>5}. {match.seats[each.seat].label}: {json_text(each.move)}")
+        say(f"\nThe positions are left out. {error}\n", err=True)
+    if game:
+        replay = Replay(match, game, until=until)
         for ply in replay:
             if steps:
                 say(f"{replay.state.text()}\n")

@@ -17,14 +17,13 @@ from compete.entrants.collected import was_collected, was_uploaded
 from compete.entrants.handins.finding import ProgramPatterns
 from compete.entrants.runnable import read_bot, read_installed
 from compete.entrants.snapshot import check_same_class, unpack
-from compete.entrants.trust import is_trusted, project_of
 from compete.entrants.versions import find_installed
 from compete.platform.errors import CompeteError, InputError, SandboxError
 from compete.platform.game import Game
 from compete.platform.records import Entrant, base_name, name_with_version, name_without_version
-from compete.platform.registry import Registry
 from compete.platform.store import Store
 from compete.platform.text.words import as_typed
+from compete.platform.trust import is_trusted, project_of
 from compete.referee.launcher import (
     Launcher,
     LoadError,
@@ -55,7 +54,7 @@ class Environment(AbstractContextManager["Environment"]):
         private: Iterable[Path] = (),
     ) -> None:
         self.settings, self.bots, self.db, self.unconfined = settings, bots, db, unconfined
-        self.registry = Registry(plugins=settings.plugins)
+        self.registry = settings.registry()
         self.catalogue = Catalogue(self.registry, bots)
         self.builder = Builder(settings, db=db)
         self.snapshots: dict[str, bytes] = {}
@@ -119,6 +118,8 @@ class Environment(AbstractContextManager["Environment"]):
                 log.log(level, "There is no sandbox on this system: %s.", error)
         if self._launcher is None:
             self._launcher = unconfined_launcher(self.registry)
+        if game:
+            self._launcher.require_loadable(game)
         return self._launcher
 
     def require_confinement(self, *, needed_by: str, game: Game | None = None) -> None:

@@ -21,6 +21,7 @@ from compete.platform.store.contest import ContestStore, Participant
 from compete.platform.text.words import moment
 from compete.settings import Settings
 from compete.tournament.plan import Plan
+from compete.tournament.rule_changes import require_same_rules
 from compete.tournament.single_match import PERSON
 
 
@@ -121,6 +122,7 @@ class Contest:
             must_meet = {spec: found[enter(spec)] for spec in self._must_meet}
             with ContestStore.open(self.db, create=True) as store:
                 self.terms.require_start_before(self.deadline(store))  # It may have been moved.
+                require_same_rules(store.database, game)
                 taken = {name_key(each.name) for each in store.participants()}
                 for own in found.values():
                     if name_key(name := base_name(own.name, own.version)) in taken:

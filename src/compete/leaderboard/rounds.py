@@ -15,7 +15,7 @@ def scores_rounds(pool: Pool, registry: Registry | None = None) -> bool:
     """Whether a pool has a ranking by rounds."""
     if pool.version == 0 or pool.seats != 2 or pool.ranked_by != "wins":
         return False
-    game = (registry or Registry()).games.get(pool.game)
+    game = (registry or Registry()).kind_of(pool)
     return game is not None and game.scores_rounds
 
 

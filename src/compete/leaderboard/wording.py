@@ -108,9 +108,10 @@ def _in_words(options: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def variant(game: str, options: Mapping[str, Any]) -> list[str]:
+def variant(pool: Pool) -> list[str]:
     """The options that are not the game's usual ones, for a heading."""
-    usual = _usual_options(game) if options else {}
+    options = pool.options
+    usual = _usual_options(pool.game, pool.rules) if options else {}
     unusual = {
         name: value
         for name, value in options.items()
@@ -120,8 +121,8 @@ def variant(game: str, options: Mapping[str, Any]) -> list[str]:
 
 
 @cache
-def _usual_options(game: str) -> dict[str, str]:
-    kind = Registry().games.get(game)
+def _usual_options(game: str, rules: str) -> dict[str, str]:
+    kind = Registry().kind_of(Pool(game=game, rules=rules, version=1, seats=1))
     known = options_of(kind).values() if kind else ()
     return {
         each.name: show_value(clone(each.default)) for each in known if each.default is not REQUIRED
@@ -140,7 +141,7 @@ def clock(pool: Pool | TimeControl) -> list[str]:
 def conditions(pool: Pool, *, every: bool = False) -> list[str]:
     """What is unusual about a pool or, with `every`, all that sets it apart from others."""
     seats = [counted(pool.seats, "seat")] * (every or pool.seats != 2)
-    options = _in_words(pool.options) if every else variant(pool.game, pool.options)
+    options = _in_words(pool.options) if every else variant(pool)
     points = ["ranked by points"] * (pool.ranked_by == "points")
     rules = [f"rules version {pool.version}"] * (every or pool.version > 1)
     files = [f"files {pool.fingerprint[:6]}"] * (every and bool(pool.fingerprint))

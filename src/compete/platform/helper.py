@@ -25,6 +25,7 @@ from typing import IO, Any
 from multiprocessing_logging import MultiProcessingHandler
 
 from compete.platform.errors import CompeteError
+from compete.platform.game_files import remove_unpacked
 
 _SECONDS_TO_TIDY = 10
 
@@ -176,6 +177,7 @@ def _main() -> None:
     except Exception:
         traceback.print_exc()
     finally:
+        remove_unpacked()
         os._exit(0)  # The listener holds a lock that an ordinary exit could wait for.
 
 

@@ -102,6 +102,9 @@ class Pool(Struct, frozen=True, kw_only=True):
     ranked_by: Literal["wins", "points"] = "wins"
     least_points: float | None = None
     """What the game declared for the pool's latest run. Like `id`, it sets no pool apart."""
+    rules: str = ""
+    """The hash of the game's frozen files, or empty if it is installed. It sets no pool apart: a
+    match's pool has those that played it, and any other has those of its version's latest run."""
     id: int = 0
 
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from inspect import getfile
+from os.path import isfile
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -16,6 +17,8 @@ from compete.platform import hooks
 from compete.platform.dialect import Dialect
 from compete.platform.errors import CompeteError, InputError, require_extra, unknown
 from compete.platform.game import Game, ranked_by
+from compete.platform.game_files import known_rules, rules_of
+from compete.platform.game_modules import MAIN, describe_error, folder_of
 from compete.platform.hooks import BotEntry, GameFamily, MatchFormat
 from compete.platform.options import read_options
 from compete.platform.records import Limits, Pool
@@ -42,7 +45,14 @@ class Games(Mapping[str, type[Game]]):
     """The games by name. Those of a family can be looked up, but are not listed or loaded."""
 
     def __init__(self, games: Iterable[type[Game]], families: Iterable[GameFamily]) -> None:
-        self._games = dict(sorted({game.name: game for game in games}.items()))
+        self._games: dict[str, type[Game]] = {}
+        for game in sorted(games, key=lambda game: game.name):
+            if game.name in self._games and folder_of(game):
+                raise InputError(
+                    f"A game named {game.name} is installed, so a game's file cannot have that "
+                    "name too. Give it another `name`."
+                )
+            self._games[game.name] = game
         self.families = {family.name: family for family in families}
 
     def __iter__(self) -> Iterator[str]:
@@ -77,6 +87,9 @@ class Games(Mapping[str, type[Game]]):
         for full in (f"{each}/{name.lower()}" for each in self.families):
             if full in self:
                 return InputError(f"Unknown game {name!r}. Did you mean {full!r}?")
+        for path, file in ((f"{name}.py", f"{name}.py"), (f"{name}/", f"{name}/{MAIN}")):
+            if isfile(file):
+                return InputError(f"Unknown game {name!r}. For your own, give: --game {path}")
         return unknown("game", name, self)
 
 
@@ -100,9 +113,11 @@ class Registry:
             self._manager.register(plugin)
 
     def register(self, plugin: object) -> None:
-        """Add a plugin that offers bots."""
-        self._manager.register(plugin)
-        vars(self).pop("bots", None)
+        """Add a plugin that offers bots or games."""
+        if not self._manager.is_registered(plugin):
+            self._manager.register(plugin)
+            for cached in ("bots", "games"):
+                vars(self).pop(cached, None)
 
     def _check_hooks(self, plugin: object) -> None:
         """Refuse a misspelt hook, which would otherwise never be called."""
@@ -166,18 +181,26 @@ class Registry:
 
     def game(self, name: str, options: Mapping[str, Any] | None = None) -> Game:
         """A game by name, with options that may still be text."""
-        name = self.game_name(name)
-        kind = self.games[name]
-        values = read_options(kind, options or {}, label=name)
+        return with_options(self.games[self.game_name(name)], options or {})
+
+    def kind_of(self, pool: Pool) -> type[Game] | None:
+        """Find a pool's class, or None if its rules are missing or not trusted."""
         try:
-            return kind(**values)
-        except InputError:
-            raise
-        except ValueError as error:
-            raise InputError(f"{name}: {error}") from None
+            return self._stored(pool) if pool.rules else self.games.get(pool.game)
+        except CompeteError:
+            return None
+
+    def _stored(self, pool: Pool) -> type[Game]:
+        if (rules := known_rules(pool.rules)) is None:
+            raise CompeteError(f"The stored rules of {pool.game} are damaged.")
+        if (kind := rules.load()).name not in self.games:
+            self.register(rules)  # Its bots name it.
+        return kind
 
     def game_of(self, pool: Pool) -> Game:
-        """The rules under which a stored pool was played."""
+        """The rules under which a stored pool, or the match that has it, was played."""
+        if pool.rules:
+            return with_options(self._stored(pool), pool.options)
         if pool.version == 0:
             raise CompeteError(f"{pool.game} holds imported results, which have no moves.")
         if pool.game not in self.games:
@@ -188,6 +211,21 @@ class Registry:
                 f"and version {installed} is installed."
             )
         return self.game(pool.game, pool.options)
+
+
+def with_options(kind: type[Game], options: Mapping[str, Any]) -> Game:
+    """Make a game from options that may still be text."""
+    values = read_options(kind, options, label=kind.name)
+    try:
+        return kind(**values)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{kind.name}: {error}") from None
+    except Exception as error:
+        if not folder_of(kind):
+            raise
+        raise InputError(f"The rules failed: {describe_error(error)}.") from None
 
 
 def target_of(kind: type) -> str:
@@ -209,4 +247,5 @@ def pool_of(game: Game, seats: int, limits: Limits | None = None) -> Pool:
         keeps_time=limits is not None and limits.keeps_time,
         ranked_by=ranked_by(game, seats=seats),
         least_points=game.least_points,
+        rules=rules.hash if (rules := rules_of(type(game))) else "",
     )

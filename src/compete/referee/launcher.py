@@ -6,12 +6,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from compete.platform.dialect import Briefing
-from compete.platform.errors import SandboxError
+from compete.platform.errors import CompeteError, SandboxError
 from compete.platform.game import Game, ranked_by
+from compete.platform.game_modules import PREFIX, folder_of
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry, target_of
 from compete.platform.values import Json
@@ -29,6 +31,7 @@ from compete.referee.sandbox.system import confined_sandbox, unconfined_sandbox
 _TASK_LIMITS = Limits(move_time=1, bank=0)
 MOST_KEPT = 4
 """Idle processes for each job. A run plays a table's matches together, so few are worth keeping."""
+_CALL_LIMITS = Limits(move_time=1, bank=0, load_time=120, memory=2 << 30)
 
 
 class LoadError(Exception):
@@ -58,6 +61,7 @@ class Launcher:
         self._registry = registry
         self.bots: dict[str, Runnable] = {}
         """By version."""
+        self._loadable: set[type[Game]] = set()
         self._bytecode: dict[str, bytes] = {}
         self._variants: dict[str, str] = {}
         self._kept: list[tuple[object, ProgramPlayer]] = []
@@ -105,7 +109,7 @@ class Launcher:
         That is to start its template, and to compile its script or find its dialect's variant.
         """
         bot, game = self.runnable(entrant, briefing.game), briefing.game
-        self.sandbox.warm(_preload(bot, game))
+        self.sandbox.warm(self._preload(bot, game))
         if isinstance(bot.code, Program):
             if entrant.version not in self._variants:
                 start = partial(self.start_program, bot)
@@ -188,7 +192,57 @@ class Launcher:
             scratch_size=limits.scratch,
             memory=limits.memory,
         )
-        return self.sandbox.start(_preload(bot, game), launch)
+        return self.sandbox.start(self._preload(bot, game), launch)
+
+    def _preload(self, bot: Runnable, game: Game | None) -> wire.Preload:
+        if isinstance(bot.code, Program):
+            return wire.Preload(for_programs=True)
+        if game is None:  # A bot that is yet to name its game may import the one that is a file.
+            own = max(map(folder_of, self._registry.games.values()), default="")
+            return wire.Preload(bot.libraries, bot.prepare, rules=own)
+        kind = type(game)
+        return wire.Preload(
+            (kind.__module__, *bot.libraries),
+            bot.prepare,
+            game=target_of(kind),
+            game_options=game.options,
+            rules=folder_of(kind),
+        )
+
+    def call(self, target: str, preload: wire.Preload, /, **keywords: Any) -> Json:
+        """Call a function where a bot would run. Raises LoadError if it gives no answer."""
+        limits = _CALL_LIMITS
+        launch = wire.Launch(
+            folder="",
+            is_folder=False,
+            command=(),
+            variables={},
+            scratch_size=limits.scratch,
+            memory=limits.memory,
+        )
+        process = self.sandbox.start(preload, launch)
+        return first_answer(PythonPlayer(process, limits, wire.Call(target, keywords)))
+
+    def rehearse(self, game: Game, **match: Any) -> str:
+        """Give the error that a game's file raises in a process with no bot, if there is one."""
+        preload = self._preload(Runnable(code=wire.Code()), game)
+        keywords = {"target": preload.game, "options": game.options, **match}
+        try:
+            return str(self.call("compete.referee.in_bot.rehearsal:rehearse", preload, **keywords))
+        except LoadError as error:
+            return "its process " + str(error).partition("\n")[0]
+
+    def require_loadable(self, game: Game) -> None:
+        """Raise CompeteError if a game's file fails in a bot's process, before a bot is blamed."""
+        if not folder_of(type(game)) or type(game) in self._loadable:
+            return
+        try:
+            problem = self.rehearse(game)
+        except SandboxError as error:
+            problem = str(error)
+        if problem:
+            raise CompeteError(f"The rules do not load in a bot's process: {problem}.")
+        self._loadable.add(type(game))
 
     def find_breaches(self, *, game: Game | None = None) -> list[str]:
         """What a bot could do that it must not. With `game`, its matches reuse the template."""
@@ -227,6 +281,8 @@ def proven_launcher(
     registry: Registry, *, private: Sequence[Path] = (), game: Game | None = None
 ) -> Launcher:
     """A launcher whose guards have just been seen to hold. Raises SandboxError, with the cause."""
+    if game and folder_of(type(game)):  # Its errors must not pass for the lack of a sandbox.
+        game = None
 
     def prove(sandbox: Sandbox) -> None:
         if breaches := Launcher(sandbox, registry).find_breaches(game=game):
@@ -244,14 +300,5 @@ def _packages(registry: Registry) -> set[Path]:
     """The top-level packages of the games and the installed bots."""
     modules = [__name__, *(game.__module__ for game in registry.games.values())]
     modules += [entry.target.partition(":")[0] for entry in registry.bots if entry.target]
-    tops = {module.partition(".")[0] for module in modules}
+    tops = {module.partition(".")[0] for module in modules if not module.startswith(PREFIX)}
     return {package_of(top) for top in tops if top in sys.modules}
-
-
-def _preload(bot: Runnable, game: Game | None) -> wire.Preload:
-    if isinstance(bot.code, Program):
-        return wire.Preload(for_programs=True)
-    if game is None:
-        return wire.Preload(bot.libraries, bot.prepare)
-    modules, rules = (type(game).__module__, *bot.libraries), target_of(type(game))
-    return wire.Preload(modules, bot.prepare, game=rules, game_options=game.options)

@@ -8,11 +8,13 @@ from random import Random
 
 from compete.platform.errors import SandboxError
 from compete.platform.game import Game, HiddenState, State
+from compete.platform.game_modules import PREFIX, describe_error, folder_of, raised_at
 from compete.platform.records import Cause, Fault, Match
-from compete.platform.replay import Ply, replica_after
+from compete.platform.replay import Ply, Replay, replica_after
 from compete.platform.values import clone
 from compete.referee.adjudication import Adjudicator
 from compete.referee.fixture import Failure, Fixture, chance_by_ply
+from compete.referee.in_bot.wire import FORFEIT
 from compete.referee.launcher import Launcher
 from compete.referee.scoresheet import Scoresheet
 from compete.referee.seats import Person, Seats, Watcher
@@ -62,7 +64,11 @@ def play_match(
             match = sheet.finished(state, seats.players, had_chance=had_chance)
             if not isinstance(state, HiddenState):
                 _check_replicas(game, match)
+            if folder_of(type(game)) and (problem := _rehearse_crashes(game, match, launcher)):
+                return sheet.void(Failure(Cause.RULES, problem), seats.players)
         except (SandboxError, OSError) as error:
+            if raised_at(error):
+                return sheet.void(rules_failed(error), seats.players)
             return sheet.void(Failure(Cause.MACHINE, f"{error}."), seats.players)
         except (Exception, SystemExit) as error:
             return sheet.void(rules_failed(error), seats.players)
@@ -72,7 +78,7 @@ def play_match(
 def rules_failed(error: BaseException) -> Failure:
     """Name an exception from the rules, and log its traceback for the game's author."""
     log.info("The rules failed.", exc_info=error)
-    return Failure(Cause.RULES, f"{type(error).__name__}: {error}".partition("\n")[0])
+    return Failure(Cause.RULES, describe_error(error))
 
 
 def _play(
@@ -127,3 +133,22 @@ def _check_replicas(game: Game, match: Match) -> None:
             replica = replica_after(match, game, seat=index, ply=seat.forfeit_ply - 1)
             if index in replica.to_move():
                 replica.copy().legal_moves(index)
+
+
+def _rehearse_crashes(game: Game, match: Match, launcher: Launcher) -> str:
+    """Give the error of a game's file that made a bot crash, if one did.
+
+    A bot could forge a traceback to escape a loss, so the error must come again without the bot.
+    """
+    for index, seat in enumerate(match.seats):
+        if seat.fault is Fault.CRASH and seat.forfeit_ply and PREFIX in seat.output:
+            replay = Replay(match, game, until=seat.forfeit_ply - 1)
+            events = [
+                clone({FORFEIT: ply.forfeits} if ply.forfeits else seen.event)
+                for ply in replay
+                for seen in [ply.seen_by(replay.state, index)]
+            ]
+            problem = launcher.rehearse(game, setup=match.setup, events=events, crash=seat.detail)
+            if problem:
+                return problem
+    return ""

@@ -2,7 +2,15 @@
 
 from compete.settings.declaring import Scope
 from compete.settings.sections import ContestSettings, Scheme
-from compete.settings.settings import CONDITIONS, LIMITS, OF_A_RUN, PUBLIC, Settings, read_settings
+from compete.settings.settings import (
+    CONDITIONS,
+    LIMITS,
+    OF_A_RUN,
+    PUBLIC,
+    Settings,
+    read_settings,
+    typed_game,
+)
 
 __all__ = [
     "CONDITIONS",
@@ -14,4 +22,5 @@ __all__ = [
     "Scope",
     "Settings",
     "read_settings",
+    "typed_game",
 ]

@@ -4,6 +4,8 @@ To add one, declare it in `Settings`. It is then a key of `compete.toml`, a keyw
 `compete.run` and, if it has a line of help, a flag of `compete run`.
 """
 
+import logging
+import os
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +19,8 @@ from msgspec.structs import asdict, replace
 from compete.platform.cores import allowed_cores
 from compete.platform.errors import InputError
 from compete.platform.game import Game, usual_seats
+from compete.platform.game_files import GameFile
+from compete.platform.game_modules import MAIN
 from compete.platform.options import show_value
 from compete.platform.records import DEFAULT_PRIOR, Limits, Pool
 from compete.platform.registry import Registry, pool_of
@@ -57,12 +61,50 @@ _DEPENDENTS = {
 """Keys of the file that lose their meaning when the one that they were written for is replaced."""
 
 
-def _game_name(given: Any) -> str:
-    """Spell a game as it is installed. Any other name may be the label of imported results."""
-    if not (name := NAME.convert(given)).islower():
+def _game(given: Any) -> Any:
+    """Tell a path from a name, and spell a game as it is installed.
+
+    Any other name may be the label of imported results.
+    """
+    if isinstance(given, GameFile):
+        return given
+    if isinstance(given, os.PathLike) or _is_path(name := NAME.convert(given)):
+        return GameFile(PATH.convert(given))
+    if not name.islower():
         with suppress(InputError):
             return Registry().game_name(name)
     return name
+
+
+def _is_path(text: str) -> bool:
+    first, slash, _ = text.replace(os.sep, "/").partition("/")
+    if text.endswith((".py", "/", os.sep)) or first in (".", "..", "~") or os.path.isabs(text):
+        return True
+    is_game = bool(slash) and os.path.isfile(f"{text}/{MAIN}")
+    return is_game and first not in Registry().games.families
+
+
+def typed_game(given: Any) -> Any:
+    """Mark a game that the user has given in a flag or a call. Such a file needs no more trust."""
+    game = given and Settings(game=given).game_file
+    return GameFile(game.path, is_typed=True) if game else given
+
+
+def _as_known(given: Any, own: GameFile) -> Any:
+    """Give `own` in place of its game's name, or of its path again."""
+    if given == own:
+        own.is_typed |= given.is_typed
+        return own
+    is_its_name = isinstance(given, str) and given not in Registry().games and given == own.name
+    return own if is_its_name else given
+
+
+class _GameSetting(Setting[str]):
+    """Reads as the game's name, even if it was given as a file."""
+
+    def __get__(self, section: Section, owner: type) -> str:
+        game: str | GameFile = section.given.get("game", "")
+        return game if isinstance(game, str) else game.load().name
 
 
 class Settings(Section):
@@ -72,7 +114,9 @@ class Settings(Section):
     that depends on it is read, such as `seats` or `pool`.
     """
 
-    game = Setting(Kind(NAME.wanted, _game_name), "", "The game to play. See `compete games`.")
+    game = _GameSetting(
+        Kind(NAME.wanted, _game, show=str), "", "A game from `compete games`, or your own file."
+    )
     bots = Setting(
         SPECS,
         (),
@@ -190,6 +234,8 @@ class Settings(Section):
     ) -> None:
         super().__init__(**keywords)
         self.file, self.typed, self.plugins = file, self.given, plugins
+        if "game" in self.typed and isinstance(own := file.get("game"), GameFile):
+            self.typed["game"] = _as_known(self.typed["game"], own)
         kept = dict(file)
         for name, dependents in _DEPENDENTS.items():
             if name in file and self.typed.get(name, file[name]) != file[name]:
@@ -205,18 +251,39 @@ class Settings(Section):
         self.given = kept | self.typed
         if "options" in self.typed:  # These add to the file's, where others replace theirs whole.
             self.given["options"] = kept.get("options", {}) | self.typed["options"]
+        if game := self.game_file:
+            game.bots, game.private = self.bots_dir, game.private | {self.db, self.out}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Settings, self.file, **self.typed), ()
 
     def replace(self, **keywords: Any) -> "Settings":
         """Give these settings with more keywords. Defaults, such as the seed, are chosen afresh."""
+        if keywords.get("game") and self.game_file:
+            keywords["game"] = _as_known(keywords["game"], self.game_file)
         return Settings(self.file, plugins=self.plugins, **self.typed | keywords)
+
+    @property
+    def game_file(self) -> GameFile | None:
+        return game if isinstance(game := self.given.get("game"), GameFile) else None
+
+    @cached_property
+    def game_if_known(self) -> str:
+        """The game's name, for work that needs no rules. If its file cannot run, say why."""
+        if self.game_file and self.game_file.problem and not self.game_file.is_typed:
+            logging.getLogger(__name__).warning("%s", self.game_file.problem)
+            return ""
+        return self.game
+
+    def registry(self) -> Registry:
+        """Make a registry that has the game's file too, if that can be run."""
+        own = [self.game_file.frozen] if self.game_file and self.game_file.name else []
+        return Registry(plugins=[*self.plugins, *own])
 
     @cached_property
     def rules(self) -> Game:
         """The game, with its options."""
-        registry = Registry(plugins=self.plugins)
+        registry = self.registry()
         if not self.game:
             raise InputError(f"Name a game with --game: {', '.join(registry.games)}.")
         return registry.game(self.game, self.options)
@@ -254,7 +321,8 @@ class Settings(Section):
 
     def marks_in(self, game: str) -> Scheme | None:
         """Give the scheme for marks, unless the file is for another game."""
-        return self.marks if self.file.get("game", game) == game else None
+        own = self.file.get("game", game)
+        return self.marks if (own if isinstance(own, str) else own.name or game) == game else None
 
     @property
     def barred(self) -> Literal["all", "entries", "none"]:
@@ -266,7 +334,8 @@ class Settings(Section):
 
     def of_run(self) -> dict[str, Any]:
         """Give those that decide a run's matches, for its plan to keep."""
-        return {"bots": ()} | {name: self.given[name] for name in OF_A_RUN if name in self.given}
+        given = {name: self.given[name] for name in OF_A_RUN if name in self.given}
+        return {"bots": ()} | given | ({"game": str(self.game_file)} if self.game_file else {})
 
     def as_flags(self, names: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Give the flag and its text for each of these that was given."""
@@ -291,6 +360,8 @@ def read_settings(folder: Path = Path(), *, scope: Scope = Scope.RUN) -> Setting
                 raise InputError(f"{name!r} can be given only as a flag.")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    if isinstance(game := given.get("game"), GameFile):
+        given["game"] = GameFile(folder / game.path, named_by=path)
     return Settings(
         {
             name: folder / value if isinstance(value, Path) else value

@@ -22,6 +22,7 @@ from compete.platform.text.words import as_typed
 from compete.platform.values import Json, same
 from compete.settings import OF_A_RUN, Scheme, Settings
 from compete.tournament.formats.schedule import FormatTerms
+from compete.tournament.rule_changes import require_same_rules
 
 
 class Plan(FormatTerms, frozen=True, kw_only=True):
@@ -78,6 +79,7 @@ def plan_run(
     with ThreadPoolExecutor(1) as meanwhile:
         started = meanwhile.submit(environment.start_sandbox, settings.rules)
         with Store(environment.db) as store:
+            require_same_rules(store, settings.rules)
             pool, last_match = Reader(store).with_id(pool), Reader(store).last_match_id()
             last_ruling, withdrawn = Reader(store).last_ruling_id(), Reader(store).withdrawn()
             runs = Reader(store).runs(pool.id) if settings.top_up else []
@@ -189,6 +191,8 @@ def plan_resume(run: Run, environment: Environment) -> PlannedRun:
                 f"Run {run.id} began with another setting for {name.replace('_', ' ')}. "
                 "--resume needs no settings, and keeps the run's own."
             )
+    with Store(environment.db) as store:
+        Reader(store).rules(plan.pool.rules)
     game = environment.registry.game_of(plan.pool)
     if game.fingerprint() != plan.pool.fingerprint:
         raise InputError(f"A file that run {run.id}'s options name has changed since it began.")

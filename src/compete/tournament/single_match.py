@@ -21,6 +21,7 @@ from compete.referee.match import play_match
 from compete.referee.seats import Person, Watcher
 from compete.referee.verify import disagreement
 from compete.settings import Settings
+from compete.tournament.rule_changes import require_same_rules
 
 PERSON = "human"
 LONGEST_NAME = 40
@@ -73,7 +74,8 @@ def play_single_match(
     """
     settings = settings.replace(seats=len(players))
     pool, game, limits, seed = settings.pool, settings.rules, settings.limits, settings.seed
-    Store(environment.db).close()  # A file that is not ours is refused now, not after the match.
+    with Store(environment.db) as store:  # One that is not ours is refused before the match.
+        require_same_rules(store, game)
     entrants = []
     for seat, player in enumerate(players):
         with checking_field(f"seat {seat}"):

@@ -26,7 +26,6 @@ from compete.leaderboard.site.replays import draw, replay_context, rules_of
 from compete.leaderboard.site.summary import PoolSummary, SiteOptions
 from compete.platform.errors import CompeteError
 from compete.platform.records import Match, Pool
-from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store
 from compete.web.config import Config
 from compete.web.search import FIELDS, read_number, read_search
@@ -39,7 +38,7 @@ class ServedSite:
     """Pages from the database. Ratings are kept until it changes. `folders` add templates."""
 
     def __init__(self, config: Config, *folders: Path) -> None:
-        self.registry = Registry(plugins=config.settings.plugins)
+        self.registry = config.settings.registry()
         self.templates = load_templates(*folders, Path(__file__).with_name("templates"))
         self.templates.globals.update(served=True, root="/", with_output=config.with_output)
         self.templates.globals.update(usable_bots=partial(usable_bots, registry=self.registry))

@@ -26,7 +26,7 @@ def command(*, settings: Settings, as_json: bool) -> None:
     flags.require_named_folder(settings.bots_dir)
     with Environment.of(settings, stores=False) as environment:
         registry = environment.registry
-        game = settings.game and registry.game_name(settings.game)
+        game = settings.game_if_known and registry.game_name(settings.game)
         installed = registry.installed_bots(game).values() if game else registry.bots
         entries = [entry for entry in registry.bots if entry.path]
         entries += sorted((e for e in installed if not e.path), key=lambda e: e.game or "")

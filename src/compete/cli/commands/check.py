@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
 from compete.authoring.check import CheckedMatch, check_bot
+from compete.authoring.check_rules import Report, check_rules, game_file_at
 from compete.authoring.profile import profile_bot, require_python
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, quoted, say
@@ -58,7 +60,11 @@ def command(
 
     FILE is a bot's file or folder, or a dropped bot's name, with any options: bots/ada.py:depth=3.
     Nothing is stored. The exit status is 0 for a sound bot, 1 if it faults or does not load.
+    If FILE is a game, its rules get the conformance checks.
     """
+    if rules := game_file_at(Path(file), settings):
+        with Environment(bots=settings.bots_dir, unconfined=settings.unconfined) as environment:
+            _report_rules(check_rules(rules, environment, settings), file=file, as_json=as_json)
     with Environment.of(settings, stores=False) as environment:
         candidate = environment.catalogue.find_file(file)
         entry = candidate.entry
@@ -73,6 +79,8 @@ def command(
             _report_refusal(entry, verdict.reason, game=settings.game or None, as_json=as_json)
             raise click.exceptions.Exit(1)
 
+        if settings.game_file:
+            _ = settings.game  # Say so first if its rules cannot run.
         if "game" not in settings.typed:
             own = admit_or_exit(None, settings.limits_for(Game)).description.game
             settings = settings.replace(game=own)
@@ -93,7 +101,9 @@ def command(
     else:
         for note in admitted.notes:
             say(f"Note: {note}.")
-        rerun = as_typed("--game", game, "--bot", file, "--against", against)
+        rerun = as_typed(
+            "--game", str(settings.game_file or game), "--bot", file, "--against", against
+        )
         _report(checks, limits, rerun=f"compete run {rerun} --seed {settings.seed}")
         if profile:
             _print_profile(costs, checks)
@@ -116,6 +126,17 @@ def _print_profile(costs: Sequence[FunctionTime], checks: Sequence[CheckedMatch]
 def _where(cost: FunctionTime) -> str:
     """Name a library's file by its last two parts. The bot's own are short already."""
     return f"{Path(*Path(cost.file).parts[-2:])}:{cost.line}"
+
+
+def _report_rules(report: Report, *, file: str, as_json: bool) -> NoReturn:
+    if as_json:
+        print_json({"game": report.game, "sound": not report.problem, "problem": report.problem})
+    elif report.problem:
+        say(f"{file} is not sound.\n{report.problem}")
+    else:
+        say(f"{report.game} is sound: it broke no contract. Play it with:")
+        say(f"  compete run --game {as_typed(file + '/' * (not file.endswith(('.py', '/'))))}")
+    raise click.exceptions.Exit(int(bool(report.problem)))
 
 
 def _report_refusal(entry: BotEntry, reason: str, *, game: str | None, as_json: bool) -> None:

@@ -10,17 +10,18 @@ from compete.cli.output import print_json, print_table, say
 from compete.platform.errors import install_command
 from compete.platform.game import Game
 from compete.platform.options import REQUIRED, expectation, options_of, show_value
-from compete.platform.registry import Registry
 from compete.platform.text.words import show_seconds
+from compete.settings import Scope, read_settings, typed_game
 
 
 @click.command("games")
 @click.argument("name", required=False)
 @flags.json_flag
 def command(*, name: str | None, as_json: bool) -> None:
-    """List the installed games, with their options and defaults, or show the one named."""
-    registry = Registry()
-    names = [registry.game_name(name)] if name else [*registry.games]
+    """List the games, with their options and defaults, or show the one named."""
+    settings = read_settings(scope=Scope.FOLDER).replace(game=typed_game(name))
+    registry, chosen = settings.registry(), settings.game_if_known
+    names = [registry.game_name(chosen)] if name else [*registry.games]
     families = {} if name else registry.games.families
     if as_json:
         names += [member for family in families for member in registry.games.members(family)]

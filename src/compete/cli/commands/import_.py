@@ -65,7 +65,8 @@ def command(
         raise InputError(f"--game needs a name, not {game!r}.")
     if len(columns) not in (0, 3, 4) or len(set(columns)) < len(columns):
         raise InputError("Give --column for each side's name, then for the result or each score.")
-    game = Settings(game=game).game or None  # The game in compete.toml is no label for these.
+    # The game in compete.toml is no label for these, and a label is never a game's file.
+    game = game if (named := Settings(game=game)).game_file else named.game or None
     contents = [_read(path, game=game, columns=columns, encoding=encoding) for path in files]
     runs = []
     with Store(settings.db, create=True) as store:

@@ -9,7 +9,6 @@ from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
 from compete.platform.records import Pool
-from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store
 from compete.settings import Settings
 
@@ -48,7 +47,7 @@ def command(
 
     if as_csv and as_json:
         raise InputError("Choose one of --csv and --json.")
-    registry, game = Registry(), settings.game
+    registry, game = settings.registry(), settings.game_if_known
     with Store(settings.db) as store:
         pools = Reader(store).pools()
         rate = partial(standings, store, prior=settings.prior, registry=registry, current=current)
@@ -65,7 +64,8 @@ def command(
             else:
                 write_standings(table, sys.stdout)
         elif not chosen:
-            say(f"No matches yet. Play some with: compete run --game {game or 'GAME'}")
+            which = settings.game_file or game or "GAME"
+            say(f"No matches yet. Play some with: compete run --game {which}")
         else:
             for pool in chosen:
                 show_standings(rate(pool))

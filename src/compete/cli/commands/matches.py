@@ -8,7 +8,6 @@ from compete.cli import flags
 from compete.cli.matches import outcome, print_matches_json
 from compete.cli.output import print_table, say
 from compete.platform.errors import InputError, unknown
-from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.settings import Settings
 
@@ -44,9 +43,11 @@ def command(
     if as_csv and as_json:
         raise InputError("Choose --csv or --json, not both.")
     with Store(settings.db) as store:
-        reader, game = Reader(store), settings.game or None
-        if game is not None and not reader.pools(game) and game not in Registry().games:
-            raise unknown("game", game, [*Registry().games, *(p.game for p in reader.pools())])
+        reader, game = Reader(store), settings.game_if_known or None
+        if game is not None and not reader.pools(game) and game not in settings.registry().games:
+            raise unknown(
+                "game", game, [*settings.registry().games, *(p.game for p in reader.pools())]
+            )
         versions = tuple(map(reader.versions_named, bots))
         if missing := [bot for bot, found in zip(bots, versions, strict=True) if not found]:
             raise unknown("bot", missing[0], {row.entrant.name for row in reader.versions()})

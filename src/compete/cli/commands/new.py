@@ -28,20 +28,28 @@ def command() -> None:
 def bot(*, settings: Settings, name: str, language: str) -> None:
     """Write a short, working bot to bots/NAME.py, or in another language to bots/NAME/."""
     game = settings.game or None
-    path = write_bot(name, game=game, folder=settings.bots_dir, language=language)
+    path = write_bot(
+        name, game=game, folder=settings.bots_dir, registry=settings.registry(), language=language
+    )
     target = f"./{path}" if str(path).startswith("-") else str(path)
-    which = as_typed(game or "GAME")
+    which = as_typed(str(settings.game_file or game or "GAME"))
+    is_file = bool(settings.game_file and "game" in settings.typed)
     where = "" if settings.bots_dir == Path("bots") else f" --bots {as_typed(settings.bots_dir)}"
     say(f"Wrote {path}. Next:\n")
-    say(f"  compete check {as_typed(target)}{'' if game else ' --game GAME'}")
+    say(f"  compete check {as_typed(target)}{f' --game {which}' * (not game or is_file)}")
     say(f"  compete run --game {which} --bot {as_typed(path.stem)} --bot random{where}")
 
 
 @command.command("game")
 @click.argument("name")
 def game(*, name: str) -> None:
-    """Write an installable game, with its test, to the folder NAME."""
+    """Write a small game to NAME.py. With no .py, write an installable package to NAME."""
     rules = write_game(name)
+    if name.endswith(".py"):
+        say(f"Wrote {rules}, a game of light cycles to replace with yours. Next:\n")
+        say(f"  compete check {as_typed(rules)}")
+        say(f"  compete run --game {as_typed(rules)} --bot random --bot mcts:iterations=50")
+        return
     say(f"Wrote {name}/, with a small dice game in {rules} to replace with yours. Next:\n")
     say(f"  pip install -e ./{name}")
     say(f"  pytest {name}")

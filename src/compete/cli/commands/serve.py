@@ -1,11 +1,15 @@
 """`compete serve`"""
 
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from compete.cli import flags
 from compete.cli.output import say
+from compete.platform.game_files import FrozenRules, known_rules
+from compete.platform.registry import Registry
+from compete.platform.store import Reader, Store
 from compete.settings import LIMITS, Settings
 
 
@@ -25,7 +29,15 @@ from compete.settings import LIMITS, Settings
 @click.option("--rated", is_flag=True, help="Count matches played here in the ratings.")
 @click.option("--with-output", is_flag=True, help="Show what the bots printed.")
 @click.option("--current", is_flag=True, help="List each bot's latest version alone.")
-@flags.settings("prior", *LIMITS, "unconfined", "bots_dir", "db")
+@flags.settings(
+    "game",
+    "prior",
+    *LIMITS,
+    "unconfined",
+    "bots_dir",
+    "db",
+    helps={"game": "A game's file, to offer too."},
+)
 def command(
     *,
     settings: Settings,
@@ -42,6 +54,8 @@ def command(
     from compete.web.config import Config
     from compete.web.server import Server
 
+    if not settings.game_if_known:
+        settings = Settings(settings.file, plugins=_last_played(settings.db), **settings.typed)
     config = Config(
         settings=settings,
         current=current,
@@ -55,3 +69,11 @@ def command(
     say(f"Serving {server.url} until Ctrl-C.")
     with suppress(KeyboardInterrupt):
         server.serve_forever()
+
+
+def _last_played(db: Path) -> list[FrozenRules]:
+    """Offer the game that was last played from a file, if its stored rules are trusted."""
+    with Store(db) as store:
+        pool = next((pool for pool in Reader(store).pools() if pool.rules), None)
+    is_own = pool and pool.game not in Registry().games and Registry().kind_of(pool)
+    return [rules] if pool and is_own and (rules := known_rules(pool.rules)) else []

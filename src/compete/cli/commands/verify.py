@@ -1,12 +1,12 @@
 """`compete verify`"""
 
-from functools import cache, partial
-
 import click
 
 from compete.cli import flags
 from compete.cli.output import print_json, say
 from compete.platform.errors import CompeteError, InputError
+from compete.platform.game import Game
+from compete.platform.game_files import UntrustedError
 from compete.platform.registry import Registry
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.settings import Settings
@@ -25,16 +25,23 @@ def command(
 
     if not settings.db.exists():
         raise InputError(f"There is no database at {settings.db}.")
-    registry, agreed, problems = Registry(), 0, []
+    registry, agreed, problems, untrusted = Registry(), 0, [], ""
     with Store(settings.db) as store:
         reader = Reader(store)
         for pool in reversed(reader.pools()):
             if pool.version == 0:  # Imported results have no moves.
                 continue
-            game = cache(partial(registry.game_of, pool))
+            games: dict[str, Game] = {}
             for match in reader.ids(MatchFilter(pool=pool.id, status="finished")):
                 try:
-                    problem = disagreement(game(), reader.match(match))
+                    whole = reader.match(match)
+                    if whole.pool.rules not in games:
+                        games[whole.pool.rules] = registry.game_of(whole.pool)
+                    problem = disagreement(games[whole.pool.rules], whole)
+                except UntrustedError as error:
+                    problems.append({"match": match, "problem": f"it cannot be checked. {error}"})
+                    untrusted = str(error)
+                    continue
                 except CompeteError as error:
                     problem = f"it cannot be checked. {error}".removesuffix(".")
                 if problem is None:
@@ -42,6 +49,8 @@ def command(
                 else:
                     problems.append({"match": match, "problem": problem})
                     say(f"Match {match}: {problem}.", err=as_json)
+    if untrusted:
+        say(f"Some matches cannot be checked. {untrusted}", err=as_json)
     if as_json:
         print_json({"verified": agreed, "problems": problems})
     else:

@@ -139,7 +139,7 @@ class _Site:
     def _write_replay(self, match: Match, summary: PoolSummary) -> None:
         name = links.replay_link(match.id)
         rated = [seat.label for seat in match.seats if seat.label in summary.ratings]
-        stamp = _digest(match, rated, self.options.with_output, self._code_of(match.game))
+        stamp = _digest(match, rated, self.options.with_output, self._code_of(match.pool))
         if not self.folder.keep(name, stamp):
             whole = self.options.published(Reader(self.store).match(match.id))
             context = replay_context(whole, self._pictures(whole), linked=rated)
@@ -164,14 +164,14 @@ class _Site:
             game_names(self._pools),
             sorted(repr(each) for each in self._pools if each.game == pool.game),
             self.options,
-            self._code_of(pool.game),
+            self._code_of(pool),
         )
 
-    def _code_of(self, game: str) -> object:
+    def _code_of(self, pool: Pool) -> object:
         """When a game's source last changed: its author wants to see the new picture."""
-        kind = self.registry.games.get(game)
-        if kind is None:
-            return None
+        kind = self.registry.kind_of(pool)
+        if kind is None or pool.rules:
+            return kind and pool.rules
         file = getattr(sys.modules.get(kind.__module__), "__file__", None)
         sources = Path(file).parent.glob("*.py") if file else ()
         return kind.version, max((path.lstat().st_mtime for path in sources), default=0)

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from shutil import disk_usage
@@ -136,11 +136,7 @@ class Store:
         path = self.path.resolve()
         if path.exists() and not path.is_file():
             raise _not_ours(self.path)
-        address = path.as_uri()
-        if self._read_only:
-            # Reading in WAL mode needs two files beside the database, which we cannot make.
-            # If they are not there, nobody is writing and the file is whole.
-            address += "?mode=ro" if Path(f"{path}-wal").exists() else "?immutable=1"
+        address = _address(path) if self._read_only else path.as_uri()
         with ExitStack() as stack:
             connection = stack.enter_context(closing(connect(address)))
             _require_ours(connection, self.path)
@@ -179,6 +175,28 @@ class Store:
                 time.sleep(0.01)
             else:
                 return
+
+
+def has_stored_rules(path: Path) -> bool:
+    """Tell whether any file is a database with a game's rules in it, and leave it as it is."""
+    query = (
+        "SELECT 1 FROM pools WHERE rules != '' UNION ALL SELECT 1 FROM matches WHERE rules != ''"
+    )
+    if not os.path.isfile(path):
+        return False
+    with suppress(sqlite3.Error, OSError), closing(sqlite3.connect(_address(path), uri=True)) as db:
+        return bool(db.execute(query).fetchone())
+    return False
+
+
+def _address(path: Path) -> str:
+    """Give the address at which a database is only read.
+
+    Reading in WAL mode needs two files beside the database, which we may be unable to make.
+    If they are not there, nobody is writing and the file is whole.
+    """
+    path = path.resolve()
+    return path.as_uri() + ("?mode=ro" if Path(f"{path}-wal").exists() else "?immutable=1")
 
 
 @cache

@@ -440,6 +440,11 @@ def time_controls(db: "Database") -> None:
     db.execute("ALTER TABLE new_pools RENAME TO pools")
 
 
+def stored_rules(db: "Database") -> None:
+    for table in ("pools", "matches"):
+        db.execute(f"ALTER TABLE {table} ADD COLUMN rules TEXT NOT NULL DEFAULT ''")
+
+
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -456,4 +461,5 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     earlier_seeds,
     since_format_13,
     time_controls,
+    stored_rules,
 ]

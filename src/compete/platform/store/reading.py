@@ -7,12 +7,14 @@ from functools import cache
 from hashlib import blake2b
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
 
 from compete.platform.errors import CompeteError, InputError
+from compete.platform.game_files import FrozenRules, known_rules
 from compete.platform.records import (
     Cause,
     Entrant,
@@ -174,17 +176,33 @@ class Reader:
             f" ORDER BY iif(?, EXISTS (SELECT 1 {its_matches} AND {RATED}), 0) DESC,"
             f" (SELECT max(id) {its_matches}) DESC, id DESC"
         )
-        return self._store.read(Pool, query, game, rated_first, json=["options"])
+        pools = self._store.read(Pool, query, game, rated_first, json=["options"])
+        for pool in pools:
+            self.rules(pool.rules)
+        return pools
+
+    def rules(self, hash: str) -> FrozenRules | None:
+        """Read a game's frozen files, so that `Registry.game_of` finds them. Nothing is run."""
+        query = "SELECT cast(snapshot AS BLOB) FROM sources WHERE hash = ?"
+        if hash and not known_rules(hash) and (archive := self._store.value(query, hash)):
+            FrozenRules.of(archive, origin=self._store.path or Path())
+        return known_rules(hash)
+
+    def all_rules(self) -> list[tuple[str, FrozenRules]]:
+        """List every version of the stored rules, each with the game that it is stored for."""
+        rows = self._db.execute(
+            "SELECT game, m.rules FROM matches m JOIN pools p ON p.id = pool_id WHERE m.rules != ''"
+            " UNION SELECT game, rules FROM pools UNION SELECT json_extract(plan, '$.pool.game'),"
+            " json_extract(plan, '$.pool.rules') FROM runs"
+        )
+        return [(game, rules) for game, hash in rows.fetchall() if (rules := self.rules(hash))]
 
     def with_id(self, pool: Pool) -> Pool:
         """The pool with its id, if it has one yet."""
         for each in self.pools(pool.game):
-            if replace(pool, id=each.id, least_points=each.least_points) == each:
-                return (
-                    each
-                    if pool.least_points is None
-                    else replace(each, least_points=pool.least_points)
-                )
+            found = replace(pool, id=each.id, least_points=each.least_points)
+            if replace(found, rules=each.rules) == each:
+                return found if pool.least_points is None else replace(pool, id=each.id)
         return pool
 
     def runs(self, pool: int | None = None) -> list[Run]:
@@ -294,7 +312,7 @@ class Reader:
         clause, values = self._where(where)
         order = "m.id DESC" if newest_first else "m.id"
         rows = self._db.execute(
-            f"SELECT m.id, run_id, pool_id, rated AND {NONE_WITHDRAWN}, limits, cause,"
+            f"SELECT m.id, run_id, pool_id, m.rules, rated AND {NONE_WITHDRAWN}, limits, cause,"
             f" {', '.join(_OF_MATCH)},"
             f" name, fault, stage, {', '.join(_OF_SEAT)}"
             " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
@@ -302,14 +320,20 @@ class Reader:
             f" LIMIT ? OFFSET ?) ORDER BY {order}, seat",
             [*values, limit, offset],
         )
-        pools, width = {pool.id: pool for pool in self.pools()}, 6 + len(_OF_MATCH)
+        pools, width = {pool.id: pool for pool in self.pools()}, 7 + len(_OF_MATCH)
         labels = Labels(self._store)
+
+        @cache
+        def as_played(pool: int, rules: str) -> Pool:
+            self.rules(rules)
+            return replace(pools[pool], rules=rules)
+
         for head, seats in groupby(rows, itemgetter(slice(width))):
-            id_, run, pool, rated, limits, cause, *plain = head
+            id_, run, pool, rules, rated, limits, cause, *plain = head
             yield Match(
                 id=id_,
                 run=run,
-                pool=pools[pool],
+                pool=as_played(pool, rules),
                 rated=bool(rated),
                 limits=_LIMITS.decode(limits),
                 cause=cause and Cause(cause),

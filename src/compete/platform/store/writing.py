@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict, replace
 
+from compete.platform.game_files import known_rules
 from compete.platform.records import (
     Entrant,
     Match,
@@ -81,6 +82,7 @@ class Writer:
             pool_id = self._pool_id(pool)
             statement = "UPDATE pools SET least_points = ? WHERE id = ?"
             self._store.write(statement, pool.least_points, pool_id)
+            self._store_rules(pool)
             run = self._insert(
                 "runs",
                 pool_id=pool_id,
@@ -94,6 +96,14 @@ class Writer:
             for each in skipped:
                 self._insert("skipped", run_id=run, bot=each.bot, reason=each.reason)
         return run
+
+    def _store_rules(self, pool: Pool) -> None:
+        if rules := known_rules(pool.rules):
+            statement = "INSERT INTO sources VALUES (?1, ?2) ON CONFLICT (hash) DO UPDATE"
+            statement += " SET snapshot = ?2 WHERE snapshot != ?2"
+            self._sql.execute(statement, [rules.hash, rules.archive])
+        statement = "UPDATE pools SET rules = ? WHERE game = ? AND version = ?"
+        self._sql.execute(statement, [pool.rules, pool.game, pool.version])
 
     def set_owner(self, run: int, owner: str | None) -> None:
         """Note which process is playing a run, so that no other resumes it meanwhile."""
@@ -189,6 +199,7 @@ class Writer:
             number=match.number,
             rotation=match.rotation,
             pool_id=pool_id,
+            rules=match.pool.rules,
             status=match.status,
             cause=match.cause,
             reason=match.reason,
@@ -239,7 +250,7 @@ class Writer:
 
     def _pool_id(self, pool: Pool) -> int:
         key = asdict(pool) | {"options": json_text(dict(sorted(pool.options.items())))}
-        del key["id"], key["least_points"]
+        del key["id"], key["least_points"], key["rules"]
         return self._find_or_insert("pools", key)
 
     def _bot_id(self, entrant: Entrant) -> int:

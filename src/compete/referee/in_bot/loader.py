@@ -10,14 +10,15 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
+from pathlib import Path
 from pkgutil import resolve_name
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from compete.platform.bot import Bot
 from compete.platform.game import Game
+from compete.platform.game_modules import PREFIX, compile_source, share_rules
 from compete.platform.options import read_options
-from compete.platform.text.files import decode_text
 from compete.platform.values import decode, encode
 from compete.referee.in_bot.wire import Code
 
@@ -32,8 +33,10 @@ class NotABotError(Exception):
     """The file ran, but does not hold exactly one bot."""
 
 
-def preload(modules: Iterable[str], *, prepare: Iterable[str]) -> None:
+def preload(modules: Iterable[str], *, prepare: Iterable[str], rules: str = "") -> None:
     """Import libraries ahead of a bot, and call `prepare()` of each installed bot's module."""
+    if rules:
+        share_rules(Path(rules))
     for module in modules:
         with suppress(ImportError):  # The bot that needs it will meet the same error itself.
             import_module(module)
@@ -64,6 +67,8 @@ def load_bot(code: Code, *, seed: int) -> type[Bot]:
         _require_one([each.__name__ for each in classes])
         return classes[0]
     for game in code.adapters:
+        if game.startswith(PREFIX) and code.rules:  # Only the version that is played is here.
+            game = code.rules.target
         if adapted := resolve_name(game).adapt(module):
             kind: type[Bot] = adapted
             return kind
@@ -157,13 +162,7 @@ def _run(code: Code, *, folder: str) -> ModuleType:
 
 def _compile(script: str) -> CodeType:
     with open(script, "rb") as file:
-        source = file.read().replace(KAGGLE_FOLDER.encode(), b".")
-    try:
-        return compile(source, script, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError):
-        pass
-    # Python reads only UTF-8 or what a file declares, but editors on Windows save other things.
-    return compile(decode_text(source), script, "exec", dont_inherit=True)
+        return compile_source(file.read().replace(KAGGLE_FOLDER.encode(), b"."), script)
 
 
 def _can_play(kind: type) -> bool:

@@ -8,6 +8,7 @@ import traceback
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from random import Random
 from typing import NoReturn, get_args
 
@@ -98,6 +99,8 @@ def perform_task(channel: Channel) -> None:
                 channel.write_line(encode((0, _inspect(task, channel))))
             case wire.Compile(script):
                 channel.write_line(encode((0, precompile(script))))
+            case wire.Call(target, keywords):
+                channel.write_line(encode((0, resolve_name(target)(**keywords))))
             case wire.Prove(canary):
                 # Only Linux can import it.
                 from compete.referee.sandbox.linux.breaches import breaches

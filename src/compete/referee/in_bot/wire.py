@@ -54,6 +54,8 @@ class Preload(Struct, frozen=True):
     game: str = ""
     """The rules, as `module:Class`."""
     game_options: Mapping[str, Any] = {}
+    rules: str = ""
+    """The folder of a game's frozen files, which the process may read and import."""
 
 
 class SandboxConfig(Struct, frozen=True, kw_only=True):
@@ -190,7 +192,14 @@ class Prove(Struct, frozen=True, tag=True):
     canary: str
 
 
-Task = Play | Inspect | Compile | Prove
+class Call(Struct, frozen=True, tag=True):
+    """Call one of our own functions, given as `module:function`. No bot is loaded."""
+
+    target: str
+    keywords: Mapping[str, Any]
+
+
+Task = Call | Play | Inspect | Compile | Prove
 
 
 class Description(Struct, frozen=True, kw_only=True):

@@ -34,6 +34,7 @@ from compete.tournament.executors.worker import (
     Request,
     WorkerConfig,
     Workers,
+    archive_of,
 )
 
 log = logging.getLogger(__name__)
@@ -234,10 +235,11 @@ class DaskExecutor:
                 _start_processes, self._id, pickle.dumps(self._config), key=key, workers=only
             )
         (started, *_), archives = worker.held.values(), {}
-        for source in {entrant.source for entrant in request.entrants if entrant.source}:
+        for source in request.sources:
             if source not in worker.held:
                 key = f"compete-bot-{source}-{secrets.token_hex(8)}"
-                sent = client.scatter({key: self._snapshots[source]}, workers=only, direct=False)
+                archive = archive_of(source, self._snapshots)
+                sent = client.scatter({key: archive}, workers=only, direct=False)
                 worker.held[source] = sent[key]
             archives[source] = worker.held[source]
         started.result(timeout=SECONDS_TO_ANSWER)

@@ -24,6 +24,7 @@ from compete.entrants.environment import Environment
 from compete.platform.cores import lower_priority
 from compete.platform.errors import CompeteError
 from compete.platform.game import Game
+from compete.platform.game_files import FrozenRules, known_rules
 from compete.platform.records import Cause, Entrant, Match, Pool
 from compete.platform.store.rows import EncodedMatch
 from compete.platform.values import encode
@@ -59,6 +60,21 @@ class Request(Struct, frozen=True, kw_only=True):
     pool: Pool | None = None
     entrants: Sequence[Entrant] = ()
     snapshots: Mapping[str, bytes] = {}
+
+    @property
+    def pools(self) -> list[Pool]:
+        return [self.pool] if self.pool else [fixture.pool for fixture in self.fixtures]
+
+    @property
+    def sources(self) -> set[str]:
+        """The hashes of the bots' and the games' files that it needs."""
+        entrants = chain(self.entrants, *(fixture.entrants for fixture in self.fixtures))
+        return {*(each.source for each in entrants), *(each.rules for each in self.pools)} - {""}
+
+
+def archive_of(source: str, snapshots: Mapping[str, bytes]) -> bytes:
+    """Give a game's frozen files, or else a bot's."""
+    return rules.archive if (rules := known_rules(source)) else snapshots[source]
 
 
 class BatchResult(Struct, frozen=True):
@@ -98,7 +114,7 @@ class BatchPlayer:
             raise CompeteError(f"It has no sandbox: {problem}.")
         if (key := encode(pool)) not in self._games:
             registry = self._environment.registry
-            if (kind := registry.games.get(pool.game)) and kind.version != pool.version:
+            if (kind := registry.kind_of(pool)) and kind.version != pool.version:
                 raise CompeteError(
                     f"It has version {kind.version} of {pool.game}'s rules, "
                     f"and the run has version {pool.version}."
@@ -111,6 +127,7 @@ class BatchPlayer:
     def check(self, pool: Pool, entrants: Sequence[Entrant]) -> None:
         """Prepare bots that another machine admitted, and load each dropped one once."""
         game = self.prepare(pool, entrants)
+        self._environment.start_sandbox(game)
         for entrant in entrants:
             require_libraries(entrant, self._environment, game=game, pool=pool)
 
@@ -177,9 +194,8 @@ class _Worker:
                 return b""
             helper = self._helper or Helper(self._work, name="worker", **self._options)
             self._helper = helper
-        seated = [entrant for fixture in request.fixtures for entrant in fixture.entrants]
-        new = {each.source for each in (*request.entrants, *seated) if each.source} - self._sent
-        helper.send(replace(request, snapshots={source: snapshots[source] for source in new}))
+        new = request.sources - self._sent
+        helper.send(replace(request, snapshots={each: archive_of(each, snapshots) for each in new}))
         self._sent |= new
         try:
             return bytes(helper.receive())
@@ -210,11 +226,12 @@ def _serve(config: WorkerConfig, requests: Iterator[Request]) -> Generator[bytes
     if config.low_priority:
         lower_priority()
     with Environment(bots=config.bots, db=config.db, unconfined=config.unconfined) as environment:
+        requests = map(_accept_rules, requests)
         first, game = next(requests), None
         with suppress(CompeteError):  # The answer will name it.
-            game = environment.registry.game_of(first.pool or first.fixtures[0].pool)
+            game = environment.registry.game_of(first.pools[0])
         # Before it keeps to one core, so that the sandbox sees every core that its bots may use.
-        environment.start_sandbox(game)
+        environment.start_sandbox(None if first.pools[0].rules else game)
         logging.disable(logging.NOTSET)
         if config.core is not None:
             environment.launcher.sandbox.keep_to_core(config.core)
@@ -222,6 +239,13 @@ def _serve(config: WorkerConfig, requests: Iterator[Request]) -> Generator[bytes
         for request in chain([first], requests):
             environment.snapshots.update(request.snapshots)
             yield encode(_answer(request, player, seconds=2 * config.batch_seconds))
+
+
+def _accept_rules(request: Request) -> Request:
+    """Let a request's rules run here, as the coordinator has run them."""
+    for source in request.snapshots.keys() & {pool.rules for pool in request.pools}:
+        FrozenRules.of(request.snapshots[source], accept=True)
+    return request
 
 
 def _answer(request: Request, player: BatchPlayer, *, seconds: float) -> Answer:

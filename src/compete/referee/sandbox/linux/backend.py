@@ -71,13 +71,15 @@ class LinuxSandbox(Sandbox):
 
     def _template(self, preload: wire.Preload) -> Template:
         """The template for such processes. It is started if there is none, or if it has died."""
-        key = (preload.modules, preload.prepare, preload.for_programs)
+        key = (preload.modules, preload.prepare, preload.for_programs, preload.rules)
         if key in self._templates and not self._templates[key].is_alive:
             self._templates.pop(key).kill()
         if key not in self._templates:
             config = wire.TemplateConfig(
                 **asdict(self.config()), preload=preload, cores=self._cores
             )
+            if preload.rules:
+                config = replace(config, readable=[*config.readable, preload.rules])
             python = self._python("compete.referee.sandbox.linux.fork_server")
             try:
                 self._templates[key] = Template(config, python=python)

@@ -17,6 +17,7 @@ from typing import NoReturn
 import msgspec
 
 from compete.platform.cores import allowed_cores, keep_to_cores
+from compete.platform.game_modules import describe_error
 from compete.platform.values import encode
 from compete.referee.in_bot import wire
 from compete.referee.in_bot.loader import preload
@@ -37,7 +38,7 @@ def main() -> None:
     try:
         forks = _Forks(_prepare(config), is_confined=config.confined)
     except Exception as error:
-        control.sendall(encode(f"{type(error).__name__}: {error}") + b"\n")
+        control.sendall(encode(describe_error(error)) + b"\n")
         return
     try:
         with suppress(ConnectionError):
@@ -61,7 +62,7 @@ def _prepare(config: wire.TemplateConfig) -> Confinement:
         kernel.gain_right_to_mount()
     own_cores = allowed_cores()
     keep_to_cores(config.cores)  # Libraries size their thread pools as they load.
-    preload(config.preload.modules, prepare=config.preload.prepare)
+    preload(config.preload.modules, prepare=config.preload.prepare, rules=config.preload.rules)
     if config.preload.game:
         with suppress(Exception):  # A real match will report it.
             warm_up(config.preload)

@@ -48,7 +48,7 @@ class PortableSandbox(Sandbox):
             group = _start_program(command, cwd=scratch, env=env)
         else:
             python = self._python("compete.referee.sandbox.portable.spawned")
-            loading = encode((preload.modules, preload.prepare)).decode()
+            loading = encode((preload.modules, preload.prepare, preload.rules)).decode()
             group = Group([*python, loading], cwd=scratch, env=env)
         return SpawnedProcess(group, folder=launch.folder, scratch=scratch, is_python=not command)
 

@@ -35,8 +35,8 @@ def main() -> None:
     os.dup2(2, 1)
     channel = _Channel()
     try:
-        modules, prepare = decode(sys.argv[1])
-        preload(modules, prepare=prepare)
+        modules, prepare, rules = decode(sys.argv[1])
+        preload(modules, prepare=prepare, rules=rules)
         enter_scratch(os.getcwd())
     except Exception as error:
         channel.refuse(error)
