@@ -23,7 +23,7 @@ from compete.referee.sandbox.system import set_up_output
 from compete.settings import Scope, Settings, read_settings
 
 _SECTIONS = {
-    "For a bot's author": "new check play compare debug review brain submit",
+    "For a bot's author": "new check play compare tune debug review brain submit",
     "For anybody who runs a tournament": "run leaderboard matches replay serve games bots trust",
     "For a lecturer": "kit collect marks feedback similar",
     "For the host of a contest": "host invite",
