@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from handins import write
+from installing import add_to_path
 from msgspec.structs import replace
 
 import compete
@@ -63,7 +64,31 @@ def resumed(sample, arena):
     return zip(new, then["resumed"], strict=True)
 
 
+RELEASED_MCTS = {
+    "earlier-1.dist-info/METADATA": "Name: earlier\nVersion: 1\n",
+    "earlier-1.dist-info/entry_points.txt": "[compete]\nearlier = earlier\n",
+    "earlier.py": """
+from compete import BotEntry, hookimpl
+
+@hookimpl
+def compete_bots():
+    version = "6908e8dc446d89718d415f0c4d799586bad8ddd168f9506d63e62efc52ec0ea7"
+    return [BotEntry(name="earlier", target="compete.bots.generic.mcts:Mcts", version=version)]
+""",
+}
+"""A package that stands in for the version of `mcts` that the releases had."""
+
+
+def test_a_run_that_needs_an_earlier_mcts_says_so_and_plays_nothing(arena):
+    then = unpack("format-1-mixed", arena)
+    refusal = arena.cli("run", "--resume", status=2).stderr
+    assert "mcts:iterations=5@a0e1eb02 is not the version" in refusal
+    assert len(compete.matches(db=arena.db)) == len(then["replays"])
+
+
 def test_a_run_of_format_1_resumes_with_the_seatings_that_its_release_would_play(arena):
+    write(arena.folder / "installed", RELEASED_MCTS)
+    add_to_path(arena, arena.folder / "installed")
     for match, expected in resumed("format-1-mixed", arena):
         assert [[seat.bot, seat.version] for seat in match.seats] == [
             s[:2] for s in expected["seats"]
