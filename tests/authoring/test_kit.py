@@ -146,6 +146,26 @@ def test_the_kit_of_a_plugin_works_in_a_new_environment_without_the_plugins_bots
     follow_the_readme(arena.folder / "kit.zip", tmp_path / "laptop")
 
 
+def test_the_kit_of_a_game_folder_works_in_a_new_environment(arena, tmp_path):
+    arena.cli("new", "game", "tron.py")
+    rules = (arena.folder / "tron.py").read_text()
+    lone = kit_of(arena, "--game", "tron.py")
+    assert lone["tron.py"].decode() == rules and b'game = "tron.py"' in lone["compete.toml"]
+    needs = "import helper\nimport sortedcontainers as sc\n"
+    folder = {"game.py": rules + needs, "helper.py": "", "maps/a.txt": "#"}
+    write(arena.folder / "private/v2", folder | {"staff.py": bot(before=f"# {SECRET}")})
+    write(arena.folder, {"compete.toml": 'game = "private/v2/"\nlibraries = []\nmove_time = 0.05'})
+    arena.cli("trust")
+
+    kit = kit_of(arena)
+
+    assert {name for name in kit if name.startswith("tron")} == {f"tron/{e}" for e in folder}
+    assert b"\nsortedcontainers==" in kit["requirements.txt"]
+    follow_the_readme(arena.folder / "kit.zip", tmp_path / "laptop")
+    arena.drop("ada.py", bot(before="import game, helper, sortedcontainers"))
+    arena.cli("check", "ada")
+
+
 def test_the_kit_never_takes_the_place_of_another_kind_of_file(arena):
     write(arena.folder, {"compete.toml": 'game = "rpsls"'})
     assert ".zip" in arena.cli_here("kit", "-o", "compete.toml", status=2).stderr

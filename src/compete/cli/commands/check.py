@@ -81,7 +81,9 @@ def command(
 
         if settings.game_file:
             _ = settings.game  # Say so first if its rules cannot run.
-        if "game" not in settings.typed:
+        # The game decides some of the libraries, so the bot is then never loaded without it.
+        is_fixed = "game" in settings.typed or (settings.libraries is not None and settings.game)
+        if not is_fixed:
             own = admit_or_exit(None, settings.limits_for(Game)).description.game
             settings = settings.replace(game=own)
         if not settings.game:
