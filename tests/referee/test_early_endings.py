@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from compete.platform.store import Reader, Store
+
 QUITTER = """
 from compete import Bot
 
@@ -30,6 +32,9 @@ def test_resigning_is_a_loss_and_no_fault(arena):
     for match in arena.play("gomoku", bots=["quitter", "random"]):
         seat = match.seat_of("quitter")
         assert (match.winner, seat.fault, seat.detail) == ("random", None, "resigned")
+    with Store(arena.db) as store:
+        results = Reader(store).results_of_run(1, lambda *_: 0, numbers=range(2))
+        assert [each.resigned for each in results] == [(0,), (1,)]
     assert "quitter resigns" in arena.cli_here("replay", 1).stdout
     assert arena.json_here("matches", "--faults")["matches"] == []
     arena.cli_here("verify")

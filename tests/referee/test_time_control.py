@@ -133,3 +133,9 @@ def test_a_flag_overrules_the_files_clock_but_two_clocks_side_by_side_are_refuse
     assert "Give one or the other" in both.stderr
     file.write_text('time-control = "10+1"\nbank = 3')
     assert "compete.toml: A time control replaces" in arena.cli_here("run", status=2).stderr
+
+
+def test_conditions_are_written_as_flags_that_can_be_typed_again():
+    settings = Settings(time_control="1m+1s", adjudicate=True, reuse=False)
+    flags = [*settings.as_flags(["time_control", "adjudicate", "reuse"])]
+    assert flags == [("--time-control", "60+1"), ("--adjudicate",), ("--no-reuse",)]

@@ -337,14 +337,17 @@ class Settings(Section):
         given = {name: self.given[name] for name in OF_A_RUN if name in self.given}
         return {"bots": ()} | given | ({"game": str(self.game_file)} if self.game_file else {})
 
-    def as_flags(self, names: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Give the flag and its text for each of these that was given."""
+    def as_flags(self, names: Iterable[str]) -> Iterator[tuple[Any, ...]]:
+        """Give the flag, with its text unless it is a switch, for each of these that was given."""
         for name in filter(self.given.__contains__, names):
             setting, value = self.declared[name], self.given[name]
             if isinstance(value, dict):
                 value = tuple(f"{key}={show_value(each)}" for key, each in value.items())
             for each in value if isinstance(value, tuple) else [value]:
-                yield setting.flag, setting.kind.show(each)
+                if setting.kind is TRUTH:
+                    yield (setting.flag if each else f"--no-{setting.flag[2:]}",)
+                else:
+                    yield setting.flag, setting.kind.show(each)
 
 
 def read_settings(folder: Path = Path(), *, scope: Scope = Scope.RUN) -> Settings:

@@ -21,7 +21,6 @@ while read -r word rest; do
     genmove|kgs-genmove_cleanup) {genmove};;
     final_status_list) printf '= {dead}\\n\\n';;
     level) printf '? too high\\n\\n';;
-    quit) exit;;
     *) printf '=\\n\\n';;
     esac
 done
@@ -72,7 +71,7 @@ def test_an_engine_is_told_the_rules_the_moves_and_the_clock(arena):
     [match] = play(arena, black, white, options=options, time_control="10+0.5")
     assert [line.strip() for line in match.seats[1].output.splitlines()][2:] == [
         *("boardsize 19", "clear_board", "set_free_handicap D4 Q16", "kgs-rules chinese"),
-        *("time_settings 11 0 0", "komi 0.5", "time_left w 10 0", "kgs-genmove_cleanup w", "quit"),
+        *("time_settings 11 0 0", "komi 0.5", "time_left w 10 0", "kgs-genmove_cleanup w"),
     ]
     assert match.seats[0].output.endswith("play b D4\nplay b Q16\nkomi 0.5\nplay w J3\ngenmove b\n")
     assert (match.winner, match.seats[0].fault) == ("w", None)
@@ -94,7 +93,7 @@ def test_where_dead_stones_cannot_be_settled_no_wrong_win_is_awarded(arena):
     bots = engine(arena, "b", WALL), engine(arena, "w", INVADERS)
     [match] = play(arena, *bots, options={"komi": 10.5})
     assert (match.status, match.winner) == ("void", None)
-    assert "look dead: A3 E3. An engine avoids this with kgs-genmove_cleanup" in match.reason
+    assert "dead, such as A3, E3. An engine avoids this with kgs-genmove_cleanup" in match.reason
     assert play(arena, *bots, options={"komi": 25.5})[0].winner == "w"
 
 

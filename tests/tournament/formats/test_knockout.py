@@ -56,6 +56,7 @@ def test_by_points_the_total_decides_and_a_forfeit_never_pays():
     narrow_win = Result((0, 1), (1, 2), (False, False), (1, -1))
     assert winner(narrow_win, narrow_win, Result((1, 0), (1, 2), (False, False), (9, -9))) == 1
     assert winner(narrow_win, Result((1, 0), (2, 1), (True, False), (9, -9))) == 0
+    assert winner(narrow_win, Result((1, 0), (2, 1), (False, False), (9, -9), resigned=(0,))) == 0
 
 
 @pytest.mark.parametrize("setting", [{"seats": 3}, {"against": (1,)}, {"top_up": True}])

@@ -27,7 +27,7 @@ _MARK = "protocol_version"
 """Its response shows that the one before, which may have many lines, is over."""
 _MAY_FAIL = {"list_commands", "kgs-rules", "time_settings", "time_left", "final_status_list"}
 _MOST_LINES, _LONGEST_RESPONSE = 20_000, 64 << 10
-_STONES_NAMED = 8
+_STONES_NAMED = 5
 
 
 class Gtp(Dialect):
@@ -63,10 +63,6 @@ class Gtp(Dialect):
     def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
         self._begin(self._turn(_pyspiel(state), time_left))
 
-    def finish(self) -> bool:
-        self.send(b"quit\n")
-        return True
-
     def dispute(self, state: State) -> str:
         """Object to a loss that is due only to dead stones which the engine could not clear."""
         final, seat = _pyspiel(state), self.briefing.seat
@@ -76,15 +72,13 @@ class Gtp(Dialect):
         dead = dead_stones(final)
         if Goban.of(final).without(dead).margin(seat) <= 0:
             return ""
-        names = " ".join(map(self._start.name, dead[:_STONES_NAMED]))
+        names = ", ".join(map(self._start.name, dead[:_STONES_NAMED]))
+        remedy = (
+            f"An engine avoids this with {_CLEAN_UP}" if has_passed else "Raise max_game_length"
+        )
         return (
-            f"they count every stone as alive, and the winner depends on stones that look dead: "
-            f"{names}{' ...' * (len(dead) > _STONES_NAMED)}. "
-            + (
-                f"An engine avoids this with {_CLEAN_UP}."
-                if has_passed
-                else "Raise max_game_length."
-            )
+            "they count every stone as alive, and the winner depends on stones that look dead, "
+            f"such as {names}. {remedy}."
         )
 
     def hear(self, line: bytes) -> Move:
