@@ -6,7 +6,7 @@ import pytest
 from engines import real_engine
 
 from compete import Fault
-from compete.plugins.openspiel.go_score import Goban, capturing_move, dead_stones
+from compete.plugins.openspiel.go_score import Goban
 
 pyspiel = pytest.importorskip("pyspiel")
 sgf = pytest.importorskip("sgfmill.sgf")
@@ -138,8 +138,6 @@ def test_a_position_is_counted_as_openspiel_counts_it(size, handicap):
         rules = {"board_size": size, "handicap": handicap, "komi": rng.randrange(-4, 4) / 2}
         state = pyspiel.load_game("go", rules | {"max_game_length": 20}).new_initial_state()
         while not state.is_terminal():
-            assert capturing_move(state, range(size**2)) in [None, *state.legal_actions()]
             state.apply_action(rng.choice(state.legal_actions()))
         margin = Goban.of(state).margin()
-        assert state.returns()[0] in (0, (margin > 0) - (margin < 0))
-    assert all(Goban.of(state).colours[stone] in (0, 1) for stone in dead_stones(state))
+        assert state.returns()[0] == (margin > 0) - (margin < 0)
