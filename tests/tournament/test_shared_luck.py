@@ -28,7 +28,7 @@ def test_luck_can_be_fresh_for_points_and_shared_for_wins(arena):
     assert seeds("openspiel/kuhn_poker", luck="fresh") == 2
     assert seeds("openspiel/liars_dice") == 2
     assert seeds("openspiel/liars_dice", luck="shared") == 1
-    with pytest.raises(InputError, match="shared or fresh"):
+    with pytest.raises(InputError, match='"shared" or "fresh"'):
         seeds("rpsls", luck="same")
 
 

@@ -268,7 +268,8 @@ def _parse_address(address: str) -> str:
 def _connect(address: str) -> Any:
     """A client of a scheduler that has our versions. It plays nothing, but unpickles each task."""
     # Dask gives a traceback or a table for each thing that we report in a line.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
+    for name in ("distributed.client", "distributed.batched"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", category=VersionMismatchWarning)
     try:
         client = dask.Client(address, set_as_default=False, timeout=SECONDS_TO_CONNECT)
