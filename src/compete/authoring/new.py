@@ -86,10 +86,12 @@ def _hints(registry: Registry, name: str, options: Json) -> dict[str, Any] | Non
     game, rng = registry.game(name, options), Random(0)
     state = start_at_random(game, seats=usual_seats(game), rng=rng)
     seat = state.to_move()[0]
-    module = type(state).__module__
-    module = module.partition(".")[2] if folder_of(type(state)) else module
+    module, kind = type(state).__module__, type(state).__qualname__
+    manual = f"python -m pydoc {module}.{kind}"
+    if folder_of(type(state)):  # Only compete can import a game's file by that name.
+        manual = f"read {kind} in the rules, and use: from {module.partition('.')[2]} import {kind}"
     return {
-        "state": f"{module}.{type(state).__qualname__}",
+        "manual": manual,
         "is_hidden": isinstance(state, HiddenState),
         "view": state.view(seat),
         "move": state.random_move(seat, rng),
