@@ -27,9 +27,9 @@ class Row(NamedTuple):
 
 
 ROWS = {
-    "1k": Row(openings=250, nodes=1000),
-    "10k": Row(openings=100, nodes=10_000),
-    "crowded": Row(openings=40, time_control="1+0.01", jobs=8),
+    "1k": Row(openings=200, nodes=1000),
+    "10k": Row(openings=28, nodes=10_000),
+    "crowded": Row(openings=24, time_control="1+0.01", jobs=8),
 }
 
 

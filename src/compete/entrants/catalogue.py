@@ -127,6 +127,8 @@ class Catalogue:
             return [Candidate(spec, dropped_entry(Path(path).absolute()))]
         if engine := find_engine(spec.name, self._registry.dialects):
             return [Candidate(spec, dropped_entry(engine))]
+        if os.path.isabs(spec.name) or spec.name.startswith((".", "~")):
+            raise InputError(f"There is no file or folder {spec.name}.")
         raise unknown("bot", spec.name, [*self.dropped, *installed])
 
     def find_file(self, text: str) -> Candidate:

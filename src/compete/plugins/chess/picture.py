@@ -6,11 +6,10 @@ from typing import Any
 
 import chess
 
+from compete.platform.pieces import DARK, LIGHT, box, chessman, label, last_move_mark
 from compete.platform.scene import Shape
 
-_LIGHT, _DARK, _FRAME = "#f0d9b5", "#b58863", "#4a3728"
-_LAST_MOVE, _CHECK, _TARGET = "#cdd226", "#d92d20", "#14551e"
-_WHITE, _BLACK = "#ffffff", "#16181d"
+_FRAME, _CHECK, _TARGET = "#4a3728", "#d92d20", "#14551e"
 _MARGIN = 0.36
 
 
@@ -31,7 +30,7 @@ def scene(board: chess.Board, *, flipped: bool, clickable: bool) -> list[Shape]:
     """Draw with one unit to a square, and white at the bottom unless `flipped`."""
     shapes = [*_empty_board(flipped)]
     for at in _last_move(board):
-        shapes.append(_square("last", at, flipped, fill=_LAST_MOVE, opacity=0.55))
+        shapes.append(last_move_mark(f"last-{chess.square_name(at)}", _centre(at, flipped)))
     if board.is_check() and (king := board.king(board.turn)) is not None:
         x, y = _centre(king, flipped)
         shapes.append(Shape("check", "circle", x, y, r=0.48, fill=_CHECK, opacity=0.7))
@@ -49,9 +48,7 @@ def _centre(at: chess.Square, flipped: bool) -> tuple[float, float]:
 
 
 def _square(role: str, at: chess.Square, flipped: bool, **style: Any) -> Shape:
-    x, y = _centre(at, flipped)
-    name = f"{role}-{chess.square_name(at)}"
-    return Shape(name, "rect", round(x - 0.5, 2), round(y - 0.5, 2), w=1, h=1, **style)
+    return box(f"{role}-{chess.square_name(at)}", _centre(at, flipped), **style)
 
 
 @cache
@@ -60,11 +57,11 @@ def _empty_board(flipped: bool) -> tuple[Shape, ...]:
     shapes = [Shape("board", "rect", w=side, h=side, r=0.12, fill=_FRAME)]
     for at in chess.SQUARES:
         is_light = chess.BB_SQUARES[at] & chess.BB_LIGHT_SQUARES
-        shapes.append(_square("square", at, flipped, fill=_LIGHT if is_light else _DARK))
+        shapes.append(_square("square", at, flipped, fill=LIGHT if is_light else DARK))
     for index, (file, rank) in enumerate(zip(chess.FILE_NAMES, chess.RANK_NAMES, strict=True)):
         x, y = _centre(chess.square(index, index), flipped)
-        for label, place in ((file, (x, side - _MARGIN / 2)), (rank, (_MARGIN / 2, y))):
-            shapes.append(Shape(label, "text", *place, text=label, text_size=0.22, fill=_LIGHT))
+        for name, place in ((file, (x, side - _MARGIN / 2)), (rank, (_MARGIN / 2, y))):
+            shapes.append(label(name, place, name, size=0.22, fill=LIGHT))
     return tuple(shapes)
 
 
@@ -84,18 +81,8 @@ def _pieces(board: chess.Board, flipped: bool) -> Iterator[Shape]:
 
 @lru_cache(maxsize=4096)
 def _piece(name: str, at: chess.Square, flipped: bool) -> Shape:
-    piece = chess.Piece.from_symbol(name[0])
-    return Shape(
-        f"piece-{name}",
-        "text",
-        *_centre(at, flipped),
-        # The solid glyph, with a mark that keeps a phone from drawing the pawn as an emoji.
-        text=chess.UNICODE_PIECE_SYMBOLS[name[0].lower()] + "\ufe0e",
-        text_size=0.86,
-        fill=_WHITE if piece.color else _BLACK,
-        stroke=_BLACK if piece.color else "",
-        title=_title(piece, at),
-    )
+    title = _title(chess.Piece.from_symbol(name[0]), at)
+    return chessman(f"piece-{name}", _centre(at, flipped), name[0], title=title)
 
 
 def _title(piece: chess.Piece | None, at: chess.Square) -> str:
