@@ -60,7 +60,7 @@ def snapshot_engine(
     except OSError as error:
         raise LoadError(f"{error.filename} cannot be read: {error.strerror}") from None
     command = [f"./{path.name}", *dialect.arguments_for(program)]
-    manifest = Manifest(command=command, protocol=dialect.name).as_toml()
+    manifest = Manifest(command=command, protocol=dialect.name, public_notes=True).as_toml()
     contents: dict[str, Path | bytes] = {**files, "bot.toml": manifest}
     # Networks hardly shrink, and trying takes seconds at each run.
     snapshot = snapshot_of(

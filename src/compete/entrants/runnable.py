@@ -201,6 +201,8 @@ def _start_in(file: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Progr
         dialect=dialect,
         game=game or dialect.game,
         settings=manifest.info,
+        # An engine's notes are scores and moves. Other protocols carry the bot's own text.
+        public_notes=manifest.public_notes and bool(dialect.signature),
     )
 
 

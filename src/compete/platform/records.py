@@ -169,7 +169,7 @@ class Match(Struct, frozen=True, kw_only=True):
     notes: Mapping[int, Mapping[int, dict[str, Json]]] = {}
     """What bots noted with their moves, by seat and then by ply."""
     public_notes: Sequence[int] = ()
-    """The seats whose notes anybody may read, which are those of built-in bots."""
+    """The seats whose notes anybody may read: built-in bots, and engines that allow it."""
     seed: int | None = None
     """None for an imported match, whose chance cannot be drawn again."""
     earlier_seeds: Mapping[int, int] = {}

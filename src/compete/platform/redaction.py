@@ -10,7 +10,7 @@ def redacted(match: Match, *, owner: str | None = None) -> Match:
     """A match as the public may see it or, given a bot's name, as that bot's author may.
 
     What any other bot wrote is taken out: its output, its words in the reason for a forfeit and,
-    unless it is built in, its notes.
+    unless they are public, its notes.
     """
     seats = [
         seat if _is_owned_by(seat, owner) else replace(seat, detail=seat.public_detail, output="")

@@ -130,7 +130,8 @@ class Launcher:
         assert isinstance(code, Program)
         briefing = replace(briefing, settings=code.settings_with(briefing.settings))
         process = self._start(bot, None, limits)
-        return ProgramPlayer(process, limits, code.dialect(briefing, process.send))
+        dialect = code.dialect(briefing, process.send)
+        return ProgramPlayer(process, limits, dialect, public_notes=code.public_notes)
 
     def seat(self, entrant: Entrant, briefing: Briefing) -> Player:
         """Start a fresh process, which loads this bot for a match. Call `warm` first."""

@@ -77,6 +77,7 @@ class Player(ABC):
         """The note that came with its last answer."""
         self.notes: dict[int, Note] = {}
         """The notes of its legal moves, by ply."""
+        self.public_notes = False
         self._noted_bytes = 0
         self.seconds = 0.0
         self.forfeit: Forfeit | None = None

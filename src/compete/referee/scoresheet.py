@@ -83,7 +83,11 @@ class Scoresheet:
             events=clone(self.events),
             log=self.log,
             notes=notes,
-            public_notes=[n for n in notes if fixture.entrants[n].target.startswith(_BUILT_IN)],
+            public_notes=[
+                n
+                for n in notes
+                if players[n].public_notes or fixture.entrants[n].target.startswith(_BUILT_IN)
+            ],
             seed=fixture.seed,
             earlier_seeds=fixture.earlier_seeds,
             limits=fixture.limits,

@@ -21,6 +21,7 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     script: Annotated[_Word, 'the path of a Python bot, such as "src/agent.py"'] = ""
     game: Annotated[str, "a name in quotes"] = ""
     protocol: Annotated[str, "a name in quotes"] = "jsonl"
+    public_notes: Annotated[bool, "true or false"] = False
     info: Annotated[dict[str, _Setting], "a table of numbers and text, after every other key"] = {}
 
     def as_toml(self) -> bytes:

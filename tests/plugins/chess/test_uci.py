@@ -44,7 +44,7 @@ def test_an_engine_gets_its_options_and_the_position_and_its_score_is_noted(aren
         "quit",
     ]
     assert match.notes[0][1] == {"value": 0.9091, "score": "+4.00", "depth": 7, "pv": "a1a8 h8h7"}
-    assert match.winner == "e"
+    assert (match.winner, list(match.public_notes)) == ("e", [0])
 
 
 @pytest.mark.parametrize(
@@ -117,6 +117,8 @@ def test_an_engine_in_the_drop_folder_plays_chess_and_sits_out_other_games(arena
     games = {bot["name"]: bot["game"] for bot in arena.json("bots")["bots"] if bot["path"]}
     assert games == {"linked": "chess", "folder": "chess"}
     assert play(arena, "linked").winner == "linked"
+    handed_in = play(arena, "folder")
+    assert (list(handed_in.notes), list(handed_in.public_notes)) == ([0], [])
     with pytest.raises(InputError, match="plays chess, not gomoku"):
         arena.run("gomoku", bots=["linked", "random"])
 

@@ -39,6 +39,7 @@ class Program:
     dialect: type[Dialect]
     game: str | None
     settings: Mapping[str, Any] = field(default_factory=dict)
+    public_notes: bool = False
 
     def settings_with(self, options: Mapping[str, str]) -> dict[str, Any]:
         """Its `[info]` table, with a spec's options laid over it.
@@ -55,8 +56,11 @@ class Program:
 
 
 class ProgramPlayer(Player):
-    def __init__(self, process: Process, limits: Limits, dialect: Dialect) -> None:
+    def __init__(
+        self, process: Process, limits: Limits, dialect: Dialect, *, public_notes: bool
+    ) -> None:
         super().__init__(process, limits)
+        self.public_notes = public_notes
         self._dialect = dialect
         self._is_finishing = False
         self.has_bad_setting = False
@@ -97,7 +101,7 @@ class ProgramPlayer(Player):
         dialect, own = self._dialect, self._dialect.briefing
         dialect.briefing = replace(briefing, settings=own.settings, variant=own.variant)
         self.process.resume()
-        player = ProgramPlayer(self.process, self._limits, dialect)
+        player = ProgramPlayer(self.process, self._limits, dialect, public_notes=self.public_notes)
         player._begin()
         dialect.greet_again()
         return player
