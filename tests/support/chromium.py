@@ -12,8 +12,7 @@ PATIENCE = 60_000
 
 # For a module, not a session: Playwright keeps an event loop running in this thread.
 @pytest.fixture(scope="module")
-def browser(request):
-    """Chromium, or with the parameter "firefox", the system's Firefox through WebDriver BiDi."""
+def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program or not find_spec("playwright"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium and Playwright")
@@ -21,11 +20,7 @@ def browser(request):
 
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        if getattr(request, "param", "") == "firefox":
-            program = shutil.which("firefox-esr") or pytest.skip("needs firefox-esr")
-            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-        else:
-            browser = playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=program)
         yield browser
         browser.close()
 
@@ -33,9 +28,7 @@ def browser(request):
 @pytest.fixture
 def page(browser):
     """A page whose test fails on any console error, or any request that leaves this machine."""
-    # Firefox cannot be told to emulate a preference.
-    motion = "reduce" if browser.browser_type.name == "chromium" else "null"
-    page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion=motion)
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
     page.set_default_timeout(PATIENCE)
     page.errors = errors = []
     local = ("file:", "data:", "blob:", "http://127.0.0.1:")

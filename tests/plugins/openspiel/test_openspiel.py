@@ -162,7 +162,7 @@ def test_mcts_is_refused_where_it_could_not_search(arena):
         ("openspiel/mfg_garnet", {}, "mean-field"),
         ("openspiel/misere", {}, "from another game"),
         ("openspiel/chesss", {}, "Did you mean 'chess'"),
-        ("chess", {}, "Did you mean 'openspiel/chess'"),
+        ("hex", {}, "Did you mean 'openspiel/hex'"),
         ("openspiel/go", {"size": 9}, "Choose from: board_size"),
         ("openspiel/goofspiel", {"points_order": "odd"}, "OpenSpiel refuses"),
     ],

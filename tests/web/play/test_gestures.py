@@ -1,127 +1,151 @@
 """One gesture makes one move, and only the move meant, in Chromium and in Firefox."""
 
+import json
+import time
+
 import pytest
-from chromium import expect, my_turn, shape
-from serving import order
-
-pytestmark = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
+from firefox import FirefoxPage, firefox
+from serving import eventually, order
 
 
-def spiel(name, *bots, **options):
-    return order(*bots, game=f"openspiel/{name}", options=options)
+class Player:
+    """Clicks where things are, as a person does, whether or not they can be clicked."""
+
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+
+    def sit(self, match):
+        self.page.goto(self.server.url + self.server.start(match)[1:])
+        self.wait_for_turn(1)
+
+    def read(self, selector, what="node.textContent"):
+        nodes = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return self.page.evaluate(f"{nodes}.map((node) => {what})")
+
+    def middle(self, selector):
+        box = self.read(selector, "node.getBoundingClientRect().toJSON()")[0]
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def click(self, *selectors):
+        for selector in selectors:
+            self.page.mouse.click(*self.middle(selector))
+
+    def double_click(self, at, *, gap):
+        if isinstance(self.page, FirefoxPage):
+            self.page.click(*at, again_after=gap)
+        else:
+            self.page.mouse.click(*at)
+            time.sleep(gap)
+            self.page.mouse.click(*at)
+
+    def wait_for_turn(self, number):
+        eventually(lambda: self.read(".turn", "node.dataset.turn") == [str(number)])
 
 
-def middle(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+@pytest.fixture(scope="module")
+def firefox_page(tmp_path_factory):
+    with firefox(tmp_path_factory.mktemp("firefox")) as page:
+        yield page
 
 
-def click(page, *ids):
-    """Click where each shape is, as a person does, whether or not it can be clicked."""
-    for id in ids:
-        page.mouse.click(*middle(shape(page, id)))
+@pytest.fixture(params=["page", "firefox_page"], ids=["chromium", "firefox"])
+def player(request, server):
+    page = request.getfixturevalue(request.param)
+    yield Player(page, server)
+    page.goto("about:blank")
 
 
-def resign(page):
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.click("#resign")
-    expect(page.locator("#replay")).to_be_visible()
+def spiel(name, *bots):
+    return order(*bots, game=f"openspiel/{name}", options={})
+
+
+def shape(id):
+    return f'[data-id="{id}"]'
 
 
 @pytest.mark.parametrize(
     ("match", "target", "gap"),
     [
-        (order("", "", game="rpsls", options={}), '[data-id="move1"]', 60),
-        (spiel("connect_four", "", ""), '[data-id="cell 3 0"]', 300),
-        (spiel("go", "", ""), ".choices button", 150),
+        (order("", "", game="rpsls", options={}), shape("move1"), 0.06),
+        (spiel("connect_four", "", ""), shape("cell 3 0"), 0.3),
+        (spiel("go", "", ""), ".choices button", 0.15),
     ],
+    ids=["rpsls", "connect_four", "go"],
 )
-def test_a_double_click_plays_once(page, sit, match, target, gap):
-    sit(match)
-    turn = my_turn(page)
-    page.evaluate("times = []; addEventListener('mouseup', (up) => times.push(up.timeStamp))")
-    at = middle(page.locator(target))
-    page.mouse.click(*at)
-    page.wait_for_timeout(gap)
-    page.mouse.click(*at)
-    if page.evaluate("times[1] - times[0]") >= 500:
+def test_a_double_click_plays_once(player, match, target, gap):
+    player.sit(match)
+    page, at = player.page, player.middle(target)
+    page.evaluate("(ups = [], addEventListener('mouseup', (up) => ups.push(up.timeStamp)))")
+    player.double_click(at, gap=gap)
+    if page.evaluate("ups[1] - ups[0]") >= 500:
         pytest.skip("the machine is too busy to make a double click")
-    page.wait_for_timeout(500)
-    assert my_turn(page, after=turn) == "2"
+    time.sleep(0.6)
+    player.wait_for_turn(2)
     page.mouse.click(*at)
-    expect(page.locator(".turn")).not_to_have_attribute("data-turn", "2")
+    eventually(lambda: player.read(".turn", "node.dataset.turn") != ["2"])
 
 
-def test_a_piece_moves_only_when_its_destination_is_clicked(page, sit):
-    sit(spiel("chess", "", ""))
-    turn = my_turn(page)
-    click(page, "ground 6 7", "ground 4 4")  # The knight on g1, and e4.
-    for source, target in [("3 6", "3 5"), ("0 1", "0 2"), ("3 5", "3 4")]:
-        click(page, f"ground {source}")
-        expect(page.locator(".turn")).to_have_attribute("data-turn", turn)
-        expect(shape(page, f"cell {target}")).to_be_visible()
-        click(page, f"ground {target}")
-        turn = my_turn(page, after=turn)
-    expect(page.locator(".moves .said")).to_have_text(["d3", "a6", "d4"])
+def test_a_piece_moves_only_when_its_destination_is_clicked(player):
+    player.sit(spiel("chess", "", ""))
+    player.click(shape("ground 6 7"), shape("ground 4 4"))  # The knight on g1, and e4.
+    for turn, (source, target) in enumerate([("3 6", "3 5"), ("0 1", "0 2"), ("3 5", "3 4")], 2):
+        player.click(shape(f"ground {source}"))
+        assert f"cell {target}" in player.read(".popup.next", "node.dataset.id")
+        player.click(shape(f"ground {target}"))
+        player.wait_for_turn(turn)
+    assert player.read(".moves .said") == ["d3", "a6", "d4"]
 
 
-def test_backgammon_takes_a_checker_and_a_point_for_each_die(page, sit):
-    sit(spiel("backgammon", "", ""))
-    turn, points = my_turn(page), []
-    for _ in range(4):
-        page.wait_for_timeout(500 * (len(points) == 2))  # It may be the same point again.
-        marked = page.locator(".board .next").first
-        points.append(marked.get_attribute("aria-label"))
-        marked.click()
-    my_turn(page, after=turn)
-    expect(page.locator(".moves .move .said")).to_contain_text(": {}/{} {}/{}".format(*points))
+def test_backgammon_takes_a_checker_and_a_point_for_each_die(player):
+    player.sit(spiel("backgammon", "", ""))
+    points = []
+    for click in range(4):
+        time.sleep(0.6 * (click == 2))  # It may be the same point again.
+        points.append(player.read(".board .next", "node.ariaLabel")[0])
+        player.click(".board .next")
+    player.wait_for_turn(2)
+    assert player.read(".moves .move .said")[0].endswith(": {}/{} {}/{}".format(*points))
 
 
-def test_a_click_on_a_point_that_is_not_allowed_says_why(page, sit):
-    sit(order("", "", options={"size": "15", "rule": "renju", "openings": "none"}))
-    turn = my_turn(page)
-    for cell in ("5-7", "0-0", "6-7", "0-2", "7-5", "0-4", "7-6", "0-6"):
-        click(page, f"cell-{cell}")
-        turn = my_turn(page, after=turn)
-    click(page, "forbidden-7-7")
-    expect(page.locator(".problem")).to_contain_text("three")
-    click(page, "stone-0")
-    expect(page.locator(".problem")).to_contain_text("already has a black stone")
+def test_a_click_on_a_point_that_is_not_allowed_says_why(player):
+    player.sit(order("", "", options={"size": "15", "rule": "renju", "openings": "none"}))
+    for turn, cell in enumerate(("5-7", "0-0", "6-7", "0-2", "7-5", "0-4", "7-6", "0-6"), 2):
+        player.click(shape(f"cell-{cell}"))
+        player.wait_for_turn(turn)
+    player.click(shape("forbidden-7-7"))
+    assert "three" in player.read(".problem")[0]
+    player.click(shape("stone-0"))
+    assert "already has a black stone" in player.read(".problem")[0]
 
 
-def test_arrow_keys_move_the_tiles_and_the_buttons_stay(page, sit):
-    sit(spiel("2048", ""))
-    turn, ways = my_turn(page), ("Left", "Up", "Down", "Right")
-    places = [middle(shape(page, f"button {way}")) for way in ways]
-    while "live" in shape(page, "button Left").get_attribute("class"):
-        page.keyboard.press("ArrowLeft")
-        turn = my_turn(page, after=turn)
-    page.keyboard.press("ArrowLeft")
-    click(page, "button Left")
-    expect(page.locator(".problem")).to_have_text("No tile can move that way.")
-    assert my_turn(page) == turn
-    for way, place in zip(ways, places, strict=True):
-        assert middle(shape(page, f"button {way}")) == pytest.approx(place, abs=2)
+def test_arrow_keys_move_the_tiles_and_the_buttons_stay(player):
+    player.sit(spiel("2048", ""))
+    turn, buttons = 1, [shape(f"button {way}") for way in ("Left", "Up", "Down", "Right")]
+    places = list(map(player.middle, buttons))
+    while player.read(f".live{buttons[0]}"):
+        player.page.keyboard.press("ArrowLeft")
+        player.wait_for_turn(turn := turn + 1)
+    player.page.keyboard.press("ArrowLeft")
+    player.click(buttons[0])
+    assert player.read(".problem") == ["No tile can move that way."]
+    player.wait_for_turn(turn)
+    assert list(map(player.middle, buttons)) == [pytest.approx(at, abs=2) for at in places]
 
 
-def test_buttons_beside_a_game_of_text_keep_their_places(page, sit):
-    sit(spiel("mancala", "", "random"))
-    turn, buttons = my_turn(page), page.locator(".choices button")
-    before = buttons.all_inner_texts()
-    buttons.nth(2).click()  # Its last seed lands in the store, so the same seat moves again.
-    my_turn(page, after=turn)
-    expect(buttons).to_have_text(before)
-    expect(buttons.nth(2)).to_be_disabled()
+def test_buttons_beside_a_game_of_text_keep_their_places(player):
+    player.sit(spiel("mancala", "", "random"))
+    player.click(".choices :nth-child(3)")  # It ends in the store, so the same seat moves again.
+    player.wait_for_turn(2)
+    assert player.read(".choices button") == list("123456")
+    assert player.read(".choices :disabled") == ["3"]
 
 
-def test_resign_ends_a_match_of_two_people_at_once_even_from_an_earlier_ply(page, server, sit):
-    sit(order("", "", game="rpsls", options={"rounds": "3"}))
-    turn = ""
-    for throw in ("move1", "move2"):
-        turn = my_turn(page, after=turn)
-        click(page, throw)
-    my_turn(page, after=turn)
-    page.get_by_label("Previous ply").click()
-    resign(page)
-    expect(page.locator(".status")).to_have_text("human#2 wins")
+def test_resign_ends_a_match_of_two_people_at_once_even_from_an_earlier_ply(player, server):
+    player.sit(order("", "", game="rpsls", options={"rounds": "3"}))
+    for turn in (2, 3):
+        player.click(shape(f"move{turn}"))
+        player.wait_for_turn(turn)
+    player.page.evaluate("void (confirm = () => true)")
+    player.click("[data-do=back]", "#resign")
+    eventually(lambda: player.read(".status") == ["human#2 wins"])
     assert [seat.forfeit_ply for seat in server.stored()[0].seats] == [2, None]

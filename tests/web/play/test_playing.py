@@ -96,7 +96,7 @@ def test_bad_orders_are_refused_with_their_cause(server, arena):
     named = order("", "random") | {"seats": [{"name": "random"}, {"bot": "random"}]}
     tuned = order("", "") | {"seats": [{}, {"bot": "random", "options": "depth=3"}]}
     causes = {
-        "Unknown game": order("", "random", game="chess"),
+        "Unknown game": order("", "random", game="whist"),
         "Unknown bot 'nobody'": order("", "nobody"),
         f"Unknown bot '{path}'": order("", path),
         "cannot be played with 3 seats": order("", "", ""),

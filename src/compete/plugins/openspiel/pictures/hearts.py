@@ -134,7 +134,10 @@ def _corners(deal: _Deal) -> Iterator[Shape]:
     for row, text in enumerate(filter(None, (way, stage))):
         yield label(f"stage {row}", (97, 5 + 5 * row), text, size=3.6, fill=WHITE, anchor="end")
     if deal.done:
-        yield label("last trick", (17.5, 3.4), "Last trick", size=3.2, fill=WHITE)
+        taker = _taker(deal.done[-1])
+        yield box(
+            "last trick", (17.5, 3.2), 31, 4.8, r=2, fill=f"seat{taker}", text=f"seat {taker} took"
+        )
         for at, (_, played) in enumerate(deal.done[-1]):
             yield from card(f"last {at}", (5.5 + 8 * at, 11), _face(played), width=7.6)
 
