@@ -241,6 +241,20 @@ def test_in_openspiel_it_sees_a_win_or_a_threat_from_either_seat(iterations, ope
     assert bot.choose(state) == best
 
 
+def test_of_two_proven_wins_it_plays_the_one_that_ends_the_match():
+    state = tic_tac_toe(0, 1, 4, 2)  # 3 and 6 make two threats, and 8 makes the line.
+    assert {mcts(seed=seed, iterations=400).choose(state) for seed in range(10)} == {8}
+
+
+def test_with_fast_playouts_it_finds_the_one_win_among_many_moves():
+    class Wide(OnePly):
+        def fast_playout(self, choose, rng):
+            raise AssertionError("every move ends the match")
+
+    state = Wide({0: range(400)}, lambda moves, rng: wins_if(moves[0] == 333))
+    assert mcts(iterations=40).choose(state) == 333
+
+
 def test_with_no_time_at_all_it_still_moves():
     assert mcts(time_left=lambda: 0.0).choose(TicTacToe()) in range(9)
 

@@ -67,7 +67,7 @@ class Mcts(Bot):
         self._spare = 0.0
         self._chance = _WatchedRandom(self.rng)
         self._averages: dict[int, MoveAverages] = defaultdict(MoveAverages)
-        self._hides = self._has_fast_playout = False
+        self._hides = self._has_fast_playout = self._has_chance = False
         self._tree: Node | None = None
         self._has_observed = False
         self._keeps_tree = iterations is None
@@ -135,7 +135,8 @@ class Mcts(Bot):
                     bandit = node.bandits[seat] = Bandit()
                     # With a third seat, play goes on after a forfeit, which is not observed.
                     self._keeps_tree &= seat < 2
-                arm = bandit.pick(
+                win = None if self._has_chance else bandit.add_win(state, seat, self.rng)
+                arm = win or bandit.pick(
                     state,
                     seat,
                     rng=self.rng,
@@ -147,6 +148,7 @@ class Mcts(Bot):
                 path.append((seat, bandit, arm))
             chance.drawn, chance.gauss_next = False, None  # `gauss` keeps a number in hand.
             event = state.resolve(moves, chance)
+            self._has_chance |= chance.drawn
             if chance.drawn or hides or not is_alone:
                 certain_from = len(path)
             node = node.child(encode(state.redact(event, self.seat) if hides else event))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from math import inf, log, sqrt
 from random import Random
 
-from compete.platform.game import State
+from compete.platform.game import State, shares_beaten
 from compete.platform.values import Move, encode
 
 _WIDENING = 4
@@ -15,6 +15,8 @@ _RANKED_WIDENING = 2
 _VISITS_TO_EXPAND = 32
 """Visits before the outcome of a simultaneous ply gets a node. There are many such outcomes, and
 a node that is seldom reached only blurs the value with a ply of random moves."""
+_MOVES_A_VISIT = 16
+"""A node is searched for a win in one move once it has a visit for this many untried moves."""
 _KEPT_WEIGHT = 0.2
 """What a move's average counts for, one turn later."""
 _AVERAGE_VISITS = 10
@@ -44,7 +46,7 @@ class MoveAverages:
 class Arm:
     """One move of one seat at one node."""
 
-    __slots__ = ("doubt", "mean", "move", "proof", "visits")
+    __slots__ = ("doubt", "effort", "mean", "move", "proof", "visits")
 
     def __init__(self, move: Move) -> None:
         self.move = move
@@ -54,12 +56,14 @@ class Arm:
         """1 / √visits, kept because every choice reads it for every arm."""
         self.proof: Sequence[float] | None = None
         """Each seat's reward under best play, once that is certain."""
+        self.effort = 0
+        """The visits that its proof took. The easiest win is played, or it might never end."""
 
 
 class Bandit:
     """One seat's choice at one node. It sees its own rewards, and no other seat's move."""
 
-    __slots__ = ("arms", "complete", "high", "low", "proof", "proven", "untried", "visits")
+    __slots__ = ("arms", "complete", "high", "low", "proof", "proven", "swept", "untried", "visits")
 
     def __init__(self) -> None:
         self.arms: dict[bytes, Arm] = {}
@@ -67,6 +71,7 @@ class Bandit:
         self.low, self.high = inf, -inf
         self.complete = False
         self.untried: list[Move] | None = None
+        self.swept = False
         self.proven = 0
         """How many of the arms have a proof."""
         self.proof: Sequence[float] | None = None
@@ -109,13 +114,27 @@ class Bandit:
                 best, highest = arm, bound
         return best
 
+    def add_win(self, state: State, seat: int, rng: Random) -> Arm | None:
+        """Give an untried move that wins at once. It looks only once, when the node is worth it."""
+        if self.swept or not self.untried or self.visits * _MOVES_A_VISIT < len(self.untried):
+            return None
+        self.swept = True
+        for move in self.untried:
+            (after := state.copy()).apply(state.resolve({seat: move}, rng))
+            if not after.to_move() and shares_beaten(after.ranks())[seat] == 1:
+                return self._add(move, self.untried)
+        return None
+
     def _add_likeliest(
         self, state: State, seat: int, *, rng: Random, averages: MoveAverages
     ) -> Arm:
         if self.untried is None:
             self.untried = list(state.legal_moves(seat))
-        self.untried.remove(move := max(self.untried, key=averages.mean))
-        self.complete = not self.untried
+        return self._add(max(self.untried, key=averages.mean), self.untried)
+
+    def _add(self, move: Move, untried: list[Move]) -> Arm:
+        untried.remove(move)
+        self.complete = not untried
         return self.arms.setdefault(encode(move), Arm(move))
 
     def _add_random(self, state: State, seat: int, *, rng: Random, tried: int) -> Arm | None:
@@ -145,7 +164,8 @@ class Bandit:
 
     def prove(self, arm: Arm, rewards: Sequence[float], *, seat: int, most: float) -> None:
         """Record an arm's certain result. It settles the node if it is `most`, or the last open."""
-        self.proven += arm.proof is None
+        if arm.proof is None:
+            self.proven, arm.effort = self.proven + 1, arm.visits
         arm.proof, arm.mean, arm.doubt = rewards, rewards[seat], 0.0
         arms = self.arms.values()
         if arm.mean >= most or (self.complete and self.proven == len(arms)):
@@ -178,7 +198,7 @@ class Bandit:
 
 
 def _by_mean(arm: Arm) -> tuple[float, int]:
-    return arm.mean, arm.visits
+    return arm.mean, -arm.effort if arm.mean > 0 else arm.effort
 
 
 def _by_visits(arm: Arm) -> tuple[int, float]:
