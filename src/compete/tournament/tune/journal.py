@@ -36,10 +36,15 @@ class Journal:
 @contextmanager
 def open_journal(path: Path, *, seed: int) -> Iterator[Journal]:
     """Hold a journal, and remove it if the work inside ends well."""
+    lock = FileLock(path.with_suffix(".lock"), timeout=0)
     try:
-        with FileLock(lock := path.with_suffix(".lock"), timeout=0):
-            yield Journal(path, seed=seed)
-            path.unlink()
+        lock.acquire()
     except Timeout:
         raise InputError("Another process is playing the same tuning.") from None
-    lock.unlink(missing_ok=True)
+    try:
+        yield Journal(path, seed=seed)
+        path.unlink()
+    finally:
+        lock.release()
+        with suppress(OSError):
+            path.with_suffix(".lock").unlink()
