@@ -2,12 +2,16 @@
 
 import json
 import signal
+from contextlib import closing
 
 import numpy as np
 import pytest
+from dask_cluster import DaskCluster
 from processes import eventually
 
+from compete.platform.records import Match, Pool, Seat
 from compete.referee.in_bot.wire import Description
+from compete.tournament.tune.duels import gains
 from compete.tournament.tune.ranges import Range
 from compete.tournament.tune.search import Search, round_sizes
 
@@ -150,3 +154,41 @@ def test_the_search_goes_right_up_to_the_depth_at_which_a_bot_fails():
         found.append(search.best()[0])
 
     assert found == [4] * 10
+
+
+def test_a_cluster_plays_the_same_tuning(arena, tune, tmp_path):
+    pytest.importorskip("distributed")
+    words = ["aimer", "depth=1..4", "--matches", 16, "--json"]
+    with closing(DaskCluster(tmp_path / "cluster")) as cluster:
+        cluster.add_worker("east")
+        there = tune(*words, "--scheduler", cluster.address).stdout
+
+    assert there == tune(*words).stdout
+
+
+def match_of(ranked_by, *, least=None, **seats):
+    """Each seat is a rank, its points, and optionally the ply at which it forfeited."""
+    pool = Pool(game="g", version=1, seats=len(seats), ranked_by=ranked_by, least_points=least)
+    keys = ("rank", "points", "forfeit_ply")
+    made = [Seat(bot=bot, **dict(zip(keys, seat, strict=False))) for bot, seat in seats.items()]
+    return Match(pool=pool, seats=made)
+
+
+def test_by_wins_a_duel_compares_the_shares_of_rivals_beaten():
+    duel = [
+        match_of("wins", first=(1,), ash=(1,), birch=(3,)),
+        match_of("wins", second=(3,), ash=(1,), birch=(2,)),
+    ]
+
+    assert gains([duel]).tolist() == [0.75]
+
+
+@pytest.mark.parametrize(("least", "after_forfeit"), [(None, -5), (-10, -17)])
+def test_by_points_a_duel_compares_own_points_and_a_forfeit_scores_the_least(least, after_forfeit):
+    def duel(*first):
+        return [
+            match_of("points", least=least, first=first, ash=(1, 100)),
+            match_of("points", least=least, second=(1, 7), ash=(2, 3)),
+        ]
+
+    assert gains([duel(2, 9), duel(2, 2), duel(2, 50, 4)]).tolist() == [2, -5, after_forfeit]
