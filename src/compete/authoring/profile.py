@@ -3,6 +3,7 @@
 The matches of a check are played a second time for this, so the profiler changes no verdict.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -51,9 +52,11 @@ def profile_bot(
     whole = sum(seconds for seconds, _ in reports) or 1.0
     own: defaultdict[tuple[str, str, int], float] = defaultdict(float)
     total = own.copy()
+    folder = plain.path and (plain.path if plain.path.is_dir() else plain.path.parent)
     for each in (function for _, functions in reports for function in functions):
-        own[each.function, each.file, each.line] += each.own / whole
-        total[each.function, each.file, each.line] += each.total / whole
+        key = each.function, each.file.removeprefix(f"{folder}{os.sep}"), each.line
+        own[key] += each.own / whole
+        total[key] += each.total / whole
     shown = {key for by in (own, total) for key in sorted(by, key=by.__getitem__)[-_SHOWN:]}
     rows = (FunctionTime(*key, round(own[key], 3), round(total[key], 3)) for key in shown)
     return sorted(rows, key=lambda row: (-row.own, -row.total, row.function))
