@@ -17,12 +17,12 @@ SIZES = ((3, 1000), (4, 2000), (8, 2000), (8, 8000))
 
 
 def duel(hills, first, second, rng, *, against, which=slice(None)):
-    """Give the first's score from a pair of matches, or from a pair each against the start."""
+    """Give the first's score from a pair of matches, or each one's from a pair with the start."""
     first, second = hills.elo(first, which), hills.elo(second, which)
     if not against:
         return play(first - second, rng)
     rival = hills.elo(hills.start[which], which)
-    return (1 + play(first - rival, rng) - play(second - rival, rng)) / 2
+    return play(np.stack([first, second], axis=-1) - rival[..., None], rng)
 
 
 def ours(hills, matches, *, against):
@@ -54,7 +54,8 @@ def spsa(hills, matches, *, against):
         # Whole numbers are rounded at random, so that a small step still tells two values apart.
         blur = (rng.random(point.shape) - 0.5) / (hills.levels - 1)
         first, second = (hills.rounded(point + side * width * signs + blur) for side in (1, -1))
-        lead = 2 * duel(hills, first, second, rng, against=against) - 1
+        score = duel(hills, first, second, rng, against=against)
+        lead = score[..., 0] - score[..., 1] if against else 2 * score - 1
         point = np.clip(point + rate * lead[..., None] * signs, 0, 1)
         mean += point * (step > steps // 2) / (steps - steps // 2)
     return {

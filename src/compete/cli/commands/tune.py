@@ -136,8 +136,8 @@ def _verdict(tuned: "Tuned", *, start: str) -> Iterator[str]:
     test = tuned.test
     if test.pairs:
         matches = counted(test.pairs * test.size, "match")
-        gain = _interval(*tuned.gain, unit=tuned.unit)
-        yield f"The closing test measured {gain} {tuned.unit} over {start}, in {matches}."
+        gain = _interval(*tuned.gain, unit=tuned.test_unit)
+        yield f"The closing test measured {gain} {tuned.test_unit} over {start}, in {matches}."
     if test.repeats:
         yield about_repeats(counted(test.repeats * test.size, "match"))
     if test.verdict == "better":
@@ -158,6 +158,7 @@ def _as_json(tuned: "Tuned") -> Mapping[str, Any]:
         "matches": size * len(tuned.searched),
         "unit": tuned.unit,
         "test": {"matches": size * len(tuned.tested), "repeats": size * test.repeats}
+        | {"unit": tuned.test_unit}
         | dict(zip(("gain", "low", "high"), tuned.gain, strict=True)),
         "effects": {
             name: [

@@ -51,7 +51,14 @@ def tables_of(plan: Plan, duel: int) -> list[Table]:
 
 
 def gains(duels: Sequence[Sequence[Match]]) -> Floats:
-    """Give each duel's lead for its first side, in points or in the share of rivals beaten."""
+    """Give each duel's lead for its first side."""
+    first, second = results(duels).T
+    leads: Floats = (first - second).round(10)
+    return leads
+
+
+def results(duels: Sequence[Sequence[Match]]) -> Floats:
+    """Give each side's mean in each duel, in points or in the share of rivals beaten."""
     pool = duels[0][0].pool
     sides = [
         [[(match, own[0]) for match in duel if (own := _seats(match, side))] for side in (0, 1)]
@@ -64,8 +71,8 @@ def gains(duels: Sequence[Sequence[Match]]) -> Floats:
         points = np.vectorize(lambda seat: float(seat.points or 0))(seats)
         forfeited = np.vectorize(lambda seat: seat.forfeit_ply is not None)(seats)
         scores = with_forfeits(points, forfeited=forfeited, least=pool.least_points)
-    leads: Floats = (scores[:, 0] - scores[:, 1]).mean(axis=1)
-    return leads
+    means: Floats = scores.mean(axis=2)
+    return means
 
 
 def closing_test(plan: Plan) -> Comparison:

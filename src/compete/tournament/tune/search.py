@@ -16,7 +16,7 @@ from compete.leaderboard.ratings.outcomes import Bools, Floats, Ints
 
 # The prior, as standard deviations in log odds, for an option that runs from -1 to 1.
 _SLOPE, _BEND, _ROUGHNESS, _INTERACTION = 0.95, 0.4, 0.15, 0.4
-_USUAL_BEND = 0.6
+_USUAL_BEND, _OPPONENT = 0.6, 3.0
 _SHAPES = 5
 """How many shapes make up an option's curve."""
 _FIRST_DUELS = 16
@@ -50,7 +50,7 @@ class Search:
             np.linalg.lstsq(shapes, -_USUAL_BEND * axis**2, rcond=None)[0]
             for shapes, axis in zip(self._shapes, self._axes, strict=True)
         ]
-        self._usual: Floats = np.concatenate([*hills, np.zeros(len(self._pairs[0]))])
+        self._usual: Floats = np.concatenate([*hills, np.zeros(len(self._pairs[0]) + 1)])
         self._weights, self._doubt = self._usual, np.eye(len(self._usual))
         """The posterior's mean, and a square root of its covariance."""
         self._noise = 4 * _EVEN_SPREAD
@@ -75,13 +75,18 @@ class Search:
     def fit(self, duels: Ints, scores: Floats, *, failed: Bools | None = None) -> None:
         """Take in every duel so far, and its first point's score from 0 to 1.
 
+        If the points played an opponent and not each other, `scores` has a column for each.
         `failed` marks the points at which the bot forfeited.
         """
         self._fitted = len(scores)
+        losses = duels[:0]
         if failed is not None and failed.any():
-            duels, scores = self._around_failures(duels, scores, failed)
-        self._leads = self._features(duels[:, 0]) - self._features(duels[:, 1])
-        self._scores = scores
+            kept, losses = self._around_failures(duels, failed)
+            duels, scores = duels[kept], scores[kept]
+        sides, lost = self._features(duels), self._features(losses)
+        leads = sides.reshape(-1, sides.shape[2]) if scores.ndim == 2 else sides[:, 0] - sides[:, 1]
+        self._leads = np.concatenate([leads, lost[:, 0] - lost[:, 1]])
+        self._scores = np.append(scores, np.zeros(len(lost)))
         self._weights, self._doubt, self._noise = self._posterior(self._usual, breadth=1)
 
     def best(self) -> Ints:
@@ -100,13 +105,15 @@ class Search:
             points = np.tile(at, (high - low + 1, 1))
             points[:, option] = range(low, high + 1)
             leads = self._features(points) - self._features(at)
-            errors = np.linalg.norm(leads @ doubt.T, axis=1).tolist()
+            # The search followed its own noise, so a 95% interval holds only if it is widened.
+            errors = (1.15 * np.linalg.norm(leads @ doubt.T, axis=1)).tolist()
             yield dict(enumerate(zip((leads @ weights).tolist(), errors, strict=True), int(low)))
 
     def _posterior(self, usual: Floats, *, breadth: float) -> tuple[Floats, Floats, float]:
         leads, scores, weights = self._leads, self._scores, self._weights
+        count = max(len(scores), 1)
         # Where most duels are drawn or close, the effects are likely to be small as well.
-        spread = (np.sum((scores - 0.5) ** 2) + _EVEN_SPREAD / len(scores)) / len(scores)
+        spread = (np.sum((scores - 0.5) ** 2) + _EVEN_SPREAD / count) / count
         scale = breadth * (spread / _EVEN_SPREAD) ** 0.5
         for _ in range(4):  # Newton's method, from the last fit.
             expected = 0.5 + 0.5 * np.tanh(leads @ weights / 2)
@@ -115,18 +122,19 @@ class Search:
             curvature = (leads.T * variances) @ leads / noise + np.eye(len(weights)) / scale**2
             slope = leads.T @ misses / noise - (weights - scale * usual) / scale**2
             step = np.linalg.solve(curvature, slope)
-            weights = weights + step / max(1, np.abs(leads @ step).max() / 2)
+            weights = weights + step / max(1, np.abs(leads @ step).max(initial=0) / 2)
         return weights, np.linalg.inv(np.linalg.cholesky(curvature)), noise
 
-    def _around_failures(self, duels: Ints, scores: Floats, failed: Bools) -> tuple[Ints, Floats]:
+    def _around_failures(self, duels: Ints, failed: Bools) -> tuple[Bools, Ints]:
         """Cut off the ends of ranges at which the bot only fails. Other failures are losses.
 
         The best depth is often the last that does not time out, and a smooth curve would miss it.
+        Give which duels count as they are, and pairs of a point that lost and one that beat it.
         """
-        is_sound = ~failed.any(axis=1)
+        is_sound: Bools = ~(failed[:, 0] | failed[:, 1])
         if not is_sound.any():  # Keep looking everywhere.
             self._fitted = 0
-            return duels, np.where(failed.all(axis=1), 0.5, failed[:, 1])
+            return is_sound, duels[:0]
         sound, outward = duels[is_sound].reshape(-1, len(self._steps)), np.array([[-1], [1]])
         # Each row is a failure, with its levels negated for the low ends and plain for the high.
         failures = outward * duels[failed][:, None]
@@ -138,18 +146,16 @@ class Search:
             self._bounds[end, option] = outward[end, 0] * (failures[cut, end, option].min() - 1)
             failures, is_beyond = failures[~cut], is_beyond[~cut]
         is_inside = (duels == duels.clip(*self._bounds)).all(axis=2)
-        # A duel with a failure on each side shows no way out, so each loses to a sound point.
-        losers = duels[failed & is_inside & (failed | ~is_inside)[:, ::-1]]
-        lost = np.stack([losers, np.resize(sound[::-1], losers.shape)], axis=1)
-        kept = is_inside.all(axis=1) & ~failed.all(axis=1)
-        scores = np.where(is_sound, scores, failed[:, 1])[kept]
-        return np.concatenate([duels[kept], lost]), np.append(scores, np.zeros(len(lost)))
+        # Its rival may have failed too, so a failure loses to one of the latest sound points.
+        losers = duels[failed & is_inside]
+        return is_sound, np.stack([losers, np.resize(sound[::-1], losers.shape)], axis=1)
 
     def _features(self, points: Ints) -> Floats:
         places, (first, second) = 2 * points / self._steps - 1, self._pairs
         curves = [shapes[points[..., option]] for option, shapes in enumerate(self._shapes)]
         together = self._pair_size * places[..., first] * places[..., second]
-        return np.concatenate([*curves, together], axis=-1)
+        lead_over_opponent = np.full_like(places[..., :1], _OPPONENT)
+        return np.concatenate([*curves, together, lead_over_opponent], axis=-1)
 
     def _peaks(self, count: int) -> tuple[Floats, Floats]:
         """Climb each of some likely fits, and move the centre to the mean of their peaks.
@@ -158,7 +164,7 @@ class Search:
         """
         size = len(self._steps)
         fits = self._weights + 0.7 * self._rng.normal(size=(count, len(self._doubt))) @ self._doubt
-        *alone, together = np.split(fits, self._ends, axis=1)
+        *alone, together = np.split(fits[:, :-1], self._ends, axis=1)
         pulls = np.zeros((count, size, size))
         pulls[:, *self._pairs] = pulls[:, *self._pairs[::-1]] = self._pair_size * together
         peaks, widths = np.tile(self._centre, (count, 1)), np.zeros(size)

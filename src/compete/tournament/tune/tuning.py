@@ -27,7 +27,7 @@ from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import make_executor
 from compete.tournament.fixtures import Fixtures
 from compete.tournament.plan import Plan
-from compete.tournament.tune.duels import SIDES, Duel, closing_test, gains, tables_of
+from compete.tournament.tune.duels import SIDES, Duel, closing_test, gains, results, tables_of
 from compete.tournament.tune.journal import open_journal
 from compete.tournament.tune.ranges import Range
 from compete.tournament.tune.search import Search, round_sizes
@@ -48,8 +48,9 @@ class Tuned:
     effects: Mapping[str, Mapping[str, Sequence[float]]]
     """By option and value, the gain over the best values in `unit`, and its standard error."""
     test: Comparison
+    test_unit: str
     gain: Sequence[float]
-    """What the test measured in `unit`, and the ends of its 95% interval."""
+    """What the test measured in `test_unit`, and the ends of its 95% interval."""
     searched: Sequence[Duel]
     tested: Sequence[Duel]
 
@@ -106,11 +107,11 @@ class Tuning:
             best = begun[0].values[0] if begun else self._values(search.best())
             test, tested = self._test(best, progress)
         # Near an even duel, its score moves a quarter as far as its log odds, and its lead half.
-        unit, per_lead, per_log_odds = "Elo", 1, 400 / np.log(10)
-        if plan.pool.ranked_by == "points":
-            unit, per_log_odds = "points", widest / 2
-        elif plan.against:
-            unit, per_lead, per_log_odds = "% of score", 100, 50
+        is_by_points = plan.pool.ranked_by == "points"
+        unit, per_log_odds = ("points", widest / 2) if is_by_points else ("Elo", 400 / np.log(10))
+        test_unit, per_lead = (
+            ("% of score", 100) if plan.against and not is_by_points else (unit, 1)
+        )
         curves = zip(self._levels.items(), search.effects(np.array(self._point(best))), strict=True)
         effects = {
             name: {values[at]: [per_log_odds * each for each in curve[at]] for at in curve}
@@ -123,6 +124,7 @@ class Tuning:
             unit=unit,
             effects=effects,
             test=test,
+            test_unit=test_unit,
             gain=[round(per_lead * each, 4) for each in test.gain()],
             searched=searched,
             tested=tested,
@@ -157,9 +159,13 @@ class Tuning:
             raise CompeteError(f"No match has had a result. {reason}")
         points = np.array([[self._point(values) for values in duel.values] for duel in duels])
         failed = np.array([[bool(duel.faults(side)) for side in (0, 1)] for duel in duels])
-        leads, widest = gains([duel.matches for duel in duels]), 1.0
-        if self._plan.pool.ranked_by == "points":
-            widest = float(np.abs(leads[~failed.any(axis=1)]).max(initial=0)) or 1.0
+        matches = [duel.matches for duel in duels]
+        if self._plan.pool.ranked_by == "wins":
+            scores = results(matches)
+            search.fit(points, scores if self._plan.against else scores[:, 0], failed=failed)
+            return 1.0
+        leads = gains(matches)  # The luck that the sides share cancels.
+        widest = float(np.abs(leads[~failed.any(axis=1)]).max(initial=0)) or 1.0
         search.fit(points, 0.5 + leads / widest / 2, failed=failed)
         return widest
 
