@@ -1,9 +1,16 @@
 """A game that is a file or a folder, through the commands."""
 
+import re
 import shutil
+import subprocess
+import sys
 import textwrap
+from contextlib import closing
 
 import pytest
+from dask_cluster import DaskCluster
+from hosting import hosted, invite
+from serving import Client, eventually, order
 
 from compete.platform.game_files import GameFile
 from compete.platform.trust import is_trusted
@@ -187,6 +194,20 @@ def test_a_strangers_rules_run_only_after_trust(arena, tmp_path):
     for command, status in statuses.items():
         result = arena.cli(*command.split(), status=status)
         assert "compete trust" in result.stdout + result.stderr, command
+    arena.cli("debug", 1, "--ply", 1, status=2)
+    arena.cli("host", "--port", 0, status=2)
+    with arena.start("serve", "--port", 0) as server:
+        try:
+            client = Client(re.search(r"http://\S+", server.stdout.readline())[0])
+            assert [client.get(path)[0] for path in ("/", "/play", "/rules/nim")] == [200, 200, 404]
+            assert "compete trust" in client.get("/replays/1.html")[1]
+            assert client.post("/play", order("", "random", game="nim.py", options={}))[0] == 400
+        finally:
+            server.terminate()
+    calls = "import compete; assert compete.ratings('nim') and not list(compete.positions('nim'))"
+    subprocess.run(
+        [sys.executable, "-Pc", calls], cwd=arena.folder, env=arena.environment, check=True
+    )
     assert not canary.exists()
     arena.cli("trust")
     assert not canary.exists()
@@ -270,3 +291,26 @@ def test_rules_that_the_sandbox_cannot_hold_do_not_switch_it_off(arena):
     arena.cli_here("trust")
     stderr = arena.cli("run", "--game", "nim.py", *PLAY, status=1).stderr
     assert "The rules do not load in a bot's process" in stderr
+
+
+def test_a_cluster_is_sent_the_rules(arena, tmp_path):
+    write_folder(arena, "nim")
+    with closing(DaskCluster(tmp_path / "cluster")) as cluster:
+        cluster.add_worker("east")
+        played = arena.json("run", "--game", "nim/", *PLAY, "--scheduler", cluster.address)
+    assert [match["status"] for match in played["matches"]] == ["finished"] * 2
+
+
+def test_a_host_keeps_its_rules_through_an_edit_and_leaves_no_copy(arena, tmp_path):
+    write(arena, "nim.py", NIM)
+    write(arena, "compete.toml", 'game = "nim.py"\nclock = "wall"\n[contest]\nladder_matches = 2')
+    arena.cli_here("trust")
+    [token] = invite(arena, "ada")
+    arena.environment["TMPDIR"] = str(tmp_path)
+    with hosted(arena) as visitor:
+        write(arena, "nim.py", "raise ValueError")
+        ada = visitor.holding(token)
+        submission = ada.upload(bot("return 1", top="from game import Heap")).json["id"]
+        eventually(lambda: arena.sql("SELECT 1 FROM matches WHERE status = 'finished'"))
+        assert ada.get(f"/api/submissions/{submission}").json["status"] == "accepted"
+    assert not list(tmp_path.glob("compete-rules-*"))

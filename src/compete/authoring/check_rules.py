@@ -36,7 +36,7 @@ def game_file_at(path: Path, settings: Settings) -> GameFile | None:
         if path.is_dir():
             is_bot = any(path.glob("[Bb]ot.*")) and not (path / "compete.toml").exists()
             return game if (path / MAIN).is_file() and not is_bot else None
-        source = read_text(path) if path.suffix == ".py" else ""
+        source = read_text(path) if path.suffix.lower() == ".py" else ""
         return game if _GAME.search(source) and not _BOT.search(source) else None
     return None
 

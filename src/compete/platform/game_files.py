@@ -4,6 +4,7 @@ import io
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
 import threading
@@ -147,7 +148,7 @@ class GameFile:
     _is_trusted: bool = False
 
     def __str__(self) -> str:
-        return self.path.as_posix() + "/" * (self.path.suffix != ".py")
+        return self.path.as_posix() + "/" * (self.path.suffix.lower() != ".py")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, GameFile) and self.path.resolve() == other.path.resolve()
@@ -162,8 +163,8 @@ class GameFile:
             raise InputError(
                 f"{self} is among the bots, where a hand-in could replace it. Move it."
             )
-        if self.path.suffix == ".py":
-            files = {self.path.name: read_bytes(self.path, limit=MOST_BYTES)}
+        if self.path.suffix.lower() == ".py":
+            files = {f"{self.path.stem}.py": read_bytes(self.path, limit=MOST_BYTES)}
         else:
             files = _read_folder(self.path, private={self.bots, *self.private})
         return FrozenRules.of(_zipped(files), origin=self.path)
@@ -172,7 +173,8 @@ class GameFile:
         """Run the rules, and give their class. Raises InputError if they fail or lack trust."""
         rules = self.frozen
         if not (self._is_trusted or self.was_trusted()):
-            raise _untrusted(self.path, folder=(self.named_by or self.path).parent)
+            folder = (self.named_by or self.path).parent
+            raise _untrusted(self.path, folder=folder, is_edit=trust.has_rules_from(self.path))
         self._is_trusted = rules.is_accepted = True
         return rules.load()
 
@@ -212,10 +214,11 @@ class GameFile:
         return [sha256(ascii(identity).encode() + self.named_by.read_bytes()).hexdigest()]
 
 
-def _untrusted(origin: Path, *, folder: Path) -> UntrustedError:
+def _untrusted(origin: Path, *, folder: Path, is_edit: bool = False) -> UntrustedError:
     where = "" if folder.resolve() == Path.cwd() else f" {as_typed(folder)}"
     return UntrustedError(
         f"The rules in {origin} are code, and would run outside the sandbox. "
+        f"{'They and compete.toml have both changed since you trusted them. ' * is_edit}"
         f"If you trust whoever wrote them, run: compete trust{where}",
         public="The rules of this game are not trusted here. See: compete trust",
     )
@@ -229,7 +232,8 @@ def _read_folder(folder: Path, *, private: set[Path]) -> dict[str, bytes]:
         )
     root = folder.resolve()
     private = {each.resolve() for each in private} | {root / name for name in _OF_A_CONTEST}
-    is_shared = Path.cwd() == root or any(
+    is_shared = Path.cwd() == root or any(root.glob("*.db"))
+    is_shared |= any(
         each.is_relative_to(root) and (each.exists() or each.name not in _OF_A_CONTEST)
         for each in private
     )
@@ -265,7 +269,7 @@ def _walk(path: Path, *, root: Path, private: set[Path]) -> Iterator[Path]:
         return
     if path.is_symlink() and (path.is_dir() or not real.is_relative_to(root)):
         raise InputError(f"{path} is a link. Put a copy in the game's folder.")
-    if path.is_dir():
+    if path.is_dir() and not any(os.path.exists(path / name) for name in _OF_A_CONTEST):
         for each in path.iterdir():
             yield from _walk(each, root=root, private=private)
     elif path.is_file():
@@ -286,6 +290,9 @@ def _zipped(files: Mapping[str, bytes]) -> bytes:
 @cache
 def _temporary_folder() -> Path:
     register(remove_unpacked)
+    if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        with suppress(ValueError):  # Only the main thread may.
+            signal.signal(signal.SIGTERM, _terminate)
     return Path(tempfile.mkdtemp(prefix="compete-rules-")).resolve()
 
 
@@ -293,3 +300,9 @@ def remove_unpacked() -> None:
     """Remove all that this process has unpacked, as it ends."""
     if _temporary_folder.cache_info().currsize:
         shutil.rmtree(_temporary_folder(), ignore_errors=True)
+
+
+def _terminate(number: int, _: object) -> None:
+    remove_unpacked()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

@@ -67,8 +67,8 @@ def describe_error(error: BaseException) -> str:
     if isinstance(error, FileNotFoundError | PermissionError) and where and error.filename:
         name = os.path.basename(str(error.filename))
         text = (
-            f"{name} is not among the game's files. Keep {MAIN} and its maps in a folder of their "
-            f"own, and read Path(__file__).parent / {name!r}"
+            f"{name} is not among the game's files. A map must be in a folder with {MAIN}, "
+            "and be found from Path(__file__).parent"
         )
     return f"{type(error).__name__}: {text}" + f" ({where})" * bool(where)
 

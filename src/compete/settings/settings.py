@@ -20,7 +20,7 @@ from compete.platform.cores import allowed_cores
 from compete.platform.errors import InputError
 from compete.platform.game import Game, usual_seats
 from compete.platform.game_files import GameFile
-from compete.platform.game_modules import MAIN
+from compete.platform.game_modules import MAIN, describe_error, raised_at
 from compete.platform.options import show_value
 from compete.platform.records import DEFAULT_PRIOR, Limits, Pool
 from compete.platform.registry import Registry, pool_of
@@ -78,7 +78,11 @@ def _game(given: Any) -> Any:
 
 def _is_path(text: str) -> bool:
     first, slash, _ = text.replace(os.sep, "/").partition("/")
-    if text.endswith((".py", "/", os.sep)) or first in (".", "..", "~") or os.path.isabs(text):
+    if (
+        text.lower().endswith((".py", "/", os.sep))
+        or first in (".", "..", "~")
+        or os.path.isabs(text)
+    ):
         return True
     is_game = bool(slash) and os.path.isfile(f"{text}/{MAIN}")
     return is_game and first not in Registry().games.families
@@ -312,8 +316,9 @@ class Settings(Section):
             game.setup(self.seats, Random(0))
         except InputError:
             raise  # A bad map or book is refused now.
-        except Exception:
-            pass  # Any other failure of `setup` will void only its own match.
+        except Exception as error:  # Any other failure will void only its own match.
+            if isinstance(error, FileNotFoundError) and raised_at(error):
+                raise InputError(f"The rules failed: {describe_error(error)}.") from None
         pool = pool_of(game, self.seats, self.limits)
         if self.adjudicate and (pool.seats, pool.ranked_by) != (2, "wins"):
             raise InputError("--adjudicate needs a game of two seats that is ranked by wins.")

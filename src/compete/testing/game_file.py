@@ -66,7 +66,9 @@ def _places(game: Game, error: ContractError) -> str:
     with suppress(Exception):
         owners.append(game.start(game.setup(usual_seats(game), Random(0))))
     names = _METHODS.get(Contract(error.contract), "apply").split()
-    names += re.findall(r"\b(resolve_deal|random_move|sample|value|gauges|text)\b", error.detail)
+    names += re.findall(
+        r"\b(resolve_deal|random_move|sample|value|gauges|text|scene)\b", error.detail
+    )
     places = [
         f"\nLook at {name}() in {where}."
         for name in dict.fromkeys(names)

@@ -149,7 +149,9 @@ def _report_refusal(entry: BotEntry, reason: str, *, game: str | None, as_json: 
     say(f"{entry.name} does not load: {first_line.removesuffix('.')}.")
     _quote(printed)
     missing = re.search(r"No module named '(\w+)'", first_line)
-    if missing and entry.path and entry.path.with_name(f"{missing[1]}.py").exists():
+    if missing and missing[1] == "game" and game is None:
+        say("To import the rules, it needs the game's file: give that with --game.")
+    elif missing and entry.path and entry.path.with_name(f"{missing[1]}.py").exists():
         say("A file stands alone. For helpers, make a folder with a bot.py, and check the folder.")
 
 

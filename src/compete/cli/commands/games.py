@@ -55,7 +55,7 @@ def command(*, name: str | None, as_json: bool) -> None:
 def _describe(game: type[Game]) -> dict[str, Any]:
     return {
         "name": game.name,
-        "summary": (game.__doc__ or "").strip().partition("\n")[0],
+        "summary": (game.__doc__ or "").strip().partition("\n")[0].strip(),
         "version": game.version,
         "seats": list(game.seats),
         "ranked_by": game.ranked_by,

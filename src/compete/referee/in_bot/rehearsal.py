@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from random import Random
+from time import process_time
 
 from compete.platform.game import HiddenState, State
 from compete.platform.game_modules import describe_error
@@ -9,7 +10,7 @@ from compete.platform.values import Event, Json, clone, encode
 from compete.referee.in_bot import wire
 from compete.referee.in_bot.loader import load_game
 
-_PLIES_SEARCHED = 20_000
+_MOST_PLIES, _MOST_SECONDS = 20_000, 2
 
 
 def rehearse(
@@ -48,7 +49,10 @@ def rehearse(
 def _search(replica: State) -> None:
     """Play on at random, and ask what a searching bot may ask."""
     rng, state = Random(0), replica.sample(Random(0))
-    for _ in range(_PLIES_SEARCHED):
+    deadline = process_time() + _MOST_SECONDS
+    for _ in range(_MOST_PLIES):
+        if process_time() > deadline:
+            return
         state.points()
         if seats := state.to_move():
             for seat in seats:
