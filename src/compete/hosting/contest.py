@@ -37,7 +37,15 @@ class Contest:
         # Given outright, so that the rule holds even if the file has no [contest].
         self.settings = settings.replace(allow_installed_bots=settings.allow_installed_bots)
         self.terms, self.db, self.bots = settings.contest, settings.db, settings.bots_dir
-        self.title = self.terms.title or f"A {settings.game} contest"
+
+    @property
+    def title(self) -> str:
+        return self.terms.title or f"The {' '.join(self._game_words)} contest"
+
+    @property
+    def _game_words(self) -> list[str]:
+        """Split the game's name, without its family: `openspiel/leduc_poker` has two words."""
+        return re.findall(r"[^\W_]+", self.settings.game.rpartition("/")[2])
 
     @property
     def has_started(self) -> bool:
@@ -48,8 +56,7 @@ class Contest:
         """The title, unless it names a game that is still secret."""
         if self.has_started:
             return self.title
-        game = re.findall(r"[^\W_]+", self.settings.pool.game.rpartition("/")[2])
-        names_it = re.search(f"(?i)(?<![a-z]){'.?'.join(game)}(?![a-z])", self.title)
+        names_it = re.search(f"(?i)(?<![a-z]){'.?'.join(self._game_words)}(?![a-z])", self.title)
         return self.title if self.terms.title and not names_it else "A contest"
 
     @property

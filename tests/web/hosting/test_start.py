@@ -74,6 +74,10 @@ def test_a_title_that_names_the_game_is_kept_back(arena, title, shown):
     assert configure(arena, start=FAR_OFF, **title).public_title == shown
 
 
+def test_the_default_title_names_the_game_in_words(arena):
+    assert configure(arena, 'game = "openspiel/leduc_poker"').title == "The leduc poker contest"
+
+
 def test_a_start_needs_its_zone_and_must_come_before_the_deadline(arena):
     with pytest.raises(InputError, match="start must be a date and time with its zone"):
         configure(arena, start="2999-03-01T12:00:00")
@@ -87,12 +91,26 @@ def test_a_start_needs_its_zone_and_must_come_before_the_deadline(arena):
 
 def test_the_countdown_opens_by_itself(arena, page):
     [token] = invite(arena, "ada")
-    configure(arena, start=(datetime.now(UTC) + timedelta(seconds=15)).isoformat())
-    with hosted(arena) as public:
-        page.goto(f"{public.url}/signin/{token}")
-        expect(page.get_by_role("timer")).to_have_text(re.compile(r"00:\d\d"))
-        assert serious_findings(page) == []
-        expect(page.get_by_text("Drop your bot here")).to_be_visible()
-        assert public.holding(token).upload(ANY_CELL).status == 202
-        assert "A gomoku contest" in public.get("/").text
-        page.goto("about:blank")
+    for seconds in (10, 30, 100):  # A slow machine may miss the start, and then gets longer.
+        start = datetime.now(UTC) + timedelta(seconds=seconds)
+        configure(arena, start=start.isoformat())
+        with hosted(arena) as public:
+            # The page is told of no change until it has been looked at.
+            stamp = public.get("/stamp").text
+            page.route("**/stamp", lambda route, _, stamp=stamp: route.fulfill(body=stamp))
+            page.goto(f"{public.url}/signin/{token}")
+            if not page.locator("#countdown").count():
+                assert datetime.now(UTC) >= start
+                page.goto("about:blank")
+                page.unroute("**/stamp")
+                continue
+            expect(page.get_by_role("timer")).to_have_text(re.compile(r"00:\d\d"))
+            assert serious_findings(page) == []
+            page.unroute("**/stamp")
+            expect(page.get_by_text("Drop your bot here")).to_be_visible(timeout=120_000)
+            assert datetime.now(UTC) >= start
+            assert public.holding(token).upload(ANY_CELL).status == 202
+            assert "The gomoku contest" in public.get("/").text
+            page.goto("about:blank")
+            return
+    pytest.fail("The page never came before the start.")
