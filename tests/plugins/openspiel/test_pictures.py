@@ -142,6 +142,16 @@ def test_hearts_shows_a_seat_its_own_cards_and_those_played_face_up(seed):
     assert taken == [f"{26 - score:.0f} taken" for score in state.points()]
 
 
+def test_hearts_says_why_the_seat_that_took_every_point_came_first():
+    state = game_of("hearts").start({"seats": 4})
+    state.apply([0, *range(52)])  # No passing, and each seat holds one suit.
+    *_, end = played_out(state)
+    shown = texts(end, 1)
+    assert (shown["taken 0"], shown["place 0"]) == ("Shot the moon", "1st · score 26")
+    assert (shown["taken 1"], shown["place 1"]) == ("0 taken", "2nd · score 0")
+    assert "shoot the moon" in " ".join(PICTURES["hearts"].rules.split())
+
+
 def test_backgammon_says_whose_dice_they_are_and_takes_the_usual_notation():
     state = game_of("backgammon").start({"seats": 2})
     roll = next(a for a in range(30) if "X starts, (roll: 56" in state.pyspiel.action_to_string(a))

@@ -18,8 +18,9 @@ and its player leads next. No points may be played on the first trick, and heart
 until a heart or the Q♠ has been played, unless you hold nothing else. The options change these
 rules.
 
-Each heart that you take is 1 point, and the Q♠ is 13. The fewest points win. The score beside a
-player's name counts the other way: it is 26 less the points taken.
+Each heart that you take is 1 point, and the Q♠ is 13. The fewest points win. If you take all 26 you
+shoot the moon: you get none, and each of the others gets 26. The score beside a player's name
+counts the other way: it is 26 less their points.
 
 Type a card as its rank and its suit's letter, such as QS, or 10H or TH.
 """
@@ -73,6 +74,10 @@ class _Deal:
     def taken(self, seat: int) -> int:
         return sum(self.points_in(trick) for trick in self.done if _taker(trick) == seat)
 
+    def shot_the_moon(self, seat: int) -> bool:
+        cards = [card for trick in self.done if _taker(trick) == seat for _, card in trick]
+        return sum(card % 4 == _HEARTS or card == _QUEEN_OF_SPADES for card in cards) == 14
+
     def why_not(self, card: int, *, legal: Collection[int]) -> str:
         if self.trick and (led := self.trick[0][1] % 4) == min(legal) % 4 != card % 4:
             return f"You must follow suit: play {_SUIT_NAMES[led]}."
@@ -120,6 +125,7 @@ class HeartsTable(Picture):
         yield box(name, (x, y), 26, 6.4, r=3.2, fill=f"seat{seat}", text=name)
         if state.is_terminal():
             scores = state.returns()
+            note = "Shot the moon" if deal.shot_the_moon(seat) else note
             rank = 1 + sum(score > scores[seat] for score in scores)
             result = f"{place(rank)} · score {number(scores[seat])}"
             yield label(f"place {seat}", (x, y + 11), result, size=3.6, fill=WHITE)
