@@ -54,6 +54,10 @@ _MISSING_LIBRARY = re.compile(
 """How Python and the system say that a library is missing, or the processor is another."""
 
 
+class _BadOptionError(InputError):
+    """A program cannot take an option that the user typed, under the limits that it was given."""
+
+
 class RefusalKind(Enum):
     DOES_NOT_LOAD = auto()
     OTHER_GAME = auto()
@@ -170,6 +174,8 @@ def require_libraries(
         _inspect(
             entrant, environment, name=entrant.name, game=game, limits=limits, seats=pool.seats
         )
+    except _BadOptionError:
+        pass  # Such as a large hash: these limits lack the run's --memory. The program did start.
     except LoadError as error:
         # Many bots print that an optional import failed, and go on. Only what ended one counts.
         cause, _, printed = str(error).partition("\n")
@@ -210,8 +216,13 @@ def _current(spec: Spec, entry: BotEntry, environment: Environment, game: Game |
         environment.require_trust(entry.path.parent)
         dialects = environment.registry.dialects
         if dialect := engine_dialect(entry.path, dialects, game=game.name if game else None):
-            confined = environment.launcher.sandbox.confined
-            snapshot, options = snapshot_engine(entry.path, dialect, options, confined=confined)
+            snapshot, options = snapshot_engine(
+                entry.path,
+                dialect,
+                options,
+                confined=environment.launcher.sandbox.confined,
+                is_among_rivals=environment.catalogue.is_drop_folder(entry.path.resolve().parent),
+            )
         else:
             snapshot = snapshot_source(entry.path, environment)
         version, (source, archive) = snapshot.hash, snapshot_built(snapshot, environment)
@@ -311,7 +322,7 @@ def _greet(
         cause = first_line(str(error))
         if isinstance(player, ProgramPlayer) and player.has_bad_setting:
             if entrant.options:  # The user typed them.
-                raise InputError(f"{entrant.name} cannot play: {cause}.") from None
+                raise _BadOptionError(f"{entrant.name} cannot play: {cause}.") from None
             raise LoadError(cause) from None
         if player.forfeit and player.forfeit.fault is Fault.MEMORY and "threads" not in cause:
             raise LoadError(str(error).replace(cause, f"{cause}. Raise --memory", 1)) from None
@@ -327,11 +338,7 @@ def _advise_on_protocol(bot: Runnable, briefing: Briefing, environment: Environm
     if program.dialect.signature:  # An engine's protocol is never a mere default.
         return ""
     for dialect in environment.registry.dialects.values():
-        if (
-            dialect is program.dialect
-            or program.dialect.signature
-            or dialect.game not in (None, briefing.game.name)
-        ):
+        if dialect is program.dialect or dialect.game not in (None, briefing.game.name):
             continue
         other = dataclasses.replace(bot, code=dataclasses.replace(program, dialect=dialect))
         with suppress(LoadError):

@@ -142,7 +142,7 @@ class Catalogue:
             raise InputError(
                 f"There is no file or folder {spec.name}, and no such bot in {self.folder}."
             )
-        if self._is_drop_folder(path):
+        if self.is_drop_folder(path):
             raise InputError(
                 f"{spec.name} holds all the bots. Name one, or list them: compete bots"
             )
@@ -155,7 +155,7 @@ class Catalogue:
 
     def check_link(self, path: Path, *, db: Path | None) -> None:
         """Refuse a link in the drop folder, unless it leads to a bot outside. Raises LoadError."""
-        if not (self.folder and path.is_symlink() and self._is_drop_folder(path.parent)):
+        if not (self.folder and path.is_symlink() and self.is_drop_folder(path.parent)):
             return
         target, folder = Path(os.path.realpath(path)), self.folder.resolve()
         if target.is_relative_to(folder):
@@ -177,10 +177,10 @@ class Catalogue:
     def _whole_bot(self, path: Path) -> Path:
         """`ada/bot.py` stands for `ada`. A bot.py among the user's other files is just a file."""
         folder, name = path.parent, path.name.lower()
-        is_shared = self._is_drop_folder(folder) or Path.cwd().is_relative_to(folder)
+        is_shared = self.is_drop_folder(folder) or Path.cwd().is_relative_to(folder)
         return folder if name == "bot.toml" or (name == "bot.py" and not is_shared) else path
 
-    def _is_drop_folder(self, path: Path) -> bool:
+    def is_drop_folder(self, path: Path) -> bool:
         return self.folder is not None and path.resolve() == self.folder.resolve()
 
     def _may_be_bot(self, path: Path) -> bool:

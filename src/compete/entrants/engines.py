@@ -39,11 +39,17 @@ def engine_dialect(
 
 
 def snapshot_engine(
-    path: Path, dialect: type[Dialect], options: Mapping[str, str], *, confined: bool
+    path: Path,
+    dialect: type[Dialect],
+    options: Mapping[str, str],
+    *,
+    confined: bool,
+    is_among_rivals: bool,
 ) -> tuple[Snapshot, dict[str, str]]:
     """Freeze an engine as a folder with a bot.toml, and give its options as they read in there.
 
     It takes the files that its options name, and the data files beside it that it names itself.
+    In the drop folder such a file may be a rival's, so naming one raises LoadError.
     """
     program = path.resolve()
     for key, text in options.items():
@@ -54,7 +60,13 @@ def snapshot_engine(
         if not files.setdefault(file.name, file).samefile(file):
             raise InputError(f"Two files of {path.name} are both called {file.name}. Rename one.")
     try:
-        files = {file.name: file for file in _data_files(program, dialect)} | files
+        for file in _data_files(program, dialect):
+            if is_among_rivals and file.name not in files:
+                raise LoadError(
+                    f"it names {file.name}, which may be another bot's. "
+                    "If that is its own, put the two in a folder"
+                )
+            files.setdefault(file.name, file)
         if sum(file.stat().st_size for file in files.values()) > LARGEST_ENGINE:
             raise LoadError(f"it is too large: the limit is {show_bytes(LARGEST_ENGINE)}")
     except OSError as error:
@@ -95,10 +107,13 @@ def _named_file(key: str, text: str, program: Path, dialect: type[Dialect]) -> P
 
 
 def _data_files(program: Path, dialect: type[Dialect]) -> list[Path]:
+    """List the files beside a program whose names it contains. An archive is never one."""
     beside = [
         file
-        for file in program.parent.iterdir()
-        if file.resolve().name.lower().endswith(dialect.data_files) and file.is_file()
+        for file in sorted(program.parent.iterdir())
+        if file.resolve().name.lower().endswith(dialect.data_files)
+        and file.is_file()
+        and not is_packed(file.resolve())
     ]
     code = program.read_bytes() if beside else b""
     return [file for file in beside if os.fsencode(file.name) in code]

@@ -187,3 +187,23 @@ def test_a_kept_engine_is_told_of_each_new_game_and_of_both_clocks(arena):
     assert greeting == ["ucinewgame", "isready"]
     assert re.fullmatch(r"go wtime 10\d{3} btime 10\d{3} winc 100 binc 100", go)
     assert '[TimeControl "10+0.1"]' in arena.cli_here("export", 2, "--format", "pgn").stdout
+
+
+def test_an_engine_takes_no_rivals_file_by_naming_it(arena):
+    for folder in (arena.folder / "engines", arena.bots):
+        engine = fake_engine(folder / "eve", INFO, start="echo * >&2 # ada.tar.gz")
+        (folder / "ada.tar.gz").write_text("A hand-in.")
+        assert "bot.toml eve" in play(arena, engine).seats[0].output.splitlines()
+    fake_engine(arena.bots / "eve", INFO, start="# ada.nnue")
+    (arena.bots / "ada.nnue").write_text("A network.")
+    with pytest.raises(InputError, match=r"names ada\.nnue, which may be another bot's"):
+        play(arena, "eve")
+    assert play(arena, "eve:EvalFile=ada.nnue").winner == "eve:EvalFile=ada.nnue"
+
+
+def test_a_run_with_a_large_hash_resumes(arena):
+    engine = fake_engine(arena.folder / "fake")
+    with arena.tournament("chess", bots=[f"{engine}:Hash=1024", "random"], memory="2G", matches=2):
+        pass
+    arena.cli_here("run", "--resume", "--jobs", 1)
+    assert arena.sql("SELECT count(*) FROM matches") == [(2,)]
