@@ -90,3 +90,21 @@ def test_a_reviewer_may_be_a_program_that_the_organisers_submission_starts(arena
     stored(arena, random_match(Registry().game("rpsls", {"rounds": 2}), ["ada", "bob"]))
     review = json.loads(arena.cli_here("review", 1, "--bot", "stone", "--json").stdout)
     assert [each["best"] for each in review["moves"]] == [2] * 4
+
+
+def test_under_a_time_control_a_reviewer_gets_a_share_of_it_and_not_just_the_increment(arena):
+    arena.drop("timed.py", COUNTER.replace("seen=state.round", "left=self.time_left()"))
+    match = stored(arena, random_match(Registry().game("rpsls", {"rounds": 1}), ["ada", "bob"]))
+    with Environment(bots=arena.bots, db=arena.db) as environment:
+        review = review_match(match, environment, bot="timed", settings=Settings(time_control=60))
+    assert all(1 < each.note["left"] < 3 for each in review.opinions)
+
+
+def test_the_last_move_is_not_blamed_for_an_adjudicated_result(arena):
+    arena.drop("sure.py", COUNTER.replace("seen=state.round", "0.9"))
+    match = random_match(Registry().game("rpsls", {"rounds": 1}), ["ada", "bob"])
+    seats = [replace(seat, rank=1) for seat in match.seats]
+    match = stored(arena, replace(match, seats=seats, adjudication="Adjudicated."))
+    with Environment(bots=arena.bots, db=arena.db) as environment:
+        review = review_match(match, environment, bot="sure")
+    assert [each.loss for each in review.opinions] == [None, None]

@@ -185,7 +185,7 @@ def review_match(
 
 def _opinions(ply: Ply, state: State, seats: Seats, *, limits: Limits) -> Iterator[Opinion]:
     """Ask the reviewer in each seat that moved in this ply. An illegal answer is left out."""
-    seats.consult(state, [each.seat for each in ply.moves], move_time=limits.move_time)
+    seats.consult(state, [each.seat for each in ply.moves], move_time=limits.budget(limits.bank))
     for played in ply.moves:
         player = seats.players[played.seat]
         if not (player.forfeit or judge_move(state, played.seat, player.answer)):
@@ -209,9 +209,9 @@ def _with_losses(
     Between two seats with nothing hidden, the opponent's next estimate gives that chance sooner.
     """
     ranks = [seat.rank for seat in match.seats]
-    is_played_out = is_whole and not any(seat.forfeit_ply for seat in match.seats)
+    ended_early = match.adjudication or any(seat.forfeit_ply for seat in match.seats)
     later: dict[int, float] = {}
-    if is_played_out and None not in ranks and match.pool.ranked_by == "wins":
+    if is_whole and not ended_early and None not in ranks and match.pool.ranked_by == "wins":
         later = {seat: (rank == 1) / ranks.count(1) for seat, rank in enumerate(ranks)}
     for _, group in groupby(reversed(opinions), key=attrgetter("ply")):
         now: dict[int, float] = {}

@@ -1,5 +1,6 @@
 """GTP engines, real and tiny, Go's score, and SGF."""
 
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -141,3 +142,16 @@ def test_a_position_is_counted_as_openspiel_counts_it(size, handicap):
             state.apply_action(rng.choice(state.legal_actions()))
         margin = Goban.of(state).margin()
         assert state.returns()[0] == (margin > 0) - (margin < 0)
+
+
+def test_a_reviewer_that_resigns_is_not_told_a_move_twice(arena):
+    play(arena, engine(arena, "b", "A1 B1 C1 resign"), engine(arena, "w", "A5 B5 C5"))
+    # As a real engine does, it fails on a stone that is already there.
+    once = """play) case "$told" in *"$rest"*) echo '? illegal move';;
+        *) told="$told $rest"; printf '=\\n\\n';; esac;;
+        clear_board) told=; printf '=\\n\\n';;
+        level)"""
+    reviewer = Path(engine(arena, "reviewer", "resign resign E3"))
+    reviewer.write_text(reviewer.read_text().replace("level)", once))
+    review = arena.json_here("review", 1, "--bot", reviewer)
+    assert (review["problem"], [each["ply"] for each in review["moves"]]) == ("", [5, 6])

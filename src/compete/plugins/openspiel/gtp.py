@@ -114,9 +114,7 @@ class Gtp(Dialect):
     def _greeting(self) -> _Talk:
         listed, _ = yield ["list_commands", _MARK]
         self._known, limits = set(listed.split()), self.briefing.limits
-        if (
-            limits.keeps_time
-        ):  # The protocol has no increment, but `time_left` shows what is gained.
+        if limits.keeps_time:  # The protocol has no increment. `time_left` shows what is gained.
             clock = f"{math.ceil(limits.bank + limits.move_time)} 0 0"
         else:
             clock = f"0 {_period(limits.move_time)}"
@@ -151,16 +149,15 @@ class Gtp(Dialect):
         seat, played = self.briefing.seat, state.history()
         # The move that was played may not be the one that the engine gave, as in a review.
         commands = [] if played[: len(self._told)] == self._told else self._clear_board()
-        for age, move in zip(
-            range(len(played) - len(self._told), 0, -1), played[len(self._told) :], strict=True
-        ):
-            commands.append(f"play {'bw'[(seat + age) % 2]} {self._start.name(move)}")
+        for each in state.full_history()[len(self._told) :]:
+            commands.append(f"play {'bw'[each.player]} {self._start.name(each.action)}")
         clock = f"{max(0, int(self.clocks[seat]))} 0" if self.clocks else _period(time_left)
         asking = _CLEAN_UP if _CLEAN_UP in self._known else "genmove"
         colour = "bw"[seat]
         commands += [*self._if_known(f"time_left {colour} {clock}"), f"{asking} {colour}"]
         *_, answer = yield commands
         if answer.lower() == "resign":
+            self._told = played  # A reviewer is asked again.
             return RESIGN
         move = self._points.get(answer.lower(), answer)
         self._told = [*played, move]
