@@ -1,6 +1,7 @@
 """`--reuse` keeps a program's process between matches."""
 
 import os
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -109,6 +110,26 @@ def test_a_brain_is_restarted_if_it_knows_how(arena, answer, greetings):
     matches = arena.play("gomoku", bots=["a=pbrain-row", "random"], reuse=True, seed=1)
     assert printed(matches) == greetings
     assert [match.winner for match in matches] == ["a", "a"]
+
+
+def test_a_kept_process_does_not_run_between_its_matches(arena, backend):
+    arena.drop("counter/bot.toml", 'command = ["python3", "main.py"]')
+    arena.drop("counter/main.py", COUNTER)
+    faults = []
+
+    def look(match):
+        children = psutil.Process().children(recursive=True)
+        eventually(lambda: psutil.STATUS_STOPPED in map(status, children), patience=10)
+        faults.append(match.seat_of("counter").fault)
+
+    def status(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status()
+
+    terms = {"bots": ["counter", "random"], "matches": 2, "options": {"rounds": 1}}
+    with arena.tournament("rpsls", reuse=True, **terms) as tournament:
+        tournament.play(look)
+    assert faults == [None, None]
 
 
 def test_a_hosted_contest_refuses_it(arena):

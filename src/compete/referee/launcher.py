@@ -156,6 +156,7 @@ class Launcher:
         """End a player's process after its match, unless it is kept for another."""
         if player.process.is_kept and entrant.version not in self.never_reused:
             assert isinstance(player, ProgramPlayer)
+            player.process.set_paused(True)  # Nobody watches its time or memory meanwhile.
             self._kept.append((_started_for(entrant, briefing), player))
             if len(self._kept) <= MOST_KEPT:
                 return

@@ -117,6 +117,10 @@ class Process(ABC):
     def has_overfilled_scratch(self) -> bool: ...
 
     @abstractmethod
+    def set_paused(self, paused: bool) -> None:
+        """Stop all its threads, or let them run again."""
+
+    @abstractmethod
     def close(self) -> None:
         """End it if it still runs, and free all that it had."""
 
@@ -133,7 +137,7 @@ class Process(ABC):
 
     def end(self) -> str:
         """End it now, and say how it went."""
-        self.is_running = False
+        self.is_running = self.is_kept = False
         code = self._kill()
         if code == -KILLED:
             return "closed its connection to the referee, or was killed"
@@ -153,6 +157,7 @@ class Process(ABC):
         """Take a kept process into its next match, and forget what it has printed."""
         self._collect_output()
         self.is_kept, self._transcript = False, Transcript()
+        self.set_paused(False)
 
     def note(self, line: bytes) -> None:
         self._transcript.add(line + b"\n")

@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -152,6 +153,10 @@ class ForkedProcess(Process):
     def has_overfilled_scratch(self) -> bool:
         size = self._launch.scratch_size
         return self._scratch is not None and self._scratch.exceeds(size, pids=[self.pid])
+
+    def set_paused(self, paused: bool) -> None:
+        with suppress(ProcessLookupError):  # Its template has died.
+            os.kill(self.pid, signal.SIGSTOP if paused else signal.SIGCONT)
 
     def _ask_for_stack(self) -> None:
         with suppress(ProcessLookupError):  # Its template has died.

@@ -205,6 +205,10 @@ class SpawnedProcess(Process):
     def has_overfilled_scratch(self) -> bool:
         return False
 
+    def set_paused(self, paused: bool) -> None:
+        with suppress(psutil.Error):
+            (self._group.watched.suspend if paused else self._group.watched.resume)()
+
     def _ask_for_stack(self) -> None:
         with suppress(OSError):
             if sys.platform == "win32":
