@@ -43,7 +43,7 @@ class Gtp(Dialect):
         self._start = Goban.of(_pyspiel(briefing.game.start(briefing.setup)))
         self._points = {self._start.name(n).lower(): n for n in range(self._start.size**2 + 1)}
         self._known: set[str] = set()
-        self._told: list[int] = []
+        self._told: list[Move] = []
         """The moves that are on the engine's board."""
         self._talk: _Talk
         self._unanswered: deque[str] = deque()
