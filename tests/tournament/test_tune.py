@@ -66,6 +66,12 @@ def test_it_tunes_against_an_opponent_and_reports_crashes(tune):
     assert "(crash), with depth=5..6" in printed and "RecursionError: too deep" in printed
 
 
+def test_it_reports_the_one_value_with_which_the_bot_does_not_crash(tune):
+    printed = tune("aimer", "depth=4..5", "--matches", 32).stdout
+
+    assert "(crash), with depth=5..5" in printed and "aimer:depth=4" in printed.splitlines()[-1]
+
+
 @pytest.mark.parametrize(
     ("words", "problem"),
     [

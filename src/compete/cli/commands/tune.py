@@ -78,11 +78,12 @@ def _draw(tuned: "Tuned") -> None:
         for at in sorted({*shown, values.index(tuned.best[name])}):
             mean, error = effects[values[at]]
             rows.append((name, values[at], mean, mean - Z_95 * error, mean + Z_95 * error))
-    least, most = min(row[3] for row in rows), max(row[4] for row in rows)
+    least = min(row[3] for row in rows)
+    span = (max(row[4] for row in rows) - least) or 1  # Faults may have left only the best values.
 
     def cells(name: str, value: str, *numbers: float) -> list[str]:
         middle, low, high, zero = (
-            round((each - least) / (most - least) * _COLUMNS) for each in (*numbers, 0)
+            round((each - least) / span * _COLUMNS) for each in (*numbers, 0)
         )
         marks = {zero: "|"} | dict.fromkeys(range(low, high + 1), "-") | {middle: "o"}
         drawing = "".join(marks.get(column, " ") for column in range(_COLUMNS + 1))
