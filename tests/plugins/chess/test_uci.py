@@ -207,3 +207,10 @@ def test_a_run_with_a_large_hash_resumes(arena):
         pass
     arena.cli_here("run", "--resume", "--jobs", 1)
     assert arena.sql("SELECT count(*) FROM matches") == [(2,)]
+
+
+def test_an_imported_result_is_refused_as_pgn(arena):
+    (arena.folder / "in.pgn").write_text('[White "a"]\n[Black "b"]\n[Result "1-0"]\n\n1. e4 1-0')
+    arena.cli_here("import", "in.pgn", "--game", "chess")
+    refusal = arena.cli_here("export", 1, "--format", "pgn", status=2)
+    assert "no position or moves" in refusal.stderr

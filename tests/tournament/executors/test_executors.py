@@ -56,7 +56,7 @@ def play_two_games(executor, arena, environment):
     """Each with a bot that is new to the executor, and each after a run that it refuses."""
     for game in (GOMOKU, RPSLS):
         with pytest.raises(CompeteError):
-            executor.prepare(replace(pool_of(game, 2), game="chess"), [])
+            executor.prepare(replace(pool_of(game, 2), game="quoits"), [])
         ada = entrant_of(arena.drop("ada.py", f"{RANDOM}    # {game.name}"), environment)
         executor.prepare(pool_of(game, 2), [ada])
         played = Dispatcher(executor).play(fixtures(game, ada, 4))
@@ -115,8 +115,8 @@ def test_what_a_machine_cannot_play_is_refused_and_is_never_a_forfeit(arena, env
     cobol = entrant_of(arena.drop("ada/bot.toml", 'command = ["cobol9"]').parent, environment)
     pool = pool_of(GOMOKU, 2)
     with closing(make_executor(environment, jobs=2, scheduler=None)) as executor:
-        with pytest.raises(CompeteError, match="'chess' is not installed"):
-            executor.prepare(replace(pool, game="chess"), [])
+        with pytest.raises(CompeteError, match="'quoits' is not installed"):
+            executor.prepare(replace(pool, game="quoits"), [])
         for entrant, reason in [(old, "random@01234567 is not the version"), (cobol, "'cobol9'")]:
             with pytest.raises(CompeteError, match=reason):
                 executor.prepare(pool, [entrant])

@@ -82,6 +82,8 @@ def _of_run(reader: Reader, run: int | None, *, owner: str | None) -> Iterable[M
 def _write(kind: MatchFormat, match: Match, *, owner: str | None) -> str:
     if kind.game not in ("", match.game):
         raise InputError(f"{kind.name} is for {kind.game}; match {match.id} is {match.game}.")
+    if kind.game and match.setup is None and not match.log:  # Such as an imported result.
+        raise InputError(f"Match {match.id} has no position or moves to write as {kind.name}.")
     return kind.write(match if owner is None else for_author(match, owner))
 
 
