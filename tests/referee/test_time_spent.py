@@ -13,6 +13,9 @@ BOT = """
         while time.process_time() < end:
             print("what a chatty bot prints must not hide its profile")
 
+    def node():
+        for _ in range(2000): pass
+
     def deep(levels):
         if levels:
             deep(levels - 1)
@@ -35,6 +38,10 @@ BOT = """
 
         def to_the_limit(self, state):
             while self.time_left() > 0.002: pass
+            return state.legal_moves(self.seat)[0]
+
+        def polling(self, state):
+            while self.time_left() > 0.1: node()
             return state.legal_moves(self.seat)[0]
 
         def in_c(self, state):
@@ -105,12 +112,19 @@ def test_the_profile_names_the_costliest_function(check):
     assert (profile[0]["function"], profile[0]["file"]) == ("costly", "slöw.py")
     assert profile[0]["own"] > 0.8
     assert {each["function"]: each["total"] for each in profile}["Slöw.well"] > 0.8
+    assert "Thread.start" not in [each["function"] for each in profile]  # The profiler's own.
 
 
 def test_a_bot_that_uses_all_its_time_is_sound_under_the_profiler(check):
     printed = check("to_the_limit", "--profile", "--bank", "20ms", status=0)
 
     assert "is sound" in printed and "Slöw.to_the_limit" in printed
+
+
+def test_a_search_that_keeps_reading_the_clock_is_profiled_fairly(check):
+    profile = json.loads(check("polling", "--profile", "--json", status=0))["profile"]
+
+    assert profile[0]["function"] == "node" and profile[0]["own"] > 0.6
 
 
 def test_a_bot_that_never_answers_has_a_profile_too(check):

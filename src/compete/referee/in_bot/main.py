@@ -72,7 +72,7 @@ class _Timer:
 
     def __init__(self, control: TimeControl, channel: Channel, *, is_fair: bool) -> None:
         self._now = time.process_time if is_fair else time.perf_counter
-        self._slept = channel.slept if is_fair else lambda turn: 0.0
+        self._slept = self._read_sleep = channel.slept if is_fair else lambda turn: 0.0
         self.turn = 0
         self.times = [self._now() + control.budget(control.bank), math.inf, control.bank]
         """When this move should end, when the bot forfeits, and the bank as the move began."""
@@ -85,7 +85,13 @@ class _Timer:
         return max(0.0, min(bank, forfeits_at - self._slept(self.turn) - self._now()))
 
     def refund(self, seconds: float) -> None:
+        """Give back the sampler's time, and from now on read the sleep in the sampler's thread.
+
+        That read lets other threads run, so in the bot's thread nearly every sample would hit it.
+        """
         self.times[0] += seconds
+        slept = {self.turn: self._read_sleep(self.turn)}
+        self._slept = lambda turn: slept.get(turn, 0.0)
 
 
 def perform_task(channel: Channel) -> None:

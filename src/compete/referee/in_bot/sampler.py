@@ -1,8 +1,8 @@
 """Finding where a bot's time goes, by looking at its stack about once a millisecond."""
 
+import _thread
 import os
 import sys
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,12 +11,15 @@ from itertools import takewhile
 from traceback import walk_stack
 from types import CodeType
 
+from compete.platform.bot import Bot
 from compete.platform.values import encode
 from compete.referee.in_bot.wire import FunctionTime
 
 _INTERVAL = 0.001
 _MOST_FUNCTIONS = 12
 _OURS = os.path.dirname(__file__)
+_CLOCKS = (Bot.time_left.__code__, Bot.bank_left.__code__)
+"""The bot calls these, so their time is its own, though they run our code."""
 
 
 def start_sampling(*, refund: Callable[[float], None]) -> None:
@@ -30,8 +33,8 @@ def start_sampling(*, refund: Callable[[float], None]) -> None:
     os.dup2(nowhere, 2)
     # Otherwise samples would fall mostly on the calls that let other threads run.
     sys.setswitchinterval(_INTERVAL / 10)
-    arguments = threading.get_ident(), report, refund
-    threading.Thread(target=_sample, args=arguments, daemon=True).start()
+    # `Thread.start` waits for its thread, and that wait would be sampled as the bot's.
+    _thread.start_new_thread(_sample, (_thread.get_ident(), report, refund))
 
 
 def _sample(thread: int, report: int, refund: Callable[[float], None]) -> None:
@@ -41,7 +44,8 @@ def _sample(thread: int, report: int, refund: Callable[[float], None]) -> None:
     while True:
         time.sleep(_INTERVAL)
         codes = [frame.f_code for frame, _ in walk_stack(sys._current_frames()[thread])]
-        stack = list(takewhile(lambda code: not code.co_filename.startswith(_OURS), codes))
+        top = next((at for at, code in enumerate(codes) if code in _CLOCKS), 0)
+        stack = list(takewhile(lambda code: not code.co_filename.startswith(_OURS), codes[top:]))
         # A call into C can hold this thread up, so a sample stands for all the time since the last.
         seconds = time.perf_counter() - then
         if stack:
