@@ -125,7 +125,11 @@ def test_a_broken_engine_gets_its_fault_with_its_last_lines(arena, genmove, faul
 
 @pytest.mark.parametrize(
     ("option", "problem"),
-    [("levle=1", "no command 'levle'. It has: genmove, level, play"), ("level=99", "too high")],
+    [
+        ("levle=1", "no command 'levle'. It has: genmove, level, play"),
+        ("level=99", "too high"),
+        ("komi=0.5", "its komi is set by the game's option komi"),
+    ],
 )
 def test_an_option_that_an_engine_cannot_take_is_refused(arena, option, problem):
     bots = ["--bot", f"{engine(arena, 'b', known='level')}:{option}", "--bot", "random"]

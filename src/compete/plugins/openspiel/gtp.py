@@ -26,6 +26,8 @@ _CLEAN_UP = "kgs-genmove_cleanup"
 _MARK = "protocol_version"
 """Its response shows that the one before, which may have many lines, is over."""
 _MAY_FAIL = {"list_commands", "kgs-rules", "time_settings", "time_left", "final_status_list"}
+_GAME_OPTIONS = {"boardsize": "board_size", "komi": "komi", "fixed_handicap": "handicap"}
+"""By the command that would give an engine other rules than the referee's."""
 _MOST_LINES, _LONGEST_RESPONSE = 20_000, 64 << 10
 _STONES_NAMED = 5
 
@@ -133,6 +135,8 @@ class Gtp(Dialect):
     def _settings(self) -> Iterator[str]:
         """Give a command for each of the bot's settings, such as `level 5`."""
         for key, value in self.briefing.settings.items():
+            if key in _GAME_OPTIONS:
+                raise SettingError(f"its {key} is set by the game's option {_GAME_OPTIONS[key]}")
             if key not in self._known:
                 raise SettingError(
                     f"it has no command {key!r}. It has: {', '.join(sorted(self._known))}"
