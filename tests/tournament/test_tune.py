@@ -52,6 +52,26 @@ def test_it_finds_the_best_values_and_leaves_no_trace_in_the_standings(arena, tu
     assert [path.name for path in arena.folder.iterdir()] == ["bots"]
 
 
+def test_it_does_not_advise_against_values_that_won_all_of_an_undecided_test(arena):
+    source = """
+        from compete import Bot
+
+        class Few(Bot):
+            game = "rpsls"
+
+            def __init__(self, wise=0):
+                self.moves = [3, 5] if wise else [2]  # Both beat rock, so few matches differ.
+
+            def choose(self, state):
+                return self.rng.choice(self.moves)
+    """
+    arena.drop("few.py", source)
+    flags = ["--option", "rounds=2", "--matches", 8, "--seed", 1, "--jobs", 1]
+    printed = arena.cli_here("tune", "few", "wise=0..1", *flags).stdout
+
+    assert "did better, but the test ended undecided" in printed and "Keep few" not in printed
+
+
 def test_a_useless_option_gives_no_gain_and_a_drawing(tune):
     printed = tune("aimer:aim=0.4", "idle=0..1", "--matches", 40).stdout
 

@@ -145,6 +145,8 @@ def _verdict(tuned: "Tuned", *, start: str) -> Iterator[str]:
         yield "The best values are better. Use them as:"
     elif test.verdict == "not_better":
         yield f"No gain found. Keep {start}. The search's choice was:"
+    elif tuned.gain[1] > 0 and not test.forfeits_more:  # The whole interval is a gain.
+        yield "The best values did better, but the test ended undecided. They are:"
     else:
         yield f"No gain found: the test is undecided. Keep {start}. The search's choice was:"
     yield f"  {as_typed(tuned.spec)}"
