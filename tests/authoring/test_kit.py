@@ -166,6 +166,28 @@ def test_the_kit_of_a_game_folder_works_in_a_new_environment(arena, tmp_path):
     arena.cli("check", "ada")
 
 
+def test_with_no_game_named_the_kit_follows_the_latest_run(arena):
+    assert "Name a game" in arena.cli_here("kit", status=2).stderr
+    arena.cli("new", "game", "tron.py")
+    conditions = ["--option", "size=5", "--move-time", "2s", "--bank", "3s", "--seed", "77"]
+    arena.cli("run", "--game", "tron.py", "--bot", "random", "--bot", "twin=random", *conditions)
+
+    kit = kit_of(arena, "--bank", "4s")
+
+    assert "tron.py" in kit
+    assert tomllib.loads(kit["compete.toml"].decode()) == {
+        "game": "tron.py",
+        "seats": 2,
+        "options": {"size": "5"},
+        "move_time": "2s",
+        "bank": "4s",
+        "allow_installed_bots": False,
+    }
+    write(arena.folder, {"tron.py": f"open({str(arena.folder / 'canary')!r}, 'w')"})
+    assert "compete kit --game tron.py" in arena.cli("kit", status=2).stderr
+    assert not (arena.folder / "canary").exists()
+
+
 def test_the_kit_never_takes_the_place_of_another_kind_of_file(arena):
     write(arena.folder, {"compete.toml": 'game = "rpsls"'})
     assert ".zip" in arena.cli_here("kit", "-o", "compete.toml", status=2).stderr
