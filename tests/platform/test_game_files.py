@@ -10,9 +10,11 @@ from contextlib import closing
 import pytest
 from dask_cluster import DaskCluster
 from hosting import hosted, invite
+from msgspec.structs import replace
 from serving import Client, eventually, order
 
 from compete.platform.game_files import GameFile
+from compete.platform.store import Reader, Store, Writer
 from compete.platform.trust import is_trusted
 
 NIM = '''
@@ -119,6 +121,7 @@ def test_each_match_replays_under_its_own_helpers_and_maps(arena):
         ("game.py", "Whoever takes", "The one who takes", 0),
         ("game.py", "1 if seat == self.winner", "1 if seat != self.winner", 2),
         ("game.py", "(1, 2, 3)", "(1, 2, 3, 4)", 2),
+        ("game.py", "def forfeit(", "def redact(self, event, seat): pass\n    def forfeit(", 2),
         ("maps/heap.txt", "7", "8", 2),
     ],
 )
@@ -141,6 +144,42 @@ def test_a_run_resumes_under_the_rules_that_it_began_with(arena):
     again = arena.json("run", "--resume", "--jobs", 1)["matches"][-1]
     assert again["status"] == "finished"
     assert again["moves"] > 3
+
+
+def test_a_run_does_not_resume_into_standings_that_other_rules_have_filled(arena):
+    write(arena, "nim.py", NIM)
+    arena.cli_here("run", "--game", "nim.py", *PLAY)
+    arena.sql("UPDATE matches SET cause = 'machine', status = 'void'")
+    write(arena, "nim.py", NIM.replace("Heap(9)", "Heap(30)"))
+    arena.cli_here("run", "--game", "nim.py", *PLAY)
+    arena.sql("UPDATE runs SET finished_at = NULL WHERE id = 1")
+    assert "other rules" in arena.cli_here("run", "--resume", "--jobs", 1, status=2).stderr
+
+
+def test_a_match_that_joins_an_older_run_brings_its_rules(arena):
+    """A host's tests for marks go on after a restart, under the file as it is then."""
+    write(arena, "nim.py", NIM)
+    arena.cli_here("run", "--game", "nim.py", *PLAY)
+    edited = GameFile(write(arena, "nim.py", f"{NIM}# An edit.")).frozen
+    with Store(arena.db, create=True) as store:
+        match = Reader(store).match(1)
+        later = replace(match, number=2, pool=replace(match.pool, rules=edited.hash))
+        Writer(store).add_matches(match.run, [later])
+    arena.cli_here("trust")
+    assert arena.json("verify") == {"verified": 3, "problems": []}
+    assert arena.sql("SELECT 1 FROM sources WHERE hash = ?", edited.hash)
+
+
+def test_the_staffs_bots_are_no_part_of_the_rules_unless_these_import_them(arena):
+    write_folder(arena, "nim")
+    write(arena, "nim/helper.py", "from ghosts import (\n    blinky,\n)")
+    write(arena, "nim/ghosts/blinky.py", bot("return 1", top="import base"))
+    for name in ("base.py", "staff.py", "ghosts/strong.py", "deep/bot.py"):
+        write(arena, f"nim/{name}", bot("return 1"))
+    for name in ("deep/weights.txt", "fast/bot.toml", "fast/src/search.cpp"):
+        write(arena, f"nim/{name}", "")
+    files = GameFile(arena.folder / "nim").frozen.files
+    assert [*files] == ["base.py", "game.py", "ghosts/blinky.py", "helper.py", "maps/heap.txt"]
 
 
 @pytest.mark.parametrize("folder", ["nim", "."])

@@ -15,9 +15,7 @@ from typing import Any
 
 from compete.authoring.new import render, starter_files
 from compete.authoring.wheels import PURE, tag_of, wheel_of, zipped
-from compete.entrants.handins.sources import read_source
 from compete.platform.game import Game
-from compete.platform.game_modules import MAIN
 from compete.platform.registry import Registry
 from compete.platform.text.files import read_bytes
 from compete.platform.values import encode
@@ -40,9 +38,8 @@ def make_kit(settings: Settings, *, languages: Sequence[str] = ()) -> bytes:
     values["seats"] = settings.pool.seats
     values["options"], files = _with_named_files(settings.options)
     if settings.game_file:
-        rules = _without_bots(settings.game_file.frozen.files)
-        folder = f"{game.name}/" * (settings.game_file.path.suffix != ".py")
-        files |= {folder + name: data for name, data in rules.items()}
+        folder = f"{game.name}/" * str(settings.game_file).endswith("/")
+        files |= {folder + name: data for name, data in settings.game_file.frozen.files.items()}
         values["game"] = folder or settings.game_file.path.name
     wheels, pins, lacks_bots = _packages(settings, game, registry)
     if lacks_bots:
@@ -64,16 +61,6 @@ def make_kit(settings: Settings, *, languages: Sequence[str] = ()) -> bytes:
         )
         texts |= {f"bots/{path}": text for path, text in starter.items()}
     return zipped(files | wheels | {name: text.encode() for name, text in texts.items()})
-
-
-def _without_bots(files: dict[str, bytes]) -> dict[str, bytes]:
-    """Leave out a bot that the staff keep in the game's folder, unless the rules import it."""
-    scripts = {name: data for name, data in files.items() if name.endswith(".py")}
-    sources = {name: read_source(data.decode("latin-1")) for name, data in scripts.items()}
-    bots = {name for name in sources if sources[name].chooses and name != MAIN}
-    imported = {word for name in sources.keys() - bots for word in sources[name].imported}
-    unused = {name for name in bots if MAIN in files and Path(name).stem not in imported}
-    return {name: data for name, data in files.items() if name not in unused}
 
 
 def _with_named_files(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, bytes]]:

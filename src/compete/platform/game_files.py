@@ -28,6 +28,9 @@ from compete.platform.text.words import as_typed, show_bytes
 
 MOST_BYTES, MOST_FILES = 32 << 20, 2000
 _OF_A_CONTEST = ("compete.toml", "compete.db", "bots")
+_STARTS_A_BOT = re.compile(r"(?i)(.+/)bot\.(toml|py)")
+_IS_A_BOT = re.compile(rb"(?m)^class +\w+\([^)]*Bot\b|\bdef +choose\b|^def +agent\b")
+_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) (?:[^\n#(]|\([^)]*\))*")
 
 _known: dict[str, "FrozenRules"] = {}
 """All that this process has met, by hash. Being here is no leave to run."""
@@ -249,7 +252,21 @@ def _read_folder(folder: Path, *, private: set[Path]) -> dict[str, bytes]:
             if file.suffix == ".py":
                 named = {name for name in left if not is_shared or _names(data, root / name)}
                 waiting, left = [*waiting, *named], left - named
-    return files
+    return _without_bots(files)
+
+
+def _without_bots(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Leave out the staff's bots, which entries could read, unless the rules import them."""
+    bots = {name for name in files if name.endswith(".py") and _IS_A_BOT.search(files[name])}
+    bots |= {found[1] for found in map(_STARTS_A_BOT.fullmatch, files) if found}
+    bots -= {MAIN}
+    while True:
+        kept = {name: data for name, data in files.items() if not name.startswith((*bots,))}
+        scripts = b"\n".join(data for name, data in kept.items() if name.endswith(".py"))
+        imported = re.findall(r"\w+", b" ".join(_IMPORT.findall(scripts)).decode(errors="replace"))
+        if not (named := {each for each in bots if Path(each).stem in imported}):
+            return kept
+        bots -= named
 
 
 def _names(source: bytes, path: Path) -> bool:

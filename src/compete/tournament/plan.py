@@ -22,7 +22,7 @@ from compete.platform.text.words import as_typed
 from compete.platform.values import Json, same
 from compete.settings import OF_A_RUN, Scheme, Settings
 from compete.tournament.formats.schedule import FormatTerms
-from compete.tournament.rule_changes import require_same_rules
+from compete.tournament.rule_changes import require_same_rules, rule_change
 
 
 class Plan(FormatTerms, frozen=True, kw_only=True):
@@ -193,7 +193,11 @@ def plan_resume(run: Run, environment: Environment) -> PlannedRun:
             )
     with Store(environment.db) as store:
         Reader(store).rules(plan.pool.rules)
-    game = environment.registry.game_of(plan.pool)
+        game = environment.registry.game_of(plan.pool)
+        if problem := rule_change(store, game):
+            raise InputError(
+                f"Later runs had other rules than run {run.id}: {problem}. Start a new run."
+            )
     if game.fingerprint() != plan.pool.fingerprint:
         raise InputError(f"A file that run {run.id}'s options name has changed since it began.")
     sources = {entrant.source for entrant in plan.entrants if entrant.source}

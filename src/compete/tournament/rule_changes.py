@@ -20,16 +20,22 @@ _COMPARED = 20
 
 def require_same_rules(store: Store, game: Game) -> None:
     """Raise InputError if a stored match of this game's version would go otherwise now."""
+    if problem := rule_change(store, game):
+        latest = max(pool.version for pool in Reader(store).pools(game.name))
+        raise InputError(
+            f"The rules of {game.name} have changed, and its version has not: {problem}. "
+            f"Raise it to `version = {latest + 1}`, so that old and new matches are rated apart."
+        )
+
+
+def rule_change(store: Store, game: Game) -> str | None:
+    """Say how a stored match of this game's version would go otherwise under it, if one would."""
     reader, rules = Reader(store), rules_of(type(game))
-    for pool in (pools := reader.pools(game.name)):
-        if pool.version != game.version or pool.rules == (rules.hash if rules else ""):
-            continue
-        if problem := _first_difference(reader, pool, type(game)):
-            raise InputError(
-                f"The rules of {game.name} have changed, and its version has not: {problem}. "
-                f"Raise it to `version = {max(each.version for each in pools) + 1}`, "
-                "so that old and new matches are rated apart."
-            )
+    for pool in reader.pools(game.name):
+        is_edited = pool.version == game.version and pool.rules != (rules.hash if rules else "")
+        if is_edited and (problem := _first_difference(reader, pool, type(game))):
+            return problem
+    return None
 
 
 def _first_difference(reader: Reader, pool: Pool, kind: type[Game]) -> str | None:
@@ -54,7 +60,7 @@ def _first_difference(reader: Reader, pool: Pool, kind: type[Game]) -> str | Non
 
 
 def _compare(old: Game, new: Game, match: Match) -> str | None:
-    """Find what a replay alone would miss: a move that has become legal, or another view."""
+    """Find what a replay alone would miss: a move that has become legal, or a secret told."""
     with suppress(Exception):  # Mending an error in the earlier rules changes no result.
         choices = zip(_choices(old, match), _choices(new, match), strict=False)
         for ply, (before, after) in enumerate(choices, start=1):
@@ -67,9 +73,11 @@ def _choices(game: Game, match: Match) -> Iterator[list[object]]:
     replay = Replay(match, game)
     state, has_views = replay.state, isinstance(replay.state, HiddenState)
     for ply in replay:
+        movers = [each.seat for each in ply.moves]
         yield [
-            (len(state.legal_moves(each.seat)), has_views and encode(state.view(each.seat)))
-            for each in ply.moves
+            [len(state.legal_moves(seat)) for seat in movers],
+            [encode(state.view(seat)) for seat in movers if has_views],
+            [encode(ply.seen_by(state, seat).event) for seat in range(len(match.seats))],
         ]
 
 

@@ -82,7 +82,8 @@ class Writer:
             pool_id = self._pool_id(pool)
             statement = "UPDATE pools SET least_points = ? WHERE id = ?"
             self._store.write(statement, pool.least_points, pool_id)
-            self._store_rules(pool)
+            statement = "UPDATE pools SET rules = ? WHERE game = ? AND version = ?"
+            self._store.write(statement, pool.rules, pool.game, pool.version)
             run = self._insert(
                 "runs",
                 pool_id=pool_id,
@@ -96,14 +97,6 @@ class Writer:
             for each in skipped:
                 self._insert("skipped", run_id=run, bot=each.bot, reason=each.reason)
         return run
-
-    def _store_rules(self, pool: Pool) -> None:
-        if rules := known_rules(pool.rules):
-            statement = "INSERT INTO sources VALUES (?1, ?2) ON CONFLICT (hash) DO UPDATE"
-            statement += " SET snapshot = ?2 WHERE snapshot != ?2"
-            self._sql.execute(statement, [rules.hash, rules.archive])
-        statement = "UPDATE pools SET rules = ? WHERE game = ? AND version = ?"
-        self._sql.execute(statement, [pool.rules, pool.game, pool.version])
 
     def set_owner(self, run: int, owner: str | None) -> None:
         """Note which process is playing a run, so that no other resumes it meanwhile."""
@@ -249,6 +242,11 @@ class Writer:
         return self._found[key]
 
     def _pool_id(self, pool: Pool) -> int:
+        """Store a pool and its rules, which may be newer than the run that a match is added to."""
+        if rules := known_rules(pool.rules):
+            statement = "INSERT INTO sources VALUES (?1, ?2) ON CONFLICT (hash) DO UPDATE"
+            statement += " SET snapshot = ?2 WHERE snapshot != ?2"
+            self._sql.execute(statement, [rules.hash, rules.archive])
         key = asdict(pool) | {"options": json_text(dict(sorted(pool.options.items())))}
         del key["id"], key["least_points"], key["rules"]
         return self._find_or_insert("pools", key)
