@@ -39,8 +39,9 @@ def make_kit(settings: Settings, *, languages: Sequence[str] = ()) -> bytes:
     values["options"], files = _with_named_files(settings.options)
     if settings.game_file:
         folder = f"{game.name}/" * str(settings.game_file).endswith("/")
-        files |= {folder + name: data for name, data in settings.game_file.frozen.files.items()}
-        values["game"] = folder or settings.game_file.path.name
+        rules = settings.game_file.frozen.files
+        files |= {folder + name: data for name, data in rules.items()}
+        values["game"] = folder or next(iter(rules))
     wheels, pins, lacks_bots = _packages(settings, game, registry)
     if lacks_bots:
         values["bots"] = ["starter", "random"]
