@@ -49,7 +49,8 @@ class Shape(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """A tooltip, and the shape's name for a screen reader."""
     moves: Sequence[Move] = ()
     """The moves that this shape stands for. Each click keeps the moves that every shape clicked
-    so far names. When one is left it is played; when no click can narrow them, a list is shown."""
+    so far names. When one is left it is played; when no click can narrow them, a list is shown.
+    A move that is named at exactly two spots, such as its two squares, needs a click on each."""
     part: tuple[int, Json] | None = None
     """For a move that is a list of choices: a click sets element `part[0]` to `part[1]`."""
     popup: bool | str = False

@@ -90,6 +90,7 @@ def test_a_risk_turn_is_played_by_clicks_on_a_phone(page, server, sit):
     if page.get_by_role("button", name="Move in all").count():
         page.get_by_role("button", name="Move in all").click()
         turn = my_turn(page, after=turn)
+        page.wait_for_timeout(600)  # The next button is at the same spot.
 
     page.get_by_role("button", name="End attacks").dblclick(delay=150)
     my_turn(page, after=turn)

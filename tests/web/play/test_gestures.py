@@ -2,10 +2,14 @@
 
 import json
 import time
+from types import ModuleType
 
 import pytest
 from firefox import FirefoxPage, firefox
-from serving import eventually, order
+from serving import eventually, order, serving
+from small_games import TicTacToe, game_of
+
+from compete import Shape, hookimpl
 
 
 class Player:
@@ -69,8 +73,10 @@ def shape(id):
         (order("", "", game="rpsls", options={}), shape("move1"), 0.06),
         (spiel("connect_four", "", ""), shape("cell 3 0"), 0.3),
         (spiel("go", "", ""), ".choices button", 0.15),
+        (spiel("leduc_poker", "", "random"), ".board .next", 0.2),
+        (spiel("2048", ""), ".board .next", 0.1),
     ],
-    ids=["rpsls", "connect_four", "go"],
+    ids=["rpsls", "connect_four", "go", "leduc", "2048"],
 )
 def test_a_double_click_plays_once(player, match, target, gap):
     player.sit(match)
@@ -81,7 +87,7 @@ def test_a_double_click_plays_once(player, match, target, gap):
         pytest.skip("the machine is too busy to make a double click")
     time.sleep(0.6)
     player.wait_for_turn(2)
-    page.mouse.click(*at)
+    player.click(target)
     eventually(lambda: player.read(".turn", "node.dataset.turn") != ["2"])
 
 
@@ -94,6 +100,41 @@ def test_a_piece_moves_only_when_its_destination_is_clicked(player):
         player.click(shape(f"ground {target}"))
         player.wait_for_turn(turn)
     assert player.read(".moves .said") == ["d3", "a6", "d4"]
+
+
+class Pawns(TicTacToe):
+    """Names each move's squares, with no popup. Only the pawn on 2 has two moves."""
+
+    def legal_moves(self, seat):
+        return [(0, 1), (2, 3), (2, 4), (5,), (6, 7, 8)]
+
+    def resolve(self, moves, rng):
+        return self.cells.index(None)
+
+    def scene(self, seat=None):
+        shapes = [Shape("table", "rect", w=9, h=1, fill="panel")]
+        for at in range(9):
+            moves = [move for move in self.legal_moves(seat) if at in move]
+            shapes.append(Shape(f"square {at}", "rect", x=at, w=1, h=1, moves=moves))
+            if at in (0, 2, 5):
+                shapes.append(Shape(f"pawn {at}", "circle", at + 0.5, 0.5, r=0.3, moves=moves))
+        return shapes
+
+
+def test_a_move_that_is_named_at_two_spots_needs_a_click_on_each(arena, page):
+    plugin = ModuleType("pawns")
+    plugin.compete_games = hookimpl(lambda: [type(game_of(Pawns))])
+    with serving(arena, plugins=[plugin]) as server:
+        player = Player(page, server)
+        player.sit(order("", "", game="small", options={}))
+        player.click(shape("square 0"))
+        assert player.read(".board .next", "node.dataset.id") == ["square 1"]
+        # At 2 and then 1, the second click only gives the pawn up.
+        for turn, squares in enumerate(([1], [2, 1, 2, 4], [5], [7]), 2):
+            player.click(*(shape(f"square {at}") for at in squares))
+            player.wait_for_turn(turn)
+        assert player.read(".moves .said") == ["[0,1]", "[2,4]", "[5]", "[6,7,8]"]
+        page.goto("about:blank")
 
 
 def test_backgammon_takes_a_checker_and_a_point_for_each_die(player):

@@ -8,6 +8,15 @@ function middleOf(node) {
   return [left + width / 2, top + height / 2];
 }
 
+/** Whether two nodes are at one spot, as a piece and its square are. */
+function overlap(one, other) {
+  const holds = (node, [x, y]) => {
+    const { left, right, top, bottom } = node.getBoundingClientRect();
+    return left <= x && x <= right && top <= y && y <= bottom;
+  };
+  return holds(one, middleOf(other)) || holds(other, middleOf(one));
+}
+
 /**
  * Turns clicks on a scene into one move.
  *
@@ -102,16 +111,26 @@ class Picker {
     const agrees = !isRepeat && !last?.popup && moves.some((move) => this.#left?.has(move));
     if (agrees || (last && this.#next().includes(shape))) this.#clicked.push(shape);
     // A click that gives up a choice may start another, but never plays a move.
-    else if (!moves.length || isRepeat || (last && this.#playsAtOnce(moves))) this.#clicked = [];
+    else if (!moves.length || isRepeat || (last && this.#isLoneMove(moves))) this.#clicked = [];
     else this.#clicked = [shape];
     this.#mark();
     const left = [...(this.#left ?? [])];
     if (left.length === 1 && !this.#next().length) this.send({ move: this.#turn.moves[left[0]][0] });
   }
 
-  /** Whether a first click on a shape with these moves would play one. */
-  #playsAtOnce(moves) {
+  /** Whether these are just one move, with no popup to wait for. */
+  #isLoneMove(moves) {
     return new Set(moves).size === 1 && !this.#hasPopups(moves);
+  }
+
+  /** Where a shape's only move is named at just one other spot, the shapes at that end of it. */
+  #otherEnd(shape) {
+    if (!this.#isLoneMove(shape.moves)) return [];
+    const naming = this.board.nodes.filter((node) => node.shape.moves?.includes(shape.moves[0]));
+    const clicked = naming.find((node) => node.shape === shape);
+    const here = naming.filter((node) => overlap(node, clicked));
+    const there = naming.filter((node) => !here.some((near) => overlap(node, near)));
+    return there.every((node) => overlap(node, there[0])) ? there.map((node) => node.shape) : [];
   }
 
   #hasPopups(moves) {
@@ -134,6 +153,8 @@ class Picker {
   /** The shapes whose click takes the choice further. */
   #next() {
     const [left, unset] = [this.#left, this.#unset];
+    const end = this.#clicked.length === 1 ? this.#otherEnd(this.#clicked[0]) : [];
+    if (end.length) return end;
     return (this.#turn?.scene ?? []).filter(({ moves = [], part, popup }) => {
       if (part) return popup ? part[0] === Math.min(...unset) : unset.includes(part[0]);
       if (!left) return moves.length > 0 && !popup;
