@@ -135,6 +135,10 @@ class State(ABC):
         """A picture for the browser. Given a seat that is to move, its shapes name its moves."""
         return ()
 
+    def shown_points(self) -> Sequence[float] | None:
+        """Give the number beside each player's name, where people count in another way."""
+        return self.points()
+
     def gauges(self) -> Mapping[str, Sequence[float]]:
         """Numbers that a replay charts over time: for each title, one number a seat."""
         return {}

@@ -4,8 +4,11 @@ import re
 from random import Random
 
 import pytest
+from played import random_match
 from spiel import game_of, state_after
 
+from compete.leaderboard.site.frames import FrameRecorder
+from compete.leaderboard.site.pages import match_rows
 from compete.plugins.openspiel.pictures import PICTURES
 from compete.testing import check_game
 from compete.web.play.offers import rules_of_game
@@ -138,6 +141,7 @@ def test_hearts_shows_a_seat_its_own_cards_and_those_played_face_up(seed):
         shown = {face.translate(letters).replace("10", "T") for face in cards(state, 1)}
         assert hand <= shown <= hand | played
         assert not any(name.startswith("hand") for name in texts(state, 1))
+        assert f"{state.shown_points()[1]} taken" == texts(state, 1)["taken 1"]
     taken = [texts(state, 1)[f"taken {seat}"] for seat in range(4)]
     assert taken == [f"{26 - score:.0f} taken" for score in state.points()]
 
@@ -147,8 +151,9 @@ def test_hearts_says_why_the_seat_that_took_every_point_came_first():
     state.apply([0, *range(52)])  # No passing, and each seat holds one suit.
     *_, end = played_out(state)
     shown = texts(end, 1)
-    assert (shown["taken 0"], shown["place 0"]) == ("Shot the moon", "1st · score 26")
-    assert (shown["taken 1"], shown["place 1"]) == ("0 taken", "2nd · score 0")
+    assert (shown["taken 0"], shown["place 0"]) == ("Shot the moon", "1st · 0 points")
+    assert (shown["taken 1"], shown["place 1"]) == ("0 taken", "2nd · 26 points")
+    assert end.shown_points() == [0, 26, 26, 26]
     assert "shoot the moon" in " ".join(PICTURES["hearts"].rules.split())
 
 
@@ -182,6 +187,14 @@ def test_go_shows_the_last_stone_the_captures_and_why_a_point_is_closed():
     assert "suicide" in next(each.hint for each in corner.scene(0) if each.id == "cell 0 4")
     ended = state_after("go", *KO, "pass", "pass", board_size=5, komi=0.5)
     assert texts(ended)["tally 1"] == "Black 3, White 5 + komi 0.5 = 5.5"
+    assert (state.shown_points(), ended.shown_points()) == (None, [3, 5.5])
+
+
+def test_returns_stand_beside_the_names_only_where_they_are_a_score():
+    for name, is_score in (("tic_tac_toe", False), ("kuhn_poker", True)):
+        *_, end = played_out(state_after(name))
+        (recorder := FrameRecorder(end)).draw()
+        assert recorder.frames[0].points == (tuple(end.points()) if is_score else None)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -194,3 +207,10 @@ def test_the_score_of_go_names_the_winner_that_openspiel_does(seed):
 @pytest.mark.parametrize("name", ["kuhn_poker", "leduc_poker", "backgammon", "hearts", "go"])
 def test_the_page_of_rules_says_what_to_type(name):
     assert "type" in rules_of_game(type(game_of(name)))["paragraphs"][-1].lower()
+
+
+def test_a_list_of_matches_leaves_out_returns_that_say_only_who_won():
+    match = random_match(game_of("go", board_size=5), ["ada", "bob"], seed=1)
+    assert {seat.points for seat in match.seats} == {1, -1}
+    [row] = match_rows([match], has_replay=bool)
+    assert not row.remark

@@ -58,7 +58,7 @@ class FrameRecorder:
         if self._seat is not None:  # A past frame is not clicked, and moves would swell it.
             shown = [each for each in self._scene if not (each.popup or each.kind == "button")]
             self._scene = [replace(shape, moves=(), part=None, hint="") for shape in shown]
-        points = state.points()
+        points = state.shown_points()
         # Copies, because a game may hand out the very lists that its next ply changes.
         frame = replace(
             self._next,

@@ -176,7 +176,8 @@ def match_rows(
 ) -> Iterator[MatchRow]:
     for match in matches:
         by_points = match.pool.ranked_by == "points"
-        scored = all(seat.points is not None for seat in match.seats)
+        scores = {seat.points for seat in match.seats}
+        scored = None not in scores and (by_points or scores != {1, -1})  # That is only who won.
         remarks = wording.reasons(match, private=True)  # What is private has been taken out.
         if scored and not remarks and not (by_points and wording.shared_points(match) is not None):
             points = [words.number(seat.points or 0) for seat in match.seats]

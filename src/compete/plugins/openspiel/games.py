@@ -11,7 +11,12 @@ from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.values import Json
 from compete.plugins.openspiel.pictures import picture_of
-from compete.plugins.openspiel.states import HiddenSpielState, PublicSpielState, SpielState
+from compete.plugins.openspiel.states import (
+    HiddenSpielState,
+    PublicSpielState,
+    SpielState,
+    ranked_by,
+)
 from compete.plugins.openspiel.trial import why_unplayable
 
 _Type = pyspiel.GameType
@@ -21,8 +26,6 @@ _UNSOUND = {
     "crossword": "its moves are not numbers, and it needs files of puzzles",
     "repeated_leduc_poker": "its observations show the other seat's card after a fold",
 }
-_RANKED_BY_POINTS_WITHIN_ONE = {"skat"}
-"""Games whose returns lie between -1 and 1, and yet are scores."""
 _FOLLOW_BOARD_SIZE = {"num_rows", "num_cols", "max_game_length", "wall_count"}
 """Beside a `board_size`, OpenSpiel works these out from it, whatever default it lists."""
 
@@ -73,7 +76,7 @@ class SpielGame(Game):
         if seats or "players" not in defaults:
             seats = loaded.num_players()
             vars(self).update(seats=(seats,), default_seats=seats)
-        vars(self).update(ranked_by=_ranked_by(loaded), least_points=loaded.min_utility())
+        vars(self).update(ranked_by=ranked_by(loaded), least_points=loaded.min_utility())
 
     @property
     def options(self) -> dict[str, Any]:
@@ -144,7 +147,7 @@ def game(name: str) -> type[Game]:
         "short_name": name,
         "seats": tuple(seats) if has_choice else (loaded.num_players(),),
         "default_seats": loaded.num_players(),
-        "ranked_by": _ranked_by(loaded),
+        "ranked_by": ranked_by(loaded),
         "least_points": loaded.min_utility(),
         "seat_colours": picture.colours,
         "sides": picture.sides,
@@ -179,11 +182,3 @@ def _signature(kind: Any) -> inspect.Signature:
 
 def _option_name(parameter: str) -> str:
     return parameter if parameter.isidentifier() else f"_{parameter}"
-
-
-def _ranked_by(loaded: Any) -> str:
-    """By wins where one side's gain is the other's loss, and there is no margin to win by."""
-    kind = loaded.get_type()
-    is_contest = kind.utility == _Type.Utility.ZERO_SUM and loaded.num_players() > 1
-    has_margin = loaded.max_utility() > 1 or kind.short_name in _RANKED_BY_POINTS_WITHIN_ONE
-    return "wins" if is_contest and not has_margin else "points"

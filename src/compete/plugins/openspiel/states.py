@@ -32,6 +32,16 @@ _ALL_MOVES_PUBLIC = {
 """Games with hidden cards in which every seat sees each move. OpenSpiel does not say which."""
 _TENSOR_SHOWS_MORE = {"kriegspiel", "phantom_go"}
 """Games whose observation tensor changes with moves that their observation string hides."""
+_RANKED_BY_POINTS_WITHIN_ONE = {"skat"}
+"""Games whose returns lie between -1 and 1, and yet are scores."""
+
+
+def ranked_by(loaded: Any) -> str:
+    """By wins where one side's gain is the other's loss, and there is no margin to win by."""
+    kind = loaded.get_type()
+    is_contest = kind.utility == pyspiel.GameType.Utility.ZERO_SUM and loaded.num_players() > 1
+    has_margin = loaded.max_utility() > 1 or kind.short_name in _RANKED_BY_POINTS_WITHIN_ONE
+    return "wins" if is_contest and not has_margin else "points"
 
 
 class SpielState(State):
@@ -103,6 +113,13 @@ class SpielState(State):
         if self._seats == 2 and self._type.utility == pyspiel.GameType.Utility.ZERO_SUM:
             points = [-least, -least]
         return [least if seat in self._forfeits else each for seat, each in enumerate(points)]
+
+    def shown_points(self) -> Sequence[float] | None:
+        """Give the picture's score, or else the returns, unless they say only who won."""
+        is_dealt = self.pyspiel.current_player() != _CHANCE
+        if is_dealt and (score := self._picture.score(self.pyspiel)) is not None:
+            return score
+        return self.points() if ranked_by(self._game) == "points" else None
 
     def ranks(self) -> Sequence[int]:
         points = self.points()

@@ -57,6 +57,13 @@ class GoBoard(Board):
         tally = _tally(state, board, (frame.w / 2, frame.h + 0.4 * line), line=line)
         return [replace(frame, h=round(frame.h + 3.2 * line, 2)), *dots, *shapes, *tally]
 
+    def score(self, state: Any) -> list[float] | None:
+        if not state.is_terminal() or not state.returns()[0]:
+            return None
+        board = Goban.of(state)
+        black, _ = board.areas()
+        return [black, black - board.margin()]
+
     def caption(self, before: Any, after: Any) -> str:
         return _outcome(after, Goban.of(after)) if after.is_terminal() else ""
 

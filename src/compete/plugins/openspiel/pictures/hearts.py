@@ -6,7 +6,7 @@ from typing import Any
 
 from compete.platform.pieces import FELT, WHITE, box, card, label
 from compete.platform.scene import Shape
-from compete.platform.text.words import counted, number, place
+from compete.platform.text.words import counted, place
 from compete.plugins.openspiel.pictures.picture import Picture
 
 _RULES = """
@@ -19,8 +19,8 @@ until a heart or the Q♠ has been played, unless you hold nothing else. The opt
 rules.
 
 Each heart that you take is 1 point, and the Q♠ is 13. The fewest points win. If you take all 26 you
-shoot the moon: you get none, and each of the others gets 26. The score beside a player's name
-counts the other way: it is 26 less their points.
+shoot the moon: you get none, and each of the others gets 26. The standings count the other way:
+there a hand is worth 26 less your points.
 
 Type a card as its rank and its suit's letter, such as QS, or 10H or TH.
 """
@@ -99,6 +99,11 @@ class HeartsTable(Picture):
     def shows_move(self, state: Any) -> bool:
         return not _Deal(state).is_passing
 
+    def score(self, state: Any) -> list[float]:
+        if state.is_terminal():  # Only now is a shot at the moon counted.
+            return [26 - each for each in state.returns()]
+        return [*map(_Deal(state).taken, range(4))]
+
     def caption(self, before: Any, after: Any) -> str:
         deal = _Deal(after)
         if not before.history():
@@ -124,10 +129,10 @@ class HeartsTable(Picture):
         (x, y), name, note = _NAME_AT[side], f"seat {seat}", f"{deal.taken(seat)} taken"
         yield box(name, (x, y), 26, 6.4, r=3.2, fill=f"seat{seat}", text=name)
         if state.is_terminal():
-            scores = state.returns()
+            scores = self.score(state)
             note = "Shot the moon" if deal.shot_the_moon(seat) else note
-            rank = 1 + sum(score > scores[seat] for score in scores)
-            result = f"{place(rank)} · score {number(scores[seat])}"
+            rank = 1 + sum(score < scores[seat] for score in scores)
+            result = f"{place(rank)} · {counted(round(scores[seat]), 'point')}"
             yield label(f"place {seat}", (x, y + 11), result, size=3.6, fill=WHITE)
         yield label(f"taken {seat}", (x, y + 6), note, size=3.8, fill=WHITE)
 

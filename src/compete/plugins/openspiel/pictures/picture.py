@@ -43,6 +43,10 @@ class Picture:
         """Say what a ply led to, in words that every seat may read. None lists its chance."""
         return None
 
+    def score(self, state: Any) -> Sequence[float] | None:
+        """Count each seat's score as players do, where the returns count in another way."""
+        return None
+
     def shows_move(self, state: Any) -> bool:
         """Tell whether the next move is made face up, in a game that hides some."""
         return False
