@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import textwrap
@@ -168,6 +169,23 @@ def test_a_match_that_joins_an_older_run_brings_its_rules(arena):
     arena.cli_here("trust")
     assert arena.json("verify") == {"verified": 3, "problems": []}
     assert arena.sql("SELECT 1 FROM sources WHERE hash = ?", edited.hash)
+
+
+def test_backups_and_copies_of_a_contests_files_are_no_part_of_the_rules(arena):
+    write_folder(arena, "nim")
+    copies = ["compete.toml.bak", "compete (1).toml", "Copy of compete.toml", "compete.db-wal"]
+    for name in (*copies, "staff.py~", "#staff.py#", "bots.students.json", "maps/old.toml"):
+        write(arena, f"nim/{name}", "")
+    Store(arena.folder / "nim/maps/backup.sqlite", create=True).close()
+    with closing(sqlite3.connect(arena.folder / "nim/maps/cards.sqlite")) as cards:
+        cards.execute("CREATE TABLE cards (name)")
+    files = GameFile(arena.folder / "nim").frozen.files
+    assert [e for e in files if e.startswith("maps/")] == [
+        "maps/cards.sqlite",
+        "maps/heap.txt",
+        "maps/old.toml",
+    ]
+    assert [e for e in files if "/" not in e] == ["game.py", "helper.py"]
 
 
 def test_the_staffs_bots_are_no_part_of_the_rules_unless_these_import_them(arena):

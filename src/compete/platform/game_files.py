@@ -28,6 +28,13 @@ from compete.platform.text.words import as_typed, show_bytes
 
 MOST_BYTES, MOST_FILES = 32 << 20, 2000
 _OF_A_CONTEST = ("compete.toml", "compete.db", "bots")
+_LEFT_OUT = re.compile(
+    r"(?is)\..*|__pycache__|__MACOSX|#.*#|.*(~|\.bak|\.orig)"
+    r"|.*\.students\.json|.*compete.*\.(toml|db)\b.*"
+)
+"""Hidden files, editors' backups, and copies of a contest's files, which hold its secrets."""
+_IS_A_DATABASE = re.compile(rb"(?s)SQLite format 3\0.{52}cmpt")
+"""One of ours, under any name: the header has its application id."""
 _STARTS_A_BOT = re.compile(r"(?i)(.+/)bot\.(toml|py)")
 _IS_A_BOT = re.compile(rb"(?m)^class +\w+\([^)]*Bot\b|\bdef +choose\b|^def +agent\b")
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) (?:[^\n#(]|\([^)]*\))*")
@@ -245,7 +252,9 @@ def _read_folder(folder: Path, *, private: set[Path]) -> dict[str, bytes]:
     waiting, size = [MAIN], 0
     while waiting:
         for file in _walk(root / waiting.pop(), root=root, private=private):
-            data = files[file.relative_to(root).as_posix()] = read_bytes(file, limit=MOST_BYTES)
+            if _IS_A_DATABASE.match(data := read_bytes(file, limit=MOST_BYTES)):
+                continue
+            files[file.relative_to(root).as_posix()] = data
             if (size := size + len(data)) > MOST_BYTES or len(files) > MOST_FILES:
                 limit = f"{show_bytes(MOST_BYTES)} in {MOST_FILES} files"
                 raise InputError(f"The game's folder {folder} is too large: the limit is {limit}.")
@@ -280,7 +289,7 @@ def _names(source: bytes, path: Path) -> bool:
 
 def _walk(path: Path, *, root: Path, private: set[Path]) -> Iterator[Path]:
     real = path.resolve()
-    if path.name.startswith(".") or path.name in ("__pycache__", "__MACOSX", "compete.toml"):
+    if _LEFT_OUT.fullmatch(path.name):
         return
     if any(real.is_relative_to(each) for each in private if not root.is_relative_to(each)):
         return
