@@ -176,6 +176,7 @@ def test_backups_and_copies_of_a_contests_files_are_no_part_of_the_rules(arena):
     copies = ["compete.toml.bak", "compete (1).toml", "Copy of compete.toml", "compete.db-wal"]
     for name in (*copies, "staff.py~", "#staff.py#", "bots.students.json", "maps/old.toml"):
         write(arena, f"nim/{name}", "")
+    write(arena, "nim/last-year.txt", 'seed = 7\n[contest]\njoin_key = "tea"')
     Store(arena.folder / "nim/maps/backup.sqlite", create=True).close()
     with closing(sqlite3.connect(arena.folder / "nim/maps/cards.sqlite")) as cards:
         cards.execute("CREATE TABLE cards (name)")

@@ -35,6 +35,8 @@ _LEFT_OUT = re.compile(
 """Hidden files, editors' backups, and copies of a contest's files, which hold its secrets."""
 _IS_A_DATABASE = re.compile(rb"(?s)SQLite format 3\0.{52}cmpt")
 """One of ours, under any name: the header has its application id."""
+_HOLDS_A_SECRET = re.compile(rb"(?m)^[ \t]*(join[_-]key[ \t]*=|\[contest\]|\[marks\])")
+"""A contest's settings, under any name."""
 _STARTS_A_BOT = re.compile(r"(?i)(.+/)bot\.(toml|py)")
 _IS_A_BOT = re.compile(rb"(?m)^class +\w+\([^)]*Bot\b|\bdef +choose\b|^def +agent\b")
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) (?:[^\n#(]|\([^)]*\))*")
@@ -252,7 +254,10 @@ def _read_folder(folder: Path, *, private: set[Path]) -> dict[str, bytes]:
     waiting, size = [MAIN], 0
     while waiting:
         for file in _walk(root / waiting.pop(), root=root, private=private):
-            if _IS_A_DATABASE.match(data := read_bytes(file, limit=MOST_BYTES)):
+            data = read_bytes(file, limit=MOST_BYTES)
+            if _IS_A_DATABASE.match(data) or (
+                file.suffix != ".py" and _HOLDS_A_SECRET.search(data)
+            ):
                 continue
             files[file.relative_to(root).as_posix()] = data
             if (size := size + len(data)) > MOST_BYTES or len(files) > MOST_FILES:
