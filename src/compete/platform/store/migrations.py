@@ -393,6 +393,11 @@ ALTER TABLE participants ADD COLUMN deadline TEXT;
 ALTER TABLE participants ADD COLUMN extra_storage INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE participants ADD COLUMN chosen_after INTEGER NOT NULL DEFAULT 0;
 UPDATE participants SET chosen_after = coalesce(submission_id, 0);
+-- A pool's clock may keep unused time, a match may be adjudicated, and rules may be stored.
+ALTER TABLE pools ADD COLUMN keeps_time INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE matches ADD COLUMN adjudication TEXT NOT NULL DEFAULT '';
+ALTER TABLE pools ADD COLUMN rules TEXT NOT NULL DEFAULT '';
+ALTER TABLE matches ADD COLUMN rules TEXT NOT NULL DEFAULT '';
 -- It was only a copy. The triggers that emptied it go too.
 DROP TABLE saved_standings
 """
@@ -403,6 +408,14 @@ def since_format_13(db: "Database") -> None:
         db.execute(statement)
     for change, table in product(("update", "delete"), ("matches", "seats", "bots")):
         db.execute(f"DROP TRIGGER unsave_after_{change}_of_{table}")
+    # `keeps_time` sets pools apart, and SQLite cannot change a table's constraint in place.
+    [(pools,)] = db.execute("SELECT sql FROM sqlite_master WHERE name = 'pools'")
+    db.execute(
+        pools.replace("pools", "new_pools", 1).replace("ranked_by)", "ranked_by, keeps_time)")
+    )
+    db.execute("INSERT INTO new_pools SELECT * FROM pools")
+    db.execute("DROP TABLE pools")
+    db.execute("ALTER TABLE new_pools RENAME TO pools")
     freestyle_caro(db)
     digests(db)
     # So far, a name's current version was that of its latest run.
@@ -426,25 +439,6 @@ def since_format_13(db: "Database") -> None:
         db.execute("UPDATE runs SET plan = ? WHERE id = ?", [json.dumps(plan), run])
 
 
-def time_controls(db: "Database") -> None:
-    """A pool's clock may keep unused time, and a match may be adjudicated."""
-    db.execute("ALTER TABLE matches ADD COLUMN adjudication TEXT NOT NULL DEFAULT ''")
-    db.execute("ALTER TABLE pools ADD COLUMN keeps_time INTEGER NOT NULL DEFAULT 0")
-    # SQLite cannot change a table's constraint in place.
-    [(table,)] = db.execute("SELECT sql FROM sqlite_master WHERE name = 'pools'")
-    db.execute(
-        table.replace("pools", "new_pools", 1).replace("ranked_by)", "ranked_by, keeps_time)")
-    )
-    db.execute("INSERT INTO new_pools SELECT * FROM pools")
-    db.execute("DROP TABLE pools")
-    db.execute("ALTER TABLE new_pools RENAME TO pools")
-
-
-def stored_rules(db: "Database") -> None:
-    for table in ("pools", "matches"):
-        db.execute(f"ALTER TABLE {table} ADD COLUMN rules TEXT NOT NULL DEFAULT ''")
-
-
 MIGRATIONS: list[Callable[["Database"], None]] = [
     first_tables,
     causes,
@@ -460,6 +454,4 @@ MIGRATIONS: list[Callable[["Database"], None]] = [
     notes,
     earlier_seeds,
     since_format_13,
-    time_controls,
-    stored_rules,
 ]
