@@ -164,7 +164,7 @@ def test_the_help_lists_every_command_once_under_who_uses_it(arena):
     listed = [re.findall(r"^  (\w+)", section, re.MULTILINE) for section in sections]
 
     assert sorted(chain(*listed)) == main.list_commands(None)
-    assert ["collect", "marks", "feedback", "similar"] in listed
+    assert ["kit", "collect", "marks", "feedback", "similar"] in listed
 
 
 def test_resume_takes_the_runs_own_settings_again_and_no_others(played):

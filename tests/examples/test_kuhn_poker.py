@@ -9,7 +9,6 @@ from installing import add_to_path, install, run_its_tests
 from msgspec.structs import replace
 from serving import serving
 
-from compete.authoring.new import write_bot
 from compete.platform.registry import Registry
 from compete.referee.verify import disagreement
 
@@ -86,7 +85,7 @@ def test_debug_gives_the_bot_the_view_that_it_had(arena):
 
 
 def test_a_new_bot_plays_it(arena):
-    write_bot("ada", game="kuhn-poker", folder=arena.bots)
+    arena.cli_here("new", "bot", "ada", "--game", "kuhn-poker")
     for match in arena.run("kuhn-poker", bots=["ada", "random"], matches=2, bank="60s").matches:
         assert {seat.fault for seat in match.seats} == {None}
 

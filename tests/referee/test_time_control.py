@@ -46,7 +46,7 @@ def test_unused_time_is_kept_for_a_later_move_and_without_a_time_control_it_is_n
     lost = spend(arena, "0/0.15/0/0.4", move_time=0.1, bank=0.1)
     assert (lost.seats[0].fault, lost.seats[0].forfeit_ply) == (Fault.TIMEOUT, 4)
     assert noted(lost, "bank") == pytest.approx([0.1, 0.1, 0.05], abs=0.02)
-    assert arena.sql("SELECT move_time, bank, keeps_time FROM pools") == [
+    assert arena.sql("SELECT move_time, bank, keeps_time FROM pools ORDER BY id") == [
         (0.1, 0.1, 1),
         (0.1, 0.1, 0),
     ]

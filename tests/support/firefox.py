@@ -1,6 +1,7 @@
 """The system's Firefox, driven by WebDriver BiDi. Playwright needs commands that it lacks."""
 
 import json
+import os
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -65,7 +66,8 @@ class FirefoxPage:
 def firefox(profile):
     from websockets.sync.client import connect
 
-    program = shutil.which("firefox-esr") or pytest.skip("needs firefox-esr")
+    if not (program := shutil.which("firefox-esr")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs firefox-esr")
     (profile / "user.js").write_text(_PREFERENCES)
     command = [program, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
     address = profile / "WebDriverBiDiServer.json"

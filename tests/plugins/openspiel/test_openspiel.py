@@ -8,7 +8,6 @@ from installing import python
 from spiel import REGISTRY, game_of, state_after
 
 from compete import HiddenState, InputError
-from compete.authoring.new import write_bot
 from compete.platform.options import options_of
 from compete.referee.verify import disagreement
 from compete.testing import check_game
@@ -144,7 +143,7 @@ def test_a_run_that_names_no_bots_leaves_mcts_out_of_poker(arena):
 
 
 def test_a_game_of_one_seat_is_checked_played_and_listed_by_its_points(arena):
-    write_bot("ada", game="openspiel/catch", folder=arena.bots)
+    arena.cli_here("new", "bot", "ada", "--game", "openspiel/catch")
     assert "scored" in arena.cli("check", "bots/ada.py").stdout
     arena.cli("play", "--game", "openspiel/catch", input="stay\n" * 9)
     assert "1 points" in arena.cli("matches").stdout

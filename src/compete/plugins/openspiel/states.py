@@ -10,7 +10,6 @@ from itertools import product
 from random import Random
 from typing import Any, Self
 
-import numpy
 import pyspiel
 
 from compete.platform.game import HiddenState, State
@@ -140,6 +139,8 @@ class SpielState(State):
         return range(self._game.num_distinct_actions())
 
     def _array(self, tensor: Sequence[float]) -> Any:
+        import numpy  # Not at the top: listing the games loads this module.
+
         return numpy.array(tensor, numpy.float32).reshape(self._game.observation_tensor_shape())
 
     def text(self, seat: int | None = None) -> str:
