@@ -202,7 +202,8 @@ class Reader:
         for each in self.pools(pool.game):
             found = replace(pool, id=each.id, least_points=each.least_points)
             if replace(found, rules=each.rules) == each:
-                return found if pool.least_points is None else replace(pool, id=each.id)
+                least = each.least_points if pool.least_points is None else pool.least_points
+                return replace(each, rules=pool.rules, least_points=least)
         return pool
 
     def runs(self, pool: int | None = None) -> list[Run]:
