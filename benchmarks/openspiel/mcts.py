@@ -1,8 +1,9 @@
 """Play `mcts` against OpenSpiel's C++ `MCTSBot`, with its solver on, at equal CPU time.
 
-Both play in this one process, and are timed by its CPU clock, so other work on the machine favours
-neither. `mcts` has a move's time as a limit, and the peer as an average. The peer plays with each
-of several `uct_c`, and is judged by the one that suits each game best.
+Both play in this one process, with no referee, and are timed by its CPU clock. Run it on a quiet
+machine, because the native search that `mcts` may use watches the wall clock. `mcts` has a move's
+time as a limit, and the peer as an average. The peer plays with each of several `uct_c`, and is
+judged by the one that suits each game best.
 """
 
 import argparse
