@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from compete.leaderboard.rows import MeanScore, Rating
     from compete.platform.hooks import BotEntry, hookimpl
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Bot",
