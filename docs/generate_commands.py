@@ -1,5 +1,6 @@
 """Write docs/commands.md from the commands themselves: python docs/generate_commands.py"""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,13 +9,19 @@ import click
 from compete.cli import main
 
 PAGE = Path(__file__).with_name("commands.md")
+WIDTH = 100
 INTRODUCTION = """\
 # Commands
 
 <!-- Written by docs/generate_commands.py. Change a command's help, then run that. -->
 
-Commands work in the current folder, on `bots/`, `compete.db` and `site/`. A `compete.toml` there
-supplies [defaults for their flags](formats.md#competetoml).
+`compete --help` lists the commands, and `compete COMMAND --help` prints all the flags of one. Commands
+work in the current folder, on `bots/`, `compete.db` and `site/`. A `compete.toml` there supplies
+[defaults for their flags](formats.md#competetoml).
+
+```text
+{overview}
+```
 
 - A `SPEC` names a bot as `[alias=]name[:key=value,...]`, such as `deep=alphabeta:depth=4`. The name
   may be a path, `builtin/random` for an installed bot that a dropped one hides, or `ada@1f2e3d4c`
@@ -22,7 +29,20 @@ supplies [defaults for their flags](formats.md#competetoml).
 - The exit status is 0 when the work was done, whatever the bots did, 2 for bad input, and 1 for any
   other failure. `compete check` also exits with 1 when its bot faults.
 - `--json` prints one document on stdout, and all else on stderr. Later versions may add keys.
+
+## Shared flags
+
+Each command below says which of these it takes.
+
+```text
+{shared}
+```
 """
+SHARED_BY = 3
+"""A flag is described once, under "Shared flags", if this many commands give it the same help."""
+
+Flag = tuple[str, str]
+"""A flag's spelling and its help, as `--help` prints them."""
 
 
 def commands(context: click.Context) -> Iterator[click.Context]:
@@ -36,19 +56,36 @@ def commands(context: click.Context) -> Iterator[click.Context]:
 
 
 def every_command() -> list[click.Context]:
-    root = click.Context(main, info_name="compete", terminal_width=100, **main.context_settings)
+    root = click.Context(main, info_name="compete", terminal_width=WIDTH, **main.context_settings)
     return list(commands(root))
 
 
+def flags_of(context: click.Context) -> list[Flag]:
+    options = [each for each in context.command.params if isinstance(each, click.Option)]
+    return [flag for each in options if (flag := each.get_help_record(context))]
+
+
+def section(context: click.Context, *, shared: list[Flag]) -> str:
+    """Give a command's help, with only the names of its shared flags."""
+    flags, formatter = flags_of(context), context.make_formatter()
+    context.command.format_usage(context, formatter)
+    context.command.format_help_text(context, formatter)
+    if own := [flag for flag in flags if flag not in shared]:
+        with formatter.section("Options"):
+            formatter.write_dl(own)
+    text = f"## {context.command_path}\n\n```text\n{formatter.getvalue()}```\n"
+    names = [f"`{flag[0].split()[0]}`" for flag in flags if flag in shared]
+    return text + (f"\n[Shared flags](#shared-flags): {', '.join(names)}.\n" if names else "")
+
+
 def reference() -> str:
-    contexts = every_command()
-    lines = [INTRODUCTION, "| Command | What it does |", "|---|---|"]
-    for context in contexts[1:]:
-        name, summary = context.command_path, context.command.get_short_help_str(limit=200)
-        lines.append(f"| [`{name}`](#{name.replace(' ', '-')}) | {summary} |")
-    for context in contexts:
-        lines += [f"\n## {context.command_path}\n", "```text", context.get_help(), "```"]
-    return "\n".join(lines) + "\n"
+    root, *contexts = every_command()
+    uses = Counter(flag for context in contexts for flag in flags_of(context))
+    shared = sorted(flag for flag, count in uses.items() if count >= SHARED_BY)
+    formatter = root.make_formatter()
+    formatter.write_dl(shared)
+    opening = INTRODUCTION.format(overview=root.get_help(), shared=formatter.getvalue().rstrip())
+    return "\n".join([opening, *(section(context, shared=shared) for context in contexts)])
 
 
 if __name__ == "__main__":
