@@ -15,9 +15,9 @@ INTRODUCTION = """\
 
 <!-- Written by docs/generate_commands.py. Change a command's help, then run that. -->
 
-`compete --help` lists the commands, and `compete COMMAND --help` prints all the flags of one. Commands
-work in the current folder, on `bots/`, `compete.db` and `site/`. A `compete.toml` there supplies
-[defaults for their flags](formats.md#competetoml).
+`compete --help` lists the commands, and `compete COMMAND --help` prints all the flags of one.
+Commands work in the current folder, on `bots/`, `compete.db` and `site/`. A `compete.toml` there
+supplies [defaults for their flags](formats.md#competetoml).
 
 ```text
 {overview}
