@@ -83,7 +83,11 @@ encoding_flag = click.option(
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 pool_flag = click.option(
-    "--pool", "pool_id", type=int, metavar="ID", help="[default: the pool last played]"
+    "--pool",
+    "pool_id",
+    type=int,
+    metavar="ID",
+    help="The pool: matches with one set of options and limits. [default: the pool last played]",
 )
 
 
@@ -95,7 +99,9 @@ def require_named_folder(bots_dir: Path) -> None:
 
 def address_flags(command: F) -> F:
     ports = click.IntRange(0, 65535)
-    port = click.option("--port", type=ports, default=8000, show_default=True, help="0 picks one.")
+    port = click.option(
+        "--port", type=ports, default=8000, show_default=True, help="0 picks a free port."
+    )
     host = click.option(
         "--host", default="127.0.0.1", show_default=True, help="The address to listen on."
     )

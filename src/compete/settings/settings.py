@@ -124,16 +124,19 @@ class Settings(Section):
     bots = Setting(
         SPECS,
         (),
-        "A bot, as [alias=]name[:key=value,...] or name@version. "
+        "A bot to enter, as [alias=]name[:key=value,...] or name@version. May be repeated. "
         "[default: every dropped bot, and the game's default built-ins]",
         _FIELD,
         key="bot",
     )
-    against = Setting(SPECS, (), "The others meet only these bots.", _FIELD)
+    against = Setting(
+        SPECS, (), "An opponent. The other bots then meet only these. May be repeated.", _FIELD
+    )
     matches = Setting(
         _COUNT,
         lambda s: s.seats * (_ROTATIONS_BY_POINTS if s.pool.ranked_by == "points" else 1),
-        "For each pairing or table. [default: one a seat; ten if by points]",
+        "Matches for each pairing or table. "
+        "[default: one for each seat, or ten for each in a game ranked by points]",
         _RUN,
     )
     seats = Setting(
@@ -142,15 +145,24 @@ class Settings(Section):
         "Seats at a table. [default: the game's]",
         _MATCH,
     )
-    options = Setting(OPTIONS, lambda _: {}, "A game option.", _MATCH, flag="--option")
+    options = Setting(
+        OPTIONS,
+        lambda _: {},
+        "A game option, such as size=15. May be repeated.",
+        _MATCH,
+        flag="--option",
+    )
 
     move_time = Setting(
-        duration("100ms"), lambda s: s.rules.move_time, "Time a move. [default: the game's]", _MATCH
+        duration("100ms"),
+        lambda s: s.rules.move_time,
+        "Time for each move. [default: the game's]",
+        _MATCH,
     )
     bank = Setting(
         duration("1s", least=0),
         lambda s: s.rules.bank,
-        "Extra time a match. [default: the game's]",
+        "Extra time for the whole match, which slow moves draw on. [default: the game's]",
         _MATCH,
     )
     time_control = Setting[str | None](
@@ -166,23 +178,23 @@ class Settings(Section):
     clock = Setting(
         one_of("fair", "wall"),
         _USUAL.clock,
-        "Charge CPU and sleep (fair), or elapsed time (wall). [default: fair]",
+        "Charge bots for CPU time and sleep (fair), or for elapsed time (wall). [default: fair]",
         _MATCH,
     )
-    adjudicate = Setting(TRUTH, False, "End a match once both bots' notes agree on it.", _MATCH)
+    adjudicate = Setting(TRUTH, False, "End a match once both bots agree on the result.", _MATCH)
     reuse = Setting(TRUTH, False, "Keep each program's process between matches.", _MATCH)
 
     # A bot could search a small space of seeds for the one that made its own.
     seed = Setting(
         whole(-(2**63), 2**63 - 1),
         lambda _: secrets.randbits(63),
-        "Repeat a run's chance. [default: random]",
+        "The same seed gives the same dice, setups and random choices. [default: random]",
         _RUN,
     )
     luck = Setting(
         one_of("shared", "fresh"),
         lambda s: "shared" if s.pool.ranked_by == "points" else "fresh",
-        "Whether the matches of a rotation get the same dice and cards. "
+        "Whether the dice and cards stay the same when the bots swap seats. "
         "[default: shared in a game ranked by points]",
         _FIELD,
         public=True,
@@ -194,20 +206,20 @@ class Settings(Section):
         _RUN,
     )
     rounds = Setting[int | None](_COUNT, None, "Rounds of a Swiss tournament.", _RUN)
-    budget = Setting[int | None](_COUNT, None, "Matches that a ladder may play.", _RUN)
-    top_up = Setting(TRUTH, False, "Play only the matches that the field still lacks.", _RUN)
+    budget = Setting[int | None](_COUNT, None, "The most matches that a ladder may play.", _RUN)
+    top_up = Setting(TRUTH, False, "Play only the matches that are not yet stored.", _RUN)
     jobs = Setting(
         whole(1, 1024),
         lambda _: len(allowed_cores()),
-        "Matches at once. [default: one for each core]",
+        "Matches to play at once. [default: one for each core]",
         _FIELD,
     )
     scheduler = Setting[str | None](TEXT, None, "The address of a Dask cluster to play on.", _FIELD)
     prior = Setting(
         number("a number of virtual draws", 0, 1000),
         DEFAULT_PRIOR,
-        "Virtual draws for each bot, which keep a perfect score finite. "
-        "As `prior` in compete.toml it holds for every command. [default: 2]",
+        "Virtual draws for each bot, which keep the rating of a perfect score finite. "
+        "Set `prior` in compete.toml to change it for every command. [default: 2]",
     )
 
     # A file that came with a folder of bots must not be able to switch their sandbox off.

@@ -20,7 +20,7 @@ _BANK = 60
 
 @click.command("brain")
 @click.argument("bot")
-@click.option("--protocol", help="What the manager speaks. [default: the first that can be served]")
+@click.option("--protocol", help="The protocol that the manager speaks. [default: piskvork]")
 @flags.settings("memory", "seed", "unconfined", "bots_dir", "db")
 def command(
     *,
@@ -28,7 +28,7 @@ def command(
     bot: str,
     protocol: str | None,
 ) -> None:
-    """Play a bot on stdin and stdout for a manager, such as Piskvork."""
+    """Run a bot on stdin and stdout, for a tournament manager such as Piskvork."""
     with Environment.of(settings) as environment:
         dialects = {
             name: d for name, d in environment.registry.dialects.items() if "serve" in vars(d)

@@ -39,8 +39,8 @@ _FAULTS_SHOWN = 3
     defaults={"seed": 1},
     helps={
         "game": "The game to play. [default: the one that the bot names]",
-        "matches": "Matches to play. [default: one a seat]",
-        "seed": "Another gives other matches. [default: 1]",
+        "matches": "Matches to play. [default: one for each seat]",
+        "seed": "Another seed gives other matches. [default: 1]",
     },
 )
 @click.option(
@@ -60,7 +60,7 @@ def command(
 
     FILE is a bot's file or folder, or a dropped bot's name, with any options: bots/ada.py:depth=3.
     Nothing is stored. The exit status is 0 for a sound bot, 1 if it faults or does not load.
-    If FILE is a game, its rules get the conformance checks.
+    If FILE is a game, its rules are checked instead.
     """
     if rules := game_file_at(Path(file), settings):
         with Environment(bots=settings.bots_dir, unconfined=settings.unconfined) as environment:

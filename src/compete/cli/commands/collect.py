@@ -32,11 +32,11 @@ from compete.settings import LIMITS, Scope, Settings
     "system",
     type=click.Choice([each.value for each in System], case_sensitive=False),
     metavar="SYSTEM",
-    help=f"One of {', '.join(System)}. [default: by the files' names]",
+    help=f"The course system: {', '.join(System)}. [default: detected from the file names]",
 )
-@click.option("--late", is_flag=True, help="What is new or changed in these files is late.")
-@click.option("--on-time", metavar="BOT", multiple=True, help="Undo --late for this bot, or '*'.")
-@click.option("--anonymous", is_flag=True, help="Give the bots pseudonyms, now and from now on.")
+@click.option("--late", is_flag=True, help="Record the new and changed hand-ins as late.")
+@click.option("--on-time", metavar="BOT", multiple=True, help="Undo --late for BOT. '*' means all.")
+@click.option("--anonymous", is_flag=True, help="Give the bots pseudonyms, from now on.")
 @flags.settings(
     "game",
     "options",

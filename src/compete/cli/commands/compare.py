@@ -42,15 +42,15 @@ from compete.tournament.run import Tournament
     scope=Scope.MATCH,
     defaults={"matches": 2000},
     helps={
-        "matches": "Give up undecided after this many. [default: 2000]",
-        "seats": "OLD fills all but one. [default: 2, if the game allows]",
+        "matches": "Stop undecided after this many matches. [default: 2000]",
+        "seats": "Seats at a table. OLD fills all but one. [default: 2, if the game allows]",
     },
 )
-@click.option("--elo0", type=float, default=Sprt.elo0, help="A gain that is not better.")
-@click.option("--elo1", type=float, default=Sprt.elo1, help="A gain that must not be missed.")
-@click.option("--alpha", type=float, default=Sprt.alpha, help="The chance of 'better' at --elo0.")
-@click.option("--beta", type=float, default=Sprt.beta, help="The chance of 'not better' at --elo1.")
-@click.option("--normalized", is_flag=True, help="Both gains are normalized Elo, as in fastchess.")
+@click.option("--elo0", type=float, default=Sprt.elo0, help="The Elo gain that NEW must exceed.")
+@click.option("--elo1", type=float, default=Sprt.elo1, help="An Elo gain that must not be missed.")
+@click.option("--alpha", type=float, default=Sprt.alpha, help="The risk of 'better' at --elo0.")
+@click.option("--beta", type=float, default=Sprt.beta, help="The risk of 'not better' at --elo1.")
+@click.option("--normalized", is_flag=True, help="Take gains as normalized Elo, as fastchess does.")
 @flags.json_flag
 def command(
     *,
@@ -60,7 +60,7 @@ def command(
     as_json: bool,
     **hypotheses: Any,
 ) -> None:
-    """Is NEW better than OLD? Play until it is known.
+    """Play NEW against OLD until a sequential test says whether NEW is better.
 
     Each is a bot as `run --bot` takes it, such as ada, ada@1f2e3d4c or alphabeta:depth=4.
     """

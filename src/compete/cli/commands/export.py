@@ -21,7 +21,7 @@ from compete.settings import Settings
 
 @click.command("export")
 @click.argument("match_id", metavar="[ID]", type=int, required=False)
-@click.option("--run", type=int, metavar="ID", help="Every finished match of this run.")
+@click.option("--run", type=int, metavar="ID", help="Export every finished match of this run.")
 @click.option(
     "--format", "form", default="json", show_default=True, help="json, pgn, sgf, psq or ferit."
 )

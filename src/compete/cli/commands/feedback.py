@@ -30,7 +30,9 @@ from compete.settings import Settings
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the zip that Moodle takes for feedback files.",
 )
-@flags.settings("game", "bots_dir", "db", helps={"game": "[default: the game last played]"})
+@flags.settings(
+    "game", "bots_dir", "db", helps={"game": "The game to mark. [default: the game last played]"}
+)
 @flags.pool_flag
 def command(
     *,

@@ -31,13 +31,13 @@ _LARGEST_FILE = 512 << 20
 @click.option(
     "--game", metavar="NAME", help="Any label for the results. [default: the file's name]"
 )
-@click.option("--again", is_flag=True, help="Import even what has been imported before.")
+@click.option("--again", is_flag=True, help="Import a file even if it has been imported before.")
 @click.option(
     "--column",
     "columns",
     multiple=True,
     metavar="NAME",
-    help="Give it for each side's name, then for the result or for each side's score.",
+    help="A CSV column to read. Repeat it: the two names, then the result or the two scores.",
 )
 @flags.encoding_flag
 @flags.settings("db")
@@ -52,7 +52,7 @@ def command(
     encoding: str | None,
     as_json: bool,
 ) -> None:
-    """Rate results from elsewhere.
+    """Import and rate results that were played elsewhere.
 
     FILE is PGN, a match in a game's own format, or CSV with two names and a result: first, second
     and first_score (1, 0.5 or 0); White, Black and Result; two scores; or a winner's column.

@@ -17,16 +17,20 @@ from compete.settings import ContestSettings, Scope, Settings
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A file with a name on each line, or a CSV sheet with a column of names.",
 )
-@click.option("--column", metavar="NAME", help="The roster's column of names. [default: found]")
+@click.option("--column", metavar="NAME", help="The roster's column of names. [default: detected]")
 @flags.encoding_flag
-@click.option("--organiser", is_flag=True, help="They may run the contest, and see every bot.")
 @click.option(
-    "--replace", is_flag=True, help="Give those who have a link a new one. The old one ends."
+    "--organiser", is_flag=True, help="Let these people run the contest, and see every bot."
 )
 @click.option(
-    "--deadline", metavar="TIME", help="Their own, such as 2027-03-08T12:00Z. Their links stay."
+    "--replace", is_flag=True, help="Give these people new links. Their old links stop working."
 )
-@click.option("--url", metavar="PUBLIC", help="For the links. [default: where it was last hosted]")
+@click.option(
+    "--deadline",
+    metavar="TIME",
+    help="Give these people their own deadline, such as 2027-03-08T12:00Z. They keep their links.",
+)
+@click.option("--url", metavar="PUBLIC", help="The address in the links. [default: as last hosted]")
 @flags.settings("bots_dir", "db", scope=Scope.FIELD)
 @flags.json_flag
 def command(
@@ -45,7 +49,7 @@ def command(
     """Give people their personal links to the hosted contest.
 
     A name that has a link already is refused, unless you pass --replace or --deadline.
-    It works while the server runs.
+    The command works while the server runs.
     """
     from compete.hosting.client import read_url
     from compete.hosting.contest import Contest

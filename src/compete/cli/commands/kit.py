@@ -24,13 +24,14 @@ from compete.settings import CONDITIONS, Scope, Settings
     type=click.Path(path_type=Path, dir_okay=False),
     default="kit.zip",
     show_default=True,
+    help="The zip to write.",
 )
 @click.option(
     "--language",
     "languages",
     type=click.Choice(LANGUAGES, case_sensitive=False),
     multiple=True,
-    help="Add a starter beside Python's. May be repeated.",
+    help="Add a starter bot in this language. May be repeated.",
 )
 @flags.settings("game", *CONDITIONS, scope=Scope.FIELD)
 def command(*, settings: Settings, path: Path, languages: tuple[str, ...]) -> None:

@@ -19,11 +19,11 @@ from compete.settings import Settings
     "prior",
     "db",
     "out",
-    helps={"game": "Only this game. [default: each; with --json or --csv, the last]"},
+    helps={"game": "Only this game. [default: every game; with --json or --csv, the last played]"},
 )
 @flags.pool_flag
-@click.option("--current", is_flag=True, help="List each bot's latest version alone.")
-@click.option("--replays", type=click.IntRange(min=0), help="Replays on the site, for each pool.")
+@click.option("--current", is_flag=True, help="List only each bot's latest version.")
+@click.option("--replays", type=click.IntRange(min=0), help="Replays to publish for each pool.")
 @click.option("--with-output", is_flag=True, help="Publish what the bots printed, on the site.")
 @click.option("--no-site", is_flag=True, help="Leave the site as it is.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the standings as CSV.")

@@ -27,13 +27,21 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 @click.command("marks")
 @click.option("--sheet", type=_FILE, help="The course system's grade sheet, as CSV.")
-@click.option("-o", "--output", type=_FILE, help="The filled copy of --sheet, or else a plain CSV.")
-@click.option("--column", metavar="NAME", help="The sheet's column for marks. [default: found]")
-@click.option("--key", metavar="NAME", help="Its column for whose row it is. [default: found]")
+@click.option(
+    "-o", "--output", type=_FILE, help="Where to write the filled --sheet, or else a plain CSV."
+)
+@click.option("--column", metavar="NAME", help="The sheet's column for marks. [default: detected]")
+@click.option(
+    "--key", metavar="NAME", help="The column that identifies the student. [default: detected]"
+)
 @click.option("--teams", type=_FILE, help="A CSV of people and teams. Members get the team's mark.")
 @flags.encoding_flag
 @flags.settings(
-    "game", "bots_dir", "db", scope=Scope.RUN, helps={"game": "[default: the game last played]"}
+    "game",
+    "bots_dir",
+    "db",
+    scope=Scope.RUN,
+    helps={"game": "The game to mark. [default: the game last played]"},
 )
 @flags.pool_flag
 @flags.json_flag

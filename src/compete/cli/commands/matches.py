@@ -23,7 +23,7 @@ _SHOWN = 200
     "--last",
     type=flags.FROM_ONE,
     metavar="N",
-    help=f"Only the latest. [default: {_SHOWN} in a table, all in JSON and CSV]",
+    help=f"Only the latest N matches. [default: {_SHOWN} in a table, all in JSON and CSV]",
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @flags.json_flag

@@ -24,6 +24,7 @@ def command() -> None:
     type=click.Choice(LANGUAGES, case_sensitive=False),
     default="python",
     show_default=True,
+    help="The bot's language.",
 )
 def bot(*, settings: Settings, name: str, language: str) -> None:
     """Write a short, working bot to bots/NAME.py, or in another language to bots/NAME/."""
@@ -43,7 +44,7 @@ def bot(*, settings: Settings, name: str, language: str) -> None:
 @command.command("game")
 @click.argument("name")
 def game(*, name: str) -> None:
-    """Write a small game to NAME.py. With no .py, write an installable package to NAME."""
+    """Write a small game: one file if NAME ends in .py, or else an installable package."""
     rules = write_game(name)
     if name.endswith(".py"):
         say(f"Wrote {rules}, a game of light cycles to replace with yours. Next:\n")

@@ -11,13 +11,13 @@ from compete.settings import Settings
 
 @click.command("review")
 @click.argument("match_id", metavar="ID", type=int)
-@click.option("--bot", metavar="SPEC", help="The reviewer. [default: the game's best searcher]")
+@click.option("--bot", metavar="SPEC", help="The reviewer. [default: the game's strongest bot]")
 @flags.settings(
     "move_time",
     "unconfined",
     "bots_dir",
     "db",
-    helps={"move_time": "Time a move. [default: about 10s in all]"},
+    helps={"move_time": "Time for each move. [default: about 10s for the whole match]"},
 )
 @flags.json_flag
 def command(

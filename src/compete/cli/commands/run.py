@@ -35,7 +35,9 @@ _LATEST = "latest"
     metavar="[RUN]",
     help="Finish this run, or else the latest that was cut short.",
 )
-@click.option("--give-up", "given_up", type=int, metavar="RUN", help="Leave this run unfinished.")
+@click.option(
+    "--give-up", "given_up", type=int, metavar="RUN", help="Make a bare --resume skip this run."
+)
 @flags.json_flag
 def command(
     *,

@@ -15,7 +15,9 @@ from compete.settings import LIMITS, Settings
 
 @click.command("serve")
 @flags.address_flags
-@click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Answer to this name.")
+@click.option(
+    "--allow-host", "names", multiple=True, metavar="NAME", help="Also answer to this host name."
+)
 @click.option(
     "--allow-file",
     "files",
@@ -24,11 +26,15 @@ from compete.settings import LIMITS, Settings
     help="A map or book that a page may name in an option.",
 )
 @click.option(
-    "--max-matches", type=click.IntRange(min=1), default=4, show_default=True, help="At once."
+    "--max-matches",
+    type=click.IntRange(min=1),
+    default=4,
+    show_default=True,
+    help="Matches at once.",
 )
 @click.option("--rated", is_flag=True, help="Count matches played here in the ratings.")
 @click.option("--with-output", is_flag=True, help="Show what the bots printed.")
-@click.option("--current", is_flag=True, help="List each bot's latest version alone.")
+@click.option("--current", is_flag=True, help="List only each bot's latest version.")
 @flags.settings(
     "game",
     "prior",
@@ -36,7 +42,7 @@ from compete.settings import LIMITS, Settings
     "unconfined",
     "bots_dir",
     "db",
-    helps={"game": "A game's file, to offer too."},
+    helps={"game": "A game's file, to offer beside the installed games."},
 )
 def command(
     *,

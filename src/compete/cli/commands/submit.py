@@ -16,7 +16,9 @@ from compete.platform.text.words import moment, show_bytes
 @click.option(
     "--to", "url", required=True, metavar="URL", help="The contest's address, or your own link."
 )
-@click.option("--token", envvar="COMPETE_TOKEN", show_envvar=True, help="The end of your link.")
+@click.option(
+    "--token", envvar="COMPETE_TOKEN", show_envvar=True, help="The last part of your link."
+)
 @flags.json_flag
 def command(*, file: Path, url: str, token: str | None, as_json: bool) -> None:
     """Upload a bot's file, folder or archive to a hosted contest, and wait for the verdict.

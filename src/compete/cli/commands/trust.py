@@ -17,7 +17,7 @@ from compete.settings import Scope, read_settings
 
 @click.command("trust")
 @click.argument("folder", type=click.Path(path_type=Path), default=".")
-@click.option("--undo", is_flag=True, help="Take it all back.")
+@click.option("--undo", is_flag=True, help="Stop trusting the folder.")
 def command(*, folder: Path, undo: bool) -> None:
     """Let a folder's rules run, and its bots too on a system with no sandbox.
 

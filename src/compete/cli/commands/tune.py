@@ -40,16 +40,16 @@ _ROWS, _COLUMNS = 7, 36
     defaults={"matches": 2000},
     helps={
         "game": "The game to play. [default: the one that the bot names]",
-        "against": "Tune it to do well against this bot. [default: itself]",
-        "matches": "For the search. The closing test comes on top. [default: 2000]",
+        "against": "Tune BOT to do well against this opponent. [default: itself]",
+        "matches": "Matches for the search. The closing test plays more. [default: 2000]",
     },
 )
 @flags.json_flag
 def command(*, settings: Settings, bot: str, ranges: Sequence[str], as_json: bool) -> None:
-    """Find the best values of a bot's options, and test them against its own.
+    """Find the best values of a bot's options, and test them against its present values.
 
-    BOT is as `run --bot` takes it: compete tune ada depth=1..6 greed=0..1. No standings count these
-    matches. After Ctrl-C, type the same command to carry on.
+    For example: compete tune ada depth=1..6 greed=0..1. BOT is a bot as `run --bot` takes it. The
+    matches are not rated. After Ctrl-C, type the same command to carry on.
     """
     from compete.tournament.tune.ranges import read_ranges  # These bring numpy.
     from compete.tournament.tune.tuning import Tuning

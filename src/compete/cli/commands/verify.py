@@ -20,7 +20,7 @@ def command(
     settings: Settings,
     as_json: bool,
 ) -> None:
-    """Replay every stored match through the rules. Exits with 1 if any does not agree."""
+    """Replay every stored match through the rules. The exit status is 1 if any disagrees."""
     from compete.referee.verify import disagreement
 
     if not settings.db.exists():

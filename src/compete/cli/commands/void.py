@@ -13,9 +13,9 @@ from compete.settings import Settings
 
 
 @click.command("void")
-@click.option("--match", type=flags.FROM_ONE, metavar="ID", help="One match.")
-@click.option("--run", type=flags.FROM_ONE, metavar="ID", help="Every finished match of a run.")
-@click.option("--reason", default="", metavar="TEXT", help="Why. It is shown on the site.")
+@click.option("--match", type=flags.FROM_ONE, metavar="ID", help="Void this match.")
+@click.option("--run", type=flags.FROM_ONE, metavar="ID", help="Void the matches of this run.")
+@click.option("--reason", default="", metavar="TEXT", help="The reason, which the site shows.")
 @click.option("--undo", is_flag=True, help="Give the matches their results back.")
 @flags.settings("db", "out")
 @flags.json_flag

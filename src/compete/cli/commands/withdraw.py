@@ -14,7 +14,7 @@ from compete.settings import Settings
 
 @click.command("withdraw")
 @click.argument("bot")
-@click.option("--reason", default="", metavar="TEXT", help="Why. It is shown on the site.")
+@click.option("--reason", default="", metavar="TEXT", help="The reason, which the site shows.")
 @click.option("--undo", is_flag=True, help="Bring the bot and its matches back.")
 @flags.settings("bots_dir", "db", "out")
 @flags.json_flag

@@ -29,7 +29,7 @@ def _report(document: Json, *, lines: list[str], as_json: bool) -> None:
 
 @click.group()
 def risk() -> None:
-    """Battle odds and map files for Risk."""
+    """Work out Risk's battle odds, and check its map files."""
 
 
 # Without this, click would take a negative number for a flag.
@@ -44,7 +44,7 @@ def risk() -> None:
 )
 @_json_flag
 def odds(attackers: int, defenders: int, folder: Path | None, as_json: bool) -> None:
-    """The chance of conquest, exact and as the model has it.
+    """Print the chance of conquest: the exact figure, and the model's estimate.
 
     ATTACKERS are the armies that may fight, without the one that stays. Up to 1000 a side.
     """
@@ -103,7 +103,7 @@ def check_map(file: str, as_json: bool) -> None:
     show_default=True,
     help="Battles for each count of attackers and defenders.",
 )
-@click.option("--seed", type=click.IntRange(0), default=0, help="Roll other dice.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="The seed for the dice.")
 @_db_flag
 @_json_flag
 def simulate(size: int, battles: int, seed: int, db: Path, as_json: bool) -> None:
@@ -125,9 +125,9 @@ def simulate(size: int, battles: int, seed: int, db: Path, as_json: bool) -> Non
 
 @risk.command()
 @click.option(
-    "--out", type=_path, default=_MODEL_FOLDER, show_default=True, help="The model's folder."
+    "--out", type=_path, default=_MODEL_FOLDER, show_default=True, help="The folder to write."
 )
-@click.option("--seed", type=click.IntRange(0), default=0, help="Another split for validation.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="The seed for cross-validation.")
 @_db_flag
 @_json_flag
 def train(out: Path, seed: int, db: Path, as_json: bool) -> None:
