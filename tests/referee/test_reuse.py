@@ -7,7 +7,8 @@ import psutil
 import pytest
 from processes import are_gone, eventually
 
-from compete import Fault
+import compete
+from compete import Fault, InputError
 
 COUNTER = """
 import json, sys, time
@@ -135,3 +136,18 @@ def test_a_kept_process_does_not_run_between_its_matches(arena, backend):
 def test_a_hosted_contest_refuses_it(arena):
     (arena.folder / "compete.toml").write_text('game = "gomoku"\nreuse = true')
     assert "cannot have `reuse`" in arena.cli_here("host", "--port", "0", status=2).stderr
+
+
+@pytest.mark.parametrize("known_by", ["its file", "its participants"])
+def test_no_run_in_a_hosted_contests_folder_may_have_it(arena, known_by):
+    with arena.tournament("rpsls", bots=["random", "nash"], reuse=True):
+        pass
+    (toml := arena.folder / "compete.toml").write_text('game = "rpsls"\n[contest]\ntitle = "T"')
+    if known_by == "its participants":
+        arena.cli_here("invite", "ada")
+        toml.write_text('game = "rpsls"')
+    for command in ("run --reuse", "run --resume", "compare random nash --reuse"):
+        assert "cannot have `reuse`" in arena.cli_here(*command.split(), status=2).stderr
+    with pytest.raises(InputError, match="cannot have `reuse`"):
+        compete.run("rpsls", bots=["random", "nash"], reuse=True, db=arena.db)
+    assert arena.sql("SELECT count(*) FROM matches") == [(0,)]

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TextIO
 from unittest.mock import patch
 
 from compete.entrants.snapshot import is_part_of_bot
+from compete.platform.text.terminal import diverted
 
 
 @contextmanager
@@ -52,17 +52,3 @@ def _untraced() -> Iterator[None]:
             for event in (monitoring.events.LINE, monitoring.events.JUMP):
                 stack.callback(swap, event, swap(event, None))
         yield
-
-
-@contextmanager
-def diverted(stream: TextIO, *, to: TextIO) -> Iterator[None]:
-    """Redirect a stream by its descriptor, which also catches compiled code and loggers."""
-    stream.flush()
-    saved = os.dup(stream.fileno())
-    os.dup2(to.fileno(), stream.fileno())
-    try:
-        yield
-    finally:
-        stream.flush()
-        os.dup2(saved, stream.fileno())
-        os.close(saved)

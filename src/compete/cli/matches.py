@@ -63,8 +63,7 @@ def print_replay(match: Match, registry: Registry, *, until: int | None, steps: 
 
 
 def _line(match: Match, state: State, ply: Ply) -> str:
-    leaving = (match.seats[seat] for seat in ply.forfeits)
-    parts = [f"{seat.label} {'forfeits' if seat.fault else 'resigns'}" for seat in leaving]
+    parts = [f"{match.seats[seat].label} {verb}" for seat, verb in ply.departures()]
     parts += [
         f"{match.seats[each.seat].label}: {state.format_move(each.move)} ({_remarks(each, match)})"
         for each in ply.moves

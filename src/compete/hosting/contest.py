@@ -20,7 +20,7 @@ from compete.platform.store import Writer
 from compete.platform.store.contest import ContestStore, Participant
 from compete.platform.text.words import moment
 from compete.settings import Settings
-from compete.tournament.plan import Plan
+from compete.tournament.plan import NO_REUSE, Plan
 from compete.tournament.rule_changes import require_same_rules
 from compete.tournament.single_match import PERSON
 
@@ -30,10 +30,7 @@ class Contest:
 
     def __init__(self, settings: Settings) -> None:
         if settings.reuse:
-            raise InputError(
-                "A hosted contest cannot have `reuse`: an entry could carry what it saw from one "
-                "match into the next. Take that line out of compete.toml."
-            )
+            raise InputError(f"{NO_REUSE} Take that line out of compete.toml.")
         # Given outright, so that the rule holds even if the file has no [contest].
         self.settings = settings.replace(allow_installed_bots=settings.allow_installed_bots)
         self.terms, self.db, self.bots = settings.contest, settings.db, settings.bots_dir

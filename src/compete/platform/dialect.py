@@ -40,6 +40,10 @@ class Briefing:
     variant: str = ""
     """The one of its dialect's `variants` that this bot understands."""
 
+    def wall_time(self, seconds: float, *, threads: int) -> float:
+        """Give the elapsed time in which so many busy threads are charged `seconds`."""
+        return seconds / threads if self.limits.clock == "fair" else seconds
+
 
 class ServedBot(Protocol):
     """One of our bots, playing for another program. Its methods raise CompeteError if it fails."""
@@ -110,6 +114,14 @@ class Dialect(ABC):
     def finish(self) -> bool:
         """Say that the match is over, if the protocol can. If so, the bot has a moment to exit."""
         return False
+
+    def explain_silence(self) -> str:
+        """Name a likely cause for a turn on which the bot had to be stopped, if one is known."""
+        return ""
+
+    def explain_illegal_move(self) -> str:
+        """Say what the bot played and why that is wrong, if the rules' words would not suit it."""
+        return ""
 
     def dispute(self, state: State) -> str:
         """Say why the rules would wrong this bot, in a match that was played to its end.

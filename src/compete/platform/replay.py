@@ -20,12 +20,18 @@ class Ply(NamedTuple):
     moves: Sequence[Played]
     event: Event
     forfeits: Sequence[int]
+    resigned: Sequence[int] = ()
+    """Those of `forfeits` that have no fault."""
     true_event: Event = None
     """For a person's screen that follows a `HiddenState`: what is applied in place of `event`."""
 
     @property
     def is_deal(self) -> bool:
         return not (self.moves or self.forfeits)
+
+    def departures(self) -> list[tuple[int, str]]:
+        """Give each seat that leaves the match, with the verb for how it leaves."""
+        return [(n, "resigns" if n in self.resigned else "forfeits") for n in self.forfeits]
 
     def caption(self, state: State) -> str:
         """The rules' words for this ply, given the state before it."""
@@ -57,7 +63,8 @@ def plies(match: Match) -> Iterator[Ply]:
         moves.setdefault(played.ply, []).append(played)
     for number, event in enumerate(match.events, start=1):
         forfeits = [index for index, seat in enumerate(match.seats) if seat.forfeit_ply == number]
-        yield Ply(number, moves.get(number, ()), event, forfeits)
+        resigned = [index for index in forfeits if not match.seats[index].fault]
+        yield Ply(number, moves.get(number, ()), event, forfeits, resigned)
 
 
 class Replay:

@@ -42,7 +42,7 @@ class Adjudicator:
         if ranks is None or ranks != self._claims[1]:
             return None
         if ranks != _DRAW and agreed >= MOVES_TO_WIN:
-            return _verdict(ranks, f"seat {ranks.index(1)} was winning", moves=MOVES_TO_WIN)
+            return _verdict(ranks, "the same one of them was winning", moves=MOVES_TO_WIN)
         if ranks == _DRAW and agreed >= MOVES_TO_DRAW and ply >= FIRST_PLY_TO_DRAW:
             return _verdict(ranks, "the match was level", moves=MOVES_TO_DRAW)
         return None

@@ -105,7 +105,8 @@ def _play(
         if not forfeits:
             moves, played, forfeits = seats.ask(state, to_move, ply)
         if forfeits:
-            step = Ply(ply, (), None, sorted(forfeits))
+            resigned = [seat for seat, forfeit in forfeits.items() if not forfeit.fault]
+            step = Ply(ply, (), None, sorted(forfeits), resigned)
             if watcher:
                 watcher.see(state, step)
             seats.dismiss(forfeits)

@@ -271,6 +271,10 @@ class Player(ABC):
         """See `Dialect.dispute`."""
         return ""
 
+    def explain_illegal_move(self) -> str:
+        """See `Dialect.explain_illegal_move`."""
+        return ""
+
     def may_be_kept(self) -> bool:
         """Tell whether its process could go on to another match."""
         return False

@@ -7,7 +7,7 @@ from msgspec import Raw
 
 from compete.platform.dialect import Briefing
 from compete.platform.game import Game, HiddenState, State
-from compete.platform.records import Played, TimeControl
+from compete.platform.records import Fault, Played, TimeControl
 from compete.platform.replay import Ply
 from compete.platform.values import Event, Json, Move, encode, freeze
 from compete.referee.fixture import Fixture, bot_seed
@@ -138,6 +138,9 @@ class Seats:
         for seat in seats:
             mover = self._movers[seat]
             if forfeit := mover.forfeit or judge_move(state, seat, mover.answer):
+                if forfeit.fault is Fault.ILLEGAL_MOVE and seat in self.players:
+                    detail = self.players[seat].explain_illegal_move()
+                    forfeit = forfeit._replace(detail=detail or forfeit.detail)
                 forfeits[seat] = forfeit
             else:
                 moves[seat] = mover.answer

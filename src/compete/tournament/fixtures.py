@@ -1,5 +1,6 @@
 """Turning a format's tables into numbered fixtures, each with its setup and seed."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -9,12 +10,15 @@ from random import Random
 
 import msgspec
 
+from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.values import Json, clone
 from compete.referee.fixture import Fixture, derive_seed
 from compete.referee.match import rules_failed
 from compete.tournament.formats.schedule import Table, rotated
 from compete.tournament.plan import Plan
+
+log = logging.getLogger(__name__)
 
 TRIES_FOR_EACH_SETUP = 25
 """With n equally likely setups, 25n draws miss the last one less than once in 10^10 times."""
@@ -95,8 +99,12 @@ class _Setups:
 
     def nth(self, index: int) -> Json:
         setups, order = self._listed
-        if order:
-            return clone(setups[order[index % len(order)]])
+        while order:
+            try:
+                return clone(setups[order[index % len(order)]])
+            except InputError as error:  # A long book is checked only as it is used.
+                log.warning("%s The run leaves that opening out.", error)
+                del order[index % len(order)]
         self._found += islice(self._upcoming, max(0, index + 1 - len(self._found)))
         return self._draw(self._found[index % len(self._found)])
 

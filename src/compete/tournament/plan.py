@@ -18,11 +18,17 @@ from compete.platform.errors import InputError
 from compete.platform.game import Game, hides_state
 from compete.platform.records import Entrant, Limits, Pool, Skipped, name_without_version
 from compete.platform.store import Reader, Run, Store
+from compete.platform.store.contest import ContestStore
 from compete.platform.text.words import as_typed
 from compete.platform.values import Json, same
 from compete.settings import OF_A_RUN, Scheme, Settings
 from compete.tournament.formats.schedule import FormatTerms
 from compete.tournament.rule_changes import require_same_rules, rule_change
+
+NO_REUSE = (
+    "A hosted contest cannot have `reuse`: an entry could carry what it saw from one match into "
+    "the next."
+)
 
 
 class Plan(FormatTerms, frozen=True, kw_only=True):
@@ -80,6 +86,7 @@ def plan_run(
         started = meanwhile.submit(environment.start_sandbox, settings.rules)
         with Store(environment.db) as store:
             require_same_rules(store, settings.rules)
+            _refuse_reuse_if_hosted(settings.limits, settings, store)
             pool, last_match = Reader(store).with_id(pool), Reader(store).last_match_id()
             last_ruling, withdrawn = Reader(store).last_ruling_id(), Reader(store).withdrawn()
             runs = Reader(store).runs(pool.id) if settings.top_up else []
@@ -119,6 +126,11 @@ def plan_run(
     skipped = list(roster.skipped.values())
     links = [f"{name} is a link to {to}." for name, to in environment.catalogue.links.items()]
     return PlannedRun(plan=plan, game=settings.rules, skipped=skipped, notes=roster.notes + links)
+
+
+def _refuse_reuse_if_hosted(limits: Limits, settings: Settings, store: Store) -> None:
+    if limits.reuse and ("contest" in settings.given or ContestStore(store).participants()):
+        raise InputError(f"{NO_REUSE} Leave it out, or play in a folder of your own.")
 
 
 def _joining(
@@ -192,6 +204,7 @@ def plan_resume(run: Run, environment: Environment) -> PlannedRun:
                 "--resume needs no settings, and keeps the run's own."
             )
     with Store(environment.db) as store:
+        _refuse_reuse_if_hosted(plan.limits, settings, store)
         Reader(store).rules(plan.pool.rules)
         game = environment.registry.game_of(plan.pool)
         if problem := rule_change(store, game):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compete.platform.errors import InputError
-from compete.plugins.chess import Chess
+from compete.plugins.chess import Chess, books
 
 E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq"
 FISCHER = "bqnb1rkr/pppppppp/8/8/8/8/PPPPPPPP/BQNBNRKR w HFhf - 0 1"
@@ -86,3 +86,15 @@ def test_every_opening_is_played_from_both_sides_before_any_again(arena):
     played = [(match.setup["fen"], match.seats[0].bot) for match in matches]
     assert sorted(played[:10]) == sorted(product(fens, "ab"))
     assert played[10:] == played[:2]
+
+
+def test_a_bad_opening_late_in_a_long_book_is_named_and_left_out(arena, monkeypatch, caplog):
+    monkeypatch.setattr(books, "_MOST_CHECKED", 2)
+    fens = [f"7k/8/6K1/8/8/8/8/R7 w - - 99 {number}" for number in range(1, 4)]
+    (book := arena.folder / "book.epd").write_text(
+        "\n".join([*fens[:2], "k7/8/8/8/8/8/8/8 w - -", fens[2]])
+    )
+    bots = ["a=random", "b=random"]
+    matches = arena.play("chess", bots=bots, options={"openings": str(book)}, matches=12)
+    assert sorted(match.setup["fen"] for match in matches) == sorted(fens * 4)
+    assert caplog.text.count("line 3: the position is impossible") == 1

@@ -12,9 +12,12 @@ import compete
 from compete.platform.errors import InputError
 from compete.platform.records import Fault
 
+START = chess.STARTING_FEN
 INFO = """
     echo "info depth 7 multipv 1 score cp 400 nodes 9 pv a1a8 h8h7"
     echo "info depth 7 multipv 2 score mate -3 pv a1a2"
+    echo "info depth 8 score cp 900 lowerbound pv a1a8"
+    echo "info depth 8 score cp -900 upperbound pv a1a8"
     echo "info string score cp 1"
     echo "bestmove  a1a8 ponder h8h7"
 """
@@ -76,7 +79,8 @@ def test_an_engine_with_no_chess960_is_refused_for_it(arena):
         ("exec yes last words", Fault.PROTOCOL, "more than 200,000 lines where bestmove was due"),
         ("exec cat /dev/zero", Fault.PROTOCOL, "line"),
         ("echo bestmove a1b2", Fault.ILLEGAL_MOVE, "played 'a1b2'"),
-        ("echo 'bestmove (none)'", Fault.ILLEGAL_MOVE, "played '(none)'"),
+        ("echo 'bestmove (none)'", Fault.ILLEGAL_MOVE, "played '(none)' though it had a legal"),
+        ("echo bestmove Ra8", Fault.ILLEGAL_MOVE, "played 'Ra8': a move is text such as"),
         ("exit 3", Fault.CRASH, "exited with status 3"),
     ],
 )
@@ -86,6 +90,23 @@ def test_a_bad_engine_gets_its_fault_and_keeps_its_last_lines(arena, go, fault, 
     assert (seat.fault, seat.rank) == (fault, 1 if fault is Fault.TIMEOUT else 2)
     assert detail in seat.detail
     assert "last words" in seat.output
+    assert "chess.Move" not in seat.detail
+
+
+def test_an_engine_that_ignores_its_node_limit_is_told_the_cause(arena):
+    seat = play(
+        arena, f"{real_engine('toga2')}:nodes=500", fen=START, move_time=0.05, bank=0
+    ).seats[0]
+    assert seat.fault is Fault.TIMEOUT
+    assert "told only `go nodes 500`. It may ignore that limit" in seat.detail
+
+
+def test_pgn_names_the_side_that_wins_by_adjudication(arena):
+    bots = [f"--bot={name}={real_engine('stockfish')}:depth=2" for name in "ab"]
+    (arena.folder / "book.epd").write_text(START.replace("RNBQKBNR", "4K3").replace("KQkq", "-"))
+    flags = ["--option", "openings=book.epd", "--adjudicate", "--matches", 1, "--jobs", 1]
+    arena.cli_here("run", "--game", "chess", *bots, *flags)
+    assert "{Black wins by adjudication}" in arena.cli_here("export", 1, "--format", "pgn").stdout
 
 
 def test_an_engine_takes_its_own_files_and_no_others_and_changes_version_with_them(arena):

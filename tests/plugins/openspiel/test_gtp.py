@@ -82,6 +82,15 @@ def test_an_engine_is_told_the_rules_the_moves_and_the_clock(arena):
     assert game.get_last_node().get_move() == ("w", (2, 8))
 
 
+@pytest.mark.parametrize(("clock", "seconds"), [("fair", 2), ("wall", 8)])
+def test_an_engine_with_threads_is_told_the_time_in_which_they_use_its_own(arena, clock, seconds):
+    black = engine(arena, "b", "resign", known="time_settings time_left")
+    [match] = play(arena, f"{black}:threads=4", "random", move_time=8, clock=clock)
+    assert (
+        f"time_settings 0 {seconds} 1\nkomi 7.5\ntime_left b {seconds} 1" in match.seats[0].output
+    )
+
+
 def test_stones_that_an_engine_calls_dead_are_captured_for_it(arena):
     black = engine(arena, "b", WALL, known="final_status_list", dead="A3\\nE3")
     [match] = play(arena, black, engine(arena, "w", INVADERS), options={"komi": 10.5})
@@ -107,10 +116,10 @@ def test_an_engine_cannot_escape_a_loss_by_calling_living_stones_dead(arena):
 @pytest.mark.parametrize(
     ("genmove", "fault", "detail"),
     [
-        ("while :; do read -r word; done", Fault.TIMEOUT, "was stopped for passing"),
+        ("while :; do read -r word; done", Fault.TIMEOUT, "say how many, as in threads=4"),
         ("while :; do echo last words; done", Fault.PROTOCOL, "more than 20,000 lines"),
-        ("printf '= C3\\n\\n'", Fault.ILLEGAL_MOVE, "played 12: it is not one of the legal"),
-        ("printf '= Z99\\n\\n'", Fault.ILLEGAL_MOVE, "played 'Z99'"),
+        ("printf '= C3\\n\\n'", Fault.ILLEGAL_MOVE, "played C3: the point is taken"),
+        ("printf '= Z99\\n\\n'", Fault.ILLEGAL_MOVE, "played 'Z99': it is not a point"),
         ("printf '? confused\\n\\n'", Fault.PROTOCOL, "answered '? confused' to 'genmove b'"),
         ("exit 3", Fault.CRASH, "exited with status 3 after printing 'last words'"),
     ],
@@ -128,6 +137,7 @@ def test_a_broken_engine_gets_its_fault_with_its_last_lines(arena, genmove, faul
     [
         ("levle=1", "no command 'levle'. It has: genmove, level, play"),
         ("level=99", "too high"),
+        ("threads=many", "its threads must be a whole number from 1"),
         ("komi=0.5", "its komi is set by the game's option komi"),
     ],
 )

@@ -204,6 +204,7 @@ def test_other_games_never_import_openspiel(arena):
         ("connect_four", {"rows": 0}, "rows=0: OpenSpiel crashes"),
     ],
 )
-def test_options_that_cannot_be_played_are_refused_before_any_match(arena, name, options, reason):
+def test_unplayable_options_are_refused_before_any_match(arena, capfd, name, options, reason):
     with pytest.raises(InputError, match=reason):
         arena.run(f"openspiel/{name}", options=options, bots=["random", "random"])
+    assert "OpenSpiel exception" not in capfd.readouterr().err

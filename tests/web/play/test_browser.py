@@ -97,6 +97,7 @@ def test_a_risk_turn_is_played_by_clicks_on_a_phone(page, server, sit):
     page.once("dialog", lambda dialog: dialog.accept())
     page.click("#resign")
     expect(page.locator(".reasons")).to_have_text("human resigned")
+    expect(page.locator(".moves .said").last).to_have_text("resigns")
     expect(page.locator(".status")).to_have_text("You lost")
     verbs = " ".join(each.move[0] for each in server.stored()[0].log if each.seat == 0)
     assert re.fullmatch("place attack( occupy)? end", verbs)

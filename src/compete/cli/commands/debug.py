@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 
 from compete.authoring.debug import Attempt, Debugger, short_path
-from compete.authoring.in_process import diverted
 from compete.authoring.position import StoredPosition
 from compete.cli import flags
 from compete.cli.output import print_json, say
@@ -17,7 +16,7 @@ from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
 from compete.platform.game import State
 from compete.platform.records import Fault
-from compete.platform.text.terminal import escaped
+from compete.platform.text.terminal import diverted, escaped
 from compete.platform.text.words import plural, show_seconds
 from compete.platform.values import Json, same
 from compete.settings import Settings

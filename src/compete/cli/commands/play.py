@@ -112,7 +112,7 @@ class Keyboard:
 
     def see(self, state: State, ply: Ply) -> None:
         seen, replica = as_seen(ply, state=state, seat=self._seat), self._state
-        parts = [f"{self._names[seat]} forfeits" for seat in seen.forfeits]
+        parts = [f"{self._names[seat]} {verb}" for seat, verb in seen.departures()]
         parts += [
             f"{self._names[each.seat]}: {replica.format_move(each.move)}" for each in seen.moves
         ]

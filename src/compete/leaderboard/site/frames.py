@@ -25,7 +25,8 @@ class Frame(Struct, omit_defaults=True, gc=False):
     """The picture of a game that has no scene."""
     moves: Sequence[tuple[int, str, float]] = ()
     """Seat, move and seconds."""
-    forfeits: Sequence[int] = ()
+    forfeits: Sequence[tuple[int, str]] = ()
+    """Seat, and `resigns` or `forfeits`."""
     caption: str = ""
     points: Sequence[float] | None = None
     gauges: Mapping[str, Sequence[float]] | None = None
@@ -50,7 +51,7 @@ class FrameRecorder:
             (each.seat, state.format_move(each.move), round(each.seconds, 6)) for each in ply.moves
         ]
         caption = ply.caption(state) or ("" if state.to_move() else "The deal.")
-        self._next = Frame([], moves=moves, forfeits=ply.forfeits, caption=caption)
+        self._next = Frame([], moves=moves, forfeits=ply.departures(), caption=caption)
 
     def draw(self) -> None:
         state = self.state

@@ -68,12 +68,15 @@ def _termination(match: Match, position: Position) -> tuple[str, str]:
     """Give the tag's value, and the reason in words."""
     if match.status == "void":
         return "unterminated", "Void"
-    for side, seat in zip(("White", "Black"), match.seats, strict=True):
+    sides = list(zip(Chess.sides, match.seats, strict=True))
+    for side, seat in sides:
         if seat.forfeit_ply:
             termination, deed = _FAULTS[seat.fault]
             return termination, f"{side} {deed}" + ", but cannot be mated" * (seat.rank == 1)
     if match.adjudication:
-        return "adjudication", match.adjudication.removesuffix(".")
+        winner = [side for side, seat in sides if seat.rank == 1]
+        result = f"{winner[0]} wins" if len(winner) == 1 else "Draw"
+        return "adjudication", f"{result} by adjudication"
     return "normal", ending_in_words(position.board, position.ending())
 
 

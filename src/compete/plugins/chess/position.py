@@ -13,7 +13,7 @@ from compete.platform.values import Event, Json, Move, brief
 from compete.plugins.chess import picture
 
 _PAWNS_WORTH = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
-_FORM = 'a move is text such as "e2e4" or "e7e8q", which move.uci() gives for a chess.Move'
+_FORM = 'a move is text such as "e2e4" or "e7e8q"'
 
 _from_uci = lru_cache(maxsize=4096)(chess.Move.from_uci)
 
@@ -73,11 +73,13 @@ class Position(State):
         return sorted([move.uci() for move in self.board.generate_legal_moves()])
 
     def why_illegal(self, seat: int, move: Move) -> str | None:
+        if type(move) is not str:
+            return f"{_FORM}, which move.uci() gives for a chess.Move"
         try:
-            parsed = _from_uci(move) if type(move) is str else None
+            parsed = _from_uci(move)
         except ValueError:
-            parsed = None
-        if parsed is None or move != move.lower():
+            return _FORM
+        if move != move.lower():
             return _FORM
         board = self.board
         if not board.is_legal(parsed):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _STARTING_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 _SEARCH_LIMITS = ("nodes", "depth")
 _THREAD_OPTIONS = ("threads", "number of threads")
+_NO_MOVES = ("(none)", "0000", "")
 _MOST_LINES = 200_000
 """For one answer. Reading a flood costs the referee more than writing it costs the engine."""
 _MOST_OPTIONS, _LONGEST_PV = 2000, 12
@@ -34,7 +35,8 @@ _OPTION = re.compile(r"option name (.+?) type (\w+)(?: default ?(.*?))?(?= min |
 _SCORE = re.compile(rb"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})")
 _DEPTH = re.compile(rb"\sdepth\s+(\d{1,9})")
 _PV = re.compile(rb"\spv((?:\s+[a-h][1-8][a-h][1-8][qrbn]?){1,%d})" % _LONGEST_PV)
-_SIDE_LINE = re.compile(rb"\sstring\s|\smultipv\s+(?!1\b)")
+_NO_VERDICT = re.compile(rb"\sstring\s|\smultipv\s+(?!1\b)|\s(?:lower|upper)bound")
+"""In a line whose score is a remark, a lesser move's, or only a bound."""
 
 
 class _Option(NamedTuple):
@@ -81,6 +83,7 @@ class Uci(Dialect):
         self._lines = 0
         self._infos: list[bytes] = []
         """This turn's lines that have a score."""
+        self._move = ""
 
     def greet(self) -> None:
         self.send(b"uci\n")
@@ -120,7 +123,24 @@ class Uci(Dialect):
         if word == b"readyok":
             return None
         self.note = _note(self._infos)
-        return rest[0].decode(errors="replace") if rest else ""
+        self._move = rest[0].decode(errors="replace") if rest else ""
+        return self._move
+
+    def explain_silence(self) -> str:
+        if not self._search_limits or self.clocks:
+            return ""
+        return (
+            f"it was told only `go{self._search_limits}`. It may ignore that limit, as some "
+            "engines ignore nodes, or it may need a longer --move-time"
+        )
+
+    def explain_illegal_move(self) -> str:
+        if self._move not in _NO_MOVES:
+            return ""
+        return (
+            f"played {self._move!r} though it had a legal move. Some engines do so when their "
+            "search is stopped too early: give it more nodes, depth or time"
+        )
 
     def finish(self) -> bool:
         self.send(b"quit\n")
@@ -166,7 +186,7 @@ class Uci(Dialect):
     def _go(self, time_left: float, bank: float) -> str:
         """Give the limits of a search. An engine reads the wall clock, and is charged by thread."""
         limits = self.briefing.limits
-        scale = 1000 / (self._threads if limits.clock == "fair" else 1)
+        scale = 1000 * self.briefing.wall_time(1, threads=self._threads)
         if self.clocks:
             white, black = (max(1, int(scale * seconds)) for seconds in self.clocks)
             gain = int(scale * limits.move_time)
@@ -186,9 +206,9 @@ def _whole(name: str, value: Any, *, low: int, high: int) -> int:
 
 
 def _note(infos: Sequence[bytes]) -> Note | None:
-    """Read the last score of the best line. Four pawns up is taken as ten to one."""
+    """Read the last exact score of the best line. Four pawns up is taken as ten to one."""
     for line in reversed(infos):
-        if (score := _SCORE.search(line)) and not _SIDE_LINE.search(line):
+        if (score := _SCORE.search(line)) and not _NO_VERDICT.search(line):
             break
     else:
         return None

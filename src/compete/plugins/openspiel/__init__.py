@@ -1,6 +1,7 @@
 """OpenSpiel's games, as `openspiel/NAME`. OpenSpiel is imported only when one is asked for."""
 
 from compete.platform.dialect import Dialect
+from compete.platform.errors import require_extra
 from compete.platform.hooks import GameFamily, MatchFormat, hookimpl
 from compete.platform.records import Match
 
@@ -30,6 +31,7 @@ def compete_formats() -> list[MatchFormat]:
 
 
 def _write_sgf(match: Match) -> str:
+    require_extra("openspiel", module="pyspiel", needed_by="SGF")
     from compete.plugins.openspiel.sgf import write_sgf
 
     return write_sgf(match)

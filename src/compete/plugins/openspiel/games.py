@@ -1,6 +1,8 @@
 """A `Game` class for each of OpenSpiel's games, made when it is first asked for."""
 
 import inspect
+import os
+import sys
 from functools import cache
 from random import Random
 from typing import Annotated, Any, ClassVar
@@ -9,6 +11,7 @@ import pyspiel
 
 from compete.platform.errors import InputError
 from compete.platform.game import Game
+from compete.platform.text.terminal import diverted
 from compete.platform.values import Json
 from compete.plugins.openspiel.pictures import picture_of
 from compete.plugins.openspiel.states import (
@@ -123,13 +126,15 @@ class SpielGame(Game):
 
 @cache
 def _load(name: str, /, **parameters: Any) -> Any:
-    loaded = pyspiel.load_game(name, parameters)
-    loaded.new_initial_state()  # Some games check their parameters only here.
+    # OpenSpiel prints each error before it raises it.
+    with open(os.devnull, "w") as nowhere, diverted(sys.__stderr__ or nowhere, to=nowhere):
+        loaded = pyspiel.load_game(name, parameters)
+        loaded.new_initial_state()  # Some games check their parameters only here.
     return loaded
 
 
 @cache
-def game(name: str) -> type[Game]:
+def game(name: str) -> type[SpielGame]:
     """The class for one of `names()`."""
     kind, loaded, picture = _TYPES[name], _load(name), picture_of(name)
 

@@ -51,6 +51,9 @@ class Gtp(Dialect):
         self._unanswered: deque[str] = deque()
         self._responses: list[str] = []
         self._lines = 0
+        self._answer = ""
+        self._threads = briefing.settings.get("threads", 1)
+        """The protocol has no way to ask for this, so its user says."""
 
     @classmethod
     def arguments_for(cls, program: Path) -> Sequence[str]:
@@ -64,6 +67,16 @@ class Gtp(Dialect):
 
     def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
         self._begin(self._turn(_pyspiel(state), time_left))
+
+    def explain_silence(self) -> str:
+        if self._threads > 1 or self.briefing.limits.clock != "fair":
+            return ""
+        return "every thread's time is charged. If it has several, say how many, as in threads=4"
+
+    def explain_illegal_move(self) -> str:
+        if self._answer.lower() not in self._points:
+            return f"played {brief(self._answer)}: it is not a point on this board"
+        return f"played {self._answer}: the point is taken, or the move is suicide or retakes a ko"
 
     def dispute(self, state: State) -> str:
         """Object to a loss that is due only to dead stones which the engine could not clear."""
@@ -115,11 +128,13 @@ class Gtp(Dialect):
 
     def _greeting(self) -> _Talk:
         listed, _ = yield ["list_commands", _MARK]
+        if type(self._threads) is not int or self._threads < 1:
+            raise SettingError("its threads must be a whole number from 1")
         self._known, limits = set(listed.split()), self.briefing.limits
         if limits.keeps_time:  # The protocol has no increment. `time_left` shows what is gained.
-            clock = f"{math.ceil(limits.bank + limits.move_time)} 0 0"
+            clock = f"{math.ceil(self._wall_time(limits.bank + limits.move_time))} 0 0"
         else:
-            clock = f"0 {_period(limits.move_time)}"
+            clock = f"0 {_period(self._wall_time(limits.move_time))}"
         seed = self.briefing.seed % 2**31
         yield [
             f"boardsize {self._start.size}",
@@ -137,11 +152,12 @@ class Gtp(Dialect):
         for key, value in self.briefing.settings.items():
             if key in _GAME_OPTIONS:
                 raise SettingError(f"its {key} is set by the game's option {_GAME_OPTIONS[key]}")
-            if key not in self._known:
+            if key in self._known:
+                yield " ".join([key, *show_value(value).split()])
+            elif key != "threads":
                 raise SettingError(
                     f"it has no command {key!r}. It has: {', '.join(sorted(self._known))}"
                 )
-            yield " ".join([key, *show_value(value).split()])
 
     def _clear_board(self) -> list[str]:
         self._told = []
@@ -155,11 +171,13 @@ class Gtp(Dialect):
         commands = [] if played[: len(self._told)] == self._told else self._clear_board()
         for each in state.full_history()[len(self._told) :]:
             commands.append(f"play {'bw'[each.player]} {self._start.name(each.action)}")
-        clock = f"{max(0, int(self.clocks[seat]))} 0" if self.clocks else _period(time_left)
+        left = self._wall_time(self.clocks[seat] if self.clocks else time_left)
+        clock = f"{max(0, int(left))} 0" if self.clocks else _period(left)
         asking = _CLEAN_UP if _CLEAN_UP in self._known else "genmove"
         colour = "bw"[seat]
         commands += [*self._if_known(f"time_left {colour} {clock}"), f"{asking} {colour}"]
         *_, answer = yield commands
+        self._answer = answer
         if answer.lower() == "resign":
             self._told = played  # A reviewer is asked again.
             return RESIGN
@@ -178,6 +196,9 @@ class Gtp(Dialect):
                 self.note = {"text": "The engine passed. This takes stones that it called dead."}
                 return capture
         return move
+
+    def _wall_time(self, seconds: float) -> float:
+        return self.briefing.wall_time(seconds, threads=self._threads)
 
     def _if_known(self, *commands: str) -> list[str]:
         return [each for each in commands if each.split()[0] in self._known]

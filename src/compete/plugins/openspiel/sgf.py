@@ -5,14 +5,13 @@ from string import ascii_lowercase
 from compete.platform.records import Fault, Match
 from compete.platform.text.terminal import escaped
 from compete.platform.text.words import exact_seconds
+from compete.plugins.openspiel.games import game
 from compete.plugins.openspiel.go_score import Goban
 
 
 def write_sgf(match: Match) -> str:
     """Write one game tree. A file may hold several."""
-    from compete.platform.registry import Registry
-
-    state = Registry().game_of(match.pool).start(match.setup).pyspiel  # type: ignore[attr-defined]
+    state = game("go")(**match.pool.options).start(match.setup).pyspiel
     board, (black, white), pool = Goban.of(state), match.seats, match.pool
     nodes = []
     for played in match.log:

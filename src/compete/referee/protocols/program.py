@@ -90,6 +90,9 @@ class ProgramPlayer(Player):
             self._clock.allow(TimeControl(move_time=TIME_TO_EXIT, bank=0))
             self._clock.start()
 
+    def explain_illegal_move(self) -> str:
+        return self._dialect.explain_illegal_move()
+
     def may_be_kept(self) -> bool:
         return self._limits.reuse and self._dialect.reusable
 
@@ -135,7 +138,10 @@ class ProgramPlayer(Player):
         return answer
 
     def _explain_silence(self) -> str:
-        return "" if self._is_loaded else " (it may not be flushing stdout after each line)"
+        if not self._is_loaded:
+            return " (it may not be flushing stdout after each line)"
+        cause = self._dialect.explain_silence() if self.is_waiting else ""
+        return cause and f" ({cause})"
 
     def _explain_death(self, printed: str) -> str:
         """Quote its last line, since a program has no traceback."""

@@ -63,7 +63,7 @@ class LiveMatch {
       return this.#draw();
     }
     viewer.add(update.frames);
-    const forfeits = update.frames.flatMap((frame) => frame.forfeits ?? []);
+    const forfeits = update.frames.flatMap((frame) => frame.forfeits ?? []).map(([seat]) => seat);
     this.#out ||= this.people.every((seat) => forfeits.includes(seat));
     if (this.people.some((seat) => forfeits.includes(seat))) return this.#skipToNow();
     if (!following) return viewer.show(viewer.ply);

@@ -88,7 +88,7 @@ def test_the_bot_is_given_a_little_less_than_the_tighter_limit(info, seconds):
         ("START 9;TURN 9,0", "ERROR '9,0' is not a cell. Write x,y, each from 0 to 8."),
         ("START 9;BEGIN;TURN 0,0", "ERROR There is already a stone at 0,0."),
         ("START 9;BOARD;1,1,3;DONE", "ERROR '1,1,3' is not a stone. Write x,y,1 or x,y,2."),
-        ("START 9;BOARD;1,1,1;DONE", "ERROR It is not my turn, with 1 stones against 0."),
+        ("START 9;BOARD;1,1,1;DONE", "ERROR It is not my turn, with 1 stone against 0."),
         ("START 9;TAKEBACK 1,1", "ERROR There is no stone at 1,1."),
         ("START 9;INFO line 2;TURN 5,5;TURN 5,6", "ERROR The match is over."),
         (

@@ -63,8 +63,8 @@ class MoveList {
       "li",
       { value: ply, title: caption, style: `top: ${(ply - 1) * ROW_HEIGHT}px` },
       element("span", { className: "number" }, ply),
-      ...moves.filter(([seat]) => !forfeits.includes(seat)).map((move) => this.#move(...move)),
-      ...forfeits.map((seat) => this.#move(seat, "forfeits", 0)),
+      ...moves.map((move) => this.#move(...move)),
+      ...forfeits.map(([seat, verb]) => this.#move(seat, verb, 0)),
       isBlank ? element("span", { className: "said muted" }, caption || "hidden") : "",
     );
   }

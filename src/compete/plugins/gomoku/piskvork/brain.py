@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from compete.platform.dialect import ServedBot
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.options import read_options
+from compete.platform.text.words import counted
 from compete.platform.values import Json, brief
 from compete.plugins.gomoku.board import Board, Cell
 from compete.plugins.gomoku.piskvork.lines import (
@@ -145,7 +146,8 @@ class Brain:
         own = [cell for cell, owner in self._stones.items() if owner == _OWN]
         theirs = [cell for cell, owner in self._stones.items() if owner == _THEIRS]
         if len(theirs) - len(own) not in (0, 1):
-            raise InputError(f"It is not my turn, with {len(own)} stones against {len(theirs)}.")
+            stones = counted(len(own), "stone")
+            raise InputError(f"It is not my turn, with {stones} against {len(theirs)}.")
         black, white = (own, theirs) if len(own) == len(theirs) else (theirs, own)
         return [cell for cell in chain.from_iterable(zip_longest(black, white)) if cell]
 
