@@ -143,6 +143,15 @@ def test_a_bot_that_always_crashes_does_not_soak_up_the_budget():
     assert appearances(results)[3] <= 10
 
 
+def test_a_ladder_ends_when_its_bots_only_repeat_their_matches(arena):
+    for name, move in (("ada", 1), ("bo", 2), ("cy", 3)):
+        arena.drop(f"{name}.py", f"def get_robot_move(A, B, i): return {move}")
+    settings = {"format": "ladder", "budget": 100, "options": {"rounds": 3}, "jobs": 1}
+    matches = arena.run("rpsls", bots=["ada", "bo", "cy"], **settings).matches
+    assert len({tuple(seat.bot for seat in match.seats) for match in matches}) == 6
+    assert len(matches) < 30
+
+
 def test_a_hopeless_bot_gets_a_limited_share():
     results = play(
         "ladder", [0, 50, 100, 150, 200, -5000], rng=np.random.default_rng(1), budget=300

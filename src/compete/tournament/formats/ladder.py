@@ -22,6 +22,8 @@ _LARGEST_SHARE = 1.5
 A hopeless bot's rating stays vague however much it plays, so it would take the whole budget.
 """
 _MOST_ROUNDS = 30
+_MOST_COPIES = 3
+"""Two bots meet no more once they have played each of their matches this often, on average."""
 
 
 def ladder(field: Field) -> Schedule:
@@ -62,12 +64,12 @@ def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[It
         forecast = RatingForecast(samples)
         # Two bots that mostly repeat their matches would teach little more.
         novelty = (samples.meetings + 1) / (played_out.meetings + 1)
+        is_spent = played_out.meetings >= _MOST_COPIES * samples.meetings.round().clip(min=1)
         able = _may_play(field, results)
         tables: list[Table] = []
         while budget and len(tables) < round_size:
-            bots = _best_table(
-                field, forecast.gains() * novelty**2, able=able, played=played, rng=rng
-            )
+            gains = forecast.gains() * novelty**2
+            bots = _best_table(field, gains, able=able, is_spent=is_spent, played=played, rng=rng)
             if not bots:
                 return
             matches = min(field.seats, budget)
@@ -98,13 +100,14 @@ def _may_play(field: Field, results: Sequence[Result]) -> Bools:
 
 
 def _best_table(
-    field: Field, gains: Floats, *, able: Bools, played: Ints, rng: Random
+    field: Field, gains: Floats, *, able: Bools, is_spent: Bools, played: Ints, rng: Random
 ) -> list[int]:
     """Seat the pair whose match tells most, then the bots that add most. Empty if none can."""
     opposition = np.isin(np.arange(field.size), field.against)
     entrants = able & ~opposition
     rivals = able & opposition if field.against else entrants
-    if not entrants.any() or rivals.sum() < (1 if field.against else field.seats):
+    allowed = np.outer(entrants, rivals) & ~np.eye(field.size, dtype=bool) & ~is_spent
+    if not allowed.any() or rivals.sum() < (1 if field.against else field.seats):
         return []
     weight = np.ones(field.size)
     for side in (entrants, rivals):
@@ -113,7 +116,6 @@ def _best_table(
     weight *= [1 + rng.random() / 1000 for _ in range(field.size)]
     gains = gains * np.outer(weight, weight)
 
-    allowed = np.outer(entrants, rivals) & ~np.eye(field.size, dtype=bool)
     table = list(divmod(int(np.where(allowed, gains, -1).argmax()), field.size))
     while len(table) < field.seats:
         held = np.bincount(table, minlength=field.size)
