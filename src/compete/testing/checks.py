@@ -66,10 +66,19 @@ _JUNK: Json = (None, True, False, 0, 1, -1, 1.0, 0.5, 10**18, "", "é\n", (), {}
 _JUNK_TEXT = ("", " ", "?", "-1", "9" * 30, "a b c d e", ",", "[", "{}", "é²", "\x00")
 
 
+def random_move(state: State, seat: int, rng: Random) -> Move:
+    """Call the state's own. If that fails for want of a legal move, blame the legal moves."""
+    try:
+        return state.random_move(seat, rng)
+    except IndexError:
+        check_legal_moves(state, seat)
+        raise
+
+
 def draw_move(state: State, seat: int, rng: Random) -> Move:
     """A random move, as the referee would hand it to the rules."""
     with checking(Contract.LEGAL_MOVES):
-        move = freeze(clone(state.random_move(seat, rng)))
+        move = freeze(clone(random_move(state, seat, rng)))
         reason = state.why_illegal(seat, move)
         require(reason is None, f"random_move({seat}) gave {brief(move)}, refused as {reason!r}")
     return move

@@ -21,6 +21,7 @@ from compete.testing.checks import (
     choices,
     draw_move,
     pictures,
+    random_move,
 )
 from compete.testing.contracts import Contract, ContractError, checking, require, require_alike
 
@@ -138,6 +139,7 @@ class _CheckedMatch:
         with checking(Contract.START):
             self._setup = decode(self._written_setup)
             self._state = self._game.start(self._setup)
+            require(isinstance(self._state, State), f"It gave {brief(self._state)}, not a State")
             self._replay, *self._replicas = (
                 self._game.start(decode(self._written_setup)) for _ in range(self._seats + 1)
             )
@@ -315,7 +317,7 @@ class _CheckedMatch:
             rng = Random(seed)
             for _ in range(20):
                 if movers := sample.to_move():
-                    moves = {each: sample.random_move(each, rng) for each in movers}
+                    moves = {each: random_move(sample, each, rng) for each in movers}
                     sample.apply(sample.resolve(moves, rng))
             with checking(Contract.COPIES):
                 require_alike(known, outlook(replica), "Playing on a sample changed its replica")

@@ -37,6 +37,7 @@ _METHODS = {
     Contract.RANKS: "ranks",
     Contract.NUMBERS: "points value gauges",
     Contract.PICTURES: "scene view text describe",
+    Contract.LEARNING: "all_moves observation observation_of",
     Contract.CLICKS: "scene",
 }
 """Where to look when a contract is broken and nothing was raised. For any other, in `apply`."""
@@ -52,8 +53,10 @@ def report(folder: str, options: Json, **checks: int) -> dict[str, str]:
         check_game(game, **checks)
     except ContractError as error:
         if (cause := error.__cause__) and raised_at(cause):
-            error.detail = error.detail.replace(repr(cause), describe_error(cause))
-            return {"game": game.name, "problem": str(error)}
+            # Most likely a plain bug, so the contract that was being checked comes last.
+            raised = error.detail.replace(repr(cause), describe_error(cause))
+            problem = f"{raised}\nThat was during the check that {error.contract}."
+            return {"game": game.name, "problem": problem}
         return {"game": game.name, "problem": f"{error}{_places(game, error)}"}
     except Exception as error:
         return {"game": game.name, "problem": f"The rules failed: {describe_error(error)}."}
