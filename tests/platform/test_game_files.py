@@ -201,6 +201,22 @@ def test_the_staffs_bots_are_no_part_of_the_rules_unless_these_import_them(arena
     assert [*files] == ["base.py", "game.py", "ghosts/blinky.py", "helper.py", "maps/heap.txt"]
 
 
+def test_an_archive_or_a_program_is_part_of_the_rules_only_if_they_name_it(arena):
+    write_folder(arena, "nim")
+    write(arena, "nim/helper.py", 'CARDS, MORE = "cards.zip", "maps/more"')
+    for name in ("staff.zip", "old/ada.tar.gz", "a.ipynb", "sf.exe", "cards.zip", "maps/big.zip"):
+        write(arena, f"nim/{name}", "")
+    (arena.folder / "nim/help").write_bytes(b"\x7fELF")
+    (arena.folder / "nim/strong.py").write_text(bot("return 1"), encoding="utf-16")
+    files = GameFile(arena.folder / "nim").frozen.files
+    assert [*files] == ["cards.zip", "game.py", "helper.py", "maps/big.zip", "maps/heap.txt"]
+
+
+def test_rules_with_a_method_named_choose_are_checked_as_a_game(arena):
+    write(arena, "nim.py", NIM + "\n\nclass Dealer:\n    def choose(self, cards): ...\n")
+    assert "nim is sound" in arena.cli_here("check", "nim.py").stdout
+
+
 @pytest.mark.parametrize("folder", ["nim", "."])
 def test_a_bot_imports_the_rules_and_finds_nothing_else_with_them(arena, folder):
     write_folder(arena, folder)
@@ -308,6 +324,7 @@ def test_a_file_cannot_take_an_installed_games_name_or_lie_among_the_bots(arena)
         ("self.sticks -= event", "self.stick -= event", "AttributeError"),
         ("def forfeit(self, seat):", "def forfeit(self, seat)", "SyntaxError"),
         ("def ranks(self):", "def ranks(self):\n        return [0, 1]", "ranks give each seat"),
+        ("def start(self, setup):", "def start(self, setup):\n        return", "not a State"),
         ("return Heap(9)", "return Heap(len(open('map.txt').read()))", "map.txt is not among"),
     ],
 )
@@ -315,7 +332,16 @@ def test_check_says_what_the_rules_got_wrong_and_where(arena, old, new, words):
     write(arena, "nim.py", NIM.replace(old, new))
     printed = arena.cli_here("check", "nim.py", status=1).stdout
     assert words in printed
+    assert ("Broken contract" in printed) == (words in ("ranks give each seat", "not a State"))
     assert f"nim.py, line {line_of(old, NIM)}" in printed
+
+
+def test_check_blames_the_legal_moves_when_a_seat_has_none(arena):
+    arena.cli_here("new", "game", "tron.py")
+    write(arena, "tron.py", (arena.folder / "tron.py").read_text().replace(' or ["up"]', ""))
+    printed = arena.cli_here("check", "tron.py", status=1).stdout
+    assert "has no legal move" in printed
+    assert "Look at legal_moves()" in printed
 
 
 def test_check_keeps_a_bot_that_looks_like_a_game_in_the_sandbox(arena, tmp_path):

@@ -1,6 +1,5 @@
 """`compete check` for a game's file. It runs in the sandbox, in case it is somebody's bot."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,16 +7,13 @@ import msgspec
 
 from compete.entrants.environment import Environment
 from compete.platform.errors import InputError
-from compete.platform.game_files import GameFile
+from compete.platform.game_files import GameFile, kind_of_script
 from compete.platform.game_modules import MAIN
 from compete.platform.registry import Registry
 from compete.platform.text.files import read_text
 from compete.referee.in_bot.wire import Preload
 from compete.referee.launcher import LoadError
 from compete.settings import Settings
-
-_GAME = re.compile(r"^class +\w+\([^)]*\bGame\b", re.MULTILINE)
-_BOT = re.compile(r"^class +\w+\([^)]*Bot\b|^BOT *=", re.MULTILINE)
 
 
 class Report(msgspec.Struct, frozen=True):
@@ -37,7 +33,7 @@ def game_file_at(path: Path, settings: Settings) -> GameFile | None:
             is_bot = any(path.glob("[Bb]ot.*")) and not (path / "compete.toml").exists()
             return game if (path / MAIN).is_file() and not is_bot else None
         source = read_text(path) if path.suffix.lower() == ".py" else ""
-        return game if _GAME.search(source) and not _BOT.search(source) else None
+        return game if kind_of_script(source) == "game" else None
     return None
 
 

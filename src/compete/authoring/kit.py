@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from compete.authoring.new import render, starter_files
-from compete.authoring.wheels import PURE, tag_of, wheel_of, zipped
+from compete.authoring.wheels import PURE, tag_of, wheel_of
+from compete.platform.binaries import zipped
 from compete.platform.game import Game
 from compete.platform.registry import Registry
 from compete.platform.text.files import read_bytes
@@ -26,7 +27,8 @@ from compete.settings.manifest import Manifest
 
 log = logging.getLogger(__name__)
 
-_LARGEST_MAP = 32 << 20
+_LARGEST_NAMED_FILE = 256 << 20
+"""As large as a book of openings may be."""
 
 
 def make_kit(settings: Settings, *, languages: Sequence[str] = ()) -> bytes:
@@ -71,7 +73,7 @@ def _with_named_files(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str
         if isinstance(value, str) and os.path.isfile(path := Path(os.path.expanduser(value))):
             is_inside = not path.is_absolute() and ".." not in path.parts
             options[key] = path.as_posix() if is_inside else f"{key}/{path.name}"
-            files[options[key]] = read_bytes(path, limit=_LARGEST_MAP)
+            files[options[key]] = read_bytes(path, limit=_LARGEST_NAMED_FILE)
     return options, files
 
 

@@ -9,11 +9,11 @@ from hashlib import sha256
 from importlib.metadata import Distribution
 from importlib.util import find_spec
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from compete.platform.binaries import zipped
 from compete.referee.libraries import modules_of
 
 PURE = "py3-none-any"
@@ -48,17 +48,6 @@ def tag_of(package: Distribution) -> str:
     """Say which Python and system a package was built for."""
     _, has_tag, rest = (package.read_text("WHEEL") or "").rpartition("Tag: ")
     return rest.split()[0] if has_tag else PURE
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    """Make an archive with no dates in it, so that the same files give the same bytes."""
-    archive = io.BytesIO()
-    with ZipFile(archive, "w") as opened:
-        for name, data in files.items():
-            entry = ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            opened.writestr(entry, data, ZIP_DEFLATED)
-    return archive.getvalue()
 
 
 def _files(package: Distribution) -> Iterator[tuple[str, Path]]:

@@ -19,6 +19,7 @@ from pathlib import Path
 import msgspec
 
 from compete.entrants.snapshot import VENDORED, Snapshot, take_snapshot, unpack
+from compete.platform.binaries import PROGRAM_STARTS
 from compete.platform.errors import CompeteError
 from compete.platform.store import Reader, Store, Writer
 from compete.referee.in_bot.wire import BuildLimits, SandboxConfig
@@ -31,7 +32,6 @@ from compete.settings.manifest import Manifest
 _TOOLS = ("make", "cmake", "ninja", "cc", "c++", "gcc", "g++", "clang", "javac", "rustc", "cargo")
 _OBJECTS = re.compile(r".*\.(o|obj|gch|pch|rlib|rmeta)|CMakeCache\.txt|CMakeFiles")
 _LIBRARIES = re.compile(r".*\.(class|a|so|dylib|dll|lib|exe|d)")
-_PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _CARGO_CACHES = ("deps", "incremental", "build")
 _ERROR = re.compile(r"(?i)\berror\b[:\[ ]|undefined reference|\*\*\* |^Cannot run ")
 _LINES_SHOWN = 30
@@ -149,7 +149,7 @@ def _prepare(folder: Path, *, products: Sequence[str]) -> None:
     named = {Path(os.path.normpath(folder / word)) for word in products}
     for path in _paths(folder):
         data = path.read_bytes() if path.is_file() else b""
-        is_binary = data.startswith(_PROGRAM_STARTS) or (path in named and path.suffix == ".jar")
+        is_binary = data.startswith(PROGRAM_STARTS) or (path in named and path.suffix == ".jar")
         is_binary |= path in named and data.startswith(b"MZ")
         is_cargos = path.name == "target" and path.with_name("Cargo.toml").exists()
         if is_binary or is_cargos or _OBJECTS.fullmatch(path.name):

@@ -3,10 +3,8 @@
 import re
 import ssl
 import time
-import zipfile
 from contextlib import suppress
 from hashlib import sha256
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 from urllib.request import getproxies, proxy_bypass
@@ -16,6 +14,7 @@ import msgspec
 from compete.entrants.handins.archives import MOST_UNPACKED, ArchiveReader
 from compete.entrants.handins.contents import without_clutter
 from compete.entrants.snapshot import is_document
+from compete.platform.binaries import zipped
 from compete.platform.errors import CompeteError, InputError
 from compete.platform.store.contest import Announcement
 from compete.platform.text.files import read_bytes
@@ -171,13 +170,13 @@ def _packed(path: Path) -> tuple[str, bytes]:
 
 
 def _zipped(folder: Path) -> bytes:
-    """Without what the server would leave out anyway, such as `.git` or a virtual environment."""
-    archive = BytesIO()
-    with ArchiveReader() as reader, zipfile.ZipFile(archive, "w") as zipped:
+    """Zip all but what the server would leave out, such as `.git` or a virtual environment."""
+    files, executables = {}, set()
+    with ArchiveReader() as reader:
         for member in without_clutter(reader.members(folder)):
             member.check()
             if member.is_vendored or not is_document(member.name):
-                entry = zipfile.ZipInfo(member.path)
-                entry.external_attr = (0o100755 if member.runs else 0o100644) << 16
-                zipped.writestr(entry, reader.data(member), zipfile.ZIP_DEFLATED)
-    return archive.getvalue()
+                files[member.path] = reader.data(member)
+                if member.runs:
+                    executables.add(member.path)
+    return zipped(files, executables=executables)

@@ -10,7 +10,7 @@ import tempfile
 import threading
 import zipfile
 from atexit import register
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -19,11 +19,12 @@ from pathlib import Path
 from typing import Any
 
 from compete.platform import trust
+from compete.platform.binaries import ARCHIVE_ENDING, PROGRAM_STARTS, zipped
 from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.game_modules import MAIN, PREFIX, describe_error, folder_of, import_rules
 from compete.platform.hooks import hookimpl
-from compete.platform.text.files import read_bytes
+from compete.platform.text.files import decode_text, read_bytes
 from compete.platform.text.words import as_typed, show_bytes
 
 MOST_BYTES, MOST_FILES = 32 << 20, 2000
@@ -38,7 +39,13 @@ _IS_A_DATABASE = re.compile(rb"(?s)SQLite format 3\0.{52}cmpt")
 _HOLDS_A_SECRET = re.compile(rb"(?m)^[ \t]*(join[_-]key[ \t]*=|\[contest\]|\[marks\])")
 """A contest's settings, under any name."""
 _STARTS_A_BOT = re.compile(r"(?i)(.+/)bot\.(toml|py)")
-_IS_A_BOT = re.compile(rb"(?m)^class +\w+\([^)]*Bot\b|\bdef +choose\b|^def +agent\b")
+_OTHER_BOT_ENDING = re.compile(r"(?i)\.(ipynb|exe|jar)$")
+_KINDS_OF_SCRIPT = [
+    ("bot", re.compile(r"(?m)^class +\w+\([^)]*Bot\b|^BOT *=")),
+    ("game", re.compile(r"(?m)^class +\w+\([^)]*\bGame\b")),
+    ("bot", re.compile(r"(?m)\bdef +choose\b|^def +agent\b")),
+]
+"""The first that fits decides. So rules may have a method `choose` of their own."""
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) (?:[^\n#(]|\([^)]*\))*")
 
 _known: dict[str, "FrozenRules"] = {}
@@ -72,15 +79,15 @@ class FrozenRules:
     @property
     def files(self) -> dict[str, bytes]:
         """By path: a lone file under its own name, or `game.py` and all that goes with it."""
-        with zipfile.ZipFile(io.BytesIO(self.archive)) as zipped:
-            return {name: zipped.read(name) for name in zipped.namelist()}
+        with zipfile.ZipFile(io.BytesIO(self.archive)) as opened:
+            return {name: opened.read(name) for name in opened.namelist()}
 
     @cached_property
     def folder(self) -> Path:
         """Where they are unpacked. Nothing is run."""
         folder = _temporary_folder() / f"{PREFIX}{self.hash[:24]}"
-        with zipfile.ZipFile(io.BytesIO(self.archive)) as zipped:
-            zipped.extractall(folder)
+        with zipfile.ZipFile(io.BytesIO(self.archive)) as opened:
+            opened.extractall(folder)
         return folder
 
     def load(self) -> type[Game]:
@@ -179,7 +186,7 @@ class GameFile:
             files = {f"{self.path.stem}.py": read_bytes(self.path, limit=MOST_BYTES)}
         else:
             files = _read_folder(self.path, private={self.bots, *self.private})
-        return FrozenRules.of(_zipped(files), origin=self.path)
+        return FrozenRules.of(zipped(files, compression=zipfile.ZIP_STORED), origin=self.path)
 
     def load(self) -> type[Game]:
         """Run the rules, and give their class. Raises InputError if they fail or lack trust."""
@@ -269,27 +276,46 @@ def _read_folder(folder: Path, *, private: set[Path]) -> dict[str, bytes]:
     return _without_bots(files)
 
 
+def kind_of_script(source: str) -> str:
+    """Tell a "bot" from a "game" by its text alone. Give "" for any other script."""
+    return next((kind for kind, sign in _KINDS_OF_SCRIPT if sign.search(source)), "")
+
+
 def _without_bots(files: dict[str, bytes]) -> dict[str, bytes]:
     """Leave out the staff's bots, which entries could read, unless the rules import them."""
-    bots = {name for name in files if name.endswith(".py") and _IS_A_BOT.search(files[name])}
+    helpers = (name for name in files if name.endswith(".py") and name != MAIN)
+    bots = {name for name in helpers if kind_of_script(decode_text(files[name])) == "bot"}
     bots |= {found[1] for found in map(_STARTS_A_BOT.fullmatch, files) if found}
-    bots -= {MAIN}
     while True:
         kept = {name: data for name, data in files.items() if not name.startswith((*bots,))}
         scripts = b"\n".join(data for name, data in kept.items() if name.endswith(".py"))
         imported = re.findall(r"\w+", b" ".join(_IMPORT.findall(scripts)).decode(errors="replace"))
         if not (named := {each for each in bots if Path(each).stem in imported}):
-            return kept
+            break
         bots -= named
+    return {
+        name: data
+        for name, data in kept.items()
+        if not _may_hold_a_bot(name, data) or any(_quotes(scripts, e) for e in name.split("/"))
+    }
+
+
+def _may_hold_a_bot(name: str, data: bytes) -> bool:
+    """Tell an archive, a notebook or a program. Rules that need one name it, or its folder."""
+    is_program = data.startswith((*PROGRAM_STARTS, b"#!")) and not name.endswith(".py")
+    return is_program or bool(ARCHIVE_ENDING.search(name) or _OTHER_BOT_ENDING.search(name))
+
+
+def _quotes(source: bytes, name: str) -> bool:
+    return bool(re.search(rb"""["']%s["'/]""" % re.escape(os.fsencode(name)), source))
 
 
 def _names(source: bytes, path: Path) -> bool:
     """Tell whether a script imports a module, or has a file's or a folder's name in quotes."""
-    name, stem = (re.escape(os.fsencode(each)) for each in (path.name, path.stem))
-    pattern = rb"""["']%s["'/]""" % name
-    if path.suffix == ".py" or path.is_dir():
-        pattern += rb"|^[ \t]*(from[ .]+|(from \. )?import ([\w., ]+, *)?)%s\b" % stem
-    return bool(re.search(pattern, source, re.MULTILINE))
+    imports = rb"(?m)^[ \t]*(from[ .]+|(from \. )?import ([\w., ]+, *)?)%s\b"
+    is_module = path.suffix == ".py" or path.is_dir()
+    is_imported = is_module and re.search(imports % re.escape(os.fsencode(path.stem)), source)
+    return bool(is_imported) or _quotes(source, path.name)
 
 
 def _walk(path: Path, *, root: Path, private: set[Path]) -> Iterator[Path]:
@@ -305,17 +331,6 @@ def _walk(path: Path, *, root: Path, private: set[Path]) -> Iterator[Path]:
             yield from _walk(each, root=root, private=private)
     elif path.is_file():
         yield path
-
-
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    """Make an archive whose bytes, and so whose hash, are the same on any system."""
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as zipped:
-        for name in sorted(files):
-            entry = zipfile.ZipInfo(os.fsencode(name).decode(errors="replace"))
-            entry.create_system = 3
-            zipped.writestr(entry, files[name])
-    return archive.getvalue()
 
 
 @cache

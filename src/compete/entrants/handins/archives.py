@@ -23,6 +23,7 @@ from typing import IO
 from unicodedata import normalize
 
 from compete.entrants.snapshot import MOST_BYTES
+from compete.platform.binaries import ARCHIVE_ENDING
 from compete.platform.text.words import show_bytes
 from compete.referee.launcher import LoadError
 
@@ -30,9 +31,6 @@ MOST_UNPACKED = 4 * MOST_BYTES
 """Bytes read from one hand-in. It is more than a bot may hold, as much of it may be left out."""
 MOST_ENTRIES = 100_000
 """Names in one hand-in, counting those that are left out, such as a virtual environment's."""
-
-# The second "-1" is where Canvas numbers a file that is handed in again.
-ARCHIVE_ENDING = re.compile(r"(?i)\.(zip|rar|7z|tgz|tbz2?|txz|tar(-\d+)?(\.(gz|bz2|xz|zst))?)$")
 
 _COMPRESSED: dict[bytes, Callable[..., IO[bytes]]] = {
     b"\x1f\x8b": gzip.open,  # type: ignore[dict-item]

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from compete.entrants.handins.archives import ARCHIVE_ENDING, ArchiveReader, Member, in_memory
+from compete.entrants.handins.archives import ArchiveReader, Member, in_memory
 from compete.entrants.handins.contents import Contents, folder_of
 from compete.entrants.handins.finding import (
     BUILD_FILES,
@@ -20,6 +20,7 @@ from compete.entrants.handins.finding import (
 )
 from compete.entrants.handins.sources import is_bot_py
 from compete.entrants.snapshot import MOST_BYTES, MOST_FILES
+from compete.platform.binaries import ARCHIVE_ENDING
 from compete.platform.text.words import show_bytes
 from compete.referee.launcher import LoadError
 from compete.settings.manifest import Manifest
