@@ -1,6 +1,15 @@
 """Fit the weights of `threats` for one rule to matches from gomoku_selfplay.py.
 
-python tools/gomoku_train.py old/renju.npz new/renju.npz round*.npz
+python tools/gomoku_selfplay.py round1.npz --rule renju --seconds 1200 --nodes 1000 --seed 1
+weights=src/compete/bots/gomoku/threats/trained/renju.npz
+python tools/gomoku_train.py $weights $weights round*.npz
+
+Give each round its own seed. Afterwards, give `threats` a new version in its `BotEntry`, so that it
+is rated afresh.
+
+The shipped weights were fitted to matches of five in a row, and Renju has a set for each colour.
+Those of exact, renju and caro began as freestyle's, and have had only 30,000 to 60,000 positions
+each since. Both Caro rules use weights that were fitted under freestyle-caro.
 
 The engine's own code judges each position, and the compiled functions here give the gradients.
 """

@@ -2,7 +2,9 @@
 
 python -m benchmarks.gomoku.renju path/to/pbrain-rapfi
 
-Rapfi's config.toml must have coord_conversion_mode = "none".
+Rapfi's config.toml must have coord_conversion_mode = "none". The manual's figure is for Rapfi's
+commit 3aedf3a. In the same positions, c-gomoku-cli's `check_forbidden_move` forbids 46 cells more.
+Each of those makes five, so it wins here.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""The time of `compete risk simulate`, and the error of the model that each simulation trains."""
+"""The time of `compete risk simulate`, and the error of the model that each simulation trains.
+
+Over five seeds, the largest error up to 30 a side is from 0.0072 to 0.0126.
+"""
 
 import argparse
 import json

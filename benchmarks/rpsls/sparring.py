@@ -1,4 +1,9 @@
-"""Rounds won, of 2,000, against each of the 16 sparring robots."""
+"""Rounds won, of 2,000, against each of the 16 sparring robots.
+
+In the order of the kinds, one match of the contest winner's own program won 1962, 1954, 1959, 1965,
+1528, 1962, 913, 1917, 1928, 1765, 1947, 1931, 1854, 1555, 1926 and 1824. Luck against kind 12 moves
+the mean of one match each by about 1.4.
+"""
 
 from statistics import mean
 

@@ -1,6 +1,7 @@
 """An LSTM that learns its opponent during the match.
 
 It is the design with which Brando Koch won the 2022 FERIT contest, with 1,942 rounds of 2,000.
+The defaults are the winning ones, except that his learning rate was 0.001 and his stop loss 0.0001.
 """
 
 from copy import deepcopy

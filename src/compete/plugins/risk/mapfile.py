@@ -1,4 +1,7 @@
-"""Reading a map: the classic one, or a file of Conquest or of Domination."""
+"""Reading a map: the classic one, or a file of Conquest or of Domination.
+
+Letter case, padding and repeated neighbours are ignored. A continent may be split or empty.
+"""
 
 import os
 import re

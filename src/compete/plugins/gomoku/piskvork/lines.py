@@ -3,6 +3,8 @@
 import re
 
 RULE_NUMBERS = {"freestyle": 0, "exact": 1, "renju": 4, "freestyle-caro": 8, "caro": 9}
+"""The README of Gomocup's judge gives 8 for the Caro league, but its records of 2023 follow 9: in
+uoftcprg/gomocup-results, Caro/0_1_0_0.psq and Caro/0_2_1_0.psq go on after a line of six."""
 NO_LIMIT = 2**31 - 1
 """What `INFO time_left` says of a match that has no time limit."""
 
