@@ -27,11 +27,16 @@ _PLIES_LISTED = 5
 @click.command("debug")
 @click.argument("match_id", metavar="MATCH", type=int)
 @click.argument("file", required=False)
-@click.option("--ply", type=int, metavar="N", help="[default: a forfeit, or else the last move]")
+@click.option(
+    "--ply",
+    type=int,
+    metavar="N",
+    help="The ply to show. [default: the bot's forfeit, or else its last move]",
+)
 @click.option(
     "--seat",
     metavar="SEAT",
-    help="A number, or the name of the bot in it. [default: FILE's own, or the one to move]",
+    help="A seat's number, or its bot's name. [default: FILE's own seat, or the one to move]",
 )
 @click.option(
     "--skip-earlier",

@@ -43,11 +43,11 @@ _WORDS = "Also: moves (list them), board, resign, quit (store nothing)."
     "bots_dir",
     "db",
     scope=Scope.MATCH,
-    helps={"seats": "Opponents repeat to fill them. [default: the game's]"},
+    helps={"seats": "Seats at the table. Opponents repeat to fill them. [default: the game's]"},
 )
-@click.option("--against", multiple=True, metavar="SPEC", help="An opponent. Repeat for more.")
-@click.option("--seat", type=click.IntRange(min=0), default=0, show_default=True, help="Yours.")
-@click.option("--name", default="", help="Yours, in the stored match. [default: human]")
+@click.option("--against", multiple=True, metavar="SPEC", help="An opponent. May be repeated.")
+@click.option("--seat", type=click.IntRange(min=0), default=0, show_default=True, help="Your seat.")
+@click.option("--name", default="", help="Your name in the stored match. [default: human]")
 @click.option("--rated", is_flag=True, help="Count the match in the ratings.")
 def command(
     *,
