@@ -132,7 +132,10 @@ class State(ABC):
         return "" if (view := self.view(seat or 0)) is None else encode(view).decode()
 
     def scene(self, seat: int | None = None) -> Sequence[Shape]:
-        """A picture for the browser. Given a seat that is to move, its shapes name its moves."""
+        """Draw the position for the browser. For a seat that is to move, shapes name its moves.
+
+        A replay calls this for every ply, so reuse the shapes that did not change.
+        """
         return ()
 
     def shown_points(self) -> Sequence[float] | None:
