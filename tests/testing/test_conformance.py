@@ -77,6 +77,8 @@ def start_and_spoil_the_setup(self, setup):
 BROKEN = [
     (Contract.DECLARATION, game_of(Draws, version=0)),
     (Contract.DECLARATION, game_of(Draws, default_seats=5)),
+    (Contract.DECLARATION, game_of(Draws, sides=6)),
+    (Contract.DECLARATION, game_of(Draws, setups=3)),
     (Contract.OPTIONS, game_of(Draws, __init__=lambda self, *, deck=object: None)),
     (Contract.SETUP, game_of(Draws, setup=lambda *_: {"seats": 2, "tick": next(TICKS)})),
     (Contract.SETUP, game_of(Draws, setup=lambda *_: {"seats": 2, "deck": object})),

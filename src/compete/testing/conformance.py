@@ -84,6 +84,8 @@ def _check_declaration(game: Game) -> None:
         require(min(game.seats, default=0) >= 1, f"seats is {game.seats!r}")
         require(game.default_seats in (None, *game.seats), "default_seats is not among seats")
         require(game.move_time > 0 and game.bank >= 0, "move_time or bank leaves no time")
+        require(isinstance(type(game).sides, list | tuple), "sides must list the seats' names")
+        require(callable(game.setups), "setups is a method of Game, so rename your attribute")
         require(isinstance(game.fingerprint(), str), "fingerprint did not give a str")
     with checking(Contract.OPTIONS):
         stored = clone(game.options)

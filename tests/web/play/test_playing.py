@@ -303,6 +303,17 @@ class OneThrow(State):
         return [self.score]
 
 
+def test_a_game_may_have_an_option_named_sides(arena):
+    def with_a_die(self, sides=6):
+        self.sides = sides
+
+    kind = type(game_of(lambda seats: OneThrow(), seats=(1,), __init__=with_a_die))
+    plugin = ModuleType("dice")
+    plugin.compete_games = hookimpl(lambda: [kind])
+    with serving(arena, plugins=[plugin]) as server:
+        assert server.get(server.start(order("", game="small", options={})))[0] == 200
+
+
 def test_a_person_who_plays_alone_is_told_their_points_and_not_that_they_won(arena):
     kind = type(game_of(lambda seats: OneThrow(), seats=(1,)))
     plugin = ModuleType("alone")

@@ -97,13 +97,12 @@ class Playing:
 
     def page(self, request: Request) -> Response:
         lineup = self._match(request).lineup
+        sides = type(lineup.game).sides  # The instance may have an option of this name, for dice.
         live = {
             "address": f"/play/{request.path_params['key']}",
             "players": [
                 {"name": name, "note": side}
-                for name, side in zip(
-                    lineup.names, chain(lineup.game.sides, repeat("")), strict=False
-                )
+                for name, side in zip(lineup.names, chain(sides, repeat("")), strict=False)
             ],
             "colours": lineup.game.seat_colours,
             "people": lineup.people,
