@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from time import monotonic
 
-from compete.platform.text.words import rough_time
-
 _FIRST_SECONDS = 3.0
 _LEAST_MATCHES = 8  # The first are slow, while workers start.
 _LONG_SECONDS = 3600
@@ -30,4 +28,11 @@ class Pace:
         if left < _FIRST_SECONDS:
             return ""
         advice = f" {self._advice}" if self._advice and left > _LONG_SECONDS else ""
-        return f"At this pace the rest will take about {rough_time(left)}.{advice}"
+        return f"At this pace the rest will take about {_roughly(left)}.{advice}"
+
+
+def _roughly(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} seconds"

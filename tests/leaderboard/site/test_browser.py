@@ -86,7 +86,7 @@ def test_keys_the_move_list_and_the_address_all_move_through_a_replay(page, regi
     page.click(".moves li[value='3']")
     at_ply(page, 3)
     expect(page).to_have_url(re.compile("#3$"))
-    expect(page.locator(".moves [aria-current] time")).to_have_text(re.compile(r"\d (ms|µs)"))
+    expect(page.locator(".moves [aria-current] time")).to_have_text(re.compile(r"\d(ms|µs)"))
     page.keyboard.press("+")
     expect(page.locator(".speed")).to_have_value("2")
     page.keyboard.press("Space")
@@ -149,7 +149,7 @@ def test_a_bots_page_has_its_versions_opponents_and_losses(page, store, gomoku, 
     assert sorted(page.locator("#opponents .bot").all_inner_texts()) == ["bob", "cy"]
     lost = [str(m.id) for m in matches for seat in m.seats if (seat.bot, seat.rank) == ("ada", 2)]
     expect(page.locator("#losses td.id")).to_have_text(lost[::-1][:5])
-    expect(page.locator(".figures")).to_contain_text(re.compile(r"Time a move[\d.]+ ms"))
+    expect(page.locator(".figures")).to_contain_text(re.compile(r"Time a move[\d.]+ms"))
 
 
 def test_a_bot_named_like_a_script_tag_stays_text_on_every_page(page, store, gomoku, out, publish):

@@ -18,7 +18,13 @@ from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry
 from compete.platform.records import Fault, Limits, Stage
-from compete.platform.text.words import as_typed, show_bytes, show_memory, show_seconds
+from compete.platform.text.words import (
+    as_typed,
+    exact_seconds,
+    show_bytes,
+    show_memory,
+    show_seconds,
+)
 from compete.platform.values import Json
 from compete.referee.in_bot.wire import FunctionTime
 from compete.settings import CONDITIONS, Scope, Settings
@@ -206,7 +212,7 @@ def _moved_too_slowly(check: CheckedMatch) -> bool:
 
 def _print_usage(checks: Sequence[CheckedMatch], limits: Limits) -> None:
     used = _usage(checks, limits)
-    move_time, bank = show_seconds(limits.move_time), show_seconds(limits.bank)
+    move_time, bank = exact_seconds(limits.move_time), exact_seconds(limits.bank)
     limit, within = f"limit of {move_time}, and the bank of {bank}", f"of {move_time}"
     if limits.keeps_time:
         limit = f"time control of {limits.as_flag()}"

@@ -17,7 +17,7 @@ from compete.platform.errors import InputError
 from compete.platform.game import State
 from compete.platform.records import Fault
 from compete.platform.text.terminal import diverted, escaped
-from compete.platform.text.words import plural, show_seconds
+from compete.platform.text.words import exact_seconds, plural, show_seconds
 from compete.platform.values import Json, same
 from compete.settings import Settings
 
@@ -144,7 +144,7 @@ def _report(debugger: Debugger, now: Attempt, *, as_json: bool) -> None:
     say(f"Then: {_in_words(then, state)}")
     say(f"Now:  {_in_words(now, state)}{verdict}")
     if now.seconds > position.limits.move_time and not position.limits.keeps_time:
-        say(f"That is over the move time of {show_seconds(position.limits.move_time)}.")
+        say(f"That is over the move time of {exact_seconds(position.limits.move_time)}.")
     if differed:
         listed = ", ".join(map(str, differed[:_PLIES_LISTED]))
         say(

@@ -46,26 +46,11 @@ def exact_seconds(seconds: float) -> str:
     return f"{seconds * 1000:.9g}ms" if 0 < seconds < 1 else f"{seconds:.12g}s"
 
 
-def duration(seconds: float) -> str:
-    """Write a measured time for a page, as its replay viewer does: `250 µs` or `1.5 s`."""
-    if seconds >= 0.9995:
-        return f"{seconds:,.1f} s"
-    if seconds >= 0.0009995:
-        return f"{seconds * 1e3:.{2 if seconds < 0.01 else 3}g} ms"
-    return f"{seconds * 1e6:.0f} µs" if seconds else "–"
-
-
 def show_seconds(seconds: float) -> str:
-    """Write a time for a terminal or a message, as flags take it: `0.25ms` or `1.5s`."""
-    return f"{seconds * 1000:.3g}ms" if 0 < seconds < 0.9995 else f"{round(seconds, 2):g}s"
-
-
-def rough_time(seconds: float) -> str:
-    """Write a forecast, such as `3 hours`."""
-    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{seconds:.0f} seconds"
+    """Write a measured time: `250µs`, `1.25ms` or `1.5s`."""
+    if not 0 < seconds < 0.9995:
+        return f"{round(seconds, 2):g}s"
+    return f"{seconds * 1e3:.3g}ms" if seconds >= 0.0009995 else f"{seconds * 1e6:.3g}µs"
 
 
 def show_bytes(size: float) -> str:

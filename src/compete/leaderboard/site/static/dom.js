@@ -31,10 +31,10 @@ function swatch(seat) {
 
 function showSeconds(seconds) {
   if (!seconds) return "";
-  if (seconds >= 60) return `${(seconds / 60).toFixed(1)} min`;
-  if (seconds >= 0.9995) return `${seconds.toFixed(1)} s`;
-  if (seconds >= 0.0009995) return `${+(seconds * 1e3).toPrecision(seconds < 0.01 ? 2 : 3)} ms`;
-  return `${Math.round(seconds * 1e6)} µs`;
+  if (seconds >= 60) return `${(seconds / 60).toFixed(1)}min`;
+  if (seconds >= 0.9995) return `${seconds.toFixed(1)}s`;
+  if (seconds >= 0.0009995) return `${+(seconds * 1e3).toPrecision(seconds < 0.01 ? 2 : 3)}ms`;
+  return `${Math.round(seconds * 1e6)}µs`;
 }
 
 const showNumber = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }).format;
