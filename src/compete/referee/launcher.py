@@ -290,16 +290,16 @@ def proven_launcher(
         if breaches := Launcher(sandbox, registry).find_breaches(game=game):
             raise SandboxError(f"a confined process could {', '.join(breaches)}")
 
-    sandbox = confined_sandbox(packages=_packages(registry), private=private, prove=prove)
+    sandbox = confined_sandbox(packages=packages_of(registry), private=private, prove=prove)
     return Launcher(sandbox, registry)
 
 
 def unconfined_launcher(registry: Registry) -> Launcher:
-    return Launcher(unconfined_sandbox(packages=_packages(registry)), registry)
+    return Launcher(unconfined_sandbox(packages=packages_of(registry)), registry)
 
 
-def _packages(registry: Registry) -> set[Path]:
-    """The top-level packages of the games and the installed bots."""
+def packages_of(registry: Registry) -> set[Path]:
+    """Give the top-level packages of the games and the installed bots."""
     modules = [__name__, *(game.__module__ for game in registry.games.values())]
     modules += [entry.target.partition(":")[0] for entry in registry.bots if entry.target]
     tops = {module.partition(".")[0] for module in modules if not module.startswith(PREFIX)}

@@ -35,23 +35,23 @@ def shared_paths(*, packages: Iterable[Path], private: Collection[Path]) -> list
     system = [Path(found) for pattern in _SYSTEM.split() for found in glob(pattern)]
     whole, listed = [*system, *_PYTHON, *packages], []
     for entry in map(Path, import_path()):
-        if _holds_only_libraries(entry):
+        if holds_only_libraries(entry):
             whole.append(entry)
         elif entry.resolve() not in {path.resolve() for path in private}:
             # An editable install or PYTHONPATH can name a whole checkout, with its secrets.
-            whole += filter(_can_be_imported, entry.iterdir())
+            whole += filter(can_be_imported, entry.iterdir())
             if without([entry], private) == [os.path.realpath(entry)]:
                 listed.append(f"{entry}/")
     return without(whole, private) + listed
 
 
-def _holds_only_libraries(entry: Path) -> bool:
+def holds_only_libraries(entry: Path) -> bool:
     is_pythons = any(map(entry.is_relative_to, _PYTHON))
     is_folder = os.path.isdir(entry) and os.access(entry, os.R_OK)
     return is_pythons or entry.name.endswith("-packages") or not is_folder
 
 
-def _can_be_imported(path: Path) -> bool:
+def can_be_imported(path: Path) -> bool:
     """Whether it is a module, a package, or what an installer puts beside one."""
     suffixes = (*all_suffixes(), ".dist-info", ".egg-info", ".libs")
     return path.name.endswith(suffixes) or os.path.exists(path / "__init__.py")
