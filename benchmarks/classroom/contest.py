@@ -1,18 +1,21 @@
-"""A class of 300: how long collecting takes, and what a Swiss that marks it costs and tells."""
+"""A class: how long its commands take, and what a Swiss that marks it costs and tells."""
 
 import argparse
-import json
+import shutil
 import sqlite3
+from collections.abc import Callable, Mapping
 from contextlib import closing
+from functools import cache
+from itertools import product
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from handins import bot, moodle, notebook, tarred, write, zipped
+from handins import bot, files_in, moodle, notebook, tarred, write, zipped
 from simulated import play, rating_misses
 
-from benchmarks.measuring import COMPETE, compile_package, measure
+from benchmarks.measuring import COMPETE, compile_package, measure, typical
 
 STUDENTS, ROUNDS, CORES, MOVE_TIME = 300, 20, 8, 0.1
 CONFIG = """
@@ -26,43 +29,75 @@ sound = 20
 beats = { random = 20, greedy = 30 }
 rank = 30
 """
+Files = Mapping[str, bytes | str]
 
 
-def handin(number: int) -> dict[str, bytes | str]:
-    """A random bot in one of six wrappings. A sixth have weights, and a sixth a whole venv."""
-    pick, mark = "self.rng.choice(moves)", f"# Student {number}"
-    plain, rng = bot(pick=pick, before=mark), Random(number)
-    helped = {"w/agent.py": bot(pick=pick, before="import helper"), "w/helper.py": mark}
-    venv = {"venv/pyvenv.cfg": ""} | {f"venv/lib/m{n}.py": plain for n in range(1000)}
+def plain(number: int, *, before: str = "") -> Files:
+    return {"bot.py": bot(pick="self.rng.choice(moves)", before=f"# Student {number}\n{before}")}
+
+
+def mixed(number: int) -> Files:
+    """A random bot in one of six wrappings. Of 30, one is in C++, and two do not load."""
+    text, rng = plain(number)["bot.py"], Random(number)
+    helped = {"w/agent.py": plain(number, before="import helper")["bot.py"], "w/helper.py": ""}
+    venv = {"venv/pyvenv.cfg": ""} | {f"venv/lib/m{n}.py": text for n in range(1000)}
+    if number % 30 == 0:
+        return starter("cpp") | {"student.txt": str(number)}
+    if number % 30 in (6, 12):
+        return plain(number, before="def (" if number % 30 == 6 else "import absent_library")
     return [
-        {"bot.py": plain},
-        {"My Bot (1).py": plain, "report.pdf": rng.randbytes(300_000)},
+        {"bot.py": text},
+        {"My Bot (1).py": text, "report.pdf": rng.randbytes(300_000)},
         {"work.zip": zipped(helped | {"w/weights.npz": rng.randbytes(1 << 20)})},
         {"work.tar.gz": tarred(helped)},
-        {"Untitled.ipynb": notebook("%pip install numpy", "import numpy", plain)},
-        {"all.zip": zipped({"bot.py": plain} | venv)},
+        {"Untitled.ipynb": notebook("%pip install numpy", "import numpy", text)},
+        {"all.zip": zipped({"bot.py": text} | venv)},
     ][number % 6]
 
 
+@cache
+def starter(language: str) -> Files:
+    with TemporaryDirectory() as temporary:
+        new = ["new", "bot", "ada", "--game", "gomoku", "--language", language]
+        measure([*COMPETE, *new], cwd=Path(temporary))
+        return files_in(Path(temporary, "bots", "ada"))
+
+
+def write_class(folder: Path, students: int, handin: Callable[[int], Files]) -> Path:
+    """Write compete.toml, and the hand-ins both as download.zip and in the folder download."""
+    handins = {(f"Student {n}", n): handin(n) for n in range(students)}
+    for (name, _), files in handins.items():
+        write(folder / "download" / name, files)
+    return write(folder, {"compete.toml": CONFIG, "download.zip": moodle(handins)})
+
+
 def collected(folder: Path) -> None:
-    download = moodle({(f"Student {n}", n): handin(n) for n in range(STUDENTS)})
-    write(folder, {"compete.toml": CONFIG, "download.zip": download})
-    for label in ("Collecting", "Collecting again"):
-        cost = measure([*COMPETE, "collect", "download.zip"], cwd=folder)
-        counts = (folder / "printed.txt").read_text().splitlines()[-1]
+    """A first `collect`, and the median of five more with nothing changed, as whole commands."""
+    for students, handin, source in product(
+        (60, 300), (plain, mixed), ("download.zip", "download")
+    ):
+        contest = write_class(folder / "contest", students, handin)
+        first, *others = (measure([*COMPETE, "collect", source], cwd=contest) for _ in range(6))
+        again = typical(others)
         print(
-            f"{label} {len(download) >> 20} MB: {cost.wall:.1f} s, {cost.cpu:.1f} CPU-s. {counts}"
+            f"{students} {handin.__name__}, from {source}: {first.wall:.2f} s, then "
+            f"{again.wall:.2f} s ({again.wall / first.wall:.0%}). "
+            f"CPU: {first.cpu:.2f} s, then {again.cpu:.2f} s ({again.cpu / first.cpu:.0%})"
         )
+        shutil.rmtree(contest)
 
 
 def whole(folder: Path) -> None:
-    """All four commands, with bots that answer at once: the cost of everything but thinking."""
-    collected(folder)
-    for words in (["run", "--rounds", ROUNDS], ["feedback"], ["marks", "--json"]):
-        cost = measure([*COMPETE, *words], cwd=folder)
-        print(f"compete {words[0]}: {cost.wall:.1f} s, {cost.cpu:.1f} CPU-s")
-    marks = json.loads((folder / "printed.txt").read_text())["marks"]
-    print(f"{sum(each['mark'] is not None for each in marks)} students have a mark")
+    """Each command, with bots that answer at once: the cost of everything but thinking."""
+    run = ["run", "--rounds", ROUNDS, "--matches", 2]
+    for students in (30, STUDENTS):
+        contest = write_class(folder / str(students), students, mixed)
+        for words in (["collect", "download.zip"], run, ["feedback"], ["similar"], ["marks"]):
+            cost = measure([*COMPETE, *words], cwd=contest)
+            print(
+                f"{students} students, {words[0]}: {cost.wall:.1f} s, {cost.cpu:.1f} CPU-s, "
+                f"{cost.peak >> 20} MB"
+            )
 
 
 def hour(folder: Path) -> None:

@@ -95,7 +95,10 @@ def test_a_register_from_before_late_could_be_given_is_read_whole(arena):
     write(arena.folder, {"bots.students.json": json.dumps(old)})
     collect(arena, {("Bob", 2): {"bot.py": BOT}})
     records = json.loads((arena.folder / "bots.students.json").read_text())["records"]
-    assert records["canvas:7"] == old["records"]["canvas:7"] | {"collected_late": False}
+    assert records["canvas:7"] == old["records"]["canvas:7"] | {
+        "collected_late": False,
+        "check": None,
+    }
 
 
 def test_identical_files_are_reported_across_downloads(arena):

@@ -4,21 +4,21 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from compete.classroom.check_inputs import hash_conditions, hash_folder, hash_handin, hash_of
 from compete.classroom.downloads import Download, Handin, System, read_download
-from compete.classroom.register import Enrolment, read_register, write_register
+from compete.classroom.register import Check, Enrolment, read_register, write_register
 from compete.entrants.admit import Refusal, admit
 from compete.entrants.catalogue import dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
-from compete.entrants.handins.archives import ArchiveReader
+from compete.entrants.handins.archives import TOO_SLOW_TO_LIST, ArchiveReader
 from compete.entrants.handins.handin import unpack_handin
 from compete.platform.cores import allowed_cores
 from compete.platform.errors import InputError, unknown
@@ -29,6 +29,11 @@ from compete.referee.launcher import LoadError
 
 _LARGEST_DOWNLOAD, _MOST_DOWNLOADED_FILES = 64 << 30, 5_000_000
 _MISSING = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
+_OWN_FAULT = re.compile(
+    r"raised (Syntax|Indentation|Tab|Name|Attribute|Type|Value|Key|Index|ZeroDivision|EOF)Error"
+    r"|plays |used a built-in"
+)
+"""The refusals that surely come from the code. Any other, such as a timeout, is tried again."""
 _ADVICE = {
     "raised EOFError": 'Put code that tries the bot out under if __name__ == "__main__"',
     "raised FileNotFoundError": "Hand that file in too, and open it by a path relative to the bot",
@@ -112,9 +117,9 @@ class Collector:
         self, environment: Environment, *, game: Game | None, limits: Limits, anonymous: bool
     ) -> None:
         assert environment.bots is not None
-        environment.require_confinement(needed_by="Collecting", game=game)
         self._environment, self._bots = environment, environment.bots
         self._game, self._limits = game, limits
+        self._conditions = hash_conditions(environment, game=game, limits=limits)
         self.register = read_register(self._bots)
         self.renamed = 0
         """How many bots had been collected under real names, and now have pseudonyms."""
@@ -132,30 +137,25 @@ class Collector:
             write_register(self.register, self._bots)
 
     def collect(
-        self, handins: Sequence[Handin], *, late: bool = False, advance: Callable[[], None]
+        self,
+        handins: Sequence[Handin],
+        *,
+        late: bool = False,
+        progress: Callable[..., AbstractContextManager[Callable[[], None]]],
     ) -> list[Collected]:
-        """Unpack and admit each, and call `advance` after it. `late` is for those that changed."""
-        self._bots.mkdir(parents=True, exist_ok=True)
-        self._enrol(handins)
-        builders = ThreadPoolExecutor(len(allowed_cores()))
-        results, building = [], []
-        try:
-            for handin in handins:
-                result = self._unpack(handin, late=late)
-                results.append(result)
-                folder = self._bots / result.enrolment.bot
-                if any(folder.glob("[Bb]ot.toml")) or self._environment.settings.submission:
-                    building.append((result, builders.submit(self._build, folder)))
-                else:
-                    self._admit(result)
-                    advance()
-            for result, build in building:
-                build.result()
-                self._admit(result)
-                advance()
-        finally:
-            builders.shutdown(cancel_futures=True, wait=False)
-            write_register(self.register, self._bots)
+        """Report on each hand-in, and check those whose last check may not hold.
+
+        `late` is for those that changed. `progress(total=N)` gives a function to count checks.
+        """
+        recalled = [*map(self._recall, handins)]
+        results = [*filter(None, recalled)]
+        if unchecked := [each for each, known in zip(handins, recalled, strict=True) if not known]:
+            self._environment.require_confinement(needed_by="Collecting", game=self._game)
+            self._enrol(unchecked)
+            with progress(total=len(unchecked)) as advance:
+                results += self._check(unchecked, late=late, advance=advance)
+        else:
+            write_register(self.register, self._bots)  # Who is late may have changed.
         return sorted(results, key=lambda result: result.enrolment.bot.casefold())
 
     def undo_late(self, pattern: str) -> None:
@@ -166,8 +166,56 @@ class Collector:
         for each in found:
             each.late, each.collected_late = each.late and not each.collected_late, False
 
+    def _recall(self, handin: Handin) -> Collected | None:
+        """Give the last check's report, if nothing that it depends on has changed."""
+        enrolment = self.register.enrolments.get(handin.student.key)
+        if not (enrolment and (check := enrolment.check)):
+            return None
+        if check.inputs != self._inputs(handin, enrolment):
+            return None
+        enrolment.late = handin.late or enrolment.collected_late
+        change = Change.KEPT if check.is_kept else Change.UNCHANGED
+        return Collected(enrolment=enrolment, change=change, notes=check.notes)
+
+    def _inputs(self, handin: Handin, enrolment: Enrolment) -> str:
+        """Hash all that a report depends on. Empty if some of that cannot be read."""
+        folder = self._bots / enrolment.bot
+        with suppress(LoadError):
+            files = hash_handin(handin.files), hash_folder(folder), enrolment.written
+            names = folder, handin.student, handin.notes, self.register.anonymous
+            return hash_of(self._conditions, files, names)
+        return ""
+
+    def _check(
+        self, handins: Sequence[Handin], *, late: bool, advance: Callable[[], None]
+    ) -> list[Collected]:
+        """Unpack and admit each. Programs are admitted last, and meanwhile built on all cores."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        builders = ThreadPoolExecutor(len(allowed_cores()))
+        results, building = [], []
+        try:
+            for handin in handins:
+                results.append(result := self._unpack(handin, late=late))
+                inputs = self._inputs(handin, result.enrolment)
+                folder = self._bots / result.enrolment.bot
+                if any(folder.glob("[Bb]ot.toml")) or self._environment.settings.submission:
+                    building.append((result, inputs, builders.submit(self._build, folder)))
+                else:
+                    self._admit(result, inputs=inputs)
+                    advance()
+            for result, inputs, build in building:
+                build.result()
+                self._admit(result, inputs=inputs)
+                advance()
+        finally:
+            builders.shutdown(cancel_futures=True, wait=False)
+            write_register(self.register, self._bots)
+        return results
+
     def _enrol(self, handins: Sequence[Handin]) -> None:
         """Give new students their bots' names, and write those down before any folder."""
+        self._bots.mkdir(parents=True, exist_ok=True)
         enrolments = self.register.enrolments
         new = [handin.student for handin in handins if handin.student.key not in enrolments]
         taken = {dropped_entry(path).name for path in self._bots.iterdir()}
@@ -178,8 +226,8 @@ class Collector:
 
     def _unpack(self, handin: Handin, *, late: bool) -> Collected:
         enrolment = self.register.enrolments[handin.student.key]
-        result = Collected(enrolment=enrolment, notes=handin.notes)
-        is_new = not (enrolment.written or enrolment.problem)
+        result = Collected(enrolment=enrolment, notes=[*handin.notes])
+        is_new, enrolment.check = not (enrolment.written or enrolment.problem), None
         enrolment.student, enrolment.late = handin.student, handin.late or enrolment.collected_late
         folder = self._bots / enrolment.bot
         # In the same file system, so that a folder is replaced by renaming and never half there.
@@ -220,14 +268,20 @@ class Collector:
             if folder.exists():
                 snapshot_built(snapshot_source(folder, self._environment), self._environment)
 
-    def _admit(self, result: Collected) -> None:
+    def _admit(self, result: Collected, *, inputs: str) -> None:
+        """Load the bot, and remember the report unless this machine may be to blame."""
         enrolment = result.enrolment
+        will_repeat = TOO_SLOW_TO_LIST not in enrolment.problem
         if (folder := self._bots / enrolment.bot).exists():
             verdict = admit(folder, self._environment, game=self._game, limits=self._limits)
             problem = verdict.reason if isinstance(verdict, Refusal) else ""
             enrolment.problem = self._discreet(problem, enrolment)
             result.notes += [text for start, text in _ADVICE.items() if problem.startswith(start)]
+            will_repeat = not problem or bool(_OWN_FAULT.match(problem))
             self._environment.snapshots.clear()
+        if inputs and will_repeat:
+            is_kept = result.change is Change.KEPT
+            enrolment.check = Check(inputs=inputs, notes=result.notes, is_kept=is_kept)
 
     def _discreet(self, text: str, enrolment: Enrolment) -> str:
         """Students name their files after themselves."""

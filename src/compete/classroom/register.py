@@ -1,7 +1,7 @@
 """Who handed in each collected bot. Real names are kept here, and never in the database."""
 
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from unicodedata import category, normalize
@@ -19,6 +19,16 @@ _ANIMALS = """badger bison crane dingo eagle falcon ferret finch gecko heron ibi
 _LONGEST_NAME = 50
 
 
+class Check(msgspec.Struct, kw_only=True):
+    """What `collect` last reported of a hand-in. It holds for as long as `inputs` is the same."""
+
+    inputs: str
+    """The hash of all that the report depends on."""
+    notes: list[str]
+    is_kept: bool
+    """Whether the organiser's own files were checked, in place of the hand-in."""
+
+
 class Enrolment(msgspec.Struct, kw_only=True):
     """One student, with their bot's name and their latest hand-in."""
 
@@ -34,6 +44,8 @@ class Enrolment(msgspec.Struct, kw_only=True):
     """The hash of the folder as it was written, which tells whether the organiser has edited it."""
     written_at: str = ""
     """When that was, as the database keeps times. What a run refused earlier was other files."""
+    check: Check | None = None
+    """None if it is yet to be checked, or if trying again might end its `problem`."""
 
 
 class Register(msgspec.Struct, kw_only=True):
@@ -41,12 +53,12 @@ class Register(msgspec.Struct, kw_only=True):
     enrolments: dict[str, Enrolment] = msgspec.field(default_factory=dict, name="records")
     """By `Student.key`."""
 
-    def same_as(self, enrolment: Enrolment) -> list[str]:
-        """List the other bots that were handed in with the very same files."""
-        twins = (
-            each for each in self.enrolments.values() if each.written == enrolment.written != ""
-        )
-        return sorted(each.bot for each in twins if each is not enrolment)
+    def twins(self) -> dict[str, list[str]]:
+        """Give, for each bot, the others that were handed in with the very same files."""
+        groups = defaultdict(list)
+        for each in sorted(self.enrolments.values(), key=lambda each: each.bot):
+            groups[each.written or each.bot].append(each.bot)
+        return {bot: [b for b in group if b != bot] for group in groups.values() for bot in group}
 
     def name_bots(self, students: Sequence[Student], *, taken: Collection[str]) -> dict[str, str]:
         """A name for each of these new students' bots, by their key. It is nobody else's."""

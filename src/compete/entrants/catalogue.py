@@ -104,9 +104,12 @@ class Catalogue:
         return {entry.name: entry for entry in self._registry.bots if entry.path}
 
     def namesakes(self, entry: BotEntry) -> list[Path]:
-        """The paths of all dropped bots with a dropped bot's name, such as `ada` and `ada.py`."""
-        entries = self._registry.bots if entry in self._registry.bots else ()
-        return [each.path for each in entries if each.path and each.name == entry.name]
+        """List the files that a bot's name could mean, such as `ada` and `ada.py`.
+
+        A bot that was given by its path has none.
+        """
+        entries = self._registry.bots if entry is self.dropped.get(entry.name) else ()
+        return [each.path for each in entries if each.name == entry.name and each.path]
 
     def on_offer(self, game: str) -> dict[str, BotEntry]:
         """Every dropped bot and the game's installed ones, by the name that enters each."""

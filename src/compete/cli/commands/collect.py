@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,6 @@ import click
 
 from compete.classroom.collect import Change, Collected, Collector, open_downloads
 from compete.classroom.downloads import System
-from compete.classroom.register import Register
 from compete.cli import flags
 from compete.cli.output import print_json, print_table, progress_bar, quoted, say
 from compete.entrants.collected import register_path
@@ -79,8 +79,8 @@ def command(
         )
         for pattern in on_time:
             collector.undo_late(pattern)
-        with progress_bar("hand-ins", total=len(download.handins)) as advance:
-            results = collector.collect(download.handins, late=late, advance=advance)
+        progress = partial(progress_bar, "hand-ins")
+        results = collector.collect(download.handins, late=late, progress=progress)
     anonymous = collector.register.anonymous
     if collector.renamed and settings.db.exists():
         say(
@@ -90,7 +90,8 @@ def command(
     if download.strays:
         strays = len(download.strays) if anonymous else ", ".join(download.strays[:20])
         say(f"Files left out, as they are nobody's hand-in: {strays}.", err=True)
-    rows = [_row(result, collector.register) for result in results]
+    twins = collector.register.twins()
+    rows = [_row(each, twins[each.enrolment.bot], anonymous=anonymous) for each in results]
     missing = Counter(filter(None, (result.missing_library for result in results)))
     system = ", ".join(dict.fromkeys(handin.student.system for handin in download.handins))
     if as_json:
@@ -107,17 +108,17 @@ def command(
         say(f"The real names are in {register}. Keep it, and keep it private.")
 
 
-def _row(result: Collected, register: Register) -> dict[str, Any]:
+def _row(result: Collected, same_as: list[str], *, anonymous: bool) -> dict[str, Any]:
     enrolment = result.enrolment
     is_name = enrolment.student.system is System.PLAIN
     return {
         "bot": enrolment.bot,
-        "id": enrolment.bot if register.anonymous and is_name else enrolment.student.id,
+        "id": enrolment.bot if anonymous and is_name else enrolment.student.id,
         "status": "failed" if enrolment.problem else "ready",
         "problem": enrolment.problem,
         "late": enrolment.late,
         "change": result.change,
-        "same_as": register.same_as(enrolment),
+        "same_as": same_as,
         "notes": result.notes,
     }
 

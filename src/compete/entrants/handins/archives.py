@@ -31,6 +31,7 @@ MOST_UNPACKED = 4 * MOST_BYTES
 """Bytes read from one hand-in. It is more than a bot may hold, as much of it may be left out."""
 MOST_ENTRIES = 100_000
 """Names in one hand-in, counting those that are left out, such as a virtual environment's."""
+TOO_SLOW_TO_LIST = "its archive's list of files is too large"
 
 _COMPRESSED: dict[bytes, Callable[..., IO[bytes]]] = {
     b"\x1f\x8b": gzip.open,  # type: ignore[dict-item]
@@ -186,7 +187,7 @@ class _ArchiveFile(SpooledTemporaryFile[bytes]):
 
     def read(self, size: int = -1) -> bytes:
         if self._largest and (size > self._largest or time.thread_time() > self._deadline):
-            raise LoadError("its archive's list of files is too large")
+            raise LoadError(TOO_SLOW_TO_LIST)
         return super().read(size)
 
 
