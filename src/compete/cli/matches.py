@@ -1,26 +1,28 @@
 """Stored matches in the terminal and as JSON: listed, or one in full."""
 
-import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
-from compete.cli.output import print_table, quoted, say
+from compete.cli.output import ascii_json, print_table, quoted, say
 from compete.leaderboard.commentary import describe_note
 from compete.platform.game import State
 from compete.platform.game_files import UntrustedError
 from compete.platform.options import show_value
-from compete.platform.records import Match, Played
+from compete.platform.records import Match, MatchSummary, Played
 from compete.platform.registry import Registry
 from compete.platform.replay import Ply, Replay
 from compete.platform.text.words import show_seconds
-from compete.platform.values import Json, clone, json_text
+from compete.platform.values import Json, json_text
+
+_AT_ONCE = 200
 
 
-def print_matches_json(matches: Iterable[Match], others: Mapping[str, Json] = {}) -> None:
-    """One document, whose last key is `matches`."""
-    sys.stdout.write(json.dumps(clone({**others, "matches": []})).removesuffix("]}"))
-    for index, match in enumerate(matches):
-        sys.stdout.write(", " * bool(index) + json.dumps(match.summary()))
+def print_matches_json(matches: Iterator[MatchSummary], others: Mapping[str, Json] = {}) -> None:
+    """Print one document, whose last key is `matches`, without holding them all in memory."""
+    sys.stdout.write(ascii_json({**others, "matches": []}).removesuffix("]}"))
+    for index, some in enumerate(iter(lambda: list(islice(matches, _AT_ONCE)), [])):
+        sys.stdout.write("," * bool(index) + ascii_json(some)[1:-1])
     sys.stdout.write("]}\n")
 
 

@@ -1,24 +1,37 @@
 """Printing. Names and bots' words pass through here, so that they stay text."""
 
+import codecs
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from textwrap import indent
 from time import monotonic
+from typing import cast
 
 import click
+import msgspec
 
 from compete.platform.text.terminal import escaped
-from compete.platform.values import Json, clone
+from compete.platform.values import Json, json_text
 
 _REDRAW_SECONDS = 0.1
 _MOST_WRAPPED = 100
 """A longer table that needs no wrapping is set out here: rich takes a second for 1,000 rows."""
 
+codecs.register_error("json", lambda error: _as_escapes(cast(UnicodeEncodeError, error)))
+
+
+def _as_escapes(error: UnicodeEncodeError) -> tuple[str, int]:
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+def ascii_json(document: Json) -> str:
+    """Write JSON that neither the terminal's encoding nor its control characters come into."""
+    return json_text(document).encode("ascii", "json").decode().replace("\x7f", r"\u007f")
+
 
 def print_json(document: Json) -> None:
-    # ASCII, so that neither the terminal's encoding nor its control characters come into it.
-    click.echo(json.dumps(clone(document)))
+    click.echo(msgspec.json.format(ascii_json(document), indent=0))
 
 
 def say(text: str = "", *, err: bool = False) -> None:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, convert, to_builtins
 from msgspec.structs import force_setattr
 
 from compete.platform.values import Event, Json, Move
@@ -209,17 +209,33 @@ class Match(Struct, frozen=True, kw_only=True):
 
     def summary(self) -> dict[str, Any]:
         """The match as `--json` prints it."""
-        keys = ("bot", "label", "rank", "points", "fault", "version", "detail")
-        return {
-            "id": self.id,
-            "game": self.game,
-            "status": self.status,
-            "moves": self.moves,
-            "seats": [{key: getattr(seat, key) for key in keys} for seat in self.seats],
-            "rated": self.rated,
-            "reason": self.reason,
-            "adjudication": self.adjudication,
-        }
+        summary = convert(self, MatchSummary, from_attributes=True)
+        return dict(to_builtins(summary))
+
+
+class SeatSummary(Struct, gc=False):
+    """The fields of a `Seat` that `--json` prints."""
+
+    bot: str
+    label: str
+    rank: int | None
+    points: int | float | None
+    fault: Fault | None
+    version: str
+    detail: str
+
+
+class MatchSummary(Struct, gc=False):
+    """The fields of a `Match` that `--json` prints."""
+
+    id: int
+    game: str
+    status: str
+    moves: int
+    seats: list[SeatSummary]
+    rated: bool
+    reason: str
+    adjudication: str
 
 
 class Result(NamedTuple):

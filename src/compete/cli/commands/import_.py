@@ -88,7 +88,7 @@ def command(
                 count = reader.count(MatchFilter(run=run))
                 say(f"Imported {counted(count, 'match')} from {path}.", err=as_json)
         if as_json:
-            matches = (m for run in runs if run for m in reader.matches(MatchFilter(run=run)))
+            matches = (m for run in runs if run for m in reader.summaries(MatchFilter(run=run)))
             print_matches_json(matches)
         else:
             changed = {run.pool_id for run in reader.runs() if run.id in runs}

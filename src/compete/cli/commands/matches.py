@@ -42,7 +42,7 @@ def command(
 
     if as_csv and as_json:
         raise InputError("Choose --csv or --json, not both.")
-    with Store(settings.db) as store:
+    with Store(settings.db) as store, store.read_transaction():
         reader, game = Reader(store), settings.game_if_known or None
         if game is not None and not reader.pools(game) and game not in settings.registry().games:
             raise unknown(
@@ -61,7 +61,7 @@ def command(
         shown = min(total, last or (total if as_csv or as_json else _SHOWN))
         matches = reader.matches(where, offset=total - shown, limit=shown)
         if as_json:
-            print_matches_json(matches)
+            print_matches_json(reader.summaries(where, offset=total - shown))
         elif as_csv:
             write_matches(matches, sys.stdout)
         elif not total:

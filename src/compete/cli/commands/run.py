@@ -125,7 +125,7 @@ def _report(tournament: Tournament, environment: Environment, *, as_json: bool) 
     bracket = read_bracket(store, reader.run(tournament.id))
     if as_json:
         print_matches_json(
-            reader.matches(MatchFilter(run=tournament.id)),
+            reader.summaries(MatchFilter(run=tournament.id)),
             {
                 "run": tournament.id,
                 "skipped": tournament.planned.skipped,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from hashlib import blake2b
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -21,10 +21,12 @@ from compete.platform.records import (
     Fault,
     Limits,
     Match,
+    MatchSummary,
     Played,
     Pool,
     Result,
     Seat,
+    SeatSummary,
     Skipped,
     Stage,
     name_with_version,
@@ -340,6 +342,44 @@ class Reader:
                 cause=cause and Cause(cause),
                 seats=[_seat(labels, pools[pool].game, *row[width:]) for row in seats],
                 **dict(zip(_OF_MATCH, plain, strict=True)),
+            )
+
+    def summaries(self, where: MatchFilter, *, offset: int = 0) -> Iterator[MatchSummary]:
+        """List matches as `--json` prints them, oldest first. Each column read costs time."""
+        clause, values = self._where(where)
+        matches = self._db.execute(
+            f"SELECT id, pool_id, status, rated AND {NONE_WITHDRAWN}, reason, adjudication"
+            f" FROM matches m WHERE {clause} ORDER BY id LIMIT -1 OFFSET ?",
+            [*values, offset],
+        )
+        if (first := matches.fetchone()) is None:
+            return
+        # SQLite leaves out a left join that the clause does not need.
+        seats = self._db.execute(
+            "SELECT match_id, bot_id, rank, points, fault, detail, moves"
+            " FROM seats LEFT JOIN matches m ON m.id = match_id"
+            f" WHERE {clause} AND match_id >= ? ORDER BY match_id, seat",
+            [*values, first[0]],
+        )
+        games, labels = {pool.id: pool.game for pool in self.pools()}, Labels(self._store)
+
+        @cache
+        def named(pool: int, bot: int) -> tuple[str, str, str]:
+            query = "SELECT name, version FROM bots WHERE id = ?"
+            name, version = self._db.execute(query, [bot]).fetchone()
+            return name, labels.of(games[pool], name, version), version
+
+        row = next(seats, None)
+        for id_, pool, status, rated, reason, adjudication in chain([first], matches):
+            seated, total = [], 0
+            while row and row[0] == id_:
+                _, bot, rank, points, fault, detail, moves = row
+                name, label, version = named(pool, bot)
+                seated.append(SeatSummary(name, label, rank, points, fault, version, detail))
+                total += moves
+                row = next(seats, None)
+            yield MatchSummary(
+                id_, games[pool], status, total, seated, rated == 1, reason, adjudication
             )
 
     def last_match_id(self) -> int:
