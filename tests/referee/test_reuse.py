@@ -146,8 +146,8 @@ def test_no_run_in_a_hosted_contests_folder_may_have_it(arena, known_by):
     if known_by == "its participants":
         arena.cli_here("invite", "ada")
         toml.write_text('game = "rpsls"')
-        with pytest.raises(InputError, match="cannot have `reuse`"):  # It reads no compete.toml.
-            compete.run("rpsls", bots=["random", "nash"], reuse=True, db=arena.db)
+    with pytest.raises(InputError, match="cannot have `reuse`"):
+        compete.run("rpsls", reuse=True, bots_dir=arena.bots, db=arena.db)
     for command in ("run --reuse", "run --resume", "compare random nash --reuse"):
         assert "cannot have `reuse`" in arena.cli_here(*command.split(), status=2).stderr
     assert arena.sql("SELECT count(*) FROM matches") == [(0,)]
