@@ -218,3 +218,21 @@ def test_by_points_a_duel_compares_own_points_and_a_forfeit_scores_the_least(lea
         ]
 
     assert gains([duel(2, 9), duel(2, 2), duel(2, 50, 4)]).tolist() == [2, -5, after_forfeit]
+
+
+def test_it_tunes_a_bot_of_a_game_in_a_file(arena):
+    arena.cli_here("new", "game", "tron.py")
+    source = """
+        from compete import Bot
+
+        class Quitter(Bot):
+            def __init__(self, stays=0):
+                self.stays = stays
+
+            def choose(self, state):
+                return state.random_move(self.seat, self.rng) if self.stays else self.resign()
+    """
+    arena.drop("quitter.py", source)
+    flags = ["--game", "tron.py", "--matches", 16, "--seed", 1, "--jobs", 1]
+    printed = arena.cli_here("tune", "quitter", "stays=0..1", *flags).stdout
+    assert "The best values" in printed and printed.endswith("  quitter:stays=1\n")

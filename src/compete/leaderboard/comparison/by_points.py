@@ -12,6 +12,12 @@ from compete.leaderboard.ratings.points import with_forfeits
 from compete.platform.records import Match, Seat
 
 
+def mean_gain(gains: Floats, *, widest: float, samples: int) -> tuple[float, float, float]:
+    """Give the mean and its 95% interval. `samples` counts the gains that are no repeats."""
+    mean, error = float(gains.mean()), math.sqrt(gains.var() / max(samples - 1, 1))
+    return mean, *mean_interval(mean, error=error, samples=samples, within=(-widest, widest))
+
+
 class ByPoints(Comparison):
     """A sample is a match with the new bot in each seat, and one with the old bot in every seat.
 
@@ -36,11 +42,7 @@ class ByPoints(Comparison):
     def gain(self) -> tuple[float, float, float]:
         if not self.pairs:
             return 0.0, 0.0, 0.0
-        gains = self._gains()
-        widest = float(np.ptp(self._counted()))
-        error = math.sqrt(gains.var() / max(self.pairs - 1, 1))
-        mean, within = float(gains.mean()), (-widest, widest)
-        return mean, *mean_interval(mean, error=error, samples=self.pairs, within=within)
+        return mean_gain(self._gains(), widest=float(np.ptp(self._counted())), samples=self.pairs)
 
     def _count(self, matches: Sequence[Match], *, is_repeat: bool) -> None:
         def rows(of: Callable[[Seat], float]) -> list[list[float]]:

@@ -4,18 +4,17 @@ The run's entrants are the first set, the second set, and then any opponents. Wi
 two sets play each other. Otherwise each plays the opponents, from the same setups.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
-from statistics import fmean
 
 import numpy as np
 from msgspec import Struct
 
+from compete.leaderboard.comparison.by_points import mean_gain
 from compete.leaderboard.comparison.sprt import ByWins, Comparison, Sprt
-from compete.leaderboard.ratings.intervals import mean_interval
 from compete.leaderboard.ratings.outcomes import Floats
 from compete.leaderboard.ratings.points import with_forfeits
+from compete.platform.game import shares_beaten
 from compete.platform.records import Match, Seat
 from compete.tournament.formats.schedule import Table
 from compete.tournament.plan import Plan
@@ -99,9 +98,7 @@ class _ByGains(Comparison):
         if not self.pairs:
             return 0.0, 0.0, 0.0
         leads = gains(self._duels)
-        error, widest = math.sqrt(leads.var() / max(self.pairs - 1, 1)), float(np.abs(leads).max())
-        mean, within = float(leads.mean()), (-widest, widest)
-        return mean, *mean_interval(mean, error=error, samples=self.pairs, within=within)
+        return mean_gain(leads, widest=float(np.abs(leads).max()), samples=self.pairs)
 
     def _count(self, matches: Sequence[Match], *, is_repeat: bool) -> None:
         self._duels.append(matches)
@@ -120,8 +117,6 @@ def _seats(match: Match, side: int) -> list[Seat]:
 
 
 def _share(match: Match, own: Seat) -> float:
-    """Give the share of the other bots' seats that this seat came above. A tie is a half."""
-    if own.rank is None:
-        return 0.0
-    ranks = [seat.rank or 0 for seat in match.seats if seat.bot != own.bot]
-    return fmean((own.rank < rank) + (own.rank <= rank) for rank in ranks) / 2
+    """Give the share of the other seats that it beat. If all forfeited, it beat none."""
+    ranks = [seat.rank or 0 for seat in match.seats]
+    return shares_beaten(ranks)[ranks.index(own.rank)] if own.rank else 0.0
