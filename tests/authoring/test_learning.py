@@ -26,6 +26,16 @@ GAMES = {
     "openspiel/pig": {"winscore": 10},
     "openspiel/catch": {},  # One seat.
 }
+ENVIRONMENTS = [compete.gym_env, compete.pettingzoo_env]
+LEARNABLE = """
+    def all_moves(self):
+        return list(STEPS)
+
+    def observation(self, seat):
+        import numpy
+
+        return numpy.array(self.trails[seat][-1], "float32")
+"""
 each_game = pytest.mark.parametrize("game", GAMES)
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # Advice on style from the checkers.
 
@@ -68,7 +78,7 @@ def test_pettingzoo_accepts_it(game):
     pettingzoo_test.seed_test(lambda: compete.pettingzoo_env(game, options=GAMES[game]), 30)
 
 
-@pytest.mark.parametrize("make", [compete.gym_env, compete.pettingzoo_env])
+@pytest.mark.parametrize("make", ENVIRONMENTS)
 def test_a_game_is_refused_with_what_it_lacks(make):
     with pytest.raises(InputError, match=r"risk .* lacks a numbering .*all_moves.* and an array"):
         make("risk")
@@ -84,8 +94,6 @@ def test_an_illegal_action_raises_and_changes_nothing(action):
         compete.gym_env("gomoku", options=SMALL),
         compete.pettingzoo_env("gomoku", options=SMALL),
     )
-    with pytest.raises(CompeteError, match="Call reset"):
-        env.step(12)
     env.reset(seed=1, options={"seat": 0})
     every.reset()
     for each in (env, every):
@@ -94,6 +102,38 @@ def test_an_illegal_action_raises_and_changes_nothing(action):
         with pytest.raises(InputError, match=r"\(2, 2\), is illegal: that cell|from 0 to 24, not"):
             each.step(action)
         assert each.render() == before
+
+
+def test_each_call_outside_a_match_asks_for_a_reset():
+    env, every = (make("rpsls", options={"rounds": 1}) for make in ENVIRONMENTS)
+    for call in (
+        env.action_masks,
+        every.last,
+        every.render,
+        lambda: every.step(0),
+        lambda: env.step(0),
+    ):
+        with pytest.raises(CompeteError, match="Call reset"):
+            call()
+    episode(env, 1)
+    every.reset()
+    for action in (0, 0, None, None):
+        every.step(action)
+    for each in (env, every):
+        with pytest.raises(CompeteError, match="Call reset"):
+            each.step(0)
+
+
+def test_a_game_in_a_file_can_be_learnt_if_its_array_is_of_float32(arena):
+    arena.cli_here("new", "game", "tron.py")
+    rules = (arena.folder / "tron.py").read_text() + LEARNABLE
+    (path := arena.folder / "tron.py").write_text(rules)
+    pettingzoo_test.api_test(compete.pettingzoo_env(path), num_cycles=20)
+    with compete.gym_env(path, against="mcts:iterations=2") as env:
+        assert episode(env, 1)[-1][2] == {}  # The opponent did not forfeit.
+    path.write_text(rules.replace('"float32"', '"int64"'))
+    with pytest.raises(InputError, match="array of float32, not int64"):
+        compete.gym_env(path)
 
 
 def test_a_sampled_action_is_legal_once():

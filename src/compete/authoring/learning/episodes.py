@@ -7,11 +7,12 @@ from typing import Any
 import numpy
 from gymnasium import spaces
 
-from compete.platform.errors import CompeteError, InputError
+from compete.platform.errors import InputError
 from compete.platform.game import State, ranked_by, shares_beaten, start_at_random
 from compete.platform.values import Move, brief
 from compete.settings import Settings
 
+NO_MATCH = "No match is being played. Call reset() first."
 _LARGEST = numpy.finfo(numpy.float32).max
 _NEEDS = {"all_moves": "a numbering of its moves", "observation": "an array of what a seat sees"}
 
@@ -24,19 +25,20 @@ class Episodes:
         state = start_at_random(game, seats=seats, rng=Random(0))
         moves, observation = state.all_moves(), state.observation(0)
         if moves is None or observation is None:
-            given = zip(_NEEDS.items(), (moves, observation), strict=True)
-            lacks = [f"{what} (State.{name})" for (name, what), each in given if each is None]
+            found = zip(_NEEDS.items(), (moves, observation), strict=True)
+            lacks = [f"{what} (State.{name})" for (name, what), each in found if each is None]
             raise InputError(f"{game.name} cannot be learnt: it lacks {' and '.join(lacks)}.")
+        if getattr(observation, "dtype", None) != numpy.float32:
+            given = getattr(observation, "dtype", type(observation).__name__)
+            raise InputError(f"State.observation must give a numpy array of float32, not {given}.")
         self.moves, self._shape = moves, observation.shape
         self._by_points = ranked_by(game, seats=seats) == "points"
 
     def observation_space(self) -> spaces.Box:
         return spaces.Box(-_LARGEST, _LARGEST, self._shape, numpy.float32)
 
-    def move_of(self, action: Any, state: State | None, seat: int) -> Move:
+    def move_of(self, action: Any, state: State, seat: int) -> Move:
         """Give the move that an action stands for. Raises InputError unless it is legal."""
-        if state is None or not state.to_move():
-            raise CompeteError("No match is being played. Call reset() first.")
         try:
             number = index(action)
         except TypeError:

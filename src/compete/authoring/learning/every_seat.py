@@ -7,7 +7,8 @@ import numpy
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from compete.authoring.learning.episodes import Episodes
+from compete.authoring.learning.episodes import NO_MATCH, Episodes
+from compete.platform.errors import CompeteError
 from compete.platform.game import State, start_at_random
 from compete.platform.values import Move
 from compete.settings import Settings
@@ -33,8 +34,15 @@ class EverySeatEnv(AECEnv[str, dict[str, Any], Any]):
             for agent in self.possible_agents
         }
         self._rng = Random()
-        self._state: State
+        self._match: State | None = None
+        self.agents, self.agent_selection = [], self.possible_agents[0]
         self._chosen: dict[int, Move] = {}
+
+    @property
+    def _state(self) -> State:
+        if self._match is None:
+            raise CompeteError(NO_MATCH)
+        return self._match
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -46,7 +54,7 @@ class EverySeatEnv(AECEnv[str, dict[str, Any], Any]):
         if seed is not None:
             self._rng = Random(int(seed))
         episodes = self._episodes
-        self._state = start_at_random(episodes.game, seats=episodes.seats, rng=self._rng)
+        self._match = start_at_random(episodes.game, seats=episodes.seats, rng=self._rng)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -64,6 +72,8 @@ class EverySeatEnv(AECEnv[str, dict[str, Any], Any]):
         return {"observation": state.observation(seat), "action_mask": mask}
 
     def step(self, action: Any) -> None:
+        if not self.agents:
+            raise CompeteError(NO_MATCH)
         agent, state = self.agent_selection, self._state
         if self.terminations[agent]:
             self._was_dead_step(action)

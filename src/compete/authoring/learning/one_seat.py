@@ -10,7 +10,7 @@ import gymnasium
 import numpy
 from msgspec import Raw
 
-from compete.authoring.learning.episodes import Episodes
+from compete.authoring.learning.episodes import NO_MATCH, Episodes
 from compete.entrants.admit import admit, require
 from compete.entrants.catalogue import BUILTIN
 from compete.entrants.environment import Environment
@@ -83,7 +83,7 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
     def action_masks(self) -> Any:
         """Give an array that is true for each legal action."""
         if self._state is None:
-            raise CompeteError("No match is being played. Call reset() first.")
+            raise CompeteError(NO_MATCH)
         return self.action_space.legal.copy()
 
     def reset(
@@ -108,11 +108,12 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         state, legal = self._state, self.action_space.legal
+        if state is None or not state.to_move():
+            raise CompeteError(NO_MATCH)
         # Gymnasium's own checks sample an action, and only then reset. A sample must stay legal.
         if action is self._sampled_before_reset is not None and not legal[action]:
             action = self._rng.choice(legal.nonzero()[0].tolist())
         self._learner.move = self._episodes.move_of(action, state, self.seat)
-        assert state
         self._sampled_before_reset, self._forfeit = None, ""
         self._play_ply(state)
         self._play_others(state)
