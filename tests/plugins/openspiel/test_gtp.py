@@ -118,7 +118,7 @@ def test_an_engine_cannot_escape_a_loss_by_calling_living_stones_dead(arena):
     [
         ("while :; do read -r word; done", Fault.TIMEOUT, "say how many, as in threads=4"),
         ("while :; do echo last words; done", Fault.PROTOCOL, "more than 20,000 lines"),
-        ("printf '= C3\\n\\n'", Fault.ILLEGAL_MOVE, "played C3: the point is taken"),
+        ("printf '= C3\\n\\n'", Fault.ILLEGAL_MOVE, "played C3. That point already has a stone"),
         ("printf '= Z99\\n\\n'", Fault.ILLEGAL_MOVE, "played 'Z99': it is not a point"),
         ("printf '? confused\\n\\n'", Fault.PROTOCOL, "answered '? confused' to 'genmove b'"),
         ("exit 3", Fault.CRASH, "exited with status 3 after printing 'last words'"),

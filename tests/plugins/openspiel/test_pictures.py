@@ -141,7 +141,7 @@ def test_hearts_shows_a_seat_its_own_cards_and_those_played_face_up(seed):
         shown = {face.translate(letters).replace("10", "T") for face in cards(state, 1)}
         assert hand <= shown <= hand | played
         assert not any(name.startswith("hand") for name in texts(state, 1))
-        assert f"{state.shown_points()[1]} taken" == texts(state, 1)["taken 1"]
+        assert f"{26 - state.shown_points()[1]} taken" == texts(state, 1)["taken 1"]
     taken = [texts(state, 1)[f"taken {seat}"] for seat in range(4)]
     assert taken == [f"{26 - score:.0f} taken" for score in state.points()]
 
@@ -151,9 +151,9 @@ def test_hearts_says_why_the_seat_that_took_every_point_came_first():
     state.apply([0, *range(52)])  # No passing, and each seat holds one suit.
     *_, end = played_out(state)
     shown = texts(end, 1)
-    assert (shown["taken 0"], shown["place 0"]) == ("Shot the moon", "1st · 0 points")
-    assert (shown["taken 1"], shown["place 1"]) == ("0 taken", "2nd · 26 points")
-    assert end.shown_points() == [0, 26, 26, 26]
+    assert (shown["taken 0"], shown["place 0"]) == ("Shot the moon", "1st · scores 26")
+    assert (shown["taken 1"], shown["place 1"]) == ("0 taken", "2nd · scores 0")
+    assert end.shown_points() == end.points() == [26, 0, 0, 0]
     assert "shoot the moon" in " ".join(PICTURES["hearts"].rules.split())
 
 

@@ -58,6 +58,15 @@ class Goban:
     def liberties(self, stone: int) -> set[int]:
         return {point for point in self.region(stone)[1] if self.colours[point] == EMPTY}
 
+    def why_refused(self, point: int, colour: int) -> str:
+        """Say which rule bars a move that is known to be illegal."""
+        if self.colours[point] != EMPTY:
+            return "That point already has a stone."
+        rivals = [stone for stone in self.region(point)[1] if self.colours[stone] != colour]
+        if any(self.liberties(stone) == {point} for stone in rivals):
+            return "That is a ko: play somewhere else before you take back."
+        return "That would be suicide: the stone's group would have no liberty."
+
     def is_eye(self, point: int, colour: int) -> bool:
         """Tell whether a colour is on every side of a point, and cannot be cut at its corners."""
         if any(self.colours[side] != colour for side in _neighbours(self.size)[point]):

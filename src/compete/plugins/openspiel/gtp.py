@@ -51,7 +51,9 @@ class Gtp(Dialect):
         self._unanswered: deque[str] = deque()
         self._responses: list[str] = []
         self._lines = 0
+        self._state: Any = None
         self._answer = ""
+        """The engine's last move as it wrote it, which was for `_state`."""
         self._threads = briefing.settings.get("threads", 1)
         """The protocol has no way to ask for this, so its user says."""
 
@@ -74,9 +76,10 @@ class Gtp(Dialect):
         return "every thread's time is charged. If it has several, say how many, as in threads=4"
 
     def explain_illegal_move(self) -> str:
-        if self._answer.lower() not in self._points:
+        if (point := self._points.get(self._answer.lower())) is None:
             return f"played {brief(self._answer)}: it is not a point on this board"
-        return f"played {self._answer}: the point is taken, or the move is suicide or retakes a ko"
+        reason = Goban.of(self._state).why_refused(point, self.briefing.seat)
+        return f"played {self._answer}. {reason}".removesuffix(".")
 
     def dispute(self, state: State) -> str:
         """Object to a loss that is due only to dead stones which the engine could not clear."""
@@ -177,7 +180,7 @@ class Gtp(Dialect):
         colour = "bw"[seat]
         commands += [*self._if_known(f"time_left {colour} {clock}"), f"{asking} {colour}"]
         *_, answer = yield commands
-        self._answer = answer
+        self._state, self._answer = state, answer
         if answer.lower() == "resign":
             self._told = played  # A reviewer is asked again.
             return RESIGN

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from compete.platform.pieces import BLACK, RED, Point, box, label
 from compete.platform.scene import Shape
 from compete.platform.text.words import number
-from compete.plugins.openspiel.go_score import EMPTY, Goban
+from compete.plugins.openspiel.go_score import Goban
 from compete.plugins.openspiel.pictures.boards import Board, go_point
 
 _RULES = """
@@ -24,15 +24,6 @@ stones border. White adds the komi. No stone is taken as dead, so capture before
 Type a point as its letter and number, such as d4, or type pass. There is no column i.
 """
 _STARS = {9: (2, 6), 13: (3, 9), 19: (3, 9, 15)}
-
-
-def _why_not(board: Goban, point: int, *, seat: int) -> str:
-    if board.colours[point] != EMPTY:
-        return "That point already has a stone."
-    rivals = [stone for stone in board.region(point)[1] if board.colours[stone] != seat]
-    if any(board.liberties(stone) == {point} for stone in rivals):
-        return "That is a ko: play somewhere else before you take back."
-    return "That would be suicide: the stone's group would have no liberty."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,7 +43,7 @@ class GoBoard(Board):
             if point in last:
                 shapes.append(Shape("last", "circle", *at, r=0.22, stroke=RED, stroke_width=0.1))
             if moves and point not in moves:
-                shapes.append(box(f"cell {x} {y}", at, hint=_why_not(board, point, seat=seat or 0)))
+                shapes.append(box(f"cell {x} {y}", at, hint=board.why_refused(point, seat or 0)))
         line = frame.w / 20
         tally = _tally(state, board, (frame.w / 2, frame.h + 0.4 * line), line=line)
         return [replace(frame, h=round(frame.h + 3.2 * line, 2)), *dots, *shapes, *tally]

@@ -18,9 +18,8 @@ and its player leads next. No points may be played on the first trick, and heart
 until a heart or the Q♠ has been played, unless you hold nothing else. The options change these
 rules.
 
-Each heart that you take is 1 point, and the Q♠ is 13. The fewest points win. If you take all 26 you
-shoot the moon: you get none, and each of the others gets 26. The standings count the other way:
-there a hand is worth 26 less your points.
+Each heart that you take is 1 point, and the Q♠ is 13. You score 26 less those points, and the
+highest score wins. If you take all 26 you shoot the moon: you score 26, and the others score 0.
 
 Type a card as its rank and its suit's letter, such as QS, or 10H or TH.
 """
@@ -101,8 +100,8 @@ class HeartsTable(Picture):
 
     def score(self, state: Any) -> list[float]:
         if state.is_terminal():  # Only now is a shot at the moon counted.
-            return [26 - each for each in state.returns()]
-        return [*map(_Deal(state).taken, range(4))]
+            return list(state.returns())
+        return [26 - taken for taken in map(_Deal(state).taken, range(4))]
 
     def caption(self, before: Any, after: Any) -> str:
         deal = _Deal(after)
@@ -131,8 +130,8 @@ class HeartsTable(Picture):
         if state.is_terminal():
             scores = self.score(state)
             note = "Shot the moon" if deal.shot_the_moon(seat) else note
-            rank = 1 + sum(score < scores[seat] for score in scores)
-            result = f"{place(rank)} · {counted(round(scores[seat]), 'point')}"
+            rank = 1 + sum(score > scores[seat] for score in scores)
+            result = f"{place(rank)} · scores {scores[seat]:.0f}"
             yield label(f"place {seat}", (x, y + 11), result, size=3.6, fill=WHITE)
         yield label(f"taken {seat}", (x, y + 6), note, size=3.8, fill=WHITE)
 

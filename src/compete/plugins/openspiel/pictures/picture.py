@@ -44,7 +44,7 @@ class Picture:
         return None
 
     def score(self, state: Any) -> Sequence[float] | None:
-        """Count each seat's score as players do, where the returns count in another way."""
+        """Count each seat's score, where the returns come only at the end or name only a winner."""
         return None
 
     def shows_move(self, state: Any) -> bool:
