@@ -1,9 +1,10 @@
 """A hosted contest under load: how long its pages take, and whether its memory stays flat.
 
 300 participants have a Gomoku bot each, and 100,000 matches are stored: a few refereed ones, copied
-among all the bots with results that follow made-up strengths. The ladder plays on, and each client
-reads a mix of pages, signed in, waiting `--think` seconds on average between two.
-Halfway through, a newcomer uploads a bot.
+among all the bots with results that follow made-up strengths. A third of the bots repeat their
+matches with each other. The ladder plays on, and each client reads a mix of pages, signed in,
+waiting `--think` seconds on average between two. Halfway through, a newcomer uploads a bot.
+To see whether memory is flat, compare the peak with that of `--matches 1000000`.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from http.client import HTTPConnection
 from io import BytesIO
 from pathlib import Path
@@ -50,6 +52,8 @@ PAGES = {
     "/api/standings": 1,
     "/api/matches?with={bot}": 1,
     "/api/matches/{match}": 1,
+    "/screen": 1,
+    "/screen/matches/{match}": 1,
 }
 
 
@@ -71,21 +75,33 @@ def fill(folder: Path, *, participants: int, matches: int) -> dict[str, str]:
         sample = folder / "sample.db"
         played = compete.run("gomoku", bots=["random", "random"], matches=20, jobs=1, db=sample)
         models = [compete.replay(match.id, db=sample) for match in played.matches]
+        won_by = [[each for each in models if each.seats[seat].rank == 1] for seat in (0, 1)]
+        predictable = {each.name for each in entrants[::3]}  # These repeat their matches.
         strengths = {each.name: rng.gauss(0, 1) for each in entrants}
         run = Writer(store).start_run(settings.pool, kind="ladder")
 
-        def copy(number: int) -> compete.Match:
-            model, bots = rng.choice(models), rng.sample(entrants, 2)
-            bots.sort(key=lambda each: -strengths[each.name] - rng.gauss(0, 1))
-            seats = [
-                replace(seat, bot=bots[seat.rank - 1].name, version=bots[seat.rank - 1].version)
-                for seat in model.seats
-            ]
-            model = model if number < WITH_MOVES else replace(model, log=(), events=())
-            return replace(model, seats=seats, number=number, rotation=number, digest=number)
+        def rotation(first: int) -> Iterator[compete.Match]:
+            bots = rng.sample(entrants, 2)
+            is_predictable = all(each.name in predictable for each in bots)
+            for number, seated in enumerate((bots, bots[::-1]), start=first):
+                form = [strengths[each.name] + rng.gauss(0, 1) for each in seated]
+                model = rng.choice(won_by[form[1] > form[0]])
+                model = model if number < WITH_MOVES else replace(model, log=(), events=())
+                yield replace(
+                    model,
+                    seats=[
+                        replace(seat, bot=bot.name, version=bot.version)
+                        for seat, bot in zip(model.seats, seated, strict=True)
+                    ],
+                    number=number,
+                    rotation=first // 2,
+                    seed=rng.getrandbits(63),
+                    digest=model.digest if is_predictable else rng.getrandbits(63),
+                )
 
-        for first in range(0, matches, 1000):
-            Writer(store).add_matches(run, [*map(copy, range(first, min(matches, first + 1000)))])
+        for start in range(0, matches, 1000):
+            firsts = range(start, min(matches, start + 1000), 2)
+            Writer(store).add_matches(run, [each for first in firsts for each in rotation(first)])
     return tokens
 
 
@@ -138,6 +154,11 @@ def report_memory(server: psutil.Process, db: Path, *, seconds: float) -> None:
     )
 
 
+def peak_memory(pid: int) -> int:
+    """Read the most bytes that a process has had resident, on Linux."""
+    return 1024 * int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0])
+
+
 def report_times(label: str, seconds: list[float]) -> None:
     seconds = sorted(seconds)
     median, high, worst = (1000 * seconds[int(at * (len(seconds) - 1))] for at in (0.5, 0.95, 1))
@@ -176,6 +197,7 @@ def main() -> None:
                     report_memory(process, folder / "compete.db", seconds=seconds)
                 for client in clients:
                     client.join()
+                print(f"The server's peak memory was {peak_memory(server.pid) / 1e6:.0f} MB.")
             finally:
                 server.terminate()
     if times:

@@ -1,9 +1,13 @@
 import csv
 import json
 import math
+import tracemalloc
+from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,11 +16,13 @@ from results import POOL, by_bot, duel, rated, series, stored, table
 
 import compete
 from compete.leaderboard.imports.importing import import_results
+from compete.leaderboard.ratings import spool
 from compete.leaderboard.reports import standings_json
 from compete.leaderboard.rows import Score
 from compete.leaderboard.standings import standings
 from compete.leaderboard.wording import remarks
 from compete.platform.errors import CompeteError, InputError
+from compete.platform.records import Entrant
 from compete.platform.registry import Registry
 from compete.platform.store import Reader, Store, rulings, writing
 from compete.platform.store import results as results_module
@@ -169,9 +175,12 @@ def test_a_senseless_prior_is_refused(prior):
         compete.ratings("made-up", prior=prior)
 
 
-def test_a_damaged_match_is_named_and_not_rated():
+@pytest.mark.parametrize(
+    "damage", ["DELETE FROM seats", "UPDATE seats SET rank = NULL", "UPDATE seats SET bot_id = 99"]
+)
+def test_a_damaged_match_is_named_and_not_rated(damage):
     with stored(FIELD) as store:
-        store.db.execute("DELETE FROM seats WHERE match_id = 7 AND seat = 1")
+        store.db.execute(f"{damage} WHERE match_id = 7 AND seat = 1")
         with pytest.raises(CompeteError, match="Match 7 is damaged"):
             standings(store, Reader(store).pools()[0])
 
@@ -267,3 +276,54 @@ def test_past_a_limit_the_versions_that_played_longest_ago_are_left_out(monkeypa
 
     monkeypatch.setattr("compete.leaderboard.standings.MOST_BOTS", 4)
     assert by_bot(rated(matches)).keys() == {"a", "b", "a@2", "a@3"}
+
+
+@contextmanager
+def mixed_pool(*, count, bots, ranked_by, seats):
+    """Packed results with forfeits, shared luck and many repeats. Rotations are scattered."""
+    rng, store = np.random.default_rng(1), Store(None)
+    pool = replace(POOL, seats=seats, ranked_by=ranked_by)
+    writing.Writer(store).start_run(pool, kind="run")
+    writing.Writer(store).add_entrants([Entrant(name=f"b{n}", version="") for n in range(bots)], {})
+    rows = results_module.empty_results(count, seats=seats)
+    rows["id"], rows["rotation"] = np.arange(count) + 1, rng.permutation(count) // seats
+    rows["seed"] = rows["rotation"] // 10
+    rows["digest"] = np.choose(rng.integers(3, size=count), [0, 1, rows["id"] + 1])
+    rows["bot"] = rng.integers(bots, size=(count, seats)) + 1
+    rows["points"] = rng.integers(4 + rows["bot"] % 3)
+    rows["rank"] = 9 - rows["points"]
+    rows["forfeited"] = (rows["bot"] == 1) & (rng.random((count, seats)) < 0.3)
+    results_module.pack(store.db.conn, 1, newest=rows)
+    with store:
+        yield store, Reader(store).with_id(pool)
+
+
+@pytest.mark.parametrize("ranked_by", ["wins", "points"])
+@pytest.mark.parametrize("seats", [2, 3])
+def test_the_size_of_the_pieces_changes_no_figure(ranked_by, seats, monkeypatch):
+    def figures():
+        with mixed_pool(count=900, bots=5, ranked_by=ranked_by, seats=seats) as (store, pool):
+            found = standings(store, pool, registry=REGISTRY)
+        rows = [(r.value, r.low, r.high, r.better_than_next or 0, r.repeats) for r in found.rows]
+        return [found.repeats, *found.gap("b1", "b2"), *chain(*rows)]
+
+    whole = figures()
+    monkeypatch.setattr(results_module, "MATCHES_AT_ONCE", 40)
+    monkeypatch.setattr(spool, "ROWS_IN_A_PIECE", 40)
+    assert figures() == pytest.approx(whole) and whole[0] > 50
+
+
+@pytest.mark.parametrize(
+    ("ranked_by", "bots", "seats"), [("wins", 3, 2), ("wins", 100, 3), ("points", 100, 3)]
+)
+def test_memory_does_not_grow_with_the_matches(ranked_by, bots, seats):
+    def peak(count):
+        with mixed_pool(count=count, bots=bots, ranked_by=ranked_by, seats=seats) as (store, pool):
+            tracemalloc.start()
+            try:
+                assert standings(store, pool, registry=REGISTRY).matches > count / 3
+                return tracemalloc.get_traced_memory()[1]
+            finally:
+                tracemalloc.stop()
+
+    assert peak(300_000) < 1.25 * peak(100_000)

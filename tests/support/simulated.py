@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from compete.leaderboard.ratings.elo import ELO_PER_LOG_ODDS, fit
 from compete.leaderboard.ratings.outcomes import Outcomes
 from compete.leaderboard.ratings.points import Means
+from compete.leaderboard.ratings.spool import make_rows
 from compete.leaderboard.rows import BotVersion
 from compete.platform.records import DEFAULT_PRIOR
 from compete.tournament.formats import schedule_for
@@ -59,12 +60,15 @@ def _with_draws(gap, *, drawn, chance):
 
 
 def outcomes_of(results, size):
-    return Outcomes(
-        size=size,
-        bots=np.array([result.bots for result in results]),
-        ranks=np.array([result.ranks for result in results]),
+    bots = np.array([result.bots for result in results])
+    matches = make_rows(
+        bot=bots,
+        rank=np.array([result.ranks for result in results]),
         rotation=np.array([result.rotation for result in results]),
+        forfeited=np.zeros(bots.shape, dtype=bool),
+        weight=np.ones(len(bots)),
     )
+    return Outcomes([matches], size=size, seats=bots.shape[1])
 
 
 def rating_misses(results, elos):
@@ -99,15 +103,15 @@ def points_coverage(*, trials, bots, deals, seats=1, skewed=False, seed=1):
         expected = rng.normal(size=bots)[seated].sum(axis=1)
         points = (expected + noise(deals)[deal] + noise(len(deal)))[:, None].repeat(seats, axis=1)
         never = np.zeros(seated.shape, dtype=bool)
-        means = Means(
-            size=bots,
-            bots=seated,
+        matches = make_rows(
+            id=np.arange(len(deal)),
+            bot=seated,
             points=points,
             forfeited=never,
             luck=deal,
             sample=deal,
-            least=None,
         )
+        means = Means([matches], size=bots, least=None)
         covered += [
             row.low < expected[(seated == row.bot).any(axis=1)].mean() < row.high
             for row in means.ranking(versions, listed=np.ones(bots, dtype=bool))

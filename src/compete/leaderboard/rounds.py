@@ -34,7 +34,7 @@ def rounds_table(
     opponent: leaving early must neither protect a lead nor cost the other bot its points.
     """
     meetings = PoolReader(store, pool.id, run=run).round_totals()
-    versions = label_versions(store, pool.game, {meeting["bot"] for meeting in meetings})
+    versions = label_versions(store, pool.game)
     labels = {id_: version.bot for version in versions for id_ in version.ids}
 
     unlisted = {*against, *(version.bot for version in versions if current and not version.latest)}

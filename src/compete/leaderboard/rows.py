@@ -1,7 +1,7 @@
 """What a leaderboard shows of one pool. Every `bot` here is a label: `ada` or `ada@1f2e3d4c`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -198,13 +198,12 @@ class Standings:
         return self.points_beside[bot] if self.scores else self.head_to_head[bot]
 
 
-def label_versions(store: Store, game: str, ids: Container[int]) -> list[BotVersion]:
-    """List the versions behind some rows of the table `bots`, by name."""
+def label_versions(store: Store, game: str) -> list[BotVersion]:
+    """List the versions behind the rows of the table `bots`, by name."""
     rows: dict[tuple[str, str], list[int]] = {}
     for row in Reader(store).versions():
-        if row.id in ids:
-            name, version = row.entrant.name, row.entrant.version
-            rows.setdefault((name_without_version(name, version), version), []).append(row.id)
+        name, version = row.entrant.name, row.entrant.version
+        rows.setdefault((name_without_version(name, version), version), []).append(row.id)
     labels, versions = Labels(store), []
     for (name, version), its in sorted(rows.items()):
         label = labels.of(game, name, version)

@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from compete.leaderboard.ratings.elo import logistic
-from compete.leaderboard.ratings.outcomes import Bools, Floats, Outcomes, distances, total
+from compete.leaderboard.ratings.outcomes import Bools, Floats, Outcomes, distances
 
 _SIGNIFICANCE = 0.05
 _MOST_CYCLES = 5
@@ -46,20 +46,20 @@ def find_cycles(outcomes: Outcomes, strengths: Floats) -> list[list[int]]:
 
 def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
     """Who beats whom, and the log-likelihood by which each win exceeds what the ratings expect."""
-    first, second, score, opened, _, weight = outcomes.duels
     size = outcomes.size
-    low, high = np.minimum(first, second), np.maximum(first, second)
-    sign = np.where(first == low, weight, -weight)
-    _, pairs, leads = outcomes.by_rotation(
-        (low * size + high)[:, None], sign * (score - 0.5), size=size**2
-    )
-    rotations = np.bincount(pairs, minlength=size**2).reshape(size, size)
-    scatter = total(pairs, leads**2, size=size**2).reshape(size, size)
+    rotations, scatter = np.zeros((2, size, size))
+    for duels in outcomes.duels():
+        low, high = np.minimum(duels.first, duels.second), np.maximum(duels.first, duels.second)
+        leads = np.where(duels.first == low, duels.weight, -duels.weight) * (duels.score - 0.5)
+        _, pairs, leads = duels.by_rotation((low * size + high)[:, None], leads, size=size**2)
+        np.add.at(rotations.reshape(-1), pairs, 1.0)
+        np.add.at(scatter.reshape(-1), pairs, leads**2)
     lead = (outcomes.wins - outcomes.wins.T) / 2
     beats = lead > NormalDist().inv_cdf(1 - _SIGNIFICANCE) * np.sqrt(scatter + scatter.T)
 
-    edge = logistic(strengths[first] - strengths[second] + strengths[-1] * opened) - 0.5
-    edges = outcomes.tally(first, second, edge * weight)
+    gaps = strengths[:-1, None] - strengths[:-1]
+    edges = outcomes.opened * (logistic(gaps + strengths[-1]) - 0.5)
+    edges += outcomes.others * (logistic(gaps) - 0.5)
     meetings = outcomes.meetings[beats]
     seen, expected = (
         np.clip(0.5 + each[beats] / meetings, 1e-9, 1 - 1e-9) for each in (lead, edges - edges.T)

@@ -10,7 +10,15 @@ from typing import Self
 import numpy as np
 
 from compete.leaderboard.ratings.intervals import Z_95
-from compete.leaderboard.ratings.outcomes import Floats, Ints, Outcomes, components, total
+from compete.leaderboard.ratings.outcomes import (
+    Duels,
+    Floats,
+    Ints,
+    Outcomes,
+    add_at,
+    components,
+    total,
+)
 from compete.platform.errors import CompeteError
 
 ELO_PER_LOG_ODDS = 400 / math.log(10)
@@ -54,14 +62,8 @@ class Evidence:
 
     @classmethod
     def of(cls, outcomes: Outcomes) -> Self:
-        first, second, score, opened, _, weight = outcomes.duels
-        duels = outcomes.by_score.sum(axis=0)
-        from_first_seat = duels if opened.all() else outcomes.tally(first, second, opened * weight)
-        return cls(
-            opened=from_first_seat,
-            others=duels - from_first_seat,
-            points=np.append(_net(outcomes.wins) / 2, np.sum((score - 0.5) * weight, where=opened)),
-        )
+        points = np.append(_net(outcomes.wins) / 2, outcomes.opening_leads.sum())
+        return cls(opened=outcomes.opened, others=outcomes.others, points=points)
 
     @property
     def size(self) -> int:
@@ -158,30 +160,24 @@ class Uncertainty:
     """
 
     def __init__(self, outcomes: Outcomes, *, strengths: Floats, covariance: Floats) -> None:
-        first, second, score, opened, rotation, times = outcomes.duels
         side = outcomes.size + 1
-        expected = logistic(strengths[first] - strengths[second] + strengths[-1] * opened)
-        surprise, weight = times * (score - expected), times * expected * (1 - expected)
-
-        # What a rotation leaves unexplained, for each bot in it and for the seat.
-        within, bots, misses = outcomes.by_rotation(
-            np.column_stack([first, second]), np.column_stack([surprise, -surprise]), size=side
-        )
-        seat_misses = total(rotation, surprise * opened)
-        scatter = _outer_products(within, bots=bots, misses=misses, side=side)
-        scatter[-1] = scatter[:, -1] = total(bots, misses * seat_misses[within], size=side)
-        scatter[-1, -1] = np.sum(seat_misses**2)
+        scatter, rotations, even_duels = np.zeros((side, side)), np.zeros(side), np.zeros(side)
+        for duels in outcomes.duels():
+            first, second, score, opened, _, times = duels
+            expected = logistic(strengths[first] - strengths[second] + strengths[-1] * opened)
+            rotations += _add_scatter(scatter, duels, surprise=times * (score - expected))
+            even = 4 * times * expected * (1 - expected)
+            even_duels += total(first, even, size=side) + total(second, even, size=side)
+            even_duels[-1] += np.sum(even * opened)
+        scatter += scatter.T
 
         self._observed = covariance @ scatter @ covariance
         # The variance of a place among n, over that of n - 1 independent duels.
         by_table = (outcomes.seats + 1) / 3
-        samples = len(seat_misses) * (outcomes.seats - 1)
-        absorbed = min(outcomes.size / samples, 0.5)
+        absorbed = min(outcomes.size / (rotations[-1] * (outcomes.seats - 1)), 0.5)
         overall = np.sum(covariance * scatter) / outcomes.size / (1 - absorbed)
         self._modelled = covariance * max(by_table, overall)
-        even_duels = 4 * (total(first, weight, size=side) + total(second, weight, size=side))
-        self._rotations = np.minimum(np.bincount(bots, minlength=side), even_duels)
-        self._rotations[-1] = min(len(seat_misses), 4 * np.sum(weight * opened))
+        self._rotations = np.minimum(rotations, even_duels)
 
     def errors(self) -> Floats:
         """Of each strength."""
@@ -203,17 +199,27 @@ def _blend(observed: Floats, modelled: Floats, rotations: Floats) -> Floats:
     return errors
 
 
-def _outer_products(rotation: Ints, *, bots: Ints, misses: Floats, side: int) -> Floats:
-    """The sum over rotations of each one's sparse vector times itself. Entries come by rotation."""
-    above = np.zeros(side**2)
-    for apart in range(1, len(rotation)):
-        left = np.flatnonzero(rotation[:-apart] == rotation[apart:])
-        if not len(left):
+def _add_scatter(half: Floats, duels: Duels, *, surprise: Floats) -> Ints:
+    """Add up what each rotation leaves unexplained, times itself. Count each bot's rotations.
+
+    That is a vector with an entry for each bot in the rotation, and one for the seat. `half` and
+    its transpose add up to the sum.
+    """
+    side = len(half)
+    within, bots, misses = duels.by_rotation(
+        np.column_stack([duels.first, duels.second]),
+        np.column_stack([surprise, -surprise]),
+        size=side,
+    )
+    for apart in range(1, len(within)):
+        if not len(left := np.flatnonzero(within[:-apart] == within[apart:])):
             break
-        right = left + apart
-        above += total(bots[left] * side + bots[right], misses[left] * misses[right], size=side**2)
-    products = above.reshape(side, side)
-    return products + products.T + np.diag(total(bots, misses**2, size=side))
+        add_at(half, (bots[left], bots[left + apart]), misses[left] * misses[left + apart])
+    half[np.diag_indices(side)] += total(bots, misses**2, size=side) / 2
+    seat_misses = total(duels.rotation, surprise * duels.opened)
+    half[-1] += total(bots, misses * seat_misses[within], size=side)
+    half[-1, -1] += np.sum(seat_misses**2) / 2
+    return np.append(np.bincount(bots, minlength=side - 1), len(seat_misses))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -312,9 +318,7 @@ def _solve(
 
 def _weighed(evidence: Evidence, outcomes: Outcomes, weights: Floats) -> Evidence:
     """The evidence with the duels of each two bots counted by their weight."""
-    first, second, score, opened, _, times = outcomes.duels
-    leads = (score - 0.5) * times * weights[first, second]
-    seat = np.sum(leads, where=opened) if evidence.opened.any() else 0
+    seat = np.vdot(outcomes.opening_leads, weights) if evidence.opened.any() else 0
     return Evidence(
         opened=evidence.opened * weights,
         others=evidence.others * weights,

@@ -1,17 +1,21 @@
-"""Many matches as arrays: the duels that ratings are fitted to, and the graph of who met whom."""
+"""Matches as the duels that ratings are fitted to, and the graph of who met whom."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints: TypeAlias = NDArray[np.int64]
+from compete.leaderboard.ratings.spool import Ints as Ints
+from compete.leaderboard.ratings.spool import Rows, Spool, is_start
+
 Floats: TypeAlias = NDArray[np.float64]
 Bools: TypeAlias = NDArray[np.bool_]
 _Cell = TypeVar("_Cell")
+
+RANKED = ["rotation", "bot", "rank", "forfeited"]
+"""The fields of a match that `Outcomes` reads, beside its `weight`."""
 
 
 class Duels(NamedTuple):
@@ -27,99 +31,67 @@ class Duels(NamedTuple):
     """Counted from 0, and never falling from one duel to the next."""
     weight: Floats
 
-
-@dataclass(frozen=True, kw_only=True)
-class Outcomes:
-    """Finished matches among `size` bots, a row for each match and a column for each seat."""
-
-    size: int
-    bots: Ints
-    ranks: Ints
-    rotation: Ints
-    """Matches with the same number shared a setup, so they are not independent."""
-    forfeited: Bools | None = None
-    weight: Floats | None = None
-    """How many matches each counts for, if not one. See `without_repeats`."""
-
-    @property
-    def seats(self) -> int:
-        return int(self.bots.shape[1])
-
-    @cached_property
-    def duels(self) -> Duels:
-        is_in_order = (self.rotation[1:] >= self.rotation[:-1]).all()
-        order = slice(None) if is_in_order else np.argsort(self.rotation, kind="stable")
-        bots, ranks, rotation = self.bots[order], self.ranks[order], self.rotation[order]
-        weight = np.ones(len(bots)) if self.weight is None else self.weight[order]
-        earlier, later = np.triu_indices(self.seats, k=1)
-        duels = Duels(
+    @classmethod
+    def of(cls, matches: Rows) -> Self:
+        matches = matches.take(matches["rotation"].argsort())
+        bots, ranks = matches["bot"].astype(np.int64), matches["rank"]
+        earlier, later = np.triu_indices(bots.shape[1], k=1)
+        duels = cls(
             first=bots[:, earlier].ravel(),
             second=bots[:, later].ravel(),
             score=(np.sign(ranks[:, later] - ranks[:, earlier]).ravel() + 1) / 2,
-            opened=np.tile(earlier == 0, len(rotation)),
-            rotation=(_starts(rotation).cumsum() - 1).repeat(len(earlier)),
-            weight=weight.repeat(len(earlier)),
+            opened=np.tile(earlier == 0, len(matches)),
+            rotation=(is_start(matches["rotation"]).cumsum() - 1).repeat(len(earlier)),
+            weight=matches["weight"].repeat(len(earlier)),
         )
         rivals = duels.first != duels.second  # A bot may hold several seats.
-        if self.seats > 2 and self.forfeited is not None:
+        if bots.shape[1] > 2:
             # Seats are level if a third one's forfeit ended their match, and that is no draw.
-            unplayed = bystanders(self.forfeited[order])[:, later].ravel() & (duels.score == 0.5)
-            rivals &= ~unplayed
-        return duels if rivals.all() else Duels._make(column[rivals] for column in duels)
-
-    @cached_property
-    def by_score(self) -> Floats:
-        """Three tables of `first` by `second`: the duels that `first` lost, drew and won."""
-        first, second, score, *_ = self.duels
-        keys = ((2 * score).astype(np.int64) * self.size + first) * self.size + second
-        return total(keys, self.duels.weight, size=3 * self.size**2).reshape(3, self.size, -1)
-
-    @cached_property
-    def wins(self) -> Floats:
-        """How often the row's bot finished ahead of the column's."""
-        wins: Floats = self.by_score[2] + self.by_score[0].T
-        return wins
-
-    @cached_property
-    def draws(self) -> Floats:
-        draws: Floats = self.by_score[1] + self.by_score[1].T
-        return draws
-
-    @cached_property
-    def meetings(self) -> Floats:
-        return self.wins + self.wins.T + self.draws
-
-    def without_repeats(self, first: Ints) -> "Outcomes":
-        """Keep one of each set of like matches, given `first_alike`.
-
-        Each seating keeps its score, but counts for only as many matches as differ. Dropping the
-        repeats would not do: a bot that wins 90 in one way and loses 10 in ten ways is ahead.
-        """
-        kept, times = np.unique(first, return_counts=True)
-        seating = row_numbers(self.bots[kept])
-        weight = times * (np.bincount(seating) / total(seating, times))[seating]
-        return Outcomes(
-            size=self.size,
-            bots=self.bots[kept],
-            ranks=self.ranks[kept],
-            rotation=self.rotation[kept],
-            forfeited=None if self.forfeited is None else self.forfeited[kept],
-            weight=weight,
-        )
+            rivals &= ~(bystanders(matches["forfeited"])[:, later].ravel() & (duels.score == 0.5))
+        return duels if rivals.all() else cls._make(column[rivals] for column in duels)
 
     def by_rotation(self, keys: Ints, amounts: Floats, *, size: int) -> tuple[Ints, Ints, Floats]:
         """Sum amounts by rotation and key. Each duel has a row of distinct keys, below `size`."""
-        rotation = self.duels.rotation
-        within = rotation.repeat(keys.shape[1])
-        if rotation[-1] + 1 == len(rotation):  # Each duel stands alone, as imported ones do.
+        within = self.rotation.repeat(keys.shape[1])
+        if is_start(self.rotation).all():  # Each duel stands alone, as imported ones do.
             return within, keys.ravel(), amounts.ravel()
         both, sums = sparse_total(within * size + keys.ravel(), amounts.ravel())
         return both // size, both % size, sums
 
-    def tally(self, rows: Ints, columns: Ints, amounts: Floats | Bools) -> Floats:
-        """Sum amounts into a table of bots by bots."""
-        sums = total(rows * self.size + columns, amounts, size=self.size**2)
-        return sums.reshape(self.size, self.size)
+
+def by_rotation(matches: Iterable[Rows]) -> Spool:
+    """Bring each rotation's matches together."""
+    return Spool(matches, by=itemgetter("rotation"))
+
+
+class Outcomes:
+    """Finished matches among `size` bots, summed into tables of bots by bots.
+
+    `matches` can be read many times, and no piece of them splits a `rotation`: such matches shared
+    a setup, so they are not independent. Each has a `weight`, which is how many it counts for, and
+    a `bot`, a `rank` and `forfeited` for each seat.
+    """
+
+    def __init__(self, matches: Iterable[Rows], *, size: int, seats: int) -> None:
+        self._matches, self.size, self.seats = matches, size, seats
+        # The duels that `first` lost, drew and won: from the first seat, and then from any other.
+        sums = np.zeros((min(seats - 1, 2), 3, size, size))
+        for first, second, score, opened, _, weight in self.duels():
+            add_at(sums, (~opened, (2 * score).astype(np.int64), first, second), weight)
+        lost, drawn, won = sums.sum(axis=0)
+        self.wins: Floats = won + lost.T
+        """How often the row's bot finished ahead of the column's."""
+        self.draws: Floats = drawn + drawn.T
+        self.meetings: Floats = self.wins + self.wins.T + self.draws
+        self.opened: Floats = sums[0].sum(axis=0)
+        """The duels in which the row's bot had the match's first seat."""
+        self.opening_leads: Floats = (sums[0, 2] - sums[0, 0]) / 2
+        """Its score in those, less half of them."""
+        self.others: Floats = sums[1:].sum(axis=(0, 1))
+        """The other duels, each counted in one of its two cells."""
+
+    def duels(self) -> Iterator[Duels]:
+        return map(Duels.of, self._matches)
 
 
 class ByOpponent(Mapping[str, Mapping[str, _Cell]]):
@@ -149,32 +121,20 @@ def bystanders(forfeited: Bools) -> Bools:
     return found
 
 
-def first_alike(bots: Ints, digests: Ints) -> Ints:
-    """For each match, the first with the same bots in the same seats and the same digest."""
-    first = np.arange(len(digests))
-    ordered = np.sort(digests[digests != 0])
-    if len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
-        rows = np.flatnonzero(np.isin(digests, shared))
-        kinds = row_numbers(np.column_stack([bots[rows], digests[rows]]))
-        first[rows] = rows[np.unique(kinds, return_index=True)[1][kinds]]
-    return first
+def count_matches(matches: Iterable[Rows], *, size: int) -> Ints:
+    """Count each bot's matches, however many seats it held in them. Last, count all the matches."""
+    counts = np.zeros(size + 1, dtype=np.int64)
+    for rows in matches:
+        bots = rows["bot"].T.copy()
+        for seat, bot in enumerate(bots):
+            counts += np.bincount(bot[(bots[:seat] != bot).all(axis=0)], minlength=size + 1)
+        counts[-1] += len(rows)
+    return counts
 
 
-def count_matches(bots: Ints, *, size: int) -> Ints:
-    """Count each bot's matches, however many seats it held in them."""
-    is_first_seat = np.ones(bots.shape, dtype=bool)
-    for seat in range(1, bots.shape[1]):
-        is_first_seat[:, seat] = (bots[:, :seat] != bots[:, [seat]]).all(axis=1)
-    return np.bincount(bots[is_first_seat], minlength=size)
-
-
-def row_numbers(rows: Ints) -> Ints:
-    """Number the rows from 0, with one number for equal rows."""
-    numbers = np.zeros(len(rows), dtype=np.int64)
-    for column in rows.T:
-        values, places = np.unique(column, return_inverse=True)
-        numbers = np.unique(numbers * len(values) + places, return_inverse=True)[1]
-    return numbers
+def add_at(table: Floats, cells: tuple[Ints | Bools, ...], amounts: Floats | float) -> None:
+    """Add amounts to cells of a table. `np.add.at` is quick only in one dimension."""
+    np.add.at(table.reshape(-1), np.ravel_multi_index(cells, table.shape), amounts)
 
 
 def total(keys: Ints, amounts: Floats | Ints | Bools, *, size: int = 0) -> Floats:
@@ -186,14 +146,8 @@ def sparse_total(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
     """The distinct keys in order, and the sum under each. Quick if they are nearly in order."""
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
-    starts = np.flatnonzero(_starts(keys))
+    starts = np.flatnonzero(is_start(keys))
     return keys[starts], np.add.reduceat(amounts[order], starts)
-
-
-def _starts(ordered: Ints) -> Bools:
-    starts = np.ones(len(ordered), dtype=bool)
-    starts[1:] = ordered[1:] != ordered[:-1]
-    return starts
 
 
 def distances(arrows: Bools, start: int, *, until: int | None = None) -> Ints:

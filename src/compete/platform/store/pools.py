@@ -1,7 +1,7 @@
 """The queries behind one pool's standings and pages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -103,16 +103,17 @@ class PoolReader:
             ids = ", ".join(f"{bot:d}" for bot in without)
             self._only += f" AND m.id NOT IN (SELECT match_id FROM seats WHERE bot_id IN ({ids}))"
 
-    def results(self) -> "NDArray[np.void]":
-        """The matches that count, oldest first, in the form of `empty_results`."""
+    def results(self) -> "Iterator[NDArray[np.void]]":
+        """Read the matches that count, oldest first, in pieces of the form of `empty_results`."""
         import numpy as np
 
-        results = read_results(self._db.conn, self._pool)
-        if self._run is not None:
-            results = results.compress(results["rotation"] // ROTATIONS_IN_A_RUN == self._run)
-        if left_out := self._ids(f"SELECT id FROM {WITHDRAWN_BOTS}") + self._without:
-            return results.compress(~np.isin(results["bot"], left_out).any(axis=1))
-        return results
+        left_out = self._ids(f"SELECT id FROM {WITHDRAWN_BOTS}") + self._without
+        for results in read_results(self._db.conn, self._pool):
+            if self._run is not None:
+                results = results.compress(results["rotation"] // ROTATIONS_IN_A_RUN == self._run)
+            if left_out:
+                results = results.compress(~np.isin(results["bot"], left_out).any(axis=1))
+            yield results
 
     def round_totals(self) -> list[dict[str, Any]]:
         """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""

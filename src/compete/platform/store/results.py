@@ -1,4 +1,4 @@
-"""A pool's rated matches as one array, which is all that its standings are made from.
+"""A pool's rated matches as arrays, which are all that its standings are made from.
 
 A million rows take seconds to read. So the table `packed_results` holds the same results again,
 many to a row, and only the matches since the last such row are read one by one. Triggers delete
@@ -6,6 +6,8 @@ the rows that a change to a stored match has put out of date.
 """
 
 import sqlite3
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from compete.platform.errors import CompeteError
@@ -16,7 +18,8 @@ if TYPE_CHECKING:
 
 PACK_AFTER = 1000
 """Matches that may be stored before they are packed."""
-_MOST_IN_A_ROW = 50_000
+MATCHES_AT_ONCE = 40_000
+"""Matches are read and packed about so many at a time, so that memory does not grow with them."""
 
 HAS_RATED_RESULT = "m.status = 'finished' AND m.rated"
 ROTATIONS_IN_A_RUN = 1 << 40
@@ -43,24 +46,26 @@ def empty_results(count: int, *, seats: int) -> "NDArray[np.void]":
     return np.zeros(count, dtype=[*of_match, *((*field, (seats,)) for field in of_seat)])
 
 
-def read_results(sql: sqlite3.Connection, pool: int) -> "NDArray[np.void]":
-    """The finished, rated matches in the order of their ids, with those of withdrawn bots."""
+def read_results(sql: sqlite3.Connection, pool: int) -> "Iterator[NDArray[np.void]]":
+    """Read the finished, rated matches in order, with those of withdrawn bots, in pieces."""
     import numpy as np
 
     query = "SELECT results FROM packed_results WHERE pool_id = ? ORDER BY last_match"
-    rest = _read_unpacked(sql, pool)
-    packed = bytearray()
-    for (data,) in sql.execute(query, [pool]):
-        packed += data
-    packed += rest.tobytes()
-    return np.frombuffer(packed, rest.dtype)
+    kind, piece = empty_results(0, seats=_seats(sql, pool)).dtype, bytearray()
+    packed = (data for (data,) in sql.execute(query, [pool]))
+    for data in chain(packed, map(np.ndarray.tobytes, _read_unpacked(sql, pool))):
+        piece += data
+        if len(piece) >= MATCHES_AT_ONCE * kind.itemsize:
+            yield np.frombuffer(piece, kind)
+            piece = bytearray()
+    yield np.frombuffer(piece, kind)
 
 
 def pack(sql: sqlite3.Connection, pool: int, *, newest: "NDArray[np.void] | None" = None) -> None:
     """Pack what is not yet packed, inside a transaction. `newest` are about to be stored."""
-    for results in (_read_unpacked(sql, pool), *([] if newest is None else [newest])):
-        for start in range(0, len(results), _MOST_IN_A_ROW):
-            some = results[start : start + _MOST_IN_A_ROW]
+    for results in chain(_read_unpacked(sql, pool), [] if newest is None else [newest]):
+        for start in range(0, len(results), MATCHES_AT_ONCE):
+            some = results[start : start + MATCHES_AT_ONCE]
             row = pool, int(some["id"][-1]), some.tobytes()
             sql.execute("INSERT INTO packed_results VALUES (?, ?, ?)", row)
 
@@ -78,17 +83,24 @@ def _last_packed(sql: sqlite3.Connection, pool: int) -> int:
     return int(sql.execute(query, [pool]).fetchone()[0])
 
 
-def _read_unpacked(sql: sqlite3.Connection, pool: int) -> "NDArray[np.void]":
+def _seats(sql: sqlite3.Connection, pool: int) -> int:
+    query = "SELECT coalesce(max(seats), 1) FROM pools WHERE id = ?"
+    return int(sql.execute(query, [pool]).fetchone()[0])
+
+
+def _read_unpacked(sql: sqlite3.Connection, pool: int) -> "Iterator[NDArray[np.void]]":
     import numpy as np
 
-    [(seats,)] = sql.execute("SELECT coalesce(max(seats), 1) FROM pools WHERE id = ?", [pool])
+    seats = _seats(sql, pool)
     kind: Any = empty_results(0, seats=seats).dtype
+    of_seat = [(name, kind[name].base) for name in kind.names]
     cursor = sql.execute(_UNPACKED, {"pool": pool, "after": _last_packed(sql, pool)})
-    rows = np.fromiter(cursor, [(name, kind[name].base) for name in kind.names])
-    ids, counts = np.unique(rows["id"], return_counts=True)
-    if (counts != seats).any():
-        raise CompeteError(f"Match {ids[counts != seats][0]} is damaged: a seat is missing.")
-    results = empty_results(len(ids), seats=seats)
-    for name in kind.names:
-        results[name] = rows[name].reshape(-1, seats) if kind[name].shape else rows[name][::seats]
-    return results
+    while len(rows := np.fromiter(islice(cursor, MATCHES_AT_ONCE * seats), of_seat)):
+        ids, counts = np.unique(rows["id"], return_counts=True)
+        if (counts != seats).any():
+            raise CompeteError(f"Match {ids[counts != seats][0]} is damaged: a seat is missing.")
+        results = empty_results(len(ids), seats=seats)
+        for name in kind.names:
+            by_seat = rows[name].reshape(-1, seats)
+            results[name] = by_seat if kind[name].shape else by_seat[:, 0]
+        yield results

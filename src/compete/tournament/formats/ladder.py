@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, combinations, count
 from random import Random
 
@@ -9,7 +10,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from compete.leaderboard.ratings.forecast import RatingForecast
-from compete.leaderboard.ratings.outcomes import Bools, Floats, Ints, Outcomes, first_alike
+from compete.leaderboard.ratings.outcomes import Bools, Floats, Ints, Outcomes
+from compete.leaderboard.ratings.repeats import without_repeats
+from compete.leaderboard.ratings.spool import make_rows
 from compete.platform.records import Result
 from compete.tournament.formats.fixed import round_robin
 from compete.tournament.formats.schedule import Field, Schedule, SeatBalancer, Table
@@ -84,14 +87,18 @@ def _rounds(field: Field, earlier: Sequence[Result], budget: int) -> Iterator[It
 def _outcomes(field: Field, results: Sequence[Result]) -> tuple[Outcomes, Outcomes]:
     """Give the results that rank somebody: all of them, and then without their repeats."""
     results = [each for each in results if any(each.ranks)]
-    outcomes = Outcomes(
-        size=field.size,
-        bots=np.array([each.bots for each in results], dtype=np.int64).reshape(-1, field.seats),
-        ranks=np.array([each.ranks for each in results], dtype=np.int64).reshape(-1, field.seats),
+    shape = len(results), field.seats
+    matches = make_rows(
+        id=np.arange(len(results)),
         rotation=np.arange(len(results)),
+        digest=np.array([each.digest for each in results], dtype=np.int64),
+        weight=np.ones(len(results)),
+        bot=np.array([each.bots for each in results], dtype=np.int64).reshape(shape),
+        rank=np.array([each.ranks for each in results], dtype=np.int64).reshape(shape),
+        forfeited=np.zeros(shape, dtype=bool),
     )
-    digests = np.array([each.digest for each in results], dtype=np.int64)
-    return outcomes, outcomes.without_repeats(first_alike(outcomes.bots, digests))
+    summed = partial(Outcomes, size=field.size, seats=field.seats)
+    return summed([matches]), summed(list(without_repeats([matches])))
 
 
 def _may_play(field: Field, results: Sequence[Result]) -> Bools:
