@@ -73,9 +73,9 @@ def test_version_1_keeps_its_keys():
 def test_the_manual_names_every_key_of_each_view(name):
     game = Registry().game(name)
     view = game.start(game.setup(2, Random(0))).view(0)
-    manual = (Path(__file__).parents[3] / "docs" / "protocols.md").read_text().splitlines()
-    (row,) = [line for line in manual if line.startswith(f"| `{name}` |")]
-    assert [key for key in view if f"`{key}`" not in row] == []
+    page = (Path(__file__).parents[3] / "docs" / "games" / f"{name}.md").read_text("utf-8")
+    passage = page.partition("another language](../protocols.md)")[2].partition("\n#")[0]
+    assert [key for key in view if f"`{key}`" not in passage and f'"{key}"' not in passage] == []
 
 
 @pytest.mark.parametrize("count", [MOST_LISTED + 1, 10**30])
