@@ -20,6 +20,7 @@ from compete.referee.sandbox.interface import Process
 from compete.referee.sandbox.runtimes import says_out_of_memory
 
 MOST_THREADS = 256
+_QUICK_MOVE = 0.0003
 
 
 class Forfeit(NamedTuple):
@@ -203,6 +204,18 @@ class Player(ABC):
             self._fail(Fault.MEMORY, f"started more than {MOST_THREADS} threads")
         elif used > self._clock.allowance:
             self._time_out(used, answered=False)
+
+    def is_quick(self) -> bool:
+        """Tell whether it would gain by sharing the referee's core, and could lose no time by it.
+
+        Only the fair clock forgives a wait for a core.
+        """
+        return (
+            self.has_fair_clock
+            and self.process.is_running
+            and max(self.seconds, self._clock.used(on_turn=False)) < _QUICK_MOVE
+            and self.process.thread_count() == 1
+        )
 
     def measure_memory(self) -> int:
         if self.process.is_running:

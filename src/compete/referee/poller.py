@@ -6,6 +6,9 @@ from time import monotonic
 from compete.referee.player import Player
 from compete.referee.sandbox.interface import Pipes
 
+_WAITS_BEFORE_SHARING = 8
+"""So a bot that counts the cores as it loads, or in its first moves, sees them all."""
+
 
 class Poller:
     """Waits on the pipes of a match's players, and checks their limits every few milliseconds."""
@@ -15,6 +18,7 @@ class Poller:
         self._milliseconds = round(self._period * 1000)
         self._next_check = monotonic() + self._period
         self._pipes: Pipes
+        self._waits = 0
         self.players: list[Player] = []
 
     def add(self, player: Player) -> None:
@@ -31,6 +35,12 @@ class Poller:
                 self._pipes.wait(self._milliseconds)
                 if monotonic() >= self._next_check:
                     self._check_limits()
+        self._waits += 1
+        if self._waits == _WAITS_BEFORE_SHARING and self.players:
+            self._share_core()
+
+    def _share_core(self) -> None:
+        self._pipes.share_core({each.process for each in self.players if each.is_quick()})
 
     def _check_limits(self) -> None:
         self._pipes.sweep()
@@ -40,8 +50,16 @@ class Poller:
                     period=self._period,
                     is_waiting_on_us=partial(self._pipes.is_waiting_on_us, player.process),
                 )
+        if self._waits >= _WAITS_BEFORE_SHARING:
+            self._share_core()
         self._next_check = monotonic() + self._period
 
+    def free_cores(self) -> None:
+        """Let the referee and every bot use all their cores again."""
+        if self.players:
+            self._pipes.share_core(set())
+
     def close(self) -> None:
+        self.free_cores()
         for player in self.players:
             player.process.close()

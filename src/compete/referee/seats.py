@@ -221,6 +221,7 @@ class Seats:
         self._poller.wait()
 
     def close(self) -> None:
+        self._poller.free_cores()
         for seat, player in self.players.items():
             self._poller.players.remove(player)
             self._launcher.release(player, self._fixture.entrants[seat], self._briefings[seat])

@@ -196,6 +196,9 @@ class Pipes(ABC):
     def sweep(self) -> None:  # noqa: B027 (only polled pipes leave any out)
         """Attend to what `wait` leaves out for the sake of speed."""
 
+    def share_core(self, processes: set[Any]) -> None:  # noqa: B027 (only Linux can)
+        """Keep these and the waiting thread to one core, and let the others use any."""
+
     @abstractmethod
     def is_waiting_on_us(self, process: Any) -> bool:
         """Whether it has answered or printed something that has not been read yet."""

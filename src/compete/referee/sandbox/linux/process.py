@@ -4,20 +4,23 @@ import os
 import select
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 
+from compete.platform.cores import keep_to_cores
 from compete.platform.errors import SandboxError
 from compete.platform.values import encode
 from compete.referee.in_bot import wire
 from compete.referee.sandbox.interface import Pipes, Process
 from compete.referee.sandbox.linux import procfs
 from compete.referee.sandbox.linux.scratch import WatchedScratch
+from compete.referee.sandbox.linux.shared_core import SharedCore
 from compete.referee.sandbox.linux.template import Template
 from compete.referee.sandbox.stack import STOP_SIGNAL
 
 _CHUNK = 64 << 10
+_MOST_SWEEPS = 4
 
 
 class _PolledPipes(Pipes):
@@ -27,6 +30,7 @@ class _PolledPipes(Pipes):
         """Output pipes with nothing in them yet. Each pipe in `_poll` adds to a move's cost."""
         self._handlers: dict[int, Callable[[], bool]] = {}
         """For each pipe. It is watched until its handler gives False."""
+        self._core = SharedCore()
 
     def add(self, process: "ForkedProcess", listen: Callable[[], bool], *, can_wait: bool) -> None:
         self._handlers |= {
@@ -52,6 +56,9 @@ class _PolledPipes(Pipes):
             self._quiet.unregister(pipe)
             self._poll.register(pipe, select.POLLIN)
 
+    def share_core(self, processes: set["ForkedProcess"]) -> None:
+        self._core.share_with(processes)
+
     def is_waiting_on_us(self, process: "ForkedProcess") -> bool:
         return any(pipe in process.pipes for pipe, _ in self._poll.poll(0))
 
@@ -66,6 +73,7 @@ class ForkedProcess(Process):
     ) -> None:
         super().__init__(launch.folder)
         self._template = template
+        self.cores = template.cores
         self._launch = launch
         self._scratch = scratch
         """None for a tmpfs, which the kernel limits, and removes with the process."""
@@ -136,6 +144,16 @@ class ForkedProcess(Process):
 
     def thread_count(self) -> int:
         return procfs.thread_count(self.pid)
+
+    def keep_to_cores(self, cores: Collection[int]) -> None:
+        done: set[str] = set()
+        # A thread starts on the cores of the one that starts it, which it may do meanwhile.
+        for _ in range(_MOST_SWEEPS if self.is_running else 0):
+            if not (threads := {*procfs.threads(self.pid)} - done):
+                return
+            for thread in threads:
+                keep_to_cores(cores, pid=int(thread))
+            done |= threads
 
     def wait_until_idle(self) -> None:
         if procfs.thread_count(self.pid) < 2:

@@ -53,7 +53,7 @@ def resident_size(pid: int, *, limit: int = 0) -> int:
     Counting sockets is slow, so they are left out unless they could take it past `limit`.
     """
     # Once the main thread has exited, only the others tell of the process.
-    for thread in chain([pid], map(int, _threads(pid))):
+    for thread in chain([pid], map(int, threads(pid))):
         anonymous, _, page_tables = sizes(thread)
         if size := anonymous + page_tables:
             could_pass = size + MOST_DESCRIPTORS * _socket_size() > limit
@@ -97,14 +97,14 @@ def thread_count(pid: int) -> int:
         return 0
 
 
-def _threads(pid: int) -> Iterator[str]:
+def threads(pid: int) -> Iterator[str]:
     with suppress(OSError):
         yield from os.listdir(f"/proc/{pid}/task")
 
 
 def is_asleep(pid: int) -> bool:
     """Whether no thread is running, waiting for a core or waiting for the disk."""
-    for thread in _threads(pid):
+    for thread in threads(pid):
         state = _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1]
         if state in (b"R", b"D"):
             return False

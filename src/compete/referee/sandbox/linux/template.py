@@ -39,7 +39,7 @@ class Template:
                 | {name: os.environ[name] for name in passed if name in os.environ},
                 process_group=0,  # Ctrl-C is for the referee, which then ends the bots.
             )
-        self.pid = self._process.pid
+        self.pid, self.cores = self._process.pid, config.cores
         try:
             with said:
                 self._start(config)
