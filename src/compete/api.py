@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -18,6 +19,7 @@ from compete.platform.replay import Replay
 from compete.platform.store import MatchFilter, Reader, Store
 from compete.platform.values import Move
 from compete.settings import Settings, read_settings, typed_game
+from compete.tournament.executors import make_executor
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament
 
@@ -59,9 +61,12 @@ def run(game: str, **keywords: Any) -> RunResult:
     The folder of bots is `bots_dir`. With `bots_dir=None` none is read, and with `db=None`
     nothing is stored. Bad input raises InputError.
     """
-    with _environment(game, keywords) as environment:
+    with (
+        _environment(game, keywords) as environment,
+        closing(make_executor(environment, pool=environment.settings.pool)) as executor,
+    ):
         planned = plan_run(environment.settings, environment)
-        with Tournament(planned, environment) as tournament:
+        with Tournament(planned, environment, executor=executor) as tournament:
             tournament.play()
             played = list(Reader(tournament.store).matches(MatchFilter(run=tournament.id)))
     return RunResult(id=tournament.id, matches=played, skipped=planned.skipped)

@@ -72,7 +72,7 @@ def play_beats(
             return
         most = counted(scheme.beats_matches, "match")
         say(f"\n{counted(len(tests), 'test')} for `beats` to play, of up to {most}.", err=True)
-        executor = make_executor(environment, jobs=settings.jobs, scheduler=settings.scheduler)
+        executor = make_executor(environment)
         try:
             with closing(executor), progress_bar("beats", total=samples_left(tests)) as advance:
                 runs.play(tests, planned, environment, executor, advance=advance)

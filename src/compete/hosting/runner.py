@@ -100,8 +100,6 @@ class Runner:
             environment.require_confinement(needed_by="Hosting", game=self.contest.settings.rules)
             self._executor = executor = make_executor(
                 environment,
-                jobs=environment.settings.jobs,
-                scheduler=environment.settings.scheduler,
                 inline=False,
                 # Pages and checks go first. Only the fair clock does not charge for waiting.
                 low_priority=self.contest.settings.limits.clock == "fair",

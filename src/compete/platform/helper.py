@@ -31,7 +31,9 @@ _SECONDS_TO_TIDY = 10
 
 # The parent's script and import path let a helper find the same plugins, and keep the same folders
 # from bots. Python's own entries stay, as a plugin may be installed in the working folder.
-_BOOT = f"""import sys
+# Collections find little among imported modules, and would take a sixth of its start.
+_BOOT = f"""import gc, sys
+gc.set_threshold(50_000)
 sys.argv, sys.path[:] = sys.argv[2:3], dict.fromkeys(sys.argv[3:] + sys.path)
 from {__name__} import _main; _main()"""
 

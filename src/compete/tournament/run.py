@@ -64,10 +64,8 @@ class Tournament:
             if self.planned.id is not None:
                 with Store(self._environment.db) as store:
                     self.settled = Reader(store).settled_numbers(self.planned.id)
-            settings = self._environment.settings
-            jobs = max(1, min(settings.jobs, self.schedule.total - len(self.settled)))
             self.executor = self._lent or stack.enter_context(
-                closing(make_executor(self._environment, jobs=jobs, scheduler=settings.scheduler))
+                closing(make_executor(self._environment))
             )
             self.executor.prepare(self.plan.pool, self.plan.entrants)
             self.store = stack.enter_context(Store(self._environment.db, create=True))

@@ -252,9 +252,9 @@ from contextlib import closing
 from pathlib import Path
 sys.path[:0] = sys.argv[2:]
 from arena import Arena
-from test_executors import Environment, make_executor, play_two_games
+from test_executors import Environment, Settings, make_executor, play_two_games
 
-with Environment() as here, closing(make_executor(here, jobs=1, scheduler=sys.argv[1])) as executor:
+with Environment(Settings(scheduler=sys.argv[1])) as here, closing(make_executor(here)) as executor:
     play_two_games(executor, Arena(Path("two")), here)
 """
 

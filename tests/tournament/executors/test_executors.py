@@ -15,6 +15,7 @@ from compete.platform.errors import CompeteError, InputError
 from compete.platform.records import Cause, Entrant, Limits
 from compete.platform.registry import Registry, pool_of
 from compete.referee.fixture import Fixture
+from compete.settings import Settings
 from compete.tournament.dispatch import Dispatcher
 from compete.tournament.executors import make_executor
 from compete.tournament.executors.local import LocalExecutor
@@ -66,9 +67,9 @@ def play_two_games(executor, arena, environment):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_one_executor_plays_runs_of_different_games(arena, environment, jobs):
-    with closing(make_executor(environment, jobs=jobs, scheduler=None)) as executor:
-        play_two_games(executor, arena, environment)
+def test_one_executor_plays_runs_of_different_games(arena, jobs):
+    with Environment(Settings(jobs=jobs)) as here, closing(make_executor(here)) as executor:
+        play_two_games(executor, arena, here)
 
 
 def test_a_workers_records_arrive_in_the_middle_of_a_batch(arena, environment, caplog):
@@ -114,7 +115,7 @@ def test_what_a_machine_cannot_play_is_refused_and_is_never_a_forfeit(arena, env
     old = Entrant(name="random", version="0123456789", target=target)
     cobol = entrant_of(arena.drop("ada/bot.toml", 'command = ["cobol9"]').parent, environment)
     pool = pool_of(GOMOKU, 2)
-    with closing(make_executor(environment, jobs=2, scheduler=None)) as executor:
+    with closing(LocalExecutor(environment, 2)) as executor:
         with pytest.raises(CompeteError, match="'quoits' is not installed"):
             executor.prepare(replace(pool, game="quoits"), [])
         for entrant, reason in [(old, "random@01234567 is not the version"), (cobol, "'cobol9'")]:

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -19,6 +20,7 @@ from compete.platform.records import Cause, Match, Seat
 from compete.platform.store import MatchFilter, Reader
 from compete.platform.text.words import as_typed, counted, number
 from compete.settings import OF_A_RUN, Scope, Settings
+from compete.tournament.executors import make_executor
 from compete.tournament.plan import plan_run
 from compete.tournament.run import Tournament, give_up, run_to_resume
 
@@ -61,14 +63,18 @@ def command(
         raise InputError(
             f"{settings.out} is a file, so the site cannot go there. Choose another --out."
         )
-    with Environment.of(settings) as environment:
+    pool = settings.pool if resume is None else None
+    with (
+        Environment.of(settings) as environment,
+        closing(make_executor(environment, pool=pool)) as executor,
+    ):
         if resume is not None:
             planned = run_to_resume(environment, run=_run_id(resume))
         else:
             with loading_bots() as show:
                 planned = plan_run(settings, environment, late=late_bots(settings), on_bot=show)
         opponents = {} if no_beats else admit_opponents(planned, environment)
-        with Tournament(planned, environment) as tournament:
+        with Tournament(planned, environment, executor=executor) as tournament:
             _play(tournament)
             _report(tournament, environment, as_json=as_json)
         if opponents:

@@ -53,7 +53,8 @@ class Sandbox(ABC):
         """Give a command that calls a module's `main()`, with the import path that bots have."""
         homes = sorted(str(package.parent) for package in self._packages)
         path = list(dict.fromkeys(readable.import_path() + homes))
-        boot = f"import sys; sys.path[:] = {path!a}; from {module} import main; main()"
+        imports = f"gc.disable(); from {module} import main; gc.enable()"  # They leave no garbage.
+        boot = f"import gc, sys; sys.path[:] = {path!a}; {imports}; main()"
         return [sys.executable, "-P", "-c", boot]
 
 

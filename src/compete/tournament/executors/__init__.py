@@ -46,16 +46,17 @@ class Executor(Protocol):
 def make_executor(
     environment: Environment,
     *,
-    jobs: int,
-    scheduler: str | None,
+    pool: Pool | None = None,
     inline: bool = True,
     low_priority: bool = False,
 ) -> Executor:
     """The executor for `--jobs` and `--scheduler`. It never closes `environment`.
 
     With `inline`, a single job plays in the caller's thread. With `low_priority`, local workers
-    give way to other processes.
+    give way to other processes. With `pool`, one starts at once, so make the executor before the
+    bots are admitted.
     """
+    jobs, scheduler = environment.settings.jobs, environment.settings.scheduler
     if scheduler is not None:
         require_extra("dask", module="distributed", needed_by="--scheduler")
         from compete.tournament.executors.cluster import DaskExecutor
@@ -63,4 +64,4 @@ def make_executor(
         return DaskExecutor(environment, scheduler)
     if inline and jobs == 1:
         return InlineExecutor(environment)
-    return LocalExecutor(environment, jobs, low_priority=low_priority)
+    return LocalExecutor(environment, jobs, pool=pool, low_priority=low_priority)

@@ -51,12 +51,18 @@ class LocalExecutor(InlineExecutor):
 
     batch_seconds = 0.2
 
-    def __init__(self, environment: Environment, jobs: int, *, low_priority: bool = False) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        jobs: int,
+        *,
+        pool: Pool | None = None,
+        low_priority: bool = False,
+    ) -> None:
         super().__init__(environment)
-        self._jobs = jobs
+        self._environment, self._jobs = environment, jobs
         config = WorkerConfig(
-            # Only what this environment has accepted reaches the workers.
-            unconfined=not environment.launcher.sandbox.confined,
+            unconfined=environment.unconfined,
             batch_seconds=self.batch_seconds,
             bots=environment.bots and environment.bots.absolute(),
             db=environment.db and environment.db.absolute(),
@@ -69,15 +75,19 @@ class LocalExecutor(InlineExecutor):
         configs = [replace(config, core=core) for core in cores] if len(cores) == jobs else None
         self._workers = Workers(configs or [config] * jobs, environment.snapshots)
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="worker")
+        if pool:
+            self._workers.start_another(pool)
 
     def capacity(self) -> int:
         return 2 * self._jobs  # So that no worker waits while the coordinator stores matches.
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
-        return self._threads.submit(self._play, batch)
+        # Only what this environment has accepted reaches the workers.
+        is_trusted = not self._environment.launcher.sandbox.confined
+        return self._threads.submit(self._play, Request(fixtures=batch, is_trusted=is_trusted))
 
-    def _play(self, batch: Sequence[Fixture]) -> BatchResult:
-        return Answer.decode(self._workers.ask(Request(fixtures=batch))).result
+    def _play(self, request: Request) -> BatchResult:
+        return Answer.decode(self._workers.ask(request)).result
 
     def close(self) -> None:
         self._workers.close()

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -60,6 +60,8 @@ class Request(Struct, frozen=True, kw_only=True):
     pool: Pool | None = None
     entrants: Sequence[Entrant] = ()
     snapshots: Mapping[str, bytes] = {}
+    is_trusted: bool = False
+    """Whether the coordinator is on this machine, and has accepted the bots with no sandbox."""
 
     @property
     def pools(self) -> list[Pool]:
@@ -103,14 +105,14 @@ class Answer(Struct, frozen=True):
 class BatchPlayer:
     """Plays fixtures of any pool in one environment."""
 
-    def __init__(self, environment: Environment, *, needs_sandbox: bool = False) -> None:
+    def __init__(self, environment: Environment) -> None:
         self._environment = environment
-        self._needs_sandbox = needs_sandbox
+        self.needs_sandbox = False
         self._games: dict[bytes, Game] = {}
 
     def prepare(self, pool: Pool, entrants: Iterable[Entrant]) -> Game:
         """Make these ready to play. Raises CompeteError if this machine cannot."""
-        if self._needs_sandbox and (problem := self._environment.sandbox_problem):
+        if self.needs_sandbox and (problem := self._environment.sandbox_problem):
             raise CompeteError(f"It has no sandbox: {problem}.")
         if (key := encode(pool)) not in self._games:
             registry = self._environment.registry
@@ -159,13 +161,29 @@ class Workers:
     ) -> None:
         self._snapshots = snapshots
         self._all = [_Worker(config, helper_options) for config in configs]
+        self._unstarted = self._all.copy()
         self._idle: LifoQueue[_Worker] = LifoQueue()
-        for worker in self._all:
-            self._idle.put(worker)
+
+    def start_another(self, pool: Pool) -> None:
+        """Start a worker, if one is left. No batch waits for it while another could play."""
+
+        def start(worker: _Worker) -> None:
+            try:
+                with suppress(OSError):  # Its first batch will report that.
+                    worker.ask(Request(pool=pool), self._snapshots)
+            finally:
+                self._idle.put(worker)
+
+        with suppress(IndexError):
+            threading.Thread(target=start, args=[self._unstarted.pop()], daemon=True).start()
 
     def ask(self, request: Request) -> bytes:
         """Get an idle worker's encoded `Answer`, or nothing if it died. Any thread may ask."""
-        worker = self._idle.get()
+        try:
+            worker = self._idle.get_nowait()
+        except Empty:
+            self.start_another(request.pools[0])
+            worker = self._idle.get()
         try:
             return worker.ask(request, self._snapshots)
         finally:
@@ -235,8 +253,11 @@ def _serve(config: WorkerConfig, requests: Iterator[Request]) -> Generator[bytes
         logging.disable(logging.NOTSET)
         if config.core is not None:
             environment.launcher.sandbox.keep_to_core(config.core)
-        player = BatchPlayer(environment, needs_sandbox=not config.unconfined)
+        player = BatchPlayer(environment)
         for request in chain([first], requests):
+            player.needs_sandbox = not (config.unconfined or request.is_trusted)
+            if request.is_trusted:
+                environment.from_files.update(request.snapshots)
             environment.snapshots.update(request.snapshots)
             yield encode(_answer(request, player, seconds=2 * config.batch_seconds))
 

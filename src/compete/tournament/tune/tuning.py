@@ -94,7 +94,7 @@ class Tuning:
         terms = plan.pool, plan.limits, plan.entrants, plan.matches, settings.given.get("seed")
         key = sha256(encode([*terms, self._levels])).hexdigest()[:12]
         path = settings.db.with_name(f"tune-{key}.jsonl")
-        executor = make_executor(environment, jobs=settings.jobs, scheduler=settings.scheduler)
+        executor = make_executor(environment)
         with closing(executor), open_journal(path, seed=plan.seed) as self._journal:
             executor.prepare(plan.pool, plan.entrants)
             seed, self._stored = self._journal.seed, self._journal.duels
