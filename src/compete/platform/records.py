@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, convert, to_builtins
@@ -287,6 +286,8 @@ def match_digest(
     Give the `seed` only if the rules drew chance. Then two deals that merely fall alike, as they
     often do in a small card game, are still two samples.
     """
+    from hashlib import blake2b  # OpenSSL would slow each fork of a bot's process.
+
     whole = b"\n".join([setup, moves, events, str((sorted(forfeits.items()), seed)).encode()])
     return int.from_bytes(blake2b(whole, digest_size=8).digest(), signed=True)
 

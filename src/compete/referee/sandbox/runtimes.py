@@ -35,7 +35,7 @@ _HEAP_SHARE = 0.75
 def enter_scratch(scratch: str) -> None:
     """Make a folder this process's working folder, its home and its temporary folder."""
     os.chdir(scratch)
-    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    os.environ["HOME"] = os.environ["TMPDIR"] = scratch
     if tempfile := sys.modules.get("tempfile"):  # A library may have chosen a folder already.
         vars(tempfile)["tempdir"] = scratch
 
