@@ -82,9 +82,14 @@ class LocalExecutor(InlineExecutor):
         return 2 * self._jobs  # So that no worker waits while the coordinator stores matches.
 
     def submit(self, batch: Sequence[Fixture]) -> Future[BatchResult]:
-        # Only what this environment has accepted reaches the workers.
-        is_trusted = not self._environment.launcher.sandbox.confined
-        return self._threads.submit(self._play, Request(fixtures=batch, is_trusted=is_trusted))
+        launcher = self._environment.launcher
+        dropped = {each.version for fixture in batch for each in fixture.entrants if each.source}
+        request = Request(
+            fixtures=batch,
+            unpacked={each: launcher.bots[each] for each in dropped & launcher.bots.keys()},
+            needs_sandbox=launcher.sandbox.confined,
+        )
+        return self._threads.submit(self._play, request)
 
     def _play(self, request: Request) -> BatchResult:
         return Answer.decode(self._workers.ask(request)).result

@@ -29,6 +29,7 @@ from compete.platform.records import Cause, Entrant, Match, Pool
 from compete.platform.store.rows import EncodedMatch
 from compete.platform.values import encode
 from compete.referee.fixture import Failure, Fixture
+from compete.referee.launcher import Runnable
 from compete.referee.match import play_with_retries
 from compete.referee.scoresheet import Scoresheet
 
@@ -60,8 +61,10 @@ class Request(Struct, frozen=True, kw_only=True):
     pool: Pool | None = None
     entrants: Sequence[Entrant] = ()
     snapshots: Mapping[str, bytes] = {}
-    is_trusted: bool = False
-    """Whether the coordinator is on this machine, and has accepted the bots with no sandbox."""
+    unpacked: Mapping[str, Runnable] = {}
+    """By version, the dropped bots that a coordinator on this machine has ready."""
+    needs_sandbox: bool = True
+    """False if such a coordinator has accepted them without one."""
 
     @property
     def pools(self) -> list[Pool]:
@@ -71,7 +74,8 @@ class Request(Struct, frozen=True, kw_only=True):
     def sources(self) -> set[str]:
         """The hashes of the bots' and the games' files that it needs."""
         entrants = chain(self.entrants, *(fixture.entrants for fixture in self.fixtures))
-        return {*(each.source for each in entrants), *(each.rules for each in self.pools)} - {""}
+        bots = (each.source for each in entrants if each.version not in self.unpacked)
+        return {*bots, *(each.rules for each in self.pools)} - {""}
 
 
 def archive_of(source: str, snapshots: Mapping[str, bytes]) -> bytes:
@@ -255,9 +259,8 @@ def _serve(config: WorkerConfig, requests: Iterator[Request]) -> Generator[bytes
             environment.launcher.sandbox.keep_to_core(config.core)
         player = BatchPlayer(environment)
         for request in chain([first], requests):
-            player.needs_sandbox = not (config.unconfined or request.is_trusted)
-            if request.is_trusted:
-                environment.from_files.update(request.snapshots)
+            player.needs_sandbox = request.needs_sandbox and not config.unconfined
+            environment.launcher.bots.update(request.unpacked)
             environment.snapshots.update(request.snapshots)
             yield encode(_answer(request, player, seconds=2 * config.batch_seconds))
 
