@@ -9,7 +9,8 @@ from typing import Any, SupportsIndex
 ROUND_BYTES = tuple(
     tuple(bytes([first << 4 | second]) for second in range(6)) for first in range(6)
 )
-_MOVE_OF_SEAT = (bytes(code >> 4 for code in range(256)), bytes(code & 15 for code in range(256)))
+ROUND_MOVES = tuple(divmod(code, 16) for code in range(256))
+_MOVE_OF_SEAT = tuple(map(bytes, zip(*ROUND_MOVES, strict=True)))
 
 
 class MoveHistory(UserList[int]):

@@ -1,6 +1,8 @@
 """A match for people: the score, the last throw, and a strip of the latest rounds."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import chain, count, repeat
 from typing import TYPE_CHECKING
 
 from compete.platform.scene import Shape
@@ -55,8 +57,7 @@ def scene(state: "RpslsState", *, chooser: int | None) -> list[Shape]:
         shapes.append(Shape("newest", "rect", x=x, y=y, w=w, h=h, r=6, fill="ink"))
     for seat in (0, 1):
         shapes += _throw(state, seat)
-        shapes += _strip(state, seat)
-    return [*shapes, *_buttons(state.rules, chooser=chooser)]
+    return [*shapes, *_strip(state), *_buttons(state.rules, chooser=chooser)]
 
 
 def _label(name: str, words: str, *, x: float, y: float, size: float, fill: str = "muted") -> Shape:
@@ -81,12 +82,19 @@ def _throw(state: "RpslsState", seat: int) -> Iterator[Shape]:
     )
 
 
-def _strip(state: "RpslsState", seat: int) -> Iterator[Shape]:
+def _strip(state: "RpslsState") -> list[Shape]:
     """A round keeps its cell, and the strip wraps, so that a replay stores few changes."""
-    rounds = enumerate(state.latest(ROUNDS_SHOWN), start=max(0, state.round - ROUNDS_SHOWN))
-    for index, moves in sorted(rounds, key=lambda each: each[0] % ROUNDS_SHOWN):
-        column = index % ROUNDS_SHOWN
-        yield Shape(
+    first, latest = max(0, state.round - ROUNDS_SHOWN), state.latest(ROUNDS_SHOWN)
+    columns = [*map(_column, repeat(state.rules), count(first), latest)]
+    turn = -first % ROUNDS_SHOWN
+    return [*chain.from_iterable(columns[turn:] + columns[:turn])]
+
+
+@lru_cache(maxsize=2 * ROUNDS_SHOWN)
+def _column(rules: RuleSet, index: int, moves: tuple[int, int]) -> list[Shape]:
+    column = index % ROUNDS_SHOWN
+    return [
+        Shape(
             f"past{seat}-{column}",
             "rect",
             x=_MARGIN + column * _CELL + 1,
@@ -94,19 +102,23 @@ def _strip(state: "RpslsState", seat: int) -> Iterator[Shape]:
             w=_CELL - 2,
             h=_CELL - 2,
             r=4,
-            fill=f"seat{seat}" if _won(state, moves, seat) else "paper",
+            fill=f"seat{seat}" if rules.payoff[moves[seat]][moves[1 - seat]] > 0 else "paper",
             text=str(moves[seat]),
             text_size=17,
-            title=f"Round {index + 1}: {caption(state.rules, moves)}",
+            title=f"Round {index + 1}: {caption(rules, moves)}",
         )
+        for seat in (0, 1)
+    ]
 
 
-def _buttons(rules: RuleSet, *, chooser: int | None) -> Iterator[Shape]:
+@cache
+def _buttons(rules: RuleSet, *, chooser: int | None) -> list[Shape]:
     """They double as the key to the strip's numbers."""
+    buttons = []
     width = (_WIDTH - 2 * _MARGIN) / len(rules.moves)
     for move in rules.moves:
         beaten = ", ".join(NAMES[other] for other in rules.moves if rules.payoff[move][other] > 0)
-        yield Shape(
+        button = Shape(
             f"move{move}",
             "rect",
             x=_MARGIN + (move - 1) * width + 3,
@@ -121,3 +133,5 @@ def _buttons(rules: RuleSet, *, chooser: int | None) -> Iterator[Shape]:
             moves=() if chooser is None else (move,),
             hint="" if chooser is None else "Click your throw.",
         )
+        buttons.append(button)
+    return buttons

@@ -11,7 +11,7 @@ from compete.platform.scene import Shape
 from compete.platform.values import Event, Json, Move
 from compete.plugins.rpsls import kaggle, picture
 from compete.plugins.rpsls.ferit import robot_from
-from compete.plugins.rpsls.history import ROUND_BYTES, MoveHistory
+from compete.plugins.rpsls.history import ROUND_BYTES, ROUND_MOVES, MoveHistory
 from compete.plugins.rpsls.rulesets import NAMES, RULE_SETS, RuleSet
 
 MOST_ROUNDS = 100_000
@@ -96,7 +96,7 @@ class RpslsState(State):
 
     def latest(self, count: int) -> list[tuple[int, int]]:
         """Give the moves of the last `count` rounds, oldest first."""
-        return list(zip(self.history(0)[-count:], self.history(1)[-count:], strict=True))
+        return [ROUND_MOVES[code] for code in (self._older[-count:] + self._newer)[-count:]]
 
     def view(self, seat: int) -> Json:
         # Only the last round, so that a ply costs the same however long the match is.
@@ -121,7 +121,8 @@ class RpslsState(State):
         return rounds
 
     def gauges(self) -> Mapping[str, Sequence[float]]:
-        payoffs = [self.rules.payoff[a][b] for a, b in self.latest(ROLLING_ROUNDS)]
+        payoff = self.rules.payoff
+        payoffs = [payoff[a][b] for a, b in self.latest(ROLLING_ROUNDS)]
         rates = [round(100 * payoffs.count(win) / max(len(payoffs), 1), 1) for win in (1, -1)]
         return {"Score": self._points, f"Win rate, last {ROLLING_ROUNDS} (%)": rates}
 
