@@ -17,10 +17,13 @@ from compete.plugins.gomoku.piskvork.lines import (
     read_numbers,
     split_command,
 )
+from compete.plugins.gomoku.rules import LARGEST
 
 log = logging.getLogger(__name__)
 
 _MOST_MESSAGES, _LONGEST_MESSAGE = 3, 160
+_PLAIN_MOVES = {b"%d,%d" % (x, y): (x, y) for x in range(LARGEST) for y in range(LARGEST)}
+"""Nearly every line is one of these, and reading it would take longer than a quick move."""
 
 
 class Piskvork(Dialect):
@@ -35,6 +38,11 @@ class Piskvork(Dialect):
     def __init__(self, briefing: Briefing, send: Callable[[bytes], None]) -> None:
         super().__init__(briefing, send)
         self._settings = {key.lower(): value for key, value in briefing.settings.items()}
+        self._ending = "\r\n" if briefing.variant == "CR LF" else "\n"
+        keys = [key for key in ("timeout_turn", "time_left") if key not in self._settings]
+        self._clock_lines = self._text(self._info({key: f"{{{key}}}" for key in keys})).format
+        move_time = briefing.limits.move_time
+        self._slack = min(0.010 + move_time / 50, move_time / 2)
         self._is_ready = False
         self._may_suggest = False
         self._stones_known = 0
@@ -53,7 +61,7 @@ class Piskvork(Dialect):
             _warn_of_line(options["line"])
             info["line"] = options["line"]
         # Before START, so that allocating those tables is not charged to the first move.
-        self._say([*_info(info | self._settings), f"START {options['size']}"])
+        self._say([*self._info(info | self._settings), f"START {options['size']}"])
 
     def greet_again(self) -> None:
         self._is_ready, self._may_suggest, self._stones_known, self._answer = False, False, 0, None
@@ -62,13 +70,16 @@ class Piskvork(Dialect):
     def ask(self, state: State, *, events: Sequence[Event], time_left: float, bank: float) -> None:
         assert isinstance(state, Board)
         in_all = max(1, int(1000 * self.clocks[self.briefing.seat])) if self.clocks else NO_LIMIT
-        clock = {"timeout_turn": self._turn_time(time_left, bank=bank), "time_left": in_all}
-        clock = {key: value for key, value in clock.items() if key not in self._settings}
-        self._say([*_info(clock), *self._position(state)])
+        turn = self._turn_time(time_left, bank=bank)
+        clock = self._clock_lines(timeout_turn=turn, time_left=in_all)
+        self.send((clock + self._text(self._position(state))).encode())
         self._stones_known = len(state.stones) + 1
         self._may_suggest = True
 
     def hear(self, line: bytes) -> Move:
+        if self._is_ready and (cell := _PLAIN_MOVES.get(line)):
+            self._answer = cell
+            return cell
         text = line.decode("utf-8-sig", errors="replace").strip()
         word, rest = split_command(text)
         if word.rstrip(":") == "MESSAGE" and rest:
@@ -111,9 +122,7 @@ class Piskvork(Dialect):
 
         The protocol has no bank, so that is only the slack for a brain that stops a little late.
         """
-        move_time = self.briefing.limits.move_time
-        slack = min(0.010 + move_time / 50, move_time / 2)
-        return max(1, round(1000 * min(time_left, time_left + bank - slack)))
+        return max(1, round(1000 * min(time_left, time_left + bank - self._slack)))
 
     def _position(self, board: Board) -> list[str]:
         if not board.stones:
@@ -128,16 +137,17 @@ class Piskvork(Dialect):
         ]
         return ["BOARD", *stones, "DONE"]
 
-    def _say(self, lines: Sequence[str]) -> None:
+    def _info(self, values: Mapping[str, Any]) -> list[str]:
         if self.briefing.variant == "no INFO":
-            lines = [line for line in lines if not line.startswith("INFO ")]
-        ending = "\r\n" if self.briefing.variant == "CR LF" else "\n"
-        self.send("".join(line + ending for line in lines).encode(errors="replace"))
+            return []
+        plain = {key: int(value) if type(value) is bool else value for key, value in values.items()}
+        return [" ".join(f"INFO {key} {value}".splitlines()) for key, value in plain.items()]
 
+    def _text(self, lines: Sequence[str]) -> str:
+        return self._ending.join([*lines, ""])
 
-def _info(values: Mapping[str, Any]) -> list[str]:
-    plain = {key: int(value) if type(value) is bool else value for key, value in values.items()}
-    return [" ".join(f"INFO {key} {value}".splitlines()) for key, value in plain.items()]
+    def _say(self, lines: Sequence[str]) -> None:
+        self.send(self._text(lines).encode(errors="replace"))
 
 
 def _unexpected(text: str, *, due: str) -> ProtocolError:
