@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 
 import pytest
 from hypothesis import given
@@ -61,12 +62,45 @@ def test_a_job_for_each_core_keeps_to_it_and_its_bots_may_use_them_all(arena, tw
             return 1
         """,
     )
-    # More than a few matches, or they would be played before any worker starts.
-    settings = {"options": {"rounds": 1}, "matches": 14, "jobs": None}
+    # Enough matches for the second worker to start before the first has played them all.
+    settings = {"options": {"rounds": 1}, "matches": 300, "jobs": None}
     matches = arena.play("rpsls", bots=["counter", "random"], **settings)
 
     seen = {match.seat_of("counter").output for match in matches}
     assert seen == {f"{two_cores} { {core} }\n" for core in two_cores}
+    assert os.sched_getaffinity(0) == two_cores
+
+
+SEES_CORES = """
+import os, threading, time
+def get_robot_move(A, B, i):
+    if i == 2000:
+        {change}
+    if i in (1, 1999, 2001):
+        threads = [each.native_id for each in threading.enumerate()] + [{referee}]
+        print(*[len(os.sched_getaffinity(each)) for each in threads], end=";")
+    return 1
+"""
+THINK = "end = time.process_time() + 0.1\n        while time.process_time() < end: pass"
+THREAD = "threading.Thread(target=time.sleep, args=[99], daemon=True).start(); time.sleep(0.1)"
+
+
+@pytest.mark.parametrize(
+    ("change", "clock", "seen"),
+    [
+        ("pass", "fair", "2 2;1 1;1 1;"),
+        (THINK, "fair", "2 2;1 1;2 1;"),
+        (THREAD, "fair", "2 2;1 1;2 2 1;"),
+        ("pass", "wall", "2 2;2 2;2 2;"),
+    ],
+    ids=["quick", "thinks", "threads", "wall"],
+)
+def test_only_quick_bots_share_the_referees_core(arena, two_cores, change, clock, seen):
+    arena.drop("counter.py", SEES_CORES.format(change=change, referee=threading.get_native_id()))
+    settings = {"options": {"rounds": 2002}, "clock": clock, "jobs": 1}
+    matches = arena.play("rpsls", bots=["counter", "random"], **settings)
+
+    assert seen in [match.seat_of("counter").output for match in matches]
     assert os.sched_getaffinity(0) == two_cores
 
 

@@ -19,7 +19,8 @@ _HEADING = re.compile(r"(?:Current thread|Thread) 0x[0-9a-f]+ .*\(most recent ca
 _FRAME = re.compile(r'^  File "(.*)", line (\d{1,9}) in (.*)$', re.MULTILINE)
 _ESCAPE = re.compile(r"\\x[89a-f][0-9a-f]|\\u(?!d[89a-f])[0-9a-f]{4}")
 _REFEREE = os.path.dirname(os.path.dirname(__file__))
-_PLUMBING = (_REFEREE, "<frozen ", "<string>", os.path.join(os.path.dirname(os.__file__), "threading.py"))
+_THREADING = os.path.join(os.path.dirname(linecache.__file__), "threading.py")
+_PLUMBING = (_REFEREE, "<frozen ", "<string>", _THREADING)
 
 if sys.platform == "win32":
     import threading  # Only here: its hook would slow each fork.

@@ -17,7 +17,7 @@ from compete.referee.sandbox.runtimes import ENVIRONMENT
 
 log = logging.getLogger(__name__)
 
-_ENVIRONMENT = {"LD_BIND_NOW": "1", "PATH": os.defpath, "LANG": "C.UTF-8", "USER": "bot", **ENVIRONMENT}
+_ENVIRONMENT = {"PATH": os.defpath, "LANG": "C.UTF-8", "USER": "bot", **ENVIRONMENT}
 _TO_START_PYTHON = ("LD_LIBRARY_PATH", "PYTHONHOME")
 _TO_CACHE_COMPILED_CODE = ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR")
 
