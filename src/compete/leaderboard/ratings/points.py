@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
 from itertools import groupby, pairwise, permutations
 from operator import itemgetter
 from statistics import NormalDist
@@ -282,7 +281,8 @@ class Means:
         """
 
         def of_one_of_them(rows: Rows) -> Rows:
-            has = [reduce(np.logical_or, each == rows["bot"].T) for each in (bot, other)]
+            seated = rows["bot"].T.copy()
+            has = [np.any(seated == each, axis=0) for each in (bot, other)]
             rows, is_its = (each.compress(has[0] != has[1]) for each in (rows, has[0]))
             company = _table(np.where(np.isin(rows["bot"], [bot, other]), -1, rows["bot"]))
             return make_rows(rows, key=company, amount=1 * np.column_stack([is_its, ~is_its]))

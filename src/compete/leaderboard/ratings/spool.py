@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial, reduce
 from itertools import pairwise
 from operator import itemgetter
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from threading import Lock
 from typing import Any, TypeAlias
 from weakref import finalize
@@ -59,7 +59,10 @@ class Spool:
         sizes = []
         for rows in filter(len, pieces):
             buckets = (key_of(by(rows)) & (_BUCKETS - 1)).astype(np.uint16)
-            self._file.write(rows.take(buckets.argsort(kind="stable")).view(np.uint8).data)
+            try:
+                self._file.write(rows.take(buckets.argsort(kind="stable")).view(np.uint8).data)
+            except OSError as error:
+                raise OSError(f"Rating needs room in {gettempdir()}: {error.strerror}.") from None
             sizes.append(np.bincount(buckets, minlength=_BUCKETS))
             self._kind = rows.dtype
         self._sizes = np.array(sizes, dtype=np.int64).reshape(-1, _BUCKETS)
