@@ -262,6 +262,15 @@ def test_an_opponent_that_forfeits_loses_and_is_reported(arena, caplog):
         compete.gym_env("gomoku", against="greedo")
 
 
+def test_a_forfeit_is_a_win_even_if_the_rules_leave_that_to_the_referee(arena):
+    arena.cli_here("new", "game", "tron.py")
+    as_a_draw = "    def forfeit(self, seat):\n        self.crashed = [True, True]\n"
+    (path := arena.folder / "tron.py").write_text(path.read_text() + LEARNABLE + as_a_draw)
+    arena.drop_samples("crash/raises")
+    with compete.gym_env(path, against="raises", bots_dir=arena.bots) as env:
+        assert [reward for _, reward, _ in episode(env, 1)] == [0, 1]
+
+
 @pytest.mark.parametrize("kind", ["SyncVectorEnv", "AsyncVectorEnv"])
 def test_vector_environments_train_against_a_spec(kind):
     def make():

@@ -1,5 +1,6 @@
 """What both environments share: a game's matches as arrays, numbered actions and rewards."""
 
+from collections.abc import Collection
 from operator import index
 from random import Random
 from typing import Any
@@ -10,6 +11,7 @@ from gymnasium import spaces
 from compete.platform.errors import InputError
 from compete.platform.game import State, ranked_by, shares_beaten, start_at_random
 from compete.platform.values import Move, brief
+from compete.referee.scoresheet import final_ranks
 from compete.settings import Settings
 
 NO_MATCH = "No match is being played. Call reset() first."
@@ -52,7 +54,7 @@ class Episodes:
             raise InputError(f"Action {number}, the move {brief(move)}, is illegal: {reason}.")
         return move
 
-    def returns(self, state: State) -> list[float] | None:
+    def returns(self, state: State, forfeited: Collection[int] = ()) -> list[float] | None:
         """Give each seat's sum of rewards so far, or None if there has been no reward."""
         if self._by_points:
             return [float(each) for each in state.points() or [0] * self.seats]
@@ -60,4 +62,5 @@ class Episodes:
             return [float(2 * each - sum(won)) for each in won]
         if state.to_move():
             return None
-        return [2 * share - 1 for share in shares_beaten(state.ranks())]
+        ranks = final_ranks(state, seats=self.seats, forfeits=dict.fromkeys(forfeited, 0))
+        return [2 * share - 1 for share in shares_beaten([rank or 0 for rank in ranks])]

@@ -68,6 +68,7 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self._state: State | None = None
         self._learner = _Learner()
         self._seats: Seats | None = None
+        self._forfeited: list[int] = []
         self._sampled_before_reset = None
         self._match = ExitStack()
         weakref.finalize(self, environment.close)
@@ -118,7 +119,7 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self._play_ply(state)
         self._play_others(state)
         reward = 0.0
-        if returns := self._episodes.returns(state):
+        if returns := self._episodes.returns(state, self._forfeited):
             reward, self._paid = returns[self.seat] - self._paid, returns[self.seat]
         info = {"forfeit": self._forfeit} if self._forfeit else {}
         return self._observe(state), reward, not state.to_move(), False, info
@@ -138,7 +139,7 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
     def _deal(self) -> State:
         """Start a match, and play up to the learner's first move."""
         self._match.close()
-        game, self._forfeit = self._episodes.game, ""
+        game, self._forfeit, self._forfeited = self._episodes.game, "", []
         setup = clone(game.setup(self._episodes.seats, self._rng))
         if self._opponent:
             self._seat_bots(self._opponent, setup)
@@ -181,6 +182,7 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
                 self._seats.dismiss(forfeits)
                 for seat, forfeit in sorted(forfeits.items()):
                     state.forfeit(seat)
+                    self._forfeited.append(seat)
                     self._forfeit = f"The bot in seat {seat} {forfeit.sentence()}."
                     log.warning("%s", self._forfeit)
                 return
