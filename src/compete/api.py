@@ -136,7 +136,7 @@ def positions(game: str, *, db: str | PathLike[str] = "compete.db") -> Iterator[
 def _positions(game: str, db: Path) -> Iterator[Position]:
     with Store(db) as store:
         reader, registry, games = Reader(store), Registry(), dict[object, Game | None]()
-        for match in map(reader.match, reader.ids(MatchFilter(game=game, status="finished"))):
+        for match in map(reader.whole, reader.matches(MatchFilter(game=game, status="finished"))):
             if (key := (match.pool.id, match.pool.rules)) not in games:
                 try:
                     games[key] = registry.game_of(match.pool)

@@ -62,3 +62,19 @@ def test_a_summary_has_these_keys(varied):
         "reason": "",
         "adjudication": "Agreed.",
     }
+
+
+def test_a_match_that_has_lost_its_seats_is_called_damaged(arena, varied):
+    arena.sql("DELETE FROM seats WHERE match_id = 2")
+    assert "Match 2 is damaged" in arena.cli_here("replay", 2, status=1).stderr
+    listed = arena.json_here("matches")["matches"]
+    assert listed[1]["seats"] == []
+    assert listed[2:] == varied[2:]
+
+
+def test_a_run_is_exported_whole_to_a_file_and_to_the_terminal(arena, varied):
+    printed = arena.cli_here("export", "--run", 2).stdout
+    arena.cli_here("export", "--run", 2, "-o", "run.jsonl")
+    assert (arena.folder / "run.jsonl").read_text() == printed
+    ids = [json.loads(line)["id"] for line in printed.splitlines()]
+    assert ids == [id_ for id_ in range(2, 452) if id_ != 5]

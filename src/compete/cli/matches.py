@@ -22,7 +22,7 @@ def print_matches_json(matches: Iterator[MatchSummary], others: Mapping[str, Jso
     """Print one document, whose last key is `matches`, without holding them all in memory."""
     sys.stdout.write(ascii_json({**others, "matches": []}).removesuffix("]}"))
     for index, some in enumerate(iter(lambda: list(islice(matches, _AT_ONCE)), [])):
-        sys.stdout.write("," * bool(index) + ascii_json(some)[1:-1])
+        sys.stdout.write("," * bool(index) + ascii_json(some, spaces=False)[1:-1])
     sys.stdout.write("]}\n")
 
 

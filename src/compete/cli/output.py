@@ -25,13 +25,14 @@ def _as_escapes(error: UnicodeEncodeError) -> tuple[str, int]:
     return json.dumps(error.object[error.start : error.end])[1:-1], error.end
 
 
-def ascii_json(document: Json) -> str:
+def ascii_json(document: Json, *, spaces: bool = True) -> str:
     """Write JSON that neither the terminal's encoding nor its control characters come into."""
-    return json_text(document).encode("ascii", "json").decode().replace("\x7f", r"\u007f")
+    text = json_text(document).encode("ascii", "json").decode().replace("\x7f", r"\u007f")
+    return msgspec.json.format(text, indent=0) if spaces else text
 
 
 def print_json(document: Json) -> None:
-    click.echo(msgspec.json.format(ascii_json(document), indent=0))
+    click.echo(ascii_json(document))
 
 
 def say(text: str = "", *, err: bool = False) -> None:

@@ -3,7 +3,10 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from tempfile import SpooledTemporaryFile
+from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
+from tempfile import TemporaryFile
 from typing import Any, TextIO
 
 from compete.leaderboard.rows import Rounds, RoundsRow, Standing, Standings
@@ -20,6 +23,7 @@ _RATING += ["better_than_next", "perfect", "group", "version", "latest"]
 _SCORE = ["rank", "bot", "mean", "low", "high", "matches", "forfeits", "better_than_next"]
 _SCORE += ["version", "latest"]
 _SEAT = ["bot", "version", "rank", "points", "fault", "label"]
+_cells_of_seat = attrgetter(*_SEAT)
 
 
 def standings_json(standings: Standings) -> dict[str, Any]:
@@ -69,6 +73,7 @@ def rounds_json(rows: Sequence[RoundsRow]) -> list[dict[str, Any]]:
     ]
 
 
+@lru_cache(4096)  # A list of matches has the same few names over and over.
 def as_cell(text: str) -> str:
     """Text that stays text: a leading apostrophe tells a spreadsheet not to evaluate it."""
     text = escaped(text)
@@ -98,7 +103,7 @@ def write_matches(matches: Iterable[Match], file: TextIO) -> None:
     header += ["first", "second", "first_score"]
     seats = 2
     # The header needs the largest table, which is known only once every match has gone by.
-    with SpooledTemporaryFile(max_size=1 << 24) as spool:
+    with TemporaryFile() as spool:
         for match in matches:
             seats = max(seats, len(match.seats))
             spool.write(encode(_match_row(match)) + b"\n")
@@ -114,7 +119,7 @@ def _match_row(match: Match) -> list[object]:
         *(match.id, match.game, match.pool.id, match.run, match.status, match.rated),
         match.played_at,
         *_as_duel(match),
-        *(getattr(seat, part) for seat in match.seats for part in _SEAT),
+        *chain.from_iterable(map(_cells_of_seat, match.seats)),
     ]
 
 

@@ -1,14 +1,16 @@
 """`compete export`"""
 
-import json
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 
 import click
 from msgspec.structs import replace
 
 from compete.cli import flags
-from compete.cli.output import say
+from compete.cli.output import ascii_json, say
 from compete.platform.errors import InputError, unknown
 from compete.platform.hooks import MatchFormat
 from compete.platform.records import Match
@@ -16,8 +18,9 @@ from compete.platform.redaction import for_author
 from compete.platform.registry import Registry
 from compete.platform.replay import replay_json
 from compete.platform.store import MatchFilter, Reader, Store
-from compete.platform.values import clone
 from compete.settings import Settings
+
+_CHARACTERS_AT_ONCE = 1 << 16
 
 
 @click.command("export")
@@ -54,34 +57,39 @@ def command(
         raise unknown("format", form, file_types)
     if run is not None and not kind.joins:
         raise InputError(f"A {form} file holds one match. Give a match's ID, not --run.")
-    with Store(settings.db) as store:
+    # Through a temporary file, so that a match which cannot be written leaves no half of a run.
+    with Store(settings.db) as store, TemporaryFile("w+", encoding="utf-8", newline="") as text:
         reader = Reader(store)
         matches = (
             _of_run(reader, run, owner=owner) if match_id is None else [reader.match(match_id)]
         )
         if against:
             matches = (replace(match, against=[against]) for match in matches)
-        text = "".join(_write(kind, match, owner=owner) for match in matches)
-    if output != "-" and (path := output or kind.filename):
-        if Path(path).exists() and Path(path).samefile(settings.db):
-            raise InputError(f"{path} is the database. Choose another --output.")
-        Path(path).write_bytes(text.encode())
-        say(f"Wrote {path}", err=True)
-    if output in (None, "-"):
-        say(text.removesuffix("\n").removesuffix("\r"))
+        text.writelines(_write(kind, match, owner=owner) for match in matches)
+        if output != "-" and (path := output or kind.filename):
+            if Path(path).exists() and Path(path).samefile(settings.db):
+                raise InputError(f"{path} is the database. Choose another --output.")
+            text.seek(0)
+            with open(path, "w", encoding="utf-8", newline="") as file:
+                copyfileobj(text, file)
+            say(f"Wrote {path}", err=True)
+        if output in (None, "-"):
+            text.seek(0)
+            while lines := text.readlines(_CHARACTERS_AT_ONCE):
+                say("".join(lines).removesuffix("\n").removesuffix("\r"))
 
 
 def _of_run(reader: Reader, run: int | None, *, owner: str | None) -> Iterable[Match]:
     """Read a run's finished matches, or those of them that `owner` played."""
-    ids = [
-        match.id
+    listed = (
+        match
         for match in reader.matches(MatchFilter(run=run, status="finished"))
         if owner is None or any(owner in (seat.bot, seat.label) for seat in match.seats)
-    ]
-    if not ids:
+    )
+    if (first := next(listed, None)) is None:
         whose = "" if owner is None else f" of {owner}"
         raise InputError(f"There is no finished match{whose} in run {run}.")
-    return map(reader.match, ids)
+    return map(reader.whole, chain([first], listed))
 
 
 def _write(kind: MatchFormat, match: Match, *, owner: str | None) -> str:
@@ -93,4 +101,4 @@ def _write(kind: MatchFormat, match: Match, *, owner: str | None) -> str:
 
 
 def _json_line(match: Match) -> str:
-    return json.dumps(clone(replay_json(match))) + "\n"
+    return ascii_json(replay_json(match)) + "\n"

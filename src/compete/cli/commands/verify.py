@@ -32,14 +32,15 @@ def command(
             if pool.version == 0:  # Imported results have no moves.
                 continue
             games: dict[str, Game] = {}
-            for match in reader.ids(MatchFilter(pool=pool.id, status="finished")):
+            for match in reader.matches(MatchFilter(pool=pool.id, status="finished")):
                 try:
-                    whole = reader.match(match)
+                    whole = reader.whole(match)
                     if whole.pool.rules not in games:
                         games[whole.pool.rules] = registry.game_of(whole.pool)
                     problem = disagreement(games[whole.pool.rules], whole)
                 except UntrustedError as error:
-                    problems.append({"match": match, "problem": f"it cannot be checked. {error}"})
+                    problem = f"it cannot be checked. {error}"
+                    problems.append({"match": match.id, "problem": problem})
                     untrusted = str(error)
                     continue
                 except CompeteError as error:
@@ -47,8 +48,8 @@ def command(
                 if problem is None:
                     agreed += 1
                 else:
-                    problems.append({"match": match, "problem": problem})
-                    say(f"Match {match}: {problem}.", err=as_json)
+                    problems.append({"match": match.id, "problem": problem})
+                    say(f"Match {match.id}: {problem}.", err=as_json)
     if untrusted:
         say(f"Some matches cannot be checked. {untrusted}", err=as_json)
     if as_json:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 from itertools import chain, groupby
 from operator import itemgetter
@@ -63,8 +63,15 @@ _LARGEST_ID = 2**63 - 1
 _OF_MATCH = ["number", "rotation", "status", "plies", "seed", "digest", "played_at"]
 _OF_MATCH += ["reason", "adjudication"]
 _read_notes = msgspec.json.Decoder(dict[int, dict[str, Any]]).decode
-_NOT_PLAIN = ("bot", "label", "fault", "stage", "output")
+_NOT_PLAIN = ("bot", "label", "version", "fault", "stage", "output")
 _OF_SEAT = [field for field in Seat.__struct_fields__ if field not in _NOT_PLAIN]
+_SEATS = f"""
+SELECT match_id, bot_id, fault, stage, {", ".join(_OF_SEAT)} FROM seats
+WHERE match_id IN (SELECT value FROM json_each(?)) ORDER BY match_id, seat
+"""
+_AT_ONCE = 200
+_MOST_SHARED = 8192
+"""Equal seats, as imported results have, are one object in a listing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -315,34 +322,58 @@ class Reader:
         clause, values = self._where(where)
         order = "m.id DESC" if newest_first else "m.id"
         rows = self._db.execute(
-            f"SELECT m.id, run_id, pool_id, m.rules, rated AND {NONE_WITHDRAWN}, limits, cause,"
-            f" {', '.join(_OF_MATCH)},"
-            f" name, fault, stage, {', '.join(_OF_SEAT)}"
-            " FROM matches m JOIN seats ON match_id = m.id JOIN bots ON bots.id = bot_id"
-            f" WHERE m.id IN (SELECT id FROM matches m WHERE {clause} ORDER BY {order}"
-            f" LIMIT ? OFFSET ?) ORDER BY {order}, seat",
+            f"SELECT id, run_id, pool_id, rules, rated AND {NONE_WITHDRAWN}, limits, cause,"
+            f" {', '.join(_OF_MATCH)} FROM matches m WHERE {clause}"
+            f" ORDER BY {order} LIMIT ? OFFSET ?",
             [*values, limit, offset],
         )
-        pools, width = {pool.id: pool for pool in self.pools()}, 7 + len(_OF_MATCH)
+        pools, named = {pool.id: pool for pool in self.pools()}, self._namer()
+
+        @cache
+        def as_played(pool: int, rules: str, limits: str) -> tuple[Pool, Limits | None]:
+            self.rules(rules)
+            return replace(pools[pool], rules=rules), _LIMITS.decode(limits)
+
+        @lru_cache(_MOST_SHARED)
+        def seat(game: str, bot: int, fault: Any, stage: Any, *plain: Any) -> Seat:
+            name, label, version = named(game, bot)
+            return Seat(
+                bot=name,
+                label=label,
+                version=version,
+                fault=fault and Fault(fault),
+                stage=stage and Stage(stage),
+                **dict(zip(_OF_SEAT, plain, strict=True)),
+            )
+
+        while some := rows.fetchmany(_AT_ONCE):
+            seats: dict[int, list[Any]] = {row[0]: [] for row in some}
+            for row in self._db.execute(_SEATS, [json_text(list(seats))]):
+                seats[row[0]].append(row[1:])
+            for id_, run, pool_id, rules, rated, stored_limits, cause, *plain in some:
+                pool, limits = as_played(pool_id, rules, stored_limits)
+                yield Match(
+                    id=id_,
+                    run=run,
+                    pool=pool,
+                    rated=bool(rated),
+                    limits=limits,
+                    cause=cause and Cause(cause),
+                    seats=[seat(pool.game, *row) for row in seats[id_]],
+                    **dict(zip(_OF_MATCH, plain, strict=True)),
+                )
+
+    def _namer(self) -> Callable[[str, int], tuple[str, str, str]]:
+        """Make a function from a game and a row of `bots` to the name, label and version."""
         labels = Labels(self._store)
 
         @cache
-        def as_played(pool: int, rules: str) -> Pool:
-            self.rules(rules)
-            return replace(pools[pool], rules=rules)
+        def named(game: str, bot: int) -> tuple[str, str, str]:
+            query = "SELECT name, version FROM bots WHERE id = ?"
+            name, version = self._db.execute(query, [bot]).fetchone()
+            return name, labels.of(game, name, version), version
 
-        for head, seats in groupby(rows, itemgetter(slice(width))):
-            id_, run, pool, rules, rated, limits, cause, *plain = head
-            yield Match(
-                id=id_,
-                run=run,
-                pool=as_played(pool, rules),
-                rated=bool(rated),
-                limits=_LIMITS.decode(limits),
-                cause=cause and Cause(cause),
-                seats=[_seat(labels, pools[pool].game, *row[width:]) for row in seats],
-                **dict(zip(_OF_MATCH, plain, strict=True)),
-            )
+        return named
 
     def summaries(self, where: MatchFilter, *, offset: int = 0) -> Iterator[MatchSummary]:
         """List matches as `--json` prints them, oldest first. Each column read costs time."""
@@ -361,26 +392,17 @@ class Reader:
             f" WHERE {clause} AND match_id >= ? ORDER BY match_id, seat",
             [*values, first[0]],
         )
-        games, labels = {pool.id: pool.game for pool in self.pools()}, Labels(self._store)
-
-        @cache
-        def named(pool: int, bot: int) -> tuple[str, str, str]:
-            query = "SELECT name, version FROM bots WHERE id = ?"
-            name, version = self._db.execute(query, [bot]).fetchone()
-            return name, labels.of(games[pool], name, version), version
-
+        games, named = {pool.id: pool.game for pool in self.pools()}, self._namer()
         row = next(seats, None)
         for id_, pool, status, rated, reason, adjudication in chain([first], matches):
-            seated, total = [], 0
+            game, seated, total = games[pool], [], 0
             while row and row[0] == id_:
                 _, bot, rank, points, fault, detail, moves = row
-                name, label, version = named(pool, bot)
+                name, label, version = named(game, bot)
                 seated.append(SeatSummary(name, label, rank, points, fault, version, detail))
                 total += moves
                 row = next(seats, None)
-            yield MatchSummary(
-                id_, games[pool], status, total, seated, rated == 1, reason, adjudication
-            )
+            yield MatchSummary(id_, game, status, total, seated, rated == 1, reason, adjudication)
 
     def last_match_id(self) -> int:
         return int(self._store.value("SELECT coalesce(max(id), 0) FROM matches"))
@@ -436,10 +458,16 @@ class Reader:
         listed = list(self.matches(MatchFilter(id=match_id))) if 0 < match_id < _LARGEST_ID else []
         if not listed:
             raise InputError(f"There is no match {match_id}. List them with: compete matches")
+        return self.whole(listed[0])
+
+    def whole(self, match: Match) -> Match:
+        """Add to a match of a listing what listings leave out."""
+        if not match.seats:
+            raise CompeteError(f"Match {match.id} is damaged: its seats are missing.")
         try:
-            return self._whole(listed[0])
+            return self._whole(match)
         except (zlib.error, ValueError, TypeError) as error:
-            raise CompeteError(f"Match {match_id} is damaged: {error}.") from None
+            raise CompeteError(f"Match {match.id} is damaged: {error}.") from None
 
     def _whole(self, match: Match) -> Match:
         def rows(query: str) -> list[Any]:
@@ -464,14 +492,3 @@ class Reader:
             public_notes=[seat for seat, is_public, _ in notes if is_public],
             seats=[replace(seat, output=outputs.get(n, "")) for n, seat in enumerate(match.seats)],
         )
-
-
-def _seat(labels: Labels, game: str, bot: str, fault: Any, stage: Any, *plain: Any) -> Seat:
-    columns = dict(zip(_OF_SEAT, plain, strict=True))
-    return Seat(
-        bot=bot,
-        label=labels.of(game, bot, columns["version"]),
-        fault=fault and Fault(fault),
-        stage=stage and Stage(stage),
-        **columns,
-    )
