@@ -41,7 +41,7 @@ _ROWS, _COLUMNS = 7, 36
     helps={
         "game": "The game to play. [default: the one that the bot names]",
         "against": "Tune BOT to do well against this opponent. [default: itself]",
-        "matches": "Matches for the search. The closing test plays more. [default: 2000]",
+        "matches": "Matches for the search, not counting the closing test. [default: 2000]",
     },
 )
 @flags.json_flag
