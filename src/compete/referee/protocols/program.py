@@ -80,12 +80,13 @@ class ProgramPlayer(Player):
     def finish(self) -> None:
         if not self.process.is_running:
             return
-        self.measure_memory()
         if self._dialect.drops_early_requests:
             self.process.wait_until_idle()
         if self.may_be_kept():
             self.process.is_kept = True
-        elif self._dialect.finish():
+            return
+        self.measure_memory()  # Before it exits.
+        if self._dialect.finish():
             self._is_finishing = self.is_waiting = True
             self._clock.allow(TimeControl(move_time=TIME_TO_EXIT, bank=0))
             self._clock.start()

@@ -20,7 +20,6 @@ from compete.referee.sandbox.linux.template import Template
 from compete.referee.sandbox.stack import STOP_SIGNAL
 
 _CHUNK = 64 << 10
-_MOST_SWEEPS = 4
 
 
 class _PolledPipes(Pipes):
@@ -78,6 +77,7 @@ class ForkedProcess(Process):
         self._scratch = scratch
         """None for a tmpfs, which the kernel limits, and removes with the process."""
         self._backlog = b""
+        self._threads: int | None = None
         self.on_backlog: Callable[[], None] = lambda: None
         """Called whenever the backlog grows."""
         their_requests, self.requests = os.pipe()
@@ -143,20 +143,17 @@ class ForkedProcess(Process):
         return procfs.queued_seconds(self.pid)
 
     def thread_count(self) -> int:
-        return procfs.thread_count(self.pid)
+        self._threads = self._threads or procfs.open_threads(self.pid)
+        return procfs.thread_count(self.pid, opened=self._threads)
 
     def keep_to_cores(self, cores: Collection[int]) -> None:
-        done: set[str] = set()
-        # A thread starts on the cores of the one that starts it, which it may do meanwhile.
-        for _ in range(_MOST_SWEEPS if self.is_running else 0):
-            if not (threads := {*procfs.threads(self.pid)} - done):
-                return
-            for thread in threads:
+        if self.is_running:
+            keep_to_cores(cores, pid=self.pid)  # First, so that new threads start on these.
+            for thread in procfs.threads(self.pid) if self.thread_count() > 1 else ():
                 keep_to_cores(cores, pid=int(thread))
-            done |= threads
 
     def wait_until_idle(self) -> None:
-        if procfs.thread_count(self.pid) < 2:
+        if self.thread_count() < 2:
             return
         enough, give_up = self.cpu_time() + 0.001, time.monotonic() + 1
         while self.cpu_time() < enough and time.monotonic() < give_up:
@@ -195,5 +192,7 @@ class ForkedProcess(Process):
     def _release(self) -> None:
         for pipe in self.pipes:
             os.close(pipe)
+        if self._threads is not None:
+            os.close(self._threads)
         if self._scratch:
             self._scratch.remove()

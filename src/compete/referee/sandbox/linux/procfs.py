@@ -90,9 +90,17 @@ def queued_seconds(pid: int) -> float:
     return int(fields[1]) / 1e9 if fields else 0.0
 
 
-def thread_count(pid: int) -> int:
+def open_threads(pid: int) -> int | None:
+    """Open a process's folder of threads. Finding it anew would take longer than a quick move."""
     try:
-        return os.stat(f"/proc/{pid}/task").st_nlink - 2  # Each thread is a folder in it.
+        return os.open(f"/proc/{pid}/task", os.O_PATH)
+    except OSError:
+        return None
+
+
+def thread_count(pid: int, *, opened: int | None = None) -> int:
+    try:
+        return os.stat(opened or f"/proc/{pid}/task").st_nlink - 2  # Each is a folder in it.
     except OSError:
         return 0
 
