@@ -100,16 +100,24 @@ class Catalogue:
                 self.strays.append(path.name)
 
     @cached_property
+    def _by_name(self) -> dict[str, list[BotEntry]]:
+        found: dict[str, list[BotEntry]] = {}
+        for entry in filter(lambda entry: entry.path, self._registry.bots):
+            found.setdefault(entry.name, []).append(entry)
+        return found
+
+    @cached_property
     def dropped(self) -> dict[str, BotEntry]:
-        return {entry.name: entry for entry in self._registry.bots if entry.path}
+        return {name: entries[-1] for name, entries in self._by_name.items()}
 
     def namesakes(self, entry: BotEntry) -> list[Path]:
         """List the files that a bot's name could mean, such as `ada` and `ada.py`.
 
         A bot that was given by its path has none.
         """
-        entries = self._registry.bots if entry is self.dropped.get(entry.name) else ()
-        return [each.path for each in entries if each.name == entry.name and each.path]
+        entries = self._by_name.get(entry.name, [])
+        is_listed = any(each is entry for each in entries)
+        return [each.path for each in entries if is_listed and each.path]
 
     def on_offer(self, game: str) -> dict[str, BotEntry]:
         """Every dropped bot and the game's installed ones, by the name that enters each."""

@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from compete.platform.dialect import Dialect
 from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
 from compete.platform.hooks import BotEntry
+from compete.platform.imports import read_imports
 from compete.platform.registry import Registry, target_of
 from compete.platform.text.toml import read_toml
 from compete.referee.in_bot import wire
@@ -35,7 +35,6 @@ _WARMED = {
     "torch": ("numpy.random", "torch", "torch._dynamo"),
     "xgboost": ("numpy.random", "xgboost"),
 }
-_IMPORT = re.compile(rb"\b(?:import|from)[ \t]+([\w., \t]{1,200})")
 _BUILT_FOR = {b"MZ": "Windows", b"\x7fELF": "Linux", b"\xcf\xfa\xed\xfe": "macOS"}
 _LONGEST_SHEBANG = 256
 _MOST_SEARCHED, _LARGEST_MANIFEST = 4 << 20, 64 << 10
@@ -98,7 +97,7 @@ def _find_start(path: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Pro
 
 def _is_for_kaggle(files: Sequence[Path]) -> bool:
     """Tell whether these files have an agent and no `Bot`. Kaggle starts those at main.py."""
-    text = _start_of([file for file in files if file.suffix == ".py"]).decode("latin-1")
+    text = _start_of([file for file in files if file.suffix == ".py"])
     return bool(FUNCTION_BOT.search(text)) and not files_with_bots({"": read_source(text)})
 
 
@@ -154,19 +153,19 @@ def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) 
     return Program(command=command, dialect=dialect, game=dialect.game)
 
 
-def _start_of(files: Sequence[Path]) -> bytes:
+def _start_of(files: Sequence[Path]) -> str:
     """Read as much of these files as is worth searching."""
     source = bytearray()
     for file in files:
         with file.open("rb") as opened:
-            source += opened.read(_MOST_SEARCHED - len(source))
+            source += opened.read(max(0, _MOST_SEARCHED - len(source))) + b"\n"
     # Without its zero bytes, UTF-16 can be searched like the other encodings.
-    return bytes(source.replace(b"\0", b""))
+    return source.replace(b"\0", b"").decode(errors="ignore")
 
 
 def _imports(files: Sequence[Path]) -> set[str]:
-    """The words of these files' imports. A module that is missed only loads later."""
-    return set(re.findall(r"\w+", b" ".join(_IMPORT.findall(_start_of(files))).decode()))
+    """Give the words of these files' imports. A module that is missed only loads later."""
+    return {word for each in read_imports(_start_of(files)) for word in each.words}
 
 
 def _prepared(imports: set[str], registry: Registry) -> tuple[str, ...]:

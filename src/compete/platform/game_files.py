@@ -10,7 +10,7 @@ import tempfile
 import threading
 import zipfile
 from atexit import register
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -24,6 +24,7 @@ from compete.platform.errors import InputError
 from compete.platform.game import Game
 from compete.platform.game_modules import MAIN, PREFIX, describe_error, folder_of, import_rules
 from compete.platform.hooks import hookimpl
+from compete.platform.imports import read_imports
 from compete.platform.text.files import decode_text, read_bytes
 from compete.platform.text.words import as_typed, show_bytes
 
@@ -46,7 +47,6 @@ _KINDS_OF_SCRIPT = [
     ("bot", re.compile(r"(?m)\bdef +choose\b|^def +agent\b")),
 ]
 """The first that fits decides. So rules may have a method `choose` of their own."""
-_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) (?:[^\n#(]|\([^)]*\))*")
 
 _known: dict[str, "FrozenRules"] = {}
 """All that this process has met, by hash. Being here is no leave to run."""
@@ -271,7 +271,7 @@ def _read_folder(folder: Path, *, private: set[Path]) -> dict[str, bytes]:
                 limit = f"{show_bytes(MOST_BYTES)} in {MOST_FILES} files"
                 raise InputError(f"The game's folder {folder} is too large: the limit is {limit}.")
             if file.suffix == ".py":
-                named = {name for name in left if not is_shared or _names(data, root / name)}
+                named = _named_in(data, map(root.joinpath, left)) if is_shared else left
                 waiting, left = [*waiting, *named], left - named
     return _without_bots(files)
 
@@ -289,7 +289,8 @@ def _without_bots(files: dict[str, bytes]) -> dict[str, bytes]:
     while True:
         kept = {name: data for name, data in files.items() if not name.startswith((*bots,))}
         scripts = b"\n".join(data for name, data in kept.items() if name.endswith(".py"))
-        imported = re.findall(r"\w+", b" ".join(_IMPORT.findall(scripts)).decode(errors="replace"))
+        imports = read_imports(scripts.decode(errors="replace"))
+        imported = {word for each in imports for word in each.words}
         if not (named := {each for each in bots if Path(each).stem in imported}):
             break
         bots -= named
@@ -310,12 +311,15 @@ def _quotes(source: bytes, name: str) -> bool:
     return bool(re.search(rb"""["']%s["'/]""" % re.escape(os.fsencode(name)), source))
 
 
-def _names(source: bytes, path: Path) -> bool:
-    """Tell whether a script imports a module, or has a file's or a folder's name in quotes."""
-    imports = rb"(?m)^[ \t]*(from[ .]+|(from \. )?import ([\w., ]+, *)?)%s\b"
-    is_module = path.suffix == ".py" or path.is_dir()
-    is_imported = is_module and re.search(imports % re.escape(os.fsencode(path.stem)), source)
-    return bool(is_imported) or _quotes(source, path.name)
+def _named_in(source: bytes, paths: Iterable[Path]) -> set[str]:
+    """Name the files and folders that a script imports, or has the name of in quotes."""
+    modules = {each.words[0] for each in read_imports(source.decode(errors="replace"))}
+    return {
+        path.name
+        for path in paths
+        if _quotes(source, path.name)
+        or (path.stem in modules and (path.suffix == ".py" or path.is_dir()))
+    }
 
 
 def _walk(path: Path, *, root: Path, private: set[Path]) -> Iterator[Path]:

@@ -13,9 +13,9 @@ from packaging.utils import canonicalize_name
 
 from compete.platform.errors import InputError
 from compete.platform.game import Game
+from compete.platform.imports import read_imports
 from compete.referee.in_bot.wire import Libraries
 
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 _providers = cache(packages_distributions)
 
 
@@ -58,10 +58,9 @@ def needs_of(game: type[Game]) -> list[str]:
     """Give a game's package, with any extra of the game's name, or else what its files import."""
     if package := package_of(game):
         return [f"{package.name}[{game.name.partition('/')[0]}]"]
-    source = b"\n".join(file.read_bytes() for file in _sources(game)).decode("latin-1")
-    imported = " ".join(map(" ".join, _IMPORT.findall(source)))
-    tops = set(re.findall(r"(?<![\w.])(?<! as )\w+", imported))
-    tops -= {"as", "compete", *sys.stdlib_module_names, *_own_modules(game)}
+    sources = (file.read_text("utf-8", errors="replace") for file in _sources(game))
+    tops = {each.top for source in sources for each in read_imports(source)}
+    tops -= {"compete", *sys.stdlib_module_names, *_own_modules(game)}
     return sorted({name for top in tops for name in _providers().get(top, [])})
 
 

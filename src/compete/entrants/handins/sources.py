@@ -10,9 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from compete.platform.imports import read_imports
+
 _COMMENT_OR_DOCSTRING = re.compile(r"(?s)#[^\n]*|\"\"\".*?(?:\"\"\"|$)|'''.*?(?:'''|$)")
 _CLASS = re.compile(r"(?m)^[ \t]{0,4}class +(\w+) *\(([\w\s.,=\[\]]{1,300})")
-_IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +)?import +(\([\w\s,]{0,999}|[\w., ]{1,999})")
 _TEXT = re.compile(r"""["']([^"'\n]{1,200})(?=["'])""")
 _TEST = re.compile(r"(?i)(^|/)(tests?/|(tests?(_[^/]*)?|conftest)\.py$)|_test\.py$")
 _TOOL = re.compile(r"(?i)(^|/)(train[^/]*|setup\.py|__init__\.py)$")
@@ -43,25 +44,16 @@ class Source:
 
 
 def read_source(text: str) -> Source:
-    text = _COMMENT_OR_DOCSTRING.sub("", text)
-    modules, imported, aliases, installed = set[str](), set[str](), set[str](), set[str]()
-    for module, names in _IMPORT.findall(text):
-        imported.update(re.findall(r"\w+", f"{module} {names}"))
-        modules.update(
-            each.strip().split(" ")[0].split(".")[0] for each in (module or names).split(",")
-        )
-        if module.startswith("compete.bots"):
-            installed.update(re.findall(r"\w+", names))
-        elif module.partition(".")[0] == "compete":
-            aliases.update(re.findall(r"\bBot +as +(\w+)", names))
+    imports, text = read_imports(text), _COMMENT_OR_DOCSTRING.sub("", text)
+    ours = [each for each in imports if each.top == "compete" and each.name]
     return Source(
         classes={name: set(re.findall(r"\w+", bases)) for name, bases in _CLASS.findall(text)},
         chooses=bool(re.search(r"\bdef +choose\b", text)),
         has_function_bot=bool(_SURE_FUNCTION_BOT.search(text)),
-        modules=modules - {""},
-        imported=imported,
-        aliases=aliases,
-        installed=installed,
+        modules={each.top for each in imports} - {""},
+        imported={word for each in imports for word in each.words},
+        aliases={each.alias for each in ours if each.name == "Bot" and each.alias},
+        installed={e.alias or e.name for e in ours if e.module.startswith("compete.bots")},
         files={re.split(r"[/\\]", each)[-1] for each in _TEXT.findall(text)},
     )
 
