@@ -95,7 +95,7 @@ def typed_game(given: Any) -> Any:
 
 
 def _as_known(given: Any, own: GameFile) -> Any:
-    """Give `own` in place of its game's name, or of its path again."""
+    """Give the game file that is already known, if `given` is its path or its game's name."""
     if given == own:
         own.is_typed |= given.is_typed
         return own
@@ -113,6 +113,8 @@ class _GameSetting(Setting[str]):
 
 class Settings(Section):
     """The keywords, or flags, laid over what the `file` has given.
+
+    `typed` holds the keywords alone, and `given` holds both together.
 
     A setting that neither gives reads as its default. The game is loaded only when something
     that depends on it is read, such as `seats` or `pool`.
@@ -350,7 +352,7 @@ class Settings(Section):
         return "all" if is_contest else "entries"
 
     def of_run(self) -> dict[str, Any]:
-        """Give those that decide a run's matches, for its plan to keep."""
+        """Give the settings that decide a run's matches, for its plan to keep."""
         given = {name: self.given[name] for name in OF_A_RUN if name in self.given}
         return {"bots": ()} | given | ({"game": str(self.game_file)} if self.game_file else {})
 

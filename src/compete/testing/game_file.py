@@ -40,7 +40,7 @@ _METHODS = {
     Contract.LEARNING: "all_moves observation observation_of",
     Contract.CLICKS: "scene",
 }
-"""Where to look when a contract is broken and nothing was raised. For any other, in `apply`."""
+"""The methods to look at when a contract is broken. For one not listed, that is `apply`."""
 
 
 def report(folder: str, options: Json, **checks: int) -> dict[str, str]:

@@ -159,7 +159,7 @@ def _joining(
 def _played_the_format(
     on_time: list[Entrant], settings: Settings, runs: Sequence[Run], *, has_late: bool
 ) -> list[Entrant] | None:
-    """List those that were in the last whole run, or give None if its format is to be topped up."""
+    """List the bots that played in the last whole run. Give None to top its format up instead."""
     plans = (msgspec.convert(r.plan, Plan) for r in runs if r.kind == "run" and r.finished_at)
     whole = (plan for plan in plans if not (plan.top_up or plan.against))
     earlier = next((p for p in whole if same(p.settings.get("bots"), settings.bots)), None)

@@ -46,7 +46,7 @@ def _first_difference(reader: Reader, pool: Pool, kind: type[Game]) -> str | Non
     except InputError as error:
         return f"match {ids[0]} has options that no longer hold ({str(error).removesuffix('.')})"
     old = None
-    with suppress(CompeteError):  # Without trust in those, the stored matches must do.
+    with suppress(CompeteError):  # If the earlier rules are not trusted, only replay the matches.
         old = Registry().game_of(pool)
     for number, match in enumerate(map(reader.match, ids)):
         if problem := disagreement(new, match):

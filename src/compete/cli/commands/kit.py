@@ -60,7 +60,7 @@ def _with_latest_run(settings: Settings) -> Settings:
     if "game" not in given:
         return settings
     latest = Settings(**{name: given[name] for name in ("game", *CONDITIONS) if name in given})
-    # The database may be somebody else's, so its word is no leave to run a file.
+    # The database may be somebody else's, so a file that it names must be trusted first.
     if (file := latest.game_file) and not file.was_trusted():
         raise InputError(
             f"You have not run {file} as it is now. "

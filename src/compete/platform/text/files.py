@@ -36,6 +36,11 @@ def decode_text(data: bytes, *, encoding: str | None = None) -> str:
 
 
 def encoding_of(data: bytes) -> str:
+    """Find a text's encoding. The first call takes about 60 ms, as chardet unpacks its models.
+
+    The quicker libraries misread files: charset-normalizer valid UTF-8, cchardet short Western
+    names, and chardetng all UTF-16.
+    """
     import chardet  # Every bot's process imports this module, and few need the library.
 
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)

@@ -22,7 +22,7 @@ _LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_PART}\.){{{_MOST_PARTS}}}", re.MULTI
 
 
 def read_toml(path: Path, *, limit: int = 4 << 20) -> dict[str, Any]:
-    """A file's table. The errors of this module leave naming the file to their caller."""
+    """Read a file's table. No error here names the file: the caller adds that."""
     # Text that is copied from a web page comes with no-break spaces.
     text = read_text(path, limit=limit).replace("\N{NO-BREAK SPACE}", " ")
     if _LONG_KEY.search(text):

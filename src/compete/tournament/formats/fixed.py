@@ -59,7 +59,10 @@ def _oppositions(against: Sequence[int], *, seats: int) -> list[tuple[int, ...]]
 
 
 def _single_round(field: Field, tables: Callable[[], Iterable[Table]]) -> Schedule:
-    """Play `tables`, or what earlier runs lack of them. They are listed twice, and never kept."""
+    """Play `tables` or, in a top-up, the matches that earlier runs lack.
+
+    The tables are made twice, to count them and to play them, so a huge field needs no memory.
+    """
     earlier = [result.bots for result in field.earlier()] if field.top_up else []
 
     def wanted() -> Iterable[Table]:
