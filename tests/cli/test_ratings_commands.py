@@ -178,7 +178,8 @@ def test_the_prior_in_the_contest_file_holds_for_every_command(cli):
     assert str(plain) in Path("site/index.html").read_text()
     assert round(cli("leaderboard --json")["ratings"][0]["elo"]) == plain
     assert round(compete.ratings("r")[0].elo) == plain
-    assert cli("leaderboard --prior 2 --no-site --json")["ratings"][0]["elo"] < plain - 10
+    assert cli("leaderboard --prior 2 --json")["ratings"][0]["elo"] < plain - 10
+    assert str(plain) in Path("site/index.html").read_text()  # A trial is not published.
     Path("compete.toml").write_text("prior = -1")
     assert "virtual draws, from 0 to 1000" in cli("matches", status=2)
 

@@ -10,7 +10,7 @@ from compete.cli.output import print_json, say
 from compete.platform.errors import InputError
 from compete.platform.records import Pool
 from compete.platform.store import Reader, Store
-from compete.settings import Settings
+from compete.settings import Scope, Settings, read_settings
 
 
 @click.command("leaderboard")
@@ -80,7 +80,7 @@ def command(
                 store,
                 registry,
                 settings.out,
-                prior=settings.prior,
+                prior=read_settings(scope=Scope.FOLDER).prior,  # The flag is only a trial.
                 current=current,
                 replays=replays,
                 with_output=with_output,
