@@ -1,3 +1,4 @@
+import pytest
 from results import rated, stored
 
 from compete.leaderboard.rounds import rounds_table
@@ -35,15 +36,31 @@ def test_playing_more_matches_or_more_of_a_weak_opponent_earns_nothing():
     assert found["a"] == found["b"] == (1, 50, 40, 10)
 
 
-def test_the_rounds_that_a_forfeit_leaves_go_to_the_opponent():
+def test_a_forfeit_loses_the_rounds_that_are_left_and_the_opponent_keeps_its_rate():
     found = ranking(
         [
-            contest("quits", "r", wins=9, losses=0, forfeit_at=11),
+            contest("quits", "r", wins=6, losses=3, forfeit_at=11),
             contest("a", "b", wins=50, losses=5),
         ]
     )
-    assert found["quits"] == (3, 9, 1, 90)
-    assert found["r"] == (1, 90, 1, 9)
+    assert found["quits"] == (3, 6, 1, 93)
+    assert found["r"] == (2, 30, 10, 60)
+
+
+@pytest.mark.parametrize("ply", [1, 11])
+def test_a_crash_lifts_nobody_above_an_equal_bot(ply):
+    whole = [contest("shaky", bot, wins=40, losses=40) for bot in "ab"]
+    played = (ply - 1) * 0.4
+    crash = contest("shaky", "a", wins=played, losses=played, forfeit_at=ply)
+    found = ranking([*whole, crash])
+    assert found["a"] == found["b"] == (1, 40, 20, 40)
+
+
+def test_an_opponent_that_forfeits_at_once_counts_only_for_a_bot_with_no_other():
+    crashes = [contest("dud", bot, wins=0, losses=0, forfeit_at=1) for bot in "ac"]
+    found = ranking([contest("a", "b", wins=40, losses=40), *crashes])
+    assert found["a"] == found["b"] == (2, 40, 20, 40)
+    assert (found["c"], found["dud"]) == ((1, 100, 0, 0), (4, 0, 0, 100))
 
 
 def test_a_contest_is_one_runs_entrants_by_its_robots():

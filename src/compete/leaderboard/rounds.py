@@ -12,7 +12,7 @@ from compete.platform.store import PoolReader, Store
 
 
 def scores_rounds(pool: Pool, registry: Registry | None = None) -> bool:
-    """Whether a pool has a ranking by rounds."""
+    """Tell whether a pool has a ranking by rounds."""
     if pool.version == 0 or pool.seats != 2 or pool.ranked_by != "wins":
         return False
     game = (registry or Registry()).kind_of(pool)
@@ -27,11 +27,11 @@ def rounds_table(
     against: Collection[str] = (),
     current: bool = False,
 ) -> tuple[RoundsRow, ...]:
-    """Bots by rounds won, in a pool or in one of its runs.
+    """Rank bots by rounds won, in a pool or in one of its runs.
 
     Those named in `against` get no row, and with `current` nor do earlier versions.
-    The rounds that a forfeit leaves unplayed are lost by the bot that forfeits, and won by its
-    opponent: leaving early must neither protect a lead nor cost the other bot its points.
+    A bot that forfeits loses the rounds that are left, so leaving early protects no lead. Its
+    opponent is measured on the rounds that were played, so a crash is no gift to that bot.
     """
     meetings = PoolReader(store, pool.id, run=run).round_totals()
     versions = label_versions(store, pool.game)
@@ -50,10 +50,16 @@ def rounds_table(
 
 
 def _unranked_row(bot: str, by_opponent: dict[str, Counter[str]]) -> RoundsRow:
-    against = {
-        opponent: Rounds(*(sums[key] / sums["matches"] for key in Rounds._fields))
-        for opponent, sums in sorted(by_opponent.items())
-    }
-    mean = Rounds(*map(fmean, zip(*against.values(), strict=True)))
+    against, weights = {}, []
+    for opponent, sums in sorted(by_opponent.items()):
+        length, counted = sums["rounds"] / sums["matches"], sum(sums[key] for key in Rounds._fields)
+        if counted:
+            against[opponent] = Rounds(*(sums[key] * length / counted for key in Rounds._fields))
+        else:  # The opponent forfeited at once, every time.
+            against[opponent] = Rounds(length, 0, 0)
+        # A few rounds say little, so less than one whole match weighs that much less.
+        weights.append(min(1, counted / length) if counted else 0)
+    parts = zip(*against.values(), strict=True)
+    mean = Rounds(*(fmean(part, weights if any(weights) else None) for part in parts))
     counts = {key: sum(e[key] for e in by_opponent.values()) for key in ("matches", "forfeits")}
     return RoundsRow(bot=bot, rank=0, mean=mean, against=against, **counts)

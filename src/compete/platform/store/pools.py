@@ -35,9 +35,8 @@ AND {NONE_WITHDRAWN}
 # The ply of a forfeit is not a round, so a whole match is at least as long as any other.
 _ROUND_TOTALS = f"""
 SELECT own.bot_id bot, other.bot_id opponent, count(*) matches, count(own.forfeit_ply) forfeits,
-    total(own.points + iif(own.forfeit_ply IS NULL, unplayed, 0)) wins,
-    total(other.points + iif(own.forfeit_ply IS NULL, 0, unplayed)) losses,
-    total(played - own.points - other.points) draws
+    total(own.points) wins, total(other.points + iif(own.forfeit_ply IS NULL, 0, unplayed)) losses,
+    total(played - own.points - other.points) draws, total(played + unplayed) rounds
 FROM (
     SELECT id, coalesce(ended - 1, plies) played, iif(ended IS NULL, 0, whole - ended + 1) unplayed
     FROM (SELECT max(plies) whole FROM matches m WHERE {_RATED_HERE}), (
@@ -116,7 +115,7 @@ class PoolReader:
             yield results
 
     def round_totals(self) -> list[dict[str, Any]]:
-        """For each bot and opponent. Rounds that a forfeit left unplayed go to the opponent."""
+        """Add up each bot's rounds with each opponent. A forfeit loses the rounds that are left."""
         return list(self._db.query(_ROUND_TOTALS, {"pool": self._pool, "run": self._run}))
 
     def usage(self) -> dict[int, Usage]:
@@ -129,13 +128,13 @@ class PoolReader:
         )
 
     def counts(self) -> Counter[str]:
-        """How many matches are `rated`, `unrated` and `void`."""
+        """Count the matches that are `rated`, `unrated` and `void`."""
         kind = f"iif(status = 'void', status, iif({RATED}, 'rated', 'unrated'))"
         query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool AND {PUBLIC}"
         return Counter(dict(self._rows(f"{query}{self._only} GROUP BY 1")))
 
     def withdrawn(self) -> dict[str, str]:
-        """The withdrawn bots that have played here, each with the reason."""
+        """Name the withdrawn bots that have played here, each with the reason."""
         query = (
             f"SELECT * FROM ({WITHDRAWALS}) WHERE EXISTS (SELECT 1 FROM bots"
             " CROSS JOIN seats ON bot_id = bots.id CROSS JOIN matches m ON m.id = match_id"
@@ -144,7 +143,7 @@ class PoolReader:
         return dict(self._rows(query))
 
     def voided(self) -> list[tuple[str, int, int, int]]:
-        """For each ruling that voids matches here: the reason, how many, the first and the last."""
+        """List each ruling that voids matches here: its reason, how many, the first and last."""
         return self._rows(
             "SELECT reason, count(*), min(id), max(id)"
             " FROM voids CROSS JOIN matches ON id = match_id"
@@ -152,7 +151,7 @@ class PoolReader:
         )
 
     def not_loaded(self) -> list[Skipped]:
-        """The bots that a run of this game could not load, and that are neither mended nor gone.
+        """List the bots that a run of this game could not load, unless they are mended or gone.
 
         A bot is mended once it has played. It is gone if a later run of the whole folder lacks it.
         """
@@ -173,7 +172,7 @@ class PoolReader:
         return self._ids(f"{query} LIMIT :most", most=most)
 
     def latest_losses(self, bots: Sequence[int], most: int) -> list[int]:
-        """The latest rated matches in which one of these bots did not come first."""
+        """List the latest rated matches in which one of these bots did not come first."""
         query = (
             "SELECT match_id FROM seats CROSS JOIN matches m ON match_id = m.id WHERE bot_id = :bot"
             f" AND rank > 1 AND {_RATED_HERE} ORDER BY match_id DESC LIMIT :most"
@@ -182,7 +181,7 @@ class PoolReader:
         return sorted(found, reverse=True)[:most]
 
     def lowest_scoring(self, bots: Sequence[int], most: int) -> list[int]:
-        """The rated matches in which one of these bots forfeited, and then scored least."""
+        """List these bots' worst rated matches: their forfeits, and then their lowest scores."""
         query = (
             "SELECT match_id FROM seats CROSS JOIN matches m ON match_id = m.id"
             f" WHERE bot_id IN (SELECT value FROM json_each(:bots)) AND {_RATED_HERE}"
@@ -191,7 +190,7 @@ class PoolReader:
         return list(dict.fromkeys(self._ids(query, bots=json_text(bots), most=most)))
 
     def latest_of_each_pair(self, bots: Sequence[int], most: int) -> list[int]:
-        """The `most` latest rated matches between each two of these bots."""
+        """List the `most` latest rated matches between each two of these bots."""
         among = "IN (SELECT value FROM json_each(:bots))"
         pairs = (
             "FROM matches m CROSS JOIN seats a ON a.match_id = m.id"
@@ -201,7 +200,7 @@ class PoolReader:
         return self._latest_of_each("a.bot_id, b.bot_id", pairs, most=most, bots=json_text(bots))
 
     def latest_of_each_fault(self, most: int) -> list[int]:
-        """The `most` latest matches with each bot's faults of each kind."""
+        """List the `most` latest matches with each bot's faults of each kind."""
         faults = f"{_SEATS} AND fault IS NOT NULL"
         return self._latest_of_each("bot_id, fault", faults, most=most)
 
