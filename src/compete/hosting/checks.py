@@ -81,7 +81,7 @@ class Checker:
             each.helper.reap()
 
     def _start(self, store: ContestStore) -> None:
-        """Whoever was served longest ago goes first."""
+        """Start the checks that have room. Whoever was served longest ago goes first."""
         waiting = store.unchecked()
         for each in sorted(waiting, key=lambda each: self._last_served.get(each.participant, 0)):
             if max(self.fresh_checks, len(self.running) // _MOST_WITH_SLOW) >= self._max_checks:
@@ -191,7 +191,7 @@ def _admit(
 def _require_room(
     contest: Contest, store: ContestStore, submission: Submission, *, version: str, size: int
 ) -> None:
-    """A build, or an archive that was packed harder, can be far larger than its upload."""
+    """Check the quota again: a built or repacked version can be far larger than its upload."""
     who = find_participant(store, submission.participant)
     assert who
     growth = size - (submission.size or 0)

@@ -54,7 +54,7 @@ class _UnreachableError(CompeteError):
 
 
 def read_url(given: str) -> str:
-    """A contest's address, with no slash at its end. Its pages are at the top of their host."""
+    """Check a contest's address, which has no path, and give it with no slash at its end."""
     found = re.fullmatch(
         r"(https?://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?)/?", given.strip().lower()
     )
@@ -159,7 +159,7 @@ class Client:
 
 
 def _packed(path: Path) -> tuple[str, bytes]:
-    """A file goes as it is, and a folder as a zip."""
+    """Give the name and the bytes to send: a file as it is, and a folder as a zip."""
     path = path.resolve()
     try:
         if path.is_dir():

@@ -27,7 +27,7 @@ class Series:
 
 
 def first_round(size: int) -> list[Pair]:
-    """The best seeds meet last, and get the byes."""
+    """Pair the seeds, so that the best meet last and get the byes."""
     order = [0]
     while len(order) < max(2, size):
         order = [each for seed in order for each in (seed, 2 * len(order) - 1 - seed)]
@@ -35,7 +35,7 @@ def first_round(size: int) -> list[Pair]:
 
 
 def next_round(played: Sequence[Series]) -> list[Pair]:
-    """Empty after the last round."""
+    """Pair a round's winners. After the last round there are no pairs."""
     return _paired([series.winner for series in played]) if len(played) > 1 else []
 
 
@@ -104,7 +104,7 @@ class Bracket:
 
 
 def read_bracket(store: Store, run: Run) -> Bracket | None:
-    """None unless the run is a knockout. It stands as it was played, whatever is voided later."""
+    """Read a knockout as it was played, whatever is voided later. Give None for any other run."""
     if (run.plan or {}).get("format") != "knockout":
         return None
     reader, entrants = Reader(store), run.plan["entrants"]

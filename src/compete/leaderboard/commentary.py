@@ -33,7 +33,7 @@ class Commentary(Struct, frozen=True, kw_only=True):
 
 
 def own_commentary(match: Match) -> Commentary | None:
-    """From the notes that the match still holds: take private ones out first."""
+    """Make it from every note that the match holds. The caller takes private ones out first."""
     estimates, remarks, swings = [], [], []
     for index, seat in enumerate(match.seats):
         notes = sorted(match.notes.get(index, {}).items())
@@ -53,14 +53,14 @@ def own_commentary(match: Match) -> Commentary | None:
 
 
 def largest(swings: Iterable[tuple[float, Remark]]) -> list[Remark]:
-    """The turning points among some changes, in the order of play."""
+    """Choose the turning points among some changes, in the order of play."""
     turning = [swing for swing in swings if round(swing[0], 4) >= TURNING]
     turning.sort(key=lambda swing: -swing[0])
     return sorted(remark for _, remark in turning[:MOST_TURNING_POINTS])
 
 
 def describe_note(note: Note) -> str:
-    """Such as `25% to win, depth 4`."""
+    """Describe a note, as in `25% to win, depth 4`."""
     chance = [f"{note['value']:.0%} to win"] if "value" in note else []
     rest = [
         f"{key} {each if isinstance(each, str) else encode(each).decode()}"

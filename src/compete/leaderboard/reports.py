@@ -75,18 +75,18 @@ def rounds_json(rows: Sequence[RoundsRow]) -> list[dict[str, Any]]:
 
 @lru_cache(4096)  # A list of matches has the same few names over and over.
 def as_cell(text: str) -> str:
-    """Text that stays text: a leading apostrophe tells a spreadsheet not to evaluate it."""
+    """Keep text as text: a leading apostrophe tells a spreadsheet not to evaluate it."""
     text = escaped(text)
     return f"'{text}" if _NOT_TEXT.match(text) else text
 
 
 def from_cell(cell: str) -> str:
-    """The reverse of `as_cell`."""
+    """Undo `as_cell`."""
     return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell[1:]) else cell
 
 
 def write_standings(standings: Standings, file: TextIO) -> None:
-    """A row for each version of each bot."""
+    """Write a row for each version of each bot."""
     rounds = {row.bot: [round(each, 2) for each in row.mean] for row in standings.rounds}
     columns = _SCORE if standings.pool.ranked_by == "points" else _RATING
     header = [*columns, *(["rounds_won", "rounds_drawn", "rounds_lost"] if rounds else [])]
@@ -98,7 +98,7 @@ def write_standings(standings: Standings, file: TextIO) -> None:
 
 
 def write_matches(matches: Iterable[Match], file: TextIO) -> None:
-    """A row for each match. Matches of two seats can be read back by `compete import`."""
+    """Write a row for each match. Matches of two seats can be read back by `compete import`."""
     header = ["match", "game", "pool", "run", "status", "rated", "played_at"]
     header += ["first", "second", "first_score"]
     seats = 2

@@ -214,7 +214,7 @@ def label_versions(store: Store, game: str) -> list[BotVersion]:
 
 
 def shared_ranks(keys: Iterable[object]) -> Iterator[int]:
-    """The ranks of keys that come best first. Equal ones share a rank, as in 1, 1, 3."""
+    """Rank keys that come best first. Equal ones share a rank, as in 1, 1, 3."""
     rank, above = 0, None
     for place, key in enumerate(keys, start=1):
         if key != above:

@@ -55,7 +55,7 @@ def standings(
     run: int | None = None,
     without: Collection[int] = (),
 ) -> Standings:
-    """The standings of a stored pool: one from `Reader.pools`, or of a stored match.
+    """Work out the standings of a stored pool: one from `Reader.pools`, or of a stored match.
 
     With `current`, only each bot's latest version is listed and ranked. Its matches against
     earlier versions still count, for up to `MOST_UNLISTED` of them.
@@ -85,7 +85,8 @@ def standings(
 class _Played:
     """The matches that rank somebody, in pieces that split no rotation, to be read many times.
 
-    They have the fields of `empty_results`, but each `bot` is an index into `versions`.
+    They have the fields of `empty_results` that their ranking needs, and a `weight` of 1.
+    Each `bot` is an index into `versions`.
     """
 
     def __init__(self, store: Store, pool: Pool, results: Iterable[Rows]) -> None:
@@ -93,8 +94,8 @@ class _Played:
         version_of = _places(stored)
         kept = ["id", "digest", *RANKED, *["seed", "points"] * (pool.ranked_by == "points")]
         self.count, self.has_digests = 0, False
-        self.last_match = np.zeros_like(version_of)
-        """For each row of the table `bots`, or 0."""
+        self.last_match = np.zeros(len(version_of), dtype=np.int64)
+        """The id of the last match of each row of the table `bots`, or 0."""
 
         def contested(rows: Rows) -> Rows:
             """Leave out each match in which one version held several seats, and all of them."""
@@ -130,7 +131,7 @@ class _Played:
 
 
 def _places(versions: Sequence[BotVersion]) -> Ints:
-    """Give the index of the version behind each row of the table `bots`. It ends with -1."""
+    """Map ids in the table `bots` to indices of versions. Any other id, clipped, gets -1."""
     places = {id_: place for place, version in enumerate(versions) for id_ in version.ids}
     return np.array([places.get(id_, -1) for id_ in range(max(places, default=0) + 2)])
 

@@ -42,20 +42,20 @@ def verdict(match: Match) -> str:
 
 
 def shared_points(match: Match) -> float | None:
-    """The points of a lone bot or a team: of every seat, if all finished with the same."""
+    """Give the points of a lone bot or a team, if every seat finished with the same."""
     points = {None if seat.forfeit_ply else seat.points for seat in match.seats}
     return points.pop() if len(points) == 1 else None
 
 
 def forfeit(seat: Seat) -> str:
-    """How a seat left the match early, if it did."""
+    """Say how a seat left the match early, if it did."""
     if seat.fault:
         return f"{seat.label} {FAULTS[seat.fault]}"
     return "" if seat.forfeit_ply is None else f"{seat.label} resigned"
 
 
 def reasons(match: Match, *, private: bool = False) -> list[str]:
-    """Why a match is void or adjudicated, and why seats forfeited. `private` may quote the bots."""
+    """Say why a match is void or adjudicated, and why seats forfeited. `private` quotes bots."""
     match = match if private else redacted(match)
     whys = map(_why, match.seats)
     return [
@@ -72,7 +72,7 @@ def _why(seat: Seat) -> str:
 
 
 def sentence(reason: str) -> str:
-    """A refusal's first line, as a sentence. A file's name at its start keeps its case."""
+    """Make a sentence of a refusal's first line. A file's name at its start keeps its case."""
     line = reason.partition("\n")[0].rstrip(".: ")
     if _STARTS_WITH_VERB.match(line):
         return f"It {line}."
@@ -82,7 +82,7 @@ def sentence(reason: str) -> str:
 
 
 def estimate(row: Standing) -> tuple[str, str, str]:
-    """A row's value and the ends of its interval, with no more digits than they deserve."""
+    """Show a row's value and the ends of its interval, with no more digits than they deserve."""
     if isinstance(row, Rating):
         return f"{row.elo:.0f}", f"{row.low:.0f}", f"{row.high:.0f}"
     return within_interval(row.value, row.low, row.high)
@@ -98,7 +98,7 @@ def chance(share: float | None) -> str:
 
 
 def _in_words(options: Mapping[str, Any]) -> list[str]:
-    """Options in words, such as `size 15`."""
+    """Put options in words, such as `size 15`."""
     shown = {name.replace("_", " "): value for name, value in options.items()}
     return [
         f"{'with' if value else 'no'} {name}"
@@ -109,7 +109,7 @@ def _in_words(options: Mapping[str, Any]) -> list[str]:
 
 
 def variant(pool: Pool) -> list[str]:
-    """The options that are not the game's usual ones, for a heading."""
+    """List the options that are not the game's usual ones, for a heading."""
     options = pool.options
     usual = _usual_options(pool.game, pool.rules) if options else {}
     unusual = {
@@ -130,7 +130,7 @@ def _usual_options(game: str, rules: str) -> dict[str, str]:
 
 
 def clock(pool: Pool | TimeControl) -> list[str]:
-    """Such as `100ms a move` and `5s bank`. Imported matches have none."""
+    """Describe the clock, as in `100ms a move` and `5s bank`. Imported matches have none."""
     if pool.move_time is None or pool.bank is None:
         return []
     if pool.keeps_time:
@@ -139,7 +139,7 @@ def clock(pool: Pool | TimeControl) -> list[str]:
 
 
 def conditions(pool: Pool, *, every: bool = False) -> list[str]:
-    """What is unusual about a pool or, with `every`, all that sets it apart from others."""
+    """List what is unusual about a pool or, with `every`, all that sets it apart from others."""
     seats = [counted(pool.seats, "seat")] * (every or pool.seats != 2)
     options = _in_words(pool.options) if every else variant(pool)
     points = ["ranked by points"] * (pool.ranked_by == "points")
@@ -156,7 +156,7 @@ def conditions(pool: Pool, *, every: bool = False) -> list[str]:
 
 
 def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
-    """The id of each pool of a game, and its name: the conditions that not all of them share."""
+    """Name each pool of a game, beside its id, by the conditions that not all of them share."""
     each = {pool.id: conditions(pool, every=True) for pool in pools}
     shared = set.intersection(*map(set, each.values()))
     return [
@@ -166,7 +166,7 @@ def distinguished(pools: Sequence[Pool]) -> list[tuple[int, str]]:
 
 
 def describe_pool(pool: Pool) -> str:
-    """Such as `gomoku (size=15, rule=freestyle, 1s a move, 5s bank)`."""
+    """Describe a pool, as in `gomoku (size=15, rule=freestyle, 1s a move, 5s bank)`."""
     details = [f"{name}={show_value(value)}" for name, value in pool.options.items()]
     details += [counted(pool.seats, "seat")] * (pool.seats != 2)
     details += clock(pool)
@@ -175,7 +175,7 @@ def describe_pool(pool: Pool) -> str:
 
 
 def _describe_cycle(cycle: Cycle) -> str:
-    """Such as `a beats b (9-0-1), which beats c (8-1-1), which beats a (10-0-0)`."""
+    """Describe it as `a beats b (9-0-1), which beats c (8-1-1), which beats a (10-0-0)`."""
     beaten = zip([*cycle.bots[1:], cycle.bots[0]], cycle.scores, strict=True)
     links = [f"beats {bot} ({wins}-{draws}-{losses})" for bot, (wins, draws, losses) in beaten]
     return f"{cycle.bots[0]} {', which '.join(links)}"
@@ -213,7 +213,7 @@ def about_repeats(repeats: str) -> str:
 
 
 def remarks(standings: Standings) -> Iterator[str]:
-    """What a reader must know beside the table."""
+    """Say what a reader must know beside the table."""
     if seat := standings.first_seat:
         yield f"First seat's advantage: {seat.elo:+.0f} Elo ({seat.low:+.0f} to {seat.high:+.0f})."
     elif standings.ratings:

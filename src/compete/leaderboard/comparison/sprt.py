@@ -55,7 +55,7 @@ class Sprt:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     def llr(self, counts: Sequence[float]) -> float:
-        """The log-likelihood ratio, each hypothesis taking its likeliest spread of results."""
+        """Give the log-likelihood ratio. Each hypothesis takes its likeliest spread of results."""
         if not any(counts):
             return 0.0
         seen = [count or _UNSEEN for count in counts]
@@ -64,7 +64,7 @@ class Sprt:
         return sum(count * math.log(one / other) for count, one, other in shares)
 
     def llr_of_gains(self, gains: Sequence[float]) -> float:
-        """The same for gains in points, by a sequential t-test for small effects.
+        """Give that ratio for gains in points, by a sequential t-test for small effects.
 
         Points have no scale of their own. So a number of Elo stands for the same mean, in standard
         deviations, as it has over a pair of even matches with no draws: 30 Elo is 0.12.
@@ -80,7 +80,7 @@ class Sprt:
 
 
 def estimate(counts: Sequence[float]) -> Estimate:
-    """The gain in Elo with its 95% interval, always finite."""
+    """Estimate the gain in Elo with its 95% interval, always finite."""
     samples = sum(counts)
     if not samples:
         return Estimate(0.0, -_WIDEST, _WIDEST)
@@ -106,7 +106,7 @@ def _score(elo: float) -> float:
 
 
 def _standardised(elo: float) -> float:
-    """A pair's mean lead over its root mean square, if each match is won or lost at these odds."""
+    """Divide a pair's mean lead by its root mean square, at these odds and with no draws."""
     lead = 2 * _score(elo) - 1
     return lead * math.sqrt(2 / (1 + lead**2))
 
@@ -226,7 +226,7 @@ class Comparison(ABC):
 
     @abstractmethod
     def gain(self) -> tuple[float, float, float]:
-        """The new bot's gain, in Elo or in points, and the ends of its 95% interval."""
+        """Give the new bot's gain, in Elo or in points, and the ends of its 95% interval."""
 
     @abstractmethod
     def _count(self, matches: Sequence[Match], *, is_repeat: bool) -> None:

@@ -18,7 +18,7 @@ _MOST_UPSETS = 50
 
 
 def find_cycles(outcomes: Outcomes, strengths: Floats) -> list[list[int]]:
-    """The most surprising cycles, each from its strongest bot. No two share an arrow."""
+    """Find the most surprising cycles, each from its strongest bot. No two share an arrow."""
     beats, surprise = _arrows(outcomes, strengths)
     bots = strengths[:-1].round(9)
     # Every cycle has an arrow that does not point down the standings.
@@ -45,7 +45,7 @@ def find_cycles(outcomes: Outcomes, strengths: Floats) -> list[list[int]]:
 
 
 def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
-    """Who beats whom, and the log-likelihood by which each win exceeds what the ratings expect."""
+    """Find who beats whom, and by what log-likelihood each win exceeds what the ratings expect."""
     size = outcomes.size
     rotations, scatter = np.zeros((2, size, size))
     for duels in outcomes.duels():
@@ -71,7 +71,7 @@ def _arrows(outcomes: Outcomes, strengths: Floats) -> tuple[Bools, Floats]:
 
 
 def _chain_of_wins(beats: Bools, surprise: Floats, *, start: int, end: int) -> list[int]:
-    """A shortest chain of wins from `start` to `end`, or nothing."""
+    """Find a shortest chain of wins from `start` to `end`, or nothing."""
     steps = distances(beats.T, end, until=start)
     if steps[start] < 0:
         return []

@@ -45,7 +45,7 @@ _INFINITE_ADVANTAGE = 15.0
 
 
 def logistic(gap: Floats) -> Floats:
-    """The expected score of a bot that is stronger by `gap`."""
+    """Give the expected score of a bot that is stronger by `gap`."""
     return 0.5 + 0.5 * np.tanh(gap / 2)
 
 
@@ -76,7 +76,7 @@ class Evidence:
         return float(self.points @ strengths - spent)
 
     def derivatives(self, strengths: Floats) -> tuple[Floats, Floats]:
-        """The gradient of the log-likelihood, and its negative Hessian: the information."""
+        """Give the gradient of the log-likelihood, and its negative Hessian: the information."""
         halves = strengths[:-1] / 2
         leads, weights = _expected(self.opened, halves + strengths[-1] / 2, halves)
         of_seat = np.append(_net(weights), weights.sum()) / 4
@@ -96,7 +96,7 @@ class Evidence:
 
 
 def _expected(duels: Floats, rows: Floats, columns: Floats) -> tuple[Floats, Floats]:
-    """The row's expected wins less losses, and their variance, given half of each strength."""
+    """Give the row's expected wins less losses, and their variance, given half of each strength."""
     table = np.subtract.outer(rows, columns)  # Used again at each step, because it is large.
     leads = duels * np.tanh(table, out=table)
     table *= leads
@@ -121,7 +121,7 @@ def maximise(
     start: Floats | None = None,
     last_step: float = _LAST_STEP,
 ) -> Floats | None:
-    """The likeliest strengths, or None if they run off to infinity.
+    """Find the likeliest strengths, or None if they run off to infinity.
 
     `precision` is that of a normal prior at zero. It must fix whatever the evidence leaves
     free, such as the mean.
@@ -180,11 +180,11 @@ class Uncertainty:
         self._rotations = np.minimum(rotations, even_duels)
 
     def errors(self) -> Floats:
-        """Of each strength."""
+        """Give the standard error of each strength."""
         return _blend(self._observed.diagonal(), self._modelled.diagonal(), self._rotations)
 
     def gap_errors(self, one: Ints, other: Ints) -> Floats:
-        """Of the differences between strengths."""
+        """Give the standard errors of the differences between strengths."""
         observed, modelled = (
             matrix[one, one] + matrix[other, other] - 2 * matrix[one, other]
             for matrix in (self._observed, self._modelled)
@@ -270,7 +270,7 @@ def fit(outcomes: Outcomes, *, prior: float) -> Fit:
 
 
 def _tells_seat_from_strength(real: Evidence, precision: Floats) -> bool:
-    """Whether the seat's advantage can be measured. It cannot if one bot always sat first."""
+    """Tell whether the seat's advantage can be measured. It cannot if one bot always sat first."""
     if np.logical_and(real.opened, real.opened.T).any():  # Two bots met with their seats swapped.
         return True
     information = real.information(np.zeros(real.size + 1)) + precision
@@ -282,7 +282,7 @@ def _tells_seat_from_strength(real: Evidence, precision: Floats) -> bool:
 def _solve(
     real: Evidence, outcomes: Outcomes, *, prior: float, precision: Floats
 ) -> tuple[Evidence, Floats] | None:
-    """The evidence with its virtual draws and the strengths that fit it, if those are finite.
+    """Add the virtual draws to the evidence, and fit strengths to it. None if they are infinite.
 
     A bot's draws are shared among the opponents that it met, most going to those nearest to it,
     as in Firth's correction of bias. Draws against far or average opponents would drag the ends of
@@ -317,7 +317,7 @@ def _solve(
 
 
 def _weighed(evidence: Evidence, outcomes: Outcomes, weights: Floats) -> Evidence:
-    """The evidence with the duels of each two bots counted by their weight."""
+    """Count the duels of each two bots by their weight."""
     seat = np.vdot(outcomes.opening_leads, weights) if evidence.opened.any() else 0
     return Evidence(
         opened=evidence.opened * weights,

@@ -138,12 +138,12 @@ def add_at(table: Floats, cells: tuple[Ints | Bools, ...], amounts: Floats | flo
 
 
 def total(keys: Ints, amounts: Floats | Ints | Bools, *, size: int = 0) -> Floats:
-    """The sum of the amounts under each key."""
+    """Add up the amounts under each key."""
     return np.bincount(keys, weights=amounts, minlength=size).astype(np.float64, copy=False)
 
 
 def sparse_total(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
-    """The distinct keys in order, and the sum under each. Quick if they are nearly in order."""
+    """Give the distinct keys in order, and the sum under each."""
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
     starts = np.flatnonzero(is_start(keys))
@@ -151,7 +151,7 @@ def sparse_total(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
 
 
 def distances(arrows: Bools, start: int, *, until: int | None = None) -> Ints:
-    """The fewest arrows from `start` to each bot. A true cell is an arrow from row to column.
+    """Count the fewest arrows from `start` to each bot. A true cell points from row to column.
 
     It is -1 for a bot that cannot be reached, or that is further away than `until`.
     """
@@ -166,7 +166,7 @@ def distances(arrows: Bools, start: int, *, until: int | None = None) -> Ints:
 
 
 def components(arrows: Bools) -> Ints:
-    """A number for each bot. Two bots share one if arrows lead from each to the other."""
+    """Number the bots. Two share a number if arrows lead from each to the other."""
     numbers = np.full(len(arrows), -1)
     arrows = arrows.copy()
     for bot in range(len(arrows)):

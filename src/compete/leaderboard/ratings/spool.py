@@ -39,7 +39,7 @@ def make_rows(base: Rows | None = None, /, **fields: NDArray[Any]) -> Rows:
 
 
 def key_of(*columns: NDArray[Any]) -> Ints:
-    """Hash columns of whole numbers into one. With 64 bits, unequal rows get unequal keys."""
+    """Hash columns of whole numbers into one. At 64 bits, two rows never clash in practice."""
     keys = np.zeros(1, np.uint64)
     for column in columns:
         keys = (keys ^ column.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
@@ -111,10 +111,9 @@ def merged(rows: Rows) -> Rows:
     """Keep the row with the least `id` for each `key`, with the total `amount` of them all."""
     order = rows["key"].argsort()
     starts = np.flatnonzero(is_start(rows["key"][order]))
-    # A row's place is put below its id, so that the least id brings its place along.
-    firsts = rows.take(
-        np.minimum.reduceat(rows["id"][order] * len(rows) + order, starts) % len(rows)
-    )
+    # One number holds a row's id and its place, so that the least id brings its place along.
+    id_and_place = rows["id"][order].astype(np.int64) * len(rows) + order
+    firsts = rows.take(np.minimum.reduceat(id_and_place, starts) % len(rows))
     firsts["amount"] = np.add.reduceat(rows["amount"][order], starts)
     return firsts
 

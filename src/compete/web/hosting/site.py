@@ -139,7 +139,7 @@ class HostedSite(ServedSite):
     def cached(
         self, make: Callable[[Request], Response]
     ) -> Callable[[Request], Awaitable[Response]]:
-        """For a page that is the same for everybody, until the results or the notices change."""
+        """Serve a page that is the same for everybody, until the results or the notices change."""
 
         def make_once(request: Request, address: str) -> tuple[bytes, str | None]:
             with self._lock:
