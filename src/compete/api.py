@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from compete.classroom.class_runs import admit_opponents, late_bots, play_beats
 from compete.entrants.environment import Environment
 from compete.leaderboard.rows import MeanScore, Rating, Standings
 from compete.leaderboard.standings import latest_pools, standings
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
     from compete.authoring.learning.every_seat import EverySeatEnv
     from compete.authoring.learning.one_seat import OneSeatEnv
 
-_FROM_THE_FILE = {"prior", "allow_installed_bots", "libraries", "marks", "contest"}
-"""The last two say only that the folder is a class's or a contest's."""
+_FROM_THE_FILE = {"prior", "allow_installed_bots", "libraries", "marks", "contest", "game"}
+"""`game` says only which game the marks are for, and `contest` that the folder is a contest's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +55,7 @@ class Position:
     ply: int
 
 
-def run(game: str, **keywords: Any) -> RunResult:
+def run(game: str, *, no_beats: bool = False, **keywords: Any) -> RunResult:
     """Play a run, as `compete run` does, but print nothing and write no site.
 
     The keywords are its flags, such as `matches=4`, `move_time="100ms"` and `bots=["random"]`.
@@ -65,10 +66,15 @@ def run(game: str, **keywords: Any) -> RunResult:
         _environment(game, keywords) as environment,
         closing(make_executor(environment, pool=environment.settings.pool)) as executor,
     ):
-        planned = plan_run(environment.settings, environment)
+        settings = environment.settings
+        late = late_bots(settings) if environment.bots and environment.db else None
+        planned = plan_run(settings, environment, late=late)
+        opponents = {} if no_beats or late is None else admit_opponents(planned, environment)
         with Tournament(planned, environment, executor=executor) as tournament:
             tournament.play()
             played = list(Reader(tournament.store).matches(MatchFilter(run=tournament.id)))
+        if opponents:
+            play_beats(planned, opponents, environment)
     return RunResult(id=tournament.id, matches=played, skipped=planned.skipped)
 
 

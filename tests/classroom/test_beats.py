@@ -187,3 +187,14 @@ def test_at_a_table_of_three_the_opponent_fills_the_other_seats(tmp_path):
     arena.cli_here("run", "--seed=1")
     found = marks(arena)
     assert (found["alike"], found["bold"] > 0.9) == (0.5, True)
+
+
+def test_a_run_from_python_plays_the_tests_too_unless_told_not_to(tmp_path):
+    arena = Arena(tmp_path)
+    write(arena.folder, {"compete.toml": CONFIG, "bots/ada.py": bot()})
+    for no_beats, has_mark in ((True, False), (False, True)):
+        arena.run("rpsls", options={"rounds": 3}, move_time=20, no_beats=no_beats)
+        [ada] = json.loads(arena.cli_here("marks", "--json").stdout)["marks"]
+        assert (ada["mark"] is not None) is has_mark
+    arena.run("gomoku", options={"size": 5}, bots=["ada", "random"], move_time=20)
+    assert arena.sql("SELECT count(*) FROM runs WHERE kind = 'beats'") == [(1,)]

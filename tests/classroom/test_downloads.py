@@ -170,6 +170,7 @@ def test_a_download_is_split_by_student_whether_zipped_or_not(tmp_path, names, e
         (b"<html>Your session has expired</html>", "damaged or cut short"),
         (zipped({}), "no hand-in"),
         (zipped({f"pair_10{n}_20{n}_900{n}_a.py": "" for n in "12"}), "after pair_ may be an id"),
+        (zipped({"red_101_55_9001_a.py": "", "blue_56_9002_a.py": ""}), "after red_ may be an id"),
         (moodle({("Ada", 1): {"a.py": ""}, ("Red", 1): {"a.py": ""}}), "Ada and Red have one id"),
         (zipped({f"1-9 - Ash - {n} janv. 2027 2115/a.py": "" for n in "12"}), "which is later"),
         (zipped({"submission_1/a.py": "", "submission_metadata.yml": "- [a"}), "yml is damaged"),

@@ -71,6 +71,19 @@ def test_a_late_bot_gets_the_mark_of_a_classmate_that_plays_alike(tmp_path):
     assert found == {"ada": 100, "flo": 100, "bob": 55, "cy": 55, "eve": 55, "dee": 5}
 
 
+@pytest.mark.parametrize("late", ["eve", "ada"])
+def test_so_does_one_that_upsets_the_order_or_replaces_a_version(tmp_path, late):
+    picks = {"ada": "moves[1]", "bob": "moves[0]", "cy": "moves[2]", "dee": "moves[self.seat]"}
+    arena = Arena(tmp_path)
+    write(tmp_path, {"compete.toml": RPS + REST})
+    collect(arena, picks)
+    arena.cli_here("run")
+    collect(arena, {late: picks["cy"]}, "--late")
+    arena.cli_here("run", "--top-up")
+    found = marks(arena)
+    assert found[late]["mark"] == found["cy"]["mark"]
+
+
 @pytest.mark.parametrize("name", ["swiss", "knockout"])
 def test_a_bot_that_is_late_from_the_start_changes_nobodys_opponents(tmp_path, name):
     without = marks(started(tmp_path / "without", RPS, f"--format={name}"))
@@ -89,6 +102,15 @@ def test_a_class_that_is_all_late_is_ranked_among_itself(tmp_path):
     collect(arena, CLASS, "--late")
     arena.cli_here("run")
     assert [row["place"] for row in marks(arena).values()] == [1, 2, 2, 4]
+
+
+def test_a_lone_student_may_hand_in_again_late(tmp_path):
+    arena = Arena(tmp_path)
+    write(tmp_path, {"compete.toml": RPS + 'against = ["random"]' + REST})
+    for pick, flags in (("moves[0]", []), ("moves[1]", ["--late"])):
+        collect(arena, {"ada": pick}, *flags)
+        arena.cli_here("run", "--top-up")
+    assert marks(arena)["ada"]["mark"] == 100
 
 
 def test_marks_says_how_to_top_up_a_run_whose_conditions_were_flags(tmp_path):

@@ -152,6 +152,15 @@ def test_marks_follow_the_organisers_rulings(arena):
     assert marks(arena)["Dee"]["parts"]["sound"] == 20
 
 
+def test_a_final_counts_only_in_a_contest_with_no_ladder(arena):
+    before = arena.cli_here("marks").stdout
+    arena.cli_here("run", "--against", "random", "--no-beats", "--matches", 6)
+    arena.sql("UPDATE runs SET kind = 'final' WHERE id = (SELECT max(id) FROM runs)")
+    assert arena.cli_here("marks").stdout == before
+    write(arena.folder, {"compete.toml": f"{CONFIG}\n[contest]\nladder_matches = 0"})
+    assert arena.cli_here("marks").stdout != before
+
+
 def test_with_nothing_collected_the_dropped_bots_in_the_database_are_marked(arena):
     shutil.rmtree(arena.bots)
     (arena.folder / "bots.students.json").unlink()

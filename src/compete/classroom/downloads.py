@@ -122,25 +122,38 @@ def _recognise(members: Sequence[Member], chosen: System | None) -> System | Non
         # These two patterns are loose enough for a student's own choice of name to fit.
         if 2 * len(found) <= sum(not _ORGANISERS.fullmatch(top) for top in tops):
             continue
-        if system is System.CANVAS and len(found) > 1:
-            files = {(each["attachment"], each.string[each.end() :]) for each in found}
-            numbers = [number for number, _ in files if number]
-            if len({*numbers}) < len(numbers):  # Canvas gives each file a number of its own.
-                continue
-            third = {(m["name"], m["id"]) for m in found if re.match(r"\d+_", m.string[m.end() :])}
-            if twice := {name for name, _ in third - {*dict(third).items()}} - {"anon"}:
-                raise LoadError(
-                    f"the number after {min(twice)}_ may be an id, or part of a group's name. "
-                    "If it is an id, give --from canvas. If not, rename the files without that _"
-                )
-            names = {each["name"] for each in found}
-            if len(names) == 1 and names != {"anon"} and [n for _, n in files].count("bot.py") != 1:
-                raise LoadError(
-                    f"names such as {min(tops)} may be Canvas's, or may each be a student's. "
-                    "Say which, with --from canvas or --from plain"
-                )
+        if system is System.CANVAS and len(found) > 1 and not _is_canvas(found):
+            continue
         return system
     return None
+
+
+def _is_canvas(found: Sequence[re.Match[str]]) -> bool:
+    """Tell whether names that fit Canvas's pattern are its own. Raises LoadError if unclear."""
+    files = {(each["attachment"], each.string[each.end() :]) for each in found}
+    numbers = [number for number, _ in files if number]
+    if len({*numbers}) < len(numbers):  # Canvas gives each file a number of its own.
+        return False
+    # red_101_55_9001_a.py is from red, with the id 101, or from the group red_101, with the id 55.
+    thirds = {each: re.match(r"(\d+)_", each.string[each.end() :]) for each in found}
+    usual = {len(each["attachment"] or "") for each in found if not thirds[each]}
+    ids: dict[str, str] = {}
+    for each, third in thirds.items():
+        if third and (name := each["name"]) != "anon":
+            has_two_ids = ids.setdefault(name, each["id"]) != each["id"]
+            is_files_number = len(third[1]) in usual and len(each["attachment"] or "") not in usual
+            if has_two_ids or is_files_number:
+                raise LoadError(
+                    f"the number after {name}_ may be an id, or part of a group's name. "
+                    "If it is an id, give --from canvas. If not, rename the files without that _"
+                )
+    names = {each["name"] for each in found}
+    if len(names) == 1 and names != {"anon"} and [n for _, n in files].count("bot.py") != 1:
+        raise LoadError(
+            f"names such as {min(each.string for each in found)} may be Canvas's, or may each be a "
+            "student's. Say which, with --from canvas or --from plain"
+        )
+    return True
 
 
 def _split(members: Sequence[Member], system: System, reader: ArchiveReader) -> Download:

@@ -73,7 +73,8 @@ class FeedbackPages:
         played = []
         for match in self._reader.matches(where):
             keys = [version_key(seat.bot, seat.version) for seat in match.seats]
-            if key in marks.late or marks.late.isdisjoint(keys):
+            is_fair = key in marks.late or marks.late.isdisjoint(keys)
+            if is_fair and match.run not in marks.uncounted_runs:
                 own = (seat for seat, each in zip(match.seats, keys, strict=True) if each == key)
                 # A match that every seat forfeited is not rated, but its faults count.
                 played += [_Played(match, seat) for seat in own if match.rated or seat.rank is None]

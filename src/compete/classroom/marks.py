@@ -9,7 +9,7 @@ from typing import NamedTuple
 from compete.classroom.authors import Author, VersionKey, find_authors, lateness, version_key
 from compete.classroom.beats_runs import BeatsRuns
 from compete.entrants.environment import Environment
-from compete.leaderboard.rows import Standing
+from compete.leaderboard.rows import Standing, Standings
 from compete.leaderboard.standings import latest_pools, standings
 from compete.leaderboard.wording import sentence
 from compete.platform.errors import InputError, unknown
@@ -127,6 +127,9 @@ class ClassMarks:
             each.id: version_key(each.entrant.name, each.entrant.version)
             for each in reader.versions()
         }
+        finals = [run.id for run in reader.runs(self.pool.id) if run.kind.endswith("final")]
+        self.uncounted_runs = finals if settings.contest.ladder_matches else []
+        """A final may be among the best alone, so it counts only in a contest with no ladder."""
         self._withdrawn = reader.withdrawn()
         self.lacks_matches = self.lacks_tests = False
         """Whether some mark waits for matches with the class, or for a test."""
@@ -134,9 +137,9 @@ class ClassMarks:
 
         is_late = lateness(reader, self.pool, authors)
         self.late = {key for key in is_late if is_late[key]}
-        self.scale = self._rate(without=self.late)
+        self.scale = _by_version(self._rate(without=self.late))
         if self.late and not self._class_on_scale(is_late):  # There is nobody to move.
-            self.late, self.scale = set(), self._rate(without=())
+            self.late, self.scale = set(), _by_version(self._rate(without=()))
         self._on_time = self._usage(without=self.late)
         self._in_all = self._usage(without=()) if self.late else self._on_time
         self._place_all(self._class_on_scale(is_late))
@@ -153,18 +156,19 @@ class ClassMarks:
         """List these versions' rows in the table `bots`."""
         return [id_ for id_, key in self._keys.items() if key in keys]
 
-    def _rate(self, *, without: Collection[VersionKey]) -> dict[VersionKey, Standing]:
-        table = standings(
+    def _rate(self, *, without: Collection[VersionKey]) -> Standings:
+        return standings(
             self._store,
             self.pool,
             prior=self._prior,
             registry=self._registry,
             without=self.ids(without),
+            without_runs=self.uncounted_runs,
         )
-        return {(row.name, row.version): row for row in table.rows}
 
     def _usage(self, *, without: Collection[VersionKey]) -> Mapping[VersionKey, Usage]:
-        by_id = PoolReader(self._store, self.pool.id, without=self.ids(without)).usage()
+        ids, runs = self.ids(without), self.uncounted_runs
+        by_id = PoolReader(self._store, self.pool.id, without=ids, without_runs=runs).usage()
         return total_usage((self._keys[id_], usage) for id_, usage in by_id.items())
 
     def _start(self, author: Author) -> Mark:
@@ -198,11 +202,33 @@ class ClassMarks:
             if mark.problem:
                 continue
             if (key := mark.author.key) in self.late:
-                # A fit of its own, so that it ties with a classmate who has the same results.
-                rows = self._rate(without=self.late - {key})
-                self._place(mark, key, rows=rows, peers=on_scale)
+                self._place_late(mark, peers=on_scale)
             elif not self._on_time[key].matches:
                 self._leave_blank(mark, "it has not met the rest of the class yet")
+
+    def _place_late(self, mark: Mark, *, peers: Mapping[VersionKey, Mark]) -> None:
+        """Place a late version by a fit in which it is on time, and its author's only one."""
+        key = mark.author.key
+        replaced = {each for each in peers if each[0] == mark.author.bot}
+        table = self._rate(without=(self.late | replaced) - {key})
+        rows = _by_version(table)
+        self._place(mark, key, rows=rows, peers=peers)
+        if mark.place is None:
+            return
+        # It has moved the others in that fit, but not on the scale. So it takes the place of a
+        # classmate that it ties with, and of several, the one against which it was most even.
+        own = rows[key]
+        tied = [
+            each
+            for each in peers
+            if each in rows and (rows[each].group, rows[each].rank) == (own.group, own.rank)
+        ]
+        scores = table.head_to_head.get(own.bot, {})
+        leads = {bot: abs(score.share - 0.5) for bot, score in scores.items()}
+        if tied:
+            equal = peers[min(tied, key=lambda each: leads.get(rows[each].bot, 1))]
+            if equal.place:
+                mark.place, mark.below, mark.among = equal.place, equal.below, equal.among
 
     def _place(
         self,
@@ -216,7 +242,7 @@ class ClassMarks:
         if (own := rows.get(key)) is None:  # Everybody forfeited in all of its matches.
             return
         rated = [(peers[each], rows[each]) for each in peers if each in rows]
-        if own.group != Counter(row.group for _, row in rated).most_common(1)[0][0]:
+        if rated and own.group != Counter(row.group for _, row in rated).most_common(1)[0][0]:
             self._leave_blank(mark, "it has not met the rest of the class yet")
             return
         others = [(m, row) for m, row in rated if row.group == own.group and row.name != own.name]
@@ -281,6 +307,10 @@ class ClassMarks:
         above = mark.place - 1
         share = mark.below / (above + mark.below) if above else 1
         return share, f"{place(mark.place)} of {mark.among}."
+
+
+def _by_version(table: Standings) -> dict[VersionKey, Standing]:
+    return {(row.name, row.version): row for row in table.rows}
 
 
 def _overlap(one: Standing, other: Standing) -> bool:

@@ -54,18 +54,21 @@ def standings(
     current: bool = False,
     run: int | None = None,
     without: Collection[int] = (),
+    without_runs: Collection[int] = (),
 ) -> Standings:
     """Work out the standings of a stored pool: one from `Reader.pools`, or of a stored match.
 
     With `current`, only each bot's latest version is listed and ranked. Its matches against
     earlier versions still count, for up to `MOST_UNLISTED` of them.
-    With `run`, only that run's matches count. None do that seated a row of `bots` in `without`.
+    With `run`, only that run's matches count. None do that seated a row of `bots` in `without`,
+    or that belong to `without_runs`.
     """
+    read = partial(PoolReader, store, pool.id, run=run, without_runs=without_runs)
     with store.read_transaction():
-        reader = PoolReader(store, pool.id, run=run, without=without)
+        reader = read(without=without)
         played = _Played(store, pool, reader.results())
         if excess := _excess(played, current=current):
-            rest = PoolReader(store, pool.id, run=run, without=[*without, *excess])
+            rest = read(without=[*without, *excess])
             played = _Played(store, pool, rest.results())
         has_rounds = scores_rounds(pool, registry)
         rounds = rounds_table(store, pool, run=run, current=current) if has_rounds else ()

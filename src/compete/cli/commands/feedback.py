@@ -6,7 +6,7 @@ import click
 
 from compete.classroom.downloads import System
 from compete.cli import flags
-from compete.cli.class_runs import class_marks
+from compete.cli.class_marks import class_marks
 from compete.cli.output import progress_bar, say
 from compete.platform.errors import InputError
 from compete.platform.registry import Registry

@@ -10,7 +10,7 @@ import click
 from compete.classroom.people import read_teams
 from compete.classroom.sheets import FilledSheet, Grade, fill_sheet
 from compete.cli import flags
-from compete.cli.class_runs import class_marks, how_to_play
+from compete.cli.class_marks import class_marks, how_to_play
 from compete.cli.output import print_json, print_table, say
 from compete.leaderboard.wording import describe_pool
 from compete.platform.errors import InputError

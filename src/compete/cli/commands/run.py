@@ -2,13 +2,14 @@
 
 import sys
 from collections import Counter
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
 
+from compete.classroom.class_runs import admit_opponents, late_bots, play_beats
 from compete.cli import flags
-from compete.cli.class_runs import admit_opponents, late_bots, play_beats
 from compete.cli.matches import print_matches_json
 from compete.cli.output import loading_bots, print_json, print_table, progress_bar, say
 from compete.cli.pace import Pace
@@ -78,7 +79,7 @@ def command(
             _play(tournament)
             _report(tournament, environment, as_json=as_json)
         if opponents:
-            play_beats(planned, opponents, environment)
+            play_beats(planned, opponents, environment, progress=_beats_progress)
 
 
 def _run_id(text: str) -> int | None:
@@ -115,6 +116,18 @@ def _play(tournament: Tournament) -> None:
         raise CompeteError(
             "Interrupted. Every finished match is stored. "
             f"Go on with: compete run --resume {tournament.id}"
+        ) from None
+
+
+@contextmanager
+def _beats_progress(tests: int, samples: int) -> Iterator[Callable[[], None]]:
+    say(f"\n{counted(tests, 'test')} for `beats` to play.", err=True)
+    try:
+        with progress_bar("beats", total=samples) as advance:
+            yield advance
+    except KeyboardInterrupt:
+        raise CompeteError(
+            "Interrupted. Every finished match is stored. Go on with: compete run --resume"
         ) from None
 
 

@@ -88,19 +88,26 @@ class PoolReader:
     """Reads one pool. A bot is the id of its row in the table `bots`.
 
     With a `run`, its `results`, `usage`, `counts` and `round_totals` are those of that run alone.
-    The first three leave out the matches of the bots in `without`.
+    The first three leave out the matches of the bots in `without`, and those of `without_runs`.
     """
 
     def __init__(
-        self, store: Store, pool: int, *, run: int | None = None, without: Collection[int] = ()
+        self,
+        store: Store,
+        pool: int,
+        *,
+        run: int | None = None,
+        without: Collection[int] = (),
+        without_runs: Collection[int] = (),
     ) -> None:
         self._db, self._pool, self._run = store.db, pool, run
-        self._without = list(without)
+        self._without, self._without_runs = list(without), list(without_runs)
         self._only = "" if run is None else f" AND run_id = {run:d}"
         """A condition on the matches that `usage` and `counts` add up."""
         if without:
             ids = ", ".join(f"{bot:d}" for bot in without)
             self._only += f" AND m.id NOT IN (SELECT match_id FROM seats WHERE bot_id IN ({ids}))"
+        self._only += "".join(f" AND run_id != {each:d}" for each in without_runs)
 
     def results(self) -> "Iterator[NDArray[np.void]]":
         """Read the matches that count, oldest first, in pieces of the form of `empty_results`."""
@@ -110,6 +117,8 @@ class PoolReader:
         for results in read_results(self._db.conn, self._pool):
             if self._run is not None:
                 results = results.compress(results["rotation"] // ROTATIONS_IN_A_RUN == self._run)
+            for run in self._without_runs:
+                results = results.compress(results["rotation"] // ROTATIONS_IN_A_RUN != run)
             if left_out:
                 results = results.compress(~np.isin(results["bot"], left_out).any(axis=1))
             yield results
