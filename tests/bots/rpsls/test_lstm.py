@@ -6,7 +6,8 @@ from compete.plugins.rpsls.rules import Rpsls
 
 torch = pytest.importorskip("torch")
 
-from compete.bots.rpsls.lstm import Examples, Lstm  # noqa: E402
+from compete.bots.rpsls.lstm import Lstm  # noqa: E402
+from compete.bots.rpsls.lstm.learner import Examples  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
