@@ -2,8 +2,11 @@
 
 import codecs
 import json
+import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from shutil import get_terminal_size
 from textwrap import indent
 from time import monotonic
 from typing import cast
@@ -15,8 +18,8 @@ from compete.platform.text.terminal import escaped
 from compete.platform.values import Json, json_text
 
 _REDRAW_SECONDS = 0.1
-_MOST_WRAPPED = 100
-"""A longer table that needs no wrapping is set out here: rich takes a second for 1,000 rows."""
+_WIDTH_OF_A_PIPE = 400
+"""Or of a file: wrapping would break names across lines."""
 
 codecs.register_error("json", lambda error: _as_escapes(cast(UnicodeEncodeError, error)))
 
@@ -48,22 +51,25 @@ def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], *, title: str = ""
 ) -> None:
     """A heading that starts with `>` sets its column to the right."""
+    if title:
+        click.secho(escaped(title), bold=True)
+    cells = [[escaped("" if cell is None else str(cell)) for cell in row] for row in rows]
+    width = get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_OF_A_PIPE
+    head, rule, *body = _aligned(headings, cells)
+    is_unicode = (sys.stdout.encoding or "utf").lower().startswith("utf")
+    if is_unicode and len(rule) <= width and not re.search("[\n\t]", "".join(body)):
+        click.echo("\n".join([click.style(head, bold=True), rule, *body]))
+    else:
+        _print_wrapped(headings, cells, width=width)
+
+
+def _print_wrapped(headings: Sequence[str], cells: Sequence[Sequence[str]], *, width: int) -> None:
+    """Leave a table that does not fit to rich, which takes a second for 1,000 rows."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    console = Console()
-    if not console.is_terminal:
-        console.width = 400  # A pipe or a file: wrapping would break names across lines.
-    if title:
-        console.print(Text(escaped(title), style="bold"))
-    cells = [[escaped("" if cell is None else str(cell)) for cell in row] for row in rows]
-    if len(cells) > _MOST_WRAPPED and console.encoding.startswith("utf"):
-        lines = _aligned(headings, cells)
-        if len(lines[1]) <= console.width:
-            click.echo("\n".join(lines))
-            return
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for heading in headings:
         table.add_column(
@@ -73,7 +79,7 @@ def print_table(
         )
     for row in cells:
         table.add_row(*map(Text, row))
-    console.print(table)
+    Console(width=width).print(table)
 
 
 def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
