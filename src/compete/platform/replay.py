@@ -61,9 +61,12 @@ def plies(match: Match) -> Iterator[Ply]:
     moves: dict[int, list[Played]] = {}
     for played in match.log:
         moves.setdefault(played.ply, []).append(played)
+    leaving: dict[int | None, list[int]] = {}
+    for index, seat in enumerate(match.seats):
+        leaving.setdefault(seat.forfeit_ply, []).append(index)
     for number, event in enumerate(match.events, start=1):
-        forfeits = [index for index, seat in enumerate(match.seats) if seat.forfeit_ply == number]
-        resigned = [index for index in forfeits if not match.seats[index].fault]
+        forfeits = leaving.get(number, [])
+        resigned = forfeits and [index for index in forfeits if not match.seats[index].fault]
         yield Ply(number, moves.get(number, ()), event, forfeits, resigned)
 
 

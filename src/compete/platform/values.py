@@ -40,7 +40,7 @@ def freeze(move: Json) -> Move:
 
 def same(one: Json, other: Json) -> bool:
     """Equal as JSON: a tuple equals its list, but `True` and `1.0` do not equal `1`."""
-    return _canonical(one) == _canonical(other)
+    return encode(one) == encode(other) or _canonical(one) == _canonical(other)
 
 
 def _canonical(value: Json) -> bytes:

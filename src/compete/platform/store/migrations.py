@@ -382,6 +382,8 @@ UPDATE pools SET least_points = (
     SELECT min(points) FROM matches JOIN seats ON match_id = id
     WHERE pool_id = pools.id AND forfeit_ply IS NOT NULL
 ) WHERE game LIKE 'openspiel/%';
+-- Faults are few, and are searched for.
+CREATE INDEX seats_at_fault ON seats (match_id) WHERE fault IS NOT NULL;
 -- The version that bears each name in each game.
 CREATE TABLE current_versions (
     game TEXT NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL, PRIMARY KEY (game, name)

@@ -146,7 +146,7 @@ class MatchFilter:
 
     def sql(self) -> tuple[str, list[Any]]:
         among = "IN (SELECT value FROM json_each(?))"
-        seated = "EXISTS (SELECT 1 FROM seats WHERE match_id = m.id AND {})".format
+        seated = "m.id IN (SELECT match_id FROM seats WHERE {})".format
         at_fault = "fault IS NOT NULL AND ? IN (fault, 'any')"
         conditions: list[tuple[Any, ...]] = [
             ("m.id = ?", self.id),
@@ -158,8 +158,7 @@ class MatchFilter:
             (seated(at_fault), self.fault),
         ]
         for place, ids in enumerate(json_text(list(each)) for each in self.versions):
-            its_matches = f"SELECT match_id FROM seats WHERE bot_id {among}"
-            conditions.append((f"m.id IN ({its_matches})", ids))
+            conditions.append((seated(f"bot_id {among}"), ids))
             if place == 0 and self.first_at_fault:
                 conditions.append((seated(f"bot_id {among} AND {at_fault}"), ids, self.fault))
         chosen = [each for each in conditions if None not in each]
