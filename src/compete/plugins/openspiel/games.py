@@ -5,6 +5,7 @@ import os
 import sys
 from functools import cache
 from random import Random
+from threading import Lock
 from typing import Annotated, Any, ClassVar
 
 import pyspiel
@@ -31,6 +32,8 @@ _UNSOUND = {
 }
 _FOLLOW_BOARD_SIZE = {"num_rows", "num_cols", "max_game_length", "wall_count"}
 """Beside a `board_size`, OpenSpiel works these out from it, whatever default it lists."""
+_QUIET = Lock()
+"""Held while stderr is diverted. Two threads at once could leave it so."""
 
 
 def names() -> list[str]:
@@ -127,7 +130,7 @@ class SpielGame(Game):
 @cache
 def _load(name: str, /, **parameters: Any) -> Any:
     # OpenSpiel prints each error before it raises it.
-    with open(os.devnull, "w") as nowhere, diverted(sys.__stderr__ or nowhere, to=nowhere):
+    with _QUIET, open(os.devnull, "w") as nowhere, diverted(sys.__stderr__ or nowhere, to=nowhere):
         loaded = pyspiel.load_game(name, parameters)
         loaded.new_initial_state()  # Some games check their parameters only here.
     return loaded
