@@ -143,7 +143,7 @@ def _positions(game: str, db: Path) -> Iterator[Position]:
     with Store(db) as store:
         reader, registry, games = Reader(store), Registry(), dict[object, Game | None]()
         for match in map(reader.whole, reader.matches(MatchFilter(game=game, status="finished"))):
-            if (key := (match.pool.id, match.pool.rules)) not in games:
+            if (key := (match.pool.id, match.pool.rules_hash)) not in games:
                 try:
                     games[key] = registry.game_of(match.pool)
                 except CompeteError as error:

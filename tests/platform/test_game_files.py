@@ -164,7 +164,7 @@ def test_a_match_that_joins_an_older_run_brings_its_rules(arena):
     edited = GameFile(write(arena, "nim.py", f"{NIM}# An edit.")).frozen
     with Store(arena.db, create=True) as store:
         match = Reader(store).match(1)
-        later = replace(match, number=2, pool=replace(match.pool, rules=edited.hash))
+        later = replace(match, number=2, pool=replace(match.pool, rules_hash=edited.hash))
         Writer(store).add_matches(match.run, [later])
     arena.cli_here("trust")
     assert arena.json("verify") == {"verified": 3, "problems": []}

@@ -111,7 +111,7 @@ def _in_words(options: Mapping[str, Any]) -> list[str]:
 def variant(pool: Pool) -> list[str]:
     """List the options that are not the game's usual ones, for a heading."""
     options = pool.options
-    usual = _usual_options(pool.game, pool.rules) if options else {}
+    usual = _usual_options(pool.game, pool.rules_hash) if options else {}
     unusual = {
         name: value
         for name, value in options.items()
@@ -122,7 +122,7 @@ def variant(pool: Pool) -> list[str]:
 
 @cache
 def _usual_options(game: str, rules: str) -> dict[str, str]:
-    kind = Registry().kind_of(Pool(game=game, rules=rules, version=1, seats=1))
+    kind = Registry().kind_of(Pool(game=game, rules_hash=rules, version=1, seats=1))
     known = options_of(kind).values() if kind else ()
     return {
         each.name: show_value(clone(each.default)) for each in known if each.default is not REQUIRED

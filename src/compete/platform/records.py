@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct, convert, to_builtins
+from msgspec import Struct, convert, field, to_builtins
 from msgspec.structs import force_setattr
 
 from compete.platform.values import Event, Json, Move
@@ -101,7 +101,7 @@ class Pool(Struct, frozen=True, kw_only=True):
     ranked_by: Literal["wins", "points"] = "wins"
     least_points: float | None = None
     """What the game declared for the pool's latest run. Like `id`, it sets no pool apart."""
-    rules: str = ""
+    rules_hash: str = field(default="", name="rules")
     """The hash of the game's frozen files, or empty if it is installed. It sets no pool apart: a
     match's pool has those that played it, and any other has those of its version's latest run."""
     id: int = 0

@@ -186,12 +186,12 @@ class Registry:
     def kind_of(self, pool: Pool) -> type[Game] | None:
         """Find a pool's class, or None if its rules are missing or not trusted."""
         try:
-            return self._stored(pool) if pool.rules else self.games.get(pool.game)
+            return self._stored(pool) if pool.rules_hash else self.games.get(pool.game)
         except CompeteError:
             return None
 
     def _stored(self, pool: Pool) -> type[Game]:
-        if (rules := known_rules(pool.rules)) is None:
+        if (rules := known_rules(pool.rules_hash)) is None:
             raise CompeteError(f"The stored rules of {pool.game} are damaged.")
         if (kind := rules.load()).name not in self.games:
             self.register(rules)  # Its bots name it.
@@ -199,7 +199,7 @@ class Registry:
 
     def game_of(self, pool: Pool) -> Game:
         """The rules under which a stored pool, or the match that has it, was played."""
-        if pool.rules:
+        if pool.rules_hash:
             return with_options(self._stored(pool), pool.options)
         if pool.version == 0:
             raise CompeteError(f"{pool.game} holds imported results, which have no moves.")
@@ -247,5 +247,5 @@ def pool_of(game: Game, seats: int, limits: Limits | None = None) -> Pool:
         keeps_time=limits is not None and limits.keeps_time,
         ranked_by=ranked_by(game, seats=seats),
         least_points=game.least_points,
-        rules=rules.hash if (rules := rules_of(type(game))) else "",
+        rules_hash=rules.hash if (rules := rules_of(type(game))) else "",
     )

@@ -205,7 +205,7 @@ def plan_resume(run: Run, environment: Environment) -> PlannedRun:
             )
     with Store(environment.db) as store:
         _refuse_reuse_if_hosted(plan.limits, settings, store)
-        Reader(store).rules(plan.pool.rules)
+        Reader(store).rules(plan.pool.rules_hash)
         game = environment.registry.game_of(plan.pool)
         if problem := rule_change(store, game):
             raise InputError(

@@ -31,8 +31,9 @@ def require_same_rules(store: Store, game: Game) -> None:
 def rule_change(store: Store, game: Game) -> str | None:
     """Say how a stored match of this game's version would go otherwise under it, if one would."""
     reader, rules = Reader(store), rules_of(type(game))
+    own_hash = rules.hash if rules else ""
     for pool in reader.pools(game.name):
-        is_edited = pool.version == game.version and pool.rules != (rules.hash if rules else "")
+        is_edited = pool.version == game.version and pool.rules_hash != own_hash
         if is_edited and (problem := _first_difference(reader, pool, type(game))):
             return problem
     return None

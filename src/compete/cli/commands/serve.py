@@ -80,6 +80,6 @@ def command(
 def _last_played(db: Path) -> list[FrozenRules]:
     """Offer the game that was last played from a file, if its stored rules are trusted."""
     with Store(db) as store:
-        pool = next((pool for pool in Reader(store).pools() if pool.rules), None)
+        pool = next((pool for pool in Reader(store).pools() if pool.rules_hash), None)
     is_own = pool and pool.game not in Registry().games and Registry().kind_of(pool)
-    return [rules] if pool and is_own and (rules := known_rules(pool.rules)) else []
+    return [rules] if pool and is_own and (rules := known_rules(pool.rules_hash)) else []

@@ -35,9 +35,9 @@ def command(
             for match in reader.matches(MatchFilter(pool=pool.id, status="finished")):
                 try:
                     whole = reader.whole(match)
-                    if whole.pool.rules not in games:
-                        games[whole.pool.rules] = registry.game_of(whole.pool)
-                    problem = disagreement(games[whole.pool.rules], whole)
+                    if whole.pool.rules_hash not in games:
+                        games[whole.pool.rules_hash] = registry.game_of(whole.pool)
+                    problem = disagreement(games[whole.pool.rules_hash], whole)
                 except UntrustedError as error:
                     problem = f"it cannot be checked. {error}"
                     problems.append({"match": match.id, "problem": problem})

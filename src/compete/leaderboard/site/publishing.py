@@ -170,8 +170,8 @@ class _Site:
     def _code_of(self, pool: Pool) -> object:
         """When a game's source last changed: its author wants to see the new picture."""
         kind = self.registry.kind_of(pool)
-        if kind is None or pool.rules:
-            return kind and pool.rules
+        if kind is None or pool.rules_hash:
+            return kind and pool.rules_hash
         file = getattr(sys.modules.get(kind.__module__), "__file__", None)
         sources = Path(file).parent.glob("*.py") if file else ()
         return kind.version, max((path.lstat().st_mtime for path in sources), default=0)

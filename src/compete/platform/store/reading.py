@@ -186,7 +186,7 @@ class Reader:
         )
         pools = self._store.read(Pool, query, game, rated_first, json=["options"])
         for pool in pools:
-            self.rules(pool.rules)
+            self.rules(pool.rules_hash)
         return pools
 
     def rules(self, hash: str) -> FrozenRules | None:
@@ -209,9 +209,9 @@ class Reader:
         """The pool with its id, if it has one yet."""
         for each in self.pools(pool.game):
             found = replace(pool, id=each.id, least_points=each.least_points)
-            if replace(found, rules=each.rules) == each:
+            if replace(found, rules_hash=each.rules_hash) == each:
                 least = each.least_points if pool.least_points is None else pool.least_points
-                return replace(each, rules=pool.rules, least_points=least)
+                return replace(each, rules_hash=pool.rules_hash, least_points=least)
         return pool
 
     def runs(self, pool: int | None = None) -> list[Run]:
@@ -331,7 +331,7 @@ class Reader:
         @cache
         def as_played(pool: int, rules: str, limits: str) -> tuple[Pool, Limits | None]:
             self.rules(rules)
-            return replace(pools[pool], rules=rules), _LIMITS.decode(limits)
+            return replace(pools[pool], rules_hash=rules), _LIMITS.decode(limits)
 
         @lru_cache(_MOST_SHARED)
         def seat(game: str, bot: int, fault: Any, stage: Any, *plain: Any) -> Seat:

@@ -83,7 +83,7 @@ class Writer:
             statement = "UPDATE pools SET least_points = ? WHERE id = ?"
             self._store.write(statement, pool.least_points, pool_id)
             statement = "UPDATE pools SET rules = ? WHERE game = ? AND version = ?"
-            self._store.write(statement, pool.rules, pool.game, pool.version)
+            self._store.write(statement, pool.rules_hash, pool.game, pool.version)
             run = self._insert(
                 "runs",
                 pool_id=pool_id,
@@ -192,7 +192,7 @@ class Writer:
             number=match.number,
             rotation=match.rotation,
             pool_id=pool_id,
-            rules=match.pool.rules,
+            rules=match.pool.rules_hash,
             status=match.status,
             cause=match.cause,
             reason=match.reason,
@@ -243,12 +243,12 @@ class Writer:
 
     def _pool_id(self, pool: Pool) -> int:
         """Store a pool and its rules, which may be newer than the run that a match is added to."""
-        if rules := known_rules(pool.rules):
+        if rules := known_rules(pool.rules_hash):
             statement = "INSERT INTO sources VALUES (?1, ?2) ON CONFLICT (hash) DO UPDATE"
             statement += " SET snapshot = ?2 WHERE snapshot != ?2"
             self._sql.execute(statement, [rules.hash, rules.archive])
         key = asdict(pool) | {"options": json_text(dict(sorted(pool.options.items())))}
-        del key["id"], key["least_points"], key["rules"]
+        del key["id"], key["least_points"], key["rules_hash"]
         return self._find_or_insert("pools", key)
 
     def _bot_id(self, entrant: Entrant) -> int:

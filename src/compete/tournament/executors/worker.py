@@ -75,7 +75,7 @@ class Request(Struct, frozen=True, kw_only=True):
         """The hashes of the bots' and the games' files that it needs."""
         entrants = chain(self.entrants, *(fixture.entrants for fixture in self.fixtures))
         bots = (each.source for each in entrants if each.version not in self.unpacked)
-        return {*bots, *(each.rules for each in self.pools)} - {""}
+        return {*bots, *(each.rules_hash for each in self.pools)} - {""}
 
 
 def archive_of(source: str, snapshots: Mapping[str, bytes]) -> bytes:
@@ -253,7 +253,7 @@ def _serve(config: WorkerConfig, requests: Iterator[Request]) -> Generator[bytes
         with suppress(CompeteError):  # The answer will name it.
             game = environment.registry.game_of(first.pools[0])
         # Before it keeps to one core, so that the sandbox sees every core that its bots may use.
-        environment.start_sandbox(None if first.pools[0].rules else game)
+        environment.start_sandbox(None if first.pools[0].rules_hash else game)
         logging.disable(logging.NOTSET)
         if config.core is not None:
             environment.launcher.sandbox.keep_to_core(config.core)
@@ -267,7 +267,7 @@ def _serve(config: WorkerConfig, requests: Iterator[Request]) -> Generator[bytes
 
 def _accept_rules(request: Request) -> Request:
     """Let a request's rules run here, as the coordinator has run them."""
-    for source in request.snapshots.keys() & {pool.rules for pool in request.pools}:
+    for source in request.snapshots.keys() & {pool.rules_hash for pool in request.pools}:
         FrozenRules.of(request.snapshots[source], accept=True)
     return request
 
