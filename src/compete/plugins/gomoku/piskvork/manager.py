@@ -77,9 +77,9 @@ class Piskvork(Dialect):
         self._may_suggest = True
 
     def hear(self, line: bytes) -> Move:
-        if self._is_ready and (cell := _PLAIN_MOVES.get(line)):
-            self._answer = cell
-            return cell
+        if self._is_ready and (move := _PLAIN_MOVES.get(line)):
+            self._answer = move
+            return move
         text = line.decode("utf-8-sig", errors="replace").strip()
         word, rest = split_command(text)
         if word.rstrip(":") == "MESSAGE" and rest:
