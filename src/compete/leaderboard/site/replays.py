@@ -4,9 +4,11 @@ import re
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Container, Sequence
+from functools import cache
 from typing import Any
 
 import msgspec
+from jinja2 import Template
 from msgspec import Raw, Struct
 from msgspec.structs import asdict
 
@@ -34,8 +36,12 @@ class Pictures(Struct):
 def replay_page(match: Match, game: Game, *, with_output: bool = False) -> str:
     """A whole match as one HTML file that needs nothing else."""
     match = match if with_output else redacted(match)
-    page = load_templates().get_template("replay.html")
-    return page.render(replay_context(match, draw(match, game)), alone=True)
+    return _template().render(replay_context(match, draw(match, game)), alone=True)
+
+
+@cache
+def _template() -> Template:
+    return load_templates().get_template("replay.html")
 
 
 def rules_of(pool: Pool, registry: Registry) -> Game:
