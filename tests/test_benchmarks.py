@@ -3,6 +3,8 @@
 import inspect
 import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -54,3 +56,8 @@ def test_every_route_is_timed(arena, command):
         if not any(verb in route.methods and route.path_regex.match(to) for verb, to, *_ in asked)
     ]
     assert untimed == []
+
+
+def test_what_it_borrows_from_other_benchmarks_is_still_there():
+    modules = "benchmarks.wide.__main__, benchmarks.wide.inputs"
+    subprocess.run([sys.executable, "-c", f"import {modules}"], cwd=ROOT, check=True)

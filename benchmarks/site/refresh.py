@@ -1,4 +1,4 @@
-"""What it costs to write the site, for a class and for 100,000 matches, and to serve the latter.
+"""What it costs to write the site, for a class and for 100,000 matches.
 
 The class is 30 greedy Gomoku bots and 870 refereed matches. The large store repeats those matches,
 with moves only for its first and last 870: the site reads no moves but those that it replays.
@@ -10,19 +10,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
-from threading import Thread
-from urllib.request import urlopen
 
 from msgspec.structs import replace
 
 import compete
 from compete.platform.store import Reader, Store, Writer
-from compete.settings import Settings
-from compete.web.config import Config
-from compete.web.server import Server
 
 CLASS = 870
 LARGE = 100_000
@@ -77,20 +71,6 @@ def repeat_matches(db: Path, count: int) -> None:
         writer.add_matches(writer.start_run(played[0].pool, kind="run"), copies)
 
 
-def serve(db: Path) -> None:
-    server = Server(Config(settings=Settings(db=db)), address="127.0.0.1", port=0)
-    thread = Thread(target=server.serve_forever)
-    thread.start()
-    paths = ["stamp", "", "", "matches?page=2000", "matches-1.html?bot=bot1&against=bot2"]
-    for path in [*paths, "replays/1.html"]:
-        started = time.process_time()
-        with urlopen(server.url + path) as response:
-            response.read()
-        print(f"GET /{path:<40}{time.process_time() - started:6.2f} CPU-s")
-    server.should_exit = True
-    thread.join()
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder) / "compete.db"
@@ -107,7 +87,6 @@ def main() -> None:
         refresh("and with nothing new", db, repeats=REPEATS)
         repeat_matches(db, 2)
         refresh("and with two matches more", db)
-        serve(db)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from handins import bot, moodle, write, zipped
 from msgspec.structs import replace
 
 import compete
-from benchmarks.classroom.contest import handin
+from benchmarks.classroom.contest import mixed
 from benchmarks.classroom.similar import library_functions, take
 from benchmarks.hosting.load import fill
 from benchmarks.measuring import COMPETE, drop_random_bots, measure
@@ -99,7 +99,7 @@ def make_handins(folder: Path, n: int) -> None:
         ][number % 5]
 
     students = [(f"Student {number}", number) for number in range(1, 30 * n + 1)]
-    download = moodle({(s, i): files(i // 2) if i % 2 else handin(i // 2) for s, i in students})
+    download = moodle({(s, i): files(i // 2) if i % 2 else mixed(i // 2) for s, i in students})
     sheet = "Identifier,Full name,Grade,Maximum Grade\n"
     sheet += "".join(f"Participant {number},{name},,100\n" for name, number in students)
     write(folder, {"compete.toml": CLASS, "download.zip": download, "sheet.csv": sheet})
