@@ -8,7 +8,7 @@ from importlib import invalidate_caches
 import pytest
 from handins import BOT, bot, files_in, moodle, notebook, write, zipped
 
-from compete.classroom import collect as collecting
+from compete.entrants import admit as admitting
 
 CONFIG = 'game = "gomoku"\n'
 
@@ -16,13 +16,13 @@ CONFIG = 'game = "gomoku"\n'
 @pytest.fixture
 def loaded(monkeypatch):
     """The names of the bots that have been loaded in the sandbox."""
-    names, admit = [], collecting.admit
+    names, admit = [], admitting.admit
 
     def noted(folder, *args, **keywords):
         names.append(folder.name)
         return admit(folder, *args, **keywords)
 
-    monkeypatch.setattr(collecting, "admit", noted)
+    monkeypatch.setattr(admitting, "admit", noted)
     return names
 
 

@@ -1,4 +1,7 @@
-"""Collecting a class's hand-ins into the folder of bots, and admitting each."""
+"""Collecting a class's hand-ins into the folder of bots, and admitting each.
+
+What only a check needs is imported there, since a second `collect` often checks nothing.
+"""
 
 import hashlib
 import re
@@ -14,7 +17,6 @@ from tempfile import TemporaryDirectory
 from compete.classroom.check_inputs import hash_conditions, hash_folder, hash_handin, hash_of
 from compete.classroom.downloads import Download, Handin, System, read_download
 from compete.classroom.register import Check, Enrolment, read_register, write_register
-from compete.entrants.admit import Refusal, admit
 from compete.entrants.catalogue import dropped_entry
 from compete.entrants.dropped import snapshot_built, snapshot_source
 from compete.entrants.environment import Environment
@@ -24,7 +26,7 @@ from compete.platform.cores import allowed_cores
 from compete.platform.errors import InputError, unknown
 from compete.platform.game import Game
 from compete.platform.records import Limits
-from compete.platform.store.writing import now
+from compete.platform.text.words import first_line
 from compete.referee.launcher import LoadError
 
 _LARGEST_DOWNLOAD, _MOST_DOWNLOADED_FILES = 64 << 30, 5_000_000
@@ -58,7 +60,7 @@ class Collected:
     @property
     def missing_library(self) -> str:
         """The module that it imports and that is not installed, if that is why it failed."""
-        found = _MISSING.search(self.enrolment.problem.partition("\n")[0])
+        found = _MISSING.search(first_line(self.enrolment.problem))
         return found[1] if found else ""
 
 
@@ -225,6 +227,8 @@ class Collector:
         write_register(self.register, self._bots)
 
     def _unpack(self, handin: Handin, *, late: bool) -> Collected:
+        from compete.platform.store.writing import now
+
         enrolment = self.register.enrolments[handin.student.key]
         result = Collected(enrolment=enrolment, notes=[*handin.notes])
         is_new, enrolment.check = not (enrolment.written or enrolment.problem), None
@@ -258,8 +262,8 @@ class Collector:
                     fresh.rename(folder)
         if is_new or wanted != enrolment.written:
             enrolment.late, enrolment.collected_late = handin.late or late, late
-        enrolment.written, enrolment.problem = wanted, self._discreet(problem, enrolment)
-        result.notes = [self._discreet(note, enrolment) for note in result.notes]
+        enrolment.written, enrolment.problem = wanted, self._masked(problem, enrolment)
+        result.notes = [self._masked(note, enrolment) for note in result.notes]
         return result
 
     def _build(self, folder: Path) -> None:
@@ -270,12 +274,14 @@ class Collector:
 
     def _admit(self, result: Collected, *, inputs: str) -> None:
         """Load the bot, and remember the report unless this machine may be to blame."""
+        from compete.entrants.admit import Refusal, admit
+
         enrolment = result.enrolment
         will_repeat = TOO_SLOW_TO_LIST not in enrolment.problem
         if (folder := self._bots / enrolment.bot).exists():
             verdict = admit(folder, self._environment, game=self._game, limits=self._limits)
             problem = verdict.reason if isinstance(verdict, Refusal) else ""
-            enrolment.problem = self._discreet(problem, enrolment)
+            enrolment.problem = self._masked(problem, enrolment)
             result.notes += [text for start, text in _ADVICE.items() if problem.startswith(start)]
             will_repeat = not problem or bool(_OWN_FAULT.match(problem))
             self._environment.snapshots.clear()
@@ -283,8 +289,8 @@ class Collector:
             is_kept = result.change is Change.KEPT
             enrolment.check = Check(inputs=inputs, notes=result.notes, is_kept=is_kept)
 
-    def _discreet(self, text: str, enrolment: Enrolment) -> str:
-        """Students name their files after themselves."""
+    def _masked(self, text: str, enrolment: Enrolment) -> str:
+        """Mask a student's name in an anonymous class, as they name files after themselves."""
         if self.register.anonymous:
             for word in re.findall(r"[^\W\d_]{3,}", enrolment.student.name):
                 text = re.sub(rf"(?i)(?<![^\W\d_]){word}(?![^\W\d_])", "***", text)
@@ -292,7 +298,11 @@ class Collector:
 
 
 def _folder_hash(folder: Path) -> str:
-    """Of every file, as a snapshot would leave out the organiser's notes. Empty for no folder."""
+    """Hash a folder for `Enrolment.written`, or give "" if there is none.
+
+    Registers hold these hashes, so the method must not change. Unlike a snapshot's, they cover
+    documents too: the organiser's notes in a folder must not be overwritten.
+    """
     if not (folder.exists() or folder.is_symlink()):
         return ""
     digest = hashlib.sha256(b"link" if folder.is_symlink() else b"folder")

@@ -18,6 +18,7 @@ from compete.classroom.course_files import (
     read_receipt,
     read_time,
 )
+from compete.entrants.catalogue import MAIN_FILES
 from compete.entrants.handins.archives import ArchiveReader, Member
 from compete.entrants.handins.handin import handin_stem
 from compete.platform.errors import InputError
@@ -95,7 +96,7 @@ def read_download(path: Path, reader: ArchiveReader, *, system: System | None = 
         name = handin_stem(path.resolve().name)
         while not (found := _recognise(members, system)):  # Look inside wrapping folders.
             tops = {member.path.partition("/")[0] for member in members}
-            if {"bot.py", "bot.toml", "makefile"} & {top.lower() for top in tops}:
+            if any(top.lower() in MAIN_FILES for top in tops):
                 members = [member.at(f"{name}/{member.path}") for member in members]
                 break
             name, *others = [top for top in tops if not _ORGANISERS.fullmatch(top)] or [""]
@@ -205,7 +206,7 @@ def _last_attempt(attempts: dict[tuple[str, str], Handin]) -> Handin:
 
 
 def _plain(members: Sequence[Member]) -> Download:
-    """Each folder is a student's. So is each file, with those that differ only in their ending."""
+    """Take each folder or file for a student's. `ada.py` and `ada.zip` are one hand-in."""
     handins: dict[str, Handin] = {}
     entries: dict[str, set[str]] = defaultdict(set)
     strays = []

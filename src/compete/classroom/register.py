@@ -61,7 +61,7 @@ class Register(msgspec.Struct, kw_only=True):
         return {bot: [b for b in group if b != bot] for group in groups.values() for bot in group}
 
     def name_bots(self, students: Sequence[Student], *, taken: Collection[str]) -> dict[str, str]:
-        """A name for each of these new students' bots, by their key. It is nobody else's."""
+        """Give each new student's bot a name that nobody else has, by the student's key."""
         used = {name.casefold() for name in (*taken, *(r.bot for r in self.enrolments.values()))}
         namesakes = Counter(_slug(student.name).casefold() for student in students)
         names = {}
@@ -103,12 +103,12 @@ def write_register(register: Register, bots: Path) -> None:
 
 
 def _slug(name: str) -> str:
-    """A name that needs no quotes in a command, and means nothing else in a bot's spec."""
+    """Make a name that needs no quotes in a command, and means nothing else in a bot's spec."""
     letters = (c if category(c)[0] in "LMN" or c == "_" else " " for c in normalize("NFC", name))
     return "-".join("".join(letters).split())[:_LONGEST_NAME].strip("-_") or "student"
 
 
 def _pseudonym() -> str:
-    """Drawn by chance: a classmate could work out any name that followed from the student's."""
+    """Draw a name by chance. A classmate could work out one that followed from the real name."""
     words = secrets.choice(_COLOURS.split()), secrets.choice(_ANIMALS.split())
     return f"{words[0]}-{words[1]}-{10 + secrets.randbelow(90)}"

@@ -155,7 +155,7 @@ def readmit(
             _inspect(entrant, environment, name=entrant.name, game=game, limits=limits, seats=seats)
         except LoadError as error:
             name = name_with_version(entrant.name, entrant.version)
-            cause = str(error).partition("\n")[0]
+            cause = first_line(str(error))
             raise CompeteError(f"{name}, as it was stored, no longer loads: {cause}.") from None
     return entrant
 
@@ -188,14 +188,14 @@ def require_libraries(
 
 
 def require(verdict: Admitted | Refusal) -> Entrant:
-    """The entrant, for a command that cannot go on without it."""
+    """Give the entrant, or raise InputError with the refusal."""
     if isinstance(verdict, Refusal):
         raise verdict.as_error()
     return verdict.entrant
 
 
 def with_unique_names(entrants: Sequence[Entrant]) -> list[Entrant]:
-    """A bot that is entered again becomes `name#2`, `name#3` and so on."""
+    """Rename a bot that is entered again to `name#2`, `name#3` and so on."""
     seen: Counter[str] = Counter()
     renamed = []
     for entrant in entrants:

@@ -21,7 +21,6 @@ import msgspec
 from compete.entrants.snapshot import VENDORED, Snapshot, take_snapshot, unpack
 from compete.platform.binaries import PROGRAM_STARTS
 from compete.platform.errors import CompeteError
-from compete.platform.store import Reader, Store, Writer
 from compete.referee.in_bot.wire import BuildLimits, SandboxConfig
 from compete.referee.launcher import LoadError
 from compete.referee.sandbox.interface import Sandbox
@@ -54,7 +53,9 @@ class Builder:
         self._unstored: dict[str, Snapshot | str] = {}
 
     def build(self, source: Snapshot, manifest: Manifest, sandbox: Sandbox) -> Snapshot:
-        """What a source builds into. Raises LoadError, with the compiler's first errors."""
+        """Build a source, or find its build. Raises LoadError, with the compiler's first errors."""
+        from compete.platform.store import Reader, Store, Writer  # The supervisor needs none.
+
         result = self._unstored.get(source.hash)
         if result is None:
             # A command that stores nothing may still find an earlier build.
@@ -102,7 +103,7 @@ class Builder:
 
 @cache
 def _tools() -> list[Path]:
-    """The compilers on the organiser's PATH, which may be installed outside /usr."""
+    """Find the compilers on the organiser's PATH, which may be installed outside /usr."""
     found = [Path(path) for path in map(shutil.which, _TOOLS) if path and os.path.isabs(path)]
     if rustc := shutil.which("rustc"):
         # With rustup, this one needs the home folder to find the real compiler.
@@ -195,7 +196,7 @@ def _remove(path: Path) -> None:
 
 
 def _failure(build: Sequence[str], problem: str, output: str) -> str:
-    """One line, then the output from just before its first error."""
+    """Describe a failed build in one line, then quote it from just before its first error."""
     lines = [f"{line:.300}" for line in output.splitlines() if "JAVA_TOOL_OPTIONS" not in line]
     first = next((at for at, line in enumerate(lines) if _ERROR.search(line)), None)
     start = max(0, len(lines) - _LINES_SHOWN if first is None else first - 2)

@@ -20,7 +20,8 @@ from compete.referee.launcher import LoadError
 
 BUILTIN = "builtin/"
 """Before a name, it means the installed bot even where a dropped one has that name."""
-_STARTS = ("bot.py", "bot.toml", "makefile")
+MAIN_FILES = ("bot.py", "bot.toml", "makefile")
+"""A folder with one of these is one bot's."""
 
 
 class Spec(NamedTuple):
@@ -120,12 +121,12 @@ class Catalogue:
         return [each.path for each in entries if is_listed and each.path]
 
     def on_offer(self, game: str) -> dict[str, BotEntry]:
-        """Every dropped bot and the game's installed ones, by the name that enters each."""
+        """List every dropped bot and the game's installed ones, by the name that enters each."""
         installed = self._registry.installed_bots(game).items()
         return self.dropped | {BUILTIN * (name in self.dropped) + name: e for name, e in installed}
 
     def find(self, text: str, *, game: str | None) -> list[Candidate]:
-        """What a spec may mean, the likeliest first: a dropped bot, an installed one or a path."""
+        """List what a spec may mean, in order: a dropped bot, an installed one or a path."""
         spec = read_spec(text, names=self.dropped)
         if spec.version:
             return [Candidate(spec, None)]
@@ -143,7 +144,7 @@ class Catalogue:
         raise unknown("bot", spec.name, [*self.dropped, *installed])
 
     def find_file(self, text: str) -> Candidate:
-        """The bot that an author means by a path, or else by a dropped bot's name."""
+        """Find the bot that an author means by a path, or else by a dropped bot's name."""
         spec = Spec(text) if os.path.exists(text) else read_spec(text, names=self.dropped)
         if os.path.exists(spec.name):
             path = self._whole_bot(Path(os.path.abspath(spec.name)))
@@ -180,13 +181,13 @@ class Catalogue:
         if not os.path.isdir(path):
             return os.path.isfile(path) and self._may_be_bot(path)
         files = filter(os.path.isfile, path.glob("*"))
-        return any(file.name.lower() in _STARTS or self._is_brain(file) for file in files)
+        return any(file.name.lower() in MAIN_FILES or self._is_program(file) for file in files)
 
-    def _is_brain(self, path: Path) -> bool:
+    def _is_program(self, path: Path) -> bool:
         return dialect_of(path, self._registry.dialects) is not None
 
     def _whole_bot(self, path: Path) -> Path:
-        """`ada/bot.py` stands for `ada`. A bot.py among the user's other files is just a file."""
+        """Give `ada` for `ada/bot.py`, unless that folder holds the user's other files too."""
         folder, name = path.parent, path.name.lower()
         is_shared = self.is_drop_folder(folder) or Path.cwd().is_relative_to(folder)
         return folder if name == "bot.toml" or (name == "bot.py" and not is_shared) else path
@@ -196,11 +197,11 @@ class Catalogue:
 
     def _may_be_bot(self, path: Path) -> bool:
         is_python = path.suffix.lower() == ".py"
-        return os.path.isdir(path) or is_python or is_packed(path) or self._is_brain(path)
+        return os.path.isdir(path) or is_python or is_packed(path) or self._is_program(path)
 
 
 def dropped_entry(path: Path) -> BotEntry:
-    """The bot at a path, named for its file or its folder."""
+    """Name the bot at a path after its file or its folder."""
     is_script = path.suffix.lower() == ".py" and not os.path.isdir(path)
     # macOS stores accents decomposed, and keyboards type them composed.
     name = normalize("NFC", handin_stem(path.name) if is_script or is_packed(path) else path.name)

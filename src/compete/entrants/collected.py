@@ -1,13 +1,12 @@
 """Telling the bots that were collected or uploaded from the user's own."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
 from compete.platform.errors import InputError
-from compete.platform.store import Store
-from compete.platform.store.contest import ContestStore
 
 
 class _Record(msgspec.Struct):
@@ -29,11 +28,22 @@ def was_collected(name: str, *, bots: Path) -> bool:
     if not os.path.exists(path):
         return False
     try:
-        records = msgspec.json.decode(path.read_bytes(), type=_Register).records
+        status = path.stat()
+        return name in _bots_in(path, (status.st_ino, status.st_size, status.st_ctime_ns))
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read, or is damaged: {error}.") from None
-    return any(record.bot == name for record in records.values())
 
 
-def was_uploaded(name: str, store: Store) -> bool:
-    return any(each.name == name for each in ContestStore(store).participants())
+@lru_cache(maxsize=1)
+def _bots_in(path: Path, stamp: object) -> set[str]:
+    """Read a register once for a whole class. Its `stamp` changes when it is written again."""
+    records = msgspec.json.decode(path.read_bytes(), type=_Register).records
+    return {record.bot for record in records.values()}
+
+
+def was_uploaded(name: str, *, db: Path | None) -> bool:
+    from compete.platform.store import Store  # A second `collect` needs no database.
+    from compete.platform.store.contest import ContestStore
+
+    with Store(db) as store:
+        return any(each.name == name for each in ContestStore(store).participants())

@@ -21,7 +21,6 @@ from compete.entrants.versions import find_installed
 from compete.platform.errors import CompeteError, InputError, SandboxError
 from compete.platform.game import Game
 from compete.platform.records import Entrant, base_name, name_with_version, name_without_version
-from compete.platform.store import Store
 from compete.platform.text.words import as_typed
 from compete.platform.trust import is_trusted, project_of
 from compete.referee.launcher import (
@@ -142,8 +141,7 @@ class Environment(AbstractContextManager["Environment"]):
         bots = path.parent if path else self.bots
         is_entry = entrant.bars_installed_bots or bool(bots and was_collected(name, bots=bots))
         if not (is_entry or path):
-            with Store(self.db) as store:
-                is_entry = was_uploaded(name, store)
+            is_entry = was_uploaded(name, db=self.db)
         return replace(entrant, bars_installed_bots=is_entry)
 
     def install(self, entrant: Entrant, game: Game | None = None) -> Runnable:

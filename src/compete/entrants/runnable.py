@@ -48,7 +48,7 @@ def read_manifest(file: Path) -> Manifest:
 
 
 def read_bot(path: Path, registry: Registry) -> Runnable:
-    """How to start the bot at a path. None of its code is run. Raises LoadError."""
+    """Work out how to start the bot at a path, without running it. Raises LoadError."""
     found = _find_start(path, registry.dialects)
     if isinstance(found, Program):
         return Runnable(code=found, path=path)
@@ -62,7 +62,7 @@ def read_bot(path: Path, registry: Registry) -> Runnable:
 
 
 def read_installed(entry: BotEntry) -> Runnable:
-    """How to start an installed bot. Raises InputError if it needs a library that is missing."""
+    """Work out how to start an installed bot. Raises InputError if its extra is missing."""
     entry.require_extra()
     return Runnable(code=wire.Code(target=entry.target), prepare=(entry.target.partition(":")[0],))
 
@@ -72,7 +72,7 @@ def _adapts(game: type[Game]) -> bool:
 
 
 def _find_start(path: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Program:
-    """The Python script to load, or the program to run."""
+    """Find the Python script to load, or the program to run."""
     if path.is_file():
         is_program = dialect_of(path, dialects) and _first_line(path).startswith(b"#!")
         if path.suffix.lower() == ".py" and not is_program:
@@ -102,7 +102,7 @@ def _is_for_kaggle(files: Sequence[Path]) -> bool:
 
 
 def _near_miss(folder: Path) -> str:
-    """What its author probably meant, as a sentence to add."""
+    """Say what the author of a folder with no bot probably meant, as a sentence to add."""
     files = sorted(filter(Path.is_file, folder.rglob("*")), key=lambda f: (len(f.parts), f))
     for file in files:
         if file.name.lower() in ("bot.py", "bot.toml"):
@@ -139,7 +139,7 @@ def _may_be_engine(file: Path) -> bool:
 
 
 def _bare_program(files: Sequence[Path], dialects: Mapping[str, type[Dialect]]) -> Program | None:
-    """The one file that shows what it speaks."""
+    """Find the one program whose name or contents show its protocol."""
     named = {file: dialect for file in files if (dialect := dialect_of(file, dialects))}
     # An engine's settings and weights are often named after it.
     chosen = [file for file in named if file.stat().st_mode & 0o100] or [*named]
@@ -169,7 +169,7 @@ def _imports(files: Sequence[Path]) -> set[str]:
 
 
 def _prepared(imports: set[str], registry: Registry) -> tuple[str, ...]:
-    """The modules of the installed bots that a bot imports, and that need a slow library.
+    """Name the modules of the installed bots that a bot imports, and that need a slow library.
 
     numba cannot use its cache in the sandbox, so these would compile on the clock of each match.
     """
@@ -206,7 +206,7 @@ def _start_in(file: Path, dialects: Mapping[str, type[Dialect]]) -> Path | Progr
 
 
 def _resolve_command(command: Sequence[str], *, folder: Path) -> list[str]:
-    """The command, starting with a program in the bot's folder or else one on the PATH."""
+    """Find a command's program in the bot's folder, or else on the PATH."""
     program, *arguments = command
     own = Path(os.path.normpath(folder / program))
     for file in (own, Path(f"{own}{system.PROGRAM_SUFFIX}")):
@@ -223,7 +223,7 @@ def _resolve_command(command: Sequence[str], *, folder: Path) -> list[str]:
 
 
 def _command_for(file: Path) -> list[str]:
-    """How to run one of a bot's own files."""
+    """Give the command that runs one of a bot's own files."""
     start = _first_line(file)
     if start.startswith(b"PK"):
         raise LoadError(f"{file.name} is an archive. Unpack it")
@@ -248,7 +248,7 @@ def _first_line(file: Path) -> bytes:
 
 
 def _interpreter(shebang: bytes, *, script: str) -> list[str]:
-    """Found here, not by the kernel: the sandbox must know of it, and has a PATH of its own."""
+    """Find a script's interpreter now, since the sandbox must be told to let it be read."""
     words = os.fsdecode(shebang[2:]).split()
     if words and os.path.basename(words[0]) == "env":
         words = words[2:] if words[1:2] == ["-S"] else words[1:]

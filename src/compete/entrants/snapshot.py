@@ -6,6 +6,7 @@ import os
 import re
 import stat
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from compete.referee.sandbox.system import is_reserved
 
 MOST_BYTES = 128 << 20
 MOST_FILES = 2000
-_LONGEST_PATH = 1000
+_LONGEST_PATH, _SAMPLE = 1000, 16 << 10
 _DOCUMENT = re.compile(
     r"(?i)\.(pdf|docx?|odt|rtf|pages|pptx?|odp)$"
     r"|(^|/)(readme|licen[cs]e|report)(\.(md|txt|rst|tex|html))?$"
@@ -38,7 +39,7 @@ class Snapshot(NamedTuple):
 
 
 def is_document(name: str) -> bool:
-    """Whether a file is for people. It is left out, so editing it makes no new version."""
+    """Tell whether a file is for people. It is left out, so editing it makes no new version."""
     return bool(_DOCUMENT.search(name))
 
 
@@ -51,7 +52,7 @@ def is_hidden(path: str) -> bool:
 
 
 def is_part_of_bot(path: Path) -> bool:
-    """Whether something in a bot's folder goes into its snapshot."""
+    """Tell whether something in a bot's folder goes into its snapshot."""
     name = f".cargo/{path.name}" if path.parent.name == ".cargo" else path.name
     if is_hidden(name) or name in ("__pycache__", "__MACOSX"):
         return False
@@ -64,7 +65,7 @@ def is_part_of_bot(path: Path) -> bool:
 
 
 def take_snapshot(path: Path, *, manifest: bytes = b"") -> Snapshot:
-    """The archive holds one entry at its top: the bot's file, or its folder.
+    """Freeze a bot's file or folder, which becomes the one entry at the top of the archive.
 
     A folder with no bot.toml gets `manifest` as one, if that is given.
     """
@@ -96,12 +97,19 @@ def snapshot_of(
                 digest.update(data)
                 entry = zipfile.ZipInfo(name)
                 entry.external_attr = (stat.S_IFREG | (0o755 if runs else 0o644)) << 16
-                zipped.writestr(entry, data, compression, compresslevel=1)
+                method = compression if _shrinks(data) else zipfile.ZIP_STORED
+                zipped.writestr(entry, data, method, compresslevel=1)
     except OSError as error:
         raise LoadError(f"{error.filename} cannot be read: {error.strerror}") from None
     if _played_another_class(archive.getvalue()):
         digest.update(_LAYOUT)  # Or it would share a version, and a rating, with that class.
     return Snapshot(digest.hexdigest(), archive.getvalue())
+
+
+def _shrinks(data: bytes) -> bool:
+    """Try a sample. Weights hardly shrink, and compressing them would slow every command."""
+    sample = memoryview(data)[len(data) // 2 :][:_SAMPLE]
+    return len(sample) < _SAMPLE or len(zlib.compress(sample, 1)) < 0.9 * _SAMPLE
 
 
 def is_from_earlier_release(archive: bytes) -> bool:
@@ -119,7 +127,7 @@ def check_same_class(archive: bytes) -> None:
 
 
 def _played_another_class(archive: bytes) -> bool:
-    """Up to 0.2.0, a script's own private class played in place of a public one that it imports."""
+    """Tell whether 0.2.0 would play a script's private class, and not the one that it imports."""
     with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
         texts = {name: zipped.read(name) for name in zipped.namelist() if name.endswith(".py")}
         has_manifest = manifest_in(zipped)
@@ -150,13 +158,13 @@ def unpack(archive: bytes, folder: Path) -> Path:
 
 
 def games_named(source: bytes) -> set[str]:
-    """The games that a script or a bot.toml seems to be for, in lower case. Nothing is run."""
+    """Name the games that a script or a bot.toml seems to be for, in lower case."""
     # Without its zero bytes, UTF-16 can be searched like the other encodings.
     return {name.decode().lower() for name in _GAME.findall(source.replace(b"\0", b""))}
 
 
 def named_game(archive: bytes) -> str:
-    """The one game that a bot's source names, or nothing. This serves for one that cannot load."""
+    """Give the one game that a bot's source names, or nothing. It need not be able to load."""
     with zipfile.ZipFile(io.BytesIO(archive)) as files:
         sources = [name for name in files.namelist() if name.lower().endswith((".py", "bot.toml"))]
         names = {game for name in sources for game in games_named(files.read(name))}
@@ -164,7 +172,7 @@ def named_game(archive: bytes) -> str:
 
 
 def top_name(archive: bytes) -> str:
-    """What the bot's file or folder was called."""
+    """Give the name that the bot's file or folder had."""
     with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
         return zipped.namelist()[0].partition("/")[0]
 

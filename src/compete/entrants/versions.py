@@ -23,7 +23,7 @@ def installed_version(entry: BotEntry) -> str:
 
 
 def find_installed(entrant: Entrant, registry: Registry) -> BotEntry | None:
-    """The installed bot of an entrant's version.
+    """Find the installed bot of an entrant's version.
 
     Its stored `target` is never imported: the class may have moved since, and a database from
     elsewhere could name any code.
@@ -37,7 +37,7 @@ def find_installed(entrant: Entrant, registry: Registry) -> BotEntry | None:
 
 @cache
 def _package_hash(target: str) -> str:
-    """A hash of the whole package around a class, since its helpers and weights are there too."""
+    """Hash the whole package around a class, since its helpers and weights are there too."""
     try:
         spec = find_spec(target.partition(":")[0])
     except ImportError:

@@ -12,6 +12,7 @@ from confusable_homoglyphs.confusables import confusables_data
 from compete.platform.errors import InputError
 from compete.platform.records import base_name
 from compete.platform.store.contest import ContestStore, Participant
+from compete.platform.text.words import listed
 
 LONGEST_NAME = 50
 
@@ -24,9 +25,8 @@ _ALIKE = str.maketrans("01i", "oll")
 
 class TakenError(InputError):
     def __init__(self, names: Sequence[str]) -> None:
-        listed = ", ".join(names[:20]) + f" and {len(names) - 20:,} more" * (len(names) > 20)
         super().__init__(
-            f"Nobody was invited, because the contest already has {listed}. "
+            f"Nobody was invited, because the contest already has {listed(names, 20)}. "
             "A new link would open that account, with its source, and end the old link."
         )
 

@@ -1,6 +1,6 @@
 """`compete marks`"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from compete.cli.output import print_json, print_table, say
 from compete.leaderboard.wording import describe_pool
 from compete.platform.errors import InputError
 from compete.platform.store import Reader
-from compete.platform.text.words import counted, number
+from compete.platform.text.words import counted, listed, number
 from compete.settings import Scope, Settings
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def command(
     notes = []
     with class_marks(settings, pool=pool_id) as (marked, store):
         if blank := [mark.author.bot for mark in marked.marks if mark.is_blank]:
-            notes.append(f"No mark for {_some(blank, 20)}: see the remarks.")
+            notes.append(f"No mark for {listed(blank, 20)}: see the remarks.")
         if marked.lacks_matches or marked.lacks_tests:
             notes.append(how_to_play(marked, Reader(store), settings))
     unmarked, named = list[Grade](), list[str]()
@@ -87,7 +87,7 @@ def command(
             for person, at in sorted(members, key=lambda each: each[1])
         ]
         if unmarked := [Grade(person, None, "") for person in idle]:
-            names = _some([person.name for person in idle], 20)
+            names = listed([person.name for person in idle], 20)
             notes.append(f"These people in {teams} have no hand-in, nor has their team: {names}.")
     filled = None
     if sheet:
@@ -129,7 +129,7 @@ def _as_json(mark: "Mark") -> dict[str, Any]:
 
 
 def _rows(marked: "ClassMarks") -> tuple[list[str], list[list[Any]]]:
-    """The parts' titles, and a row for each student."""
+    """Give the parts' titles, and a row for each student."""
     titles = max(([part.title for part in mark.parts] for mark in marked.marks), key=len)
     return titles, [
         [
@@ -146,7 +146,7 @@ def _remark(mark: "Mark") -> str:
     if mark.problem or not mark.close_to:
         return mark.remark
     nearest = sorted(mark.close_to, key=lambda each: abs((each.place or 0) - (mark.place or 0)))
-    names = _some([each.author.bot for each in nearest], _MOST_NAMED)
+    names = listed([each.author.bot for each in nearest], _MOST_NAMED)
     return f"{mark.borderline_remark} Cannot be told apart from {names}.".strip()
 
 
@@ -182,8 +182,3 @@ def _report(filled: FilledSheet, *, sheet: Path, total: float) -> Iterator[str]:
         yield f"The sheet is out of {number(filled.maximum)}, but the scheme of {number(total)}."
     rows = counted(filled.filled + len(filled.blank_rows), "row")
     yield f"Marks go in {filled.column}, for {filled.filled} of {rows}, matched on {filled.key}."
-
-
-def _some(names: Sequence[str], most: int) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

@@ -105,7 +105,7 @@ class ArchiveReader(ExitStack):
         self._bytes = self._entries = 0
 
     def members(self, path: Path) -> list[Member]:
-        """Every file in a folder, or the one file at `path`. Links inside it are not followed."""
+        """List a folder's files, or the one file at `path`. Links inside it are not followed."""
         try:
             if not path.is_dir():
                 return [_on_disk(path.resolve(), name=path.name)]
@@ -130,7 +130,7 @@ class ArchiveReader(ExitStack):
         return b"".join(self.chunks(member))
 
     def open(self, archive: Member) -> list[Member]:
-        """The members of an archive. Its kind is told by its contents, since students rename."""
+        """List an archive's members. Its contents tell its kind, since students rename files."""
         file = self._copy(self.chunks(archive))
         start = file.read(8)
         for mark, kind in _UNSUPPORTED.items():
@@ -215,7 +215,7 @@ def _on_disk(path: Path, *, name: str) -> Member:
 
 
 def _zip_members(file: _ArchiveFile) -> Iterator[Member | None]:
-    """A member for each file, and None for each folder."""
+    """Give a member for each file, and None for each folder."""
     with file.listing(largest=_LARGEST_ZIP_INDEX):
         archive = zipfile.ZipFile(file)
     for entry in archive.infolist():
@@ -269,7 +269,7 @@ def _problem(mode: int) -> str:
 
 
 def _path(name: str) -> str:
-    """One spelling for a path, whichever system wrote it."""
+    """Spell a path in one way, whichever system wrote it."""
     text = normalize("NFC", os.fsencode(name).decode(errors="replace"))
     first, *others = re.sub(r"[\0-\x1f]", "_", text).replace("\\", "/").split("/")
     return "/".join(part for part in [first, *filter(None, others)] if part != ".")

@@ -10,7 +10,7 @@ from compete.entrants.handins.notebooks import convert_notebook
 from compete.entrants.handins.sources import Source, files_with_bots, is_bot_py, read_source
 from compete.entrants.snapshot import MOST_FILES, VENDORED, is_document, is_hidden
 from compete.platform.text.files import decode_text
-from compete.platform.text.words import show_bytes
+from compete.platform.text.words import listed, show_bytes
 from compete.referee.launcher import LoadError
 
 _LARGEST_SOURCE, _MOST_SOURCE = 1 << 20, 16 << 20
@@ -164,10 +164,3 @@ def _is_within(code: str, export: str) -> bool:
 def say_several(paths: Sequence[str], *, can_rename: bool) -> str:
     advice = ", or name the one that plays bot.py" if can_rename else ""
     return f"it has more than one bot: {listed(paths)}. Hand in only one{advice}"
-
-
-def listed(names: Sequence[str]) -> str:
-    shown = [f"{name:.80}" for name in names[:4]]
-    if len(names) > 4:
-        shown.append(f"{len(names) - 4} more")
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]

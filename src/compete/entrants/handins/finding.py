@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from compete.entrants.handins.contents import Contents, folder_of, listed, say_several
+from compete.entrants.handins.contents import Contents, folder_of, say_several
 from compete.entrants.handins.sources import (
     files_run_directly,
     files_with_bots,
@@ -14,6 +14,7 @@ from compete.entrants.handins.sources import (
     read_source,
     shared_folder,
 )
+from compete.platform.text.words import listed
 from compete.referee.launcher import LoadError
 
 _DEEPEST_ARCHIVE = 5

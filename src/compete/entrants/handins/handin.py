@@ -47,13 +47,13 @@ def unpack_handin(
 
 
 def is_packed(path: Path) -> bool:
-    """Whether it is a file that must go through `unpack_handin` before it can play."""
+    """Tell whether a file must go through `unpack_handin` before it can play."""
     has_ending = bool(ARCHIVE_ENDING.search(path.name)) or path.suffix.lower() == ".ipynb"
     return has_ending and not os.path.isdir(path)
 
 
 def holds_python_bot(folder: Path, programs: ProgramPatterns) -> bool:
-    """Whether a folder is a Python bot's, and not a program's that happens to have Python in it."""
+    """Tell a Python bot's folder from that of a program which has some Python in it."""
     tops = {path.name.lower() for path in folder.iterdir()}
     if "bot.py" in tops and "bot.py" not in programs.words and tops.isdisjoint(BUILD_FILES):
         return True
@@ -65,7 +65,7 @@ def holds_python_bot(folder: Path, programs: ProgramPatterns) -> bool:
 
 
 def handin_stem(name: str) -> str:
-    """`ada`, for `ada.tar.gz`, `ada.ipynb` or `ada.py`."""
+    """Give `ada` for `ada.tar.gz`, `ada.ipynb` or `ada.py`."""
     return ARCHIVE_ENDING.sub("", name) if ARCHIVE_ENDING.search(name) else PurePosixPath(name).stem
 
 

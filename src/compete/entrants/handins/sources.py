@@ -1,7 +1,7 @@
 """Telling which Python file of a hand-in is its bot, from the text alone.
 
-The text is searched and not parsed: a file with a syntax error is still the one that its author
-meant, and parsing a stranger's file has no small bound on memory.
+The text is searched and not parsed whole: a file with a syntax error is still the one that its
+author meant, and parsing a stranger's file has no small bound on memory.
 """
 
 import os
@@ -94,7 +94,7 @@ def is_bot_py(path: str) -> bool:
 
 
 def shared_folder(paths: Sequence[str]) -> str:
-    """The deepest folder that holds all these paths. Empty, or ending in `/`."""
+    """Give the deepest folder that holds all these paths. Empty, or ending in `/`."""
     start = os.path.commonprefix(paths)  # noqa: RUF071 (it is cut back to a folder below)
     return start[: start.rfind("/") + 1]
 

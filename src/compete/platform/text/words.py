@@ -3,6 +3,7 @@
 import re
 import shlex
 import sys
+from collections.abc import Sequence
 
 
 def first_line(text: str) -> str:
@@ -35,6 +36,14 @@ def plural(count: float, noun: str) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{number(count)} {plural(count, noun)}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """Write `a, b and c`, or `a, b and 3 more` if there are more than `most`."""
+    shown = [f"{name:.80}" for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]
 
 
 def moment(timestamp: str) -> str:
