@@ -83,7 +83,8 @@ class PoolSummary:
 
     @cached_property
     def usage(self) -> dict[str, Usage]:
-        by_id = self.stored.usage().items()
+        # Imported results have no times or faults to add up.
+        by_id = self.stored.usage().items() if self.pool.version else ()
         return total_usage((self._by_id.get(id_, ""), usage) for id_, usage in by_id)
 
     @cached_property

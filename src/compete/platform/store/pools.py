@@ -138,9 +138,12 @@ class PoolReader:
 
     def counts(self) -> Counter[str]:
         """Count the matches that are `rated`, `unrated` and `void`."""
-        kind = f"iif(status = 'void', status, iif({RATED}, 'rated', 'unrated'))"
-        query = f"SELECT {kind}, count(*) FROM matches m WHERE pool_id = :pool AND {PUBLIC}"
-        return Counter(dict(self._rows(f"{query}{self._only} GROUP BY 1")))
+        [(total, rated, void)] = self._rows(
+            f"SELECT count(*), count(*) FILTER (WHERE {RATED}),"
+            " count(*) FILTER (WHERE status = 'void')"
+            f" FROM matches m WHERE pool_id = :pool AND {PUBLIC}{self._only}"
+        )
+        return +Counter(rated=rated, unrated=total - rated - void, void=void)
 
     def withdrawn(self) -> dict[str, str]:
         """Name the withdrawn bots that have played here, each with the reason."""

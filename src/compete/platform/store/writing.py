@@ -23,6 +23,7 @@ from compete.platform.records import (
 )
 from compete.platform.store.connection import Store
 from compete.platform.store.results import (
+    MATCHES_AT_ONCE,
     PACK_AFTER,
     ROTATIONS_IN_A_RUN,
     empty_results,
@@ -172,8 +173,10 @@ class Writer:
         # This index grows in many places at once, so for many rows it is quicker to make anew.
         if is_bulk := len(packed) >= max(first_id, PACK_AFTER):
             self._sql.execute("DROP INDEX seats_by_bot")
-        coded = (packed["bot"] * 4 + packed["points"] * 2).astype(int).ravel().tolist()
-        self._sql.execute(_ADD_SEATS, {"first": first_id, "seats": json_text(coded)})
+        for start in range(0, len(packed), MATCHES_AT_ONCE):
+            some = packed[start : start + MATCHES_AT_ONCE]
+            coded = (some["bot"] * 4 + some["points"] * 2).astype(int).ravel().tolist()
+            self._sql.execute(_ADD_SEATS, {"first": first_id + start, "seats": json_text(coded)})
         if is_bulk:
             self._sql.execute("CREATE INDEX seats_by_bot ON seats (bot_id)")
 
