@@ -410,6 +410,20 @@ def since_format_13(db: "Database") -> None:
         db.execute(statement)
     for change, table in product(("update", "delete"), ("matches", "seats", "bots")):
         db.execute(f"DROP TRIGGER unsave_after_{change}_of_{table}")
+    # A change to a match empties only the packed row that covers it, not all the later ones.
+    for table, match, pool in (
+        ("matches", "{0}.id", "{0}.pool_id"),
+        ("seats", "{0}.match_id", "(SELECT pool_id FROM matches WHERE id = {0}.match_id)"),
+    ):
+        empty = (
+            "UPDATE packed_results SET results = x'' WHERE rowid = (SELECT rowid"
+            f" FROM packed_results WHERE last_match >= {match} AND pool_id = {pool}"
+            " ORDER BY last_match LIMIT 1);"
+        )
+        for change, rows in (("update", ["OLD", "NEW"]), ("delete", ["OLD"])):
+            name, body = f"unpack_after_{change}_of_{table}", " ".join(map(empty.format, rows))
+            db.execute(f"DROP TRIGGER {name}")
+            db.execute(f"CREATE TRIGGER {name} AFTER {change} ON {table} BEGIN {body} END")
     # `keeps_time` sets pools apart, and SQLite cannot change a table's constraint in place.
     [(pools,)] = db.execute("SELECT sql FROM sqlite_master WHERE name = 'pools'")
     db.execute(

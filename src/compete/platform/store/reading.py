@@ -53,6 +53,13 @@ _HOSTED_VERSIONS = """
 SELECT p.name, version FROM participants p JOIN submissions s ON s.id = submission_id
 JOIN bots ON bots.id = bot_id
 """
+_LAST_RULING_ON_POOL = """
+SELECT max(id) FROM (
+    SELECT id FROM rulings WHERE bot IS NOT NULL UNION ALL
+    SELECT coalesce(undone_by, ruling_id) FROM voids CROSS JOIN matches ON id = match_id
+    WHERE pool_id = ?
+)
+"""
 
 IndexOf: TypeAlias = Callable[[str, str], int | None]
 """Gives a bot's index in a field, from its name and version. None leaves its matches out."""
@@ -276,8 +283,11 @@ class Reader:
             " WHERE game = coalesce(?, game)",
             [pool.game if pool else None],
         )
+        rulings = (
+            self._store.value(_LAST_RULING_ON_POOL, pool.id) if pool else self.last_ruling_id()
+        )
         latest = self.matches(where, newest_first=True, limit=1)
-        parts = [self.count(where), *latest, *runs, *current, self.last_ruling_id()]
+        parts = [self.count(where), *latest, *runs, *current, rulings]
         return blake2b(repr(parts).encode(), digest_size=12).hexdigest()
 
     def withdrawn(self) -> dict[str, str]:

@@ -1,12 +1,12 @@
 """A pool's rated matches as arrays, which are all that its standings are made from.
 
 A million rows take seconds to read. So the table `packed_results` holds the same results again,
-many to a row, and only the matches since the last such row are read one by one. Triggers delete
-the rows that a change to a stored match has put out of date.
+many to a row, and only the matches since the last such row are read one by one. When a stored
+match changes, a trigger empties the row that covers it, whose matches are then read one by one too.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
@@ -25,12 +25,20 @@ HAS_RATED_RESULT = "m.status = 'finished' AND m.rated"
 ROTATIONS_IN_A_RUN = 1 << 40
 """A run's id times this, plus a rotation's number, tells rotations apart across runs."""
 
+_END = 2**63 - 1
 _UNPACKED = f"""
 SELECT m.id, run_id * {ROTATIONS_IN_A_RUN} + rotation, coalesce(seed, 0), digest,
     bot_id, coalesce(rank, 0), coalesce(points, 0), forfeit_ply IS NOT NULL
 FROM matches m CROSS JOIN seats ON match_id = m.id
-WHERE pool_id = :pool AND m.id > :after AND {HAS_RATED_RESULT}
+WHERE pool_id = :pool AND m.id > :after AND m.id <= :last AND {HAS_RATED_RESULT}
 ORDER BY m.id, seat
+"""
+_EMPTIED = """
+SELECT pool_id, after, last_match FROM (
+    SELECT pool_id, last_match, length(results) size,
+        lag(last_match, 1, 0) OVER (PARTITION BY pool_id ORDER BY last_match) after
+    FROM packed_results
+) WHERE size = 0
 """
 
 
@@ -50,10 +58,8 @@ def read_results(sql: sqlite3.Connection, pool: int) -> "Iterator[NDArray[np.voi
     """Read the finished, rated matches in order, with those of withdrawn bots, in pieces."""
     import numpy as np
 
-    query = "SELECT results FROM packed_results WHERE pool_id = ? ORDER BY last_match"
     kind, piece = empty_results(0, seats=_seats(sql, pool)).dtype, bytearray()
-    packed = (data for (data,) in sql.execute(query, [pool]))
-    for data in chain(packed, map(np.ndarray.tobytes, _read_unpacked(sql, pool))):
+    for data in _as_bytes(sql, pool):
         piece += data
         if len(piece) >= MATCHES_AT_ONCE * kind.itemsize:
             yield np.frombuffer(piece, kind)
@@ -61,9 +67,25 @@ def read_results(sql: sqlite3.Connection, pool: int) -> "Iterator[NDArray[np.voi
     yield np.frombuffer(piece, kind)
 
 
+def _as_bytes(sql: sqlite3.Connection, pool: int) -> Iterator[bytes]:
+    query = "SELECT last_match, results FROM packed_results WHERE pool_id = ? ORDER BY last_match"
+    after = 0
+    for last, data in chain(sql.execute(query, [pool]), [(_END, b"")]):
+        if data:
+            yield data
+        else:
+            yield from (some.tobytes() for some in _read_unpacked(sql, pool, after, last))
+        after = last
+
+
 def pack(sql: sqlite3.Connection, pool: int, *, newest: "NDArray[np.void] | None" = None) -> None:
     """Pack what is not yet packed, inside a transaction. `newest` are about to be stored."""
-    for results in chain(_read_unpacked(sql, pool), [] if newest is None else [newest]):
+    unpacked = _read_unpacked(sql, pool, _last_packed(sql, pool), _END)
+    _add_rows(sql, pool, chain(unpacked, [] if newest is None else [newest]))
+
+
+def _add_rows(sql: sqlite3.Connection, pool: int, pieces: "Iterable[NDArray[np.void]]") -> None:
+    for results in pieces:
         for start in range(0, len(results), MATCHES_AT_ONCE):
             some = results[start : start + MATCHES_AT_ONCE]
             row = pool, int(some["id"][-1]), some.tobytes()
@@ -71,7 +93,11 @@ def pack(sql: sqlite3.Connection, pool: int, *, newest: "NDArray[np.void] | None
 
 
 def pack_all(sql: sqlite3.Connection) -> None:
-    """Pack each pool that has many unpacked matches."""
+    """Pack again the rows that were emptied, and each pool that has many unpacked matches."""
+    emptied = sql.execute(_EMPTIED).fetchall()
+    sql.execute("DELETE FROM packed_results WHERE length(results) = 0")
+    for pool, after, last in emptied:
+        _add_rows(sql, pool, _read_unpacked(sql, pool, after, last))
     for (pool,) in sql.execute("SELECT id FROM pools").fetchall():
         query = "SELECT 1 FROM matches WHERE pool_id = ? AND id > ? LIMIT 1 OFFSET ?"
         if sql.execute(query, [pool, _last_packed(sql, pool), PACK_AFTER // 2]).fetchone():
@@ -88,13 +114,15 @@ def _seats(sql: sqlite3.Connection, pool: int) -> int:
     return int(sql.execute(query, [pool]).fetchone()[0])
 
 
-def _read_unpacked(sql: sqlite3.Connection, pool: int) -> "Iterator[NDArray[np.void]]":
+def _read_unpacked(
+    sql: sqlite3.Connection, pool: int, after: int, last: int
+) -> "Iterator[NDArray[np.void]]":
     import numpy as np
 
     seats = _seats(sql, pool)
     kind: Any = empty_results(0, seats=seats).dtype
     of_seat = [(name, kind[name].base) for name in kind.names]
-    cursor = sql.execute(_UNPACKED, {"pool": pool, "after": _last_packed(sql, pool)})
+    cursor = sql.execute(_UNPACKED, {"pool": pool, "after": after, "last": last})
     while len(rows := np.fromiter(islice(cursor, MATCHES_AT_ONCE * seats), of_seat)):
         ids, counts = np.unique(rows["id"], return_counts=True)
         if (counts != seats).any():
