@@ -1,4 +1,4 @@
-"""A class: how long its commands take, and what a Swiss that marks it costs and tells."""
+"""A class: how long collecting takes, and what a Swiss that marks it costs and tells."""
 
 import argparse
 import shutil
@@ -87,19 +87,6 @@ def collected(folder: Path) -> None:
         shutil.rmtree(contest)
 
 
-def whole(folder: Path) -> None:
-    """Each command, with bots that answer at once: the cost of everything but thinking."""
-    run = ["run", "--rounds", ROUNDS, "--matches", 2]
-    for students in (30, STUDENTS):
-        contest = write_class(folder / str(students), students, mixed)
-        for words in (["collect", "download.zip"], run, ["feedback"], ["similar"], ["marks"]):
-            cost = measure([*COMPETE, *words], cwd=contest)
-            print(
-                f"{students} students, {words[0]}: {cost.wall:.1f} s, {cost.cpu:.1f} CPU-s, "
-                f"{cost.peak >> 20} MB"
-            )
-
-
 def hour(folder: Path) -> None:
     """Play the format with `greedy` as 20 students, add their whole move time, and scale it up."""
     write(folder, {"compete.toml": CONFIG})
@@ -148,7 +135,7 @@ def accuracy(folder: Path) -> None:
         )
 
 
-PARTS = {"collect": collected, "hour": hour, "accuracy": accuracy, "whole": whole}
+PARTS = {"collect": collected, "hour": hour, "accuracy": accuracy}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -92,7 +92,7 @@ class FeedbackPages:
         for key in sorted(keys, key=lambda key: key not in firsts):
             (match, seat), output = alike[key][0], ""
             if len(faults) < MOST_TRACEBACKS:
-                output = self._reader.match(match.id).seats[match.seats.index(seat)].output
+                output = self._reader.whole(match).seats[match.seats.index(seat)].output
             faults.append(_Fault(seat, [each.match.id for each in alike[key]], output))
         return faults
 
@@ -126,7 +126,7 @@ class FeedbackPages:
             result = f"It made {words.number(seat.points or 0)} points"
         else:
             result = wording.verdict(match)
-        whole = for_author(self._reader.match(match.id), seat.bot)
+        whole = for_author(self._reader.whole(match), seat.bot)
         page = replay_page(whole, self._game, with_output=True)
         return _Replay(f"Match {match.id}: {result}, at ply {match.plies}", page)
 
