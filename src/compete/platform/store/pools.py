@@ -213,7 +213,8 @@ class PoolReader:
 
     def latest_of_each_fault(self, most: int) -> list[int]:
         """List the `most` latest matches with each bot's faults of each kind."""
-        faults = f"{_SEATS} AND fault IS NOT NULL"
+        by_index = "m.id IN (SELECT match_id FROM seats WHERE fault IS NOT NULL)"
+        faults = f"{_SEATS} AND {by_index} AND fault IS NOT NULL"
         return self._latest_of_each("bot_id, fault", faults, most=most)
 
     def _latest_of_each(self, key: str, rows: str, **values: object) -> list[int]:
