@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from hashlib import blake2b
-from itertools import chain, groupby
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -72,10 +72,7 @@ _OF_MATCH += ["reason", "adjudication"]
 _read_notes = msgspec.json.Decoder(dict[int, dict[str, Any]]).decode
 _NOT_PLAIN = ("bot", "label", "version", "fault", "stage", "output")
 _OF_SEAT = [field for field in Seat.__struct_fields__ if field not in _NOT_PLAIN]
-_SEATS = f"""
-SELECT match_id, bot_id, fault, stage, {", ".join(_OF_SEAT)} FROM seats
-WHERE match_id IN (SELECT value FROM json_each(?)) ORDER BY match_id, seat
-"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
 _AT_ONCE = 200
 _MOST_SHARED = 8192
 """Equal seats, as imported results have, are one object in a listing."""
@@ -152,12 +149,11 @@ class MatchFilter:
     """Whether the first of `versions` must be the one with the `fault`."""
 
     def sql(self) -> tuple[str, list[Any]]:
-        among = "IN (SELECT value FROM json_each(?))"
         seated = "m.id IN (SELECT match_id FROM seats WHERE {})".format
         at_fault = "fault IS NOT NULL AND ? IN (fault, 'any')"
         conditions: list[tuple[Any, ...]] = [
             ("m.id = ?", self.id),
-            (f"m.id {among}", None if self.ids is None else json_text(list(self.ids))),
+            (f"m.id {_AMONG}", None if self.ids is None else json_text(list(self.ids))),
             ("m.pool_id IN (SELECT id FROM pools WHERE game = ?)", self.game),
             ("m.pool_id = ?", self.pool),
             ("m.run_id = ?", self.run),
@@ -165,9 +161,9 @@ class MatchFilter:
             (seated(at_fault), self.fault),
         ]
         for place, ids in enumerate(json_text(list(each)) for each in self.versions):
-            conditions.append((seated(f"bot_id {among}"), ids))
+            conditions.append((seated(f"bot_id {_AMONG}"), ids))
             if place == 0 and self.first_at_fault:
-                conditions.append((seated(f"bot_id {among} AND {at_fault}"), ids, self.fault))
+                conditions.append((seated(f"bot_id {_AMONG} AND {at_fault}"), ids, self.fault))
         chosen = [each for each in conditions if None not in each]
         clause = " AND ".join(condition for condition, *_ in chosen)
         return clause or "1", [value for _, *values in chosen for value in values]
@@ -357,7 +353,7 @@ class Reader:
 
         while some := rows.fetchmany(_AT_ONCE):
             seats: dict[int, list[Any]] = {row[0]: [] for row in some}
-            for row in self._db.execute(_SEATS, [json_text(list(seats))]):
+            for row in self._seats(f"bot_id, fault, stage, {', '.join(_OF_SEAT)}", of=seats):
                 seats[row[0]].append(row[1:])
             for id_, run, pool_id, rules, rated, stored_limits, cause, *plain in some:
                 pool, limits = as_played(pool_id, rules, stored_limits)
@@ -387,31 +383,32 @@ class Reader:
     def summaries(self, where: MatchFilter, *, offset: int = 0) -> Iterator[MatchSummary]:
         """List matches as `--json` prints them, oldest first. Each column read costs time."""
         clause, values = self._where(where)
-        matches = self._db.execute(
+        rows = self._db.execute(
             f"SELECT id, pool_id, status, rated AND {NONE_WITHDRAWN}, reason, adjudication"
             f" FROM matches m WHERE {clause} ORDER BY id LIMIT -1 OFFSET ?",
             [*values, offset],
         )
-        if (first := matches.fetchone()) is None:
-            return
-        # SQLite leaves out a left join that the clause does not need.
-        seats = self._db.execute(
-            "SELECT match_id, bot_id, rank, points, fault, detail, moves"
-            " FROM seats LEFT JOIN matches m ON m.id = match_id"
-            f" WHERE {clause} AND match_id >= ? ORDER BY match_id, seat",
-            [*values, first[0]],
-        )
         games, named = {pool.id: pool.game for pool in self.pools()}, self._namer()
-        row = next(seats, None)
-        for id_, pool, status, rated, reason, adjudication in chain([first], matches):
-            game, seated, total = games[pool], [], 0
-            while row and row[0] == id_:
-                _, bot, rank, points, fault, detail, moves = row
-                name, label, version = named(game, bot)
-                seated.append(SeatSummary(name, label, rank, points, fault, version, detail))
-                total += moves
-                row = next(seats, None)
-            yield MatchSummary(id_, game, status, total, seated, rated == 1, reason, adjudication)
+        while some := rows.fetchmany(_AT_ONCE):
+            matches = {
+                id_: MatchSummary(id_, games[pool], status, 0, [], rated == 1, reason, adjudication)
+                for id_, pool, status, rated, reason, adjudication in some
+            }
+            seats = self._seats("bot_id, rank, points, fault, detail, moves", of=matches)
+            for id_, bot, rank, points, fault, detail, moves in seats:
+                match = matches[id_]
+                name, label, version = named(match.game, bot)
+                match.seats.append(SeatSummary(name, label, rank, points, fault, version, detail))
+                match.moves += moves
+            yield from matches.values()
+
+    def _seats(self, columns: str, *, of: Collection[int]) -> Iterator[Any]:
+        """Read the seats of some matches in order, each as its match's id and these columns."""
+        query = f"SELECT match_id, {columns} FROM seats WHERE match_id {{}} ORDER BY match_id, seat"
+        first, last = min(of), max(of)
+        if last - first < len(of):  # With no gaps, one search finds them all.
+            return self._db.execute(query.format("BETWEEN ? AND ?"), [first, last])
+        return self._db.execute(query.format(_AMONG), [json_text(list(of))])
 
     def last_match_id(self) -> int:
         return int(self._store.value("SELECT coalesce(max(id), 0) FROM matches"))
