@@ -69,7 +69,8 @@ def make_club(folder: Path, n: int) -> dict[str, int]:
                 Writer(store).finish_run(run)
             name = game.rpartition("/")[2]
             names |= {name: played[0].id, f"{name}_run": run}
-        long = compete.run("rpsls", bots=["bot0", "nash"], options={"rounds": 2000 * n}, seed=n)
+        options = {"rounds": 2000 * n}
+        long = compete.run("rpsls", bots=["bot0"], against=["nash"], options=options, seed=n)
     command(folder, "new game tron.py")
     command(folder, f"risk simulate --size {round(10 * n**0.5)} --battles 100")
     command(folder, f"export --run {names['chess_run']} --format pgn -o ../games.pgn")
