@@ -73,14 +73,3 @@ def test_all_moves_has_the_player_first_from_either_seat(arena):
         written = arena.folder / "all_moves.txt"
         assert written.read_text() == "5 1 1\n5 5 0\n5 4 -1\n"
         written.unlink()
-
-
-def test_all_moves_is_refused_until_it_is_clear_which_bot_is_the_robot(arena):
-    for name, move in (("ada", 5), ("bo", 1)):
-        arena.drop(f"{name}.py", f"def get_robot_move(A, B, i): return {move}")
-    arena.run("rpsls", bots=["ada", "bo"], matches=1, options={"rounds": 1})
-    export = ["export", 1, "--format", "ferit", "-o", "-"]
-    for flags in ([], ["--against", "cy"]):
-        assert "is the robot, with --against" in arena.cli_here(*export, *flags, status=2).stderr
-    assert arena.cli_here(*export, "--against", "ada").stdout == "1 5 -1\n"
-    assert arena.cli_here(*export, "--against", "bo").stdout == "5 1 1\n"

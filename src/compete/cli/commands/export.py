@@ -7,7 +7,6 @@ from shutil import copyfileobj
 from tempfile import TemporaryFile
 
 import click
-from msgspec.structs import replace
 
 from compete.cli import flags
 from compete.cli.output import ascii_json, say
@@ -36,7 +35,6 @@ _CHARACTERS_AT_ONCE = 1 << 16
     help="Where to write, or - for stdout. [default: stdout; for ferit, all_moves.txt as well]",
 )
 @click.option("--for", "owner", metavar="BOT", help="Leave out what every other bot wrote.")
-@click.option("--against", metavar="BOT", help="For ferit, the robot. [default: the run's]")
 @flags.settings("db")
 def command(
     *,
@@ -46,7 +44,6 @@ def command(
     form: str,
     output: str | None,
     owner: str | None,
-    against: str | None,
 ) -> None:
     """Write a match or a run as JSON, one match to a line, or in a game's own file format."""
     if (match_id is None) == (run is None):
@@ -63,8 +60,6 @@ def command(
         matches = (
             _of_run(reader, run, owner=owner) if match_id is None else [reader.match(match_id)]
         )
-        if against:
-            matches = (replace(match, against=[against]) for match in matches)
         text.writelines(_write(kind, match, owner=owner) for match in matches)
         if output != "-" and (path := output or kind.filename):
             if Path(path).exists() and Path(path).samefile(settings.db):

@@ -4,7 +4,6 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from compete.platform.bot import Bot
-from compete.platform.errors import InputError
 from compete.platform.values import Event, Move
 from compete.plugins.rpsls.rulesets import RULE_SETS
 
@@ -73,14 +72,8 @@ def write_all_moves(match: "Match") -> str:
 
 
 def _robot_seat(match: "Match") -> int:
-    """Find the bot named with `--against`, or else the one called a robot. Seats rotate."""
-    is_robot = [
-        not {seat.bot, seat.label}.isdisjoint(match.against)
-        if match.against
-        else "robot" in seat.bot.lower()
-        for seat in match.seats
-    ]
-    if is_robot.count(True) != 1:
-        bots = " or ".join(seat.label for seat in match.seats)
-        raise InputError(f"Say which bot of match {match.id} is the robot, with --against: {bots}.")
-    return is_robot.index(True)
+    """Seats rotate, so it is the bot named with `--against`, or else the one called a robot."""
+    first, second = (
+        (seat.bot in match.against, "robot" in seat.bot.lower()) for seat in match.seats
+    )
+    return 0 if first > second else 1
