@@ -78,10 +78,10 @@ def test_so_does_one_that_upsets_the_order_or_replaces_a_version(tmp_path, late)
     write(tmp_path, {"compete.toml": RPS + REST})
     collect(arena, picks)
     arena.cli_here("run")
-    collect(arena, {late: picks["cy"]}, "--late")
+    collect(arena, {late: picks["bob"]}, "--late")
     arena.cli_here("run", "--top-up")
     found = marks(arena)
-    assert found[late]["mark"] == found["cy"]["mark"]
+    assert found[late]["mark"] == found["bob"]["mark"]
 
 
 @pytest.mark.parametrize("name", ["swiss", "knockout"])
