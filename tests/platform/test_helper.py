@@ -50,6 +50,24 @@ def test_a_helper_starts_clean_and_what_it_prints_is_no_answer(start):
     assert ask(start(), "print('noise'); answer = 'pytest' in sys.modules") is False
 
 
+LOADING = """
+try:
+    logging.getLogger('compete').warning('loading')
+    time.sleep(3000)
+except KeyboardInterrupt:
+    raise ImportError('initialization failed')
+"""
+
+
+def test_a_helper_stopped_in_the_middle_of_an_import_ends_in_silence(start, capfd):
+    records = []
+    helper = start(on_record=records.append)
+    helper.send(LOADING)
+    eventually(lambda: records)
+    helper.reap()
+    assert (helper.returncode, capfd.readouterr().err) == (0, "")
+
+
 def test_a_failure_names_its_cause(start):
     with pytest.raises(HelperError, match=r"^No disk\.$"):
         ask(start(), "raise CompeteError('No disk.')")

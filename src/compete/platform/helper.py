@@ -28,6 +28,8 @@ from compete.platform.errors import CompeteError
 from compete.platform.game_files import remove_unpacked
 
 _SECONDS_TO_TIDY = 10
+_HAS_SIGNALS = hasattr(signal, "pthread_kill")
+"""On Windows, a signal to a process would end it at once."""
 
 # The parent's script and import path let a helper find the same plugins, and keep the same folders
 # from bots. Python's own entries stay, as a plugin may be installed in the working folder.
@@ -92,6 +94,8 @@ class Helper(subprocess.Popen[bytes]):
     def stop(self) -> None:
         """Tell the helper to end, even in the middle of its work."""
         self._requests.close()
+        if _HAS_SIGNALS:  # One that is still starting does not read its pipe yet.
+            self.terminate()
 
     def reap(self) -> None:
         """Stop the helper, and wait for its end and its last records. Kill it if it lingers."""
@@ -177,7 +181,9 @@ def _main() -> None:
     except (CompeteError, OSError) as error:
         replies.put_nowait(HelperError(str(error)[:2000]))
     except Exception:
-        traceback.print_exc()
+        # A library that is interrupted as it loads may raise an error of its own.
+        if signal.getsignal(signal.SIGTERM) is not signal.SIG_IGN:
+            traceback.print_exc()
     finally:
         remove_unpacked()
         os._exit(0)  # The listener holds a lock that an ordinary exit could wait for.
@@ -200,8 +206,8 @@ def _listen(requests: IO[bytes], inbox: SimpleQueue[Any]) -> None:
             while True:
                 inbox.put(pickle.load(requests))
     finally:
-        if hasattr(signal, "pthread_kill"):
+        if _HAS_SIGNALS:
             os.kill(os.getpid(), signal.SIGTERM)
-        else:  # On Windows, `os.kill` would end the process at once.
+        else:
             signal.raise_signal(signal.SIGTERM)
         inbox.put(None)  # The handler may have to wait until the main thread wakes.
