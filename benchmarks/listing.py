@@ -24,8 +24,9 @@ def make_databases(folder: Path) -> list[Path]:
 
     write_results(folder, matches=MATCHES, bots=1000)
     measure([*COMPETE, "import", "results.csv", "--db", "imported.db"], cwd=folder)
-    fill(folder, participants=300, matches=MATCHES)
-    return [folder / "imported.db", (folder / "compete.db").rename(folder / "played.db")]
+    (contest := folder / "contest").mkdir()  # Apart, or its compete.toml would choose the game.
+    fill(contest, participants=300, matches=MATCHES)
+    return [folder / "imported.db", (contest / "compete.db").rename(folder / "played.db")]
 
 
 def read_csv(path: Path) -> Cost:

@@ -15,7 +15,6 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
@@ -29,15 +28,14 @@ from benchmarks.wide.rows import CALLS, COMMANDS, REQUESTS
 SIZES = (1, 10)
 
 
-@contextmanager
-def copy_of(folder: Path) -> Iterator[Path]:
-    with TemporaryDirectory(dir=folder.parent) as copy:
-        yield shutil.copytree(folder, Path(copy), dirs_exist_ok=True)
+def copy_of(folder: Path) -> Path:
+    """Copy to where the class was collected, because `collect` checks a moved bot again."""
+    shutil.rmtree(work := folder.with_name("work"), ignore_errors=True)
+    return shutil.copytree(folder, work)
 
 
 def time_line(line: str, folder: Path, names: dict[str, object]) -> Cost:
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = os.environ | {"PATH": path, "XDG_CONFIG_HOME": str(folder)}  # For `compete trust`.
+    env = os.environ | {"XDG_CONFIG_HOME": str(folder)}  # For `compete trust`.
     try:
         return measure(["sh", "-c", Template(line).safe_substitute(names)], cwd=folder, env=env)
     except SystemExit as failure:
@@ -100,15 +98,13 @@ def time_all(inputs: Path, wanted: re.Pattern[str]) -> Iterator[tuple[str, Cost]
     ]
     for folder, row, line in rows:
         if wanted.search(label := f"{folder}: {row}"):
-            with copy_of(inputs / folder) as copy:
-                yield label, time_line(f"n=$n; {line}", copy, names)
+            yield label, time_line(f"n=$n; {line}", copy_of(inputs / folder), names)
     for (command, folder), lines in REQUESTS.items():
         # All are sent, because a request may need those before it.
         if any(wanted.search(f"{command}: {line}") for line in [f"compete {command}", *lines]):
-            with copy_of(inputs / folder) as copy:
-                for line, cost in time_server(command, lines, copy, names):
-                    if wanted.search(label := f"{command}: {line}"):
-                        yield label, cost
+            for line, cost in time_server(command, lines, copy_of(inputs / folder), names):
+                if wanted.search(label := f"{command}: {line}"):
+                    yield label, cost
 
 
 def main() -> None:
@@ -117,6 +113,7 @@ def main() -> None:
     parser.add_argument("--inputs", type=Path, help="A folder to keep them in, for later runs.")
     given = parser.parse_args()
     compile_package("compete")
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     costs: dict[str, list[Cost]] = {}
     with TemporaryDirectory() as temporary:
         for n in SIZES:

@@ -125,9 +125,10 @@ def make(folder: Path, n: int) -> None:
     names = make_club(folder / "club", n)
     names |= make_archive(shutil.copytree(folder / "club", folder / "archive"), n)
     make_handins(folder / "handins", n)
-    shutil.copytree(folder / "handins", folder / "class")
-    command(folder / "class", "collect download.zip")
-    command(folder / "class", "run --rounds 5")
+    work = shutil.copytree(folder / "handins", folder / "work")
+    command(work, "collect download.zip")
+    command(work, "run --rounds 5")
+    work.rename(folder / "class")
     names |= make_contest(folder / "contest", n)
     (folder / "names.json").write_text(json.dumps(names | {"n": n}))
 
