@@ -1,5 +1,6 @@
 """`compete matches --json` reads few columns, and must still say what the whole matches do."""
 
+import csv
 import json
 
 import pytest
@@ -44,6 +45,21 @@ def test_the_listing_agrees_with_the_matches(arena, varied, flags, ids):
     assert json.loads(printed) == {"matches": [varied[id_ - 1] for id_ in ids]}
     assert printed.isascii()
     assert printed.removesuffix("\n").isprintable()
+
+
+@pytest.mark.parametrize(("flags", "seats"), [([], 3), (["--run", "2"], 2), (["--run", "9"], 2)])
+def test_csv_has_room_for_the_largest_table_listed(arena, varied, flags, seats):
+    header, *rows = csv.reader(arena.cli_here("matches", "--csv", *flags).stdout.splitlines())
+    assert header[-1] == f"seat_{seats - 1}_label"
+    assert all(len(row) == len(header) for row in rows)
+
+
+def test_csv_agrees_with_the_matches(arena, varied):
+    rows = list(csv.reader(arena.cli_here("matches", "--csv").stdout.splitlines()))[1:]
+    for row, m in zip(rows, compete.matches(db=arena.db), strict=True):
+        fields = m.id, m.game, m.pool.id, m.run, m.status, m.rated, m.played_at
+        assert row[:7] == [str(each) for each in fields]
+    assert rows[0][16:] == ["ada", "1111aaaa22", "1", "7", "", "ada@1111aaaa", *[""] * 6]
 
 
 def test_a_summary_has_these_keys(varied):

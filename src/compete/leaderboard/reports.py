@@ -4,15 +4,12 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
 from operator import attrgetter
-from tempfile import TemporaryFile
 from typing import Any, TextIO
 
 from compete.leaderboard.rows import Rounds, RoundsRow, Standing, Standings
-from compete.platform.records import Match
+from compete.platform.records import MatchWithOrigin
 from compete.platform.text.terminal import escaped
-from compete.platform.values import decode, encode
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value, and what
 # would lose an apostrophe of its own on the way back in.
@@ -23,6 +20,7 @@ _RATING += ["better_than_next", "perfect", "group", "version", "latest"]
 _SCORE = ["rank", "bot", "mean", "low", "high", "matches", "forfeits", "better_than_next"]
 _SCORE += ["version", "latest"]
 _SEAT = ["bot", "version", "rank", "points", "fault", "label"]
+_cells_of_match = attrgetter("id", "game", "pool", "run", "status", "rated", "played_at")
 _cells_of_seat = attrgetter(*_SEAT)
 
 
@@ -97,33 +95,22 @@ def write_standings(standings: Standings, file: TextIO) -> None:
     write_csv(file, header, rows)
 
 
-def write_matches(matches: Iterable[Match], file: TextIO) -> None:
-    """Write a row for each match. Matches of two seats can be read back by `compete import`."""
+def write_matches(matches: Iterable[MatchWithOrigin], file: TextIO, *, seats: int = 2) -> None:
+    """Write a row for each match, with room for `seats`. `compete import` reads duels back."""
     header = ["match", "game", "pool", "run", "status", "rated", "played_at"]
     header += ["first", "second", "first_score"]
-    seats = 2
-    # The header needs the largest table, which is known only once every match has gone by.
-    with TemporaryFile() as spool:
-        for match in matches:
-            seats = max(seats, len(match.seats))
-            spool.write(encode(_match_row(match)) + b"\n")
-        header += [f"seat_{seat}_{part}" for seat in range(seats) for part in _SEAT]
-        spool.seek(0)
-        write_csv(
-            file, header, (row + [None] * (len(header) - len(row)) for row in map(decode, spool))
-        )
+    header += [f"seat_{seat}_{part}" for seat in range(max(seats, 2)) for part in _SEAT]
+
+    def row(match: MatchWithOrigin) -> list[object]:
+        cells = [*_cells_of_match(match), *_as_duel(match)]
+        for seat in match.seats:
+            cells += _cells_of_seat(seat)
+        return cells + [None] * (len(header) - len(cells))
+
+    write_csv(file, header, map(row, matches))
 
 
-def _match_row(match: Match) -> list[object]:
-    return [
-        *(match.id, match.game, match.pool.id, match.run, match.status, match.rated),
-        match.played_at,
-        *_as_duel(match),
-        *chain.from_iterable(map(_cells_of_seat, match.seats)),
-    ]
-
-
-def _as_duel(match: Match) -> Sequence[object]:
+def _as_duel(match: MatchWithOrigin) -> Sequence[object]:
     if len(match.seats) != 2:
         return None, None, None
     first, second = match.seats

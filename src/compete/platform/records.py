@@ -148,7 +148,7 @@ class Seat(Struct, frozen=True, kw_only=True):
             force_setattr(self, "label", self.bot)
 
 
-class Match(Struct, frozen=True, kw_only=True):
+class Match(Struct, frozen=True, kw_only=True, gc=False):
     """One match. Listings leave out `setup`, `events`, `log`, `notes` and the seats' `output`."""
 
     pool: Pool
@@ -235,6 +235,14 @@ class MatchSummary(Struct, gc=False):
     rated: bool
     reason: str
     adjudication: str
+
+
+class MatchWithOrigin(MatchSummary):
+    """A summary with the further fields that `--csv` prints."""
+
+    pool: int
+    run: int
+    played_at: str
 
 
 class Result(NamedTuple):

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from results import POOL, duel, rated, table
+from results import POOL, duel, rated, stored, table
 
 from compete.leaderboard.imports.pgn import read_pgn
 from compete.leaderboard.imports.results_file import read_results_file
 from compete.leaderboard.reports import write_matches, write_standings
 from compete.platform.errors import InputError
+from compete.platform.store import MatchFilter, Reader, Store
 
 HEADER = "first,second,first_score\n"
 ROWS = [("ada", "Zoë", 1), ("Zoë", "ada", 0.5), ("ada", "Zoë", 0)]
@@ -24,6 +25,13 @@ def read(text):
 def exported(write, content):
     write(content, file := io.StringIO())
     return file.getvalue()
+
+
+def listed(*runs):
+    with Store(None) as store:
+        for matches in runs:
+            stored(matches, store=store)
+        return exported(write_matches, Reader(store).summaries(MatchFilter(), with_origin=True))
 
 
 @pytest.mark.parametrize(
@@ -195,15 +203,15 @@ def test_any_text_is_read_or_refused_clearly(text):
 @pytest.mark.parametrize("name", AWKWARD)
 def test_a_name_stays_text_in_a_spreadsheet_and_comes_back_whole(name):
     matches = [duel(name, "a;=b", 1)]
-    [result] = csv.DictReader(io.StringIO(exported(write_matches, matches)))
+    [result] = csv.DictReader(io.StringIO(listed(matches)))
     best, _ = csv.DictReader(io.StringIO(exported(write_standings, rated(matches))))
     assert result["first"] == result["seat_0_bot"] == best["bot"] == f"'{name}"
-    assert read(exported(write_matches, matches)) == [(name, "a;=b", 1)]
+    assert read(listed(matches)) == [(name, "a;=b", 1)]
 
 
 def test_exported_matches_come_back_without_the_void_and_never_from_two_pools():
     void = table("ab", [None, None], status="void")
     matches = [duel("a", "b", 0.5), void, duel("a", "b", 1, rated=False)]
-    assert read(exported(write_matches, matches)) == [("a", "b", 0.5)]
+    assert read(listed(matches)) == [("a", "b", 0.5)]
     with pytest.raises(InputError, match=r"line 5: .*pools are never mixed"):
-        read(exported(write_matches, [*matches, duel("a", "b", 1, pool=replace(POOL, id=2))]))
+        read(listed(matches, [duel("a", "b", 1, pool=replace(POOL, version=2))]))

@@ -59,11 +59,12 @@ def command(
         )
         total = reader.count(where)
         shown = min(total, last or (total if as_csv or as_json else _SHOWN))
-        matches = reader.matches(where, offset=total - shown, limit=shown)
+        offset = total - shown
         if as_json:
-            print_matches_json(reader.summaries(where, offset=total - shown))
+            print_matches_json(reader.summaries(where, offset=offset))
         elif as_csv:
-            write_matches(matches, sys.stdout)
+            rows = reader.summaries(where, offset=offset, with_origin=True)
+            write_matches(rows, sys.stdout, seats=reader.most_seats(where, offset=offset))
         elif not total:
             say("No matches. Play some with: compete run --game gomoku")
         else:
@@ -71,7 +72,7 @@ def command(
                 [">Match", "Game", "Seats", ">Moves", "Result"],
                 (
                     (m.id, m.game, ", ".join(seat.label for seat in m.seats), m.moves, outcome(m))
-                    for m in matches
+                    for m in reader.matches(where, offset=offset)
                 ),
             )
             if shown < total:

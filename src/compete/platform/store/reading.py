@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from hashlib import blake2b
-from itertools import groupby
+from itertools import groupby, repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -22,6 +22,7 @@ from compete.platform.records import (
     Limits,
     Match,
     MatchSummary,
+    MatchWithOrigin,
     Played,
     Pool,
     Result,
@@ -66,12 +67,12 @@ IndexOf: TypeAlias = Callable[[str, str], int | None]
 
 _LIMITS = msgspec.json.Decoder(Limits | None)
 _LARGEST_ID = 2**63 - 1
-# The columns that are fields of `Match` and `Seat` just as they are.
-_OF_MATCH = ["number", "rotation", "status", "plies", "seed", "digest", "played_at"]
-_OF_MATCH += ["reason", "adjudication"]
+_COUNTS = f"rated AND {NONE_WITHDRAWN}"
+_OF_MATCH = ["run", "cause", "status", "played_at", "reason", "adjudication"]
 _read_notes = msgspec.json.Decoder(dict[int, dict[str, Any]]).decode
 _NOT_PLAIN = ("bot", "label", "version", "fault", "stage", "output")
 _OF_SEAT = [field for field in Seat.__struct_fields__ if field not in _NOT_PLAIN]
+"""The columns that are fields of `Seat` just as they are."""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _AT_ONCE = 200
 _MOST_SHARED = 8192
@@ -324,20 +325,19 @@ class Reader:
         offset: int = 0,
     ) -> Iterator[Match]:
         """A listing: matches without their setup, events, log and output."""
-        clause, values = self._where(where)
-        order = "m.id DESC" if newest_first else "m.id"
-        rows = self._db.execute(
-            f"SELECT id, run_id, pool_id, rules, rated AND {NONE_WITHDRAWN}, limits, cause,"
-            f" {', '.join(_OF_MATCH)} FROM matches m WHERE {clause}"
-            f" ORDER BY {order} LIMIT ? OFFSET ?",
-            [*values, limit, offset],
-        )
         pools, named = {pool.id: pool for pool in self.pools()}, self._namer()
 
         @cache
         def as_played(pool: int, rules: str, limits: str) -> tuple[Pool, Limits | None]:
             self.rules(rules)
             return replace(pools[pool], rules_hash=rules), _LIMITS.decode(limits)
+
+        @lru_cache(_MOST_SHARED)
+        def model(rated: int, pool_id: int, rules: str, limits: str, *shared: Any) -> Match:
+            pool, allowed = as_played(pool_id, rules, limits)
+            fields = dict(zip(_OF_MATCH, shared, strict=True))
+            fields["cause"] = fields["cause"] and Cause(fields["cause"])
+            return Match(pool=pool, seats=(), rated=bool(rated), limits=allowed, **fields)
 
         @lru_cache(_MOST_SHARED)
         def seat(game: str, bot: int, fault: Any, stage: Any, *plain: Any) -> Seat:
@@ -351,22 +351,26 @@ class Reader:
                 **dict(zip(_OF_SEAT, plain, strict=True)),
             )
 
-        while some := rows.fetchmany(_AT_ONCE):
-            seats: dict[int, list[Any]] = {row[0]: [] for row in some}
-            for row in self._seats(f"bot_id, fault, stage, {', '.join(_OF_SEAT)}", of=seats):
-                seats[row[0]].append(row[1:])
-            for id_, run, pool_id, rules, rated, stored_limits, cause, *plain in some:
-                pool, limits = as_played(pool_id, rules, stored_limits)
-                yield Match(
+        columns = f"number, rotation, plies, seed, digest, {_COUNTS}, pool_id, rules, limits"
+        columns += ", run_id, cause, status, played_at, reason, adjudication"
+        for some in self._batches(columns, where, offset, limit=limit, newest_first=newest_first):
+            matches: dict[int, Any] = {}
+            for row in some:
+                id_, number, rotation, plies, seed, digest = row[:6]
+                matches[id_] = replace(
+                    model(*row[6:]),
                     id=id_,
-                    run=run,
-                    pool=pool,
-                    rated=bool(rated),
-                    limits=limits,
-                    cause=cause and Cause(cause),
-                    seats=[seat(pool.game, *row) for row in seats[id_]],
-                    **dict(zip(_OF_MATCH, plain, strict=True)),
+                    number=number,
+                    rotation=rotation,
+                    plies=plies,
+                    seed=seed,
+                    digest=digest,
+                    seats=[],
                 )
+            for row in self._seats(f"bot_id, fault, stage, {', '.join(_OF_SEAT)}", of=matches):
+                match = matches[row[0]]
+                match.seats.append(seat(match.pool.game, *row[1:]))
+            yield from matches.values()
 
     def _namer(self) -> Callable[[str, int], tuple[str, str, str]]:
         """Make a function from a game and a row of `bots` to the name, label and version."""
@@ -380,20 +384,22 @@ class Reader:
 
         return named
 
-    def summaries(self, where: MatchFilter, *, offset: int = 0) -> Iterator[MatchSummary]:
-        """List matches as `--json` prints them, oldest first. Each column read costs time."""
-        clause, values = self._where(where)
-        rows = self._db.execute(
-            f"SELECT id, pool_id, status, rated AND {NONE_WITHDRAWN}, reason, adjudication"
-            f" FROM matches m WHERE {clause} ORDER BY id LIMIT -1 OFFSET ?",
-            [*values, offset],
-        )
+    def summaries(
+        self, where: MatchFilter, *, offset: int = 0, with_origin: bool = False
+    ) -> Iterator[Any]:
+        """List a `MatchSummary` or a `MatchWithOrigin` for each match, oldest first.
+
+        This is quicker than `matches`, because each column read costs time.
+        """
+        kind = MatchWithOrigin if with_origin else MatchSummary
+        columns = f"pool_id, status, {_COUNTS}, reason, adjudication"
+        columns += ", pool_id, run_id, played_at" * with_origin
         games, named = {pool.id: pool.game for pool in self.pools()}, self._namer()
-        while some := rows.fetchmany(_AT_ONCE):
-            matches = {
-                id_: MatchSummary(id_, games[pool], status, 0, [], rated == 1, reason, adjudication)
-                for id_, pool, status, rated, reason, adjudication in some
-            }
+        for some in self._batches(columns, where, offset):
+            ids, pools, statuses, rated, *plain = zip(*some, strict=True)
+            empty: Any = repeat(0), [[] for _ in ids]
+            made = map(kind, ids, map(games.get, pools), statuses, *empty, map(bool, rated), *plain)
+            matches = dict(zip(ids, made, strict=True))
             seats = self._seats("bot_id, rank, points, fault, detail, moves", of=matches)
             for id_, bot, rank, points, fault, detail, moves in seats:
                 match = matches[id_]
@@ -401,6 +407,29 @@ class Reader:
                 match.seats.append(SeatSummary(name, label, rank, points, fault, version, detail))
                 match.moves += moves
             yield from matches.values()
+
+    def most_seats(self, where: MatchFilter, *, offset: int = 0) -> int:
+        """Count the seats of the largest table among the matches that `summaries` lists."""
+        clause, values = self._where(where)
+        pools = f"SELECT pool_id FROM matches m WHERE {clause} ORDER BY id LIMIT -1 OFFSET ?"
+        query = f"SELECT max(seats) FROM pools WHERE id IN ({pools})"
+        return self._store.value(query, *values, offset) or 0
+
+    def _batches(
+        self,
+        columns: str,
+        where: MatchFilter | None,
+        offset: int,
+        *,
+        limit: int = -1,
+        newest_first: bool = False,
+    ) -> Iterator[list[Any]]:
+        """Read some matches at a time, each as its id and these columns."""
+        clause, values = self._where(where)
+        order = "id DESC" if newest_first else "id"
+        query = f"SELECT id, {columns} FROM matches m WHERE {clause} ORDER BY {order}"
+        rows = self._db.execute(f"{query} LIMIT ? OFFSET ?", [*values, limit, offset])
+        return iter(lambda: rows.fetchmany(_AT_ONCE), [])
 
     def _seats(self, columns: str, *, of: Collection[int]) -> Iterator[Any]:
         """Read the seats of some matches in order, each as its match's id and these columns."""
