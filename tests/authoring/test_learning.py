@@ -1,3 +1,4 @@
+import os
 import runpy
 from pathlib import Path
 from random import Random
@@ -284,3 +285,13 @@ def test_vector_environments_train_against_a_spec(kind):
         total += envs.step(numpy.array(actions))[1].sum()
     envs.close()
     assert total <= -4
+
+
+def test_a_quick_opponent_leaves_the_trainer_all_its_cores(arena):
+    arena.drop("rock.py", "def get_robot_move(A, B, i):\n    return 1")
+    cores = os.sched_getaffinity(0)
+    with compete.gym_env("rpsls", against="rock", bots_dir=arena.bots) as env:
+        env.reset()
+        for _ in range(500):
+            env.step(0)
+            assert os.sched_getaffinity(0) == cores

@@ -11,9 +11,13 @@ _WAITS_BEFORE_SHARING = 8
 
 
 class Poller:
-    """Waits on the pipes of a match's players, and checks their limits every few milliseconds."""
+    """Waits on the pipes of a match's players, and checks their limits every few milliseconds.
 
-    def __init__(self, *, move_time: float) -> None:
+    With `shares_core`, it keeps this thread and the quick bots to one core until `free_cores`.
+    """
+
+    def __init__(self, *, move_time: float, shares_core: bool = False) -> None:
+        self._shares_core = shares_core
         self._period = min(max(move_time / 10, 0.001), 0.010)
         self._milliseconds = round(self._period * 1000)
         self._next_check = monotonic() + self._period
@@ -36,11 +40,12 @@ class Poller:
                 if monotonic() >= self._next_check:
                     self._check_limits()
         self._waits += 1
-        if self._waits == _WAITS_BEFORE_SHARING and self.players:
+        if self._waits == _WAITS_BEFORE_SHARING:
             self._share_core()
 
     def _share_core(self) -> None:
-        self._pipes.share_core({each.process for each in self.players if each.is_quick()})
+        if self._shares_core and self.players and self._waits >= _WAITS_BEFORE_SHARING:
+            self._pipes.share_core({each.process for each in self.players if each.is_quick()})
 
     def _check_limits(self) -> None:
         self._pipes.sweep()
@@ -50,8 +55,7 @@ class Poller:
                     period=self._period,
                     is_waiting_on_us=partial(self._pipes.is_waiting_on_us, player.process),
                 )
-        if self._waits >= _WAITS_BEFORE_SHARING:
-            self._share_core()
+        self._share_core()
         self._next_check = monotonic() + self._period
 
     def free_cores(self) -> None:
@@ -60,6 +64,5 @@ class Poller:
             self._pipes.share_core(set())
 
     def close(self) -> None:
-        self.free_cores()
         for player in self.players:
             player.process.close()

@@ -76,7 +76,9 @@ class Seats:
         self._fixture = fixture
         self._people = {seat: _PersonSeat(person) for seat, person in people.items()}
         self._movers: dict[int, Player | _PersonSeat] = {**self._people}
-        self._poller = Poller(move_time=fixture.limits.budget(fixture.limits.bank))
+        # Between a person's moves this thread does other work, such as training, on all its cores.
+        move_time = fixture.limits.budget(fixture.limits.bank)
+        self._poller = Poller(move_time=move_time, shares_core=not people)
         self._launcher: Launcher
         self._briefings: dict[int, Briefing] = {}
         self.size = len(fixture.entrants)
