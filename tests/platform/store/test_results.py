@@ -38,6 +38,14 @@ def test_voiding_a_match_packs_only_its_own_row_again(store):
     assert (len(before) > 10, len(before - after), len(after - before)) == (True, 1, 1)
 
 
+def test_an_import_that_takes_the_ids_of_deleted_matches_counts_each_once(store):
+    sql, writer = store.db.conn, writing.Writer(store)
+    sql.executescript("DELETE FROM matches WHERE id > 65; DELETE FROM seats WHERE match_id > 65")
+    writer.add_results(writer.start_run(OTHER, kind="import"), OTHER, [("a", "b", 1)] * 20)
+    ids = [id_ for piece in results.read_results(sql, 2) for id_ in piece["id"].tolist()]
+    assert ids == [id_ for (id_,) in sql.execute("SELECT id FROM matches WHERE pool_id = 2")]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_packed_results_are_those_of_the_matches_after_any_changes(store, seed):
     rng, sql = Random(seed), store.db.conn

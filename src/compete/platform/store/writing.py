@@ -160,6 +160,7 @@ class Writer:
             [model] = self.add_matches(run, [Match(pool=pool, seats=seats)])
             rest = _as_packed(results, bots=ids, run=run, first_id=model.id)[1:]
             if len(rest) >= PACK_AFTER:
+                pack_all(self._sql)  # A row that a deletion emptied may span the new matches' ids.
                 pack(self._sql, model.pool.id, newest=rest)
             stored = next(self._store.db.query("SELECT * FROM matches WHERE id = ?", [model.id]))
             self._sql.execute(_COPY_MATCH, stored | {"count": len(rest)})
