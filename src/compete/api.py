@@ -74,7 +74,7 @@ def run(game: str, *, no_beats: bool = False, **keywords: Any) -> RunResult:
             tournament.play()
             played = list(Reader(tournament.store).matches(MatchFilter(run=tournament.id)))
         if opponents:
-            play_beats(planned, opponents, environment)
+            play_beats(planned, opponents, environment, executor)
     return RunResult(id=tournament.id, matches=played, skipped=planned.skipped)
 
 

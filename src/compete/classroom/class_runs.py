@@ -4,14 +4,14 @@ Every run imports this module, so the rest of the package is imported only for a
 """
 
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 from compete.entrants.admit import admit, require
 from compete.entrants.environment import Environment
 from compete.platform.records import Entrant
 from compete.platform.store import Reader, Store, Writer
 from compete.settings import Scheme, Settings
-from compete.tournament.executors import make_executor
+from compete.tournament.executors import Executor
 from compete.tournament.plan import PlannedRun, label_of
 
 
@@ -46,6 +46,7 @@ def play_beats(
     planned: PlannedRun,
     opponents: Mapping[str, Entrant],
     environment: Environment,
+    executor: Executor,
     *,
     progress: Callable[[int, int], AbstractContextManager[Callable[[], None]]] | None = None,
 ) -> None:
@@ -71,5 +72,5 @@ def play_beats(
         if not (tests := runs.begin(students, opponents, seed=plan.seed)):
             return
         shown = progress(len(tests), samples_left(tests)) if progress else nullcontext(lambda: None)
-        with shown as advance, closing(make_executor(environment)) as executor:
+        with shown as advance:
             runs.play(tests, planned, environment, executor, advance=advance)

@@ -243,7 +243,7 @@ class Collector:
                 )
             except LoadError as error:
                 problem = str(error)
-            present, wanted = _folder_hash(folder), "" if problem else _folder_hash(fresh)
+            present, wanted = _hash_written(folder), "" if problem else _hash_written(fresh)
             if present == wanted:
                 result.change = Change.NEW if is_new else Change.UNCHANGED
             elif present not in ("", enrolment.written):
@@ -297,7 +297,7 @@ class Collector:
         return text
 
 
-def _folder_hash(folder: Path) -> str:
+def _hash_written(folder: Path) -> str:
     """Hash a folder for `Enrolment.written`, or give "" if there is none.
 
     Registers hold these hashes, so the method must not change. Unlike a snapshot's, they cover

@@ -79,7 +79,7 @@ def command(
             _play(tournament)
             _report(tournament, environment, as_json=as_json)
         if opponents:
-            play_beats(planned, opponents, environment, progress=_beats_progress)
+            play_beats(planned, opponents, environment, executor, progress=_beats_progress)
 
 
 def _run_id(text: str) -> int | None:
