@@ -103,6 +103,12 @@ def test_a_bot_that_does_not_load_fails_with_the_reason(arena, check, source, wo
     assert words in shown
 
 
+def test_a_syntax_error_shows_no_file_but_the_bots(arena, check):
+    arena.drop("ada.py", "def broken(:\n")
+    lines = check("bots/ada.py", status=1).splitlines()
+    assert [line.split('"')[1] for line in lines if 'File "' in line] == ["ada.py"]
+
+
 def test_a_folder_is_checked_whole_even_when_its_bot_py_is_named(arena, check, monkeypatch):
     arena.drop("ada/bot.py", bot("return MOVE", top="from helper import MOVE"))
     arena.drop("ada/helper.py", "MOVE = int(open('move.txt').read())")

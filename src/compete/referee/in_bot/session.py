@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any, NoReturn, Self
 
+from compete.platform import game_modules
 from compete.platform.bot import Bot, seat_bot, take_note
 from compete.platform.game import HiddenState, State
 from compete.platform.notes import bounded
@@ -164,6 +165,6 @@ def traceback_of(error: BaseException, *, hide: str = __file__) -> str:
     if isinstance(error, wire.ReportedFaultError | NotABotError):
         return ""
     report = traceback.TracebackException.from_exception(error)
-    ours = (os.path.dirname(__file__), "<frozen importlib", hide)
+    ours = (os.path.dirname(__file__), game_modules.__file__, "<frozen importlib", hide)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     return "".join(report.format())
