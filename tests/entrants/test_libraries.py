@@ -73,6 +73,14 @@ def test_with_no_key_anything_goes_and_with_an_empty_list_only_what_the_game_nee
     arena.cli_here("check", "spiel", "--game", "openspiel/tic_tac_toe")
 
 
+@pytest.mark.parametrize("key", ["", "libraries = []"])
+def test_collect_says_to_list_a_missing_library_only_if_there_is_a_list(arena, key):
+    write(arena.folder, {"compete.toml": GAME + key, "class/bo.py": bot(before="import no_such")})
+    said = arena.cli_here("collect", "class").stdout
+    assert "no_such (1)" in said
+    assert ("add them to `libraries`" in said) == bool(key)
+
+
 def test_a_library_may_go_by_the_name_that_imports_it(arena):
     arena.drop("ada.py", bot(before="import pyspiel"))
     for name in ("pyspiel", "Open-Spiel"):

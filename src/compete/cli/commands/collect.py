@@ -101,8 +101,10 @@ def command(
     _print(rows)
     if missing:
         libraries = ", ".join(f"{name} ({count})" for name, count in missing.most_common())
-        say(f"Libraries that are not installed, with how many bots stopped at each: {libraries}.")
-        say("Install those that you trust and collect again. A name may be a forgotten helper.")
+        say(f"Missing libraries, with how many bots stopped at each: {libraries}.")
+        listing = "" if settings.libraries is None else ", add them to `libraries` in compete.toml,"
+        say(f"Install those that you trust{listing} and collect again.")
+        say("A name may be a forgotten helper.")
     if anonymous:
         register = register_path(settings.bots_dir).name
         say(f"The real names are in {register}. Keep it, and keep it private.")
