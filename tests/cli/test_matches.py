@@ -54,6 +54,11 @@ def test_csv_has_room_for_the_largest_table_listed(arena, varied, flags, seats):
     assert all(len(row) == len(header) for row in rows)
 
 
+def test_an_empty_list_blames_the_flags_or_names_the_game_to_play(arena, varied):
+    assert arena.cli_here("matches", "--run", 99).stdout == "No stored match fits these flags.\n"
+    assert "run --game attrition" in arena.cli_here("matches", "--game", "attrition").stdout
+
+
 def test_csv_agrees_with_the_matches(arena, varied):
     rows = list(csv.reader(arena.cli_here("matches", "--csv").stdout.splitlines()))[1:]
     for row, m in zip(rows, compete.matches(db=arena.db), strict=True):

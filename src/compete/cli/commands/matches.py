@@ -65,8 +65,11 @@ def command(
         elif as_csv:
             rows = reader.summaries(where, offset=offset, with_origin=True)
             write_matches(rows, sys.stdout, seats=reader.most_seats(where, offset=offset))
+        elif not total and (bots or faults or run is not None):
+            say("No stored match fits these flags.")
         elif not total:
-            say("No matches. Play some with: compete run --game gomoku")
+            which = settings.game_file or game or "GAME"
+            say(f"No matches yet. Play some with: compete run --game {which}")
         else:
             print_table(
                 [">Match", "Game", "Seats", ">Moves", "Result"],
