@@ -15,7 +15,7 @@ from compete.platform.store.reading import (
     WITHDRAWN_BOTS,
     Reader,
 )
-from compete.platform.store.results import ROTATIONS_IN_A_RUN, read_results
+from compete.platform.store.results import HAS_RATED_RESULT, ROTATIONS_IN_A_RUN, read_results
 from compete.platform.values import json_text
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _Key = TypeVar("_Key")
 
+_WITHDRAWN_IDS = f"SELECT id FROM {WITHDRAWN_BOTS}"
 _RATED_HERE = f"m.pool_id = :pool AND {RATED}"
 # The seats of rated matches, and of those that every seat forfeited: their faults are still shown.
 _SEATS = f"""
@@ -33,20 +34,26 @@ AND {NONE_WITHDRAWN}
 """
 
 # The ply of a forfeit is not a round, so a whole match is at least as long as any other.
+# Matches are added up once, from the first seat's side, and the few sums are then turned round.
 _ROUND_TOTALS = f"""
-SELECT own.bot_id bot, other.bot_id opponent, count(*) matches, count(own.forfeit_ply) forfeits,
-    total(own.points) wins, total(other.points + iif(own.forfeit_ply IS NULL, 0, unplayed)) losses,
-    total(played - own.points - other.points) draws, total(played + unplayed) rounds
-FROM (
-    SELECT id, coalesce(ended - 1, plies) played, iif(ended IS NULL, 0, whole - ended + 1) unplayed
-    FROM (SELECT max(plies) whole FROM matches m WHERE {_RATED_HERE}), (
-        SELECT id, plies, (SELECT min(forfeit_ply) FROM seats WHERE match_id = id) ended
-        FROM matches m WHERE {_RATED_HERE} AND (:run IS NULL OR run_id = :run)
-    )
-) m
-JOIN seats own ON own.match_id = m.id
-JOIN seats other ON other.match_id = m.id AND other.seat != own.seat
-GROUP BY 1, 2
+WITH duels AS (
+    SELECT a.bot_id a, b.bot_id b, a.points a_won, b.points b_won, plies,
+        a.forfeit_ply a_left, b.forfeit_ply b_left,
+        coalesce(min(a.forfeit_ply, b.forfeit_ply), a.forfeit_ply, b.forfeit_ply) - 1 cut_at,
+        (SELECT max(plies) FROM matches m WHERE {_RATED_HERE}) whole
+    FROM matches m CROSS JOIN seats a ON a.match_id = m.id AND a.seat = 0
+    CROSS JOIN seats b ON b.match_id = m.id AND b.seat = 1
+    WHERE {_RATED_HERE} AND (:run IS NULL OR run_id = :run)
+), sums AS (
+    SELECT a, b, count(*) matches, total(iif(cut_at IS NULL, plies, whole)) rounds,
+        total(coalesce(cut_at, plies) - a_won - b_won) draws,
+        count(a_left) a_forfeits, total(a_won) a_wins, total(iif(a_left, whole - cut_at, 0)) a_gave,
+        count(b_left) b_forfeits, total(b_won) b_wins, total(iif(b_left, whole - cut_at, 0)) b_gave
+    FROM duels GROUP BY a, b
+)
+SELECT a bot, b opponent, matches, rounds, draws, a_forfeits forfeits, a_wins wins,
+    b_wins + a_gave losses FROM sums
+UNION ALL SELECT b, a, matches, rounds, draws, b_forfeits, b_wins, a_wins + b_gave FROM sums
 """
 
 
@@ -113,7 +120,7 @@ class PoolReader:
         """Read the matches that count, oldest first, in pieces of the form of `empty_results`."""
         import numpy as np
 
-        left_out = self._ids(f"SELECT id FROM {WITHDRAWN_BOTS}") + self._without
+        left_out = self._ids(_WITHDRAWN_IDS) + self._without
         for results in read_results(self._db.conn, self._pool):
             if self._run is not None:
                 results = results.compress(results["rotation"] // ROTATIONS_IN_A_RUN == self._run)
@@ -124,7 +131,7 @@ class PoolReader:
             yield results
 
     def round_totals(self) -> list[dict[str, Any]]:
-        """Add up each bot's rounds with each opponent. A forfeit loses the rounds that are left."""
+        """Add up each bot's rounds with each opponent, by seat. A forfeit loses those left."""
         return list(self._db.query(_ROUND_TOTALS, {"pool": self._pool, "run": self._run}))
 
     def usage(self) -> dict[int, Usage]:
@@ -185,9 +192,12 @@ class PoolReader:
 
     def latest_losses(self, bots: Sequence[int], most: int) -> list[int]:
         """List the latest rated matches in which one of these bots did not come first."""
+        # `RATED` would gather every match of a withdrawn bot, to test only a few.
         query = (
             "SELECT match_id FROM seats CROSS JOIN matches m ON match_id = m.id WHERE bot_id = :bot"
-            f" AND rank > 1 AND {_RATED_HERE} ORDER BY match_id DESC LIMIT :most"
+            f" AND rank > 1 AND pool_id = :pool AND {HAS_RATED_RESULT} AND NOT EXISTS"
+            f" (SELECT 1 FROM seats WHERE match_id = m.id AND +bot_id IN ({_WITHDRAWN_IDS}))"
+            " ORDER BY match_id DESC LIMIT :most"
         )
         found = {id_ for bot in bots for id_ in self._ids(query, bot=bot, most=most)}
         return sorted(found, reverse=True)[:most]
@@ -205,9 +215,9 @@ class PoolReader:
         """List the `most` latest rated matches between each two of these bots."""
         among = "IN (SELECT value FROM json_each(:bots))"
         pairs = (
-            "FROM matches m CROSS JOIN seats a ON a.match_id = m.id"
-            " CROSS JOIN seats b ON b.match_id = m.id AND a.bot_id < b.bot_id"
-            f" WHERE {_RATED_HERE} AND +a.bot_id {among} AND +b.bot_id {among}"
+            "FROM seats a CROSS JOIN seats b ON b.match_id = a.match_id AND a.bot_id < +b.bot_id"
+            " CROSS JOIN matches m ON m.id = a.match_id"
+            f" WHERE {_RATED_HERE} AND a.bot_id {among} AND +b.bot_id {among}"
         )
         return self._latest_of_each("a.bot_id, b.bot_id", pairs, most=most, bots=json_text(bots))
 
