@@ -163,6 +163,13 @@ def test_a_match_that_a_third_seat_ended_by_forfeiting_is_no_draw_between_the_ot
     assert found.head_to_head["b"] == {"a": (0, 0, 1), "c": (0, 1, 0), "d": (10, 0, 0)}
 
 
+def test_the_bots_met_most_come_in_the_order_of_the_standings():
+    matches = series("b", "a", wins=1) + series("c", "a", wins=1, losses=1)
+    found = rated(matches + series("a", "d", wins=3) + series("e", "d", wins=1))
+    scores, met = found.most_met("a", 2)
+    assert (list(scores.items()), met) == ([("c", (1, 0, 1)), ("d", (3, 0, 0))], 3)
+
+
 def test_one_bot_may_hold_several_seats():
     found = rated([table("abbb", [3, 1, 1, 4], pool=FOUR), table("cccc", [1, 2, 3, 4], pool=FOUR)])
     assert [(r.bot, r.matches, r.wins) for r in found.ratings] == [("b", 1, 1), ("a", 1, 0)]

@@ -165,6 +165,10 @@ class Standings:
     """For each bot, its results against those that it met, in the order of `ratings`."""
     points_beside: Mapping[str, Mapping[str, Points]] = field(default_factory=dict)
     """The same for a pool that is ranked by points, in the order of `scores`."""
+    most_met: Callable[[str, int], tuple[Mapping[str, Score | Points], int]] = field(
+        default=lambda *_: ({}, 0), compare=False
+    )
+    """Gives `against` for only so many bots, those most met, and the number met in all."""
     rounds: tuple[RoundsRow, ...] = ()
     """The ranking by rounds won. Empty unless the game `scores_rounds`."""
     unlisted: tuple[Standing, ...] = ()

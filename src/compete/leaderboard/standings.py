@@ -170,8 +170,9 @@ def _by_wins(table: Standings, played: _Played, *, listed: Bools) -> Standings:
     labels = [version.bot for version in versions]
     head_to_head = ByOpponent(
         {labels[bot]: bot for bot in order.tolist()},
+        meetings=outcomes.meetings,
         tables=[outcomes.wins, outcomes.draws, outcomes.wins.T],
-        make=lambda *counts: Score(*map(int, counts)),
+        make=lambda wins, draws, losses: Score(int(wins), int(draws), int(losses)),
     )
     cycles = [each for each in find_cycles(samples, fitted.strengths) if listed[each].all()]
     return replace(
@@ -182,6 +183,7 @@ def _by_wins(table: Standings, played: _Played, *, listed: Bools) -> Standings:
         first_seat=_estimates(fitted, around=0)[-1] if fitted.knows_first_seat else None,
         cycles=tuple(_cycle([labels[bot] for bot in each], head_to_head) for each in cycles),
         head_to_head=head_to_head,
+        most_met=head_to_head.most_met,
         gap=partial(_gap, fitted, labels),
     )
 
@@ -197,9 +199,11 @@ def _by_points(table: Standings, played: _Played, *, listed: Bools) -> Standings
     scores = list(means.ranking(versions, listed=listed))
     labels = [version.bot for version in versions]
     places = {label: place for place, label in enumerate(labels)}
+    tables = means.beside()
     beside = ByOpponent(
         {score.bot: places[score.bot] for score in scores},
-        tables=means.beside(),
+        meetings=tables[0],
+        tables=tables,
         make=lambda matches, points: Points(int(matches), points),
     )
     return replace(
@@ -208,6 +212,7 @@ def _by_points(table: Standings, played: _Played, *, listed: Bools) -> Standings
         scores=tuple(scores),
         unlisted=tuple(means.ranking(versions, listed=~listed)),
         points_beside=beside,
+        most_met=beside.most_met,
         gap=partial(_gap, means, labels),
     )
 

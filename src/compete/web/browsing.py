@@ -85,7 +85,7 @@ class ServedSite:
             summary = self.summary(request.path_params["pool"])
             for name, rating in summary.ratings.items():
                 if links.slug(name) == request.path_params["slug"]:
-                    return html(self.pages(summary).bot(rating))
+                    return html(next(self.pages(summary).bots([rating])))
         raise HTTPException(404, "That bot has no rating in this pool.")
 
     def replay(

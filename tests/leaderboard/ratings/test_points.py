@@ -204,6 +204,12 @@ def test_a_third_bots_crash_does_not_move_two_bots_points_together():
     assert (beside["ada"]["bob"].matches, beside["ada"]["bob"].mean) == (2, 7)
 
 
+def test_a_bot_with_two_seats_is_not_its_own_company():
+    match = scored({"ada": 7, "bob": 5, "cy": 6})
+    ada, bob, _ = match.seats
+    assert rated([replace(match, seats=[ada, bob, ada])]).points_beside["ada"].keys() == {"bob"}
+
+
 def test_a_bot_that_only_met_a_crasher_is_shown_apart():
     table = rated([scored({"ada": -5, "bob": -7}), scored({"cy": 0, "crash": [0]}, seed=1)])
     assert [[row.bot for row in group] for group in table.groups] == [

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 from played import random_match, round_robin, store_run
+from results import duel, stored
 
 from compete import CompeteError, InputError
 from compete.leaderboard.site import links, publishing, replay_page, write_site
@@ -317,6 +318,15 @@ def test_imported_results_show_groups_circles_and_perfect_scores(store, out, pub
     for phrase in ("Club &lt;night&gt;", "group 2", "go in a circle", "It won every match"):
         assert phrase in front
     assert replays(out) == []
+
+
+def test_a_bots_page_has_no_loss_to_a_withdrawn_bot_and_keeps_names_as_text(store, out, publish):
+    stored([duel("a", "<b>", 0), duel("a", "gone", 0)], store=store)
+    rulings.withdraw(store, "gone", reason="")
+    publish(replays=0)
+    page = (out / "bots/1-a.html").read_text()
+    assert "gone" not in page and "<b>" not in page.partition('id="opponents"')[2]
+    assert page.count(">&lt;b&gt;<") == 2
 
 
 def test_void_matches_are_listed_and_not_counted(store, gomoku, publish):

@@ -98,15 +98,27 @@ class ByOpponent(Mapping[str, Mapping[str, _Cell]]):
     """A cell for each two bots that met, made on demand: 1,000 bots have a million of them."""
 
     def __init__(
-        self, places: Mapping[str, int], *, tables: Sequence[Floats], make: Callable[..., _Cell]
+        self,
+        places: Mapping[str, int],
+        *,
+        meetings: Floats,
+        tables: Sequence[Floats],
+        make: Callable[..., _Cell],
     ) -> None:
-        self._places, self._tables, self._make = places, tables, make
-        self._order = np.array(list(places.values()), dtype=np.int64)
+        self._places, self._meetings, self._tables, self._make = places, meetings, tables, make
+        self._bots, self._order = list(places), np.array(list(places.values()), dtype=np.int64)
 
     def __getitem__(self, bot: str) -> Mapping[str, _Cell]:
-        cells = np.column_stack([table[self._places[bot], self._order] for table in self._tables])
-        rows = zip(self._places, cells.tolist(), strict=True)
-        return {opponent: self._make(*cell) for opponent, cell in rows if any(cell)}
+        return self.most_met(bot, None)[0]
+
+    def most_met(self, bot: str, most: int | None) -> tuple[Mapping[str, _Cell], int]:
+        """Give a bot's cells for the `most` bots that it met most, and count all that it met."""
+        row = self._places[bot]
+        meetings = self._meetings[row, self._order]
+        met = np.flatnonzero(meetings)
+        kept = np.sort(met[np.argsort(-meetings[met], kind="stable")[:most]])
+        cells = map(self._make, *(each[row, self._order[kept]].tolist() for each in self._tables))
+        return dict(zip(map(self._bots.__getitem__, kept), cells, strict=True)), len(met)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._places)

@@ -1,9 +1,10 @@
 """The templates, and the pages of one pool as both the static site and the server show them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from hashlib import blake2b
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -103,32 +104,30 @@ class PoolPages:
             problems=[each for each in (summary.problem, problem) if each],
         )
 
-    def bot(self, rating: Standing) -> str:
-        summary = self._summary
-        scores = summary.standings.against(rating.bot)
-        most_met = set(sorted(scores, key=lambda bot: -scores[bot].matches)[:MOST_OPPONENTS])
-        rounds = next((row for row in summary.standings.rounds if row.bot == rating.bot), None)
-        return self.render(
-            "bot.html",
-            root="../",
-            rating=rating,
-            usage=summary.usage[rating.bot],
-            versions=summary.versions(rating.name),
-            opponents=[
-                self._opponent(bot, score) for bot, score in scores.items() if bot in most_met
-            ],
-            met=len(scores),
-            rounds=rounds,
-            losses=summary.listings(summary.losses(rating, MOST_LOSSES)),
-        )
+    def bots(self, ratings: Collection[Standing]) -> Iterator[str]:
+        """Make each bot's page. What the pages share is read once."""
+        summary, opponent = self._summary, cache(self._opponent)
+        rounds = {row.bot: row for row in summary.standings.rounds}
+        losses = {rating.bot: summary.losses(rating, MOST_LOSSES) for rating in ratings}
+        summary.listings(chain.from_iterable(losses.values()))
+        for rating in ratings:
+            scores, met = summary.standings.most_met(rating.bot, MOST_OPPONENTS)
+            yield self.render(
+                "bot.html",
+                root="../",
+                rating=rating,
+                usage=summary.usage[rating.bot],
+                versions=summary.versions(rating.name),
+                opponents=[opponent(bot) + _of_score(score) for bot, score in scores.items()],
+                met=met,
+                rounds=rounds.get(rating.bot),
+                losses=summary.listings(losses[rating.bot]),
+            )
 
-    def _opponent(self, bot: str, score: Score | Points) -> tuple[object, ...]:
-        """A row's cells. A class has a thousand rows, and calls from a template are slow."""
+    def _opponent(self, bot: str) -> tuple[object, ...]:
+        """A row's first cells. A class has a thousand rows, and calls from a template are slow."""
         row, page = self._summary.ratings[bot], links.bot_link(self._summary.pool.id, bot)
-        start = bot, page, links.quoted(bot), row.value, wording.estimate(row)[0]
-        if isinstance(score, Points):
-            return *start, score.mean, words.number(score.mean), score
-        return *start, round(score.share, 4), words.percent(score.share), score
+        return bot, page, links.quoted(bot), str(row.value), wording.estimate(row)[0]
 
     def _crosstable(self) -> list[tuple[str, list[tuple[object, ...] | None]]]:
         """Each bot's row, with no cell for one that it never met."""
@@ -143,6 +142,12 @@ class PoolPages:
 
     def render(self, template: str, **context: Any) -> str:
         return self._templates.get_template(template).render(self._context, **context)
+
+
+def _of_score(score: Score | Points) -> tuple[object, ...]:
+    if isinstance(score, Points):
+        return score.mean, words.number(score.mean), score
+    return round(score.share, 4), words.percent(score.share), score
 
 
 def _cell(opponent: str, score: Score | Points, *, low: float, high: float) -> tuple[object, ...]:

@@ -108,8 +108,8 @@ class _Site:
             self.folder.write(name, text)
             files.append(name)
 
-        for rating in summary.ratings.values():
-            write(links.bot_link(pool.id, rating.bot), pages.bot(rating))
+        for bot, page in zip(summary.ratings, pages.bots(summary.ratings.values()), strict=True):
+            write(links.bot_link(pool.id, bot), page)
         write(links.matches_link(pool.id), pages.render("matches.html", matches=matches))
         write(links.pool_link(pool.id), pages.standings(replayed or matches, problem=problem))
         return files

@@ -113,7 +113,7 @@ class PoolSummary:
 
     def listings(self, ids: Iterable[int]) -> list[Match]:
         wanted = list(ids)
-        if missing := set(wanted) - self._listings.keys():
+        if missing := set(wanted).difference(self._listings):
             found = self._reader.matches(MatchFilter(ids=missing))
             self._listings.update((match.id, self._options.published(match)) for match in found)
         return [self._listings[id_] for id_ in wanted]
