@@ -6,7 +6,7 @@ from itertools import chain, count, repeat
 from typing import TYPE_CHECKING
 
 from compete.platform.scene import Shape
-from compete.plugins.rpsls.rulesets import NAMES, RuleSet
+from compete.plugins.rpsls.rulesets import NAMES, RULE_SETS, RuleSet
 
 if TYPE_CHECKING:
     from compete.plugins.rpsls.rules import RpslsState
@@ -85,14 +85,15 @@ def _throw(state: "RpslsState", seat: int) -> Iterator[Shape]:
 def _strip(state: "RpslsState") -> list[Shape]:
     """A round keeps its cell, and the strip wraps, so that a replay stores few changes."""
     first, latest = max(0, state.round - ROUNDS_SHOWN), state.latest(ROUNDS_SHOWN)
-    columns = [*map(_column, repeat(state.rules), count(first), latest)]
+    columns = [*map(_column, repeat(state.rules.name), count(first), latest)]
     turn = -first % ROUNDS_SHOWN
     return [*chain.from_iterable(columns[turn:] + columns[:turn])]
 
 
 @lru_cache(maxsize=2 * ROUNDS_SHOWN)
-def _column(rules: RuleSet, index: int, moves: tuple[int, int]) -> list[Shape]:
-    column = index % ROUNDS_SHOWN
+def _column(rule_set: str, index: int, moves: tuple[int, int]) -> list[Shape]:
+    """Draw one round. The rules come by name, because a `RuleSet` is slow to hash."""
+    rules, column = RULE_SETS[rule_set], index % ROUNDS_SHOWN
     return [
         Shape(
             f"past{seat}-{column}",
