@@ -66,6 +66,7 @@ class FairClock(WallClock):
         self._baseline = 0.0
         """Time used is CPU time minus this. Each answer resets it, and sleep lowers it."""
         self._last_check = (0.0, 0.0)
+        self._queued = 0.0
 
     def start(self) -> float:
         self._asked_at = perf_counter()
@@ -94,10 +95,12 @@ class FairClock(WallClock):
         now = perf_counter()
         if now - self._asked_at < period / 10:  # Looking costs more than a quick move does.
             return 0.0
-        awake = self._cpu_time() + self._process.queued_seconds()
-        (then, was_awake), self._last_check = self._last_check, (now, awake)
+        (then, cpu_then), self._last_check = self._last_check, (now, cpu := self._cpu_time())
+        if (idle := now - max(then, self._asked_at) - (cpu - cpu_then)) < period / 10:
+            return 0.0
+        queued_before, self._queued = self._queued, self._process.queued_seconds()
         # The cap keeps a referee that was itself held up from charging the gap to the bot.
-        slept = min(now - max(then, self._asked_at) - (awake - was_awake), 2 * period)
+        slept = min(idle - (self._queued - queued_before), 2 * period)
         # A bot that has answered, or filled its output pipe, is asleep too, so ask that last.
         if slept < period / 10 or not self._process.is_asleep() or is_waiting_on_us():
             return 0.0

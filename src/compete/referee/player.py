@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from time import monotonic
 from typing import NamedTuple
 
 from msgspec import Raw
@@ -85,6 +86,8 @@ class Player(ABC):
         self.failed_seconds = 0.0
         """The time of the turn on which it forfeited."""
         self.peak_memory = 0
+        self._next_measure = (0.0, 0.0)
+        """The readings of its CPU clock and of the wall clock, at either of which to look again."""
 
     @abstractmethod
     def ask(self, state: State) -> None:
@@ -196,14 +199,24 @@ class Player(ABC):
         if not self._is_confined:
             if used > max(self._clock.allowance, self.process.seconds_to_start):
                 raise SandboxError("the bot's process did not start")
-        elif self.measure_memory() > self._limits.memory:
-            self._fail(Fault.MEMORY, f"used more than its {show_bytes(self._limits.memory)}")
-        elif self.process.has_overfilled_scratch():
-            self._fail(Fault.MEMORY, "overfilled its scratch folder")
-        elif self.process.thread_count() - 1 > MOST_THREADS:
-            self._fail(Fault.MEMORY, f"started more than {MOST_THREADS} threads")
+        elif excess := self._find_excess(period=period):
+            self._fail(Fault.MEMORY, excess)
         elif used > self._clock.allowance:
             self._time_out(used, answered=False)
+
+    def _find_excess(self, *, period: float) -> str:
+        """Say what it has too much of. Only running adds any, so one that hardly ran can wait."""
+        cpu, now = self.process.cpu_time(), monotonic()
+        if cpu < self._next_measure[0] and now < self._next_measure[1]:
+            return ""
+        self._next_measure = (cpu + 2 * period, now + 10 * period)
+        if self.measure_memory() > self._limits.memory:
+            return f"used more than its {show_bytes(self._limits.memory)}"
+        if self.process.has_overfilled_scratch():
+            return "overfilled its scratch folder"
+        if self.process.thread_count() - 1 > MOST_THREADS:
+            return f"started more than {MOST_THREADS} threads"
+        return ""
 
     def is_quick(self) -> bool:
         """Tell whether it would gain by sharing the referee's core, and could lose no time by it.
@@ -213,7 +226,8 @@ class Player(ABC):
         return (
             self.has_fair_clock
             and self.process.is_running
-            and max(self.seconds, self._clock.used(on_turn=False)) < _QUICK_MOVE
+            and self.seconds < _QUICK_MOVE
+            and self._clock.used(on_turn=False) < _QUICK_MOVE
             and self.process.thread_count() == 1
         )
 
