@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from compete.platform.game import State
 from compete.platform.records import Fault, Match, Played, Pool, Seat, match_digest
-from compete.platform.values import Event, clone, encode
+from compete.platform.store.rows import as_stored
+from compete.platform.values import Event, encode
 from compete.referee.adjudication import Verdict
 from compete.referee.fixture import Failure, Fixture
 from compete.referee.player import Forfeit, Player
@@ -80,7 +81,7 @@ class Scoresheet:
             rated=not is_nobodys,
             plies=len(self.events),
             setup=fixture.setup,
-            events=clone(self.events),
+            events=as_stored(self.events),
             log=self.log,
             notes=notes,
             public_notes=[

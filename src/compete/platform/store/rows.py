@@ -64,6 +64,10 @@ def events_blob(events: Sequence[Event]) -> bytes:
     return zlib.compress(encode(events), 1) if events else b""
 
 
+def as_stored(events: Sequence[Event]) -> Sequence[Event]:
+    return _Events(events_blob(events))
+
+
 class EncodedMatch(msgspec.Struct, frozen=True, array_like=True):
     """A match on its way from a worker."""
 
