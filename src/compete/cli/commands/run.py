@@ -75,6 +75,9 @@ def command(
             with loading_bots() as show:
                 planned = plan_run(settings, environment, late=late_bots(settings), on_bot=show)
         opponents = {} if no_beats else admit_opponents(planned, environment)
+        from compete.leaderboard.site.pages import compile_templates
+
+        compile_templates()  # While the first worker starts.
         with Tournament(planned, environment, executor=executor) as tournament:
             _play(tournament)
             _report(tournament, environment, as_json=as_json)

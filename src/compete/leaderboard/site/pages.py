@@ -27,6 +27,17 @@ MOST_FEATURED = 8
 _WIDEST_MARGIN = 500
 """One bot of whom nothing is known must not squeeze all the others into a dot."""
 _MOST_TICKS = 6
+_ON_EVERY_SITE = [
+    "base",
+    "parts",
+    "pool",
+    "standings",
+    "cross",
+    "bot",
+    "matches",
+    "replay",
+    "viewer",
+]
 
 
 def load_templates(*folders: Path) -> Environment:
@@ -38,6 +49,7 @@ def load_templates(*folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # Folding constants would slow compiling, and speed up no page.
     )
     phrases = vars(words) | vars(wording)
     found.globals.update(links=links, words=phrases, assets=assets, code_digest=code_digest())
@@ -45,6 +57,17 @@ def load_templates(*folders: Path) -> Environment:
         root="", needs=[], extras=[], games=[], pool=None, stamp="", alone=False, served=False
     )
     return found
+
+
+@cache
+def site_templates() -> Environment:
+    return load_templates()
+
+
+def compile_templates() -> None:
+    """Do the slow part of writing a small site now, for a caller that has time to spare."""
+    for name in _ON_EVERY_SITE:
+        site_templates().get_template(f"{name}.html")
 
 
 @cache

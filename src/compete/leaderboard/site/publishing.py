@@ -18,7 +18,7 @@ from compete.leaderboard.site.pages import (
     assets,
     code_digest,
     game_names,
-    load_templates,
+    site_templates,
 )
 from compete.leaderboard.site.replays import Pictures, draw, pictures_in, replay_context, rules_of
 from compete.leaderboard.site.summary import PoolSummary, SiteOptions
@@ -64,7 +64,7 @@ class _Site:
     options: SiteOptions
 
     def __post_init__(self) -> None:
-        self._templates = load_templates()
+        self._templates = site_templates()
         self._pools = Reader(self.store).pools(rated_first=True)
         self._published: list[int] = []
         for path in (self.folder.path / "replays").glob("*.html"):

@@ -4,18 +4,16 @@ import re
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Container, Sequence
-from functools import cache
 from typing import Any
 
 import msgspec
-from jinja2 import Template
 from msgspec import Raw, Struct
 from msgspec.structs import asdict
 
 from compete.leaderboard.commentary import own_commentary
 from compete.leaderboard.site import links
 from compete.leaderboard.site.frames import frames_of
-from compete.leaderboard.site.pages import load_templates
+from compete.leaderboard.site.pages import site_templates
 from compete.platform.errors import CompeteError
 from compete.platform.game import Game
 from compete.platform.records import Match, Pool
@@ -36,12 +34,8 @@ class Pictures(Struct):
 def replay_page(match: Match, game: Game, *, with_output: bool = False) -> str:
     """A whole match as one HTML file that needs nothing else."""
     match = match if with_output else redacted(match)
-    return _template().render(replay_context(match, draw(match, game)), alone=True)
-
-
-@cache
-def _template() -> Template:
-    return load_templates().get_template("replay.html")
+    page = site_templates().get_template("replay.html")
+    return page.render(replay_context(match, draw(match, game)), alone=True)
 
 
 def rules_of(pool: Pool, registry: Registry) -> Game:
