@@ -174,8 +174,10 @@ def test_an_author_can_work_on_windows(arena, windows):
     arena.drop("spinner.py", SPINNER)
     windows.environment["SPINNING"] = f"Z:{arena.folder}/spinning"
     spin = ["--game", "rpsls", "--bot", "spinner", "--bot", "random", "--matches", 1]
-    with windows.start("run", *spin, "--move-time", "10m") as command:
-        eventually((arena.folder / "spinning").exists)
-        assert len(windows.pythons()) == 3
-        command.kill()
+    with windows.start("run", *spin, "--jobs", 2, "--move-time", "10m") as command:
+        try:
+            eventually((arena.folder / "spinning").exists)
+            assert len(windows.pythons()) == 4  # The command, its worker and the two bots.
+        finally:
+            command.kill()
     eventually(lambda: not windows.pythons())

@@ -57,4 +57,5 @@ def _claim(seat: int, value: float | None) -> tuple[int, int] | None:
 
 
 def _verdict(ranks: tuple[int, int], agreed: str, *, moves: int) -> Verdict:
+    """`verify` compares the stored reason with this one, so its words must not change."""
     return Verdict(ranks, f"Adjudicated: for {moves} moves each, both bots noted that {agreed}.")

@@ -76,7 +76,7 @@ class LocalExecutor(InlineExecutor):
         self._workers = Workers(configs or [config] * jobs, environment.snapshots)
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="worker")
         if pool:
-            self._workers.start_another(pool)
+            self._workers.start(1, pool)
 
     def capacity(self) -> int:
         return 2 * self._jobs  # So that no worker waits while the coordinator stores matches.

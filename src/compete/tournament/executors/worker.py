@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from queue import Empty, LifoQueue
+from queue import LifoQueue
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -165,32 +165,34 @@ class Workers:
     ) -> None:
         self._snapshots = snapshots
         self._all = [_Worker(config, helper_options) for config in configs]
-        self._unstarted = self._all.copy()
         self._idle: LifoQueue[_Worker] = LifoQueue()
+        self._lock = threading.Lock()
+        self._started = self._asking = 0
 
-    def start_another(self, pool: Pool) -> None:
-        """Start a worker, if one is left. No batch waits for it while another could play."""
+    def start(self, count: int, pool: Pool) -> None:
+        """Start workers until there are so many. None takes a batch before it is ready."""
+        for worker in self._all[self._started : count]:
+            threading.Thread(target=self._get_ready, args=[worker, pool], daemon=True).start()
+            self._started += 1
 
-        def start(worker: _Worker) -> None:
-            try:
-                with suppress(OSError):  # Its first batch will report that.
-                    worker.ask(Request(pool=pool), self._snapshots)
-            finally:
-                self._idle.put(worker)
-
-        with suppress(IndexError):
-            threading.Thread(target=start, args=[self._unstarted.pop()], daemon=True).start()
+    def _get_ready(self, worker: "_Worker", pool: Pool) -> None:
+        try:
+            with suppress(OSError):  # Its first batch will report that.
+                worker.ask(Request(pool=pool), self._snapshots)
+        finally:
+            self._idle.put(worker)
 
     def ask(self, request: Request) -> bytes:
         """Get an idle worker's encoded `Answer`, or nothing if it died. Any thread may ask."""
-        try:
-            worker = self._idle.get_nowait()
-        except Empty:
-            self.start_another(request.pools[0])
-            worker = self._idle.get()
+        with self._lock:
+            self._asking += 1
+            self.start(self._asking, request.pools[0])
+        worker = self._idle.get()
         try:
             return worker.ask(request, self._snapshots)
         finally:
+            with self._lock:
+                self._asking -= 1
             self._idle.put(worker)
 
     def close(self) -> None:
