@@ -26,7 +26,7 @@ PYTHON = Path(__file__).parents[1] / ".windows/python.exe"
 SOURCE = Path(compete.__file__).parent
 
 LINUX_ONLY = {"breaches", "build", "confinement", "fork_server", "kernel", "landlock", "backend"}
-LINUX_ONLY |= {"process", "scratch", "seccomp", "syscalls", "template"}
+LINUX_ONLY |= {"process", "scratch", "seccomp", "shared_core", "syscalls", "template"}
 NOT_ON_WINDOWS = ["fcntl", "grp", "pwd", "resource", "termios", "tty", "pty", "syslog", "readline"]
 
 
