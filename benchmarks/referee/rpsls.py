@@ -50,6 +50,7 @@ def echo():
         os._exit(0)
     return ask, answers
 
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # Pipes are quickest on one core.
 seats = [echo(), echo()]
 for _ in range(2000 * int(sys.argv[1])):
     for ask, answers in seats:
@@ -98,6 +99,7 @@ def main() -> None:
         print(f"{title:24}{cost.wall * 1000:8.1f} ms{cost.cpu * 1000:8.1f} CPU-ms")
     for slower, faster in [
         ("kaggle-environments", "compete"),
+        ("kaggle-environments", "compete, two jobs"),
         ("compete", "4,000 pipe round trips"),
         ("compete, 20,000 rounds", "compete"),
     ]:
