@@ -182,7 +182,7 @@ def _main() -> None:
         replies.put_nowait(HelperError(str(error)[:2000]))
     except Exception:
         # A library that is interrupted as it loads may raise an error of its own.
-        if signal.getsignal(signal.SIGTERM) is not signal.SIG_IGN:
+        if signal.getsignal(signal.SIGTERM) is _interrupt:
             traceback.print_exc()
     finally:
         remove_unpacked()
@@ -190,7 +190,9 @@ def _main() -> None:
 
 
 def _interrupt(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Or a second one would cut the tidying short.
+    # A second signal must not cut the tidying short. With SIG_IGN, Python would report one that
+    # had already arrived.
+    signal.signal(signal.SIGTERM, lambda *_: None)
     raise KeyboardInterrupt
 
 
