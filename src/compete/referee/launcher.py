@@ -16,6 +16,7 @@ from compete.platform.game import Game, ranked_by
 from compete.platform.game_modules import PREFIX, folder_of
 from compete.platform.records import Entrant, Limits
 from compete.platform.registry import Registry, target_of
+from compete.platform.text.words import first_line
 from compete.platform.values import Json
 from compete.referee.in_bot import guard, wire
 from compete.referee.installed import installed_bots
@@ -51,6 +52,9 @@ class Runnable:
     """The modules of the installed bots that it is or imports, which its template prepares."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """More for a program's environment."""
+
+
+_NO_BOT = Runnable(code=wire.Code())
 
 
 class Launcher:
@@ -175,7 +179,7 @@ class Launcher:
         self,
         task: wire.Task,
         *,
-        bot: Runnable = Runnable(code=wire.Code()),  # noqa: B008 (it is frozen)
+        bot: Runnable = _NO_BOT,
         game: Game | None = None,
         limits: Limits = _TASK_LIMITS,
     ) -> Json:
@@ -183,18 +187,7 @@ class Launcher:
         return first_answer(PythonPlayer(self._start(bot, game, limits), limits, task))
 
     def _start(self, bot: Runnable, game: Game | None, limits: Limits) -> Process:
-        command = bot.code.command if isinstance(bot.code, Program) else ()
-        variables = runtime_variables(command[0], memory=limits.memory) if command else {}
-        is_folder = bot.path is not None and bot.path.is_dir()
-        launch = wire.Launch(
-            folder="" if bot.path is None else str(bot.path if is_folder else bot.path.parent),
-            is_folder=is_folder,
-            command=command,
-            variables={**variables, **bot.variables},
-            scratch_size=limits.scratch,
-            memory=limits.memory,
-        )
-        return self.sandbox.start(self._preload(bot, game), launch)
+        return self.sandbox.start(self._preload(bot, game), _launch(bot, limits))
 
     def _preload(self, bot: Runnable, game: Game | None) -> wire.Preload:
         if isinstance(bot.code, Program):
@@ -213,26 +206,17 @@ class Launcher:
 
     def call(self, target: str, preload: wire.Preload, /, **keywords: Any) -> Json:
         """Call a function where a bot would run. Raises LoadError if it gives no answer."""
-        limits = _CALL_LIMITS
-        launch = wire.Launch(
-            folder="",
-            is_folder=False,
-            command=(),
-            variables={},
-            scratch_size=limits.scratch,
-            memory=limits.memory,
-        )
-        process = self.sandbox.start(preload, launch)
-        return first_answer(PythonPlayer(process, limits, wire.Call(target, keywords)))
+        process = self.sandbox.start(preload, _launch(_NO_BOT, _CALL_LIMITS))
+        return first_answer(PythonPlayer(process, _CALL_LIMITS, wire.Call(target, keywords)))
 
     def rehearse(self, game: Game, **match: Any) -> str:
         """Give the error that a game's file raises in a process with no bot, if there is one."""
-        preload = self._preload(Runnable(code=wire.Code()), game)
+        preload = self._preload(_NO_BOT, game)
         keywords = {"target": preload.game, "options": game.options, **match}
         try:
             return str(self.call("compete.referee.in_bot.rehearsal:rehearse", preload, **keywords))
         except LoadError as error:
-            return "its process " + str(error).partition("\n")[0]
+            return f"its process {first_line(str(error))}"
 
     def require_loadable(self, game: Game) -> None:
         """Raise CompeteError if a game's file fails in a bot's process, before a bot is blamed."""
@@ -254,6 +238,20 @@ class Launcher:
             return list(self.run_task(wire.Prove(str(canary)), game=game))
         except LoadError as error:
             raise SandboxError(f"its proof failed: {error}") from None
+
+
+def _launch(bot: Runnable, limits: Limits) -> wire.Launch:
+    command = bot.code.command if isinstance(bot.code, Program) else ()
+    variables = runtime_variables(command[0], memory=limits.memory) if command else {}
+    is_folder = bot.path is not None and bot.path.is_dir()
+    return wire.Launch(
+        folder="" if bot.path is None else str(bot.path if is_folder else bot.path.parent),
+        is_folder=is_folder,
+        command=command,
+        variables={**variables, **bot.variables},
+        scratch_size=limits.scratch,
+        memory=limits.memory,
+    )
 
 
 def _started_for(entrant: Entrant, briefing: Briefing) -> object:
